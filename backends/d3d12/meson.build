@@ -1,0 +1,1 @@
+backends_left_out += {'d3d12': 'not written yet'}

@@ -1,0 +1,1 @@
+backends_left_out += {'vulkan': 'not written yet'}

@@ -1,0 +1,55 @@
+project(
+  'lantern',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: [
+    'c_std=c11',
+    'cpp_std=c++17',
+    'warning_level=3',
+    'default_library=static',
+    'buildtype=debugoptimized',
+  ],
+)
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+pkgconfig = import('pkgconfig')
+python = import('python').find_installation()
+on_windows = host_machine.system() == 'windows'
+
+add_project_arguments(
+  cc.get_supported_arguments(
+    '-Wconversion',
+    '-Wno-sign-conversion',
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+  ),
+  on_windows ? ['-D_CRT_SECURE_NO_WARNINGS', '-D__USE_MINGW_ANSI_STDIO=1'] : ['-D_GNU_SOURCE'],
+  '-DLANTERN_VERSION="@0@"'.format(meson.project_version()),
+  language: 'c',
+)
+
+threads_dep = dependency('threads')
+math_dep = cc.find_library('m', required: false)
+dl_dep = on_windows ? declare_dependency() : dependency('dl')
+cjson_dep = dependency('libcjson', include_type: 'system')
+stb_dep = dependency('stb', include_type: 'system')
+
+rhi_include = include_directories('rhi/include')
+
+subdir('backends')
+subdir('rhi')
+subdir('shaders')
+if get_option('renderer')
+  subdir('renderer')
+endif
+if get_option('samples')
+  subdir('samples')
+endif
+subdir('tests')

@@ -1,0 +1,5 @@
+cmocka_dep = dependency('cmocka', required: get_option('tests'), include_type: 'system')
+if not cmocka_dep.found()
+  subdir_done()
+endif
+
