@@ -1,1 +1,1 @@
-backends_left_out += {'console': 'not written yet'}
+subdir('sdk')
