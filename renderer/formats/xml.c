@@ -1,0 +1,391 @@
+#include "xml.h"
+
+#include <expat.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BLOCK_BYTES = 64 * 1024
+};
+
+struct ln_xml_block {
+    struct ln_xml_block *previous;
+    size_t used;
+    size_t capacity;
+    char bytes[];
+};
+
+typedef struct tree_builder {
+    XML_Parser parser;
+    ln_xml_document *document;
+    ln_xml_element *open;
+    ln_xml_element *last_closed;
+    char *text;
+    size_t text_length;
+    size_t text_capacity;
+    uint32_t depth;
+    uint32_t element_count;
+    bool awaits_wrapper; // repaired text comes inside one element of ours, which the tree omits
+    const char *refusal;
+} tree_builder;
+
+static void refuse(tree_builder *builder, const char *cause) {
+    if (!builder->refusal) {
+        builder->refusal = cause;
+        XML_StopParser(builder->parser, XML_FALSE);
+    }
+}
+
+static void run_out_of_memory(tree_builder *builder) {
+    builder->document->out_of_memory = true;
+    refuse(builder, "out of memory");
+}
+
+static void *allocate(tree_builder *builder, size_t size) {
+    size = (size + sizeof(void *) - 1) & ~(sizeof(void *) - 1);
+    struct ln_xml_block *block = builder->document->blocks;
+    if (!block || block->capacity - block->used < size) {
+        size_t capacity = size > BLOCK_BYTES ? size : BLOCK_BYTES;
+        block = malloc(sizeof *block + capacity);
+        if (!block) {
+            run_out_of_memory(builder);
+            return NULL;
+        }
+        *block = (struct ln_xml_block){.previous = builder->document->blocks, .capacity = capacity};
+        builder->document->blocks = block;
+    }
+    block->used += size;
+    return block->bytes + block->used - size;
+}
+
+static const char *append_string(char **cursor, const char *string) {
+    size_t size = strlen(string) + 1;
+    const char *copy = memcpy(*cursor, string, size);
+    *cursor += size;
+    return copy;
+}
+
+// One allocation holds the element, its attribute table and their strings.
+static ln_xml_element *new_element(tree_builder *builder, const char *name,
+                                   const char **attributes) {
+    size_t count = 0;
+    size_t string_bytes = strlen(name) + 1;
+    for (; attributes[count]; count++)
+        string_bytes += strlen(attributes[count]) + 1;
+    ln_xml_element *element =
+        allocate(builder, sizeof *element + (count + 1) * sizeof(char *) + string_bytes);
+    if (!element)
+        return NULL;
+    const char **table = (const char **)(element + 1);
+    char *cursor = (char *)(table + count + 1);
+    for (size_t i = 0; i < count; i++)
+        table[i] = append_string(&cursor, attributes[i]);
+    table[count] = NULL;
+    *element = (ln_xml_element){.name = append_string(&cursor, name),
+                                .text = "",
+                                .attributes = table,
+                                .parent = builder->open,
+                                .line = (uint32_t)XML_GetCurrentLineNumber(builder->parser)};
+    return element;
+}
+
+static void XMLCALL on_start(void *user, const char *name, const char **attributes) {
+    tree_builder *builder = user;
+    if (builder->awaits_wrapper) {
+        builder->awaits_wrapper = false;
+        return;
+    }
+    if (++builder->depth > LN_XML_MAX_DEPTH)
+        refuse(builder, "elements are nested more than 256 deep");
+    if (++builder->element_count > LN_XML_MAX_ELEMENTS)
+        refuse(builder, "more than 2,000,000 elements");
+    ln_xml_element *element = builder->refusal ? NULL : new_element(builder, name, attributes);
+    if (!element)
+        return;
+    if (builder->open->first_child)
+        builder->last_closed->next_sibling = element;
+    else
+        builder->open->first_child = element;
+    builder->open = element;
+    builder->text_length = 0;
+}
+
+static void XMLCALL on_end(void *user, const char *name) {
+    (void)name;
+    tree_builder *builder = user;
+    if (builder->refusal || builder->depth == 0)
+        return;
+    ln_xml_element *element = builder->open;
+    if (!element->first_child && builder->text_length > 0) {
+        char *text = allocate(builder, builder->text_length + 1);
+        if (!text)
+            return;
+        memcpy(text, builder->text, builder->text_length);
+        text[builder->text_length] = '\0';
+        element->text = text;
+    }
+    builder->last_closed = element;
+    builder->open = element->parent;
+    builder->depth--;
+}
+
+static void XMLCALL on_text(void *user, const char *text, int length) {
+    tree_builder *builder = user;
+    if (builder->refusal || builder->open->first_child || length == 0)
+        return;
+    size_t needed = builder->text_length + (size_t)length;
+    if (needed > builder->text_capacity) {
+        char *grown = realloc(builder->text, needed + needed / 2);
+        if (!grown) {
+            run_out_of_memory(builder);
+            return;
+        }
+        builder->text = grown;
+        builder->text_capacity = needed + needed / 2;
+    }
+    memcpy(builder->text + builder->text_length, text, (size_t)length);
+    builder->text_length = needed;
+}
+
+// Entities and default attributes both let a small file grow without bound.
+static void XMLCALL on_doctype(void *user, const char *name, const char *system_id,
+                               const char *public_id, int has_internal_subset) {
+    (void)name, (void)system_id, (void)public_id;
+    if (has_internal_subset)
+        refuse(user, "a DOCTYPE with entity or other declarations is not supported");
+}
+
+static void describe_failure(const tree_builder *builder) {
+    ln_xml_document *document = builder->document;
+    enum XML_Error code = XML_GetErrorCode(builder->parser);
+    unsigned long line = (unsigned long)XML_GetCurrentLineNumber(builder->parser);
+    bool is_cut_off = code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN ||
+                      code == XML_ERROR_PARTIAL_CHAR || code == XML_ERROR_UNCLOSED_CDATA_SECTION;
+    document->out_of_memory |= code == XML_ERROR_NO_MEMORY;
+    if (is_cut_off && builder->depth > 0)
+        snprintf(document->error, sizeof document->error,
+                 "line %lu: the file is cut off inside <%.60s>", line, builder->open->name);
+    else
+        snprintf(document->error, sizeof document->error, "line %lu: %s", line,
+                 builder->refusal ? builder->refusal
+                 : is_cut_off     ? "the file is cut off"
+                                  : XML_ErrorString(code));
+}
+
+typedef enum outcome {
+    PARSED,
+    MALFORMED,
+    REFUSED
+} outcome;
+
+static outcome build_tree(ln_xml_document *document, const char *text, size_t size, bool wrap) {
+    *document = (ln_xml_document){0};
+    tree_builder builder = {.parser = XML_ParserCreate(NULL), .document = document};
+    if (!builder.parser) {
+        *document = (ln_xml_document){.out_of_memory = true, .error = "out of memory"};
+        return REFUSED;
+    }
+    XML_SetUserData(builder.parser, &builder);
+    XML_SetElementHandler(builder.parser, on_start, on_end);
+    XML_SetCharacterDataHandler(builder.parser, on_text);
+    XML_SetStartDoctypeDeclHandler(builder.parser, on_doctype);
+    document->top = builder.open = new_element(&builder, "", (const char *[]){NULL});
+    builder.awaits_wrapper = wrap;
+
+    bool parsed = builder.open && (!wrap || XML_Parse(builder.parser, "<_>", 3, XML_FALSE)) &&
+                  XML_Parse(builder.parser, text, (int)size, XML_TRUE);
+    // The wrapper is never closed: reaching the end with nothing else open is success.
+    if (wrap && builder.depth == 0 && builder.element_count > 0)
+        parsed = XML_GetErrorCode(builder.parser) == XML_ERROR_NO_ELEMENTS;
+    if (!parsed) {
+        describe_failure(&builder);
+        ln_xml_free(document);
+    }
+    XML_ParserFree(builder.parser);
+    free(builder.text);
+    return parsed ? PARSED : builder.refusal || document->out_of_memory ? REFUSED : MALFORMED;
+}
+
+static bool starts_with(const char *text, const char *end, const char *prefix) {
+    return (size_t)(end - text) >= strlen(prefix) && memcmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static bool starts_reference(const char *text, const char *end) {
+    static const char *const known[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&apos;"};
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (starts_with(text, end, known[i]))
+            return true;
+    if (!starts_with(text, end, "&#"))
+        return false;
+    const char *digit = text + 2;
+    while (digit < end && *digit && strchr("x0123456789abcdefABCDEF", *digit))
+        digit++;
+    return digit > text + 2 && starts_with(digit, end, ";");
+}
+
+// The length of the multi-byte UTF-8 letter at `text`, or 0 if there is none.
+static size_t utf8_length(const char *text, const char *end) {
+    unsigned char lead = (unsigned char)*text;
+    size_t length = lead < 0xC2 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : lead < 0xF5 ? 4 : 0;
+    for (size_t i = 1; i < length; i++)
+        if (text + i >= end || ((unsigned char)text[i] & 0xC0) != 0x80)
+            return 0;
+    return length;
+}
+
+typedef struct repair_output {
+    char *bytes; // NULL while measuring
+    size_t size;
+} repair_output;
+
+static void emit(repair_output *output, const char *bytes, size_t size) {
+    if (output->bytes)
+        memcpy(output->bytes + output->size, bytes, size);
+    output->size += size;
+}
+
+// Drops everything up to and including `terminator` except line ends, so line numbers stay true.
+static const char *drop_through(repair_output *output, const char *text, const char *end,
+                                const char *terminator) {
+    for (; text < end; text++) {
+        if (starts_with(text, end, terminator))
+            return text + strlen(terminator);
+        if (*text == '\n' || *text == '\r')
+            emit(output, text, 1);
+    }
+    return end;
+}
+
+// Rewrites the lenient dialect as well-formed UTF-8 element content.
+static void repair(repair_output *output, const char *text, const char *end) {
+    bool in_tag = false;
+    char quote = 0;
+    while (text < end) {
+        unsigned char byte = (unsigned char)*text;
+        if (byte == '<' && !in_tag && end - text > 1 && (text[1] == '?' || text[1] == '!') &&
+            !starts_with(text, end, "<![")) {
+            text = drop_through(output, text, end, starts_with(text, end, "<!--") ? "-->" : ">");
+            continue;
+        }
+        size_t length = byte < 0x80 ? 1 : utf8_length(text, end);
+        if (length == 0)
+            emit(output, (char[]){(char)(0xC0 | byte >> 6), (char)(0x80 | (byte & 0x3F))}, 2);
+        else if (byte == '&' && !starts_reference(text, end))
+            emit(output, "&amp;", 5);
+        else if (byte == '<' && quote)
+            emit(output, "&lt;", 4);
+        else if (byte < ' ' && byte != '\n' && byte != '\r')
+            emit(output, " ", 1);
+        else
+            emit(output, text, length);
+
+        if (quote && *text == quote) {
+            quote = 0;
+            emit(output, " ", 1); // attributes may abut
+        } else if (!quote && in_tag && (byte == '"' || byte == '\'')) {
+            quote = *text;
+        } else if (!quote && (byte == '<' || byte == '>')) {
+            in_tag = byte == '<';
+        }
+        text += length ? length : 1;
+    }
+}
+
+static bool parse_repaired(ln_xml_document *document, const char *text, size_t size) {
+    repair_output output = {0};
+    repair(&output, text, text + size);
+    if (output.size > LN_XML_MAX_BYTES)
+        return false;
+    output = (repair_output){.bytes = malloc(output.size + 1)};
+    if (!output.bytes) {
+        *document = (ln_xml_document){.out_of_memory = true, .error = "out of memory"};
+        return false;
+    }
+    repair(&output, text, text + size);
+    outcome result = build_tree(document, output.bytes, output.size, true);
+    free(output.bytes);
+    return result == PARSED;
+}
+
+bool ln_xml_parse(ln_xml_document *document, const void *bytes, size_t size) {
+    const char *text = bytes;
+    if (size == 0 || size > LN_XML_MAX_BYTES || !memchr(text, '<', size)) {
+        *document = (ln_xml_document){0};
+        snprintf(document->error, sizeof document->error, "the file is %s",
+                 size == 0                 ? "empty"
+                 : size > LN_XML_MAX_BYTES ? "larger than 1 GiB"
+                                           : "not XML");
+        return false;
+    }
+    outcome result = build_tree(document, text, size, false);
+    // Repair works on bytes, so UTF-16 must be well-formed.
+    bool is_utf16 = memchr(text, 0, size < 4 ? size : 4) != NULL;
+    if (result == MALFORMED && !is_utf16)
+        return parse_repaired(document, text, size);
+    return result == PARSED;
+}
+
+void ln_xml_free(ln_xml_document *document) {
+    while (document->blocks) {
+        struct ln_xml_block *block = document->blocks;
+        document->blocks = block->previous;
+        free(block);
+    }
+    document->top = NULL;
+}
+
+static const ln_xml_element *first_named(const ln_xml_element *element, const char *name) {
+    while (element && name && strcmp(element->name, name) != 0)
+        element = element->next_sibling;
+    return element;
+}
+
+const ln_xml_element *ln_xml_child(const ln_xml_element *element, const char *name) {
+    return element ? first_named(element->first_child, name) : NULL;
+}
+
+const ln_xml_element *ln_xml_next(const ln_xml_element *element, const char *name) {
+    return element ? first_named(element->next_sibling, name) : NULL;
+}
+
+const ln_xml_element *ln_xml_walk(const ln_xml_element *element, const ln_xml_element *subtree) {
+    if (element && element->first_child)
+        return element->first_child;
+    for (; element && element != subtree; element = element->parent)
+        if (element->next_sibling)
+            return element->next_sibling;
+    return NULL;
+}
+
+const ln_xml_element *ln_xml_find(const ln_xml_element *element, const char *name) {
+    const ln_xml_element *found = ln_xml_walk(element, element);
+    while (found && name && strcmp(found->name, name) != 0)
+        found = ln_xml_walk(found, element);
+    return found;
+}
+
+uint32_t ln_xml_count(const ln_xml_element *element, const char *child_name) {
+    uint32_t count = 0;
+    LN_XML_EACH (child, element, child_name)
+        count++;
+    return count;
+}
+
+const char *ln_xml_attribute(const ln_xml_element *element, const char *name) {
+    if (!element)
+        return NULL;
+    for (const char *const *pair = element->attributes; *pair; pair += 2)
+        if (pair[0][0] == name[0] && strcmp(pair[0], name) == 0)
+            return pair[1];
+    return NULL;
+}
+
+const char *ln_xml_string(const ln_xml_element *element, const char *attribute_name) {
+    const char *value = ln_xml_attribute(element, attribute_name);
+    return value ? value : "";
+}
+
+const char *ln_xml_text(const ln_xml_element *element) {
+    return element ? element->text : "";
+}

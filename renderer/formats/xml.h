@@ -1,0 +1,56 @@
+// A read-only XML tree. Besides well-formed XML it takes what games and exporters write: several
+// root elements, stray bytes before the first, a bare & or < in a value, and Latin-1 letters.
+// Entities other than XML's own are never expanded. All strings are UTF-8.
+#ifndef LN_FORMATS_XML_H
+#define LN_FORMATS_XML_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    LN_XML_MAX_BYTES = 1 << 30,
+    LN_XML_MAX_DEPTH = 256,
+    LN_XML_MAX_ELEMENTS = 2000000,
+};
+
+typedef struct ln_xml_element {
+    const char *name;
+    const char *text;              // "" in an element that has children
+    const char *const *attributes; // name, value, name, value ... NULL
+    struct ln_xml_element *parent;
+    struct ln_xml_element *first_child;
+    struct ln_xml_element *next_sibling;
+    uint32_t line;
+} ln_xml_element;
+
+typedef struct ln_xml_document {
+    const ln_xml_element *top; // nameless; its children are the file's root elements
+    struct ln_xml_block *blocks;
+    bool out_of_memory;
+    char error[160]; // "line 12: mismatched tag"
+} ln_xml_document;
+
+// The tree keeps no pointer into `bytes`. On failure `error` is set and there is nothing to free.
+bool ln_xml_parse(ln_xml_document *document, const void *bytes, size_t size);
+void ln_xml_free(ln_xml_document *document);
+
+// These take NULL for `element` and give NULL (or 0), so look-ups chain. A NULL name matches all.
+const ln_xml_element *ln_xml_child(const ln_xml_element *element, const char *name);
+const ln_xml_element *ln_xml_next(const ln_xml_element *element, const char *name);
+// The first descendant of that name, in document order.
+const ln_xml_element *ln_xml_find(const ln_xml_element *element, const char *name);
+// The element after `element` in document order that lies within `subtree`.
+const ln_xml_element *ln_xml_walk(const ln_xml_element *element, const ln_xml_element *subtree);
+uint32_t ln_xml_count(const ln_xml_element *element, const char *child_name);
+const char *ln_xml_attribute(const ln_xml_element *element, const char *name);
+
+// As above, but "" instead of NULL.
+const char *ln_xml_string(const ln_xml_element *element, const char *attribute_name);
+const char *ln_xml_text(const ln_xml_element *element);
+
+#define LN_XML_EACH(child, element, name)                                            \
+    for (const ln_xml_element *child = ln_xml_child(element, name); (child) != NULL; \
+         (child) = ln_xml_next(child, name))
+
+#endif
