@@ -1,0 +1,140 @@
+/* How a scene is stored, and what evaluation leaves for the passes to read.
+ *
+ * Each record starts with its desc, which has its defaults filled in and owns what it points to.
+ * Whoever changes a desc, or gives an evaluated field a new value, calls ln_pool_touch; a field
+ * that evaluates to what it was is left untouched, since cached shadows depend on that. */
+#ifndef LANTERN_SCENE_DATA_H
+#define LANTERN_SCENE_DATA_H
+
+#include "scene/pool.h"
+
+#include <lantern/scene.h>
+
+/* A block-compressed image's size is a multiple of 4: any other was decoded to RGBA8. */
+typedef struct ln_image_record {
+    ln_image_desc desc;        /* only a name, for a flipbook */
+    ln_flipbook_desc flipbook; /* frame_count is 0 for a plain image */
+    ln_image shown;            /* evaluated: a flipbook's current frame */
+} ln_image_record;
+
+typedef struct ln_material_record {
+    ln_material_desc desc;
+    float uv_motion[2][3]; /* evaluated: the rows of the affine map that desc.uv_motions give */
+} ln_material_record;
+
+/* The topology is LN_TRIANGLES, LN_LINES or LN_POINTS, with indices, all in range. Triangles have
+ * unit normals, and tangents if they have UVs. Every number is finite. */
+typedef struct ln_mesh_record {
+    ln_mesh_desc desc;
+    ln_bounds bounds;     /* undeformed */
+    uint32_t joint_count; /* the highest joint in use, plus 1 */
+} ln_mesh_record;
+
+typedef struct ln_node_record {
+    ln_node_desc desc;
+    /* Evaluated. */
+    ln_mat4 world;
+    float *morph_weights; /* desc.morph_weight_count of them */
+    bool visible;         /* neither it nor an ancestor is hidden */
+} ln_node_record;
+
+typedef struct ln_skin_record {
+    ln_skin_desc desc;
+    ln_mat4 *matrices; /* evaluated: for each joint, from the mesh's space to the world */
+} ln_skin_record;
+
+/* Also touched when its skin's matrices, its node's morph weights or its mesh change. */
+typedef struct ln_instance_record {
+    ln_instance_desc desc;
+    /* Evaluated. */
+    ln_mat4 world;    /* identity when it is skinned */
+    ln_bounds bounds; /* in the world, around the deformed mesh */
+    bool visible;     /* its mesh exists, and neither it nor its node is hidden */
+    bool skinned;     /* its skin exists, and has every joint that its mesh uses */
+    bool dark;        /* its lamp is out */
+} ln_instance_record;
+
+typedef struct ln_light_record {
+    ln_light_desc desc;
+    /* Evaluated from its node. */
+    ln_vec3 position;
+    ln_vec3 axes[3]; /* orthonormal and right-handed; it shines along -axes[2] */
+    bool visible;
+    /* Evaluated: the desc's values after flicker and lamps. desc.intensity still applies. */
+    ln_vec3 color;
+    float specular;
+    float range;
+} ln_light_record;
+
+typedef struct ln_camera_record {
+    ln_camera_desc desc;
+} ln_camera_record;
+
+typedef struct ln_clip_record {
+    ln_clip_desc desc;
+} ln_clip_record;
+
+typedef struct ln_billboard_record {
+    ln_billboard_desc desc;
+} ln_billboard_record;
+
+typedef struct ln_emitter_record {
+    ln_emitter_desc desc;
+} ln_emitter_record;
+
+typedef struct ln_fog_area_record {
+    ln_fog_area_desc desc;
+} ln_fog_area_record;
+
+typedef struct ln_lamp_record {
+    ln_lamp_desc desc;
+} ln_lamp_record;
+
+/* A billboard or a particle in the world, seen from both sides. Its corner at
+ * center + x right + y up, for x and y of -1 or 1, has UV uv_center + (x, y) uv_extent. */
+typedef struct ln_quad {
+    ln_vec3 center, right, up;
+    ln_vec2 uv_center, uv_extent;
+    ln_color color;
+} ln_quad;
+
+/* One billboard, or one emitter's particles: quads that are sorted and drawn as one. */
+typedef struct ln_quad_batch {
+    ln_material material;
+    uint32_t first, count;
+    ln_bounds bounds;
+    bool halo;
+    ln_bounds halo_source;
+} ln_quad_batch;
+
+struct ln_scene {
+    /* Each pool holds the record type of its name. */
+    ln_pool images, materials, meshes, nodes, skins, instances, lights, cameras, clips;
+    ln_pool billboards, emitters, fog_areas, lamps;
+
+    ln_environment environment;
+    ln_hand_lantern hand_lantern;
+
+    /* Evaluated. */
+    ln_moment moment;
+    ln_quad *quads;
+    uint32_t quad_count, quad_capacity;
+    ln_quad_batch *batches;
+    uint32_t batch_count, batch_capacity;
+};
+
+/* The steps of ln_scene_evaluate, in order. Each reads scene->moment. */
+
+/* Moves and hides the hand lantern's node. */
+void ln_evaluate_hand_lantern(ln_scene *scene);
+/* Clips, nodes, skins, instances (all but `dark`), and where lights are. */
+bool ln_evaluate_hierarchy(ln_scene *scene, ln_error *error);
+/* Flipbooks and UV motions. */
+void ln_evaluate_materials(ln_scene *scene);
+/* Lights' colours and ranges, instances' `dark`, and the quads. */
+bool ln_evaluate_effects(ln_scene *scene, ln_error *error);
+
+/* From 0 to 1: how much light reaches a point, for materials affected by the light level. */
+float ln_light_level_at(const ln_scene *scene, ln_vec3 point);
+
+#endif
