@@ -1,28 +1,46 @@
-# Headers inside the library are named from this folder: "scene/scene_data.h".
+# cglm and stb_image are used as headers only.
+cglm_dep = dependency('cglm', include_type: 'system').partial_dependency(
+  compile_args: true,
+  includes: true,
+)
+stb_headers_dep = stb_dep.partial_dependency(compile_args: true, includes: true)
+expat_dep = dependency('expat', include_type: 'system')
+# Debian's meshoptimizer has no pkg-config file.
+meshoptimizer_dep = cc.find_library('meshoptimizer', has_headers: 'meshoptimizer.h')
+
+renderer_sources = []
+renderer_private_deps = [
+  cglm_dep,
+  cjson_dep,
+  expat_dep,
+  math_dep,
+  meshoptimizer_dep,
+  stb_headers_dep,
+  threads_dep,
+]
 renderer_include = include_directories('include')
 renderer_private_include = include_directories('.')
 
-renderer_sources = files(
-  'formats/xml.c',
-)
-renderer_private_deps = [
-  cjson_dep,
-  dependency('cglm', include_type: 'system').partial_dependency(compile_args: true, includes: true),
-  dependency('expat', include_type: 'system'),
-  math_dep,
-  stb_dep,
-  threads_dep,
-]
+subdir('base')
+subdir('scene')
+subdir('formats')
 
 renderer_lib = library(
   'lantern-renderer',
   renderer_sources,
   include_directories: [renderer_include, renderer_private_include],
+  implicit_include_directories: false,
   dependencies: renderer_private_deps,
   install: true,
 )
-renderer_dep = declare_dependency(link_with: renderer_lib, include_directories: renderer_include)
-
 install_subdir('include/lantern', install_dir: get_option('includedir'))
-pkgconfig.generate(renderer_lib, description: 'A forward and deferred renderer on lantern-rhi')
+pkgconfig.generate(renderer_lib, description: 'Scenes, model loaders and a renderer on lantern-rhi')
+
+renderer_dep = declare_dependency(link_with: renderer_lib, include_directories: renderer_include)
 meson.override_dependency('lantern-renderer', renderer_dep)
+
+# For tests of the private modules.
+renderer_internals_dep = declare_dependency(
+  include_directories: renderer_private_include,
+  dependencies: [renderer_dep, renderer_private_deps],
+)

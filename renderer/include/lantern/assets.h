@@ -21,6 +21,7 @@ typedef enum ln_image_format {
     LN_IMAGE_BC4,
     LN_IMAGE_BC5, /* as a normal map, Z is rebuilt from X and Y */
     LN_IMAGE_BC7,
+    LN_IMAGE_BC6H, /* unsigned */
 } ln_image_format;
 
 typedef struct ln_image_desc {

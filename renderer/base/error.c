@@ -1,0 +1,32 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+bool ln_fail(ln_error *error, ln_result code, const char *format, ...) {
+    if (!error)
+        return false;
+    // Written aside, because an argument may be the old message.
+    ln_error next = {.code = code};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(next.message, sizeof next.message, format, arguments);
+    va_end(arguments);
+    // Messages quote files, and must stay one harmless line on a terminal.
+    for (char *at = next.message; *at; at++)
+        if ((unsigned char)*at < ' ')
+            *at = ' ';
+    *error = next;
+    return false;
+}
+
+bool ln_fail_within(ln_error *error, const char *format, ...) {
+    if (!error)
+        return false;
+    char place[sizeof error->message / 2];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(place, sizeof place, format, arguments);
+    va_end(arguments);
+    return ln_fail(error, error->code, "%s: %s", place, error->message);
+}

@@ -1,0 +1,141 @@
+#include "base/file.h"
+
+#include "base/array.h"
+#include "base/file_system.h"
+#include "base/string_map.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+static bool fail_with_errno(ln_error *error, const char *path) {
+    return errno == ENOMEM ? ln_fail_memory(error)
+                           : ln_fail(error, LN_ERROR_FILE, "%s: %s", path, strerror(errno));
+}
+
+ln_file_kind ln_file_kind_of(const char *path) {
+    return ln_system_status(path).kind;
+}
+
+bool ln_read_file(const char *path, ln_bytes *bytes, ln_error *error) {
+    *bytes = (ln_bytes){0};
+    ln_file_status status = ln_system_status(path);
+    if (status.kind == LN_FILE_ABSENT)
+        return fail_with_errno(error, path);
+    if (status.kind != LN_FILE_REGULAR)
+        return ln_fail(error, LN_ERROR_FILE, "%s: is %s", path,
+                       status.kind == LN_FILE_FOLDER ? "a folder" : "not a regular file");
+    if (status.size > LN_MAX_FILE_SIZE)
+        return ln_fail(error, LN_ERROR_FILE, "%s: is larger than the limit of %zu MiB", path,
+                       LN_MAX_FILE_SIZE >> 20);
+
+    FILE *file = ln_system_open(path);
+    if (!file)
+        return fail_with_errno(error, path);
+    size_t size = (size_t)status.size;
+    uint8_t *data = malloc(size + 1);
+    bool whole = data && fread(data, 1, size, file) == size;
+    fclose(file);
+    if (!data)
+        return ln_fail_memory(error);
+    if (!whole) {
+        free(data);
+        return ln_fail(error, LN_ERROR_FILE, "%s: could not be read to its end", path);
+    }
+    data[size] = 0;
+    *bytes = (ln_bytes){data, size};
+    return true;
+}
+
+bool ln_write_file(const char *path, const void *data, size_t size, ln_error *error) {
+    if (ln_file_kind_of(path) == LN_FILE_SPECIAL)
+        return ln_fail(error, LN_ERROR_FILE, "%s: is not a regular file", path);
+    char draft[LN_MAX_PATH + 16];
+    FILE *file = NULL;
+    for (int attempt = 0; !file; attempt++) {
+        snprintf(draft, sizeof draft, "%s.part%d", path, attempt);
+        file = ln_system_create(draft);
+        if (!file && (errno != EEXIST || attempt == 999))
+            return fail_with_errno(error, path);
+    }
+    bool written = size == 0 || fwrite(data, 1, size, file) == size;
+    if (fclose(file) == 0 && written && ln_system_replace(draft, path))
+        return true;
+    fail_with_errno(error, path);
+    ln_system_remove(draft);
+    return false;
+}
+
+typedef struct folder_entry {
+    const char *name;
+    ln_file_kind kind;
+} folder_entry;
+
+typedef struct folder_listing {
+    LN_ARRAY(folder_entry) entries;
+    ln_arena names;
+    bool out_of_memory;
+} folder_listing;
+
+typedef struct folder_walk {
+    ln_file_visitor *visit;
+    void *context;
+    ln_string_map entered;
+    ln_error *error;
+} folder_walk;
+
+static bool note_entry(void *context, const char *name, ln_file_kind kind) {
+    folder_listing *listing = context;
+    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+        return true;
+    folder_entry entry = {ln_arena_string(&listing->names, name), kind};
+    listing->out_of_memory = !entry.name || !ln_array_push(&listing->entries, entry);
+    return !listing->out_of_memory;
+}
+
+static int compare_entries(const void *a, const void *b) {
+    return strcmp(((const folder_entry *)a)->name, ((const folder_entry *)b)->name);
+}
+
+static bool walk_folder(folder_walk *walk, const char *folder, int depth) {
+    ln_file_status status = ln_system_status(folder);
+    char identity[40];
+    snprintf(identity, sizeof identity, "%" PRIx64 ":%" PRIx64, status.volume, status.id);
+    if (depth > LN_MAX_FOLDER_DEPTH || ln_string_map_get(&walk->entered, identity, NULL))
+        return true;
+    if (!ln_string_map_put(&walk->entered, identity, 0))
+        return ln_fail_memory(walk->error);
+
+    folder_listing listing = {0};
+    if (!ln_system_list(folder, note_entry, &listing))
+        return (depth > 0 && errno != ENOMEM) || fail_with_errno(walk->error, folder);
+    if (listing.entries.count)
+        qsort(listing.entries.items, listing.entries.count, sizeof(folder_entry), compare_entries);
+
+    char path[LN_MAX_PATH];
+    bool ok = !listing.out_of_memory || ln_fail_memory(walk->error);
+    for (uint32_t i = 0; ok && i < listing.entries.count; i++) {
+        folder_entry *entry = &listing.entries.items[i];
+        if (!ln_path_join(folder, entry->name, path))
+            continue;
+        if (entry->kind == LN_FILE_ABSENT)
+            entry->kind = ln_file_kind_of(path);
+        if (entry->kind == LN_FILE_REGULAR)
+            ok = walk->visit(walk->context, path) || ln_fail_memory(walk->error);
+    }
+    for (uint32_t i = 0; ok && i < listing.entries.count; i++) {
+        const folder_entry *entry = &listing.entries.items[i];
+        if (entry->kind == LN_FILE_FOLDER && ln_path_join(folder, entry->name, path))
+            ok = walk_folder(walk, path, depth + 1);
+    }
+    ln_array_free(&listing.entries);
+    ln_arena_free(&listing.names);
+    return ok;
+}
+
+bool ln_walk_folder(const char *folder, ln_file_visitor *visit, void *context, ln_error *error) {
+    folder_walk walk = {.visit = visit, .context = context, .error = error};
+    bool ok = walk_folder(&walk, folder, 0);
+    ln_string_map_free(&walk.entered);
+    return ok;
+}

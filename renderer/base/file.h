@@ -1,0 +1,56 @@
+// Whole files and folders. Paths are UTF-8 on every platform. A message starts with the path.
+#ifndef LANTERN_BASE_FILE_H
+#define LANTERN_BASE_FILE_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define LN_MAX_FILE_SIZE ((size_t)1 << 30)
+#define LN_MAX_PATH 4096
+#define LN_MAX_FOLDER_DEPTH 32
+
+// `data` is followed by a zero byte, and released with free().
+typedef struct ln_bytes {
+    uint8_t *data;
+    size_t size;
+} ln_bytes;
+
+typedef enum ln_file_kind {
+    LN_FILE_ABSENT,
+    LN_FILE_REGULAR,
+    LN_FILE_FOLDER,
+    LN_FILE_SPECIAL, // a device, pipe or socket: reading one might never end
+} ln_file_kind;
+
+// Follows links.
+ln_file_kind ln_file_kind_of(const char *path);
+
+// Reads a regular file of at most LN_MAX_FILE_SIZE bytes.
+bool ln_read_file(const char *path, ln_bytes *bytes, ln_error *error);
+
+// Replaces the file in one step: a failure leaves the old one as it was.
+bool ln_write_file(const char *path, const void *data, size_t size, ln_error *error);
+
+// `path` is the folder, a slash and the rest. Returning false says that memory ran out.
+typedef bool ln_file_visitor(void *context, const char *path);
+
+// Visits the regular files in a folder, then those of its sub-folders, each in byte order of their
+// names. Links are followed, but no folder is entered twice; unreadable sub-folders are left out.
+bool ln_walk_folder(const char *folder, ln_file_visitor *visit, void *context, ln_error *error);
+
+// Finds the file that `reference`, written in a model, means: relative to `folder` or absolute,
+// with either kind of slash and in any letter case; failing that, by ever shorter tails of the
+// path, since exporters write paths that only the artist's machine has.
+bool ln_find_file(const char *folder, const char *reference, char found[LN_MAX_PATH]);
+
+// What follows the last slash of either kind.
+const char *ln_path_name(const char *path);
+// What follows the name's last dot, or "".
+const char *ln_path_extension(const char *path);
+// The next two return false when the result is too long. A bare name's folder is ".".
+bool ln_path_folder(const char *path, char folder[LN_MAX_PATH]);
+bool ln_path_join(const char *folder, const char *name, char joined[LN_MAX_PATH]);
+
+#endif

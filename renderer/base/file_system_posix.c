@@ -1,0 +1,46 @@
+#include "base/file_system.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+
+ln_file_status ln_system_status(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return (ln_file_status){.kind = LN_FILE_ABSENT};
+    return (ln_file_status){
+        .kind = S_ISREG(status.st_mode)   ? LN_FILE_REGULAR
+                : S_ISDIR(status.st_mode) ? LN_FILE_FOLDER
+                                          : LN_FILE_SPECIAL,
+        .size = (uint64_t)status.st_size,
+        .volume = status.st_dev,
+        .id = status.st_ino,
+    };
+}
+
+FILE *ln_system_open(const char *path) {
+    return fopen(path, "rb");
+}
+
+FILE *ln_system_create(const char *path) {
+    return fopen(path, "wbx");
+}
+
+bool ln_system_replace(const char *from, const char *to) {
+    return rename(from, to) == 0;
+}
+
+void ln_system_remove(const char *path) {
+    remove(path);
+}
+
+bool ln_system_list(const char *folder, ln_name_visitor *visit, void *context) {
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return false;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (!visit(context, entry->d_name,
+                   entry->d_type == DT_REG ? LN_FILE_REGULAR : LN_FILE_ABSENT))
+            break;
+    closedir(listing);
+    return true;
+}

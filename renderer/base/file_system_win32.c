@@ -1,0 +1,98 @@
+#include "base/file_system.h"
+
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <io.h>
+#include <sys/stat.h>
+
+static bool widen(const char *path, wchar_t wide[LN_MAX_PATH]) {
+    if (MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, LN_MAX_PATH))
+        return true;
+    errno = ENAMETOOLONG;
+    return false;
+}
+
+static bool fail_with_last_error(void) {
+    DWORD error = GetLastError();
+    errno = error == ERROR_ACCESS_DENIED || error == ERROR_SHARING_VIOLATION ? EACCES : ENOENT;
+    return false;
+}
+
+ln_file_status ln_system_status(const char *path) {
+    ln_file_status status = {.kind = LN_FILE_ABSENT};
+    wchar_t wide[LN_MAX_PATH];
+    if (!widen(path, wide))
+        return status;
+    HANDLE file = CreateFileW(wide, 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+                              OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    if (file == INVALID_HANDLE_VALUE) {
+        fail_with_last_error();
+        return status;
+    }
+    BY_HANDLE_FILE_INFORMATION about;
+    status.kind = LN_FILE_SPECIAL;
+    if (GetFileType(file) == FILE_TYPE_DISK && GetFileInformationByHandle(file, &about)) {
+        status.kind =
+            about.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? LN_FILE_FOLDER : LN_FILE_REGULAR;
+        status.size = (uint64_t)about.nFileSizeHigh << 32 | about.nFileSizeLow;
+        status.volume = about.dwVolumeSerialNumber;
+        status.id = (uint64_t)about.nFileIndexHigh << 32 | about.nFileIndexLow;
+    }
+    CloseHandle(file);
+    return status;
+}
+
+FILE *ln_system_open(const char *path) {
+    wchar_t wide[LN_MAX_PATH];
+    return widen(path, wide) ? _wfopen(wide, L"rb") : NULL;
+}
+
+FILE *ln_system_create(const char *path) {
+    wchar_t wide[LN_MAX_PATH];
+    if (!widen(path, wide))
+        return NULL;
+    int descriptor = _wopen(wide, _O_CREAT | _O_EXCL | _O_WRONLY | _O_BINARY, _S_IREAD | _S_IWRITE);
+    if (descriptor < 0)
+        return NULL;
+    FILE *file = _fdopen(descriptor, "wb");
+    if (!file)
+        _close(descriptor);
+    return file;
+}
+
+bool ln_system_replace(const char *from, const char *to) {
+    wchar_t wide_from[LN_MAX_PATH], wide_to[LN_MAX_PATH];
+    return widen(from, wide_from) && widen(to, wide_to) &&
+           (MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING) || fail_with_last_error());
+}
+
+void ln_system_remove(const char *path) {
+    wchar_t wide[LN_MAX_PATH];
+    if (widen(path, wide))
+        DeleteFileW(wide);
+}
+
+bool ln_system_list(const char *folder, ln_name_visitor *visit, void *context) {
+    char pattern[LN_MAX_PATH];
+    wchar_t wide[LN_MAX_PATH];
+    errno = ENAMETOOLONG;
+    if (!ln_path_join(folder, "*", pattern) || !widen(pattern, wide))
+        return false;
+    WIN32_FIND_DATAW entry;
+    HANDLE listing = FindFirstFileW(wide, &entry);
+    if (listing == INVALID_HANDLE_VALUE)
+        return fail_with_last_error();
+    do {
+        char name[MAX_PATH * 3];
+        bool plain =
+            !(entry.dwFileAttributes & (FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_REPARSE_POINT));
+        if (WideCharToMultiByte(CP_UTF8, 0, entry.cFileName, -1, name, sizeof name, NULL, NULL) &&
+            !visit(context, name, plain ? LN_FILE_REGULAR : LN_FILE_ABSENT))
+            break;
+    } while (FindNextFileW(listing, &entry));
+    FindClose(listing);
+    return true;
+}

@@ -1,0 +1,11 @@
+renderer_sources += files(
+  'arena.c',
+  'array.c',
+  'error.c',
+  'file.c',
+  on_windows ? 'file_system_win32.c' : 'file_system_posix.c',
+  'path.c',
+  'string_map.c',
+  'text.c',
+  'workers.c',
+)

@@ -1,0 +1,104 @@
+#include "base/file.h"
+
+#include "base/file_system.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static bool is_slash(char c) {
+    return c == '/' || c == '\\';
+}
+
+const char *ln_path_name(const char *path) {
+    const char *name = path;
+    for (; *path; path++)
+        if (is_slash(*path))
+            name = path + 1;
+    return name;
+}
+
+const char *ln_path_extension(const char *path) {
+    const char *dot = strrchr(ln_path_name(path), '.');
+    return dot ? dot + 1 : "";
+}
+
+bool ln_path_folder(const char *path, char folder[LN_MAX_PATH]) {
+    size_t length = (size_t)(ln_path_name(path) - path);
+    if (length == 0)
+        path = ".";
+    length = length > 1 ? length - 1 : 1;
+    if (length >= LN_MAX_PATH)
+        return false;
+    memmove(folder, path, length);
+    folder[length] = 0;
+    return true;
+}
+
+bool ln_path_join(const char *folder, const char *name, char joined[LN_MAX_PATH]) {
+    size_t length = strlen(folder), name_length = strlen(name);
+    if (length + name_length + 2 > LN_MAX_PATH)
+        return false;
+    memmove(joined, folder, length + 1);
+    if (length && !is_slash(joined[length - 1]))
+        joined[length++] = '/';
+    memcpy(joined + length, name, name_length + 1);
+    return true;
+}
+
+typedef struct spelling_search {
+    char *name;
+    bool found;
+} spelling_search;
+
+// Of several spellings the first in byte order wins, so the order of the listing doesn't matter.
+static bool adopt_spelling(void *context, const char *name, ln_file_kind kind) {
+    (void)kind;
+    spelling_search *search = context;
+    if (ln_equal_ignoring_case(name, search->name) &&
+        (!search->found || strcmp(name, search->name) < 0)) {
+        memcpy(search->name, name, strlen(name) + 1);
+        search->found = true;
+    }
+    return true;
+}
+
+// Changes the letter case of `path`, from `start` on, to that of the files on disk.
+static bool match_case(char *path, size_t start) {
+    for (char *name = path + start; ln_file_kind_of(path) == LN_FILE_ABSENT;) {
+        char *slash = strchr(name, '/');
+        if (slash)
+            *slash = 0;
+        spelling_search search = {name, ln_file_kind_of(path) != LN_FILE_ABSENT};
+        char folder[LN_MAX_PATH];
+        if (!search.found && ln_path_folder(path, folder))
+            ln_system_list(folder, adopt_spelling, &search);
+        if (!search.found)
+            return false;
+        if (!slash)
+            break;
+        *slash = '/';
+        name = slash + 1;
+    }
+    return ln_file_kind_of(path) == LN_FILE_REGULAR;
+}
+
+bool ln_find_file(const char *folder, const char *reference, char found[LN_MAX_PATH]) {
+    char wanted[LN_MAX_PATH];
+    if (!ln_path_join("", reference, wanted))
+        return false;
+    for (char *at = wanted; (at = strchr(at, '\\'));)
+        *at = '/';
+
+    // "//host/share" is never opened: a stranger's file must not make Windows contact a server.
+    bool absolute = (wanted[0] == '/' && wanted[1] != '/' && wanted[1] != '?') ||
+                    (wanted[0] && wanted[1] == ':');
+    if (absolute && ln_file_kind_of(wanted) == LN_FILE_REGULAR)
+        return ln_path_join("", wanted, found);
+
+    for (const char *tail = wanted; tail; tail = strchr(tail, '/')) {
+        tail += strspn(tail, "/");
+        if (ln_path_join(folder, tail, found) && match_case(found, strlen(found) - strlen(tail)))
+            return true;
+    }
+    return false;
+}

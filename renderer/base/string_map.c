@@ -1,0 +1,75 @@
+#include "base/string_map.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct ln_string_map_slot {
+    const char *key;
+    uint32_t hash, value;
+} slot;
+
+static uint32_t hash_key(const ln_string_map *map, const char *key) {
+    uint32_t hash = 2166136261u; // FNV-1a
+    for (; *key; key++)
+        hash = (hash ^ (uint8_t)(map->ignore_case ? ln_lower(*key) : *key)) * 16777619u;
+    return hash ^ hash >> 15;
+}
+
+// The key's slot, or the empty one where it belongs.
+static slot *find_slot(const ln_string_map *map, const char *key, uint32_t hash) {
+    for (uint32_t i = hash;; i++) {
+        slot *at = &map->slots[i & (map->capacity - 1)];
+        if (!at->key)
+            return at;
+        if (at->hash == hash &&
+            (map->ignore_case ? ln_equal_ignoring_case(at->key, key) : strcmp(at->key, key) == 0))
+            return at;
+    }
+}
+
+static bool grow(ln_string_map *map) {
+    ln_string_map grown = *map;
+    grown.capacity = map->capacity ? map->capacity * 2 : 16;
+    grown.slots = grown.capacity ? calloc(grown.capacity, sizeof(slot)) : NULL;
+    if (!grown.slots)
+        return false;
+    for (uint32_t i = 0; i < map->capacity; i++)
+        if (map->slots[i].key)
+            *find_slot(&grown, map->slots[i].key, map->slots[i].hash) = map->slots[i];
+    free(map->slots);
+    *map = grown;
+    return true;
+}
+
+bool ln_string_map_put(ln_string_map *map, const char *key, uint32_t value) {
+    if (map->count >= map->capacity / 2 && !grow(map))
+        return false;
+    uint32_t hash = hash_key(map, key);
+    slot *at = find_slot(map, key, hash);
+    if (!at->key) {
+        at->key = ln_arena_string(&map->keys, key);
+        if (!at->key)
+            return false;
+        at->hash = hash;
+        map->count++;
+    }
+    at->value = value;
+    return true;
+}
+
+bool ln_string_map_get(const ln_string_map *map, const char *key, uint32_t *value) {
+    if (!map->count)
+        return false;
+    const slot *at = find_slot(map, key, hash_key(map, key));
+    if (at->key && value)
+        *value = at->value;
+    return at->key != NULL;
+}
+
+void ln_string_map_free(ln_string_map *map) {
+    free(map->slots);
+    ln_arena_free(&map->keys);
+    *map = (ln_string_map){.ignore_case = map->ignore_case};
+}

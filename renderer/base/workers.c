@@ -1,0 +1,135 @@
+#include "base/workers.h"
+
+#include "base/array.h"
+
+#ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+
+typedef HANDLE thread;
+typedef SRWLOCK mutex;
+typedef CONDITION_VARIABLE condition;
+#define MUTEX_INITIALIZER SRWLOCK_INIT
+#define CONDITION_INITIALIZER CONDITION_VARIABLE_INIT
+#define THREAD_RESULT DWORD WINAPI
+#define lock(m) AcquireSRWLockExclusive(m)
+#define unlock(m) ReleaseSRWLockExclusive(m)
+#define await(c, m) SleepConditionVariableSRW((c), (m), INFINITE, 0)
+#define wake_all(c) WakeAllConditionVariable(c)
+#define start_thread(t, entry, data) ((*(t) = CreateThread(NULL, 0, (entry), (data), 0, NULL)) != 0)
+#define join_thread(t) (WaitForSingleObject((t), INFINITE), CloseHandle(t))
+
+static uint32_t processor_count(void) {
+    SYSTEM_INFO system;
+    GetSystemInfo(&system);
+    return system.dwNumberOfProcessors;
+}
+#else
+#include <pthread.h>
+#include <unistd.h>
+
+typedef pthread_t thread;
+typedef pthread_mutex_t mutex;
+typedef pthread_cond_t condition;
+#define MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER
+#define CONDITION_INITIALIZER PTHREAD_COND_INITIALIZER
+#define THREAD_RESULT void *
+#define lock(m) pthread_mutex_lock(m)
+#define unlock(m) pthread_mutex_unlock(m)
+#define await(c, m) pthread_cond_wait((c), (m))
+#define wake_all(c) pthread_cond_broadcast(c)
+#define start_thread(t, entry, data) (pthread_create((t), NULL, (entry), (data)) == 0)
+#define join_thread(t) pthread_join((t), NULL)
+
+static uint32_t processor_count(void) {
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
+    return count > 0 ? (uint32_t)count : 1;
+}
+#endif
+
+enum {
+    MAX_THREADS = 31
+};
+
+struct ln_workers {
+    mutex guard;
+    condition work_posted, work_finished;
+    ln_job *job;
+    void *context;
+    uint32_t count, started, finished;
+    bool closing;
+    uint32_t thread_count;
+    thread threads[MAX_THREADS];
+};
+
+// Called, and returns, with the lock held.
+static void take_jobs(ln_workers *workers) {
+    while (workers->started < workers->count) {
+        uint32_t index = workers->started++;
+        unlock(&workers->guard);
+        workers->job(workers->context, index);
+        lock(&workers->guard);
+        if (++workers->finished == workers->count)
+            wake_all(&workers->work_finished);
+    }
+}
+
+static THREAD_RESULT work(void *data) {
+    ln_workers *workers = data;
+    lock(&workers->guard);
+    for (take_jobs(workers); !workers->closing; take_jobs(workers))
+        await(&workers->work_posted, &workers->guard);
+    unlock(&workers->guard);
+    return 0;
+}
+
+ln_workers *ln_workers_create(uint32_t width) {
+    uint32_t processors = processor_count();
+    width = LN_MIN(width, LN_MIN(processors, MAX_THREADS + 1));
+    ln_workers *workers = width > 1 ? malloc(sizeof *workers) : NULL;
+    if (!workers)
+        return NULL;
+    *workers = (ln_workers){.guard = MUTEX_INITIALIZER,
+                            .work_posted = CONDITION_INITIALIZER,
+                            .work_finished = CONDITION_INITIALIZER};
+    while (workers->thread_count < width - 1 &&
+           start_thread(&workers->threads[workers->thread_count], work, workers))
+        workers->thread_count++;
+    return workers;
+}
+
+void ln_workers_destroy(ln_workers *workers) {
+    if (!workers)
+        return;
+    lock(&workers->guard);
+    workers->closing = true;
+    wake_all(&workers->work_posted);
+    unlock(&workers->guard);
+    for (uint32_t i = 0; i < workers->thread_count; i++)
+        join_thread(workers->threads[i]);
+    free(workers);
+}
+
+void ln_workers_run(ln_workers *workers, uint32_t count, ln_job *job, void *context) {
+    if (!workers || count < 2) {
+        for (uint32_t i = 0; i < count; i++)
+            job(context, i);
+        return;
+    }
+    lock(&workers->guard);
+    workers->job = job;
+    workers->context = context;
+    workers->count = count;
+    workers->started = workers->finished = 0;
+    wake_all(&workers->work_posted);
+    take_jobs(workers);
+    while (workers->finished < count)
+        await(&workers->work_finished, &workers->guard);
+    unlock(&workers->guard);
+}
+
+void ln_parallel_for(uint32_t count, ln_job *job, void *context) {
+    ln_workers *workers = ln_workers_create(count);
+    ln_workers_run(workers, count, job, context);
+    ln_workers_destroy(workers);
+}

@@ -1,0 +1,23 @@
+// Image files, told apart by their content: DDS, PNG, JPEG, TGA, BMP and Radiance HDR.
+#ifndef LANTERN_FORMATS_IMAGE_H
+#define LANTERN_FORMATS_IMAGE_H
+
+#include "base/error.h"
+
+#include <lantern/assets.h>
+
+typedef struct ln_bitmap {
+    ln_image_desc desc; // nameless, with mip_count filled in
+    uint8_t *pixels;    // what desc.pixels points to; released with free()
+    bool has_alpha;     // the file stores an alpha channel
+    bool grey;          // it stores one colour channel, which R, G and B repeat
+} ln_bitmap;
+
+// Safe on any thread. The message doesn't name the file.
+bool ln_decode_bitmap(const void *data, size_t size, ln_bitmap *bitmap, ln_error *error);
+bool ln_decode_dds(const void *data, size_t size, ln_bitmap *bitmap, ln_error *error);
+
+// The message names the file.
+bool ln_read_bitmap(const char *path, ln_bitmap *bitmap, ln_error *error);
+
+#endif

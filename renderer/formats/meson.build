@@ -1,0 +1,5 @@
+renderer_sources += files(
+  'dds.c',
+  'image.c',
+  'xml.c',
+)

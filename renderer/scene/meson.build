@@ -1,0 +1,3 @@
+renderer_sources += files(
+  'pixels.c',
+)

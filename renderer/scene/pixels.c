@@ -1,0 +1,25 @@
+#include "scene/pixels.h"
+
+#include "base/array.h"
+
+uint32_t ln_full_mip_count(uint32_t width, uint32_t height) {
+    uint32_t count = 1;
+    for (uint32_t side = width | height; side > 1; side >>= 1)
+        count++;
+    return count;
+}
+
+uint64_t ln_image_level_size(const ln_image_desc *desc, uint32_t level) {
+    uint64_t width = LN_MAX(desc->width >> level, 1u), height = LN_MAX(desc->height >> level, 1u);
+    if (!ln_is_block_format(desc->format))
+        return width * height * (desc->format == LN_IMAGE_RGBA8 ? 4 : 16);
+    bool half_block = desc->format == LN_IMAGE_BC1 || desc->format == LN_IMAGE_BC4;
+    return ((width + 3) / 4) * ((height + 3) / 4) * (half_block ? 8 : 16);
+}
+
+uint64_t ln_image_size(const ln_image_desc *desc) {
+    uint64_t size = 0;
+    for (uint32_t level = 0; level < desc->mip_count; level++)
+        size += ln_image_level_size(desc, level);
+    return desc->cube ? size * 6 : size;
+}
