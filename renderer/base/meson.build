@@ -4,6 +4,7 @@ renderer_sources += files(
   'error.c',
   'file.c',
   on_windows ? 'file_system_win32.c' : 'file_system_posix.c',
+  'maths.c',
   'path.c',
   'string_map.c',
   'text.c',

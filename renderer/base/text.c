@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 bool ln_equal_ignoring_case(const char *a, const char *b) {
     for (; *a && ln_lower(*a) == ln_lower(*b); a++)
@@ -85,6 +86,33 @@ bool ln_parse_float(const char **text, float *value) {
     float rounded = magnitude < FLT_MAX ? (float)magnitude : FLT_MAX;
     *value = negative ? -rounded : rounded;
     *text = at;
+    return true;
+}
+
+bool ln_parse_exported_float(const char **text, float *value) {
+    const char *word = ln_skip_space(*text), *end = word;
+    if (ln_parse_float(&end, value) && (!*end || ln_is_space(*end))) {
+        *text = end;
+        return true;
+    }
+
+    char plain[64] = {0};
+    size_t length = ln_word_length(word);
+    if (length >= sizeof plain)
+        return false;
+    for (size_t i = 0; i < length; i++)
+        plain[i] = (char)(word[i] == ',' && ln_is_digit(word[i + 1]) ? '.' : ln_lower(word[i]));
+    end = plain;
+    take_sign(&end);
+    if (strncmp(end, "nan", 3) == 0 || strcmp(end, "inf") == 0 || strcmp(end, "infinity") == 0 ||
+        strncmp(end, "1.#", 3) == 0) {
+        *value = 0;
+    } else {
+        end = plain;
+        if (!ln_parse_float(&end, value) || *end)
+            return false;
+    }
+    *text = word + length;
     return true;
 }
 

@@ -3,6 +3,7 @@
 #define LANTERN_BASE_TEXT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 static inline bool ln_is_space(char c) {
@@ -23,12 +24,24 @@ static inline const char *ln_skip_space(const char *text) {
     return text;
 }
 
+// Up to the next white space or the end.
+static inline size_t ln_word_length(const char *text) {
+    size_t length = 0;
+    while (text[length] && !ln_is_space(text[length]))
+        length++;
+    return length;
+}
+
 bool ln_equal_ignoring_case(const char *a, const char *b);
 
 // Each skips white space, reads one decimal number and moves `*text` past it. Where there is no
 // number, or it is out of range (infinities and NaNs are), it returns false and changes nothing.
 bool ln_parse_float(const char **text, float *value);
 bool ln_parse_int(const char **text, int64_t *value);
+
+// Reads a whole word as a number that an exporter's printf wrote: it may have a decimal comma, and
+// "nan", "-inf" or "1.#IND" give 0.
+bool ln_parse_exported_float(const char **text, float *value);
 
 // Reads up to `capacity` numbers that white space separates, and returns how many it read.
 uint32_t ln_parse_floats(const char **text, float *values, uint32_t capacity);

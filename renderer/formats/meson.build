@@ -1,4 +1,5 @@
 renderer_sources += files(
+  'collada_source.c',
   'dds.c',
   'image.c',
   'xml.c',

@@ -1,0 +1,83 @@
+// What the readers of scene files share: the report, and assets that are finished on worker
+// threads.
+#ifndef LANTERN_FORMATS_LOADER_H
+#define LANTERN_FORMATS_LOADER_H
+
+#include "base/arena.h"
+#include "base/array.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "base/string_map.h"
+
+#include <lantern/load.h>
+
+enum {
+    LN_MAX_FILE_NODES = 1 << 21, // and as many instances
+    LN_MAX_FILE_DEPTH = 1024,    // of the hierarchy
+    LN_MAX_WARNINGS = 1000,
+};
+
+// A report, and the memory behind it.
+typedef struct ln_report_storage {
+    ln_load_report report;
+    ln_map_counts map;
+    LN_ARRAY(const char *) warnings;
+    LN_ARRAY(ln_missing_asset) missing;
+    ln_arena strings;
+} ln_report_storage;
+
+typedef struct ln_loader {
+    ln_scene *scene;
+    const ln_load_desc *desc;
+    ln_error *error;
+    char folder[LN_MAX_PATH]; // of desc->path
+    // `root` is already made, and `triangles` is counted afterwards. The reader fills in `camera`,
+    // `first_clip`, `materials`, `animations` and, for a map, `map` = &storage->map.
+    ln_load_report *report;
+    ln_report_storage *storage;
+    ln_arena scratch; // freed when the load ends
+
+    ln_string_map reported;
+    LN_ARRAY(struct ln_asset_job) jobs;
+    uint32_t jobs_done;
+} ln_loader;
+
+// A reader gets the main file's bytes, which it may change and which last until the load ends. On
+// failure it fills loader->error, without the path, and leaves undoing its work to ln_load.
+typedef bool ln_reader(ln_loader *loader, ln_bytes file);
+ln_reader ln_read_gltf, ln_read_obj, ln_read_collada;
+
+// Everything below belongs to the loading thread. False or null means that the load has failed and
+// loader->error is filled.
+
+// The text should start with a file's path. Repeats are dropped.
+LN_PRINTF(2, 3) bool ln_loader_warn(ln_loader *loader, const char *format, ...);
+// Names that differ only in letter case are one asset.
+bool ln_loader_missing(ln_loader *loader, const char *name, const char *asked_by);
+// Calls the user's callback, which may cancel.
+bool ln_loader_progress(ln_loader *loader, uint32_t done, uint32_t total);
+
+// The next three return an id at once and fill the object in later. An image that can't be decoded
+// is a warning, and remains one pixel that is neutral for `slot`.
+
+// The same path gives the same image.
+ln_image ln_loader_image_file(ln_loader *loader, const char *path, ln_texture_slot slot);
+// `data`, and what `desc` points to, must last until ln_loader_finish_assets.
+ln_image ln_loader_image_bytes(ln_loader *loader, const char *name, const void *data, size_t size,
+                               ln_texture_slot slot);
+ln_mesh ln_loader_mesh(ln_loader *loader, const ln_mesh_desc *desc);
+
+// Finds an image that the file `asked_by` refers to (see ln_find_file), or reports it missing and
+// gives a stand-in.
+ln_image ln_loader_image_reference(ln_loader *loader, const char *reference, const char *asked_by,
+                                   ln_texture_slot slot);
+
+// Does the work that was put off. ln_load calls it; a reader does to see the results itself.
+bool ln_loader_finish_assets(ln_loader *loader);
+
+// From `scratch`. Fills loader->error on failure.
+void *ln_loader_alloc(ln_loader *loader, size_t count, size_t item_size);
+#define ln_loader_new(loader, type, count) \
+    ((type *)ln_loader_alloc((loader), (count), sizeof(type)))
+
+#endif
