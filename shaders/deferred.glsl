@@ -1,0 +1,40 @@
+// Lights the G-buffer's pixels of one shading model.
+#version 450
+#define SHADOWS
+#ifdef COMPUTE
+#include "fog.glsl"
+#include "gbuffer.glsl"
+#include "shading.glsl"
+
+layout(local_size_x = 8, local_size_y = 8) in;
+
+layout(set = 1, binding = 0) uniform sampler2D albedo_buffer;
+layout(set = 1, binding = 1) uniform sampler2D specular_buffer;
+layout(set = 1, binding = 2) uniform usampler2D shape_buffer;
+layout(set = 1, binding = 3) uniform sampler2D emissive_buffer;
+layout(set = 1, binding = 4) uniform sampler2D depth_buffer;
+layout(set = 1, binding = 5, rgba16f) uniform writeonly image2D lit;
+
+layout(push_constant) uniform Constants {
+    vec4 background;
+    uint clears; // the first dispatch also fills the pixels that have no model
+} constants;
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(vec2(pixel), frame.size))) {
+        return;
+    }
+    uvec2 shape = texelFetch(shape_buffer, pixel, 0).xy;
+    if (shape_model(shape) == uint(MODEL)) {
+        float depth = view_depth(texelFetch(depth_buffer, pixel, 0).r);
+        vec3 offset = view_to_world(view_position(vec2(pixel) + 0.5, depth));
+        Surface s = unpack_surface(offset, texelFetch(albedo_buffer, pixel, 0),
+                                   texelFetch(specular_buffer, pixel, 0), shape,
+                                   texelFetch(emissive_buffer, pixel, 0).rgb);
+        imageStore(lit, pixel, vec4(apply_fog(shade_pixel(s, uvec2(pixel), true), offset), 1.0));
+    } else if (constants.clears != 0u) {
+        imageStore(lit, pixel, constants.background);
+    }
+}
+#endif

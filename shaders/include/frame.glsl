@@ -1,0 +1,37 @@
+// Bind group 0: the view, and the instances.
+#ifndef FRAME_GLSL
+#define FRAME_GLSL
+
+#include "gpu_types.h"
+#include "math.glsl"
+
+layout(set = 0, binding = 0, std140) uniform Frame {
+    ln_gpu_frame frame;
+};
+
+layout(set = 0, binding = 1, std430) readonly buffer Instances {
+    ln_gpu_instance instances[];
+};
+
+// Stored depth is reversed, and 0 where there is only sky.
+float view_depth(float stored) {
+    vec4 map = frame.depth_map;
+    return (map.x * stored + map.y) / max(map.z * stored + map.w, 1e-12);
+}
+
+// A pixel position at a view depth, as distances right, up and forward from the eye.
+vec3 view_position(vec2 pixel, float depth) {
+    vec2 clip = (pixel * frame.pixel_size * 2.0 - 1.0) * vec2(frame.half_width, -frame.half_height);
+    return vec3(clip * (frame.perspective > 0.0 ? depth : 1.0), depth);
+}
+
+vec3 view_to_world(vec3 v) {
+    return frame.right * v.x + frame.up * v.y + frame.forward * v.z;
+}
+
+// Shaders work with offsets from the eye, which keep their precision far from the origin.
+vec3 direction_to_eye(vec3 offset) {
+    return frame.perspective > 0.0 ? -safe_normalize(offset) : -frame.forward;
+}
+
+#endif

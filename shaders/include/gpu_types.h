@@ -1,0 +1,137 @@
+/* The records that the passes write and the shaders read. This file is both C and GLSL, so every
+ * struct is made of whole 16-byte rows, which all their layout rules agree on. */
+#ifndef LANTERN_GPU_TYPES_H
+#define LANTERN_GPU_TYPES_H
+
+#ifdef GL_core_profile
+#define uint32_t uint
+#define ln_vec2 vec2
+#define ln_vec3 vec3
+#define ln_vec4 vec4
+#else
+#include <lantern/base.h>
+#endif
+
+#define LN_CLUSTER_PIXELS 16U
+#define LN_CLUSTER_SLICES 64U
+#define LN_REFLECTION_MIPS 6U
+#define LN_REFLECTION_MIP_CURVE 0.7F /* a mip is roughness to this power, scaled */
+#define LN_BRDF_TABLE_SIDE 32U
+#define LN_LIGHT_IMAGE_SIDE 512U
+
+struct ln_gpu_frame {
+    ln_vec3 eye;
+    float time;
+    ln_vec3 right;
+    float half_width; /* of the view, at a depth of 1 */
+    ln_vec3 up;
+    float half_height;
+    ln_vec3 forward;
+    float perspective;  /* 1, or 0 for an orthographic view */
+    ln_vec4 depth_map;  /* a stored depth d is (x d + y) / (z d + w) along `forward` */
+    ln_vec2 size;       /* in pixels */
+    ln_vec2 pixel_size; /* its reciprocal */
+
+    /* The cluster buffer holds a range of words for each slice, then these rows of light bits. */
+    uint32_t first_column_word, first_row_word, first_slice_word, cluster_words;
+    float slice_scale, slice_bias; /* of log2(depth) */
+    float shadow_texel;            /* 1 over the atlas's side */
+    float color_limit;             /* what the target can hold */
+
+    ln_vec3 ambient;
+    float environment_intensity;
+    ln_vec4 fog_color;
+    float fog_start, fog_scale, fog_exponent;
+    float has_occlusion;
+};
+
+struct ln_gpu_instance {
+    ln_vec4 rows[3]; /* of its world matrix */
+    ln_vec4 color;
+    float emission;
+    float handedness; /* -1 when the matrix mirrors */
+    float has_vertex_colors;
+    float unused;
+};
+
+/* In the order of ln_texture_slot. */
+#define LN_SLOT_BASE_COLOR 0
+#define LN_SLOT_NORMAL 1
+#define LN_SLOT_METALLIC_ROUGHNESS 2
+#define LN_SLOT_OCCLUSION 3
+#define LN_SLOT_EMISSIVE 4
+#define LN_SLOT_SPECULAR 5
+#define LN_SLOT_SPECULAR_COLOR 6
+#define LN_SLOT_HEIGHT 7
+#define LN_SLOT_OPACITY 8
+#define LN_SLOT_SUBSURFACE 9
+#define LN_SLOT_TINT_MASK 10
+#define LN_SLOT_REFLECTION 11
+#define LN_SLOT_REFLECTION_MASK 12
+#define LN_SLOT_COUNT 13
+
+#define LN_MATERIAL_TWO_CHANNEL_NORMALS 1U
+#define LN_MATERIAL_FLAT 2U
+#define LN_MATERIAL_OPACITY_TEXTURE 4U /* cuts out in place of the base colour's alpha */
+#define LN_MATERIAL_BLENDED 8U
+#define LN_MATERIAL_DITHERED 16U
+#define LN_MATERIAL_DEPTH_IN_ALPHA 32U /* how the height texture is read */
+
+struct ln_gpu_material {
+    ln_vec4 base_color;
+    ln_vec3 emissive;
+    float glow;
+    ln_vec3 specular_color; /* PBR: the dielectric's reflectance head-on */
+    float specular;
+    ln_vec4 subsurface;
+    float metallic;
+    float roughness; /* Phong: log2(shininess) / 12 */
+    float occlusion_strength;
+    float alpha_cutoff; /* 0 without a cut-out */
+    ln_vec2 normal_scale;
+    float height_scale;
+    uint32_t flags;
+    float fresnel_bias, fresnel_power;
+    float reflection; /* 1 with a reflection cube */
+    uint32_t blend;   /* an ln_blend */
+    ln_vec4 tints[4];
+    /* Two for each slot: a coordinate is dot(row.xy, uv) + row.z, and the first row's w picks the
+     * UV set. */
+    ln_vec4 uv_rows[2 * LN_SLOT_COUNT];
+};
+
+/* The low bits of ln_gpu_light.bits. Two ramps' rows and a gobo's layer follow. */
+#define LN_GPU_LIGHT_KIND 3U /* an ln_light_kind */
+#define LN_GPU_LIGHT_RAMP 4U
+#define LN_GPU_LIGHT_REPLACES 8U
+#define LN_GPU_LIGHT_FALLOFF_SHIFT 4U
+#define LN_GPU_LIGHT_CONE_SHIFT 13U
+#define LN_GPU_LIGHT_GOBO_SHIFT 22U
+
+struct ln_gpu_light {
+    ln_vec3 position;
+    float inverse_range_squared;
+    ln_vec3 color; /* what a white surface facing it shows, before falloff */
+    float specular;
+    ln_vec3 axis_x; /* a box's half extents */
+    float zoom_x;   /* 1 over the tangent of a spot's half angle */
+    ln_vec3 axis_y;
+    float zoom_y;
+    float cone_scale;
+    float cone_offset; /* a pyramid's near plane */
+    uint32_t bits;
+    uint32_t shadow; /* its first tile, and above bit 24 the number of tiles */
+};
+
+/* A square of the shadow atlas. A point p in the space of a spot, or of a cube's face, is at
+ * p.xy / p.z * scale, with depth depth_scale / p.z. In a cascade it is at p.xy * scale + offset,
+ * with depth p.z * depth_scale + depth_offset. */
+struct ln_gpu_shadow_tile {
+    ln_vec2 corner; /* in texels */
+    float side;
+    float scale;
+    ln_vec2 offset;
+    float depth_scale, depth_offset;
+};
+
+#endif

@@ -1,0 +1,153 @@
+// The fragment stage's reading of a material.
+#ifndef MATERIAL_SURFACE_GLSL
+#define MATERIAL_SURFACE_GLSL
+
+#include "material.glsl"
+#include "mesh.glsl"
+#include "surface.glsl"
+
+// `base_alpha` is that of the base colour texture.
+float material_alpha(float base_alpha) {
+#if defined(EXTENDED) || defined(CUTOUT)
+    if (material_has(LN_MATERIAL_OPACITY_TEXTURE)) {
+        base_alpha = 1.0;
+    }
+    base_alpha *= texture(opacity_map, SLOT_UV(LN_SLOT_OPACITY, v_uvs)).a;
+#endif
+    return base_alpha * material.base_color.a * v_color.a;
+}
+
+// Parallax doesn't shift a cut-out, so every pass agrees on where the holes are.
+bool is_cut_out() {
+    float alpha = material_alpha(texture(base_color_map, SLOT_UV(LN_SLOT_BASE_COLOR, v_uvs)).a);
+    float dither = (float(bayer_rank(uvec2(gl_FragCoord.xy))) + 0.5) / 16.0;
+    return alpha < (material_has(LN_MATERIAL_DITHERED) ? dither : material.alpha_cutoff);
+}
+
+struct TangentFrame {
+    vec3 tangent, bitangent, normal;
+};
+
+TangentFrame tangent_frame() {
+    float side = gl_FrontFacing ? 1.0 : -1.0;
+    vec3 normal = safe_normalize(v_normal);
+#if MODEL == MODEL_PHONG
+    vec3 facet = safe_normalize(cross(dFdx(v_offset.xyz), dFdy(v_offset.xyz)));
+    facet = dot(facet, direction_to_eye(v_offset.xyz)) < 0.0 ? -facet : facet;
+    normal = material_has(LN_MATERIAL_FLAT) ? facet * side : normal;
+#endif
+    vec3 tangent = safe_normalize(v_tangent.xyz - normal * dot(normal, v_tangent.xyz));
+    vec3 bitangent = cross(normal, tangent) * (v_tangent.w < 0.0 ? -1.0 : 1.0);
+    return TangentFrame(tangent * side, bitangent * side, normal * side);
+}
+
+vec3 mapped_normal(TangentFrame basis, vec4 uvs) {
+    vec3 n = texture(normal_map, SLOT_UV(LN_SLOT_NORMAL, uvs)).xyz * 2.0 - 1.0;
+    if (material_has(LN_MATERIAL_TWO_CHANNEL_NORMALS)) {
+        n.z = sqrt(max(1.0 - dot(n.xy, n.xy), 1e-4));
+    }
+    n.xy *= material.normal_scale;
+    return safe_normalize(basis.tangent * n.x + basis.bitangent * n.y + basis.normal * n.z);
+}
+
+// Marches the eye's ray down into the height field, and returns how far that moves the UVs.
+vec2 parallax_shift(TangentFrame basis, vec3 to_eye) {
+    const float STEPS = 8.0;
+    vec2 start = SLOT_UV(LN_SLOT_HEIGHT, v_uvs);
+    vec2 texels = start * vec2(textureSize(height_map, 0));
+    vec2 across = dFdx(texels), down = dFdy(texels);
+    float lod = 0.5 * log2(max(max(dot(across, across), dot(down, down)), 1.0));
+
+    // The bitangent points up the image, against V. The floor keeps grazing rays from smearing.
+    vec2 ray = vec2(-dot(to_eye, basis.tangent), dot(to_eye, basis.bitangent)) *
+               (material.height_scale / max(dot(to_eye, basis.normal), 0.25));
+    vec2 stride = (SLOT_UV(LN_SLOT_HEIGHT, v_uvs + ray.xyxy) - start) / STEPS;
+    bool in_alpha = material_has(LN_MATERIAL_DEPTH_IN_ALPHA);
+
+    float taken = -1.0, above = 0.0, was_above;
+    do {
+        taken += 1.0;
+        was_above = above;
+        vec4 texel = textureLod(height_map, start + stride * taken, lod);
+        above = (in_alpha ? texel.a : 1.0 - texel.r) - taken / STEPS;
+    } while (above > 0.0 && taken < STEPS && material.height_scale != 0.0);
+    float overshoot = min(above, 0.0) / min(above - was_above, -1e-6);
+    return ray * (max(taken - overshoot, 0.0) / STEPS);
+}
+
+vec3 tint_at(vec4 uvs) {
+    vec4 mask = texture(tint_map, SLOT_UV(LN_SLOT_TINT_MASK, uvs));
+    return mix(vec3(1.0), material.tints[0].rgb, mask.r) *
+           mix(vec3(1.0), material.tints[1].rgb, mask.g) *
+           mix(vec3(1.0), material.tints[2].rgb, mask.b) *
+           mix(vec3(1.0), material.tints[3].rgb, mask.a);
+}
+
+// Amnesia's Fresnel term.
+float reflection_share(vec3 normal, vec3 to_eye) {
+    float grazing = safe_pow(1.0 - clamp01(dot(normal, to_eye)), material.fresnel_power);
+    return mix(grazing, 1.0, material.fresnel_bias);
+}
+
+vec3 cube_reflection(vec3 normal, vec3 to_eye, vec4 uvs) {
+    return texture(reflection_map, reflect(-to_eye, normal)).rgb * material.reflection *
+           texture(reflection_mask_map, SLOT_UV(LN_SLOT_REFLECTION_MASK, uvs)).a;
+}
+
+vec3 emitted_light(vec4 uvs) {
+    return material.emissive * v_offset.w *
+           texture(emissive_map, SLOT_UV(LN_SLOT_EMISSIVE, uvs)).rgb;
+}
+
+Surface material_surface() {
+    TangentFrame basis = tangent_frame();
+    vec3 to_eye = direction_to_eye(v_offset.xyz);
+    vec4 uvs = v_uvs;
+#ifdef EXTENDED
+    uvs += parallax_shift(basis, to_eye).xyxy;
+#endif
+    vec4 base = texture(base_color_map, SLOT_UV(LN_SLOT_BASE_COLOR, uvs));
+
+    Surface s;
+    s.offset = v_offset.xyz;
+    s.normal = mapped_normal(basis, uvs);
+    s.smooth_normal = basis.normal;
+    s.albedo = base.rgb * material.base_color.rgb * v_color.rgb;
+    s.alpha = material_alpha(base.a);
+    s.specular_color = material.specular_color;
+    s.specular = material.specular;
+    s.metallic = material.metallic;
+    s.roughness = material.roughness;
+    s.occlusion = 1.0;
+    s.emissive = emitted_light(uvs);
+    s.subsurface = vec3(0.0);
+
+#if MODEL == MODEL_AMNESIA
+    vec2 highlight = texture(specular_map, SLOT_UV(LN_SLOT_SPECULAR, uvs)).rg;
+    s.specular_color *= highlight.r;
+    s.roughness = (10.0 * highlight.g + 1.0) / 12.0;
+#ifdef EXTENDED
+    s.albedo += cube_reflection(s.normal, to_eye, uvs) * reflection_share(s.normal, to_eye);
+#endif
+#else
+    float occlusion = texture(occlusion_map, SLOT_UV(LN_SLOT_OCCLUSION, uvs)).r;
+    s.occlusion = mix(1.0, occlusion, material.occlusion_strength);
+#if MODEL == MODEL_PBR
+    vec4 factors = texture(metallic_roughness_map, SLOT_UV(LN_SLOT_METALLIC_ROUGHNESS, uvs));
+    s.roughness *= factors.g;
+    s.metallic *= factors.b;
+#endif
+#ifdef EXTENDED
+    s.specular *= texture(specular_map, SLOT_UV(LN_SLOT_SPECULAR, uvs)).a;
+    s.specular_color *= texture(specular_color_map, SLOT_UV(LN_SLOT_SPECULAR_COLOR, uvs)).rgb;
+    s.albedo *= tint_at(uvs);
+    vec4 below = material.subsurface * texture(subsurface_map, SLOT_UV(LN_SLOT_SUBSURFACE, uvs));
+    s.subsurface = below.rgb * below.a;
+#endif
+#endif
+    s.albedo = clamp(s.albedo, 0.0, 1.0);
+    s.specular_color = min(s.specular_color, 1.0);
+    return s;
+}
+
+#endif

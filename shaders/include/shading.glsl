@@ -1,0 +1,156 @@
+// How each shading model turns light into colour. Both pipelines end up here.
+#ifndef SHADING_GLSL
+#define SHADING_GLSL
+
+#include "lights.glsl"
+#include "surface.glsl"
+
+// Diffuse and specular light are kept apart for Gouraud shading, whose textures come later.
+struct Reflected {
+    vec3 diffuse; // still to be multiplied by the albedo
+    vec3 specular;
+};
+
+// What all lights share at a point.
+struct Response {
+    vec3 to_eye;
+    float facing;
+    vec3 diffuse;  // the share of light that gets through the reflecting layer
+    vec3 f0, f90;  // with the gain from multiple scattering
+    vec3 single;   // the specular albedo after one bounce among the microfacets
+    vec3 multiple; // and after more
+};
+
+// How much multiple scattering adds to single (Fdez-Aguera 2019).
+vec3 scattering_gain(vec3 f0, float f90, float lost) {
+    vec3 average = f0 + (f90 - f0) / 21.0;
+    return lost * average / (1.0 - lost * average);
+}
+
+Response surface_response(Surface s) {
+    Response r;
+    r.to_eye = direction_to_eye(s.offset);
+    r.facing = clamp(dot(s.normal, r.to_eye), 1e-3, 1.0);
+    r.diffuse = vec3(1.0);
+    r.f0 = r.f90 = r.single = r.multiple = vec3(0.0);
+#if MODEL == MODEL_PBR
+    float side = float(LN_BRDF_TABLE_SIDE);
+    vec2 uv = (vec2(sqrt(r.facing), s.roughness) * (side - 1.0) + 0.5) / side;
+    vec2 table = textureLod(brdf_table, uv, 0.0).xy;
+    float lost = clamp01(1.0 - table.x - table.y);
+
+    vec3 dielectric_f0 = s.specular_color * s.specular;
+    vec3 dielectric = dielectric_f0 * table.x + s.specular * table.y;
+    vec3 dielectric_gain = scattering_gain(dielectric_f0, s.specular, lost);
+    vec3 metal = s.albedo * table.x + table.y;
+    vec3 metal_gain = scattering_gain(s.albedo, 1.0, lost);
+
+    r.diffuse = vec3((1.0 - s.metallic) * (1.0 - max3(dielectric * (1.0 + dielectric_gain))));
+    r.f0 = mix(dielectric_f0 * (1.0 + dielectric_gain), s.albedo * (1.0 + metal_gain), s.metallic);
+    r.f90 = mix(s.specular * (1.0 + dielectric_gain), 1.0 + metal_gain, s.metallic);
+    r.single = mix(dielectric, metal, s.metallic);
+    r.multiple = mix(dielectric * dielectric_gain, metal * metal_gain, s.metallic);
+#endif
+    return r;
+}
+
+// The specular BRDF times the cosine, and times pi, as Arrival.color is irradiance over pi.
+vec3 highlight(Surface s, Response r, vec3 to_light, float cosine) {
+    vec3 halfway = safe_normalize(to_light + r.to_eye);
+#if MODEL == MODEL_PBR
+    // GGX, with height-correlated Smith masking. The cross product stays precise near the peak.
+    float alpha2 = square(square(max(s.roughness, 0.05)));
+    vec3 off_peak = cross(s.normal, halfway);
+    float distribution = alpha2 / square(mix(alpha2, 1.0, clamp01(dot(off_peak, off_peak))));
+    float masking = 0.5 / (cosine * sqrt(mix(square(r.facing), 1.0, alpha2)) +
+                           r.facing * sqrt(mix(square(cosine), 1.0, alpha2)));
+    float grazing = clamp01(1.0 - dot(halfway, r.to_eye));
+    return mix(r.f0, r.f90, square(square(grazing)) * grazing) * (distribution * masking * cosine);
+#elif MODEL == MODEL_PHONG
+    float alignment = dot(reflect(-to_light, s.normal), r.to_eye);
+    return s.specular_color * s.specular * safe_pow(alignment, exp2(12.0 * s.roughness)) *
+           clamp01(cosine * 16.0);
+#else
+    return s.specular_color * safe_pow(dot(s.normal, halfway), exp2(12.0 * s.roughness));
+#endif
+}
+
+// Returns the box lights' sum in `boxes`.
+Reflected direct_light(Surface s, Response r, LightCursor cursor, out vec3 boxes) {
+    Reflected sum = Reflected(vec3(0.0), vec3(0.0));
+    vec3 added = vec3(0.0), replacing = vec3(0.0);
+    // Tested at the end: a software driver runs a loop's body once more after a test at the top.
+    if (find_light(cursor)) {
+        do {
+            Arrival a = light_arrival(take_light(cursor), s.offset, s.smooth_normal);
+            float cosine = dot(s.normal, a.direction);
+            // Light that enters the surface wraps past the terminator, with its energy kept.
+            vec3 lambert = mix(vec3(clamp01(cosine)), vec3(0.25 * (cosine + 1.0)), s.subsurface);
+            sum.diffuse += a.color * lambert;
+            sum.specular += a.color * a.specular * highlight(s, r, a.direction, clamp01(cosine));
+            added += a.replaces ? vec3(0.0) : a.box_color;
+            replacing = a.replaces && max3(a.box_color) > max3(replacing) ? a.box_color : replacing;
+        } while (find_light(cursor));
+    }
+    sum.diffuse *= r.diffuse;
+    boxes = added + replacing;
+    return sum;
+}
+
+vec3 irradiance(vec3 direction) {
+    return frame.ambient +
+           frame.environment_intensity * textureLod(irradiance_map, direction, 0.0).rgb;
+}
+
+// `hidden` is screen-space occlusion: in w the share of the cosine lobe that is blocked, and in xyz
+// the sum of the blocked directions under the same weight.
+Reflected indirect_light(Surface s, Response r, vec4 hidden, vec3 boxes) {
+    float open = max(1.0 - hidden.w, 1e-3);
+    // The mean direction of the whole lobe is two thirds of the normal.
+    vec3 bent = safe_normalize(s.normal * (2.0 / 3.0) - hidden.xyz);
+    // What blocks the sky is taken to be like this surface, and lit as it is: a geometric series.
+    vec3 reflectance = min(s.albedo * r.diffuse + r.single + r.multiple, 1.0);
+    vec3 light = irradiance(bent) * open / (1.0 - reflectance * (1.0 - open));
+    // A baked map knows of the same occluders, so only its excess counts.
+    float baked = min(s.occlusion / open, 1.0);
+
+    Reflected sum;
+    sum.diffuse = light * r.diffuse * baked + boxes * min(open, s.occlusion);
+    sum.specular = vec3(0.0);
+#if MODEL == MODEL_PBR
+    // A rough lobe leans from the mirror direction to the normal (Lagarde 2014).
+    float alpha = square(s.roughness);
+    vec3 mirror = reflect(-r.to_eye, s.normal);
+    vec3 peak = safe_normalize(mix(bent, mirror, (1.0 - alpha) * (sqrt(clamp01(1.0 - alpha)) + alpha)));
+    float mip = safe_pow(s.roughness, LN_REFLECTION_MIP_CURVE) * float(LN_REFLECTION_MIPS - 1u);
+    vec3 radiance =
+        frame.ambient + frame.environment_intensity * textureLod(radiance_map, peak, mip).rgb;
+
+    // The open sky is a cone about the bent normal. A sharp lobe is inside it or not; a rough one
+    // is blocked as the diffuse lobe is.
+    float outside = smoothstep(-0.25, 0.25, sqrt(1.0 - open) - dot(peak, bent));
+    float blocked = mix(outside * clamp01(hidden.w * 8.0), hidden.w, s.roughness);
+    radiance = mix(radiance, reflectance * light, blocked);
+    sum.specular = (radiance * r.single + light * r.multiple) * baked;
+#endif
+    return sum;
+}
+
+Reflected reflected_light(Surface s, LightCursor cursor, vec4 hidden) {
+    Response r = surface_response(s);
+    vec3 boxes;
+    Reflected direct = direct_light(s, r, cursor, boxes);
+    Reflected indirect = indirect_light(s, r, hidden, boxes);
+    return Reflected(direct.diffuse + indirect.diffuse, direct.specular + indirect.specular);
+}
+
+// `occluded` is false for surfaces that aren't in the depth buffer.
+vec3 shade_pixel(Surface s, uvec2 pixel, bool occluded) {
+    bool known = occluded && frame.has_occlusion > 0.0;
+    vec4 hidden = texelFetch(screen_occlusion, known ? ivec2(pixel) : ivec2(0), 0);
+    LightCursor cursor = lights_in_cluster(pixel, dot(s.offset, frame.forward));
+    Reflected light = reflected_light(s, cursor, known ? hidden : vec4(0.0));
+    return s.albedo * light.diffuse + light.specular + s.emissive;
+}
+
+#endif

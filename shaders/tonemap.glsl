@@ -1,0 +1,57 @@
+// From the scene's light to encoded colours.
+#version 450
+#include "fullscreen.glsl"
+
+#ifdef FRAGMENT
+#include "math.glsl"
+
+layout(set = 0, binding = 0) uniform sampler2D scene;
+layout(set = 0, binding = 1) uniform sampler2D bloom;
+
+layout(push_constant) uniform Constants {
+    vec2 pixel_size;
+    float scene_weight, bloom_weight;
+    uint curve;   // an ln_tonemap
+    uint encodes; // the scene is linear
+    uint decodes; // the target will encode
+} constants;
+
+layout(location = 0) out vec4 o_color;
+
+const uint ACES = 2u;
+const uint UNCHARTED2 = 3u;
+const uint REINHARD = 4u;
+
+vec3 aces(vec3 c) {
+    c /= 0.6;
+    c = vec3(dot(c, vec3(0.59719, 0.35458, 0.04823)), dot(c, vec3(0.07600, 0.90834, 0.01566)),
+             dot(c, vec3(0.02840, 0.13383, 0.83777)));
+    c = (c * (c + 0.0245786) - 0.000090537) / (c * (0.983729 * c + 0.4329510) + 0.238081);
+    return vec3(dot(c, vec3(1.60475, -0.53108, -0.07367)), dot(c, vec3(-0.10208, 1.10813, -0.00605)),
+                dot(c, vec3(-0.00327, -0.07276, 1.07602)));
+}
+
+// Hable's curve, with his constants.
+vec3 filmic(vec3 c) {
+    return (c * (0.15 * c + 0.05) + 0.004) / (c * (0.15 * c + 0.5) + 0.06) - 0.02 / 0.3;
+}
+
+void main() {
+    vec4 texel = texelFetch(scene, ivec2(gl_FragCoord.xy), 0);
+    vec3 halo = textureLod(bloom, gl_FragCoord.xy * constants.pixel_size, 0.0).rgb;
+    vec3 c = clamp(texel.rgb * constants.scene_weight + halo * constants.bloom_weight, 0.0, 6e4);
+
+    if (constants.curve == ACES) {
+        c = aces(c);
+    } else if (constants.curve == UNCHARTED2) {
+        c = filmic(2.0 * c) / filmic(vec3(11.2));
+    } else if (constants.curve == REINHARD) {
+        c = c / (1.0 + c);
+    }
+    c = clamp(c, 0.0, 1.0);
+    if (constants.encodes != 0u) {
+        c = constants.curve == ACES ? pow(max(c, 1e-12), vec3(1.0 / 2.2)) : encode_srgb(c);
+    }
+    o_color = vec4(constants.decodes != 0u ? decode_srgb(c) : c, clamp01(texel.a));
+}
+#endif
