@@ -1,0 +1,245 @@
+/* Creating the device: its extensions, its features and what it tells the RHI of them. */
+#include "internal.h"
+
+/* The chain of structs for vkCreateDevice. It points into itself. */
+typedef struct device_request {
+    VkPhysicalDeviceFeatures2 base;
+    VkPhysicalDeviceVulkan11Features v11;
+    VkPhysicalDeviceVulkan12Features v12;
+    VkPhysicalDeviceVulkan13Features v13;
+    VkPhysicalDeviceDepthClipEnableFeaturesEXT depth_clip;
+    VkPhysicalDeviceLineRasterizationFeaturesEXT lines;
+    const char *extensions[3];
+    uint32_t extension_count;
+} device_request;
+
+static void append_to_chain(device_request *request, void *link, VkStructureType type) {
+    VkBaseOutStructure *first = link;
+    first->sType = type;
+    first->pNext = request->base.pNext;
+    request->base.pNext = first;
+}
+
+static void link_request(const rhi_be_device *device, device_request *request) {
+    *request = (device_request){.base.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+    append_to_chain(request, &request->v11, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES);
+    append_to_chain(request, &request->v12, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    append_to_chain(request, &request->v13, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
+    if (device->has_swapchain)
+        request->extensions[request->extension_count++] = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
+    if (device->has_depth_clip) {
+        request->extensions[request->extension_count++] = VK_EXT_DEPTH_CLIP_ENABLE_EXTENSION_NAME;
+        append_to_chain(request, &request->depth_clip,
+                        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_CLIP_ENABLE_FEATURES_EXT);
+    }
+    if (device->has_bresenham_lines) {
+        request->extensions[request->extension_count++] = VK_EXT_LINE_RASTERIZATION_EXTENSION_NAME;
+        append_to_chain(request, &request->lines,
+                        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_LINE_RASTERIZATION_FEATURES_EXT);
+    }
+}
+
+static rhi_result find_extensions(rhi_be_device *device) {
+    PFN_vkEnumerateDeviceExtensionProperties enumerate =
+        device->instance.vkEnumerateDeviceExtensionProperties;
+    uint32_t count = 0;
+    VkResult code = enumerate(device->adapter, NULL, &count, NULL);
+    VkExtensionProperties *present = rhi_vk_allocate(device, (count + 1) * sizeof *present);
+    if (!present)
+        return RHI_ERROR_OUT_OF_MEMORY;
+    if (code >= 0)
+        code = enumerate(device->adapter, NULL, &count, present);
+    device->has_swapchain = device->instance.has_surface[RHI_WINDOW_NONE] &&
+                            rhi_vk_lists_extension(present, count, VK_KHR_SWAPCHAIN_EXTENSION_NAME);
+    device->has_depth_clip =
+        rhi_vk_lists_extension(present, count, VK_EXT_DEPTH_CLIP_ENABLE_EXTENSION_NAME);
+    device->has_bresenham_lines =
+        rhi_vk_lists_extension(present, count, VK_EXT_LINE_RASTERIZATION_EXTENSION_NAME);
+    rhi_vk_free(device, present);
+    return rhi_vk_check(device->host, code, "vkEnumerateDeviceExtensionProperties");
+}
+
+/* Asks only for what the RHI or a shader can use, since some features slow a driver down. */
+static void choose_features(rhi_be_device *device, device_request *request) {
+    device_request offer;
+    link_request(device, &offer);
+    device->instance.vkGetPhysicalDeviceFeatures2(device->adapter, &offer.base);
+    const VkPhysicalDeviceFeatures *has = &offer.base.features;
+    device->has_depth_clip = offer.depth_clip.depthClipEnable && has->depthClamp;
+    device->has_bresenham_lines = offer.lines.bresenhamLines;
+    device->has_indirect_count = offer.v12.drawIndirectCount && has->multiDrawIndirect;
+    device->features = (VkPhysicalDeviceFeatures){
+        .depthBiasClamp = VK_TRUE,
+        .drawIndirectFirstInstance = VK_TRUE,
+        .fragmentStoresAndAtomics = VK_TRUE,
+        .fullDrawIndexUint32 = VK_TRUE,
+        .imageCubeArray = VK_TRUE,
+        .independentBlend = VK_TRUE,
+        .depthClamp = has->depthClamp,
+        .fillModeNonSolid = has->fillModeNonSolid,
+        .multiDrawIndirect = has->multiDrawIndirect,
+        .occlusionQueryPrecise = has->occlusionQueryPrecise,
+        .samplerAnisotropy = has->samplerAnisotropy,
+        .sampleRateShading = has->sampleRateShading,
+        .shaderClipDistance = has->shaderClipDistance,
+        .shaderCullDistance = has->shaderCullDistance,
+        .shaderImageGatherExtended = has->shaderImageGatherExtended,
+        .shaderStorageImageExtendedFormats = has->shaderStorageImageExtendedFormats,
+        .shaderStorageImageWriteWithoutFormat = has->shaderStorageImageWriteWithoutFormat,
+        .textureCompressionBC = has->textureCompressionBC,
+    };
+
+    link_request(device, request);
+    request->base.features = device->features;
+    request->v11.shaderDrawParameters = offer.v11.shaderDrawParameters;
+    request->v12.drawIndirectCount = device->has_indirect_count;
+    request->depth_clip.depthClipEnable = VK_TRUE;
+    request->lines.bresenhamLines = VK_TRUE;
+    /* Vulkan 1.3 guarantees these. */
+    request->v12.hostQueryReset = VK_TRUE;
+    request->v12.timelineSemaphore = VK_TRUE;
+    request->v13.dynamicRendering = VK_TRUE;
+    request->v13.maintenance4 = VK_TRUE;
+    request->v13.shaderDemoteToHelperInvocation = VK_TRUE;
+    request->v13.synchronization2 = VK_TRUE;
+}
+
+static void read_limits(rhi_be_device *device) {
+    VkPhysicalDeviceMaintenance4Properties buffers = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES};
+    VkPhysicalDeviceMaintenance3Properties heaps = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES, .pNext = &buffers};
+    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                       .pNext = &heaps};
+    device->instance.vkGetPhysicalDeviceProperties2(device->adapter, &all);
+    device->limits = all.properties.limits;
+    device->max_heap_size = heaps.maxMemoryAllocationSize;
+    device->max_buffer_size = buffers.maxBufferSize;
+}
+
+static rhi_result create_native_device(rhi_be_device *device) {
+    static const float priorities[RHI_QUEUE_COUNT] = {0.5f, 0.5f, 0.5f};
+    VkDeviceQueueCreateInfo queues[RHI_QUEUE_COUNT];
+    for (uint32_t i = 0; i < device->family_count; i++) {
+        queues[i] = (VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                              .queueFamilyIndex = device->families[i],
+                                              .pQueuePriorities = priorities};
+        for (rhi_queue queue = 0; queue < RHI_QUEUE_COUNT; queue++)
+            if (device->queues[queue].family == device->families[i] &&
+                device->queues[queue].index >= queues[i].queueCount)
+                queues[i].queueCount = device->queues[queue].index + 1;
+    }
+    device_request request;
+    choose_features(device, &request);
+    const VkDeviceCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+        .pNext = &request.base,
+        .queueCreateInfoCount = device->family_count,
+        .pQueueCreateInfos = queues,
+        .enabledExtensionCount = request.extension_count,
+        .ppEnabledExtensionNames = request.extensions,
+    };
+    VkDevice handle;
+    VkResult code = device->instance.vkCreateDevice(device->adapter, &info, NULL, &handle);
+    if (rhi_vk_check(device->host, code, "vkCreateDevice") != RHI_OK)
+        return RHI_ERROR_UNAVAILABLE;
+    device->handle = handle;
+#define LOAD(name) \
+    device->vk.name = (PFN_##name)device->instance.vkGetDeviceProcAddr(handle, #name);
+    RHI_VK_DEVICE_FUNCTIONS(LOAD)
+#undef LOAD
+    return RHI_OK;
+}
+
+static rhi_result start(rhi_be_device *device, const rhi_be_device_desc *desc) {
+    uint32_t adapter_count = 0;
+    rhi_result result =
+        rhi_vk_instance_create(device->host, desc->native_validation, &device->instance);
+    if (result == RHI_OK)
+        result =
+            rhi_vk_find_adapter(&device->instance, desc->adapter, &device->adapter, &adapter_count);
+    if (result != RHI_OK)
+        return result;
+    if (!device->adapter)
+        return RHI_VK_FAIL(device->host, RHI_ERROR_UNAVAILABLE, "Vulkan adapter %u is gone",
+                           desc->adapter);
+    read_limits(device);
+    rhi_vk_choose_queues(device);
+    result = find_extensions(device);
+    if (result == RHI_OK)
+        result = create_native_device(device);
+    for (rhi_queue i = 0; i < RHI_QUEUE_COUNT && result == RHI_OK; i++) {
+        rhi_vk_queue *queue = &device->queues[i];
+        device->vk.vkGetDeviceQueue(device->handle, queue->family, queue->index, &queue->handle);
+        result = rhi_vk_timeline_create(device, &queue->counter);
+    }
+    if (result != RHI_OK)
+        return result;
+    rhi_vk_probe_memory(device);
+    rhi_vk_set_name(device, VK_OBJECT_TYPE_DEVICE, (uintptr_t)device->handle, desc->label);
+
+    const VkPipelineCacheCreateInfo cache = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
+        .initialDataSize = desc->pipeline_cache.size,
+        .pInitialData = desc->pipeline_cache.data,
+    };
+    return RHI_VK_CALL(device, vkCreatePipelineCache, &cache, NULL, &device->pipeline_cache);
+}
+
+static void describe(const rhi_be_device *device, rhi_be_device_info *info) {
+    const VkPhysicalDeviceFeatures *features = &device->features;
+    VkQueue graphics = device->queues[RHI_QUEUE_GRAPHICS].handle;
+    info->features = RHI_FEATURE_PIPELINE_CACHE |
+                     (device->has_swapchain ? RHI_FEATURE_PRESENT : 0) |
+                     (device->has_timestamps ? RHI_FEATURE_TIMESTAMPS : 0) |
+                     (device->has_indirect_count ? RHI_FEATURE_INDIRECT_COUNT : 0) |
+                     (features->occlusionQueryPrecise ? RHI_FEATURE_OCCLUSION_QUERIES : 0) |
+                     (features->fillModeNonSolid ? RHI_FEATURE_WIREFRAME : 0) |
+                     (features->depthClamp ? RHI_FEATURE_DEPTH_CLAMP : 0) |
+                     (features->multiDrawIndirect ? RHI_FEATURE_NATIVE_MULTI_DRAW : 0);
+    if (device->queues[RHI_QUEUE_COMPUTE].handle != graphics)
+        info->features |= RHI_FEATURE_PARALLEL_COMPUTE_QUEUE;
+    if (device->queues[RHI_QUEUE_COPY].handle != graphics)
+        info->features |= RHI_FEATURE_PARALLEL_COPY_QUEUE;
+
+    const VkPhysicalDeviceLimits *limits = &device->limits;
+    info->limits = (rhi_limits){
+        .max_texture_extent = limits->maxImageDimension2D,
+        .max_texture_extent_3d = limits->maxImageDimension3D,
+        .max_texture_layers = limits->maxImageArrayLayers,
+        .max_anisotropy = features->samplerAnisotropy ? (uint32_t)limits->maxSamplerAnisotropy : 1,
+        .max_storage_range = limits->maxStorageBufferRange,
+        .max_heap_size = device->max_heap_size,
+    };
+    info->timestamp_period_ns = limits->timestampPeriod;
+    info->native_validation = device->instance.messenger != VK_NULL_HANDLE;
+}
+
+rhi_result rhi_vk_device_create(const rhi_host *host, const rhi_be_device_desc *desc,
+                                rhi_be_device_info *info, rhi_be_device **device) {
+    rhi_be_device *created = host->allocate(host, sizeof *created);
+    if (!created)
+        return RHI_ERROR_OUT_OF_MEMORY;
+    created->host = host;
+    rhi_result result = start(created, desc);
+    if (result != RHI_OK) {
+        rhi_vk_device_destroy(created);
+        return result;
+    }
+    describe(created, info);
+    *device = created;
+    return RHI_OK;
+}
+
+void rhi_vk_device_destroy(rhi_be_device *device) {
+    if (device->handle) {
+        (void)device->vk.vkDeviceWaitIdle(device->handle);
+        device->vk.vkDestroyPipelineCache(device->handle, device->pipeline_cache, NULL);
+        for (rhi_queue queue = 0; queue < RHI_QUEUE_COUNT; queue++)
+            device->vk.vkDestroySemaphore(device->handle, device->queues[queue].counter, NULL);
+        device->vk.vkDestroyDevice(device->handle, NULL);
+    }
+    rhi_vk_instance_destroy(&device->instance);
+    rhi_vk_free(device, device->submit_scratch);
+    rhi_vk_free(device, device);
+}

@@ -1,0 +1,248 @@
+/* The Vulkan backend's objects, and what its files share. */
+#ifndef RHI_VK_INTERNAL_H
+#define RHI_VK_INTERNAL_H
+
+#include <rhi/backend.h>
+#include <volk.h>
+
+#include "functions.h"
+
+#define RHI_VK_COUNT_OF(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))
+
+enum {
+    RHI_VK_MAX_FAMILIES = 16
+};
+
+typedef struct rhi_vk_instance {
+    const rhi_host *host;
+    VkInstance handle;
+    VkDebugUtilsMessengerEXT messenger; /* set when the validation layer is on */
+    bool has_debug_utils;
+    bool has_surface[RHI_WINDOW_OTHER]; /* by rhi_window_system; NONE stands for VK_KHR_surface */
+    PFN_vkGetInstanceProcAddr vkGetInstanceProcAddr;
+#define RHI_VK_MEMBER(name) PFN_##name name;
+    RHI_VK_INSTANCE_FUNCTIONS(RHI_VK_MEMBER)
+#undef RHI_VK_MEMBER
+} rhi_vk_instance;
+
+typedef struct rhi_vk_queue {
+    VkQueue handle; /* several may be the same */
+    uint32_t family, index;
+    VkSemaphore counter;
+} rhi_vk_queue;
+
+struct rhi_be_device {
+    const rhi_host *host;
+    VkDevice handle;
+    struct VolkDeviceTable vk;
+    rhi_vk_instance instance;
+    VkPhysicalDevice adapter;
+
+    VkPhysicalDeviceLimits limits;
+    VkPhysicalDeviceFeatures features; /* those enabled */
+    VkDeviceSize max_heap_size, max_buffer_size;
+    bool has_swapchain, has_indirect_count, has_depth_clip, has_bresenham_lines, has_timestamps;
+
+    rhi_vk_queue queues[RHI_QUEUE_COUNT];
+    uint32_t families[RHI_QUEUE_COUNT]; /* the distinct ones, which share every resource */
+    uint32_t family_count;
+    VkSemaphore unawaited_image; /* an acquired image's; the next graphics batch waits for it */
+    VkCommandBufferSubmitInfo *submit_scratch;
+    uint32_t submit_capacity;
+
+    VkPhysicalDeviceMemoryProperties memory;
+    uint32_t allowed_memory_types[RHI_HEAP_CLASS_COUNT];
+    uint32_t heap_count, sampler_count; /* Vulkan leaves it undefined to pass their limits */
+
+    VkPipelineCache pipeline_cache;
+};
+
+struct rhi_be_heap {
+    VkDeviceMemory handle;
+    uint8_t *mapping;
+};
+
+struct rhi_be_buffer {
+    VkBuffer handle;
+    bool readback;
+};
+
+struct rhi_be_texture {
+    VkImage handle;
+    rhi_format format;
+    VkImageAspectFlags aspects;
+    VkImageLayout read_layout; /* for SHADER_READ and DEPTH_READ */
+    bool presentable;
+};
+
+struct rhi_be_view {
+    VkImageView handle;
+    rhi_format format;
+};
+
+struct rhi_be_sampler {
+    VkSampler handle;
+};
+
+/* All that binding a group or pushing constants needs to know of the pipeline. */
+typedef struct rhi_vk_bind_target {
+    VkPipelineLayout layout;
+    VkShaderStageFlags stages;
+    VkPipelineBindPoint point;
+} rhi_vk_bind_target;
+
+/* The descriptor sets of one group of one layout. They are all of one size, so its pools cannot
+ * fragment, and a destroyed group's set simply waits for the next group. */
+typedef struct rhi_vk_set_store {
+    VkDescriptorSetLayout layout;
+    struct rhi_vk_set_pool *pools;
+    rhi_be_bind_group *unused;
+} rhi_vk_set_store;
+
+struct rhi_be_layout {
+    const rhi_layout *desc;
+    rhi_vk_bind_target graphics, compute;
+    rhi_vk_set_store stores[RHI_MAX_BIND_GROUPS];
+};
+
+struct rhi_be_bind_group {
+    VkDescriptorSet set;
+    uint32_t number;
+    rhi_vk_set_store *store;
+    rhi_be_bind_group *next_unused;
+};
+
+struct rhi_be_pipeline {
+    VkPipeline handle;
+    rhi_vk_bind_target target;
+};
+
+struct rhi_be_query_pool {
+    VkQueryPool handle;
+};
+
+struct rhi_be_list {
+    /* What a run of draws needs, copied here so that each command is a load and a jump. */
+    VkCommandBuffer handle;
+    rhi_vk_bind_target target;
+    PFN_vkCmdDraw draw;
+    PFN_vkCmdDrawIndexed draw_indexed;
+    PFN_vkCmdPushConstants push_constants;
+    PFN_vkCmdBindDescriptorSets bind_sets;
+
+    const struct VolkDeviceTable *vk;
+    rhi_be_device *device;
+    VkCommandPool pool;
+    VkPipelineStageFlags2 shader_stages; /* those that its queue has */
+    bool wrote_readback;
+};
+
+#define RHI_VK_DECLARE(result, name, parameters) result rhi_vk_##name parameters;
+RHI_BACKEND_REQUIRED_FUNCTIONS(RHI_VK_DECLARE)
+RHI_BACKEND_OPTIONAL_FUNCTIONS(RHI_VK_DECLARE)
+#undef RHI_VK_DECLARE
+
+const rhi_backend *rhi_vulkan_backend(void);
+
+/* ---- backend.c ---- */
+
+/* Reports a failed `call` and gives the matching result. Success codes give RHI_OK. */
+rhi_result rhi_vk_check(const rhi_host *host, VkResult code, const char *call);
+
+/* Calls a device function that returns a VkResult. */
+#define RHI_VK_CALL(device, name, ...) \
+    rhi_vk_check((device)->host, (device)->vk.name((device)->handle, __VA_ARGS__), #name)
+
+/* Reports an error, as printf formats it, and gives `result`. */
+#define RHI_VK_FAIL(host, result, ...) \
+    ((host)->report(host, RHI_SEVERITY_ERROR, RHI_MESSAGE_BACKEND, __VA_ARGS__), (result))
+
+static inline void *rhi_vk_allocate(const rhi_be_device *device, size_t size) {
+    return device->host->allocate(device->host, size);
+}
+
+static inline void rhi_vk_free(const rhi_be_device *device, void *memory) {
+    device->host->free(device->host, memory);
+}
+
+/* Names an object for debuggers and the validation layer. */
+void rhi_vk_set_name(const rhi_be_device *device, VkObjectType type, uint64_t handle,
+                     const char *name);
+
+bool rhi_vk_lists_extension(const VkExtensionProperties *extensions, uint32_t count,
+                            const char *name);
+
+/* ---- instance.c and adapter.c ---- */
+
+/* `instance` arrives zeroed, and is destroyed whether or not this succeeds. */
+rhi_result rhi_vk_instance_create(const rhi_host *host, bool validate, rhi_vk_instance *instance);
+void rhi_vk_instance_destroy(rhi_vk_instance *instance);
+
+/* Finds usable adapter `index`, which is null if there are not that many. Fails with none. */
+rhi_result rhi_vk_find_adapter(const rhi_vk_instance *instance, uint32_t index,
+                               VkPhysicalDevice *adapter, uint32_t *count);
+
+/* ---- queue.c ---- */
+
+/* Sets each queue's family and index, and the list of families. */
+void rhi_vk_choose_queues(rhi_be_device *device);
+
+/* The initial value is 0. */
+rhi_result rhi_vk_timeline_create(rhi_be_device *device, VkSemaphore *semaphore);
+rhi_result rhi_vk_timeline_wait(rhi_be_device *device, VkSemaphore semaphore, uint64_t value,
+                                uint64_t timeout_ns);
+
+static inline VkSemaphoreSubmitInfo rhi_vk_semaphore_point(VkSemaphore semaphore, uint64_t value) {
+    return (VkSemaphoreSubmitInfo){.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO,
+                                   .semaphore = semaphore,
+                                   .value = value,
+                                   .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
+}
+
+/* A graphics batch without commands. It waits for the unawaited image, if there is one. */
+rhi_result rhi_vk_submit_signals(rhi_be_device *device, const VkSemaphoreSubmitInfo *signals,
+                                 uint32_t count);
+
+/* ---- memory.c, resource.c and format.c ---- */
+
+/* Finds the memory types that suit every resource of each heap class. */
+void rhi_vk_probe_memory(rhi_be_device *device);
+
+VkMemoryRequirements rhi_vk_buffer_memory(const rhi_be_device *device, const rhi_buffer_desc *desc);
+VkMemoryRequirements rhi_vk_texture_memory(const rhi_be_device *device,
+                                           const rhi_texture_desc *desc);
+
+/* VK_FORMAT_UNDEFINED for a format that the backend does not know. */
+VkFormat rhi_vk_format(rhi_format format);
+VkImageAspectFlags rhi_vk_format_aspects(rhi_format format);
+VkImageUsageFlags rhi_vk_image_usage(rhi_format format, rhi_texture_usage usage);
+
+/* Depth keeps one layout whether it is sampled, tested against or both. */
+static inline VkImageLayout rhi_vk_read_layout(rhi_format format) {
+    return rhi_format_has_depth(format) ? VK_IMAGE_LAYOUT_DEPTH_STENCIL_READ_ONLY_OPTIMAL
+                                        : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
+}
+
+static inline VkImageSubresourceRange rhi_vk_range(VkImageAspectFlags aspects,
+                                                   const rhi_texture_range *range) {
+    return (VkImageSubresourceRange){aspects, range->first_mip, range->mip_count,
+                                     range->first_layer, range->layer_count};
+}
+
+/* The two enums are in the same order, after RHI_COMPARE_OFF. */
+static inline VkCompareOp rhi_vk_compare(rhi_compare compare) {
+    return compare == RHI_COMPARE_OFF ? VK_COMPARE_OP_ALWAYS
+                                      : (VkCompareOp)(compare - RHI_COMPARE_NEVER);
+}
+
+/* ---- barrier.c and surface.c ---- */
+
+/* Makes the list's copies visible to the CPU, which waiting for a semaphore alone does not. */
+void rhi_vk_barrier_to_host(rhi_be_list *list);
+
+/* The instance extension for a window system; for RHI_WINDOW_NONE, the one that all need. */
+const char *rhi_vk_surface_extension(rhi_window_system system);
+rhi_result rhi_vk_surface_create(const rhi_vk_instance *instance, const rhi_window *window,
+                                 VkSurfaceKHR *surface);
+
+#endif

@@ -1,0 +1,106 @@
+/* Heaps and their memory types. A heap never mixes buffers with images, so
+ * bufferImageGranularity does not arise. */
+#include "internal.h"
+
+enum {
+    NO_MEMORY_TYPE = VK_MAX_MEMORY_TYPES
+};
+
+/* Vulkan promises that a buffer with fewer usages fits wherever one with more does, that all
+ * colour images of one tiling fit the same types, and that all of one depth format do. */
+void rhi_vk_probe_memory(rhi_be_device *device) {
+    device->instance.vkGetPhysicalDeviceMemoryProperties(device->adapter, &device->memory);
+    const rhi_buffer_desc buffer = {.size = 256, .usage = ~(rhi_buffer_usage)0};
+    rhi_texture_desc texture = {.format = RHI_FORMAT_RGBA8_UNORM,
+                                .width = 64,
+                                .height = 64,
+                                .depth = 1,
+                                .layer_count = 1,
+                                .mip_count = 1,
+                                .sample_count = 1,
+                                .usage = RHI_TEXTURE_TARGET};
+    uint32_t *allowed = device->allowed_memory_types;
+    allowed[RHI_HEAP_BUFFERS] = rhi_vk_buffer_memory(device, &buffer).memoryTypeBits;
+    uint32_t image_types = rhi_vk_texture_memory(device, &texture).memoryTypeBits;
+    for (texture.format = RHI_FORMAT_NONE; texture.format < RHI_FORMAT_COUNT; texture.format++) {
+        rhi_format_support support = {0};
+        if (rhi_format_has_depth(texture.format))
+            rhi_vk_format_support(device, texture.format, &support);
+        if (support.caps & RHI_FORMAT_CAP_TARGET)
+            image_types &= rhi_vk_texture_memory(device, &texture).memoryTypeBits;
+    }
+    allowed[RHI_HEAP_TEXTURES] = allowed[RHI_HEAP_TARGETS] = image_types;
+}
+
+/* Vulkan lists a type before any that has the same properties and more, so the first match is the
+ * plainest: uploads do not take the small window onto video memory, nor textures mappable memory.
+ */
+static uint32_t find_memory_type(const rhi_be_device *device, uint32_t allowed,
+                                 VkMemoryPropertyFlags needed) {
+    for (uint32_t type = 0; type < device->memory.memoryTypeCount; type++)
+        if ((allowed >> type & 1) &&
+            (device->memory.memoryTypes[type].propertyFlags & needed) == needed)
+            return type;
+    return NO_MEMORY_TYPE;
+}
+
+static uint32_t choose_memory_type(const rhi_be_device *device, const rhi_heap_desc *desc) {
+    const VkMemoryPropertyFlags mapped =
+        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    const VkMemoryPropertyFlags best[RHI_MEMORY_COUNT] = {
+        [RHI_MEMORY_DEVICE] = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
+        [RHI_MEMORY_UPLOAD] = mapped,
+        [RHI_MEMORY_READBACK] = mapped | VK_MEMORY_PROPERTY_HOST_CACHED_BIT,
+    };
+    uint32_t allowed = device->allowed_memory_types[desc->holds];
+    uint32_t type = find_memory_type(device, allowed, best[desc->memory]);
+    return type != NO_MEMORY_TYPE ? type
+                                  : find_memory_type(device, allowed, best[desc->memory] & mapped);
+}
+
+rhi_result rhi_vk_heap_create(rhi_be_device *device, const rhi_heap_desc *desc,
+                              rhi_be_heap **heap) {
+    uint32_t type = choose_memory_type(device, desc);
+    if (type == NO_MEMORY_TYPE)
+        return RHI_VK_FAIL(device->host, RHI_ERROR_UNSUPPORTED,
+                           "heap '%s': no memory type suits all that it may hold", desc->label);
+    VkDeviceSize room = device->memory.memoryHeaps[device->memory.memoryTypes[type].heapIndex].size;
+    if (desc->size > room || desc->size > device->max_heap_size)
+        return RHI_VK_FAIL(device->host, RHI_ERROR_OUT_OF_MEMORY,
+                           "heap '%s': %llu bytes are more than the device can allocate",
+                           desc->label, (unsigned long long)desc->size);
+    if (device->heap_count == device->limits.maxMemoryAllocationCount)
+        return RHI_VK_FAIL(device->host, RHI_ERROR_OUT_OF_MEMORY,
+                           "heap '%s': the driver allows only %u heaps", desc->label,
+                           device->heap_count);
+
+    rhi_be_heap *created = rhi_vk_allocate(device, sizeof *created);
+    if (!created)
+        return RHI_ERROR_OUT_OF_MEMORY;
+    const VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                       .allocationSize = desc->size,
+                                       .memoryTypeIndex = type};
+    rhi_result result = RHI_VK_CALL(device, vkAllocateMemory, &info, NULL, &created->handle);
+    if (result != RHI_OK) {
+        rhi_vk_free(device, created);
+        return result;
+    }
+    device->heap_count++;
+    void *mapping = NULL;
+    if (desc->memory != RHI_MEMORY_DEVICE)
+        result = RHI_VK_CALL(device, vkMapMemory, created->handle, 0, VK_WHOLE_SIZE, 0, &mapping);
+    if (result != RHI_OK) {
+        rhi_vk_heap_destroy(device, created);
+        return result;
+    }
+    created->mapping = mapping;
+    rhi_vk_set_name(device, VK_OBJECT_TYPE_DEVICE_MEMORY, (uint64_t)created->handle, desc->label);
+    *heap = created;
+    return RHI_OK;
+}
+
+void rhi_vk_heap_destroy(rhi_be_device *device, rhi_be_heap *heap) {
+    device->vk.vkFreeMemory(device->handle, heap->handle, NULL);
+    device->heap_count--;
+    rhi_vk_free(device, heap);
+}

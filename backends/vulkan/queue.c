@@ -1,0 +1,130 @@
+/* Choosing queues, and submitting to them. Each has a timeline semaphore for its counter. */
+#include "internal.h"
+
+/* The first family whose graphics, compute and copy abilities are exactly those of `queue`. */
+static uint32_t find_family(const VkQueueFamilyProperties *families, uint32_t count,
+                            rhi_queue queue, uint32_t fallback) {
+    static const VkQueueFlags engines[RHI_QUEUE_COUNT] = {
+        [RHI_QUEUE_GRAPHICS] = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT,
+        [RHI_QUEUE_COMPUTE] = VK_QUEUE_COMPUTE_BIT,
+    };
+    for (uint32_t i = 0; i < count; i++) {
+        const VkQueueFamilyProperties *family = &families[i];
+        if ((family->queueFlags & engines[RHI_QUEUE_GRAPHICS]) != engines[queue])
+            continue;
+        /* The RHI copies any box of texels, which some transfer engines cannot. Video and optical
+         * flow engines also copy, but are not there for that. */
+        VkExtent3D grain = family->minImageTransferGranularity;
+        VkQueueFlags flags = family->queueFlags &
+                             ~(VkQueueFlags)(VK_QUEUE_SPARSE_BINDING_BIT | VK_QUEUE_PROTECTED_BIT);
+        if (queue != RHI_QUEUE_COPY || (flags == VK_QUEUE_TRANSFER_BIT && grain.width == 1 &&
+                                        grain.height == 1 && grain.depth == 1))
+            return i;
+    }
+    return fallback;
+}
+
+void rhi_vk_choose_queues(rhi_be_device *device) {
+    VkQueueFamilyProperties families[RHI_VK_MAX_FAMILIES];
+    uint32_t count = RHI_VK_MAX_FAMILIES;
+    device->instance.vkGetPhysicalDeviceQueueFamilyProperties(device->adapter, &count, families);
+
+    /* A queue without a family of its own takes the previous one's: another queue of that family
+     * if there is one, and else the same. */
+    uint32_t taken[RHI_VK_MAX_FAMILIES] = {0};
+    uint32_t family = 0;
+    device->has_timestamps = true;
+    for (rhi_queue queue = 0; queue < RHI_QUEUE_COUNT; queue++) {
+        family = find_family(families, count, queue, family);
+        if (taken[family] == 0)
+            device->families[device->family_count++] = family;
+        if (taken[family] < families[family].queueCount)
+            taken[family]++;
+        device->queues[queue].family = family;
+        device->queues[queue].index = taken[family] - 1;
+        if (queue != RHI_QUEUE_COPY && families[family].timestampValidBits == 0)
+            device->has_timestamps = false;
+    }
+}
+
+rhi_result rhi_vk_timeline_create(rhi_be_device *device, VkSemaphore *semaphore) {
+    const VkSemaphoreTypeCreateInfo type = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                            .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+    const VkSemaphoreCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO,
+                                        .pNext = &type};
+    return RHI_VK_CALL(device, vkCreateSemaphore, &info, NULL, semaphore);
+}
+
+rhi_result rhi_vk_timeline_wait(rhi_be_device *device, VkSemaphore semaphore, uint64_t value,
+                                uint64_t timeout_ns) {
+    const VkSemaphoreWaitInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+                                      .semaphoreCount = 1,
+                                      .pSemaphores = &semaphore,
+                                      .pValues = &value};
+    VkResult code = device->vk.vkWaitSemaphores(device->handle, &info, timeout_ns);
+    return code == VK_TIMEOUT ? RHI_TIMEOUT : rhi_vk_check(device->host, code, "vkWaitSemaphores");
+}
+
+rhi_result rhi_vk_queue_poll(rhi_be_device *device, rhi_queue queue, uint64_t *completed) {
+    return RHI_VK_CALL(device, vkGetSemaphoreCounterValue, device->queues[queue].counter,
+                       completed);
+}
+
+rhi_result rhi_vk_queue_wait(rhi_be_device *device, rhi_queue queue, uint64_t value,
+                             uint64_t timeout_ns) {
+    return rhi_vk_timeline_wait(device, device->queues[queue].counter, value, timeout_ns);
+}
+
+/* Submits the first `desc->list_count` entries of the scratch array. */
+static rhi_result submit_batch(rhi_be_device *device, const rhi_be_submit_desc *desc,
+                               const VkSemaphoreSubmitInfo *signals, uint32_t signal_count) {
+    VkSemaphoreSubmitInfo waits[RHI_QUEUE_COUNT + 1];
+    uint32_t wait_count = 0;
+    for (rhi_queue other = 0; other < RHI_QUEUE_COUNT; other++)
+        if (desc->waits[other])
+            waits[wait_count++] =
+                rhi_vk_semaphore_point(device->queues[other].counter, desc->waits[other]);
+    bool awaits_image = desc->queue == RHI_QUEUE_GRAPHICS && device->unawaited_image;
+    if (awaits_image)
+        waits[wait_count++] = rhi_vk_semaphore_point(device->unawaited_image, 0);
+
+    const VkSubmitInfo2 batch = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
+        .waitSemaphoreInfoCount = wait_count,
+        .pWaitSemaphoreInfos = waits,
+        .commandBufferInfoCount = desc->list_count,
+        .pCommandBufferInfos = device->submit_scratch,
+        .signalSemaphoreInfoCount = signal_count,
+        .pSignalSemaphoreInfos = signals,
+    };
+    VkResult code =
+        device->vk.vkQueueSubmit2(device->queues[desc->queue].handle, 1, &batch, VK_NULL_HANDLE);
+    if (awaits_image && code == VK_SUCCESS)
+        device->unawaited_image = VK_NULL_HANDLE;
+    return rhi_vk_check(device->host, code, "vkQueueSubmit2");
+}
+
+rhi_result rhi_vk_submit_signals(rhi_be_device *device, const VkSemaphoreSubmitInfo *signals,
+                                 uint32_t count) {
+    const rhi_be_submit_desc no_lists = {.queue = RHI_QUEUE_GRAPHICS};
+    return submit_batch(device, &no_lists, signals, count);
+}
+
+rhi_result rhi_vk_queue_submit(rhi_be_device *device, const rhi_be_submit_desc *desc) {
+    if (desc->list_count > device->submit_capacity) {
+        uint32_t capacity = 2 * desc->list_count;
+        VkCommandBufferSubmitInfo *larger = rhi_vk_allocate(device, capacity * sizeof *larger);
+        if (!larger)
+            return RHI_ERROR_OUT_OF_MEMORY;
+        rhi_vk_free(device, device->submit_scratch);
+        device->submit_scratch = larger;
+        device->submit_capacity = capacity;
+    }
+    for (uint32_t i = 0; i < desc->list_count; i++)
+        device->submit_scratch[i] =
+            (VkCommandBufferSubmitInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
+                                        .commandBuffer = desc->lists[i]->handle};
+    const VkSemaphoreSubmitInfo signal =
+        rhi_vk_semaphore_point(device->queues[desc->queue].counter, desc->signal);
+    return submit_batch(device, desc, &signal, 1);
+}

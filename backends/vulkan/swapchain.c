@@ -1,0 +1,261 @@
+/* Swapchains. Two kinds of binary semaphore are reused here, each only when that is provably safe:
+ * a present's when its image has been acquired again, and an acquire's when its frame is done. */
+#include "internal.h"
+
+enum {
+    /* One more than can be in flight, so that waiting for the oldest does not block. */
+    ACQUIRE_SEMAPHORES = RHI_MAX_FRAMES_IN_FLIGHT + 1,
+    MAX_SURFACE_FORMATS = 256,
+};
+
+struct rhi_be_swapchain {
+    VkSurfaceKHR surface;
+    VkSwapchainKHR handle;
+    rhi_format format;
+    rhi_be_texture images[RHI_MAX_SWAPCHAIN_IMAGES];
+    VkSemaphore drawn[RHI_MAX_SWAPCHAIN_IMAGES]; /* by image */
+    VkSemaphore acquired[ACQUIRE_SEMAPHORES];    /* by frame */
+    VkSemaphore frames_done;
+    uint64_t frame; /* how many have been presented */
+    uint32_t image; /* the acquired one */
+};
+
+static rhi_result choose_format(rhi_be_device *device, rhi_be_swapchain *swapchain, bool srgb) {
+    VkSurfaceFormatKHR offered[MAX_SURFACE_FORMATS];
+    uint32_t count = MAX_SURFACE_FORMATS;
+    VkResult code = device->instance.vkGetPhysicalDeviceSurfaceFormatsKHR(
+        device->adapter, swapchain->surface, &count, offered);
+    if (code < 0)
+        return rhi_vk_check(device->host, code, "vkGetPhysicalDeviceSurfaceFormatsKHR");
+    const rhi_format wanted[] = {srgb ? RHI_FORMAT_BGRA8_SRGB : RHI_FORMAT_BGRA8_UNORM,
+                                 srgb ? RHI_FORMAT_RGBA8_SRGB : RHI_FORMAT_RGBA8_UNORM};
+    for (uint32_t choice = 0; choice < RHI_VK_COUNT_OF(wanted); choice++)
+        for (uint32_t i = 0; i < count; i++)
+            if (offered[i].format == rhi_vk_format(wanted[choice]) &&
+                offered[i].colorSpace == VK_COLOR_SPACE_SRGB_NONLINEAR_KHR) {
+                swapchain->format = wanted[choice];
+                return RHI_OK;
+            }
+    return RHI_VK_FAIL(device->host, RHI_ERROR_UNSUPPORTED, "the window offers no 8-bit %s format",
+                       srgb ? "sRGB" : "UNORM");
+}
+
+static rhi_result attach(rhi_be_device *device, const rhi_swapchain_desc *desc,
+                         rhi_be_swapchain *swapchain) {
+    rhi_result result =
+        rhi_vk_surface_create(&device->instance, &desc->window, &swapchain->surface);
+    if (result != RHI_OK)
+        return result;
+    VkBool32 supported = VK_FALSE;
+    VkResult code = device->instance.vkGetPhysicalDeviceSurfaceSupportKHR(
+        device->adapter, device->queues[RHI_QUEUE_GRAPHICS].family, swapchain->surface, &supported);
+    if (code < 0)
+        return rhi_vk_check(device->host, code, "vkGetPhysicalDeviceSurfaceSupportKHR");
+    if (!supported)
+        return RHI_VK_FAIL(device->host, RHI_ERROR_UNSUPPORTED,
+                           "this adapter cannot present to the window's display; try another");
+
+    const VkSemaphoreCreateInfo binary = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
+    result = choose_format(device, swapchain, desc->srgb);
+    for (uint32_t i = 0; i < ACQUIRE_SEMAPHORES && result == RHI_OK; i++)
+        result = RHI_VK_CALL(device, vkCreateSemaphore, &binary, NULL, &swapchain->acquired[i]);
+    return result == RHI_OK ? rhi_vk_timeline_create(device, &swapchain->frames_done) : result;
+}
+
+rhi_result rhi_vk_swapchain_create(rhi_be_device *device, const rhi_swapchain_desc *desc,
+                                   rhi_format *format, rhi_be_swapchain **swapchain) {
+    rhi_be_swapchain *created = rhi_vk_allocate(device, sizeof *created);
+    if (!created)
+        return RHI_ERROR_OUT_OF_MEMORY;
+    rhi_result result = attach(device, desc, created);
+    if (result != RHI_OK) {
+        rhi_vk_swapchain_destroy(device, created);
+        return result;
+    }
+    *format = created->format;
+    *swapchain = created;
+    return RHI_OK;
+}
+
+/* The RHI's counter covers neither presents nor the batches that signal for them. */
+static void wait_for_presents(rhi_be_device *device) {
+    if (device->unawaited_image)
+        (void)rhi_vk_submit_signals(device, NULL, 0);
+    device->unawaited_image = VK_NULL_HANDLE;
+    (void)device->vk.vkQueueWaitIdle(device->queues[RHI_QUEUE_GRAPHICS].handle);
+}
+
+static void destroy_images(rhi_be_device *device, rhi_be_swapchain *swapchain) {
+    device->vk.vkDestroySwapchainKHR(device->handle, swapchain->handle, NULL);
+    swapchain->handle = VK_NULL_HANDLE;
+    for (uint32_t i = 0; i < RHI_MAX_SWAPCHAIN_IMAGES; i++) {
+        device->vk.vkDestroySemaphore(device->handle, swapchain->drawn[i], NULL);
+        swapchain->drawn[i] = VK_NULL_HANDLE;
+    }
+}
+
+void rhi_vk_swapchain_destroy(rhi_be_device *device, rhi_be_swapchain *swapchain) {
+    if (swapchain->handle)
+        wait_for_presents(device);
+    destroy_images(device, swapchain);
+    for (uint32_t i = 0; i < ACQUIRE_SEMAPHORES; i++)
+        device->vk.vkDestroySemaphore(device->handle, swapchain->acquired[i], NULL);
+    device->vk.vkDestroySemaphore(device->handle, swapchain->frames_done, NULL);
+    device->instance.vkDestroySurfaceKHR(device->instance.handle, swapchain->surface, NULL);
+    rhi_vk_free(device, swapchain);
+}
+
+static uint32_t clamp(uint32_t value, uint32_t least, uint32_t most) {
+    return value < least ? least : value > most ? most : value;
+}
+
+/* Falls back to vsync, which every surface has. */
+static VkPresentModeKHR choose_present_mode(const rhi_be_device *device, VkSurfaceKHR surface,
+                                            rhi_present_mode *mode) {
+    static const VkPresentModeKHR modes[] = {
+        [RHI_PRESENT_VSYNC] = VK_PRESENT_MODE_FIFO_KHR,
+        [RHI_PRESENT_MAILBOX] = VK_PRESENT_MODE_MAILBOX_KHR,
+        [RHI_PRESENT_IMMEDIATE] = VK_PRESENT_MODE_IMMEDIATE_KHR,
+    };
+    VkPresentModeKHR offered[16];
+    uint32_t count = RHI_VK_COUNT_OF(offered);
+    if (device->instance.vkGetPhysicalDeviceSurfacePresentModesKHR(device->adapter, surface, &count,
+                                                                   offered) >= 0)
+        for (uint32_t i = 0; i < count; i++)
+            if (offered[i] == modes[*mode])
+                return offered[i];
+    *mode = RHI_PRESENT_VSYNC;
+    return VK_PRESENT_MODE_FIFO_KHR;
+}
+
+static rhi_result adopt_images(rhi_be_device *device, rhi_be_swapchain *swapchain,
+                               rhi_be_swapchain_config *config) {
+    uint32_t count = 0;
+    rhi_result result =
+        RHI_VK_CALL(device, vkGetSwapchainImagesKHR, swapchain->handle, &count, NULL);
+    if (result != RHI_OK)
+        return result;
+    if (count > RHI_MAX_SWAPCHAIN_IMAGES)
+        return RHI_VK_FAIL(device->host, RHI_ERROR_UNSUPPORTED,
+                           "the driver made %u swapchain images, and the RHI takes at most %d",
+                           count, RHI_MAX_SWAPCHAIN_IMAGES);
+    VkImage images[RHI_MAX_SWAPCHAIN_IMAGES];
+    result = RHI_VK_CALL(device, vkGetSwapchainImagesKHR, swapchain->handle, &count, images);
+
+    const VkSemaphoreCreateInfo binary = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
+    for (uint32_t i = 0; i < count && result == RHI_OK; i++) {
+        swapchain->images[i] = (rhi_be_texture){.handle = images[i],
+                                                .format = swapchain->format,
+                                                .aspects = VK_IMAGE_ASPECT_COLOR_BIT,
+                                                .read_layout = VK_IMAGE_LAYOUT_GENERAL,
+                                                .presentable = true};
+        config->images[i] = &swapchain->images[i];
+        result = RHI_VK_CALL(device, vkCreateSemaphore, &binary, NULL, &swapchain->drawn[i]);
+    }
+    config->image_count = count;
+    return result;
+}
+
+rhi_result rhi_vk_swapchain_configure(rhi_be_device *device, rhi_be_swapchain *swapchain,
+                                      rhi_be_swapchain_config *config) {
+    VkSurfaceCapabilitiesKHR surface;
+    VkResult code = device->instance.vkGetPhysicalDeviceSurfaceCapabilitiesKHR(
+        device->adapter, swapchain->surface, &surface);
+    if (code < 0)
+        return rhi_vk_check(device->host, code, "vkGetPhysicalDeviceSurfaceCapabilitiesKHR");
+    /* On Wayland the swapchain decides the window's size; elsewhere it is the other way round. */
+    VkExtent2D extent = surface.currentExtent;
+    if (extent.width == UINT32_MAX)
+        extent = (VkExtent2D){
+            clamp(config->width, surface.minImageExtent.width, surface.maxImageExtent.width),
+            clamp(config->height, surface.minImageExtent.height, surface.maxImageExtent.height)};
+    if (extent.width == 0 || extent.height == 0)
+        return RHI_SKIP_FRAME;
+    config->width = extent.width;
+    config->height = extent.height;
+
+    /* The lowest bit, which is OPAQUE where that is offered. */
+    VkCompositeAlphaFlagsKHR alpha = surface.supportedCompositeAlpha;
+    alpha &= ~alpha + 1;
+    const VkSwapchainCreateInfoKHR info = {
+        .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
+        .surface = swapchain->surface,
+        .minImageCount = clamp(config->image_count, surface.minImageCount,
+                               surface.maxImageCount ? surface.maxImageCount : UINT32_MAX),
+        .imageFormat = rhi_vk_format(swapchain->format),
+        .imageColorSpace = VK_COLOR_SPACE_SRGB_NONLINEAR_KHR,
+        .imageExtent = extent,
+        .imageArrayLayers = 1,
+        .imageUsage =
+            rhi_vk_image_usage(swapchain->format, RHI_TEXTURE_TARGET) & surface.supportedUsageFlags,
+        .preTransform = surface.supportedTransforms & VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR
+                            ? VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR
+                            : surface.currentTransform,
+        .compositeAlpha = (VkCompositeAlphaFlagBitsKHR)alpha,
+        .presentMode = choose_present_mode(device, swapchain->surface, &config->present_mode),
+        .clipped = VK_FALSE, /* frames can be read back, so hidden pixels matter too */
+        .oldSwapchain = swapchain->handle,
+    };
+    wait_for_presents(device);
+    VkSwapchainKHR replacement = VK_NULL_HANDLE;
+    code = device->vk.vkCreateSwapchainKHR(device->handle, &info, NULL, &replacement);
+    destroy_images(device, swapchain); /* the old swapchain is retired even on failure */
+    if (code == VK_ERROR_OUT_OF_DATE_KHR)
+        return RHI_SKIP_FRAME;
+    if (code < 0)
+        return rhi_vk_check(device->host, code, "vkCreateSwapchainKHR");
+    swapchain->handle = replacement;
+    return adopt_images(device, swapchain, config);
+}
+
+rhi_result rhi_vk_swapchain_acquire(rhi_be_device *device, rhi_be_swapchain *swapchain,
+                                    uint32_t *image) {
+    if (swapchain->frame >= ACQUIRE_SEMAPHORES) {
+        rhi_result result =
+            rhi_vk_timeline_wait(device, swapchain->frames_done,
+                                 swapchain->frame - ACQUIRE_SEMAPHORES + 1, RHI_WAIT_FOREVER);
+        if (result != RHI_OK)
+            return result;
+    }
+    /* A suboptimal image is held like any other; presenting it asks for new ones. */
+    VkResult code =
+        device->vk.vkAcquireNextImageKHR(device->handle, swapchain->handle, UINT64_MAX,
+                                         swapchain->acquired[swapchain->frame % ACQUIRE_SEMAPHORES],
+                                         VK_NULL_HANDLE, &swapchain->image);
+    if (code == VK_ERROR_OUT_OF_DATE_KHR || code == VK_TIMEOUT || code == VK_NOT_READY)
+        return RHI_SKIP_FRAME;
+    *image = swapchain->image;
+    return rhi_vk_check(device->host, code, "vkAcquireNextImageKHR");
+}
+
+/* The wait joins the next graphics batch, which saves a submission of its own unless another
+ * window's is already due. */
+rhi_result rhi_vk_swapchain_wait_image(rhi_be_device *device, rhi_be_swapchain *swapchain) {
+    rhi_result result = device->unawaited_image ? rhi_vk_submit_signals(device, NULL, 0) : RHI_OK;
+    device->unawaited_image = swapchain->acquired[swapchain->frame % ACQUIRE_SEMAPHORES];
+    return result;
+}
+
+rhi_result rhi_vk_swapchain_present(rhi_be_device *device, rhi_be_swapchain *swapchain) {
+    VkSemaphore drawn = swapchain->drawn[swapchain->image];
+    const VkSemaphoreSubmitInfo signals[] = {
+        rhi_vk_semaphore_point(drawn, 0),
+        rhi_vk_semaphore_point(swapchain->frames_done, swapchain->frame + 1),
+    };
+    rhi_result result = rhi_vk_submit_signals(device, signals, RHI_VK_COUNT_OF(signals));
+    if (result != RHI_OK)
+        return result;
+    swapchain->frame++;
+    const VkPresentInfoKHR info = {
+        .sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
+        .waitSemaphoreCount = 1,
+        .pWaitSemaphores = &drawn,
+        .swapchainCount = 1,
+        .pSwapchains = &swapchain->handle,
+        .pImageIndices = &swapchain->image,
+    };
+    VkResult code = device->vk.vkQueuePresentKHR(device->queues[RHI_QUEUE_GRAPHICS].handle, &info);
+    if (code == VK_SUBOPTIMAL_KHR || code == VK_ERROR_OUT_OF_DATE_KHR)
+        return RHI_SKIP_FRAME;
+    return rhi_vk_check(device->host, code, "vkQueuePresentKHR");
+}
