@@ -9,3 +9,20 @@ subdir('vulkan')
 subdir('d3d12')
 subdir('console')
 subdir('null')
+
+builtin_list = configure_file(
+  output: 'builtin_list.h',
+  configuration: {'RHI_BUILTIN_BACKENDS(X)': 'X(' + ') X('.join(backend_names) + ')'},
+)
+backend_libs += static_library(
+  'lantern-backends',
+  'builtin.c',
+  builtin_list,
+  include_directories: rhi_include,
+  gnu_symbol_visibility: 'hidden',
+)
+
+summary('built in', backend_names, section: 'Backends', list_sep: ', ')
+foreach name, reason : backends_left_out
+  summary(name, 'left out: ' + reason, section: 'Backends')
+endforeach

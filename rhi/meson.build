@@ -1,0 +1,50 @@
+rhi_sources = files(
+  'src/bind_group.c',
+  'src/buffer.c',
+  'src/calls.c',
+  'src/commands.c',
+  'src/context.c',
+  'src/device.c',
+  'src/fence.c',
+  'src/handles.c',
+  'src/heaps.c',
+  'src/list.c',
+  'src/loader.c',
+  'src/objects.c',
+  'src/pipeline.c',
+  'src/pipeline_cache.c',
+  'src/pipeline_desc.c',
+  'src/query.c',
+  'src/queue.c',
+  'src/readback.c',
+  'src/sampler.c',
+  'src/shader.c',
+  'src/shader_package.c',
+  'src/suballocator.c',
+  'src/swapchain.c',
+  'src/texture.c',
+  'src/texture_shape.c',
+  'src/upload.c',
+  on_windows ? 'src/os_win32.c' : 'src/os_posix.c',
+)
+
+rhi_lib = library(
+  'lantern-rhi',
+  rhi_sources,
+  include_directories: rhi_include,
+  link_whole: backend_libs,
+  dependencies: [threads_dep, dl_dep, math_dep, backend_deps],
+  version: meson.project_version(),
+  install: true,
+)
+rhi_dep = declare_dependency(link_with: rhi_lib, include_directories: rhi_include)
+meson.override_dependency('lantern-rhi', rhi_dep)
+
+# For tests of the private parts.
+rhi_internals_dep = declare_dependency(
+  dependencies: [rhi_dep, threads_dep],
+  include_directories: 'src',
+)
+
+install_subdir('include/rhi', install_dir: get_option('includedir'))
+pkgconfig.generate(rhi_lib, description: 'A thin render hardware interface')

@@ -20,7 +20,8 @@
     X(PIPELINE_CACHE_IGNORED, 14, "a saved pipeline cache is stale or damaged")  \
     X(NEVER_SIGNALLED, 15, "a call would wait for a fence that nothing signals") \
     X(FRAME_ORDER, 16, "acquire and present do not alternate")                   \
-    X(CAPTURE, 17, "a capture cannot be written or read")
+    X(CAPTURE, 17, "a capture cannot be written or read")                        \
+    X(LIST_STATE, 18, "a list is used after it was given back, or ends inside a pass")
 
 #define RHI_MESSAGES(X) RHI_CORE_MESSAGES(X)
 

@@ -384,7 +384,8 @@ rhi_result rhi_buffer_get_requirements(rhi_device *device, const rhi_buffer_desc
 void *rhi_buffer_get_mapping(rhi_device *device, rhi_buffer buffer);
 
 /* Writes to a device buffer that is in COMMON, through the upload ring and the copy queue. Uploads
- * take effect in order, after earlier submissions and before later ones. Blocks only while the
+ * take effect in order, after earlier submissions and before later ones; a submission whose waits
+ * have no signal yet counts as made once they do. Blocks only while the
  * ring is full. */
 rhi_result rhi_buffer_upload(rhi_device *device, rhi_buffer buffer, uint64_t offset,
                              rhi_bytes data);

@@ -1,0 +1,160 @@
+#include "bind_group.h"
+
+#include "device.h"
+#include "resources.h"
+
+#define CALL "rhi_bind_group_create"
+
+uint64_t rhi_binding_fill_size(const rhi_binding_layout *layout, const rhi_binding *binding,
+                               const rhi_buffer_desc *buffer) {
+    if (binding->size)
+        return binding->size;
+    return layout->type == RHI_BINDING_UNIFORM_BUFFER ? layout->min_size
+                                                      : buffer->size - binding->offset;
+}
+
+rhi_texture_range rhi_binding_fill_range(const rhi_binding_layout *layout,
+                                         const rhi_binding *binding,
+                                         const rhi_texture_desc *texture) {
+    rhi_texture_range range = binding->range;
+    if (!range.mip_count && layout->type == RHI_BINDING_STORAGE_TEXTURE)
+        range.mip_count = 1;
+    if (!range.layer_count && layout->texture_type == RHI_TEXTURE_2D)
+        range.layer_count = 1;
+    if (!range.layer_count && layout->texture_type == RHI_TEXTURE_CUBE)
+        range.layer_count = 6;
+    return rhi_texture_fill_range(texture, range);
+}
+
+/* One entry on its way to the backend. */
+typedef struct entry {
+    rhi_device *device;
+    const char *group_label;
+    uint32_t number;
+    const char *name;
+    const rhi_binding_layout *layout;
+    const rhi_binding *given;
+} entry;
+
+static rhi_result fail_entry(const entry *at, rhi_message_id id, const char *problem) {
+    return rhi_fail(&at->device->context, id, CALL " \"%s\": binding %u (%s) %s", at->group_label,
+                    at->number, rhi_label_or_default(at->name), problem);
+}
+
+static rhi_result resolve_buffer(const entry *at, rhi_be_binding *resolved) {
+    if (!at->given->buffer.id)
+        return fail_entry(at, RHI_MESSAGE_BINDING_MISSING, "is a buffer; set `buffer`");
+    const rhi_buffer_object *buffer =
+        rhi_object_require(at->device, RHI_KIND_BUFFER, at->given->buffer.id, CALL);
+    if (!buffer)
+        return RHI_ERROR_INVALID_ARGUMENT;
+    resolved->buffer = buffer->native;
+    resolved->offset = at->given->offset;
+    resolved->size = rhi_binding_fill_size(at->layout, at->given, &buffer->desc);
+    if (resolved->offset >= buffer->desc.size ||
+        resolved->size > buffer->desc.size - resolved->offset)
+        return fail_entry(at, RHI_MESSAGE_BAD_DESC,
+                          "passes its buffer's end; check `offset`, `size` and the block's size");
+    return RHI_OK;
+}
+
+static bool can_be_seen_as(const rhi_texture_desc *texture, rhi_texture_range range,
+                           rhi_texture_type type) {
+    bool is_cube = texture->type == RHI_TEXTURE_CUBE || texture->type == RHI_TEXTURE_CUBE_ARRAY;
+    switch (type) {
+    case RHI_TEXTURE_2D: return texture->type != RHI_TEXTURE_3D && range.layer_count == 1;
+    case RHI_TEXTURE_2D_ARRAY: return texture->type != RHI_TEXTURE_3D;
+    case RHI_TEXTURE_CUBE: return is_cube && range.layer_count == 6;
+    case RHI_TEXTURE_CUBE_ARRAY: return is_cube && range.layer_count % 6 == 0;
+    case RHI_TEXTURE_3D: return texture->type == RHI_TEXTURE_3D;
+    }
+    return false;
+}
+
+static rhi_result resolve_texture(const entry *at, rhi_be_binding *resolved) {
+    bool is_sampled = at->layout->type == RHI_BINDING_SAMPLED_TEXTURE;
+    if (!at->given->texture.id || (is_sampled && !at->given->sampler.id))
+        return fail_entry(at, RHI_MESSAGE_BINDING_MISSING,
+                          is_sampled ? "is a sampled texture; set `texture` and `sampler`"
+                                     : "is a storage texture; set `texture`");
+    rhi_texture_object *texture =
+        rhi_object_require(at->device, RHI_KIND_TEXTURE, at->given->texture.id, CALL);
+    if (!texture)
+        return RHI_ERROR_INVALID_ARGUMENT;
+    if (is_sampled) {
+        const rhi_sampler_object *sampler =
+            rhi_object_require(at->device, RHI_KIND_SAMPLER, at->given->sampler.id, CALL);
+        if (!sampler)
+            return RHI_ERROR_INVALID_ARGUMENT;
+        resolved->sampler = sampler->native;
+    }
+    const rhi_texture_desc *desc = &texture->desc;
+    rhi_be_view_desc view = {
+        .texture = texture->native,
+        .use = is_sampled ? RHI_BE_VIEW_SAMPLED : RHI_BE_VIEW_STORAGE,
+        .type = at->layout->texture_type,
+        .format = is_sampled ? desc->format : rhi_format_without_srgb(desc->format),
+        .range = rhi_binding_fill_range(at->layout, at->given, desc),
+    };
+    if (!(desc->usage & (is_sampled ? RHI_TEXTURE_SAMPLED : RHI_TEXTURE_STORAGE)))
+        return fail_entry(at, RHI_MESSAGE_BAD_DESC,
+                          is_sampled ? "needs a texture with RHI_TEXTURE_SAMPLED in its usage"
+                                     : "needs a texture with RHI_TEXTURE_STORAGE in its usage");
+    if (!rhi_texture_holds_range(desc, view.range) ||
+        !can_be_seen_as(desc, view.range, view.type) || (!is_sampled && view.range.mip_count != 1))
+        return fail_entry(at, RHI_MESSAGE_BAD_DESC,
+                          "cannot be made of this texture's mips and layers; match `range` and the "
+                          "texture's type to the shader's");
+    return rhi_texture_get_view(at->device, texture, &view, &resolved->view);
+}
+
+static rhi_result create_native(rhi_device *device, const rhi_bind_group_desc *desc,
+                                const rhi_shader_object *shader, rhi_bind_group_object *group) {
+    rhi_be_bind_group_desc resolved = {
+        .label = group->base.label, .layout = shader->layout->native, .group = desc->group};
+    bool is_declared = false;
+    for (uint32_t i = 0; i < RHI_MAX_BINDINGS && desc->group < RHI_MAX_BIND_GROUPS; i++) {
+        entry at = {device,
+                    group->base.label,
+                    i,
+                    shader->package.binding_names[desc->group][i],
+                    &shader->layout->desc.groups[desc->group][i],
+                    &desc->bindings[i]};
+        if (at.layout->type == RHI_BINDING_NONE)
+            continue;
+        is_declared = true;
+        bool is_texture = at.layout->type == RHI_BINDING_SAMPLED_TEXTURE ||
+                          at.layout->type == RHI_BINDING_STORAGE_TEXTURE;
+        RHI_TRY((is_texture ? resolve_texture : resolve_buffer)(&at, &resolved.bindings[i]));
+    }
+    if (!is_declared)
+        return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC,
+                        CALL " \"%s\": shader \"%s\" declares nothing in set %u; check `group`",
+                        group->base.label, shader->base.label, desc->group);
+    rhi_be_bind_group *native = NULL;
+    RHI_TRY(device->backend.bind_group_create(device->native, &resolved, &native));
+    group->native = native;
+    return RHI_OK;
+}
+
+rhi_result rhi_core_bind_group_create(rhi_device *device, const rhi_bind_group_desc *desc,
+                                      rhi_bind_group *handle) {
+    const rhi_shader_object *shader =
+        rhi_object_require(device, RHI_KIND_SHADER, desc->shader.id, CALL);
+    if (!shader)
+        return RHI_ERROR_INVALID_ARGUMENT;
+    rhi_bind_group_object *group =
+        rhi_object_allocate(device, RHI_KIND_BIND_GROUP, sizeof *group, desc->label);
+    if (!group)
+        return RHI_ERROR_OUT_OF_MEMORY;
+    rhi_mutex_lock(&device->lock);
+    rhi_result result = create_native(device, desc, shader, group);
+    result = rhi_object_publish(device, &group->base, group->native, result, &handle->id);
+    rhi_mutex_unlock(&device->lock);
+    return result;
+}
+
+void rhi_bind_group_release(rhi_device *device, rhi_bind_group_object *self) {
+    if (self->native)
+        device->backend.bind_group_destroy(device->native, self->native);
+}

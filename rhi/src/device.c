@@ -1,0 +1,158 @@
+#include "device.h"
+
+#include "loader.h"
+
+enum {
+    DEFAULT_RING_SIZE = 32 << 20,
+    /* A quarter of this holds the longest row that a texture can have. */
+    SMALLEST_RING_SIZE = 2 << 20,
+    RING_GRANULE = 4096,
+};
+
+static void describe_formats(rhi_device *device) {
+    for (rhi_format format = RHI_FORMAT_NONE + 1; format < RHI_FORMAT_COUNT; format++) {
+        rhi_format_support *support = &device->formats[format];
+        device->backend.format_support(device->native, format, support);
+        /* Storage goes through the UNORM twin, which comes just before. */
+        rhi_format_caps storage =
+            device->formats[rhi_format_without_srgb(format)].caps & RHI_FORMAT_CAP_STORAGE;
+        support->caps = (support->caps & ~(rhi_format_caps)RHI_FORMAT_CAP_STORAGE) | storage;
+    }
+}
+
+static rhi_result start_backend(rhi_device *device, const rhi_device_desc *desc) {
+    rhi_loaded_backend loaded;
+    RHI_TRY(rhi_backend_load(&device->context, desc, &loaded));
+    if (desc->adapter >= loaded.adapter_count)
+        return rhi_fail(&device->context, RHI_MESSAGE_ADAPTER_MISSING,
+                        "%s has no adapter %u; its last is %u", loaded.table.name, desc->adapter,
+                        loaded.adapter_count - 1);
+    device->backend = loaded.table;
+    device->info.backend = loaded.table.name;
+    device->info.adapter = loaded.adapters[desc->adapter].info;
+
+    rhi_be_device_desc native_desc = {
+        .label = device->label,
+        .adapter = loaded.adapters[desc->adapter].index,
+        .native_validation = desc->native_validation,
+        .pipeline_cache = rhi_pipeline_cache_unwrap(device, desc->pipeline_cache),
+    };
+    rhi_be_device_info info = {0};
+    rhi_be_device *native = NULL;
+    RHI_TRY(device->backend.device_create(&device->context.host, &native_desc, &info, &native));
+    device->native = native;
+    device->info.features = info.features & rhi_backend_possible_features(&device->backend);
+    device->info.limits = info.limits;
+    device->info.timestamp_period_ns = info.timestamp_period_ns;
+    device->info.native_validation = info.native_validation;
+    describe_formats(device);
+    return RHI_OK;
+}
+
+rhi_result rhi_device_create(const rhi_device_desc *desc, rhi_device **device) {
+    static const rhi_device_desc defaults = {0};
+    desc = desc ? desc : &defaults;
+    *device = NULL;
+    rhi_context context;
+    rhi_context_init(&context, desc);
+    rhi_device *made = rhi_allocate(&context, sizeof *made);
+    if (!made)
+        return RHI_ERROR_OUT_OF_MEMORY;
+    made->context = context;
+    made->calls = &rhi_core_calls;
+    snprintf(made->label, sizeof made->label, "%s", rhi_label_or_default(desc->label));
+    size_t ring_size = RHI_OR_DEFAULT(desc->upload_ring_size, DEFAULT_RING_SIZE);
+    made->uploads.capacity = rhi_align_up(RHI_MAX(ring_size, SMALLEST_RING_SIZE), RING_GRANULE);
+    rhi_mutex_init(&made->lock);
+    rhi_mutex_init(&made->uploads.lock);
+    rhi_condition_init(&made->queues.progress);
+    for (rhi_kind kind = 0; kind < RHI_KIND_COUNT; kind++)
+        rhi_handles_init(&made->handles[kind]);
+
+    rhi_result result = start_backend(made, desc);
+    if (result < 0)
+        rhi_device_destroy(made);
+    else
+        *device = made;
+    return result;
+}
+
+void rhi_core_device_destroy(rhi_device *device) {
+    if (device->native) {
+        rhi_queues_destroy(device);
+        rhi_lists_destroy(device);
+        rhi_objects_release_all(device);
+        if (device->uploads.ring)
+            rhi_object_release(device, &device->uploads.ring->resource.base);
+        rhi_memory_release_spares(device);
+        rhi_layouts_destroy(device);
+        device->backend.device_destroy(device->native);
+    }
+    for (rhi_kind kind = 0; kind < RHI_KIND_COUNT; kind++)
+        rhi_handles_destroy(&device->handles[kind], &device->context);
+    rhi_condition_destroy(&device->queues.progress);
+    rhi_mutex_destroy(&device->uploads.lock);
+    rhi_mutex_destroy(&device->lock);
+    rhi_context context = device->context;
+    rhi_free(&context, device);
+}
+
+const rhi_device_info *rhi_device_get_info(const rhi_device *device) {
+    return &device->info;
+}
+
+rhi_format_support rhi_device_get_format_support(const rhi_device *device, rhi_format format) {
+    return device->formats[(uint32_t)format < RHI_FORMAT_COUNT ? format : RHI_FORMAT_NONE];
+}
+
+const void *rhi_device_get_extension(rhi_device *device, const char *name) {
+    return device->backend.extension && name ? device->backend.extension(device->native, name)
+                                             : NULL;
+}
+
+uint64_t rhi_device_native_handle(rhi_device *device, rhi_be_native kind, const void *object) {
+    const rhi_backend *backend = &device->backend;
+    return backend->native_handle ? backend->native_handle(device->native, kind, object) : 0;
+}
+
+rhi_native_device rhi_device_get_native(rhi_device *device) {
+    rhi_native_device native = {
+        .instance = rhi_device_native_handle(device, RHI_BE_NATIVE_INSTANCE, NULL),
+        .adapter = rhi_device_native_handle(device, RHI_BE_NATIVE_ADAPTER, NULL),
+        .device = rhi_device_native_handle(device, RHI_BE_NATIVE_DEVICE, NULL),
+    };
+    for (rhi_queue queue = 0; queue < RHI_QUEUE_COUNT; queue++)
+        native.queues[queue] = rhi_device_native_handle(device, RHI_BE_NATIVE_QUEUE, &queue);
+    return native;
+}
+
+static const char *feature_name(rhi_features feature) {
+    switch (feature) {
+    case RHI_FEATURE_PRESENT: return "PRESENT";
+    case RHI_FEATURE_TIMESTAMPS: return "TIMESTAMPS";
+    case RHI_FEATURE_OCCLUSION_QUERIES: return "OCCLUSION_QUERIES";
+    case RHI_FEATURE_WIREFRAME: return "WIREFRAME";
+    case RHI_FEATURE_DEPTH_CLAMP: return "DEPTH_CLAMP";
+    case RHI_FEATURE_PIPELINE_CACHE: return "PIPELINE_CACHE";
+    default: return "?";
+    }
+}
+
+rhi_result rhi_device_require_feature(rhi_device *device, const char *call, const char *label,
+                                      rhi_features feature) {
+    if (device->info.features & feature)
+        return RHI_OK;
+    return rhi_fail(&device->context, RHI_MESSAGE_UNSUPPORTED,
+                    "%s \"%s\": the device lacks RHI_FEATURE_%s; check rhi_device_info.features",
+                    call, label, feature_name(feature));
+}
+
+rhi_result rhi_device_note_result(rhi_device *device, rhi_result result) {
+    if (result == RHI_ERROR_DEVICE_LOST && !device->is_lost) {
+        device->is_lost = true;
+        rhi_condition_wake_all(&device->queues.progress);
+        rhi_fail(&device->context, RHI_MESSAGE_DEVICE_LOST,
+                 "device \"%s\" is lost; destroy it and create another", device->label);
+    }
+    return result;
+}

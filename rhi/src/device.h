@@ -1,0 +1,61 @@
+/* The device, which ties the core's parts together. */
+#ifndef RHI_DEVICE_H
+#define RHI_DEVICE_H
+
+#include "handles.h"
+#include "objects.h"
+#include "queue.h"
+#include "upload.h"
+
+struct rhi_device {
+    /* Fixed after creation. */
+    rhi_context context;
+    const rhi_calls *calls;
+    rhi_backend backend;
+    rhi_be_device *native;
+    rhi_device_info info;
+    rhi_format_support formats[RHI_FORMAT_COUNT];
+    char label[64];
+
+    rhi_uploads uploads;
+
+    /* Guards what follows, and gives the backend the order that backend.h promises. */
+    rhi_mutex lock;
+    bool is_lost;
+    rhi_queues queues;
+    uint64_t submit_count; /* of work other than uploads */
+    rhi_lists lists;
+    rhi_memory_pool pools[RHI_MEMORY_COUNT][RHI_HEAP_CLASS_COUNT];
+    rhi_memory_stats stats;
+    rhi_shared_layout *layouts;
+    rhi_object *first_retiring, *last_retiring;
+    uint32_t live_count, retiring_count;
+    rhi_handles handles[RHI_KIND_COUNT]; /* may be read without the lock */
+};
+
+/* Null for a null or dead handle. */
+static inline void *rhi_object_find(const rhi_device *device, rhi_kind kind, uint32_t id) {
+    return rhi_handles_object(&device->handles[kind], id);
+}
+
+/* Fails, against `call` and `label`, unless the device has this one feature. */
+rhi_result rhi_device_require_feature(rhi_device *device, const char *call, const char *label,
+                                      rhi_features feature);
+
+uint64_t rhi_device_native_handle(rhi_device *device, rhi_be_native kind, const void *object);
+
+/* The backend's part of a saved cache, or nothing if that does not suit the device. */
+rhi_bytes rhi_pipeline_cache_unwrap(const rhi_device *device, rhi_bytes saved);
+
+/* The rest need the lock. */
+
+/* Passes a result through. The first RHI_ERROR_DEVICE_LOST is reported and remembered. */
+rhi_result rhi_device_note_result(rhi_device *device, rhi_result result);
+
+static inline rhi_result rhi_device_check_lost(const rhi_device *device) {
+    return device->is_lost ? RHI_ERROR_DEVICE_LOST : RHI_OK;
+}
+
+void rhi_layouts_destroy(rhi_device *device);
+
+#endif

@@ -1,0 +1,54 @@
+/* Command lists and their recycling. */
+#ifndef RHI_LIST_H
+#define RHI_LIST_H
+
+#include "calls.h"
+#include "context.h"
+
+typedef enum rhi_list_state {
+    RHI_LIST_FREE,
+    RHI_LIST_RECORDING,
+    RHI_LIST_ENDED,
+    RHI_LIST_SUBMITTED,
+} rhi_list_state;
+
+struct rhi_list {
+    /* What every command needs comes first. */
+    const rhi_commands *layer; /* null when commands go straight to the core */
+    rhi_be_list *native;
+    rhi_device *device;
+    const rhi_backend *backend;
+
+    rhi_queue queue;
+    rhi_list_state state;
+    rhi_result result; /* of the first command that failed */
+    bool in_pass, pass_has_marker;
+    uint32_t marker_depth;
+    char label[64];
+
+    uint64_t number;         /* lists begun before it */
+    rhi_list *older, *newer; /* among those not free */
+    rhi_list *next;          /* in its submission, or among the free */
+};
+
+typedef struct rhi_lists {
+    rhi_list *free[RHI_QUEUE_COUNT];
+    rhi_list *oldest, *newest;
+    uint64_t begun_count;
+} rhi_lists;
+
+/* Keeps the first failure, and ignores all later commands: they may depend on the one dropped. */
+void rhi_list_fail(rhi_list *list, rhi_result result);
+
+/* Whether the caller still has it; if not, reports that against `call`. */
+bool rhi_list_check_lent(const rhi_list *list, const char *call);
+
+/* Ends it if it is recording, and returns its result. Needs no lock. */
+rhi_result rhi_list_close(rhi_list *list);
+
+/* These need the device's lock. */
+rhi_result rhi_list_open(rhi_device *device, rhi_queue queue, const char *label, rhi_list **list);
+void rhi_list_recycle(rhi_list *list);
+void rhi_lists_destroy(rhi_device *device);
+
+#endif

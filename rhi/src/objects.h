@@ -1,0 +1,147 @@
+/* What handles refer to, and how long it lives. */
+#ifndef RHI_OBJECTS_H
+#define RHI_OBJECTS_H
+
+#include "calls.h"
+#include "heaps.h"
+#include "shader_package.h"
+
+/* Starts every object. */
+typedef struct rhi_object rhi_object;
+struct rhi_object {
+    rhi_kind kind;
+    uint32_t id;
+    const char *label;
+    uint64_t first_unaware_list; /* once destroyed: lists from this number on cannot use it */
+    rhi_object *next_retiring;
+};
+
+typedef struct rhi_heap_object {
+    rhi_object base;
+    rhi_block block;
+    uint32_t placed_count; /* live handles placed in it */
+} rhi_heap_object;
+
+/* Starts buffers and textures. */
+typedef struct rhi_resource {
+    rhi_object base;
+    rhi_allocation allocation;
+    rhi_heap_object *heap;      /* if the caller placed it */
+    uint64_t submits_before_it; /* while this is all of them, the GPU cannot be using it */
+    uint64_t upload_batch;      /* the last one that wrote it */
+} rhi_resource;
+
+typedef struct rhi_buffer_object {
+    rhi_resource resource;
+    rhi_be_buffer *native;
+    rhi_buffer_desc desc;
+    void *mapping;
+} rhi_buffer_object;
+
+typedef struct rhi_view rhi_view;
+struct rhi_view {
+    rhi_be_view_desc desc;
+    rhi_be_view *native;
+    rhi_view *next;
+};
+
+typedef struct rhi_texture_object {
+    rhi_resource resource;
+    rhi_be_texture *native;
+    rhi_texture_desc desc;
+    bool in_swapchain;
+    rhi_be_view **targets;  /* by layer, then mip; made up front, as recording cannot allocate */
+    rhi_view *shader_views; /* made as bind groups need them */
+} rhi_texture_object;
+
+typedef struct rhi_sampler_object {
+    rhi_object base;
+    rhi_be_sampler *native;
+    rhi_sampler_desc desc;
+} rhi_sampler_object;
+
+/* Shared by equal shaders, and kept as long as the device. */
+typedef struct rhi_shared_layout rhi_shared_layout;
+struct rhi_shared_layout {
+    rhi_layout desc;
+    rhi_be_layout *native;
+    rhi_shared_layout *next;
+};
+
+typedef struct rhi_shader_object {
+    rhi_object base;
+    rhi_shared_layout *layout;
+    void *bytes; /* a copy of the package, which `package` points into */
+    rhi_package package;
+} rhi_shader_object;
+
+typedef struct rhi_bind_group_object {
+    rhi_object base;
+    rhi_be_bind_group *native;
+} rhi_bind_group_object;
+
+typedef struct rhi_pipeline_object {
+    rhi_object base;
+    rhi_be_pipeline *native;
+} rhi_pipeline_object;
+
+typedef struct rhi_query_pool_object {
+    rhi_object base;
+    rhi_be_query_pool *native;
+    rhi_query_pool_desc desc;
+} rhi_query_pool_object;
+
+typedef struct rhi_fence_object {
+    rhi_object base;
+    uint64_t value;
+} rhi_fence_object;
+
+typedef struct rhi_swapchain_object {
+    rhi_object base;
+    rhi_be_swapchain *native;
+    rhi_swapchain_desc wanted;
+    rhi_swapchain_info info;
+    bool is_configured;
+    bool is_acquired;
+    rhi_texture images[RHI_MAX_SWAPCHAIN_IMAGES];
+    uint32_t slot;
+    uint64_t slot_serials[RHI_MAX_FRAMES_IN_FLIGHT]; /* of the graphics queue, at each present */
+} rhi_swapchain_object;
+
+/* Such as "bind_group". */
+const char *rhi_kind_name(rhi_kind kind);
+
+/* A zeroed object with a copy of its label, or null. Needs no lock. */
+void *rhi_object_allocate(rhi_device *device, rhi_kind kind, size_t size, const char *label);
+
+/* The object of a live handle. Otherwise it reports that against `call` and returns null. */
+void *rhi_object_require(rhi_device *device, rhi_kind kind, uint32_t id, const char *call);
+
+/* The rest need the device's lock. */
+
+/* Ends a creation. If `made` is a success, gives the object its handle; otherwise, or if that
+ * fails, releases the object, however far it got. */
+rhi_result rhi_object_publish(rhi_device *device, rhi_object *object, void *native, rhi_result made,
+                              uint32_t *id);
+
+/* Frees an object that has no handle and that the GPU is not using. */
+void rhi_object_release(rhi_device *device, rhi_object *object);
+
+/* Frees an object that has no handle once the lists begun so far have finished. */
+void rhi_object_retire(rhi_device *device, rhi_object *object);
+
+/* Ends the handle, and releases the object now. */
+void rhi_object_remove(rhi_device *device, rhi_object *object);
+
+/* Releases the destroyed objects that no list can be using. */
+void rhi_objects_collect(rhi_device *device);
+
+/* Releases everything, once no list is left. */
+void rhi_objects_release_all(rhi_device *device);
+
+/* Each kind's part of rhi_object_release. */
+#define RHI_DECLARE_RELEASE(NAME, object) \
+    void rhi_##object##_release(rhi_device *device, rhi_##object##_object *self);
+RHI_KINDS(RHI_DECLARE_RELEASE)
+
+#endif

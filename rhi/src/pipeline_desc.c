@@ -1,0 +1,129 @@
+#include "pipeline_desc.h"
+
+#include "context.h"
+
+static bool is_known_blend(rhi_blend blend) {
+    return (uint32_t)blend.source <= RHI_FACTOR_SOURCE_ALPHA_SATURATE &&
+           (uint32_t)blend.dest <= RHI_FACTOR_SOURCE_ALPHA_SATURATE &&
+           (uint32_t)blend.op <= RHI_BLEND_MAX;
+}
+
+static bool is_known_face(rhi_stencil_face face) {
+    return (uint32_t)face.compare <= RHI_COMPARE_ALWAYS &&
+           (uint32_t)(face.fail | face.depth_fail | face.pass) <= RHI_STENCIL_DECREMENT_WRAP;
+}
+
+static bool has_known_values(const rhi_graphics_pipeline_desc *desc) {
+    bool known = (uint32_t)desc->topology <= RHI_TOPOLOGY_POINTS &&
+                 (uint32_t)desc->raster.cull <= RHI_CULL_FRONT &&
+                 (uint32_t)desc->depth_format < RHI_FORMAT_COUNT &&
+                 (uint32_t)desc->depth.compare <= RHI_COMPARE_ALWAYS &&
+                 is_known_face(desc->stencil.front) && is_known_face(desc->stencil.back);
+    for (uint32_t i = 0; i < RHI_MAX_COLOR_TARGETS; i++)
+        known = known && (uint32_t)desc->colors[i].format < RHI_FORMAT_COUNT &&
+                is_known_blend(desc->colors[i].color) && is_known_blend(desc->colors[i].alpha);
+    for (uint32_t i = 0; i < RHI_MAX_VERTEX_ATTRIBUTES; i++)
+        known = known && (uint32_t)desc->attributes[i].format < RHI_FORMAT_COUNT &&
+                desc->attributes[i].buffer < RHI_MAX_VERTEX_BUFFERS;
+    return known;
+}
+
+const char *rhi_pipeline_desc_problem(const rhi_graphics_pipeline_desc *desc,
+                                      const rhi_shader_info *shader) {
+    if (!shader->has_stage[RHI_STAGE_VERTEX])
+        return "its shader has no vertex stage; use rhi_compute_pipeline_create";
+    if (!has_known_values(desc))
+        return "a field is not one of its enum's values, or an attribute's `buffer` is too high";
+    if (!desc->colors[0].format && !desc->depth_format)
+        return "it has no target; set `colors[0].format` or `depth_format`";
+    if (desc->depth_format && !rhi_format_has_depth(desc->depth_format))
+        return "`depth_format` is a colour format";
+    if (desc->sample_count & (desc->sample_count - 1))
+        return "`sample_count` is not a power of two";
+    for (uint32_t i = 0; i < RHI_MAX_COLOR_TARGETS; i++)
+        if (rhi_format_has_depth(desc->colors[i].format))
+            return "a colour target has a depth format; that goes in `depth_format`";
+    for (uint32_t i = 0; i < RHI_MAX_VERTEX_ATTRIBUTES; i++)
+        if (shader->vertex_inputs[i] && !desc->attributes[i].format)
+            return "its shader reads a location that `attributes` lacks; describe every input";
+    return NULL;
+}
+
+static void fill_vertex_input(rhi_graphics_pipeline_desc *desc, const rhi_shader_info *shader) {
+    uint32_t ends[RHI_MAX_VERTEX_BUFFERS] = {0};
+    bool is_read[RHI_MAX_VERTEX_BUFFERS] = {0};
+    for (uint32_t i = 0; i < RHI_MAX_VERTEX_ATTRIBUTES; i++) {
+        rhi_vertex_attribute *attribute = &desc->attributes[i];
+        uint32_t end = attribute->offset + rhi_format_describe(attribute->format)->block_bytes;
+        if (attribute->format)
+            ends[attribute->buffer] = RHI_MAX(ends[attribute->buffer], end);
+        if (shader->vertex_inputs[i])
+            is_read[attribute->buffer] = true;
+        else
+            *attribute = (rhi_vertex_attribute){0};
+    }
+    for (uint32_t slot = 0; slot < RHI_MAX_VERTEX_BUFFERS; slot++) {
+        rhi_vertex_buffer_layout *buffer = &desc->vertex_buffers[slot];
+        buffer->stride = RHI_OR_DEFAULT(buffer->stride, (uint32_t)rhi_align_up(ends[slot], 4));
+        if (!is_read[slot])
+            *buffer = (rhi_vertex_buffer_layout){0};
+    }
+}
+
+static rhi_blend_factor alpha_factor(rhi_blend_factor factor) {
+    switch (factor) {
+    case RHI_FACTOR_SOURCE_COLOR: return RHI_FACTOR_SOURCE_ALPHA;
+    case RHI_FACTOR_ONE_MINUS_SOURCE_COLOR: return RHI_FACTOR_ONE_MINUS_SOURCE_ALPHA;
+    case RHI_FACTOR_DEST_COLOR: return RHI_FACTOR_DEST_ALPHA;
+    case RHI_FACTOR_ONE_MINUS_DEST_COLOR: return RHI_FACTOR_ONE_MINUS_DEST_ALPHA;
+    case RHI_FACTOR_SOURCE_ALPHA_SATURATE: return RHI_FACTOR_ONE;
+    default: return factor;
+    }
+}
+
+static void fill_blend(rhi_blend *blend) {
+    blend->source = RHI_OR_DEFAULT(blend->source, RHI_FACTOR_ONE);
+    blend->dest = RHI_OR_DEFAULT(blend->dest, RHI_FACTOR_ZERO);
+    if (blend->op == RHI_BLEND_MIN || blend->op == RHI_BLEND_MAX)
+        blend->source = blend->dest = RHI_FACTOR_ONE;
+}
+
+static void fill_colors(rhi_graphics_pipeline_desc *desc, const rhi_shader_info *shader) {
+    for (uint32_t i = 0; i < RHI_MAX_COLOR_TARGETS; i++) {
+        rhi_color_state *color = &desc->colors[i];
+        if (i && !desc->colors[i - 1].format)
+            *color = (rhi_color_state){0};
+        fill_blend(&color->color);
+        fill_blend(&color->alpha);
+        color->alpha.source = alpha_factor(color->alpha.source);
+        color->alpha.dest = alpha_factor(color->alpha.dest);
+        color->preserve =
+            shader->color_outputs[i] ? color->preserve & RHI_CHANNEL_ALL : RHI_CHANNEL_ALL;
+    }
+}
+
+static void fill_depth_and_stencil(rhi_graphics_pipeline_desc *desc) {
+    rhi_stencil_state *stencil = &desc->stencil;
+    if (!desc->depth_format)
+        desc->depth = (rhi_depth_state){0};
+    if (!desc->depth.compare)
+        desc->depth.write = false;
+    if (desc->topology > RHI_TOPOLOGY_TRIANGLE_STRIP)
+        desc->depth = (rhi_depth_state){.compare = desc->depth.compare, .write = desc->depth.write};
+    if (!stencil->front.compare || !rhi_format_has_stencil(desc->depth_format))
+        *stencil = (rhi_stencil_state){0};
+    if (!stencil->back.compare)
+        stencil->back = stencil->front;
+    stencil->read_mask = RHI_OR_DEFAULT(stencil->read_mask, UINT8_MAX);
+    stencil->write_mask = RHI_OR_DEFAULT(stencil->write_mask, UINT8_MAX);
+}
+
+void rhi_pipeline_desc_fill(rhi_graphics_pipeline_desc *desc, const rhi_shader_info *shader) {
+    desc->label = rhi_label_or_default(desc->label);
+    desc->sample_count = RHI_OR_DEFAULT(desc->sample_count, 1);
+    if (desc->sample_count == 1)
+        desc->raster.alpha_to_coverage = false;
+    fill_vertex_input(desc, shader);
+    fill_colors(desc, shader);
+    fill_depth_and_stencil(desc);
+}

@@ -1,0 +1,69 @@
+/* Submissions, from when they are made until the GPU has finished them.
+ *
+ * A submission is held here until the signals that it waits for have been issued to the backend.
+ * Fences therefore need nothing of a backend but one counter a queue, whose values are called
+ * serials, and queues that share a native queue cannot deadlock.
+ *
+ * Everything here needs the device's lock; the functions that block release it meanwhile. */
+#ifndef RHI_QUEUE_H
+#define RHI_QUEUE_H
+
+#include "list.h"
+
+typedef struct rhi_submission rhi_submission;
+struct rhi_submission {
+    rhi_list *lists;
+    rhi_fence_point waits[RHI_MAX_SUBMIT_FENCES];
+    rhi_fence_point signals[RHI_MAX_SUBMIT_FENCES];
+    uint64_t serial; /* once issued */
+    rhi_submission *next;
+};
+
+typedef struct rhi_submission_fifo {
+    rhi_submission *first, *last;
+} rhi_submission_fifo;
+
+typedef struct rhi_queue_state {
+    rhi_submission_fifo held, running;
+    uint64_t issued, completed;
+    uint64_t last_upload; /* every later submission, on any queue, waits for this serial */
+} rhi_queue_state;
+
+typedef struct rhi_queues {
+    rhi_queue_state of[RHI_QUEUE_COUNT];
+    rhi_submission *spare;
+    rhi_be_list **native_lists; /* room for the largest submission so far */
+    uint32_t native_list_capacity;
+    rhi_condition progress; /* something was issued or signalled, or the device was lost */
+} rhi_queues;
+
+typedef struct rhi_queue_point {
+    rhi_queue queue;
+    uint64_t serial;
+} rhi_queue_point;
+
+/* Issues one of the RHI's own lists at once, ahead of held submissions, and takes it back even on
+ * failure. It waits for earlier uploads and, with `after_all`, for all that has been issued. */
+rhi_result rhi_queue_issue_own(rhi_list *list, bool after_all);
+
+/* Issues the held submissions that have become ready, and wakes waiting threads. */
+rhi_result rhi_queues_advance(rhi_device *device);
+
+/* Raises fences, recycles lists and releases objects for the work that has finished. */
+void rhi_queues_retire(rhi_device *device);
+
+/* Finds the issued submission that first takes a fence to at least point.value. */
+bool rhi_queues_find_signal(const rhi_device *device, rhi_fence_point point,
+                            rhi_queue_point *found);
+
+/* Both block, and retire what has finished. */
+rhi_result rhi_queue_wait(rhi_device *device, rhi_queue_point point, uint64_t timeout_ns);
+rhi_result rhi_queue_drain(rhi_device *device, rhi_queue queue);
+
+/* Fails, against `call`, if the queue holds a submission. */
+rhi_result rhi_queue_check_not_held(rhi_device *device, rhi_queue queue, const char *call);
+
+/* Waits for the GPU and drops every submission. */
+void rhi_queues_destroy(rhi_device *device);
+
+#endif
