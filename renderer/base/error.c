@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -12,10 +14,7 @@ bool ln_fail(ln_error *error, ln_result code, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(next.message, sizeof next.message, format, arguments);
     va_end(arguments);
-    // Messages quote files, and must stay one harmless line on a terminal.
-    for (char *at = next.message; *at; at++)
-        if ((unsigned char)*at < ' ')
-            *at = ' ';
+    ln_make_printable(next.message);
     *error = next;
     return false;
 }

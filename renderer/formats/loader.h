@@ -15,6 +15,8 @@ enum {
     LN_MAX_FILE_NODES = 1 << 21, // and as many instances
     LN_MAX_FILE_DEPTH = 1024,    // of the hierarchy
     LN_MAX_WARNINGS = 1000,
+    LN_FREE_EXPANSION = 64 << 20, // bytes
+    LN_MAX_EXPANSION = 128,       // bytes for each one read
 };
 
 // A report, and the memory behind it.
@@ -37,7 +39,8 @@ typedef struct ln_loader {
     ln_report_storage *storage;
     ln_arena scratch; // freed when the load ends
 
-    ln_string_map reported;
+    uint64_t bytes_read, bytes_spent; // see ln_loader_spend
+    ln_string_map warned, missed, image_of_path;
     LN_ARRAY(struct ln_asset_job) jobs;
     uint32_t jobs_done;
 } ln_loader;
@@ -47,11 +50,20 @@ typedef struct ln_loader {
 typedef bool ln_reader(ln_loader *loader, ln_bytes file);
 ln_reader ln_read_gltf, ln_read_obj, ln_read_collada;
 
+// ln_load, with the contents of desc->path already in memory.
+ln_load_report *ln_load_bytes(ln_scene *scene, const ln_load_desc *desc, ln_bytes file,
+                              ln_error *error);
+
 // Everything below belongs to the loading thread. False or null means that the load has failed and
 // loader->error is filled.
 
 // The text should start with a file's path. Repeats are dropped.
 LN_PRINTF(2, 3) bool ln_loader_warn(ln_loader *loader, const char *format, ...);
+// Makes a warning of an asset's error, unless memory ran out.
+bool ln_loader_tolerate(ln_loader *loader, const ln_error *error);
+// A small file can name the same data many times, or claim data that it doesn't hold. Readers call
+// this before making `bytes` of something; it fails once the total is far beyond `bytes_read`.
+bool ln_loader_spend(ln_loader *loader, uint64_t bytes);
 // Names that differ only in letter case are one asset.
 bool ln_loader_missing(ln_loader *loader, const char *name, const char *asked_by);
 // Calls the user's callback, which may cancel.

@@ -1,6 +1,9 @@
 renderer_sources += files(
+  'asset_jobs.c',
   'collada_source.c',
   'dds.c',
   'image.c',
+  'load.c',
+  'loader.c',
   'xml.c',
 )

@@ -18,6 +18,7 @@ typedef struct ln_pool {
     size_t record_size;
     uint32_t *ids;      /* each slot's id, or 0 while it is free */
     uint64_t *stamps;   /* each slot's latest change, as a value of `revision` */
+    uint64_t *births;   /* each slot's latest addition, likewise */
     uint32_t *journal;  /* a ring: change number r was to slot journal[(r - 1) % capacity] */
     uint32_t *free_ids; /* a stack of the ids that freed slots take next */
     uint32_t free_count;

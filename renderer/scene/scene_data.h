@@ -6,9 +6,23 @@
 #ifndef LANTERN_SCENE_DATA_H
 #define LANTERN_SCENE_DATA_H
 
+#include "base/arena.h"
+#include "base/array.h"
+#include "base/string_map.h"
 #include "scene/pool.h"
 
 #include <lantern/scene.h>
+
+/* A place in the list of objects that refer to one node, mesh or skin: slots, 0 at the ends. */
+typedef struct ln_link {
+    uint32_t previous, next;
+} ln_link;
+
+/* One joint of a skin, in the list that its node keeps. */
+typedef struct ln_joint_use {
+    struct ln_joint_use *previous, *next;
+    uint32_t skin; /* a slot */
+} ln_joint_use;
 
 /* A block-compressed image's size is a multiple of 4: any other was decoded to RGBA8. */
 typedef struct ln_image_record {
@@ -28,6 +42,9 @@ typedef struct ln_mesh_record {
     ln_mesh_desc desc;
     ln_bounds bounds;     /* undeformed */
     uint32_t joint_count; /* the highest joint in use, plus 1 */
+    ln_bounds *joint_bounds; /* of the vertices that each joint moves */
+    ln_bounds *morph_bounds; /* of each target's offsets */
+    uint32_t first_instance;
 } ln_mesh_record;
 
 typedef struct ln_node_record {
@@ -36,11 +53,22 @@ typedef struct ln_node_record {
     ln_mat4 world;
     float *morph_weights; /* desc.morph_weight_count of them */
     bool visible;         /* neither it nor an ancestor is hidden */
+
+    bool dirty;
+    uint32_t pose; /* while clips move it: its index in scene->poses, plus 1 */
+    ln_link siblings;
+    uint32_t first_child, first_instance, first_light, first_camera;
+    uint32_t first_billboard, first_emitter, first_fog_area;
+    ln_joint_use *first_joint_use;
+    float *storage; /* its matrix and weights */
 } ln_node_record;
 
 typedef struct ln_skin_record {
     ln_skin_desc desc;
     ln_mat4 *matrices; /* evaluated: for each joint, from the mesh's space to the world */
+    ln_joint_use *uses;
+    uint32_t first_instance;
+    ln_arena storage;
 } ln_skin_record;
 
 /* Also touched when its skin's matrices, its node's morph weights or its mesh change. */
@@ -52,6 +80,7 @@ typedef struct ln_instance_record {
     bool visible;     /* its mesh exists, and neither it nor its node is hidden */
     bool skinned;     /* its skin exists, and has every joint that its mesh uses */
     bool dark;        /* its lamp is out */
+    ln_link on_node, of_mesh, of_skin;
 } ln_instance_record;
 
 typedef struct ln_light_record {
@@ -64,26 +93,36 @@ typedef struct ln_light_record {
     ln_vec3 color;
     float specular;
     float range;
+    ln_link on_node;
 } ln_light_record;
 
 typedef struct ln_camera_record {
     ln_camera_desc desc;
+    ln_link on_node;
 } ln_camera_record;
 
 typedef struct ln_clip_record {
     ln_clip_desc desc;
+    uint32_t *widths; /* floats in each channel's values */
+    ln_arena storage;
+    bool playing;
+    ln_playback playback;
+    double fade_out_start, fade_out_end; /* infinite until it is cross-faded from */
 } ln_clip_record;
 
 typedef struct ln_billboard_record {
     ln_billboard_desc desc;
+    ln_link on_node;
 } ln_billboard_record;
 
 typedef struct ln_emitter_record {
     ln_emitter_desc desc;
+    ln_link on_node;
 } ln_emitter_record;
 
 typedef struct ln_fog_area_record {
     ln_fog_area_desc desc;
+    ln_link on_node;
 } ln_fog_area_record;
 
 typedef struct ln_lamp_record {
@@ -107,6 +146,16 @@ typedef struct ln_quad_batch {
     ln_bounds halo_source;
 } ln_quad_batch;
 
+/* What the playing clips make of one node. */
+typedef struct ln_pose {
+    ln_node node;
+    ln_transform transform;
+    float weights[LN_ANIMATE_MORPH_WEIGHTS + 1]; /* gathered so far, by target */
+    uint32_t previous;                           /* the node's `pose` in the last evaluation */
+} ln_pose;
+
+typedef LN_ARRAY(ln_pose) ln_poses;
+
 struct ln_scene {
     /* Each pool holds the record type of its name. */
     ln_pool images, materials, meshes, nodes, skins, instances, lights, cameras, clips;
@@ -121,6 +170,17 @@ struct ln_scene {
     uint32_t quad_count, quad_capacity;
     ln_quad_batch *batches;
     uint32_t batch_count, batch_capacity;
+
+    ln_string_map image_of_path;
+
+    /* ln_evaluate_hierarchy's own. */
+    struct {
+        uint64_t nodes, meshes, skins, instances, lights;
+    } seen;
+    LN_ARRAY(uint32_t) changed_slots;
+    ln_poses poses, previous_poses;
+    /* A binary tree of unions: the root is item 1, and instance slot s is item count / 2 + s. */
+    LN_ARRAY(ln_bounds) bounds_tree;
 };
 
 /* The steps of ln_scene_evaluate, in order. Each reads scene->moment. */

@@ -55,7 +55,7 @@ ln_node ln_node_next(const ln_scene *scene, ln_node after);
 /* Also destroys the nodes below it, and whatever is placed on any of them. */
 void ln_node_destroy(ln_scene *scene, ln_node node);
 
-/* The quick way to move a node. Returns false for a stale id. */
+/* The quick way to move a node. Returns false for a stale id or a number that isn't finite. */
 bool ln_node_set_transform(ln_scene *scene, ln_node node, const ln_transform *transform);
 /* As of the last evaluation; identity for a null or stale id. */
 ln_mat4 ln_node_world(const ln_scene *scene, ln_node node);
@@ -82,6 +82,10 @@ bool ln_instance_set(ln_scene *scene, ln_instance instance, const ln_instance_de
 const ln_instance_desc *ln_instance_get(const ln_scene *scene, ln_instance instance);
 ln_instance ln_instance_next(const ln_scene *scene, ln_instance after);
 void ln_instance_destroy(ln_scene *scene, ln_instance instance);
+
+/* Where one of its mesh's vertices is in the world, morphed and skinned, as of the last evaluation.
+ * The origin for a stale id or an index out of range. */
+ln_vec3 ln_instance_vertex(const ln_scene *scene, ln_instance instance, uint32_t index);
 
 /* ---- Cameras --------------------------------------------------------------------------------- */
 
@@ -135,8 +139,10 @@ typedef struct ln_moment {
  * for you; call it yourself to read the results first. */
 bool ln_scene_evaluate(ln_scene *scene, const ln_moment *moment, ln_error *error);
 
-/* Of the visible instances, as of the last evaluation. */
+/* Around the visible instances, as of the last evaluation. */
 ln_bounds ln_scene_bounds(const ln_scene *scene);
+/* The same with no slack, for the price of transforming every vertex. */
+ln_bounds ln_scene_exact_bounds(const ln_scene *scene);
 
 typedef struct ln_scene_counts {
     uint64_t triangles; /* over all instances */

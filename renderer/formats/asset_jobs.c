@@ -1,0 +1,170 @@
+// Images and meshes whose slow part is put off, and then done on worker threads.
+#include "base/workers.h"
+#include "formats/image.h"
+#include "formats/loader.h"
+#include "scene/assets.h"
+
+#include <string.h>
+
+// Progress is reported, and results are stored, after each batch.
+enum {
+    BATCH_SIZE = 64
+};
+
+typedef struct ln_asset_job {
+    ln_mesh mesh;
+    ln_mesh_desc mesh_desc;
+    ln_image image;
+    const char *name; // the path, unless there is data
+    const void *data;
+    size_t size;
+} asset_job;
+
+typedef struct job_result {
+    bool ok;
+    ln_error error;
+    ln_bitmap bitmap;
+    ln_mesh_record mesh;
+} job_result;
+
+typedef struct job_batch {
+    const asset_job *jobs;
+    job_result results[BATCH_SIZE];
+} job_batch;
+
+static ln_image stand_in(ln_loader *loader, const char *name, ln_texture_slot slot) {
+    static const uint8_t white[4] = {255, 255, 255, 255}, flat[4] = {128, 128, 255, 255};
+    static const uint8_t nothing[4] = {0};
+    bool adds = slot == LN_TEXTURE_EMISSIVE || slot == LN_TEXTURE_SUBSURFACE ||
+                slot == LN_TEXTURE_TINT_MASK;
+    const uint8_t *pixel = slot == LN_TEXTURE_NORMAL ? flat : adds ? nothing : white;
+    return ln_image_create(
+        loader->scene,
+        &(ln_image_desc){.name = name, .width = 1, .height = 1, .pixels = pixel, .size = 4},
+        loader->error);
+}
+
+ln_image ln_loader_image_bytes(ln_loader *loader, const char *name, const void *data, size_t size,
+                               ln_texture_slot slot) {
+    asset_job job = {.image = stand_in(loader, name, slot),
+                     .name = ln_arena_string(&loader->scratch, name),
+                     .data = data,
+                     .size = size};
+    if (!job.image.id || (job.name && ln_array_push(&loader->jobs, job)))
+        return job.image;
+    return (ln_image){ln_fail_memory(loader->error)};
+}
+
+// The name is compared as well, in case the id has come round to another image.
+static ln_image image_of_path(const ln_scene *scene, const char *path) {
+    ln_image image = {0};
+    ln_string_map_get(&scene->image_of_path, path, &image.id);
+    const ln_image_desc *desc = ln_image_get(scene, image);
+    return desc && strcmp(desc->name, path) == 0 ? image : (ln_image){0};
+}
+
+ln_image ln_loader_image_file(ln_loader *loader, const char *path, ln_texture_slot slot) {
+    ln_image image = image_of_path(loader->scene, path);
+    if (image.id || ln_string_map_get(&loader->image_of_path, path, &image.id))
+        return image;
+    image = ln_loader_image_bytes(loader, path, NULL, 0, slot);
+    if (image.id && !ln_string_map_put(&loader->image_of_path, path, image.id))
+        return (ln_image){ln_fail_memory(loader->error)};
+    return image;
+}
+
+ln_image ln_loader_image_reference(ln_loader *loader, const char *reference, const char *asked_by,
+                                   ln_texture_slot slot) {
+    char folder[LN_MAX_PATH], path[LN_MAX_PATH];
+    if (ln_path_folder(asked_by, folder) && ln_find_file(folder, reference, path))
+        return ln_loader_image_file(loader, path, slot);
+    return ln_loader_missing(loader, reference, asked_by) ? stand_in(loader, reference, slot)
+                                                          : (ln_image){0};
+}
+
+ln_mesh ln_loader_mesh(ln_loader *loader, const ln_mesh_desc *desc) {
+    ln_mesh_record empty = {.desc.name = desc->name, .bounds = {{1, 1, 1}, {0, 0, 0}}};
+    asset_job job = {.mesh = {ln_mesh_adopt(loader->scene, NULL, &empty, loader->error)},
+                     .mesh_desc = *desc};
+    if (!job.mesh.id)
+        return job.mesh;
+    job.mesh_desc.name = ln_mesh_get(loader->scene, job.mesh)->name;
+    return ln_array_push(&loader->jobs, job) ? job.mesh : (ln_mesh){ln_fail_memory(loader->error)};
+}
+
+static bool decode_image(const asset_job *job, ln_bitmap *bitmap, ln_error *error) {
+    if (!job->data && !ln_read_bitmap(job->name, bitmap, error))
+        return false;
+    if ((job->data && !ln_decode_bitmap(job->data, job->size, bitmap, error)) ||
+        !ln_image_prepare(&bitmap->desc, error))
+        return ln_fail_within(error, "%s", job->name);
+    bitmap->desc.name = job->name;
+    return true;
+}
+
+static void run_job(void *context, uint32_t index) {
+    job_batch *batch = context;
+    const asset_job *job = &batch->jobs[index];
+    job_result *result = &batch->results[index];
+    result->ok = job->mesh.id ? ln_mesh_prepare(&job->mesh_desc, &result->mesh, &result->error)
+                              : decode_image(job, &result->bitmap, &result->error);
+}
+
+// A file's image is remembered only once it has been decoded, so that a broken one is tried again.
+static uint32_t store_image(ln_scene *scene, const asset_job *job, const ln_bitmap *bitmap,
+                            ln_error *error) {
+    uint32_t id =
+        ln_image_adopt(scene, job->image.id ? &job->image.id : NULL, &bitmap->desc, error);
+    if (!id || job->data || ln_string_map_put(&scene->image_of_path, job->name, id))
+        return id;
+    ln_image_destroy(scene, (ln_image){id});
+    return ln_fail_memory(error);
+}
+
+static bool store_result(ln_loader *loader, const asset_job *job, job_result *result) {
+    if (result->ok && job->mesh.id)
+        return ln_mesh_adopt(loader->scene, &job->mesh.id, &result->mesh, loader->error) != 0;
+    if (result->ok)
+        return store_image(loader->scene, job, &result->bitmap, loader->error) != 0;
+    if (job->image.id)
+        return ln_loader_tolerate(loader, &result->error);
+    *loader->error = result->error;
+    return false;
+}
+
+bool ln_loader_finish_assets(ln_loader *loader) {
+    uint32_t total = loader->jobs.count, remaining = total - loader->jobs_done;
+    if (remaining == 0)
+        return true;
+    job_batch *batch = malloc(sizeof *batch);
+    if (!batch)
+        return ln_fail_memory(loader->error);
+    uint32_t threads = loader->desc->thread_count;
+    ln_workers *workers = ln_workers_create(threads ? LN_MIN(threads, remaining) : remaining);
+    bool ok = ln_loader_progress(loader, loader->jobs_done, total);
+    while (ok && loader->jobs_done < total) {
+        uint32_t count = LN_MIN(total - loader->jobs_done, BATCH_SIZE);
+        batch->jobs = &loader->jobs.items[loader->jobs_done];
+        ln_workers_run(workers, count, run_job, batch);
+        // Even after a failure: the scene takes the results, and frees them when it rolls back.
+        for (uint32_t i = 0; i < count; i++)
+            if (ok || batch->results[i].ok)
+                ok &= store_result(loader, &batch->jobs[i], &batch->results[i]);
+        loader->jobs_done += count;
+        ok = ok && ln_loader_progress(loader, loader->jobs_done, total);
+    }
+    ln_workers_destroy(workers);
+    free(batch);
+    return ok;
+}
+
+ln_image ln_load_image(ln_scene *scene, const char *path, ln_error *error) {
+    if (!path)
+        return (ln_image){ln_fail_argument(error, "an image needs a path")};
+    ln_image image = image_of_path(scene, path);
+    asset_job job = {.name = path};
+    ln_bitmap bitmap;
+    if (!image.id && decode_image(&job, &bitmap, error))
+        image.id = store_image(scene, &job, &bitmap, error);
+    return image;
+}

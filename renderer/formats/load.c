@@ -1,0 +1,108 @@
+// Picks a file's reader, and sees that a load happens whole or not at all.
+#include "base/text.h"
+#include "formats/loader.h"
+#include "scene/objects.h"
+
+#include <stdio.h>
+
+static const struct {
+    const char *extension;
+    ln_reader *read;
+} readers[] = {
+    {"gltf", ln_read_gltf},
+    {"glb", ln_read_gltf},
+    {"obj", ln_read_obj},
+    {"dae", ln_read_collada},
+};
+
+static ln_reader *reader_for(const char *path, ln_error *error) {
+    char known[128] = "";
+    for (size_t i = 0; i < LN_COUNT_OF(readers); i++) {
+        if (ln_equal_ignoring_case(ln_path_extension(path), readers[i].extension))
+            return readers[i].read;
+        snprintf(known + strlen(known), sizeof known - strlen(known), " .%s", readers[i].extension);
+    }
+    ln_fail_unsupported(error, "%s: a scene's name must end in one of%s", path, known);
+    return NULL;
+}
+
+static bool run_reader(ln_loader *loader, ln_reader *read, ln_bytes file) {
+    const ln_load_desc *desc = loader->desc;
+    if (!ln_path_folder(desc->path, loader->folder))
+        return ln_fail(loader->error, LN_ERROR_FILE, "the path is too long");
+    loader->report->root = ln_node_create(
+        loader->scene, &(ln_node_desc){.name = ln_path_name(desc->path), .parent = desc->parent},
+        loader->error);
+    if (!loader->report->root.id)
+        return false;
+    if (read(loader, file) && ln_loader_finish_assets(loader))
+        return ln_scene_evaluate(loader->scene, &(ln_moment){0}, loader->error);
+    // What the scene refused came from the file, not from the caller.
+    if (loader->error->code == LN_ERROR_ARGUMENT)
+        loader->error->code = LN_ERROR_FORMAT;
+    return false;
+}
+
+ln_load_report *ln_load_bytes(ln_scene *scene, const ln_load_desc *desc, ln_bytes file,
+                              ln_error *error) {
+    ln_reader *read = reader_for(desc->path, error);
+    if (!read)
+        return NULL;
+    ln_report_storage *storage = calloc(1, sizeof *storage);
+    if (!storage) {
+        ln_fail_memory(error);
+        return NULL;
+    }
+    ln_error failure = {0};
+    ln_loader loader = {.scene = scene,
+                        .desc = desc,
+                        .error = &failure,
+                        .report = &storage->report,
+                        .storage = storage,
+                        .bytes_read = file.size,
+                        .missed.ignore_case = true};
+    ln_scene_mark mark = ln_scene_mark_now(scene);
+    bool ok = run_reader(&loader, read, file);
+    ln_arena_free(&loader.scratch);
+    ln_string_map_free(&loader.warned);
+    ln_string_map_free(&loader.missed);
+    ln_string_map_free(&loader.image_of_path);
+    ln_array_free(&loader.jobs);
+
+    ln_load_report *report = &storage->report;
+    if (!ok) {
+        ln_scene_roll_back(scene, &mark);
+        ln_load_report_destroy(report);
+        ln_fail(error, failure.code, "%s: %s", desc->path, failure.message);
+        return NULL;
+    }
+    report->triangles = ln_scene_triangles_since(scene, &mark);
+    report->missing = storage->missing.items;
+    report->missing_count = storage->missing.count;
+    report->warnings = storage->warnings.items;
+    report->warning_count = storage->warnings.count;
+    return report;
+}
+
+ln_load_report *ln_load(ln_scene *scene, const ln_load_desc *desc, ln_error *error) {
+    if (!desc || !desc->path) {
+        ln_fail_argument(error, "a load needs a path");
+        return NULL;
+    }
+    ln_bytes file;
+    if (!reader_for(desc->path, error) || !ln_read_file(desc->path, &file, error))
+        return NULL;
+    ln_load_report *report = ln_load_bytes(scene, desc, file, error);
+    free(file.data);
+    return report;
+}
+
+void ln_load_report_destroy(ln_load_report *report) {
+    ln_report_storage *storage = (ln_report_storage *)report;
+    if (!storage)
+        return;
+    ln_array_free(&storage->warnings);
+    ln_array_free(&storage->missing);
+    ln_arena_free(&storage->strings);
+    free(storage);
+}

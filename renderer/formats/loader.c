@@ -1,0 +1,89 @@
+// The report of a load.
+#include "formats/loader.h"
+
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void *ln_loader_alloc(ln_loader *loader, size_t count, size_t item_size) {
+    void *memory = ln_arena_alloc(&loader->scratch, count, item_size);
+    if (!memory)
+        ln_fail_memory(loader->error);
+    return memory;
+}
+
+bool ln_loader_spend(ln_loader *loader, uint64_t bytes) {
+    loader->bytes_spent += LN_MIN(bytes, UINT64_MAX / 4);
+    return loader->bytes_spent <= LN_FREE_EXPANSION + LN_MAX_EXPANSION * loader->bytes_read ||
+           ln_fail_format(
+               loader->error,
+               "%llu bytes of files would expand to over %llu MiB, which is past the limit",
+               (unsigned long long)loader->bytes_read,
+               (unsigned long long)(loader->bytes_spent >> 20));
+}
+
+bool ln_loader_warn(ln_loader *loader, const char *format, ...) {
+    ln_report_storage *storage = loader->storage;
+    if (storage->warnings.count > LN_MAX_WARNINGS)
+        return true;
+    char text[sizeof loader->error->message] = "further warnings were left out";
+    va_list arguments;
+    va_start(arguments, format);
+    if (storage->warnings.count < LN_MAX_WARNINGS)
+        vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    ln_make_printable(text);
+    if (ln_string_map_get(&loader->warned, text, NULL))
+        return true;
+    const char *kept = ln_arena_string(&storage->strings, text);
+    return (kept && ln_string_map_put(&loader->warned, text, 0) &&
+            ln_array_push(&storage->warnings, kept)) ||
+           ln_fail_memory(loader->error);
+}
+
+bool ln_loader_tolerate(ln_loader *loader, const ln_error *error) {
+    if (error->code == LN_ERROR_MEMORY)
+        return ln_fail_memory(loader->error);
+    return ln_loader_warn(loader, "%s", error->message);
+}
+
+static bool add_asker(ln_arena *strings, ln_missing_asset *asset, const char *asked_by) {
+    uint32_t count = asset->asked_by_count;
+    for (uint32_t i = count; i-- > 0;)
+        if (strcmp(asset->asked_by[i], asked_by) == 0)
+            return true;
+    const char **askers = (const char **)asset->asked_by;
+    if ((count & (count - 1)) == 0) { // the list is full at each power of two
+        askers = ln_arena_new(strings, const char *, count ? 2 * count : 1);
+        if (!askers)
+            return false;
+        if (count)
+            memcpy(askers, asset->asked_by, count * sizeof *askers);
+        asset->asked_by = askers;
+    }
+    askers[count] = ln_arena_string(strings, asked_by);
+    asset->asked_by_count += askers[count] != NULL;
+    return askers[count] != NULL;
+}
+
+bool ln_loader_missing(ln_loader *loader, const char *name, const char *asked_by) {
+    ln_report_storage *storage = loader->storage;
+    uint32_t index = storage->missing.count;
+    if (!ln_string_map_get(&loader->missed, name, &index)) {
+        char *kept = ln_arena_string(&storage->strings, name);
+        if (!kept || !ln_array_push(&storage->missing, (ln_missing_asset){.name = kept}) ||
+            !ln_string_map_put(&loader->missed, name, index))
+            return ln_fail_memory(loader->error);
+        ln_make_printable(kept);
+    }
+    return add_asker(&storage->strings, &storage->missing.items[index], asked_by) ||
+           ln_fail_memory(loader->error);
+}
+
+bool ln_loader_progress(ln_loader *loader, uint32_t done, uint32_t total) {
+    const ln_load_desc *desc = loader->desc;
+    return !desc->progress || desc->progress(desc->user, done, total) ||
+           ln_fail(loader->error, LN_ERROR_CANCELLED, "the load was cancelled");
+}

@@ -1,0 +1,165 @@
+// Carries changes from nodes down to their descendants, and on to skins, instances and lights.
+// Every loop here is over what changed, never over a whole pool.
+#include "base/maths.h"
+#include "scene/instance.h"
+#include "scene/objects.h"
+#include "scene/pose.h"
+
+static ln_node_record *node_at(const ln_scene *scene, uint32_t slot) {
+    return (ln_node_record *)scene->nodes.records + slot;
+}
+
+static ln_instance_record *instance_at(const ln_scene *scene, uint32_t slot) {
+    return (ln_instance_record *)scene->instances.records + slot;
+}
+
+static ln_light_record *light_at(const ln_scene *scene, uint32_t slot) {
+    return (ln_light_record *)scene->lights.records + slot;
+}
+
+static bool evaluate_light(ln_scene *scene, ln_light_record *light) {
+    const ln_node_record *node = ln_pool_get(&scene->nodes, light->desc.node.id);
+    ln_mat4 world = node ? node->world : LN_IDENTITY;
+    ln_vec3 position = ln_column(&world, 3), axes[3];
+    ln_orthonormal_axes(&world, axes);
+    bool visible = !light->desc.hidden && (!node || node->visible) &&
+                   ln_all_finite(&position, sizeof position);
+    bool changed = ln_update(&light->position, &position, sizeof position);
+    changed |= ln_update(light->axes, axes, sizeof axes);
+    changed |= ln_update(&light->visible, &visible, sizeof visible);
+    return changed;
+}
+
+static void touch_what_is_on(ln_scene *scene, const ln_node_record *node, bool reshaped) {
+    for (uint32_t slot = node->first_instance; slot; slot = instance_at(scene, slot)->on_node.next)
+        // A skinned instance doesn't move with its node.
+        if (reshaped || !instance_at(scene, slot)->skinned)
+            ln_pool_touch(&scene->instances, slot);
+    for (uint32_t slot = node->first_light; slot; slot = light_at(scene, slot)->on_node.next)
+        ln_pool_touch(&scene->lights, slot);
+}
+
+static void update_node(ln_scene *scene, uint32_t slot) {
+    ln_node_record *node = node_at(scene, slot);
+    const ln_node_desc *desc = &node->desc;
+    const ln_pose *pose = node->pose ? &scene->poses.items[node->pose - 1] : NULL;
+    const ln_node_record *parent =
+        desc->parent.id ? node_at(scene, ln_slot(desc->parent.id)) : NULL;
+
+    ln_mat4 world =
+        desc->matrix ? *desc->matrix : ln_compose(pose ? &pose->transform : &desc->transform);
+    if (parent)
+        world = ln_multiply(&parent->world, &world);
+    bool visible = !desc->hidden && (!parent || parent->visible);
+
+    bool moved = ln_update(&node->world, &world, sizeof world);
+    bool toggled = ln_update(&node->visible, &visible, sizeof visible);
+    bool morphed =
+        desc->morph_weight_count &&
+        ln_update(node->morph_weights, pose ? ln_posed_weights(node) : desc->morph_weights,
+                  desc->morph_weight_count * sizeof(float));
+    node->dirty = false;
+    if (!moved && !toggled && !morphed)
+        return;
+    ln_pool_touch(&scene->nodes, slot);
+    touch_what_is_on(scene, node, morphed || toggled);
+    for (const ln_joint_use *use = node->first_joint_use; moved && use; use = use->next)
+        if (scene->skins.stamps[use->skin] <= scene->seen.skins)
+            ln_pool_touch(&scene->skins, use->skin);
+}
+
+static void update_subtree(ln_scene *scene, uint32_t top) {
+    for (uint32_t slot = top;;) {
+        update_node(scene, slot);
+        if (node_at(scene, slot)->first_child) {
+            slot = node_at(scene, slot)->first_child;
+            continue;
+        }
+        while (slot != top && !node_at(scene, slot)->siblings.next)
+            slot = ln_slot(node_at(scene, slot)->desc.parent.id);
+        if (slot == top)
+            return;
+        slot = node_at(scene, slot)->siblings.next;
+    }
+}
+
+// Copies the journal, which can't be read while it is written to.
+static void list_changes(ln_scene *scene, const ln_pool *pool, uint64_t seen) {
+    scene->changed_slots.count = 0;
+    ln_changes changes = {.pool = pool, .seen = seen};
+    for (uint32_t slot; (slot = ln_changes_next(&changes)) != 0;)
+        scene->changed_slots.items[scene->changed_slots.count++] = slot;
+}
+
+static void update_nodes(ln_scene *scene) {
+    list_changes(scene, &scene->nodes, scene->seen.nodes);
+    const uint32_t *slots = scene->changed_slots.items;
+    for (uint32_t i = 0; i < scene->changed_slots.count; i++)
+        node_at(scene, slots[i])->dirty = scene->nodes.ids[slots[i]] != 0;
+    for (uint32_t i = 0; i < scene->changed_slots.count; i++) {
+        if (!node_at(scene, slots[i])->dirty)
+            continue;
+        uint32_t top = slots[i];
+        for (uint32_t above = top; above; above = ln_slot(node_at(scene, above)->desc.parent.id))
+            if (node_at(scene, above)->dirty)
+                top = above;
+        update_subtree(scene, top);
+    }
+    scene->seen.nodes = scene->nodes.revision;
+}
+
+static void update_instances(ln_scene *scene) {
+    ln_changes meshes = {.pool = &scene->meshes, .seen = scene->seen.meshes};
+    for (uint32_t slot; (slot = ln_changes_next(&meshes)) != 0;) {
+        const ln_mesh_record *mesh = ln_pool_at(&scene->meshes, slot);
+        for (uint32_t user = mesh ? mesh->first_instance : 0; user;
+             user = instance_at(scene, user)->of_mesh.next)
+            ln_pool_touch(&scene->instances, user);
+    }
+    scene->seen.meshes = scene->meshes.revision;
+
+    list_changes(scene, &scene->instances, scene->seen.instances);
+    for (uint32_t i = 0; i < scene->changed_slots.count; i++)
+        if (ln_evaluate_instance(scene, scene->changed_slots.items[i]))
+            ln_pool_touch(&scene->instances, scene->changed_slots.items[i]);
+    scene->seen.instances = scene->instances.revision;
+}
+
+static void update_skins(ln_scene *scene) {
+    ln_changes skins = {.pool = &scene->skins, .seen = scene->seen.skins};
+    for (uint32_t slot; (slot = ln_changes_next(&skins)) != 0;) {
+        ln_skin_record *skin = ln_pool_at(&scene->skins, slot);
+        if (!skin)
+            continue;
+        for (uint32_t i = 0; i < skin->desc.joint_count; i++) {
+            ln_mat4 world = ln_node_world(scene, skin->desc.joints[i]);
+            skin->matrices[i] = ln_multiply(&world, &skin->desc.inverse_binds[i]);
+        }
+        for (uint32_t user = skin->first_instance; user;
+             user = instance_at(scene, user)->of_skin.next)
+            ln_pool_touch(&scene->instances, user);
+    }
+    scene->seen.skins = scene->skins.revision;
+}
+
+static void update_lights(ln_scene *scene) {
+    list_changes(scene, &scene->lights, scene->seen.lights);
+    for (uint32_t i = 0; i < scene->changed_slots.count; i++) {
+        uint32_t slot = scene->changed_slots.items[i];
+        if (scene->lights.ids[slot] && evaluate_light(scene, light_at(scene, slot)))
+            ln_pool_touch(&scene->lights, slot);
+    }
+    scene->seen.lights = scene->lights.revision;
+}
+
+bool ln_evaluate_hierarchy(ln_scene *scene, ln_error *error) {
+    uint32_t most = LN_MAX(LN_MAX(scene->nodes.end, scene->lights.end), scene->instances.end);
+    if (!ln_array_reserve(&scene->changed_slots, most) || !ln_reserve_instance_bounds(scene) ||
+        !ln_evaluate_poses(scene))
+        return ln_fail_memory(error);
+    update_nodes(scene);
+    update_skins(scene);
+    update_instances(scene);
+    update_lights(scene);
+    return true;
+}

@@ -1,0 +1,55 @@
+#include "base/maths.h"
+#include "scene/objects.h"
+
+static bool complete_texture(ln_texture *texture) {
+    LN_DEFAULT(texture->scale, (ln_vec2){1, 1});
+    const ln_sampler *sampler = &texture->sampler;
+    return texture->uv_set < 2 && LN_FINITE_FROM(texture, offset, rotation) &&
+           (uint32_t)sampler->wrap_u <= LN_WRAP_MIRROR &&
+           (uint32_t)sampler->wrap_v <= LN_WRAP_MIRROR &&
+           (uint32_t)(sampler->mag_filter | sampler->min_filter | sampler->mip_filter) <=
+               LN_FILTER_NEAREST;
+}
+
+static uint32_t store_material(ln_scene *scene, const uint32_t *id, ln_material_desc desc,
+                               ln_error *error) {
+    LN_DEFAULT(desc.base_color, LN_WHITE);
+    LN_DEFAULT(desc.roughness, 1);
+    LN_DEFAULT(desc.specular, 1);
+    LN_DEFAULT(desc.specular_color, LN_ONES);
+    LN_DEFAULT(desc.ior, 1.5f);
+    LN_DEFAULT(desc.shininess, 32);
+    LN_DEFAULT(desc.normal_scale, 1);
+    LN_DEFAULT(desc.occlusion_strength, 1);
+    LN_DEFAULT(desc.height_scale, 0.05f);
+    LN_DEFAULT(desc.alpha_cutoff, 0.5f);
+    if (desc.textures[LN_TEXTURE_EMISSIVE].image.id)
+        LN_DEFAULT(desc.emissive, LN_ONES);
+    if (desc.textures[LN_TEXTURE_SUBSURFACE].image.id)
+        LN_DEFAULT(desc.subsurface, LN_WHITE);
+    for (int i = 0; i < LN_MAX_TINTS; i++)
+        LN_DEFAULT(desc.tints[i], LN_ONES);
+
+    if ((uint32_t)desc.shading > LN_SHADING_AMNESIA_WATER ||
+        (uint32_t)desc.blend > LN_BLEND_MULTIPLY_2X)
+        return ln_refuse(error, "material", desc.name, "its shading or blend mode is unknown");
+    if (!LN_FINITE_FROM(&desc, base_color, tints))
+        return ln_refuse(error, "material", desc.name, "a factor is not finite");
+    for (int i = 0; i < LN_TEXTURE_SLOT_COUNT; i++)
+        if (!complete_texture(&desc.textures[i]))
+            return ln_refuse(error, "material", desc.name,
+                             "a texture's sampler, UV set or transform is wrong");
+    for (int i = 0; i < LN_MAX_UV_MOTIONS; i++)
+        if ((uint32_t)desc.uv_motions[i].kind > LN_UV_ROTATE || desc.uv_motions[i].axis > 2 ||
+            !LN_FINITE_FROM(&desc.uv_motions[i], speed, amplitude))
+            return ln_refuse(error, "material", desc.name, "a UV motion is wrong");
+
+    uint32_t stored = ln_object_store(scene, ln_kind_material, id, &desc, error);
+    ln_material_record *record = ln_pool_get(&scene->materials, stored);
+    if (record)
+        memcpy(record->uv_motion, (float[2][3]){{1, 0, 0}, {0, 1, 0}}, sizeof record->uv_motion);
+    return stored;
+}
+
+LN_DEFINE_PLAIN_VERBS(material, materials)
+LN_DEFINE_FIND(material, materials)
