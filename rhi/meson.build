@@ -1,4 +1,5 @@
 rhi_sources = files(
+  'src/batch.c',
   'src/bind_group.c',
   'src/buffer.c',
   'src/calls.c',

@@ -944,6 +944,35 @@ typedef struct rhi_indirect_desc {
 void rhi_cmd_draw_indirect(rhi_list *list, const rhi_indirect_desc *desc);
 void rhi_cmd_draw_indexed_indirect(rhi_list *list, const rhi_indirect_desc *desc);
 
+typedef struct rhi_batch_draw {
+    uint32_t index_count;
+    uint32_t instance_count; /* default 1 */
+    uint32_t first_index;
+    int32_t base_vertex;
+} rhi_batch_draw;
+
+/* Indexed draws that share all their state, with a record of the caller's own for each instance. */
+typedef struct rhi_batch_desc {
+    const rhi_batch_draw *draws;
+    uint32_t draw_count;
+    uint32_t record_size; /* the stride of the shader's array; a multiple of 4 */
+    rhi_bytes records;    /* in the order of the draws */
+} rhi_batch_desc;
+
+/* An upload buffer that batches fill. Start with only `buffer` set, and start again once the GPU
+ * has finished with it. One thread uses it at a time. A batch takes 20 bytes a draw, its records,
+ * and up to one record of padding if the last batch's were of another size. */
+typedef struct rhi_batch_space {
+    rhi_buffer buffer; /* RHI_BUFFER_INDIRECT, and STORAGE or VERTEX as the shader reads it */
+    uint64_t record_bytes, argument_bytes; /* taken from its start and from its end */
+} rhi_batch_space;
+
+/* Inside passes. Copies the records into the space and draws, in order: with one indirect call
+ * given RHI_FEATURE_NATIVE_MULTI_DRAW, and else one by one. Bind the whole buffer, as a readonly
+ * array of records or as a per-instance vertex buffer, and gl_InstanceIndex is the place of the
+ * instance's record in it. A batch that does not fit fails with RHI_ERROR_OUT_OF_MEMORY. */
+void rhi_cmd_draw_batch(rhi_list *list, rhi_batch_space *space, const rhi_batch_desc *desc);
+
 /* Outside passes; counts are in workgroups. */
 void rhi_cmd_dispatch(rhi_list *list, uint32_t x, uint32_t y, uint32_t z);
 void rhi_cmd_dispatch_indirect(rhi_list *list, rhi_buffer buffer, uint64_t offset);
