@@ -45,7 +45,7 @@ static rhi_result create_set_layout(rhi_be_device *device, const rhi_binding_lay
                 .descriptorCount = 1,
                 .stageFlags = GRAPHICS_STAGES | VK_SHADER_STAGE_COMPUTE_BIT,
             };
-    return RHI_VK_CALL(device, vkCreateDescriptorSetLayout, &info, NULL, layout);
+    return RHI_VK_CREATE(device, vkCreateDescriptorSetLayout, &info, layout);
 }
 
 static uint32_t count_groups(const rhi_layout *desc) {
@@ -74,7 +74,7 @@ static rhi_result create_target(rhi_be_device *device, const rhi_be_layout *layo
         .pushConstantRangeCount = constants.size > 0,
         .pPushConstantRanges = &constants,
     };
-    return RHI_VK_CALL(device, vkCreatePipelineLayout, &info, NULL, &target->layout);
+    return RHI_VK_CREATE(device, vkCreatePipelineLayout, &info, &target->layout);
 }
 
 rhi_result rhi_vk_layout_create(rhi_be_device *device, const rhi_layout *desc,
@@ -138,7 +138,7 @@ static rhi_result add_pool(rhi_be_device *device, rhi_vk_set_store *store,
         rhi_vk_allocate(device, sizeof *pool + capacity * sizeof pool->groups[0]);
     if (!pool)
         return RHI_ERROR_OUT_OF_MEMORY;
-    rhi_result result = RHI_VK_CALL(device, vkCreateDescriptorPool, &info, NULL, &pool->handle);
+    rhi_result result = RHI_VK_CREATE(device, vkCreateDescriptorPool, &info, &pool->handle);
     if (result != RHI_OK) {
         rhi_vk_free(device, pool);
         return result;

@@ -25,7 +25,7 @@ rhi_result rhi_vk_list_create(rhi_be_device *device, rhi_queue queue, rhi_be_lis
     const VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                           .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
                                           .queueFamilyIndex = device->queues[queue].family};
-    rhi_result result = RHI_VK_CALL(device, vkCreateCommandPool, &pool, NULL, &created->pool);
+    rhi_result result = RHI_VK_CREATE(device, vkCreateCommandPool, &pool, &created->pool);
     const VkCommandBufferAllocateInfo buffer = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
         .commandPool = created->pool,

@@ -183,7 +183,7 @@ static rhi_result start(rhi_be_device *device, const rhi_be_device_desc *desc) {
         .initialDataSize = desc->pipeline_cache.size,
         .pInitialData = desc->pipeline_cache.data,
     };
-    return RHI_VK_CALL(device, vkCreatePipelineCache, &cache, NULL, &device->pipeline_cache);
+    return RHI_VK_CREATE(device, vkCreatePipelineCache, &cache, &device->pipeline_cache);
 }
 
 static void describe(const rhi_be_device *device, rhi_be_device_info *info) {

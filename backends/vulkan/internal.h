@@ -3,6 +3,7 @@
 #define RHI_VK_INTERNAL_H
 
 #include <rhi/backend.h>
+#include <string.h>
 #include <volk.h>
 
 #include "functions.h"
@@ -152,6 +153,21 @@ rhi_result rhi_vk_check(const rhi_host *host, VkResult code, const char *call);
 /* Calls a device function that returns a VkResult. */
 #define RHI_VK_CALL(device, name, ...) \
     rhi_vk_check((device)->host, (device)->vk.name((device)->handle, __VA_ARGS__), #name)
+
+/* Calls a vkCreate function. Vulkan leaves the handle undefined on failure; this makes it null, so
+ * that a half-made object can be destroyed. */
+#define RHI_VK_CREATE(device, name, info, created)                                                 \
+    rhi_vk_check(                                                                                  \
+        (device)->host,                                                                            \
+        rhi_vk_null_on_failure((device)->vk.name((device)->handle, info, NULL, created), created), \
+        #name)
+
+/* Every handle that a device creates has 64 bits. */
+static inline VkResult rhi_vk_null_on_failure(VkResult code, void *handle) {
+    if (code < 0)
+        memset(handle, 0, sizeof(uint64_t));
+    return code;
+}
 
 /* Reports an error, as printf formats it, and gives `result`. */
 #define RHI_VK_FAIL(host, result, ...) \

@@ -12,7 +12,7 @@ rhi_result rhi_vk_query_pool_create(rhi_be_device *device, const rhi_query_pool_
             desc->type == RHI_QUERY_TIMESTAMP ? VK_QUERY_TYPE_TIMESTAMP : VK_QUERY_TYPE_OCCLUSION,
         .queryCount = desc->count,
     };
-    rhi_result result = RHI_VK_CALL(device, vkCreateQueryPool, &info, NULL, &created->handle);
+    rhi_result result = RHI_VK_CREATE(device, vkCreateQueryPool, &info, &created->handle);
     if (result != RHI_OK) {
         rhi_vk_free(device, created);
         return result;

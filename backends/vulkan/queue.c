@@ -52,7 +52,7 @@ rhi_result rhi_vk_timeline_create(rhi_be_device *device, VkSemaphore *semaphore)
                                             .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
     const VkSemaphoreCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO,
                                         .pNext = &type};
-    return RHI_VK_CALL(device, vkCreateSemaphore, &info, NULL, semaphore);
+    return RHI_VK_CREATE(device, vkCreateSemaphore, &info, semaphore);
 }
 
 rhi_result rhi_vk_timeline_wait(rhi_be_device *device, VkSemaphore semaphore, uint64_t value,

@@ -53,7 +53,7 @@ rhi_result rhi_vk_buffer_create(rhi_be_device *device, const rhi_buffer_desc *de
     if (!created)
         return RHI_ERROR_OUT_OF_MEMORY;
     const VkBufferCreateInfo info = buffer_info(device, desc);
-    rhi_result result = RHI_VK_CALL(device, vkCreateBuffer, &info, NULL, &created->handle);
+    rhi_result result = RHI_VK_CREATE(device, vkCreateBuffer, &info, &created->handle);
     if (result == RHI_OK)
         result = RHI_VK_CALL(device, vkBindBufferMemory, created->handle, heap->handle, offset);
     if (result != RHI_OK) {
@@ -162,7 +162,7 @@ rhi_result rhi_vk_texture_create(rhi_be_device *device, const rhi_texture_desc *
         return RHI_ERROR_OUT_OF_MEMORY;
     image_info info;
     describe_image(device, desc, &info);
-    rhi_result result = RHI_VK_CALL(device, vkCreateImage, &info.image, NULL, &created->handle);
+    rhi_result result = RHI_VK_CREATE(device, vkCreateImage, &info.image, &created->handle);
     if (result == RHI_OK)
         result = RHI_VK_CALL(device, vkBindImageMemory, created->handle, heap->handle, offset);
     if (result != RHI_OK) {
@@ -222,7 +222,7 @@ rhi_result rhi_vk_view_create(rhi_be_device *device, const rhi_be_view_desc *des
     rhi_be_view *created = rhi_vk_allocate(device, sizeof *created);
     if (!created)
         return RHI_ERROR_OUT_OF_MEMORY;
-    rhi_result result = RHI_VK_CALL(device, vkCreateImageView, &info, NULL, &created->handle);
+    rhi_result result = RHI_VK_CREATE(device, vkCreateImageView, &info, &created->handle);
     if (result != RHI_OK) {
         rhi_vk_free(device, created);
         return result;
@@ -287,7 +287,7 @@ rhi_result rhi_vk_sampler_create(rhi_be_device *device, const rhi_sampler_desc *
     if (!created)
         return RHI_ERROR_OUT_OF_MEMORY;
     const VkSamplerCreateInfo info = sampler_info(device, desc);
-    rhi_result result = RHI_VK_CALL(device, vkCreateSampler, &info, NULL, &created->handle);
+    rhi_result result = RHI_VK_CREATE(device, vkCreateSampler, &info, &created->handle);
     if (result != RHI_OK) {
         rhi_vk_free(device, created);
         return result;

@@ -58,7 +58,7 @@ static rhi_result attach(rhi_be_device *device, const rhi_swapchain_desc *desc,
     const VkSemaphoreCreateInfo binary = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
     result = choose_format(device, swapchain, desc->srgb);
     for (uint32_t i = 0; i < ACQUIRE_SEMAPHORES && result == RHI_OK; i++)
-        result = RHI_VK_CALL(device, vkCreateSemaphore, &binary, NULL, &swapchain->acquired[i]);
+        result = RHI_VK_CREATE(device, vkCreateSemaphore, &binary, &swapchain->acquired[i]);
     return result == RHI_OK ? rhi_vk_timeline_create(device, &swapchain->frames_done) : result;
 }
 
@@ -150,7 +150,7 @@ static rhi_result adopt_images(rhi_be_device *device, rhi_be_swapchain *swapchai
                                                 .read_layout = VK_IMAGE_LAYOUT_GENERAL,
                                                 .presentable = true};
         config->images[i] = &swapchain->images[i];
-        result = RHI_VK_CALL(device, vkCreateSemaphore, &binary, NULL, &swapchain->drawn[i]);
+        result = RHI_VK_CREATE(device, vkCreateSemaphore, &binary, &swapchain->drawn[i]);
     }
     config->image_count = count;
     return result;
