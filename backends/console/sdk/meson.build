@@ -9,3 +9,28 @@ console_compiler_dep = declare_dependency(
   ),
   include_directories: console_sdk_include,
 )
+
+console_sdk_sources = files(
+  'src/block.c',
+  'src/cmdbuf.c',
+  'src/copy.c',
+  'src/decode.c',
+  'src/descriptor.c',
+  'src/device.c',
+  'src/draw.c',
+  'src/format.c',
+  'src/gpu.c',
+  'src/hazard.c',
+  'src/host.c',
+  'src/queue.c',
+  'src/record.c',
+  'src/report.c',
+  'src/shader.c',
+  'src/slots.c',
+  'src/state.c',
+  'src/surface.c',
+  'src/swapchain.c',
+  'src/target.c',
+  'src/util.c',
+  'src/window.c',
+)

@@ -1,0 +1,158 @@
+// The console backend: the RHI's backend table on the simulator's SDK.
+#ifndef CONSOLE_H
+#define CONSOLE_H
+
+#include <csim.h>
+#include <pthread.h>
+#include <rhi/backend.h>
+#include <stdatomic.h>
+
+enum {
+    COMMAND_CHUNK_SIZE = 32 << 10,
+    PUSH_CONSTANT_SLOT = 0,
+    MAX_HEAP_SIZE = 0x7fff0000,
+};
+
+// The SDK's kinds of slot. Shaders number each kind in (group, binding) order.
+typedef enum slot_kind {
+    SLOT_UNIFORM_BUFFER,
+    SLOT_STORAGE_BUFFER,
+    SLOT_TEXTURE,
+    SLOT_IMAGE,
+    SLOT_KIND_COUNT,
+} slot_kind;
+
+// Blocks are scarce, so lists share them in chunks.
+typedef struct command_chunk {
+    csim_block *block;
+    uint32_t offset;
+    struct command_chunk *next;
+} command_chunk;
+
+typedef struct command_block command_block;
+typedef struct code_block code_block;
+typedef struct submission submission;
+
+// A free entry holds the index of the next free one.
+typedef struct descriptor_pool {
+    csim_block *block;
+    uint32_t capacity, used, first_free;
+} descriptor_pool;
+
+// The SDK's fences fire once, so a counter is a queue of them.
+typedef struct console_queue {
+    csim_queue *native;
+    submission *oldest, *newest, *spare;
+    uint64_t completed;
+} console_queue;
+
+struct rhi_be_device {
+    const rhi_host *host;
+    csim_device *native;
+    _Atomic csim_fault last_fault;
+    descriptor_pool images, samplers;
+    csim_block *push_constants; // one uniform buffer for each queue
+
+    pthread_mutex_t lock; // guards the rest
+    console_queue queues[RHI_QUEUE_COUNT];
+    command_block *command_blocks;
+    command_chunk *free_chunks;
+    code_block *code_blocks;
+};
+
+struct rhi_be_heap {
+    csim_block *block;
+};
+
+struct rhi_be_buffer {
+    csim_range range;
+};
+
+struct rhi_be_texture {
+    csim_image_layout layout;
+    csim_address address;
+};
+
+struct rhi_be_view {
+    csim_view native;
+    rhi_format format;
+    rhi_be_view_use use;
+    uint32_t descriptor; // unless it is a target
+};
+
+struct rhi_be_sampler {
+    uint32_t descriptor;
+};
+
+struct rhi_be_layout {
+    const rhi_layout *desc;
+    uint8_t first_slot[RHI_MAX_BIND_GROUPS][SLOT_KIND_COUNT];
+};
+
+struct rhi_be_bind_group {
+    uint32_t group;
+    uint8_t counts[SLOT_KIND_COUNT];
+    uint8_t dynamic_count, dynamic[RHI_MAX_DYNAMIC_BUFFERS]; // indices into `ranges`
+    uint32_t *handles;                        // textures, then images; stored after the ranges
+    csim_range ranges[];                      // uniform buffers, then storage buffers
+};
+
+struct rhi_be_pipeline {
+    const rhi_be_layout *layout;
+    csim_stage first_stage, last_stage;
+    bool has_shader[CSIM_STAGE_COUNT];
+    csim_shader shaders[CSIM_STAGE_COUNT];
+    code_block *code;
+    csim_topology topology;
+    csim_rasterizer_state rasterizer;
+    csim_blend_state blend;
+    csim_depth_state depth;
+    csim_vertex_state vertex;
+};
+
+struct rhi_be_list {
+    rhi_be_device *device;
+    csim_cmdbuf *native;
+    const csim_list *recorded;
+    csim_address push_constants;
+    command_chunk *chunks, **next_chunk;
+    const rhi_be_pipeline *pipeline;
+    csim_topology topology;
+    rhi_be_pass_desc pass;
+    bool has_failed;
+};
+
+#define CONSOLE_DECLARE(result, name, parameters) result rhi_console_##name parameters;
+RHI_BACKEND_REQUIRED_FUNCTIONS(CONSOLE_DECLARE)
+RHI_BACKEND_QUERY_FUNCTIONS(CONSOLE_DECLARE)
+RHI_BACKEND_SWAPCHAIN_FUNCTIONS(CONSOLE_DECLARE)
+#undef CONSOLE_DECLARE
+
+const rhi_backend *rhi_console_backend(void);
+
+// The result for an SDK call that has just failed, and reported why.
+rhi_result rhi_console_failure(rhi_be_device *device);
+rhi_result rhi_console_refuse(const rhi_host *host, rhi_result result, const char *label,
+                              const char *problem);
+csim_format rhi_console_format(rhi_format format);
+csim_block *rhi_console_block(rhi_be_device *device, csim_block_desc desc);
+
+rhi_result rhi_console_queues_create(rhi_be_device *device);
+void rhi_console_queues_destroy(rhi_be_device *device);
+void rhi_console_command_blocks_destroy(rhi_be_device *device);
+void rhi_console_code_blocks_destroy(rhi_be_device *device);
+
+static inline void *console_allocate(const rhi_be_device *device, size_t size) {
+    return device->host->allocate(device->host, size);
+}
+
+static inline void console_free(const rhi_be_device *device, void *memory) {
+    device->host->free(device->host, memory);
+}
+
+// The two enums are in the same order.
+static inline csim_compare console_compare(rhi_compare compare) {
+    return compare ? (csim_compare)(compare - RHI_COMPARE_NEVER) : CSIM_COMPARE_ALWAYS;
+}
+
+#endif

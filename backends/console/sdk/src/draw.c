@@ -1,0 +1,156 @@
+// Draws and dispatches.
+#include "gpu.h"
+
+static const GLenum modes[] = {GL_POINTS, GL_LINES, GL_LINE_STRIP, GL_TRIANGLES, GL_TRIANGLE_STRIP};
+
+static const gpu_access indirect_access = {"an indirect command", UNIT_OTHER, .reads = true,
+                                           .order = CSIM_ORDER_FULL};
+
+static bool bind_vertex_buffers(gpu_state *gpu) {
+    static const gpu_access access = {"a vertex buffer", UNIT_OTHER, .reads = true};
+    const engine *state = gpu->engine;
+    for (uint32_t slots = state->used_vertex_buffers; slots;) {
+        uint32_t slot = take_bit(&slots);
+        csim_range bound = state->vertex_buffers[slot];
+        host_range range;
+        if (!bound.address)
+            return csim_gpu_fault(gpu, CSIM_FAULT_UNBOUND, "vertex buffer %u is not bound", slot);
+        if (!csim_gpu_use_buffer(gpu, bound.address, bound.size, &access, &range))
+            return false;
+        range.size = state->vertex.strides[slot];
+        if (memcmp(&gpu->bound.vertex_buffers[slot], &range, sizeof range) != 0)
+            gpu->gl.BindVertexBuffer(slot, range.buffer, range.offset, range.size);
+        gpu->bound.vertex_buffers[slot] = range;
+    }
+    return true;
+}
+
+static bool use_index_buffer(gpu_state *gpu) {
+    static const gpu_access access = {"the index buffer", UNIT_OTHER, .reads = true};
+    engine *state = gpu->engine;
+    if (state->ready & READY_INDEX_BUFFER)
+        return true;
+    if (!state->index_buffer.address)
+        return csim_gpu_fault(gpu, CSIM_FAULT_UNBOUND, "no index buffer is bound");
+    state->ready |= READY_INDEX_BUFFER;
+    return csim_gpu_use_buffer(gpu, state->index_buffer.address, state->index_buffer.size, &access,
+                               &state->indices);
+}
+
+static void bind_indices(gpu_state *gpu, GLuint buffer) {
+    if (gpu->bound.index_buffer != buffer)
+        gpu->gl.BindBuffer(GL_ELEMENT_ARRAY_BUFFER, gpu->bound.index_buffer = buffer);
+}
+
+static bool prepare_draw(gpu_state *gpu, bool is_indexed) {
+    engine *state = gpu->engine;
+    // Targets come first: recording their writes makes everything else be checked again.
+    if (!(state->ready & READY_TARGETS) && !csim_gpu_prepare_targets(gpu))
+        return false;
+    if (!(state->ready & READY_GRAPHICS_SHADERS) && !csim_gpu_bind_shaders(gpu, CSIM_STAGE_VERTEX))
+        return false;
+    if (!(state->ready & READY_VERTEX_BUFFERS) && !bind_vertex_buffers(gpu))
+        return false;
+    state->ready |= READY_TARGETS | READY_GRAPHICS_SHADERS | READY_VERTEX_BUFFERS;
+    csim_gpu_apply_state(gpu);
+    return (!is_indexed || use_index_buffer(gpu)) &&
+           csim_gpu_prepare_slots(gpu, CSIM_STAGE_VERTEX) &&
+           csim_gpu_prepare_slots(gpu, CSIM_STAGE_FRAGMENT) &&
+           csim_gpu_record_stores(gpu, CSIM_STAGE_VERTEX) &&
+           csim_gpu_record_stores(gpu, CSIM_STAGE_FRAGMENT);
+}
+
+static GLenum index_type(const engine *state) {
+    return state->index_buffer.value == 2 ? GL_UNSIGNED_SHORT : GL_UNSIGNED_INT;
+}
+
+bool csim_gpu_draw(gpu_state *gpu, const draw_command *draw, bool is_indexed) {
+    if (!draw->plain.vertex_count || !draw->plain.instance_count)
+        return true;
+    if (!prepare_draw(gpu, is_indexed))
+        return false;
+    if (!is_indexed) {
+        gpu->gl.DrawArraysInstancedBaseInstance(modes[draw->topology], draw->plain.first_vertex,
+                                                draw->plain.vertex_count,
+                                                draw->plain.instance_count,
+                                                draw->plain.first_instance);
+        return true;
+    }
+    const engine *state = gpu->engine;
+    const csim_draw_indexed *indexed = &draw->indexed;
+    uint64_t index_size = state->index_buffer.value, start = indexed->first_index * index_size;
+    if (start + indexed->index_count * index_size > state->indices.size)
+        return csim_gpu_fault(gpu, CSIM_FAULT_ADDRESS,
+                              "%u indices from %u leave an index buffer of %u bytes",
+                              indexed->index_count, indexed->first_index, state->indices.size);
+    bind_indices(gpu, state->indices.buffer);
+    gpu->gl.DrawElementsInstancedBaseVertexBaseInstance(
+        modes[draw->topology], indexed->index_count, index_type(state),
+        (const void *)(uintptr_t)(state->indices.offset + start), indexed->instance_count,
+        indexed->vertex_offset, indexed->first_instance);
+    return true;
+}
+
+// OpenGL's indirect draws count indices from the start of a buffer, so the bound range is copied
+// to the start of one. The copy serves until the next barrier or flush.
+static GLuint indices_from_zero(gpu_state *gpu) {
+    const host_gl *gl = &gpu->gl;
+    const engine *state = gpu->engine;
+    host_range *copy = &gpu->index_copy;
+    csim_range *copied = &gpu->bound.copied_indices;
+    if (!state->indices.offset)
+        return state->indices.buffer;
+    if (copied->address == state->index_buffer.address && copied->size >= state->indices.size)
+        return copy->buffer;
+    if (!copy->buffer || copy->size < state->indices.size) {
+        gl->DeleteBuffers(1, &copy->buffer);
+        gl->CreateBuffers(1, &copy->buffer);
+        copy->size = state->indices.size | 0xffff;
+        gl->NamedBufferStorage(copy->buffer, copy->size, NULL, 0);
+        gpu->bound.index_buffer = 0;
+    }
+    gl->CopyNamedBufferSubData(state->indices.buffer, copy->buffer, state->indices.offset, 0,
+                               state->indices.size);
+    *copied = (csim_range){state->index_buffer.address, state->indices.size};
+    return copy->buffer;
+}
+
+bool csim_gpu_draw_indirect(gpu_state *gpu, const address_command *draw, bool is_indexed) {
+    host_range arguments;
+    if (!csim_gpu_use_buffer(gpu, draw->address, draw->size, &indirect_access, &arguments) ||
+        !prepare_draw(gpu, is_indexed))
+        return false;
+    if (gpu->bound.indirect_buffer != arguments.buffer)
+        gpu->gl.BindBuffer(GL_DRAW_INDIRECT_BUFFER, gpu->bound.indirect_buffer = arguments.buffer);
+    const void *offset = (const void *)(uintptr_t)arguments.offset;
+    if (is_indexed) {
+        bind_indices(gpu, indices_from_zero(gpu));
+        gpu->gl.DrawElementsIndirect(modes[draw->value], index_type(gpu->engine), offset);
+    } else {
+        gpu->gl.DrawArraysIndirect(modes[draw->value], offset);
+    }
+    return true;
+}
+
+bool csim_gpu_dispatch(gpu_state *gpu, const dispatch_command *dispatch) {
+    host_range arguments = {0};
+    if (dispatch->arguments &&
+        !csim_gpu_use_buffer(gpu, dispatch->arguments, 12, &indirect_access, &arguments))
+        return false;
+    if (!dispatch->arguments && !(dispatch->groups[0] && dispatch->groups[1] && dispatch->groups[2]))
+        return true;
+    memset(gpu->engine->stages[CSIM_STAGE_COMPUTE].checked, 0, sizeof gpu->engine->stages->checked);
+    if (!csim_gpu_bind_shaders(gpu, CSIM_STAGE_COMPUTE) ||
+        !csim_gpu_prepare_slots(gpu, CSIM_STAGE_COMPUTE) ||
+        !csim_gpu_record_stores(gpu, CSIM_STAGE_COMPUTE))
+        return false;
+    // Draws share the host units that this has just rebound.
+    csim_gpu_recheck(gpu);
+    if (dispatch->arguments) {
+        gpu->gl.BindBuffer(GL_DISPATCH_INDIRECT_BUFFER, arguments.buffer);
+        gpu->gl.DispatchComputeIndirect(arguments.offset);
+    } else {
+        gpu->gl.DispatchCompute(dispatch->groups[0], dispatch->groups[1], dispatch->groups[2]);
+    }
+    return true;
+}

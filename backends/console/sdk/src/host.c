@@ -1,0 +1,216 @@
+#include "host.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_HOST_DEVICES = 16 };
+
+host_function csim_host_symbol(void *library, const char *name) {
+    void *symbol = dlsym(library, name);
+    host_function function;
+    memcpy(&function, &symbol, sizeof function);
+    return function;
+}
+
+bool csim_host_fail(host_context *host, const char *what) {
+    snprintf(host->error, sizeof host->error, "%s (EGL error 0x%x)", what,
+             (unsigned)host->egl.GetError());
+    return false;
+}
+
+static bool lacks(host_context *host, const char *what) {
+    snprintf(host->error, sizeof host->error, "the host's OpenGL driver lacks %s", what);
+    return false;
+}
+
+bool csim_host_load(host_context *host) {
+    // Drivers leave threads and exit handlers behind, so the library stays loaded.
+    void *library = dlopen("libEGL.so.1", RTLD_NOW | RTLD_NODELETE);
+    if (!library) {
+        snprintf(host->error, sizeof host->error, "cannot load EGL: %s", dlerror());
+        return false;
+    }
+    host->egl.GetProcAddress =
+        (PFNEGLGETPROCADDRESSPROC)csim_host_symbol(library, "eglGetProcAddress");
+    bool complete = host->egl.GetProcAddress;
+#define LOAD(type, name)                                           \
+    host->egl.name = (type)csim_host_symbol(library, "egl" #name); \
+    complete &= host->egl.name != NULL;
+    HOST_EGL_FUNCTIONS(LOAD)
+#undef LOAD
+    dlclose(library);
+    return complete || lacks(host, "EGL 1.5");
+}
+
+bool csim_host_make_context(host_context *host, EGLConfig config, EGLSurface surface) {
+    // clang-format off
+    static const EGLint attributes[] = {
+        EGL_CONTEXT_MAJOR_VERSION, 4,
+        EGL_CONTEXT_MINOR_VERSION, 5,
+        EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+        EGL_NONE,
+    };
+    // clang-format on
+    if (!host->egl.BindAPI(EGL_OPENGL_API))
+        return csim_host_fail(host, "EGL offers no desktop OpenGL");
+    host->context = host->egl.CreateContext(host->display, config, EGL_NO_CONTEXT, attributes);
+    if (!host->context)
+        return csim_host_fail(host, "cannot create an OpenGL 4.5 core context");
+    if (!host->egl.MakeCurrent(host->display, surface, surface, host->context))
+        return csim_host_fail(host, "cannot make the OpenGL context current");
+    bool complete = true;
+#define LOAD(type, name)                                        \
+    host->gl.name = (type)host->egl.GetProcAddress("gl" #name); \
+    complete &= host->gl.name != NULL;
+    HOST_GL_FUNCTIONS(LOAD)
+#undef LOAD
+    return complete || lacks(host, "functions of OpenGL 4.5");
+}
+
+// Headless displays are shared by the whole process, so they are never terminated.
+void csim_host_close(host_context *host) {
+    if (!host->context)
+        return;
+    host->egl.MakeCurrent(host->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+    host->egl.DestroyContext(host->display, host->context);
+    host->egl.ReleaseThread();
+    host->context = EGL_NO_CONTEXT;
+}
+
+static uint32_t get_integer(const host_gl *gl, GLenum name) {
+    GLint value = 0;
+    gl->GetIntegerv(name, &value);
+    return (uint32_t)value;
+}
+
+static bool check_requirements(host_context *host) {
+    static const char *const extensions[] = {
+        "GL_ARB_shader_draw_parameters",
+        "GL_EXT_polygon_offset_clamp",
+        "GL_EXT_texture_compression_s3tc",
+        "GL_EXT_texture_filter_anisotropic",
+    };
+    const host_gl *gl = &host->gl;
+    uint32_t count = get_integer(gl, GL_NUM_EXTENSIONS);
+    for (size_t wanted = 0; wanted < sizeof extensions / sizeof *extensions; wanted++) {
+        uint32_t i = 0;
+        while (i < count &&
+               strcmp((const char *)gl->GetStringi(GL_EXTENSIONS, i), extensions[wanted]) != 0)
+            i++;
+        if (i == count)
+            return lacks(host, extensions[wanted]);
+    }
+    if (get_integer(gl, GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS) <= 2 * CSIM_MAX_STORAGE_BUFFERS)
+        return lacks(host, "33 storage buffer bindings");
+    if (get_integer(gl, GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT) > CSIM_STORAGE_ALIGNMENT)
+        return lacks(host, "storage buffers aligned to 32 bytes");
+    return true;
+}
+
+static void describe(const host_gl *gl, csim_gpu_info *info) {
+    *info = (csim_gpu_info){
+        .sample_counts = 1,
+        .vertex_attributes = get_integer(gl, GL_MAX_VERTEX_ATTRIBS),
+        .max_anisotropy = get_integer(gl, GL_MAX_TEXTURE_MAX_ANISOTROPY),
+    };
+    if (info->vertex_attributes > CSIM_MAX_VERTEX_ATTRIBUTES)
+        info->vertex_attributes = CSIM_MAX_VERTEX_ATTRIBUTES;
+    snprintf(info->name, sizeof info->name, "%s", (const char *)gl->GetString(GL_RENDERER));
+    snprintf(info->driver, sizeof info->driver, "%s", (const char *)gl->GetString(GL_VERSION));
+    info->is_software = strstr(info->name, "llvmpipe");
+    GLint counts[16] = {0};
+    gl->GetInternalformativ(GL_TEXTURE_2D_MULTISAMPLE, GL_RGBA8, GL_SAMPLES, 16, counts);
+    for (int i = 0; i < 16; i++) {
+        if (counts[i] == 2 || counts[i] == 4 || counts[i] == 8)
+            info->sample_counts |= (uint32_t)counts[i];
+    }
+}
+
+static bool open_display(host_context *host, EGLDisplay display, csim_gpu_info *info) {
+    host->display = display;
+    if (!display || !host->egl.Initialize(display, NULL, NULL))
+        return csim_host_fail(host, "no EGL driver offers a headless display");
+    if (!csim_host_make_context(host, EGL_NO_CONFIG_KHR, EGL_NO_SURFACE) ||
+        !check_requirements(host)) {
+        csim_host_close(host);
+        return false;
+    }
+    describe(&host->gl, info);
+    return true;
+}
+
+// EGL's devices with software ones last or, if it lists none, the surfaceless platform.
+static uint32_t list_displays(const host_egl *egl, EGLDisplay displays[MAX_HOST_DEVICES]) {
+    PFNEGLQUERYDEVICESEXTPROC query_devices =
+        (PFNEGLQUERYDEVICESEXTPROC)egl->GetProcAddress("eglQueryDevicesEXT");
+    PFNEGLQUERYDEVICESTRINGEXTPROC query_string =
+        (PFNEGLQUERYDEVICESTRINGEXTPROC)egl->GetProcAddress("eglQueryDeviceStringEXT");
+    EGLDeviceEXT devices[MAX_HOST_DEVICES];
+    EGLint device_count = 0;
+    if (!query_devices || !query_string ||
+        !query_devices(MAX_HOST_DEVICES, devices, &device_count) || !device_count) {
+        displays[0] = egl->GetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
+        return 1;
+    }
+    uint32_t count = 0;
+    for (int wants_software = 0; wants_software < 2; wants_software++) {
+        for (EGLint i = 0; i < device_count; i++) {
+            const char *extensions = query_string(devices[i], EGL_EXTENSIONS);
+            bool is_software = extensions && strstr(extensions, "EGL_MESA_device_software");
+            if (is_software == wants_software)
+                displays[count++] =
+                    egl->GetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, devices[i], NULL);
+        }
+    }
+    return count;
+}
+
+bool csim_host_open_gpu(host_context *host, uint32_t index, csim_gpu_info *info) {
+    if (!csim_host_load(host))
+        return false;
+    EGLDisplay displays[MAX_HOST_DEVICES];
+    uint32_t count = list_displays(&host->egl, displays), usable = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!open_display(host, displays[i], info))
+            continue;
+        if (usable++ == index)
+            return true;
+        csim_host_close(host);
+    }
+    if (usable)
+        snprintf(host->error, sizeof host->error, "there is no GPU %u: the host has %u", index,
+                 usable);
+    return false;
+}
+
+typedef struct enumeration {
+    host_context host;
+    csim_gpu_info *gpus;
+    uint32_t capacity, count;
+} enumeration;
+
+static void *enumerate(void *argument) {
+    enumeration *job = argument;
+    if (!csim_host_load(&job->host))
+        return NULL;
+    EGLDisplay displays[MAX_HOST_DEVICES];
+    uint32_t count = list_displays(&job->host.egl, displays);
+    for (uint32_t i = 0; i < count && job->count < job->capacity; i++) {
+        job->count += open_display(&job->host, displays[i], &job->gpus[job->count]);
+        csim_host_close(&job->host);
+    }
+    return NULL;
+}
+
+uint32_t csim_enumerate_gpus(csim_gpu_info *gpus, uint32_t capacity, char *error,
+                             size_t error_size) {
+    // On a thread of its own, so that a context current on the caller's stays current.
+    enumeration job = {.gpus = gpus, .capacity = capacity, .host.error = "cannot start a thread"};
+    pthread_t thread;
+    if (!pthread_create(&thread, NULL, enumerate, &job))
+        pthread_join(thread, NULL);
+    snprintf(error, error_size, "%s", job.count ? "" : job.host.error);
+    return job.count;
+}

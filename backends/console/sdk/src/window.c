@@ -1,0 +1,229 @@
+#include "window.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+
+typedef struct display {
+    csim_window *window;
+    host_context host;
+    EGLSurface surface;
+    GLuint texture, framebuffer;
+    uint32_t width, height, interval;
+    void *wayland_window;
+    void (*wayland_resize)(void *window, int width, int height, int dx, int dy);
+    void (*wayland_destroy)(void *window);
+} display;
+
+static bool create_wayland_window(display *self) {
+    void *library = dlopen("libwayland-egl.so.1", RTLD_NOW | RTLD_NODELETE);
+    if (!library) {
+        snprintf(self->host.error, sizeof self->host.error, "%s", dlerror());
+        return false;
+    }
+    void *(*create)(void *, int, int) =
+        (void *(*)(void *, int, int))csim_host_symbol(library, "wl_egl_window_create");
+    self->wayland_resize =
+        (void (*)(void *, int, int, int, int))csim_host_symbol(library, "wl_egl_window_resize");
+    self->wayland_destroy = (void (*)(void *))csim_host_symbol(library, "wl_egl_window_destroy");
+    dlclose(library);
+    if (create && self->wayland_resize && self->wayland_destroy)
+        self->wayland_window = create((void *)self->window->native_window, 1, 1);
+    return self->wayland_window || csim_host_fail(&self->host, "cannot create a wl_egl_window");
+}
+
+// An X11 window has its visual already, so the first config that EGL accepts for it is taken.
+static bool create_surface(display *self, void *native_window) {
+    // clang-format off
+    static const EGLint wanted[] = {
+        EGL_SURFACE_TYPE, EGL_WINDOW_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
+        EGL_RED_SIZE, 8, EGL_GREEN_SIZE, 8, EGL_BLUE_SIZE, 8, EGL_NONE,
+    };
+    // clang-format on
+    host_context *host = &self->host;
+    EGLConfig configs[256];
+    EGLint count = 0;
+    host->egl.ChooseConfig(host->display, wanted, configs, COUNT_OF(configs), &count);
+    for (EGLint i = 0; i < count; i++) {
+        EGLint red = 0;
+        host->egl.GetConfigAttrib(host->display, configs[i], EGL_RED_SIZE, &red);
+        if (red == 8)
+            self->surface = host->egl.CreatePlatformWindowSurface(host->display, configs[i],
+                                                                  native_window, NULL);
+        if (self->surface)
+            return csim_host_make_context(host, configs[i], self->surface);
+    }
+    return csim_host_fail(host, "EGL cannot draw to this window");
+}
+
+static bool open_display(display *self) {
+    host_context *host = &self->host;
+    bool is_x11 = self->window->system == CSIM_WINDOW_X11;
+    if (!csim_host_load(host) || (!is_x11 && !create_wayland_window(self)))
+        return false;
+    host->display = host->egl.GetPlatformDisplay(
+        is_x11 ? EGL_PLATFORM_X11_KHR : EGL_PLATFORM_WAYLAND_KHR, self->window->native_display, 0);
+    if (!host->display || !host->egl.Initialize(host->display, NULL, NULL))
+        return csim_host_fail(host, "EGL cannot use this window system");
+    unsigned long x11_window = self->window->native_window;
+    if (!create_surface(self, is_x11 ? &x11_window : self->wayland_window))
+        return false;
+    host->gl.CreateFramebuffers(1, &self->framebuffer);
+    self->interval = UINT32_MAX;
+    return true;
+}
+
+// EGL has one display for each connection, which the last window on it must terminate.
+static void close_display(display *self) {
+    csim_device *device = self->window->device;
+    csim_host_close(&self->host);
+    if (self->surface)
+        self->host.egl.DestroySurface(self->host.display, self->surface);
+    if (self->wayland_window)
+        self->wayland_destroy(self->wayland_window);
+    pthread_mutex_lock(&device->lock);
+    bool is_shared = false;
+    for (csim_window **link = &device->windows; *link;) {
+        if (*link == self->window) {
+            *link = self->window->next;
+        } else {
+            is_shared |= (*link)->native_display == self->window->native_display;
+            link = &(*link)->next;
+        }
+    }
+    if (self->host.display && !is_shared)
+        self->host.egl.Terminate(self->host.display);
+    pthread_mutex_unlock(&device->lock);
+    if (self->host.display)
+        self->host.egl.ReleaseThread();
+}
+
+static void resize(display *self, uint32_t width, uint32_t height) {
+    const host_gl *gl = &self->host.gl;
+    self->width = width;
+    self->height = height;
+    if (self->wayland_window)
+        self->wayland_resize(self->wayland_window, (int)width, (int)height, 0, 0);
+    gl->DeleteTextures(1, &self->texture);
+    gl->CreateTextures(GL_TEXTURE_2D, 1, &self->texture);
+    gl->TextureStorage2D(self->texture, 1, GL_RGBA8, width, height);
+    gl->NamedFramebufferTexture(self->framebuffer, GL_COLOR_ATTACHMENT0, self->texture, 0);
+    // Some drivers learn a window's new size only when told of a viewport.
+    gl->Viewport(0, 0, width, height);
+}
+
+static void show(display *self, const scanout *frame) {
+    const host_context *host = &self->host;
+    const csim_rect *crop = &frame->crop;
+    if (self->width != crop->width || self->height != crop->height)
+        resize(self, crop->width, crop->height);
+    if (self->interval != frame->interval)
+        host->egl.SwapInterval(host->display, self->interval = frame->interval);
+    host->gl.PixelStorei(GL_UNPACK_ROW_LENGTH, frame->row_length);
+    host->gl.TextureSubImage2D(self->texture, 0, 0, 0, crop->width, crop->height, frame->channels,
+                               GL_UNSIGNED_BYTE,
+                               frame->texels + ((size_t)crop->y * frame->row_length + crop->x) * 4);
+    EGLint width = crop->width, height = crop->height;
+    if (!self->wayland_window) {
+        host->egl.QuerySurface(host->display, self->surface, EGL_WIDTH, &width);
+        host->egl.QuerySurface(host->display, self->surface, EGL_HEIGHT, &height);
+    }
+    host->gl.BlitNamedFramebuffer(self->framebuffer, 0, 0, 0, crop->width, crop->height, 0, height,
+                                  width, 0, GL_COLOR_BUFFER_BIT, GL_LINEAR);
+    host->egl.SwapBuffers(host->display, self->surface);
+}
+
+static void release(csim_device *device, const scanout *frame) {
+    timeline *line = &device->timelines[frame->timeline];
+    line->issued = ++line->retired;
+    pthread_cond_broadcast(&device->progressed);
+    pthread_cond_signal(&device->work_arrived);
+}
+
+static void *run_display(void *argument) {
+    display self = {.window = argument};
+    csim_window *window = argument;
+    csim_device *device = window->device;
+    bool started = open_display(&self);
+    if (!started)
+        csim_device_fault(device, CSIM_FAULT_HOST, "csim_window_create: %s", self.host.error);
+    pthread_mutex_lock(&device->lock);
+    window->has_started = true;
+    window->has_failed = !started;
+    pthread_cond_broadcast(&device->progressed);
+    while (!window->is_stopping) {
+        if (!window->waiting_count) {
+            pthread_cond_wait(&window->work_arrived, &device->lock);
+            continue;
+        }
+        scanout frame = window->waiting[0];
+        pthread_mutex_unlock(&device->lock);
+        show(&self, &frame);
+        pthread_mutex_lock(&device->lock);
+        memmove(window->waiting, window->waiting + 1, --window->waiting_count * sizeof frame);
+        release(device, &frame);
+    }
+    pthread_mutex_unlock(&device->lock);
+    close_display(&self);
+    return NULL;
+}
+
+void csim_window_show(csim_window *window, const scanout *frame) {
+    if (window->system == CSIM_WINDOW_NONE) {
+        release(window->device, frame);
+        return;
+    }
+    window->waiting[window->waiting_count++] = *frame;
+    pthread_cond_signal(&window->work_arrived);
+}
+
+csim_window *csim_window_create(csim_device *device, csim_window_system system,
+                                void *native_display, uintptr_t native_window) {
+    if ((unsigned)system > CSIM_WINDOW_WAYLAND || (system && !(native_display && native_window))) {
+        csim_device_fault(device, CSIM_FAULT_ARGUMENT, "%s: the display or window is missing",
+                          __func__);
+        return NULL;
+    }
+    csim_window *window = malloc(sizeof *window);
+    if (!window) {
+        csim_device_out_of_memory(device);
+        return NULL;
+    }
+    *window = (csim_window){.device = device,
+                            .system = system,
+                            .native_display = native_display,
+                            .native_window = native_window};
+    if (system == CSIM_WINDOW_NONE)
+        return window;
+    pthread_cond_init(&window->work_arrived, NULL);
+    pthread_mutex_lock(&device->lock);
+    bool has_thread = !pthread_create(&window->thread, NULL, run_display, window);
+    if (has_thread) {
+        window->next = device->windows;
+        device->windows = window;
+    }
+    while (has_thread && !window->has_started)
+        pthread_cond_wait(&device->progressed, &device->lock);
+    pthread_mutex_unlock(&device->lock);
+    if (!has_thread) {
+        csim_device_fault(device, CSIM_FAULT_HOST, "cannot start the display's thread");
+        pthread_cond_destroy(&window->work_arrived);
+        free(window);
+        return NULL;
+    }
+    if (!window->has_failed)
+        return window;
+    csim_window_destroy(window);
+    return NULL;
+}
+
+void csim_window_destroy(csim_window *window) {
+    if (window && window->system != CSIM_WINDOW_NONE) {
+        pthread_mutex_lock(&window->device->lock);
+        window->is_stopping = true;
+        pthread_cond_signal(&window->work_arrived);
+        pthread_mutex_unlock(&window->device->lock);
+        pthread_join(window->thread, NULL);
+        pthread_cond_destroy(&window->work_arrived);
+    }
+    free(window);
+}
