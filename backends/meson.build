@@ -4,6 +4,9 @@ backend_names = []
 backend_libs = []
 backend_deps = []
 backends_left_out = {}
+# Archives that are installed with Lantern: as the build links them, and as pkg-config names them.
+backend_bundled_deps = []
+backend_bundled_libs = []
 
 subdir('vulkan')
 subdir('d3d12')

@@ -38,7 +38,11 @@ rhi_lib = library(
   version: meson.project_version(),
   install: true,
 )
-rhi_dep = declare_dependency(link_with: rhi_lib, include_directories: rhi_include)
+rhi_dep = declare_dependency(
+  link_with: rhi_lib,
+  include_directories: rhi_include,
+  dependencies: backend_bundled_deps,
+)
 meson.override_dependency('lantern-rhi', rhi_dep)
 
 # For tests of the private parts.
@@ -48,4 +52,8 @@ rhi_internals_dep = declare_dependency(
 )
 
 install_subdir('include/rhi', install_dir: get_option('includedir'))
-pkgconfig.generate(rhi_lib, description: 'A thin render hardware interface')
+pkgconfig.generate(
+  rhi_lib,
+  description: 'A thin render hardware interface',
+  libraries: backend_bundled_libs,
+)

@@ -1,3 +1,64 @@
 subdir('vkd3d')
 
-backends_left_out += {'d3d12': 'not written yet'}
+d3d12_obstacle = ''
+if get_option('d3d12').disabled()
+  d3d12_obstacle = 'turned off by -Dd3d12=disabled'
+elif on_windows
+  if not cc.has_header('dxgi1_5.h')
+    d3d12_obstacle = 'needs the Windows 10 SDK or mingw-w64'
+  endif
+elif not vkd3d_dep.found()
+  d3d12_obstacle = 'needs vkd3d 2.1, on the system or under -Dvkd3d_prefix (./dev fetches it)'
+elif not cc.has_header('vulkan/vulkan.h')
+  d3d12_obstacle = 'vkd3d needs the Vulkan headers (libvulkan-dev)'
+elif vkd3d_is_private and get_option('default_library') != 'static'
+  d3d12_obstacle = 'the archives under vkd3d_prefix cannot be linked into a shared library'
+endif
+if d3d12_obstacle != ''
+  get_option('d3d12').require(false, error_message: d3d12_obstacle)
+  backends_left_out += {'d3d12': d3d12_obstacle}
+  subdir_done()
+endif
+
+d3d12_args = []
+d3d12_deps = []
+if vkd3d_is_private
+  # Not as a dependency, which would put this build's paths into the pkg-config file.
+  d3d12_args += vkd3d_include_arg
+  backend_bundled_deps += vkd3d_dep.partial_dependency(link_args: true, links: true)
+  backend_bundled_libs += vkd3d_installed_libs
+elif not on_windows
+  d3d12_args += '-DRHI_D3D12_SYSTEM_VKD3D'
+  d3d12_deps += vkd3d_dep
+  backend_deps += vkd3d_dep
+endif
+
+d3d12_platform = on_windows ? 'windows' : 'vkd3d'
+backend_names += 'd3d12'
+backend_libs += static_library(
+  'lantern-backend-d3d12',
+  files(
+    'barriers.c',
+    'copies.c',
+    'descriptors.c',
+    'device.c',
+    'formats.c',
+    'index_stream.c',
+    'layouts.c',
+    'lists.c',
+    'passes.c',
+    'pipeline_library.c',
+    'pipelines.c',
+    'queries.c',
+    'queues.c',
+    'resources.c',
+    'table.c',
+    'views.c',
+    d3d12_platform / 'platform.c',
+    d3d12_platform / 'swapchain.c',
+  ),
+  c_args: d3d12_args,
+  include_directories: rhi_include,
+  dependencies: d3d12_deps,
+  gnu_symbol_visibility: 'hidden',
+)

@@ -1,8 +1,9 @@
-# Defines `vkd3d_dep`, which the shader compiler uses too, and `vkd3d_installed_libs`: what a
-# pkg-config file must list after a static library that calls vkd3d.
+# Defines `vkd3d_dep`, which the shader compiler uses too, and for a private vkd3d
+# `vkd3d_installed_libs`: where a pkg-config file finds its installed copy.
 vkd3d_version = '>=2.1'
 vkd3d_dep = dependency('', required: false)
 vkd3d_installed_libs = []
+vkd3d_is_private = false
 if on_windows
   subdir_done()
 endif
@@ -13,13 +14,13 @@ foreach name : ['libvkd3d-utils', 'libvkd3d', 'libvkd3d-shader']
 endforeach
 if vkd3d_system[0].found() and vkd3d_system[1].found() and vkd3d_system[2].found()
   vkd3d_dep = declare_dependency(dependencies: vkd3d_system)
-  vkd3d_installed_libs = vkd3d_system
   subdir_done()
 endif
 if get_option('vkd3d_prefix') == ''
   subdir_done()
 endif
 
+vkd3d_is_private = true
 vkd3d_usr = get_option('vkd3d_prefix') / 'usr'
 vkd3d_multiarch = run_command(cc.cmd_array(), '-print-multiarch', check: true).stdout().strip()
 vkd3d_archives = []
@@ -50,8 +51,9 @@ if not cc.has_function('__isoc23_strtol')
 endif
 vkd3d_installed_libs += [math_dep, threads_dep, dl_dep]
 
+vkd3d_include_arg = '-isystem' + vkd3d_usr / 'include/vkd3d'
 vkd3d_dep = declare_dependency(
-  compile_args: ['-isystem' + vkd3d_usr / 'include/vkd3d'],
+  compile_args: vkd3d_include_arg,
   link_args: vkd3d_archives,
   link_with: vkd3d_forwards,
   dependencies: [math_dep, threads_dep, dl_dep],

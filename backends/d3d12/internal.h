@@ -1,0 +1,284 @@
+/* The Direct3D 12 backend's objects, and what its files share. */
+#ifndef RHI_D3D12_INTERNAL_H
+#define RHI_D3D12_INTERNAL_H
+
+#include <rhi/backend.h>
+
+#include "platform.h"
+
+#define RHI_D3D12_DECLARE(result, name, parameters) result rhi_d3d12_##name parameters;
+RHI_BACKEND_REQUIRED_FUNCTIONS(RHI_D3D12_DECLARE)
+RHI_BACKEND_OPTIONAL_FUNCTIONS(RHI_D3D12_DECLARE)
+#undef RHI_D3D12_DECLARE
+
+const rhi_backend *rhi_d3d12_backend(void);
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* Releases a COM object, if there is one. */
+#define RELEASE(object) ((object) ? (void)(object)->lpVtbl->Release(object) : (void)0)
+
+enum {
+    VIEW_HEAP_SIZE = 1 << 18,
+    SAMPLER_HEAP_SIZE = 2048, /* the most that D3D12 allows */
+
+    /* What lantern-shaderc's "dxbc" target and this backend agree on. */
+    PUSH_CONSTANT_SPACE = RHI_MAX_BIND_GROUPS,
+
+    PUSH_CONSTANT_PARAMETER = 0,
+    VERTEX_INDEX_SLOT = RHI_MAX_VERTEX_BUFFERS,
+    INSTANCE_INDEX_SLOT,
+};
+
+/* A shader-visible heap. A device has one for views and one for samplers, so that a list never
+ * switches heaps. */
+typedef struct descriptor_heap {
+    ID3D12DescriptorHeap *native;
+    D3D12_CPU_DESCRIPTOR_HANDLE cpu_start;
+    D3D12_GPU_DESCRIPTOR_HANDLE gpu_start;
+    uint32_t stride;
+    uint64_t *used; /* a bit for each descriptor */
+    uint32_t word_count, next_word;
+} descriptor_heap;
+
+typedef struct descriptor_range {
+    uint32_t first, count;
+} descriptor_range;
+
+typedef struct sampler_table sampler_table;
+typedef struct pipeline_library pipeline_library;
+
+typedef enum indirect_kind {
+    INDIRECT_DRAW,
+    INDIRECT_DRAW_INDEXED,
+    INDIRECT_DISPATCH,
+    INDIRECT_KIND_COUNT
+} indirect_kind;
+
+struct rhi_be_device {
+    const rhi_host *host;
+    platform_device *platform;
+    ID3D12Device *native;
+    ID3D12CommandQueue *queues[RHI_QUEUE_COUNT];
+    ID3D12Fence *fences[RHI_QUEUE_COUNT];
+    ID3D12CommandSignature *signatures[INDIRECT_KIND_COUNT];
+    descriptor_heap views, samplers;
+    sampler_table *sampler_tables;
+    ID3D12Resource *barrier_buffer; /* vkd3d only; see barriers.c */
+
+    platform_lock lock; /* for what is made on first use, from any thread */
+    ID3D12Resource *index_stream;
+    pipeline_library *library; /* or null */
+};
+
+struct rhi_be_heap {
+    ID3D12Heap *native;
+};
+
+struct rhi_be_buffer {
+    D3D12_GPU_VIRTUAL_ADDRESS address;
+    uint64_t size;
+    ID3D12Resource *native;
+    rhi_memory memory;
+};
+
+struct rhi_be_texture {
+    ID3D12Resource *native;
+    rhi_format format;
+    DXGI_FORMAT storage_format; /* the resource's own, which may be typeless or lack sRGB */
+    rhi_texture_usage usage;
+    uint32_t width, height, depth;
+    uint32_t mip_count, layer_count, sample_count;
+    bool presentable; /* a swapchain image, which is not placed */
+};
+
+struct rhi_be_view {
+    rhi_be_view_desc desc;
+    /* Targets only. */
+    ID3D12DescriptorHeap *heap;
+    D3D12_CPU_DESCRIPTOR_HANDLE target, read_only_target;
+    ID3D12Resource *resolve_stage; /* see passes.c */
+};
+
+struct rhi_be_sampler {
+    D3D12_SAMPLER_DESC desc;
+};
+
+/* A group's root parameters, in this order: dynamic buffers, view table, sampler table. */
+typedef struct group_parameters {
+    uint8_t first_dynamic, views, samplers;
+} group_parameters;
+
+struct rhi_be_layout {
+    ID3D12RootSignature *native;
+    const rhi_layout *desc;
+    uint64_t hash;
+    group_parameters groups[RHI_MAX_BIND_GROUPS];
+};
+
+struct rhi_be_bind_group {
+    uint32_t index;
+    D3D12_GPU_DESCRIPTOR_HANDLE views, samplers; /* 0 where the group has none */
+    D3D12_GPU_VIRTUAL_ADDRESS dynamic_addresses[RHI_MAX_DYNAMIC_BUFFERS];
+    uint8_t dynamic_kinds[RHI_MAX_DYNAMIC_BUFFERS]; /* indices of root_setters.buffer */
+    descriptor_range view_range;
+    sampler_table *sampler_table;
+};
+
+struct rhi_be_pipeline {
+    ID3D12PipelineState *native;
+    const rhi_be_layout *layout;
+    D3D12_PRIMITIVE_TOPOLOGY topology;        /* undefined for compute */
+    uint16_t strides[RHI_MAX_VERTEX_BUFFERS]; /* 0 for slots that it does not read */
+    D3D12_GPU_VIRTUAL_ADDRESS index_stream;   /* 0 if it reads neither index */
+};
+
+struct rhi_be_query_pool {
+    ID3D12QueryHeap *native;
+    D3D12_QUERY_TYPE type;
+};
+
+/* The graphics or the compute editions of the methods that set root arguments. Choosing them once
+ * for each pass spares every command a branch and a load. */
+typedef struct root_setters {
+    void(STDMETHODCALLTYPE *constants)(ID3D12GraphicsCommandList *, UINT, UINT, const void *, UINT);
+    void(STDMETHODCALLTYPE *table)(ID3D12GraphicsCommandList *, UINT, D3D12_GPU_DESCRIPTOR_HANDLE);
+    /* Uniform, readonly, writable. */
+    void(STDMETHODCALLTYPE *buffer[3])(ID3D12GraphicsCommandList *, UINT,
+                                       D3D12_GPU_VIRTUAL_ADDRESS);
+    void(STDMETHODCALLTYPE *signature)(ID3D12GraphicsCommandList *, ID3D12RootSignature *);
+} root_setters;
+
+struct rhi_be_list {
+    ID3D12GraphicsCommandList *native;
+    root_setters set;
+    const rhi_be_layout *layout;
+    D3D12_PRIMITIVE_TOPOLOGY topology;
+    uint16_t strides[RHI_MAX_VERTEX_BUFFERS]; /* the pipeline's */
+    D3D12_VERTEX_BUFFER_VIEW vertex_buffers[RHI_MAX_VERTEX_BUFFERS];
+    bool index_stream_bound;
+
+    rhi_be_device *device;
+    ID3D12CommandAllocator *allocator;
+    rhi_queue queue;
+    rhi_result failure;
+    rhi_be_pass_desc pass;
+};
+
+/* ---- device.c ---- */
+
+/* RHI_OK for a success; else reports that `action` failed, and why. */
+rhi_result rhi_d3d12_check(rhi_be_device *device, HRESULT status, const char *action);
+void rhi_d3d12_set_label(void *object, const char *label);
+D3D12_COMMAND_LIST_TYPE rhi_d3d12_list_type(rhi_queue queue);
+
+/* ---- queues.c ---- */
+
+/* Waits for all that the queue was given, including work that its counter does not cover. */
+rhi_result rhi_d3d12_queue_drain(rhi_be_device *device, rhi_queue queue);
+
+/* ---- formats.c ---- */
+
+DXGI_FORMAT rhi_d3d12_format(rhi_format format);
+DXGI_FORMAT rhi_d3d12_sampled_format(rhi_format format);
+DXGI_FORMAT rhi_d3d12_storage_format(rhi_format format, rhi_texture_usage usage);
+
+/* ---- resources.c ---- */
+
+D3D12_RESOURCE_DESC rhi_d3d12_describe_buffer(uint64_t size);
+D3D12_RESOURCE_DESC rhi_d3d12_describe_image(DXGI_FORMAT format, uint32_t width, uint32_t height);
+
+/* For the few resources that the backend needs for itself. */
+rhi_result rhi_d3d12_create_committed(rhi_be_device *device, const char *label,
+                                      const D3D12_RESOURCE_DESC *desc, D3D12_HEAP_TYPE heap,
+                                      D3D12_RESOURCE_STATES state, ID3D12Resource **resource);
+
+rhi_be_texture rhi_d3d12_swapchain_texture(ID3D12Resource *native, rhi_format format,
+                                           DXGI_FORMAT storage_format,
+                                           const rhi_be_swapchain_config *config);
+
+/* ---- views.c ---- */
+
+void rhi_d3d12_write_texture_view(rhi_be_device *device, const rhi_be_view_desc *view,
+                                  D3D12_CPU_DESCRIPTOR_HANDLE dest);
+
+/* ---- descriptors.c ---- */
+
+rhi_result rhi_d3d12_descriptor_heaps_create(rhi_be_device *device);
+void rhi_d3d12_descriptor_heaps_destroy(rhi_be_device *device);
+
+/* ---- index_stream.c ---- */
+
+/* The address of the numbers 0, 1, 2 and so on, which are made on the first call. */
+rhi_result rhi_d3d12_get_index_stream(rhi_be_device *device, D3D12_GPU_VIRTUAL_ADDRESS *address);
+
+/* ---- pipeline_library.c ---- */
+
+/* Leaves device->library null where the runtime has no libraries. */
+rhi_result rhi_d3d12_library_create(rhi_be_device *device, rhi_bytes saved);
+void rhi_d3d12_library_destroy(rhi_be_device *device);
+
+/* Loads or compiles the pipeline of whichever desc is set. `key` is a hash of that desc. */
+HRESULT rhi_d3d12_library_get(rhi_be_device *device, uint64_t key,
+                              const D3D12_GRAPHICS_PIPELINE_STATE_DESC *graphics,
+                              const D3D12_COMPUTE_PIPELINE_STATE_DESC *compute,
+                              ID3D12PipelineState **pipeline);
+
+/* ---- lists.c ---- */
+
+/* Forgets what is bound, and directs root arguments to draws or to dispatches. */
+void rhi_d3d12_reset_bindings(rhi_be_list *list, bool graphics);
+
+/* ---- Small helpers ---- */
+
+#define HASH_SEED UINT64_C(14695981039346656037)
+
+/* FNV-1a. */
+static inline uint64_t hash_bytes(uint64_t hash, const void *data, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ ((const uint8_t *)data)[i]) * UINT64_C(1099511628211);
+    return hash;
+}
+
+static inline uint64_t round_up(uint64_t value, uint64_t step) {
+    return (value + step - 1) / step * step;
+}
+
+/* Of the colour or depth plane. The stencil plane follows all of these. */
+static inline UINT subresource_index(const rhi_be_texture *texture, uint32_t mip, uint32_t layer) {
+    return mip + layer * texture->mip_count;
+}
+
+static inline uint32_t plane_count(const rhi_be_texture *texture) {
+    return rhi_format_has_stencil(texture->format) ? 2 : 1;
+}
+
+static inline D3D12_RESOURCE_BARRIER transition(ID3D12Resource *resource, UINT subresource,
+                                                D3D12_RESOURCE_STATES before,
+                                                D3D12_RESOURCE_STATES after) {
+    return (D3D12_RESOURCE_BARRIER){.Type = D3D12_RESOURCE_BARRIER_TYPE_TRANSITION,
+                                    .Transition = {resource, subresource, before, after}};
+}
+
+static inline D3D12_COMPARISON_FUNC comparison(rhi_compare compare) {
+    static const D3D12_COMPARISON_FUNC functions[] = {
+        [RHI_COMPARE_OFF] = D3D12_COMPARISON_FUNC_NEVER, /* unused, but it must be valid */
+        [RHI_COMPARE_NEVER] = D3D12_COMPARISON_FUNC_NEVER,
+        [RHI_COMPARE_LESS] = D3D12_COMPARISON_FUNC_LESS,
+        [RHI_COMPARE_EQUAL] = D3D12_COMPARISON_FUNC_EQUAL,
+        [RHI_COMPARE_LESS_EQUAL] = D3D12_COMPARISON_FUNC_LESS_EQUAL,
+        [RHI_COMPARE_GREATER] = D3D12_COMPARISON_FUNC_GREATER,
+        [RHI_COMPARE_NOT_EQUAL] = D3D12_COMPARISON_FUNC_NOT_EQUAL,
+        [RHI_COMPARE_GREATER_EQUAL] = D3D12_COMPARISON_FUNC_GREATER_EQUAL,
+        [RHI_COMPARE_ALWAYS] = D3D12_COMPARISON_FUNC_ALWAYS,
+    };
+    return functions[compare];
+}
+
+/* ---- barriers.c ---- */
+
+/* The range is in RENDER_TARGET or DEPTH_WRITE; on the compute queue, in UNORDERED_ACCESS. */
+void rhi_d3d12_discard(rhi_be_list *list, const rhi_be_texture *texture,
+                       const rhi_texture_range *range);
+
+#endif

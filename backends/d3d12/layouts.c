@@ -1,0 +1,113 @@
+/* Root signatures. Group N is register space N, and a binding's number is its register's.
+ *
+ * The largest takes 48 of the 64 words allowed: 32 constants, two tables for each of four groups,
+ * and two words for each of four dynamic buffers. */
+#include "internal.h"
+
+typedef struct signature_builder {
+    D3D12_ROOT_PARAMETER parameters[1 + 2 * RHI_MAX_BIND_GROUPS + RHI_MAX_DYNAMIC_BUFFERS];
+    D3D12_DESCRIPTOR_RANGE ranges[2 * RHI_MAX_BIND_GROUPS * RHI_MAX_BINDINGS];
+    uint8_t parameter_count;
+    uint32_t range_count;
+} signature_builder;
+
+static void add_dynamic_buffers(signature_builder *builder, const rhi_binding_layout *bindings,
+                                uint32_t space) {
+    static const D3D12_ROOT_PARAMETER_TYPE types[] = {
+        [RHI_BINDING_UNIFORM_BUFFER] = D3D12_ROOT_PARAMETER_TYPE_CBV,
+        [RHI_BINDING_READONLY_BUFFER] = D3D12_ROOT_PARAMETER_TYPE_SRV,
+        [RHI_BINDING_WRITABLE_BUFFER] = D3D12_ROOT_PARAMETER_TYPE_UAV,
+    };
+    for (uint32_t i = 0; i < RHI_MAX_BINDINGS; i++) {
+        if (bindings[i].flags & RHI_BINDING_FLAG_DYNAMIC)
+            builder->parameters[builder->parameter_count++] = (D3D12_ROOT_PARAMETER){
+                .ParameterType = types[bindings[i].type], .Descriptor = {i, space}};
+    }
+}
+
+/* Adds the group's table of views or of samplers, unless that would be empty. */
+static void add_table(signature_builder *builder, const rhi_binding_layout *bindings,
+                      uint32_t space, bool samplers) {
+    static const D3D12_DESCRIPTOR_RANGE_TYPE types[] = {
+        [RHI_BINDING_UNIFORM_BUFFER] = D3D12_DESCRIPTOR_RANGE_TYPE_CBV,
+        [RHI_BINDING_READONLY_BUFFER] = D3D12_DESCRIPTOR_RANGE_TYPE_SRV,
+        [RHI_BINDING_WRITABLE_BUFFER] = D3D12_DESCRIPTOR_RANGE_TYPE_UAV,
+        [RHI_BINDING_SAMPLED_TEXTURE] = D3D12_DESCRIPTOR_RANGE_TYPE_SRV,
+        [RHI_BINDING_STORAGE_TEXTURE] = D3D12_DESCRIPTOR_RANGE_TYPE_UAV,
+    };
+    D3D12_DESCRIPTOR_RANGE *ranges = &builder->ranges[builder->range_count];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < RHI_MAX_BINDINGS; i++) {
+        rhi_binding_type type = bindings[i].type;
+        if (type == RHI_BINDING_NONE || bindings[i].flags & RHI_BINDING_FLAG_DYNAMIC ||
+            (samplers && type != RHI_BINDING_SAMPLED_TEXTURE))
+            continue;
+        ranges[count] = (D3D12_DESCRIPTOR_RANGE){
+            .RangeType = samplers ? D3D12_DESCRIPTOR_RANGE_TYPE_SAMPLER : types[type],
+            .NumDescriptors = 1,
+            .BaseShaderRegister = i,
+            .RegisterSpace = space,
+            .OffsetInDescriptorsFromTableStart = count};
+        count++;
+    }
+    if (!count)
+        return;
+    builder->range_count += count;
+    builder->parameters[builder->parameter_count++] =
+        (D3D12_ROOT_PARAMETER){.ParameterType = D3D12_ROOT_PARAMETER_TYPE_DESCRIPTOR_TABLE,
+                               .DescriptorTable = {count, ranges}};
+}
+
+static void add_parameters(signature_builder *builder, rhi_be_layout *layout) {
+    /* Shaders see constants as whole 16-byte registers. */
+    UINT constants = (UINT)round_up(layout->desc->push_constant_size, 16) / 4;
+    if (constants)
+        builder->parameters[builder->parameter_count++] =
+            (D3D12_ROOT_PARAMETER){.ParameterType = D3D12_ROOT_PARAMETER_TYPE_32BIT_CONSTANTS,
+                                   .Constants = {0, PUSH_CONSTANT_SPACE, constants}};
+    for (uint32_t group = 0; group < RHI_MAX_BIND_GROUPS; group++) {
+        const rhi_binding_layout *bindings = layout->desc->groups[group];
+        layout->groups[group].first_dynamic = builder->parameter_count;
+        add_dynamic_buffers(builder, bindings, group);
+        layout->groups[group].views = builder->parameter_count;
+        add_table(builder, bindings, group, false);
+        layout->groups[group].samplers = builder->parameter_count;
+        add_table(builder, bindings, group, true);
+    }
+}
+
+rhi_result rhi_d3d12_layout_create(rhi_be_device *device, const rhi_layout *desc,
+                                   rhi_be_layout **created) {
+    rhi_be_layout *layout = device->host->allocate(device->host, sizeof *layout);
+    if (!layout)
+        return RHI_ERROR_OUT_OF_MEMORY;
+    layout->desc = desc;
+
+    signature_builder builder = {0};
+    add_parameters(&builder, layout);
+    D3D12_ROOT_SIGNATURE_DESC native = {
+        .NumParameters = builder.parameter_count,
+        .pParameters = builder.parameters,
+        .Flags = D3D12_ROOT_SIGNATURE_FLAG_ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT};
+    ID3DBlob *blob = NULL;
+    HRESULT status = rhi_d3d12_platform_serialize(device, &native, &blob);
+    if (SUCCEEDED(status)) {
+        const void *data = ID3D10Blob_GetBufferPointer(blob);
+        size_t size = ID3D10Blob_GetBufferSize(blob);
+        layout->hash = hash_bytes(HASH_SEED, data, size);
+        status = ID3D12Device_CreateRootSignature(
+            device->native, 0, data, size, &IID_ID3D12RootSignature, (void **)&layout->native);
+        RELEASE(blob);
+    }
+    if (FAILED(status)) {
+        device->host->free(device->host, layout);
+        return rhi_d3d12_check(device, status, "create a root signature");
+    }
+    *created = layout;
+    return RHI_OK;
+}
+
+void rhi_d3d12_layout_destroy(rhi_be_device *device, rhi_be_layout *layout) {
+    RELEASE(layout->native);
+    device->host->free(device->host, layout);
+}

@@ -1,0 +1,224 @@
+/* Command lists, and the commands that bind, draw and dispatch. */
+#include <string.h>
+
+#include "internal.h"
+
+rhi_result rhi_d3d12_list_create(rhi_be_device *device, rhi_queue queue, rhi_be_list **created) {
+    rhi_be_list *list = device->host->allocate(device->host, sizeof *list);
+    if (!list)
+        return RHI_ERROR_OUT_OF_MEMORY;
+    list->device = device;
+    list->queue = queue;
+
+    D3D12_COMMAND_LIST_TYPE type = rhi_d3d12_list_type(queue);
+    HRESULT status = ID3D12Device_CreateCommandAllocator(
+        device->native, type, &IID_ID3D12CommandAllocator, (void **)&list->allocator);
+    if (SUCCEEDED(status))
+        status =
+            ID3D12Device_CreateCommandList(device->native, 0, type, list->allocator, NULL,
+                                           &IID_ID3D12GraphicsCommandList, (void **)&list->native);
+    if (SUCCEEDED(status))
+        status = ID3D12GraphicsCommandList_Close(list->native);
+    if (FAILED(status)) {
+        rhi_d3d12_list_destroy(device, list);
+        return rhi_d3d12_check(device, status, "create a command list");
+    }
+    *created = list;
+    return RHI_OK;
+}
+
+void rhi_d3d12_list_destroy(rhi_be_device *device, rhi_be_list *list) {
+    RELEASE(list->native);
+    RELEASE(list->allocator);
+    device->host->free(device->host, list);
+}
+
+void rhi_d3d12_reset_bindings(rhi_be_list *list, bool graphics) {
+    const ID3D12GraphicsCommandListVtbl *methods = list->native->lpVtbl;
+    if (graphics)
+        list->set = (root_setters){methods->SetGraphicsRoot32BitConstants,
+                                   methods->SetGraphicsRootDescriptorTable,
+                                   {methods->SetGraphicsRootConstantBufferView,
+                                    methods->SetGraphicsRootShaderResourceView,
+                                    methods->SetGraphicsRootUnorderedAccessView},
+                                   methods->SetGraphicsRootSignature};
+    else
+        list->set = (root_setters){methods->SetComputeRoot32BitConstants,
+                                   methods->SetComputeRootDescriptorTable,
+                                   {methods->SetComputeRootConstantBufferView,
+                                    methods->SetComputeRootShaderResourceView,
+                                    methods->SetComputeRootUnorderedAccessView},
+                                   methods->SetComputeRootSignature};
+    list->layout = NULL;
+    list->topology = D3D_PRIMITIVE_TOPOLOGY_UNDEFINED;
+    list->index_stream_bound = false;
+    memset(list->strides, 0, sizeof list->strides);
+    memset(list->vertex_buffers, 0, sizeof list->vertex_buffers);
+}
+
+rhi_result rhi_d3d12_list_begin(rhi_be_list *list, const char *label) {
+    HRESULT status = ID3D12CommandAllocator_Reset(list->allocator);
+    if (SUCCEEDED(status))
+        status = ID3D12GraphicsCommandList_Reset(list->native, list->allocator, NULL);
+    if (FAILED(status))
+        return rhi_d3d12_check(list->device, status, "begin a command list");
+
+    rhi_d3d12_set_label(list->native, label);
+    if (list->queue != RHI_QUEUE_COPY) {
+        ID3D12DescriptorHeap *heaps[] = {list->device->views.native, list->device->samplers.native};
+        ID3D12GraphicsCommandList_SetDescriptorHeaps(list->native, 2, heaps);
+    }
+    list->failure = RHI_OK;
+    rhi_d3d12_reset_bindings(list, false);
+    return RHI_OK;
+}
+
+rhi_result rhi_d3d12_list_end(rhi_be_list *list) {
+    HRESULT status = ID3D12GraphicsCommandList_Close(list->native);
+    rhi_result result = rhi_d3d12_check(list->device, status, "record a command list");
+    return result != RHI_OK ? result : list->failure;
+}
+
+/* D3D12 takes a stride with the buffer, but the RHI gives it with the pipeline. A slot is bound as
+ * soon as both are known, which leaves nothing to check at a draw. */
+static void bind_vertex_buffer(rhi_be_list *list, uint32_t slot) {
+    D3D12_VERTEX_BUFFER_VIEW *view = &list->vertex_buffers[slot];
+    view->StrideInBytes = list->strides[slot];
+    if (view->StrideInBytes && view->BufferLocation)
+        ID3D12GraphicsCommandList_IASetVertexBuffers(list->native, slot, 1, view);
+}
+
+static void set_vertex_input(rhi_be_list *list, const rhi_be_pipeline *pipeline) {
+    if (list->topology != pipeline->topology) {
+        list->topology = pipeline->topology;
+        ID3D12GraphicsCommandList_IASetPrimitiveTopology(list->native, pipeline->topology);
+    }
+    if (memcmp(list->strides, pipeline->strides, sizeof list->strides) != 0) {
+        memcpy(list->strides, pipeline->strides, sizeof list->strides);
+        for (uint32_t slot = 0; slot < RHI_MAX_VERTEX_BUFFERS; slot++) {
+            if (list->strides[slot] &&
+                list->strides[slot] != list->vertex_buffers[slot].StrideInBytes)
+                bind_vertex_buffer(list, slot);
+        }
+    }
+    if (pipeline->index_stream && !list->index_stream_bound) {
+        D3D12_VERTEX_BUFFER_VIEW view = {pipeline->index_stream,
+                                         RHI_MAX_SHADER_INDEX * sizeof(uint32_t), sizeof(uint32_t)};
+        D3D12_VERTEX_BUFFER_VIEW views[] = {view, view};
+        ID3D12GraphicsCommandList_IASetVertexBuffers(list->native, VERTEX_INDEX_SLOT, 2, views);
+        list->index_stream_bound = true;
+    }
+}
+
+void rhi_d3d12_cmd_set_pipeline(rhi_be_list *list, rhi_be_pipeline *pipeline) {
+    if (list->layout != pipeline->layout) {
+        list->layout = pipeline->layout;
+        list->set.signature(list->native, pipeline->layout->native);
+    }
+    ID3D12GraphicsCommandList_SetPipelineState(list->native, pipeline->native);
+    if (pipeline->topology != D3D_PRIMITIVE_TOPOLOGY_UNDEFINED)
+        set_vertex_input(list, pipeline);
+}
+
+void rhi_d3d12_cmd_set_bind_group(rhi_be_list *list, rhi_be_bind_group *group,
+                                  const uint32_t *offsets, uint32_t offset_count) {
+    group_parameters parameters = list->layout->groups[group->index];
+    for (uint32_t i = 0; i < offset_count; i++)
+        list->set.buffer[group->dynamic_kinds[i]](list->native, parameters.first_dynamic + i,
+                                                  group->dynamic_addresses[i] + offsets[i]);
+    if (group->view_range.count)
+        list->set.table(list->native, parameters.views, group->views);
+    if (group->sampler_table)
+        list->set.table(list->native, parameters.samplers, group->samplers);
+}
+
+void rhi_d3d12_cmd_push_constants(rhi_be_list *list, uint32_t offset, const void *data,
+                                  uint32_t size) {
+    list->set.constants(list->native, PUSH_CONSTANT_PARAMETER, size / 4, data, offset / 4);
+}
+
+void rhi_d3d12_cmd_set_vertex_buffer(rhi_be_list *list, uint32_t slot, rhi_be_buffer *buffer,
+                                     uint64_t offset) {
+    list->vertex_buffers[slot].BufferLocation = buffer->address + offset;
+    list->vertex_buffers[slot].SizeInBytes = (UINT)(buffer->size - offset);
+    bind_vertex_buffer(list, slot);
+}
+
+void rhi_d3d12_cmd_set_index_buffer(rhi_be_list *list, rhi_be_buffer *buffer, uint64_t offset,
+                                    rhi_index_type type) {
+    D3D12_INDEX_BUFFER_VIEW view = {buffer->address + offset, (UINT)(buffer->size - offset),
+                                    type == RHI_INDEX_UINT16 ? DXGI_FORMAT_R16_UINT
+                                                             : DXGI_FORMAT_R32_UINT};
+    ID3D12GraphicsCommandList_IASetIndexBuffer(list->native, &view);
+}
+
+void rhi_d3d12_cmd_set_viewport(rhi_be_list *list, const rhi_viewport *viewport) {
+    D3D12_VIEWPORT native = {viewport->x, viewport->y, viewport->width, viewport->height, 0, 1};
+    ID3D12GraphicsCommandList_RSSetViewports(list->native, 1, &native);
+}
+
+void rhi_d3d12_cmd_set_scissor(rhi_be_list *list, const rhi_rect *scissor) {
+    D3D12_RECT native = {(LONG)scissor->x, (LONG)scissor->y, (LONG)(scissor->x + scissor->width),
+                         (LONG)(scissor->y + scissor->height)};
+    ID3D12GraphicsCommandList_RSSetScissorRects(list->native, 1, &native);
+}
+
+void rhi_d3d12_cmd_set_stencil_reference(rhi_be_list *list, uint8_t reference) {
+    ID3D12GraphicsCommandList_OMSetStencilRef(list->native, reference);
+}
+
+void rhi_d3d12_cmd_set_blend_constant(rhi_be_list *list, const float color[4]) {
+    ID3D12GraphicsCommandList_OMSetBlendFactor(list->native, color);
+}
+
+void rhi_d3d12_cmd_draw(rhi_be_list *list, uint32_t vertex_count, uint32_t instance_count,
+                        uint32_t first_vertex, uint32_t first_instance) {
+    ID3D12GraphicsCommandList_DrawInstanced(list->native, vertex_count, instance_count,
+                                            first_vertex, first_instance);
+}
+
+void rhi_d3d12_cmd_draw_indexed(rhi_be_list *list, uint32_t index_count, uint32_t instance_count,
+                                uint32_t first_index, int32_t base_vertex,
+                                uint32_t first_instance) {
+    ID3D12GraphicsCommandList_DrawIndexedInstanced(list->native, index_count, instance_count,
+                                                   first_index, base_vertex, first_instance);
+}
+
+void rhi_d3d12_cmd_draw_indirect(rhi_be_list *list, const rhi_be_indirect_desc *desc) {
+    indirect_kind kind = desc->indexed ? INDIRECT_DRAW_INDEXED : INDIRECT_DRAW;
+    ID3D12Resource *count = desc->count_buffer ? desc->count_buffer->native : NULL;
+    ID3D12GraphicsCommandList_ExecuteIndirect(list->native, list->device->signatures[kind],
+                                              desc->draw_count, desc->buffer->native, desc->offset,
+                                              count, count ? desc->count_offset : 0);
+}
+
+void rhi_d3d12_cmd_dispatch(rhi_be_list *list, uint32_t x, uint32_t y, uint32_t z) {
+    if (x && y && z) /* the debug layer warns of an empty dispatch */
+        ID3D12GraphicsCommandList_Dispatch(list->native, x, y, z);
+}
+
+void rhi_d3d12_cmd_dispatch_indirect(rhi_be_list *list, rhi_be_buffer *buffer, uint64_t offset) {
+    ID3D12GraphicsCommandList_ExecuteIndirect(list->native,
+                                              list->device->signatures[INDIRECT_DISPATCH], 1,
+                                              buffer->native, offset, NULL, 0);
+}
+
+/* An event in the encoding of PIX's own header, which RenderDoc reads too. */
+void rhi_d3d12_cmd_begin_marker(rhi_be_list *list, const char *name) {
+    const UINT pix3_blob = 2;
+    struct {
+        uint64_t kind, color, text_format;
+        char text[232];
+    } event = {.kind = UINT64_C(2) << 10, /* begin, with no arguments to format */
+               .color = 0xff000000,
+               .text_format = UINT64_C(8) << 55 | UINT64_C(1) << 54}; /* 8-byte chunks of chars */
+    size_t length = 0;
+    for (; name[length] && length < sizeof event.text - 1; length++)
+        event.text[length] = name[length];
+    size_t size = sizeof event - sizeof event.text + round_up(length + 1, 8);
+    ID3D12GraphicsCommandList_BeginEvent(list->native, pix3_blob, &event, (UINT)size);
+}
+
+void rhi_d3d12_cmd_end_marker(rhi_be_list *list) {
+    ID3D12GraphicsCommandList_EndEvent(list->native);
+}

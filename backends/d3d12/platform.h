@@ -1,0 +1,61 @@
+/* All that differs between Windows (windows/) and vkd3d on Linux (vkd3d/). Each of those folders
+ * also implements the table's adapter_describe and swapchain functions. */
+#ifndef RHI_D3D12_PLATFORM_H
+#define RHI_D3D12_PLATFORM_H
+
+#include <rhi/backend.h>
+
+#define COBJMACROS
+#ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+
+#include <d3d12.h>
+
+/* vkd3d tracks no states: it turns each barrier into one Vulkan barrier, and adds none. So it
+ * neither promotes textures nor orders the writes that Windows orders by itself. */
+#define ON_VKD3D 0
+typedef SRWLOCK platform_lock;
+#else
+#include <pthread.h>
+
+#define VK_NO_PROTOTYPES
+#include <vkd3d.h>
+
+#define ON_VKD3D 1
+typedef pthread_mutex_t platform_lock;
+#endif
+
+typedef struct platform_device platform_device;
+
+/* Sets device->platform and device->native, and info->native_validation. After a failure, what
+ * exists is still for rhi_d3d12_platform_close to release. */
+rhi_result rhi_d3d12_platform_open(rhi_be_device *device, const rhi_be_device_desc *desc,
+                                   rhi_be_device_info *info);
+void rhi_d3d12_platform_close(rhi_be_device *device);
+
+/* The features that depend on the platform. The queues exist by now. */
+rhi_features rhi_d3d12_platform_features(rhi_be_device *device);
+
+/* For RHI_BE_NATIVE_INSTANCE and RHI_BE_NATIVE_ADAPTER. */
+void *rhi_d3d12_platform_handle(rhi_be_device *device, rhi_be_native kind);
+
+HRESULT rhi_d3d12_platform_serialize(rhi_be_device *device, const D3D12_ROOT_SIGNATURE_DESC *desc,
+                                     ID3DBlob **blob);
+
+/* Sleeps until the fence reaches `value`, or for about `timeout_ns`. It may wake early. */
+HRESULT rhi_d3d12_platform_wait(rhi_be_device *device, ID3D12Fence *fence, uint64_t value,
+                                uint64_t timeout_ns);
+uint64_t rhi_d3d12_platform_now_ns(void);
+
+/* Passes on what the debug layer has said since the last call. */
+void rhi_d3d12_platform_report_messages(rhi_be_device *device);
+
+void rhi_d3d12_lock_init(platform_lock *lock);
+void rhi_d3d12_lock(platform_lock *lock);
+void rhi_d3d12_unlock(platform_lock *lock);
+
+/* Converts UTF-8, cutting it short to fit. */
+void rhi_d3d12_widen(const char *text, WCHAR *wide, size_t capacity);
+
+#endif

@@ -1,0 +1,56 @@
+/* The Vulkan instance and device that vkd3d runs on. */
+#ifndef RHI_D3D12_HOST_VULKAN_H
+#define RHI_D3D12_HOST_VULKAN_H
+
+#include "../internal.h"
+
+#define HOST_VULKAN_FUNCTIONS(X)               \
+    X(EnumeratePhysicalDevices)                \
+    X(EnumerateDeviceExtensionProperties)      \
+    X(GetPhysicalDeviceProperties)             \
+    X(GetPhysicalDeviceProperties2KHR)         \
+    X(GetPhysicalDeviceMemoryProperties)       \
+    X(GetPhysicalDeviceSurfaceSupportKHR)      \
+    X(GetPhysicalDeviceSurfaceCapabilitiesKHR) \
+    X(GetPhysicalDeviceSurfaceFormatsKHR)      \
+    X(GetPhysicalDeviceSurfacePresentModesKHR) \
+    X(DestroySurfaceKHR)                       \
+    X(CreateSwapchainKHR)                      \
+    X(DestroySwapchainKHR)                     \
+    X(GetSwapchainImagesKHR)                   \
+    X(AcquireNextImageKHR)                     \
+    X(QueuePresentKHR)                         \
+    X(QueueSubmit)                             \
+    X(QueueWaitIdle)                           \
+    X(CreateSemaphore)                         \
+    X(DestroySemaphore)                        \
+    X(CreateFence)                             \
+    X(DestroyFence)                            \
+    X(WaitForFences)                           \
+    X(ResetFences)
+
+typedef struct host_vulkan {
+    struct vkd3d_instance *vkd3d;
+    VkInstance instance;
+    PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration, not an expression */
+#define HOST_VULKAN_MEMBER(name) PFN_vk##name name;
+    HOST_VULKAN_FUNCTIONS(HOST_VULKAN_MEMBER)
+#undef HOST_VULKAN_MEMBER
+} host_vulkan;
+
+/* The one event of a device. It wakes every waiter, and each then looks at its own fence. An event
+ * for each wait could not be freed after a timeout, since vkd3d would still signal it. */
+typedef struct fence_event {
+    pthread_mutex_t mutex;
+    pthread_cond_t changed;
+    uint64_t signal_count;
+} fence_event;
+
+struct platform_device {
+    host_vulkan vk;
+    VkPhysicalDevice physical;
+    fence_event event;
+};
+
+#endif

@@ -1,0 +1,150 @@
+/* A DXGI flip-model swapchain. */
+#include "system.h"
+
+/* Flip-model buffers cannot be sRGB themselves, but their views can. */
+#define BUFFER_FORMAT DXGI_FORMAT_B8G8R8A8_UNORM
+
+struct rhi_be_swapchain {
+    HWND window;
+    rhi_format format;
+    bool can_tear;
+    rhi_present_mode mode;
+    IDXGISwapChain3 *native;
+    rhi_be_texture images[RHI_MAX_SWAPCHAIN_IMAGES];
+};
+
+static bool supports_tearing(IDXGIFactory4 *factory) {
+    IDXGIFactory5 *newer = NULL;
+    BOOL supported = FALSE;
+    if (SUCCEEDED(IDXGIFactory4_QueryInterface(factory, &IID_IDXGIFactory5, (void **)&newer)) &&
+        FAILED(IDXGIFactory5_CheckFeatureSupport(newer, DXGI_FEATURE_PRESENT_ALLOW_TEARING,
+                                                 &supported, sizeof supported)))
+        supported = FALSE;
+    RELEASE(newer);
+    return supported;
+}
+
+static rhi_result check_window(rhi_be_device *device, const rhi_be_swapchain *swapchain) {
+    if (IsWindow(swapchain->window))
+        return RHI_OK;
+    device->host->report(device->host, RHI_SEVERITY_ERROR, RHI_MESSAGE_BACKEND,
+                         "the swapchain's window no longer exists");
+    return RHI_ERROR_SURFACE_LOST;
+}
+
+rhi_result rhi_d3d12_swapchain_create(rhi_be_device *device, const rhi_swapchain_desc *desc,
+                                      rhi_format *format, rhi_be_swapchain **created) {
+    if (desc->window.system != RHI_WINDOW_WIN32 || !IsWindow(desc->window.handle)) {
+        device->host->report(device->host, RHI_SEVERITY_ERROR, RHI_MESSAGE_BACKEND,
+                             "cannot present to this window: it is not a Win32 window");
+        return RHI_ERROR_UNSUPPORTED;
+    }
+    rhi_be_swapchain *swapchain = device->host->allocate(device->host, sizeof *swapchain);
+    if (!swapchain)
+        return RHI_ERROR_OUT_OF_MEMORY;
+    swapchain->window = desc->window.handle;
+    swapchain->format = desc->srgb ? RHI_FORMAT_BGRA8_SRGB : RHI_FORMAT_BGRA8_UNORM;
+    swapchain->can_tear = supports_tearing(device->platform->runtime.factory);
+    *format = swapchain->format;
+    *created = swapchain;
+    return RHI_OK;
+}
+
+static rhi_result release_images(rhi_be_device *device, rhi_be_swapchain *swapchain) {
+    /* Presenting queues work of its own, after the last that the RHI has waited for. */
+    rhi_result result = rhi_d3d12_queue_drain(device, RHI_QUEUE_GRAPHICS);
+    for (uint32_t i = 0; i < RHI_MAX_SWAPCHAIN_IMAGES; i++) {
+        RELEASE(swapchain->images[i].native);
+        swapchain->images[i].native = NULL;
+    }
+    return result;
+}
+
+void rhi_d3d12_swapchain_destroy(rhi_be_device *device, rhi_be_swapchain *swapchain) {
+    release_images(device, swapchain);
+    RELEASE(swapchain->native);
+    device->host->free(device->host, swapchain);
+}
+
+static HRESULT create_or_resize(rhi_be_device *device, rhi_be_swapchain *swapchain,
+                                const rhi_be_swapchain_config *config) {
+    UINT flags = swapchain->can_tear ? DXGI_SWAP_CHAIN_FLAG_ALLOW_TEARING : 0;
+    if (swapchain->native)
+        return IDXGISwapChain3_ResizeBuffers(swapchain->native, config->image_count, config->width,
+                                             config->height, BUFFER_FORMAT, flags);
+
+    DXGI_SWAP_CHAIN_DESC1 desc = {.Width = config->width,
+                                  .Height = config->height,
+                                  .Format = BUFFER_FORMAT,
+                                  .SampleDesc = {.Count = 1},
+                                  .BufferUsage = DXGI_USAGE_RENDER_TARGET_OUTPUT,
+                                  .BufferCount = config->image_count,
+                                  .SwapEffect = DXGI_SWAP_EFFECT_FLIP_DISCARD,
+                                  .AlphaMode = DXGI_ALPHA_MODE_IGNORE,
+                                  .Flags = flags};
+    IDXGIFactory4 *factory = device->platform->runtime.factory;
+    IDXGISwapChain1 *native = NULL;
+    HRESULT status = IDXGIFactory4_CreateSwapChainForHwnd(
+        factory, (IUnknown *)device->queues[RHI_QUEUE_GRAPHICS], swapchain->window, &desc, NULL,
+        NULL, &native);
+    if (FAILED(status))
+        return status;
+    /* Fullscreen is the application's business: DXGI's exclusive mode would forbid tearing. */
+    IDXGIFactory4_MakeWindowAssociation(factory, swapchain->window, DXGI_MWA_NO_ALT_ENTER);
+    status =
+        IDXGISwapChain1_QueryInterface(native, &IID_IDXGISwapChain3, (void **)&swapchain->native);
+    RELEASE(native);
+    return status;
+}
+
+rhi_result rhi_d3d12_swapchain_configure(rhi_be_device *device, rhi_be_swapchain *swapchain,
+                                         rhi_be_swapchain_config *config) {
+    rhi_result result = release_images(device, swapchain);
+    if (result == RHI_OK)
+        result = check_window(device, swapchain);
+    if (result != RHI_OK)
+        return result;
+    if (!config->width || !config->height)
+        return RHI_SKIP_FRAME;
+
+    if (config->image_count < 2)
+        config->image_count = 2;
+    if (config->present_mode == RHI_PRESENT_IMMEDIATE && !swapchain->can_tear)
+        config->present_mode = RHI_PRESENT_VSYNC;
+    swapchain->mode = config->present_mode;
+
+    HRESULT status = create_or_resize(device, swapchain, config);
+    for (UINT i = 0; SUCCEEDED(status) && i < config->image_count; i++) {
+        ID3D12Resource *buffer = NULL;
+        status =
+            IDXGISwapChain3_GetBuffer(swapchain->native, i, &IID_ID3D12Resource, (void **)&buffer);
+        if (SUCCEEDED(status))
+            swapchain->images[i] =
+                rhi_d3d12_swapchain_texture(buffer, swapchain->format, BUFFER_FORMAT, config);
+        config->images[i] = &swapchain->images[i];
+    }
+    return rhi_d3d12_check(device, status, "make the swapchain's images");
+}
+
+rhi_result rhi_d3d12_swapchain_acquire(rhi_be_device *device, rhi_be_swapchain *swapchain,
+                                       uint32_t *image) {
+    *image = IDXGISwapChain3_GetCurrentBackBufferIndex(swapchain->native);
+    return check_window(device, swapchain);
+}
+
+/* DXGI makes the queue wait for a buffer by itself. */
+rhi_result rhi_d3d12_swapchain_wait_image(rhi_be_device *device, rhi_be_swapchain *swapchain) {
+    (void)device;
+    (void)swapchain;
+    return RHI_OK;
+}
+
+rhi_result rhi_d3d12_swapchain_present(rhi_be_device *device, rhi_be_swapchain *swapchain) {
+    rhi_result result = check_window(device, swapchain);
+    if (result != RHI_OK)
+        return result;
+    UINT interval = swapchain->mode == RHI_PRESENT_VSYNC ? 1 : 0;
+    UINT flags = swapchain->mode == RHI_PRESENT_IMMEDIATE ? DXGI_PRESENT_ALLOW_TEARING : 0;
+    return rhi_d3d12_check(device, IDXGISwapChain3_Present(swapchain->native, interval, flags),
+                           "present");
+}
