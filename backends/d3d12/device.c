@@ -105,7 +105,7 @@ static void describe_device(rhi_be_device *device, rhi_be_device_info *info) {
         .max_texture_extent = D3D12_REQ_TEXTURE2D_U_OR_V_DIMENSION,
         .max_texture_extent_3d = D3D12_REQ_TEXTURE3D_U_V_OR_W_DIMENSION,
         .max_texture_layers = D3D12_REQ_TEXTURE2D_ARRAY_AXIS_DIMENSION,
-        .max_anisotropy = D3D12_REQ_MAXANISOTROPY,
+        .max_anisotropy = 16,
         .max_storage_range = RHI_MAX_STORAGE_RANGE,
         .max_heap_size = UINT64_C(1) << 31, /* the largest resource that D3D12 promises */
     };
