@@ -3,3 +3,4 @@ if not cmocka_dep.found()
   subdir_done()
 endif
 
+subdir('console')

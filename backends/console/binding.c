@@ -86,8 +86,9 @@ void rhi_console_cmd_set_bind_group(rhi_be_list *list, rhi_be_bind_group *group,
     const csim_range *ranges = group->ranges;
     csim_range moved[RHI_MAX_BINDINGS];
     if (offset_count) {
-        ranges = memcpy(moved, ranges,
-                        (counts[SLOT_UNIFORM_BUFFER] + counts[SLOT_STORAGE_BUFFER]) * sizeof *moved);
+        ranges =
+            memcpy(moved, ranges,
+                   (counts[SLOT_UNIFORM_BUFFER] + counts[SLOT_STORAGE_BUFFER]) * sizeof *moved);
         for (uint32_t i = 0; i < offset_count && i < group->dynamic_count; i++)
             moved[group->dynamic[i]].address += offsets[i];
     }

@@ -93,8 +93,8 @@ struct rhi_be_bind_group {
     uint32_t group;
     uint8_t counts[SLOT_KIND_COUNT];
     uint8_t dynamic_count, dynamic[RHI_MAX_DYNAMIC_BUFFERS]; // indices into `ranges`
-    uint32_t *handles;                        // textures, then images; stored after the ranges
-    csim_range ranges[];                      // uniform buffers, then storage buffers
+    uint32_t *handles;   // textures, then images; stored after the ranges
+    csim_range ranges[]; // uniform buffers, then storage buffers
 };
 
 struct rhi_be_pipeline {

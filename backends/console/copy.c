@@ -23,8 +23,8 @@ static bool view_region(rhi_be_list *list, const rhi_be_texture_region *region, 
         .mip_count = 1,
         .first_layer = region->layer,
     };
-    *box = (csim_box){region->x, region->y, region->z, region->width, region->height,
-                      region->depth};
+    *box =
+        (csim_box){region->x, region->y, region->z, region->width, region->height, region->depth};
     list->has_failed |= csim_view_init(list->device->native, view, &desc) != CSIM_OK;
     return !list->has_failed;
 }

@@ -3,7 +3,10 @@
 
 #include <stdio.h>
 
-enum { MAX_ADAPTERS = 16, IMAGE_DESCRIPTOR_COUNT = 1 << 18 };
+enum {
+    MAX_ADAPTERS = 16,
+    IMAGE_DESCRIPTOR_COUNT = 1 << 18
+};
 
 rhi_result rhi_console_refuse(const rhi_host *host, rhi_result result, const char *label,
                               const char *problem) {

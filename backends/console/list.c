@@ -1,7 +1,9 @@
 // Command lists and their memory.
 #include "console.h"
 
-enum { CHUNKS_PER_BLOCK = 64 };
+enum {
+    CHUNKS_PER_BLOCK = 64
+};
 
 struct command_block {
     command_chunk chunks[CHUNKS_PER_BLOCK];

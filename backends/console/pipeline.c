@@ -3,7 +3,9 @@
 
 #include <string.h>
 
-enum { CODE_BLOCK_SIZE = 1 << 20 };
+enum {
+    CODE_BLOCK_SIZE = 1 << 20
+};
 
 // Code addresses are never given back, so blocks are kept, and filled again once empty.
 struct code_block {

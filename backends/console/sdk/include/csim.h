@@ -106,7 +106,7 @@ typedef enum csim_fault {
 #define CSIM_FAULT_ENUM(name) CSIM_FAULT_##name,
     CSIM_FAULTS(CSIM_FAULT_ENUM)
 #undef CSIM_FAULT_ENUM
-        CSIM_FAULT_COUNT
+    CSIM_FAULT_COUNT
 } csim_fault;
 
 const char *csim_fault_name(csim_fault fault);
@@ -329,8 +329,8 @@ typedef struct csim_rasterizer_state {
     bool front_is_clockwise;
     bool first_vertex_provokes; // the last does by default
     bool wireframe;
-    bool clamps_depth;       // instead of clipping
-    bool primitive_restart;  // at the index with all bits set
+    bool clamps_depth;      // instead of clipping
+    bool primitive_restart; // at the index with all bits set
     bool alpha_to_coverage;
     float depth_bias, depth_bias_slope, depth_bias_clamp;
 } csim_rasterizer_state;
@@ -536,8 +536,8 @@ void csim_cmd_bind_vertex_buffers(csim_cmdbuf *cmdbuf, uint32_t first, uint32_t 
                                   const csim_range *ranges);
 void csim_cmd_bind_index_buffer(csim_cmdbuf *cmdbuf, csim_range range, uint32_t index_size);
 // Each target is the first mip and layer of its view. A NULL colour entry leaves a gap.
-void csim_cmd_bind_targets(csim_cmdbuf *cmdbuf, uint32_t color_count, const csim_view *const *colors,
-                           const csim_view *depth_or_null);
+void csim_cmd_bind_targets(csim_cmdbuf *cmdbuf, uint32_t color_count,
+                           const csim_view *const *colors, const csim_view *depth_or_null);
 void csim_cmd_bind_rasterizer_state(csim_cmdbuf *cmdbuf, const csim_rasterizer_state *state);
 void csim_cmd_bind_blend_state(csim_cmdbuf *cmdbuf, const csim_blend_state *state);
 void csim_cmd_bind_depth_state(csim_cmdbuf *cmdbuf, const csim_depth_state *state);
@@ -631,8 +631,8 @@ typedef enum csim_window_system {
 } csim_window_system;
 
 // The host window that plays the console's screen.
-csim_window *csim_window_create(csim_device *device, csim_window_system system, void *native_display,
-                                uintptr_t native_window);
+csim_window *csim_window_create(csim_device *device, csim_window_system system,
+                                void *native_display, uintptr_t native_window);
 void csim_window_destroy(csim_window *window);
 
 // The images are RGBA8 or BGRA8, all of one size, laid out with CSIM_USAGE_PRESENT. A window has

@@ -3,7 +3,9 @@
 
 #include <inttypes.h>
 
-enum { PAGE_SIZE_BITS = 12 };
+enum {
+    PAGE_SIZE_BITS = 12
+};
 
 static const uint32_t poison_word = CSIM_POISON_BYTE * 0x01010101u;
 
@@ -151,7 +153,8 @@ csim_result csim_block_flush(csim_block *block, uint32_t offset, uint32_t size) 
     return CSIM_OK;
 }
 
-csim_block *csim_gpu_find_block(gpu_state *gpu, csim_address address, uint64_t size, const char *what) {
+csim_block *csim_gpu_find_block(gpu_state *gpu, csim_address address, uint64_t size,
+                                const char *what) {
     csim_block *block = csim_block_at(gpu->device, address, size);
     if (!block)
         csim_gpu_fault(gpu, CSIM_FAULT_ADDRESS,
@@ -235,7 +238,8 @@ bool csim_gpu_withhold_writes(gpu_state *gpu) {
     return true;
 }
 
-static bool note_write(gpu_state *gpu, csim_block *block, host_range range, const gpu_access *access) {
+static bool note_write(gpu_state *gpu, csim_block *block, host_range range,
+                       const gpu_access *access) {
     gpu_block *host = block->host;
     if (block->desc.cpu == CSIM_ACCESS_CACHED)
         return csim_gpu_fault(gpu, CSIM_FAULT_CACHED_READBACK,
@@ -254,8 +258,8 @@ static bool note_write(gpu_state *gpu, csim_block *block, host_range range, cons
            csim_gpu_record_write(gpu, block, range.offset, range.size, access);
 }
 
-bool csim_gpu_use_buffer(gpu_state *gpu, csim_address address, uint64_t size, const gpu_access *access,
-                         host_range *range) {
+bool csim_gpu_use_buffer(gpu_state *gpu, csim_address address, uint64_t size,
+                         const gpu_access *access, host_range *range) {
     csim_block *block = csim_gpu_find_block(gpu, address, size, access->what);
     if (!block)
         return false;

@@ -8,7 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_SOURCE_SIZE = 16 << 20 };
+enum {
+    MAX_SOURCE_SIZE = 16 << 20
+};
 
 typedef struct token {
     const char *text;

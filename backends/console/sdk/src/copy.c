@@ -90,7 +90,8 @@ void csim_gpu_read_texels(gpu_state *gpu, const surface_view *view, const csim_b
                                INT32_MAX, offset);
 }
 
-static surface_view *use_destination(gpu_state *gpu, const image_descriptor *image, const csim_box *box) {
+static surface_view *use_destination(gpu_state *gpu, const image_descriptor *image,
+                                     const csim_box *box) {
     surface_view *view = csim_gpu_use_view(gpu, image, box, &copy_destination);
     if (view && csim_format_info(image->format)->kind == KIND_DEPTH)
         view->surface->copied_at = gpu->clock;
@@ -132,11 +133,10 @@ bool csim_gpu_copy_image(gpu_state *gpu, const image_copy_command *copy) {
     surface_view *destination = source ? use_destination(gpu, &copy->destination, to) : NULL;
     if (!destination)
         return false;
-    gpu->gl.CopyImageSubData(source->surface->texture, source->surface->target,
-                             copy->source.first_mip, from->x, from->y,
-                             copy->source.first_layer + from->z, destination->surface->texture,
-                             destination->surface->target, copy->destination.first_mip, to->x,
-                             to->y, copy->destination.first_layer + to->z, from->width,
-                             from->height, from->depth);
+    gpu->gl.CopyImageSubData(
+        source->surface->texture, source->surface->target, copy->source.first_mip, from->x, from->y,
+        copy->source.first_layer + from->z, destination->surface->texture,
+        destination->surface->target, copy->destination.first_mip, to->x, to->y,
+        copy->destination.first_layer + to->z, from->width, from->height, from->depth);
     return true;
 }

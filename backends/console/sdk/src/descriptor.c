@@ -1,7 +1,9 @@
 // Image layouts, views and samplers, as the CPU makes them.
 #include "device.h"
 
-enum { TILE_SIZE = 512 }; // invented
+enum {
+    TILE_SIZE = 512
+}; // invented
 
 uint32_t csim_image_seal(const image_descriptor *view) {
     return (uint32_t)(csim_hash_words(view, offsetof(image_descriptor, seal)) >> 32);

@@ -79,7 +79,8 @@ const csim_gpu_info *csim_device_gpu(const csim_device *device) {
     return &device->info;
 }
 
-void csim_device_call(csim_device *device, void (*run)(gpu_state *gpu, void *argument), void *argument) {
+void csim_device_call(csim_device *device, void (*run)(gpu_state *gpu, void *argument),
+                      void *argument) {
     pthread_mutex_lock(&device->lock);
     gpu_call call = {.run = run, .argument = argument, .next = device->calls};
     device->calls = &call;

@@ -8,7 +8,9 @@
 #include <pthread.h>
 #include <stdarg.h>
 
-enum { MAX_TIMELINES = CSIM_MAX_QUEUES + 8 * CSIM_MAX_SWAPCHAIN_IMAGES };
+enum {
+    MAX_TIMELINES = CSIM_MAX_QUEUES + 8 * CSIM_MAX_SWAPCHAIN_IMAGES
+};
 
 typedef struct gpu_state gpu_state; // private to the GPU's thread, as are the next two
 typedef struct gpu_block gpu_block; // a block's host resources
@@ -93,7 +95,8 @@ csim_result csim_device_fault(csim_device *device, csim_fault fault, const char 
 csim_result csim_device_out_of_memory(csim_device *device);
 
 // Runs a function on the GPU's thread, between two entries, and waits for it.
-void csim_device_call(csim_device *device, void (*run)(gpu_state *gpu, void *argument), void *argument);
+void csim_device_call(csim_device *device, void (*run)(gpu_state *gpu, void *argument),
+                      void *argument);
 void *csim_gpu_thread(void *device);
 
 static inline uint32_t block_offset(csim_address address) {

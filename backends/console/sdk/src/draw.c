@@ -70,10 +70,9 @@ bool csim_gpu_draw(gpu_state *gpu, const draw_command *draw, bool is_indexed) {
     if (!prepare_draw(gpu, is_indexed))
         return false;
     if (!is_indexed) {
-        gpu->gl.DrawArraysInstancedBaseInstance(modes[draw->topology], draw->plain.first_vertex,
-                                                draw->plain.vertex_count,
-                                                draw->plain.instance_count,
-                                                draw->plain.first_instance);
+        gpu->gl.DrawArraysInstancedBaseInstance(
+            modes[draw->topology], draw->plain.first_vertex, draw->plain.vertex_count,
+            draw->plain.instance_count, draw->plain.first_instance);
         return true;
     }
     const engine *state = gpu->engine;
@@ -137,7 +136,8 @@ bool csim_gpu_dispatch(gpu_state *gpu, const dispatch_command *dispatch) {
     if (dispatch->arguments &&
         !csim_gpu_use_buffer(gpu, dispatch->arguments, 12, &indirect_access, &arguments))
         return false;
-    if (!dispatch->arguments && !(dispatch->groups[0] && dispatch->groups[1] && dispatch->groups[2]))
+    if (!dispatch->arguments &&
+        !(dispatch->groups[0] && dispatch->groups[1] && dispatch->groups[2]))
         return true;
     memset(gpu->engine->stages[CSIM_STAGE_COMPUTE].checked, 0, sizeof gpu->engine->stages->checked);
     if (!csim_gpu_bind_shaders(gpu, CSIM_STAGE_COMPUTE) ||

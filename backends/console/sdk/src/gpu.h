@@ -116,7 +116,7 @@ typedef struct host_range {
 
 // What OpenGL has bound, to skip calls that would change nothing. Zero is "unknown".
 typedef struct host_bindings {
-    host_range buffers[2][HOST_BUFFER_UNITS]; // by slot_kind
+    host_range buffers[2][HOST_BUFFER_UNITS];           // by slot_kind
     host_range vertex_buffers[CSIM_MAX_VERTEX_BUFFERS]; // with the stride as size
     GLuint textures[HOST_TEXTURE_UNITS], samplers[HOST_TEXTURE_UNITS];
     GLuint images[CSIM_MAX_STORAGE_IMAGES];
@@ -154,8 +154,8 @@ enum {
     READY_TARGETS = 1 << 6,
     READY_VERTEX_BUFFERS = 1 << 7,
     READY_INDEX_BUFFER = 1 << 8,
-    READY_MEMORY = READY_GRAPHICS_SHADERS | READY_TARGETS | READY_VERTEX_BUFFERS |
-                   READY_INDEX_BUFFER,
+    READY_MEMORY =
+        READY_GRAPHICS_SHADERS | READY_TARGETS | READY_VERTEX_BUFFERS | READY_INDEX_BUFFER,
 };
 
 struct engine {
@@ -248,10 +248,11 @@ void csim_gpu_finish(gpu_state *gpu);
 bool csim_gpu_run_commands(gpu_state *gpu, const entry *item);
 
 // block.c
-csim_block *csim_gpu_find_block(gpu_state *gpu, csim_address address, uint64_t size, const char *what);
+csim_block *csim_gpu_find_block(gpu_state *gpu, csim_address address, uint64_t size,
+                                const char *what);
 // Checks an access, records it if it writes, and gives the host's range.
-bool csim_gpu_use_buffer(gpu_state *gpu, csim_address address, uint64_t size, const gpu_access *access,
-                         host_range *range);
+bool csim_gpu_use_buffer(gpu_state *gpu, csim_address address, uint64_t size,
+                         const gpu_access *access, host_range *range);
 void csim_gpu_spoil_pages(csim_block *block, uint32_t offset, uint32_t size);
 // Shows GPU-cached writes to the CPU, or hides them.
 void csim_gpu_write_back(gpu_state *gpu);
@@ -268,8 +269,8 @@ void csim_gpu_fence_stores(gpu_state *gpu);
 
 // surface.c
 // Checks an access to all of a view or, with a box, to those layers of its first mip.
-surface_view *csim_gpu_use_view(gpu_state *gpu, const image_descriptor *descriptor, const csim_box *box,
-                                const gpu_access *access);
+surface_view *csim_gpu_use_view(gpu_state *gpu, const image_descriptor *descriptor,
+                                const csim_box *box, const gpu_access *access);
 GLuint csim_gpu_view_texture(gpu_state *gpu, surface_view *view);
 bool csim_gpu_poison(gpu_state *gpu, const surface *image, uint32_t mip, uint32_t first_layer,
                      uint32_t layer_count);

@@ -124,8 +124,8 @@ bool csim_gpu_check_hazards(gpu_state *gpu, csim_block *block, uint32_t offset, 
 bool csim_gpu_record_write(gpu_state *gpu, csim_block *block, uint32_t offset, uint32_t size,
                            const gpu_access *access) {
     gpu_block *host = block->host;
-    write_record added = {offset, size, gpu->clock, (uint8_t)gpu->queue->index,
-                          (uint8_t)access->unit, access->what};
+    write_record added = {
+        offset, size, gpu->clock, (uint8_t)gpu->queue->index, (uint8_t)access->unit, access->what};
     for (uint32_t i = host->writes.count; i--;) {
         write_record *old = &host->writes.items[i];
         if (old->time == added.time && old->unit == added.unit && old->queue == added.queue &&

@@ -5,7 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_HOST_DEVICES = 16 };
+enum {
+    MAX_HOST_DEVICES = 16
+};
 
 host_function csim_host_symbol(void *library, const char *name) {
     void *symbol = dlsym(library, name);

@@ -4,7 +4,9 @@
 #include <errno.h>
 #include <time.h>
 
-enum { MAX_CALL_DEPTH = 16 }; // invented
+enum {
+    MAX_CALL_DEPTH = 16
+}; // invented
 
 csim_result csim_queue_check(csim_queue *queue, const char *function) {
     if (!queue->fault)

@@ -42,9 +42,11 @@ static bool bind_buffer(gpu_state *gpu, csim_stage stage, slot_kind kind, uint32
 }
 
 // Both kinds of descriptor are 32 bytes that end with their seal.
-static bool fetch_descriptor(gpu_state *gpu, descriptor_array *array, uint32_t index, const char *what,
-                             void *descriptor) {
-    enum { SIZE = sizeof(csim_view) };
+static bool fetch_descriptor(gpu_state *gpu, descriptor_array *array, uint32_t index,
+                             const char *what, void *descriptor) {
+    enum {
+        SIZE = sizeof(csim_view)
+    };
     if (index >= array->count)
         return csim_gpu_fault(gpu, CSIM_FAULT_DESCRIPTOR, "%s has index %u in an array of %u", what,
                               index, array->count);
@@ -92,7 +94,8 @@ static GLuint create_sampler(gpu_state *gpu, const sampler_descriptor *sampler) 
     gl->CreateSamplers(1, &name);
     gl->SamplerParameteri(name, GL_TEXTURE_MAG_FILTER, GL_NEAREST + sampler->linear_mag);
     gl->SamplerParameteri(name, GL_TEXTURE_MIN_FILTER,
-                          GL_NEAREST_MIPMAP_NEAREST + sampler->linear_min + 2 * sampler->linear_mip);
+                          GL_NEAREST_MIPMAP_NEAREST + sampler->linear_min +
+                              2 * sampler->linear_mip);
     for (int i = 0; i < 3; i++)
         gl->SamplerParameteri(name, axes[i], wraps[sampler->wrap[i]]);
     gl->SamplerParameteri(name, GL_TEXTURE_COMPARE_MODE,
@@ -137,7 +140,8 @@ static GLuint use_sampler(gpu_state *gpu, uint32_t handle, const image_descripto
     return sampler->name;
 }
 
-static bool bind_texture(gpu_state *gpu, csim_stage stage, uint32_t slot, const gpu_access *access) {
+static bool bind_texture(gpu_state *gpu, csim_stage stage, uint32_t slot,
+                         const gpu_access *access) {
     uint32_t handle = gpu->engine->stages[stage].handles[0][slot];
     surface_view *view = use_image(gpu, handle, access);
     GLuint sampler = view ? use_sampler(gpu, handle, &view->descriptor) : 0;

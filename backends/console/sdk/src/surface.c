@@ -2,7 +2,9 @@
 // are first used, and dropped some time after something else has been written over them.
 #include "gpu.h"
 
-enum { FLUSHES_BEFORE_EVICTION = 64 };
+enum {
+    FLUSHES_BEFORE_EVICTION = 64
+};
 
 static GLenum array_target(const image_descriptor *image, bool is_array) {
     if (image->samples > 1)
@@ -97,7 +99,8 @@ static surface *find_surface(gpu_state *gpu, const image_descriptor *descriptor,
     return block->host->surfaces = image;
 }
 
-static surface_view *find_view(gpu_state *gpu, const image_descriptor *descriptor, const char *what) {
+static surface_view *find_view(gpu_state *gpu, const image_descriptor *descriptor,
+                               const char *what) {
     surface_view **bucket = &gpu->views[descriptor->seal % CACHE_BUCKETS];
     for (surface_view *view = *bucket; view; view = view->next_in_bucket) {
         if (!memcmp(&view->descriptor, descriptor, sizeof *descriptor))
@@ -184,7 +187,7 @@ static void take_memory(gpu_state *gpu, surface *image) {
     uint32_t offset = block_offset(image->image.address);
     uint32_t size = image->mip_offsets[image->image.mips];
     csim_gpu_displace_surfaces(gpu, image->block, offset, size);
-    csim_gpu_spoil_pages(image->block, offset, size);
+    csim_gpu_spoil_pages(image->block, offset, (uint32_t)align_up(size, CSIM_IMAGE_ALIGNMENT));
     image->owns_memory = true;
     image->copied_at = 0;
 }
@@ -219,8 +222,8 @@ static bool covers_mip(const image_descriptor *view, const csim_box *box) {
            box->depth == mip_depth(view, view->first_mip);
 }
 
-surface_view *csim_gpu_use_view(gpu_state *gpu, const image_descriptor *descriptor, const csim_box *box,
-                                const gpu_access *access) {
+surface_view *csim_gpu_use_view(gpu_state *gpu, const image_descriptor *descriptor,
+                                const csim_box *box, const gpu_access *access) {
     surface_view *view = find_view(gpu, descriptor, access->what);
     if (!view)
         return NULL;

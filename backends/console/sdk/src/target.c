@@ -202,11 +202,9 @@ bool csim_gpu_resolve(gpu_state *gpu, const image_descriptor views[2]) {
             return false;
     }
     gpu->gl.Disable(GL_SCISSOR_TEST);
-    gpu->gl.BlitNamedFramebuffer(framebuffers[0], framebuffers[1], 0, 0, box.width, box.height, 0,
-                                 0, box.width, box.height,
-                                 is_depth ? GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT
-                                          : GL_COLOR_BUFFER_BIT,
-                                 GL_NEAREST);
+    gpu->gl.BlitNamedFramebuffer(
+        framebuffers[0], framebuffers[1], 0, 0, box.width, box.height, 0, 0, box.width, box.height,
+        is_depth ? GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT : GL_COLOR_BUFFER_BIT, GL_NEAREST);
     gpu->gl.Enable(GL_SCISSOR_TEST);
     return true;
 }

@@ -22,13 +22,13 @@
 #define ARRAY_PUSH(array, item) \
     (ARRAY_RESERVE(array, (array).count + 1) && ((array).items[(array).count++] = (item), true))
 
-#define ARRAY_DROP_FIRST(array, dropped)                                           \
-    do {                                                                           \
-        if (dropped) {                                                             \
-            (array).count -= (dropped);                                            \
-            memmove((array).items, (array).items + (dropped),                      \
-                    (array).count * sizeof *(array).items);                        \
-        }                                                                          \
+#define ARRAY_DROP_FIRST(array, dropped)                      \
+    do {                                                      \
+        if (dropped) {                                        \
+            (array).count -= (dropped);                       \
+            memmove((array).items, (array).items + (dropped), \
+                    (array).count * sizeof *(array).items);   \
+        }                                                     \
     } while (0)
 
 bool csim_array_grow(void *items, uint32_t *capacity, uint32_t wanted, size_t item_size);

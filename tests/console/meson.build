@@ -1,0 +1,27 @@
+if 'console' not in backend_names
+  subdir_done()
+endif
+
+console_test_deps = [cmocka_dep, console_sdk_dep, console_compiler_dep]
+console_rig = static_library('console-rig', 'rig.c', dependencies: console_test_deps)
+console_tests = {'barriers': [], 'drawing': [], 'memory': [], 'queues': []}
+
+console_x11_dep = dependency('x11', required: get_option('tests'), include_type: 'system')
+if console_x11_dep.found()
+  console_tests += {'swapchain': [console_x11_dep]}
+endif
+
+foreach name, deps : console_tests
+  test(
+    'simulator ' + name,
+    executable(
+      'test-console-' + name,
+      'test_' + name + '.c',
+      c_args: '-DFIXTURE_FOLDER="@0@"'.format(meson.current_source_dir() / 'fixtures'),
+      link_with: console_rig,
+      dependencies: [console_test_deps, deps],
+    ),
+    suite: 'console',
+    timeout: 300,
+  )
+endforeach
