@@ -6,7 +6,10 @@ cglm_dep = dependency('cglm', include_type: 'system').partial_dependency(
 stb_headers_dep = stb_dep.partial_dependency(compile_args: true, includes: true)
 expat_dep = dependency('expat', include_type: 'system')
 # Debian's meshoptimizer has no pkg-config file.
-meshoptimizer_dep = cc.find_library('meshoptimizer', has_headers: 'meshoptimizer.h')
+meshoptimizer_dep = cc.find_library('meshoptimizer', has_headers: 'meshoptimizer.h', required: false)
+if not meshoptimizer_dep.found()
+  meshoptimizer_dep = dependency('meshoptimizer', include_type: 'system')
+endif
 
 renderer_sources = []
 renderer_private_deps = [

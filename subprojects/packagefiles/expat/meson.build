@@ -1,0 +1,31 @@
+project(
+  'expat',
+  'c',
+  version: '2.5.0',
+  license: 'MIT',
+  default_options: ['warning_level=0', 'werror=false'],
+)
+
+configure_file(
+  output: 'expat_config.h',
+  configuration: {
+    'BYTEORDER': host_machine.endian() == 'little' ? 1234 : 4321,
+    'XML_CONTEXT_BYTES': 1024,
+    'XML_DEV_URANDOM': host_machine.system() != 'windows',
+    'XML_DTD': true,
+    'XML_NS': true,
+  },
+)
+args = '-DXML_STATIC'
+lib = static_library(
+  'expat',
+  'expat/lib/xmlparse.c',
+  'expat/lib/xmlrole.c',
+  'expat/lib/xmltok.c',
+  c_args: args,
+  override_options: 'c_std=none',
+)
+meson.override_dependency(
+  'expat',
+  declare_dependency(link_with: lib, include_directories: 'expat/lib', compile_args: args),
+)

@@ -1,0 +1,3 @@
+project('vulkan-headers', version: '1.3.239', license: 'Apache-2.0')
+
+meson.override_dependency('vulkan-headers', declare_dependency(include_directories: 'include'))
