@@ -271,6 +271,8 @@ bool csim_gpu_use_buffer(gpu_state *gpu, csim_address address, uint64_t size,
         return true;
     if (host->fresh_pages)
         poison_fresh_pages(gpu, host, range->offset, range->size);
+    if (host->awaits_reports && access != &csim_report_access)
+        csim_gpu_write_reports(gpu);
     if (host->has_hidden_ranges)
         reveal_writes(block);
     if (host->writes.count &&

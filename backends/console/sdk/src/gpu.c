@@ -341,6 +341,9 @@ static void detach_queue(gpu_state *gpu, void *argument) {
     csim_device *device = gpu->device;
     csim_gpu_finish(gpu);
     csim_gpu_drop_samples(gpu, queue->engine);
+    for (uint32_t i = 0; i < queue->engine->marker_depth && i < COUNT_OF(queue->engine->markers);
+         i++)
+        gpu->gl.PopDebugGroup();
     if (gpu->queue == queue) {
         gpu->queue = NULL;
         gpu->engine = NULL;

@@ -53,7 +53,7 @@ struct gpu_block {
     ARRAY(write_record) writes;
     ARRAY(cached_range) cached;
     uint64_t pruned_flush;
-    bool has_hidden_ranges;
+    bool has_hidden_ranges, awaits_reports;
     surface *surfaces;
 };
 
@@ -120,7 +120,7 @@ typedef struct host_bindings {
     host_range vertex_buffers[CSIM_MAX_VERTEX_BUFFERS]; // with the stride as size
     GLuint textures[HOST_TEXTURE_UNITS], samplers[HOST_TEXTURE_UNITS];
     GLuint images[CSIM_MAX_STORAGE_IMAGES];
-    GLuint pipeline, framebuffer, index_buffer, indirect_buffer;
+    GLuint framebuffer, index_buffer, indirect_buffer;
     csim_range copied_indices;
 } host_bindings;
 
@@ -213,6 +213,7 @@ struct gpu_state {
     bool has_cached_writes;
     // OpenGL orders everything but shader stores, which need its barrier both before and after.
     bool has_unfenced_stores, stores_follow_barrier;
+    bool may_need_texture_barrier; // and reads of a texture that is still attached
     ARRAY(pending_signal) signals;
     ARRAY(uint32_t) prefetched;
     ARRAY(csim_swapchain *) swapchains;
@@ -223,6 +224,7 @@ struct gpu_state {
     host_framebuffer framebuffers[FRAMEBUFFER_CACHE_SIZE];
     uint64_t framebuffer_uses;
     host_bindings bound;
+    GLuint pipeline;
     csim_vertex_state host_vertex;
     csim_blend_state host_blend;
     host_range index_copy;
@@ -323,6 +325,7 @@ bool csim_gpu_reset_samples(gpu_state *gpu);
 void csim_gpu_drop_samples(gpu_state *gpu, engine *state);
 bool csim_gpu_report(gpu_state *gpu, const address_command *report);
 void csim_gpu_write_reports(gpu_state *gpu);
+extern const gpu_access csim_report_access;
 
 // swapchain.c
 bool csim_gpu_check_acquired(gpu_state *gpu, const image_descriptor *image);

@@ -34,18 +34,13 @@ void csim_gpu_fence_stores(gpu_state *gpu) {
 
 void csim_gpu_barrier(gpu_state *gpu, csim_order order, uint32_t caches) {
     csim_engine_order(gpu->engine, ++gpu->clock, order, caches);
-    if (order == CSIM_ORDER_FULL) {
-        csim_gpu_write_reports(gpu);
-        if (caches & CSIM_CACHE_ZCULL)
-            gpu->zcull_invalidated_at = gpu->clock;
-    } else if (caches & CSIM_CACHE_ZCULL &&
-               gpu->zcull_invalidated_at < gpu->engine->ordered_at[CSIM_ORDER_FULL]) {
-        gpu->zcull_invalidated_at = gpu->engine->ordered_at[CSIM_ORDER_FULL];
-    }
+    uint64_t copies_drained_at = gpu->engine->ordered_at[CSIM_ORDER_FULL];
+    if (caches & CSIM_CACHE_ZCULL && gpu->zcull_invalidated_at < copies_drained_at)
+        gpu->zcull_invalidated_at = copies_drained_at;
     if (caches & CSIM_CACHE_L2)
         csim_gpu_write_back(gpu);
     csim_gpu_fence_stores(gpu);
-    gpu->stores_follow_barrier = true;
+    gpu->stores_follow_barrier = gpu->may_need_texture_barrier = true;
     gpu->bound.copied_indices.address = 0;
     csim_gpu_recheck(gpu);
 }

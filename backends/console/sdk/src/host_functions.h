@@ -125,6 +125,7 @@
     X(PFNGLSTENCILFUNCSEPARATEPROC, StencilFuncSeparate)                         \
     X(PFNGLSTENCILMASKPROC, StencilMask)                                         \
     X(PFNGLSTENCILOPSEPARATEPROC, StencilOpSeparate)                             \
+    X(PFNGLTEXTUREBARRIERPROC, TextureBarrier)                                   \
     X(PFNGLTEXTUREPARAMETERIPROC, TextureParameteri)                             \
     X(PFNGLTEXTURESTORAGE2DPROC, TextureStorage2D)                               \
     X(PFNGLTEXTURESTORAGE2DMULTISAMPLEPROC, TextureStorage2DMultisample)         \

@@ -1,5 +1,5 @@
 // Counter reports. The host's GPU writes them itself, so nothing here waits for it. They are
-// gathered until a full barrier or a signal, before which nothing may read them.
+// gathered until a signal, or until something else uses their block.
 #include "gpu.h"
 
 // Turns nanoseconds into ticks, multiplying by 384/625 in 16-bit digits.
@@ -11,12 +11,12 @@ static const char tick_shader[] =
     "void main() {\n"
     "    uint index = uint(first) + gl_WorkGroupID.x;\n"
     "    uvec2 time = reports[index].zw;\n"
-    "    uint high, low, remainder = 0u;\n"
+    "    uint high, low;\n"
     "    umulExtended(time.x, 384u, high, low);\n"
     "    uint top, middle, carry;\n"
     "    umulExtended(time.y, 384u, top, middle);\n"
     "    high = uaddCarry(high, middle, carry);\n"
-    "    remainder = top + carry;\n"
+    "    uint remainder = top + carry;\n"
     "    uvec4 digits = uvec4(high >> 16, high & 0xffffu, low >> 16, low & 0xffffu);\n"
     "    for (int i = 0; i < 4; i++) {\n"
     "        uint dividend = remainder << 16 | digits[i];\n"
@@ -72,10 +72,11 @@ static bool create_tick_pipeline(gpu_state *gpu) {
     return true;
 }
 
+const gpu_access csim_report_access = {"a report", UNIT_COPY, .writes = true};
+
 bool csim_gpu_report(gpu_state *gpu, const address_command *report) {
-    static const gpu_access access = {"a report", UNIT_COPY, .writes = true};
     host_range range;
-    if (!csim_gpu_use_buffer(gpu, report->address, report->size, &access, &range) ||
+    if (!csim_gpu_use_buffer(gpu, report->address, report->size, &csim_report_access, &range) ||
         (!gpu->tick_program && !create_tick_pipeline(gpu)))
         return false;
     if (!ARRAY_RESERVE(gpu->reports, gpu->reports.count + 1))
@@ -85,6 +86,7 @@ bool csim_gpu_report(gpu_state *gpu, const address_command *report) {
         pending.samples = stop_samples(gpu, gpu->engine);
     gpu->gl.QueryCounter(pending.timestamp, GL_TIMESTAMP);
     gpu->reports.items[gpu->reports.count++] = pending;
+    csim_block_at(gpu->device, report->address, report->size)->host->awaits_reports = true;
     return true;
 }
 
@@ -95,7 +97,7 @@ static void write_run(gpu_state *gpu, const pending_report *reports, uint32_t co
     if (!block)
         return;
     GLuint buffer = block->host->buffer;
-    csim_gpu_fence_stores(gpu);
+    block->host->awaits_reports = false;
     gl->ClearNamedBufferSubData(buffer, GL_R32UI, start, size, GL_RED_INTEGER, GL_UNSIGNED_INT,
                                 &(uint32_t){0});
     for (uint32_t i = 0; i < count; i++) {
@@ -112,11 +114,12 @@ static void write_run(gpu_state *gpu, const pending_report *reports, uint32_t co
                         size + lead);
     gl->ProgramUniform1i(gpu->tick_program, 0, (GLint)(lead / sizeof(csim_report)));
     gl->DispatchCompute(count, 1, 1);
-    gpu->has_unfenced_stores = true;
+    gl->MemoryBarrier(GL_ALL_BARRIER_BITS);
 }
 
 void csim_gpu_write_reports(gpu_state *gpu) {
     const pending_report *reports = gpu->reports.items;
+    GLuint interrupted = gpu->pipeline;
     for (uint32_t first = 0, end = 0; first < gpu->reports.count; first = end) {
         do
             end++;
@@ -129,4 +132,5 @@ void csim_gpu_write_reports(gpu_state *gpu) {
         release_query(gpu, CSIM_COUNTER_SAMPLES_PASSED, reports[i].samples);
     }
     gpu->reports.count = 0;
+    csim_gpu_bind_pipeline(gpu, interrupted);
 }

@@ -46,8 +46,8 @@ GLuint csim_gpu_compile(gpu_state *gpu, csim_stage stage, const char *code) {
 }
 
 void csim_gpu_bind_pipeline(gpu_state *gpu, GLuint pipeline) {
-    if (gpu->bound.pipeline != pipeline)
-        gpu->gl.BindProgramPipeline(gpu->bound.pipeline = pipeline);
+    if (gpu->pipeline != pipeline)
+        gpu->gl.BindProgramPipeline(gpu->pipeline = pipeline);
 }
 
 // Draws a triangle whose top edge runs through the centres of the first row of pixels.

@@ -140,6 +140,13 @@ static GLuint use_sampler(gpu_state *gpu, uint32_t handle, const image_descripto
     return sampler->name;
 }
 
+static bool is_attached(const engine *state, const image_descriptor *image) {
+    bool found = false;
+    for (uint32_t i = 0; i < TARGET_COUNT; i++)
+        found |= state->targets[i].address == image->address;
+    return found;
+}
+
 static bool bind_texture(gpu_state *gpu, csim_stage stage, uint32_t slot,
                          const gpu_access *access) {
     uint32_t handle = gpu->engine->stages[stage].handles[0][slot];
@@ -148,6 +155,11 @@ static bool bind_texture(gpu_state *gpu, csim_stage stage, uint32_t slot,
     if (!sampler)
         return false;
     GLuint texture = csim_gpu_view_texture(gpu, view);
+    if (view->descriptor.usage & CSIM_USAGE_TARGET && gpu->may_need_texture_barrier &&
+        is_attached(gpu->engine, &view->descriptor)) {
+        gpu->gl.TextureBarrier();
+        gpu->may_need_texture_barrier = false;
+    }
     uint32_t unit = host_unit(stage, slot, CSIM_MAX_TEXTURES);
     if (gpu->bound.textures[unit] != texture)
         gpu->gl.BindTextureUnit(unit, gpu->bound.textures[unit] = texture);
