@@ -34,6 +34,10 @@ add_project_arguments(
   '-DLANTERN_VERSION="@0@"'.format(meson.project_version()),
   language: 'c',
 )
+if on_windows and cc.get_id() == 'gcc'
+  # mingw-w64's isfinite and isnan set it off for every double.
+  add_project_arguments('-Wno-float-conversion', language: 'c')
+endif
 
 threads_dep = dependency('threads')
 math_dep = cc.find_library('m', required: false)

@@ -1,3 +1,4 @@
 project('cglm', version: '0.8.8', license: 'MIT')
 
-meson.override_dependency('cglm', declare_dependency(include_directories: 'include'))
+headers = include_directories('include', is_system: true)
+meson.override_dependency('cglm', declare_dependency(include_directories: headers))

@@ -1,3 +1,4 @@
 project('stb', version: '0.0', license: 'MIT')
 
-meson.override_dependency('stb', declare_dependency(include_directories: '.'))
+headers = include_directories('.', is_system: true)
+meson.override_dependency('stb', declare_dependency(include_directories: headers))
