@@ -22,7 +22,7 @@ static void report_fault(void *user, csim_fault fault, const char *message) {
 }
 
 rhi_result rhi_console_failure(rhi_be_device *device) {
-    switch (device->last_fault) {
+    switch (atomic_load(&device->last_fault)) {
     case CSIM_FAULT_OUT_OF_MEMORY:
     case CSIM_FAULT_BLOCK_LIMIT:
     case CSIM_FAULT_CODE_SPACE:

@@ -97,7 +97,7 @@ csim_result csim_device_out_of_memory(csim_device *device);
 // Runs a function on the GPU's thread, between two entries, and waits for it.
 void csim_device_call(csim_device *device, void (*run)(gpu_state *gpu, void *argument),
                       void *argument);
-void *csim_gpu_thread(void *device);
+void *csim_gpu_thread(void *argument); // the device
 
 static inline uint32_t block_offset(csim_address address) {
     return (uint32_t)address;
