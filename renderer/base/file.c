@@ -47,6 +47,18 @@ bool ln_read_file(const char *path, ln_bytes *bytes, ln_error *error) {
     return true;
 }
 
+char *ln_text_of(ln_bytes file, ln_error *error) {
+    char *text = (char *)file.data;
+    size_t length = strlen(text), end = length;
+    while (end < file.size && text[end] == 0) // some writers pad the end with zeros
+        end++;
+    if (end == file.size)
+        return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+    ln_fail_format(error, "byte %zu is zero: the file is UTF-16 or binary, and must be UTF-8 text",
+                   length);
+    return NULL;
+}
+
 bool ln_write_file(const char *path, const void *data, size_t size, ln_error *error) {
     if (ln_file_kind_of(path) == LN_FILE_SPECIAL)
         return ln_fail(error, LN_ERROR_FILE, "%s: is not a regular file", path);

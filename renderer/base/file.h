@@ -30,6 +30,9 @@ ln_file_kind ln_file_kind_of(const char *path);
 // Reads a regular file of at most LN_MAX_FILE_SIZE bytes.
 bool ln_read_file(const char *path, ln_bytes *bytes, ln_error *error);
 
+// A text file's characters, after any byte order mark. NULL for UTF-16 and other binary data.
+char *ln_text_of(ln_bytes file, ln_error *error);
+
 // Replaces the file in one step: a failure leaves the old one as it was.
 bool ln_write_file(const char *path, const void *data, size_t size, ln_error *error);
 
@@ -44,6 +47,10 @@ bool ln_walk_folder(const char *folder, ln_file_visitor *visit, void *context, l
 // with either kind of slash and in any letter case; failing that, by ever shorter tails of the
 // path, since exporters write paths that only the artist's machine has.
 bool ln_find_file(const char *folder, const char *reference, char found[LN_MAX_PATH]);
+
+// The reference that a URI stands for: without "file://", and with %XX decoded unless only the
+// undecoded name exists in `folder`.
+void ln_path_of_uri(const char *folder, const char *uri, char reference[LN_MAX_PATH]);
 
 // What follows the last slash of either kind.
 const char *ln_path_name(const char *path);

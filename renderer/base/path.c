@@ -102,3 +102,24 @@ bool ln_find_file(const char *folder, const char *reference, char found[LN_MAX_P
     }
     return false;
 }
+
+static int hex_digit(char c) {
+    c = ln_lower(c);
+    return ln_is_digit(c) ? c - '0' : c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+}
+
+void ln_path_of_uri(const char *folder, const char *uri, char reference[LN_MAX_PATH]) {
+    if (strncmp(uri, "file://", 7) == 0)
+        uri += uri[7] == '/' && uri[8] && uri[9] == ':' ? 8 : 7; // "file:///C:/..."
+    size_t length = 0;
+    for (const char *at = uri; *at && length < LN_MAX_PATH - 1; at++) {
+        bool escape = at[0] == '%' && hex_digit(at[1]) >= 0 && hex_digit(at[2]) >= 0;
+        reference[length++] = (char)(escape ? hex_digit(at[1]) * 16 + hex_digit(at[2]) : *at);
+        at += escape ? 2 : 0;
+    }
+    reference[length] = 0;
+    char found[LN_MAX_PATH];
+    if (strchr(uri, '%') && !ln_find_file(folder, reference, found) &&
+        ln_find_file(folder, uri, found))
+        ln_path_join("", uri, reference);
+}

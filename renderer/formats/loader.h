@@ -42,7 +42,7 @@ typedef struct ln_loader {
     uint64_t bytes_read, bytes_spent; // see ln_loader_spend
     ln_string_map warned, missed, image_of_path;
     LN_ARRAY(struct ln_asset_job) jobs;
-    uint32_t jobs_done;
+    uint32_t jobs_done, node_count, instance_count;
 } ln_loader;
 
 // A reader gets the main file's bytes, which it may change and which last until the load ends. On
@@ -86,6 +86,17 @@ ln_image ln_loader_image_reference(ln_loader *loader, const char *reference, con
 
 // Does the work that was put off. ln_load calls it; a reader does to see the results itself.
 bool ln_loader_finish_assets(ln_loader *loader);
+
+// As the scene's own, but within the limits. A camera that the scene refuses is a warning. The
+// first camera and clip go into the report, which also counts the clips.
+ln_node ln_loader_node(ln_loader *loader, const ln_node_desc *desc);
+bool ln_loader_instance(ln_loader *loader, const ln_instance_desc *desc);
+bool ln_loader_camera(ln_loader *loader, const ln_camera_desc *desc);
+bool ln_loader_clip(ln_loader *loader, const ln_clip_desc *desc);
+bool ln_loader_spend_on_mesh(ln_loader *loader, const ln_mesh_desc *desc);
+
+// Keeps the four heaviest.
+void ln_add_influence(ln_vertex_joints *vertex, uint32_t joint, float weight);
 
 // From `scratch`. Fills loader->error on failure.
 void *ln_loader_alloc(ln_loader *loader, size_t count, size_t item_size);

@@ -5,5 +5,9 @@ renderer_sources += files(
   'image.c',
   'load.c',
   'loader.c',
+  'placing.c',
+  'polygons.c',
   'xml.c',
 )
+subdir('gltf')
+subdir('obj')

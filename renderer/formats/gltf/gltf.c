@@ -1,0 +1,165 @@
+// glTF 2.0: the container, the version and the extensions.
+#include "formats/gltf/gltf.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum {
+    GLB_HEADER_SIZE = 12,
+    CHUNK_JSON = 0x4e4f534a,
+    CHUNK_BINARY = 0x004e4942,
+    MAX_JSON_VALUES = 1 << 24, // cJSON takes about 100 bytes for each
+};
+
+static bool split_glb(gltf_file *gltf, ln_bytes file, gltf_span *json) {
+    uint32_t header[3], chunk[2];
+    if (file.size < GLB_HEADER_SIZE)
+        return ln_gltf_fail(gltf, "the GLB header is cut off");
+    memcpy(header, file.data, sizeof header);
+    if (header[1] != 2)
+        return ln_fail_unsupported(gltf->loader->error, "GLB version %u is not supported, only 2",
+                                   header[1]);
+    if (header[2] > file.size)
+        return ln_gltf_fail(gltf, "cut off: it has %zu of its %u bytes", file.size, header[2]);
+    *json = (gltf_span){0};
+    for (size_t at = GLB_HEADER_SIZE; at + sizeof chunk <= header[2]; at += chunk[0]) {
+        memcpy(chunk, file.data + at, sizeof chunk);
+        at += sizeof chunk;
+        if (chunk[0] > header[2] - at)
+            return ln_gltf_fail(gltf, "cut off: the chunk at byte %zu claims %u bytes", at,
+                                chunk[0]);
+        gltf_span *span = chunk[1] == CHUNK_JSON     ? json
+                          : chunk[1] == CHUNK_BINARY ? &gltf->binary_chunk
+                                                     : NULL;
+        if (span && !span->data)
+            *span = (gltf_span){file.data + at, chunk[0]};
+    }
+    return json->data || ln_gltf_fail(gltf, "the GLB has no JSON chunk");
+}
+
+static cJSON *parse_json(gltf_file *gltf, gltf_span json) {
+    const char *text = (const char *)json.data, *end = text, *limit = text + json.size;
+    size_t commas = 0;
+    for (size_t i = 0; json.size > MAX_JSON_VALUES && i < json.size; i++)
+        commas += text[i] == ',';
+    if (commas > MAX_JSON_VALUES) {
+        ln_gltf_fail(gltf, "its JSON has more than %d values", MAX_JSON_VALUES);
+        return NULL;
+    }
+    errno = 0;
+    cJSON *root = cJSON_ParseWithLengthOpts(text, json.size, &end, false);
+    while (root && end < limit && (uint8_t)*end <= ' ')
+        end++;
+    if (root && end == limit)
+        return root;
+    bool out_of_memory = !root && errno == ENOMEM;
+    cJSON_Delete(root);
+    size_t line = 1, column = 1;
+    for (const char *at = text; at < end; at++) {
+        line += *at == '\n';
+        column = *at == '\n' ? 1 : column + 1;
+    }
+    if (out_of_memory)
+        ln_fail_memory(gltf->loader->error);
+    else
+        ln_gltf_fail(gltf, "line %zu, column %zu: the JSON is malformed or cut off", line, column);
+    return NULL;
+}
+
+static bool is_supported(const char *extension) {
+    static const char *const supported[] = {
+        "EXT_mesh_gpu_instancing",
+        "KHR_lights_punctual",
+        "KHR_materials_emissive_strength",
+        "KHR_materials_ior",
+        "KHR_materials_pbrSpecularGlossiness",
+        "KHR_materials_specular",
+        "KHR_materials_unlit",
+        "KHR_mesh_quantization",
+        "KHR_texture_transform",
+        "MSFT_texture_dds",
+    };
+    for (size_t i = 0; i < LN_COUNT_OF(supported); i++)
+        if (strcmp(extension, supported[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool check_features(gltf_file *gltf) {
+    ln_loader *loader = gltf->loader;
+    const cJSON *asset = ln_gltf_object(gltf, gltf->root, "asset"), *item;
+    const char *version = ln_gltf_string(gltf, asset, "version");
+    const char *least = ln_gltf_string(gltf, asset, "minVersion");
+    if (!*version)
+        return ln_gltf_fail(gltf, "'asset.version' is missing, so this is not glTF 2.0");
+    if (version[0] != '2' || ln_is_digit(version[1]) || (*least && strcmp(least, "2.0") != 0))
+        return ln_fail_unsupported(loader->error, "glTF %s is not supported, only 2.0",
+                                   *least ? least : version);
+
+    const cJSON *required = ln_gltf_list(gltf, gltf->root, "extensionsRequired");
+    cJSON_ArrayForEach(item, required) {
+        if (cJSON_IsString(item) && !is_supported(item->valuestring))
+            return ln_fail_unsupported(loader->error,
+                                       "it requires the extension %s, which is not supported",
+                                       item->valuestring);
+    }
+    const cJSON *used = ln_gltf_list(gltf, gltf->root, "extensionsUsed");
+    cJSON_ArrayForEach(item, used) {
+        if (cJSON_IsString(item) && !is_supported(item->valuestring) &&
+            !ln_loader_warn(loader, "%s: the extension %s is ignored", loader->desc->path,
+                            item->valuestring))
+            return false;
+    }
+    return !gltf->failed;
+}
+
+static bool index_tables(gltf_file *gltf) {
+    const cJSON *root = gltf->root;
+    gltf->buffers = ln_gltf_table(gltf, root, "buffers");
+    gltf->views = ln_gltf_table(gltf, root, "bufferViews");
+    gltf->accessors = ln_gltf_table(gltf, root, "accessors");
+    gltf->images = ln_gltf_table(gltf, root, "images");
+    gltf->samplers = ln_gltf_table(gltf, root, "samplers");
+    gltf->textures = ln_gltf_table(gltf, root, "textures");
+    gltf->materials = ln_gltf_table(gltf, root, "materials");
+    gltf->meshes = ln_gltf_table(gltf, root, "meshes");
+    gltf->nodes = ln_gltf_table(gltf, root, "nodes");
+    gltf->skins = ln_gltf_table(gltf, root, "skins");
+    gltf->cameras = ln_gltf_table(gltf, root, "cameras");
+    gltf->lights =
+        ln_gltf_table(gltf, ln_gltf_extension(gltf, root, "KHR_lights_punctual"), "lights");
+    gltf->animations = ln_gltf_table(gltf, root, "animations");
+    gltf->scenes = ln_gltf_table(gltf, root, "scenes");
+
+    gltf->buffer_bytes = ln_gltf_alloc(gltf, gltf->buffers.count, sizeof(gltf_span));
+    gltf->arrays = ln_gltf_alloc(gltf, gltf->accessors.count, sizeof(gltf_array));
+    gltf->image_ids = ln_gltf_alloc(gltf, gltf->images.count, sizeof(ln_image));
+    gltf->material_ids = ln_gltf_alloc(gltf, gltf->materials.count + 1, sizeof(gltf_material));
+    gltf->mesh_parts = ln_gltf_alloc(gltf, gltf->meshes.count, sizeof(gltf_mesh));
+    gltf->node_ids = ln_gltf_alloc(gltf, gltf->nodes.count, sizeof(ln_node));
+    gltf->skin_ids = ln_gltf_alloc(gltf, gltf->skins.count, sizeof(ln_skin));
+    return !gltf->failed;
+}
+
+bool ln_read_gltf(ln_loader *loader, ln_bytes file) {
+    gltf_file gltf = {.loader = loader};
+    gltf_span json = {file.data, file.size};
+    bool binary = file.size >= 4 && memcmp(file.data, "glTF", 4) == 0;
+    if (binary ? !split_glb(&gltf, file, &json) : !ln_text_of(file, loader->error))
+        return false;
+    cJSON *root = parse_json(&gltf, json);
+    gltf.root = root;
+    // The assets are finished here because they point into the buffers.
+    bool ok = root && check_features(&gltf) && index_tables(&gltf) &&
+              ln_gltf_read_materials(&gltf) && ln_gltf_read_nodes(&gltf) &&
+              ln_gltf_read_animations(&gltf) && ln_loader_finish_assets(loader);
+    cJSON_Delete(root);
+    for (uint32_t i = 0; i < gltf.files.count; i++)
+        free(gltf.files.items[i].data);
+    ln_array_free(&gltf.files);
+    ln_string_map_free(&gltf.file_of_path);
+    ln_string_map_free(&gltf.mesh_of_key);
+    return ok;
+}

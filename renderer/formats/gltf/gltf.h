@@ -1,0 +1,107 @@
+// What the parts of the glTF reader share.
+#ifndef LANTERN_FORMATS_GLTF_H
+#define LANTERN_FORMATS_GLTF_H
+
+#include "formats/loader.h"
+
+#include <cJSON.h>
+
+#define GLTF_NONE UINT32_MAX
+
+// One of the file's top-level arrays. cJSON's own are linked lists.
+typedef struct gltf_table {
+    const char *name;
+    const cJSON **items;
+    uint32_t count;
+} gltf_table;
+
+typedef struct gltf_span {
+    const uint8_t *data;
+    size_t size;
+} gltf_span;
+
+// An accessor's elements as floats, or as integers.
+typedef struct gltf_array {
+    const void *values;
+    uint32_t count, width;
+    bool integers;
+} gltf_array;
+
+typedef struct gltf_material {
+    ln_material id;
+    uint32_t uv_sets[2]; // the TEXCOORD_n that become the mesh's two sets
+    bool blended;
+} gltf_material;
+
+typedef struct gltf_mesh {
+    ln_instance_desc *primitives; // NULL until a node uses it
+    uint32_t primitive_count, target_count;
+} gltf_mesh;
+
+typedef struct gltf_file {
+    ln_loader *loader;
+    const cJSON *root;
+    gltf_span binary_chunk;
+    // The getters below note the first mistake here and return their fallback, so that a run of
+    // them needs one check.
+    bool failed;
+
+    gltf_table buffers, views, accessors, images, samplers, textures, materials, meshes;
+    gltf_table nodes, skins, cameras, lights, animations, scenes;
+
+    // By index, what has been made of those so far.
+    gltf_span *buffer_bytes;
+    gltf_array *arrays;
+    ln_image *image_ids;
+    gltf_material *material_ids; // and then the default one
+    gltf_mesh *mesh_parts;
+    ln_node *node_ids;
+    ln_skin *skin_ids;
+
+    LN_ARRAY(ln_bytes) files;
+    ln_string_map file_of_path, mesh_of_key;
+} gltf_file;
+
+// json.c. `object` may be NULL.
+LN_PRINTF(2, 3) bool ln_gltf_fail(gltf_file *gltf, const char *format, ...);
+// Notes a failure that is already in the loader's error, if `ok` is false. False after any failure.
+bool ln_gltf_check(gltf_file *gltf, bool ok);
+// Names the item in the error, if there has been a failure. False after any failure.
+bool ln_gltf_within(gltf_file *gltf, const char *array_name, uint32_t index);
+void *ln_gltf_alloc(gltf_file *gltf, size_t count, size_t item_size);
+const cJSON *ln_gltf_object(gltf_file *gltf, const cJSON *object, const char *key);
+const cJSON *ln_gltf_list(gltf_file *gltf, const cJSON *object, const char *key);
+const cJSON *ln_gltf_extension(gltf_file *gltf, const cJSON *object, const char *name);
+gltf_table ln_gltf_table(gltf_file *gltf, const cJSON *object, const char *key);
+const char *ln_gltf_string(gltf_file *gltf, const cJSON *object, const char *key); // or ""
+bool ln_gltf_flag(gltf_file *gltf, const cJSON *object, const char *key);
+uint32_t ln_gltf_unsigned(gltf_file *gltf, const cJSON *object, const char *key, uint32_t fallback);
+// These two give zero as LN_ZERO. An absent array leaves `values` alone and returns false.
+float ln_gltf_number(gltf_file *gltf, const cJSON *object, const char *key, float fallback);
+bool ln_gltf_numbers(gltf_file *gltf, const cJSON *object, const char *key, void *values,
+                     uint32_t count);
+// An index into `table`, or GLTF_NONE; the second and third fail if it is absent.
+uint32_t ln_gltf_index(gltf_file *gltf, const cJSON *object, const char *key,
+                       const gltf_table *table);
+uint32_t ln_gltf_required(gltf_file *gltf, const cJSON *object, const char *key,
+                          const gltf_table *table);
+uint32_t ln_gltf_as_index(gltf_file *gltf, const cJSON *value, const char *what,
+                          const gltf_table *table);
+
+// buffers.c. `data` is NULL on failure.
+gltf_span ln_gltf_data_uri(gltf_file *gltf, const char *uri);
+gltf_span ln_gltf_view(gltf_file *gltf, uint32_t index);
+
+// accessors.c. `values` is NULL on failure, or if `index` is GLTF_NONE. The accessor's elements
+// must have `width` components, except that three pass for four with a 1 added if `pad` is set.
+gltf_array ln_gltf_floats(gltf_file *gltf, uint32_t index, uint32_t width, bool pad);
+gltf_array ln_gltf_integers(gltf_file *gltf, uint32_t index, uint32_t width);
+
+bool ln_gltf_read_materials(gltf_file *gltf);
+// GLTF_NONE gives glTF's default material.
+const gltf_material *ln_gltf_material(gltf_file *gltf, uint32_t index);
+const gltf_mesh *ln_gltf_mesh(gltf_file *gltf, uint32_t index);
+bool ln_gltf_read_nodes(gltf_file *gltf);
+bool ln_gltf_read_animations(gltf_file *gltf);
+
+#endif

@@ -1,0 +1,174 @@
+#include "formats/gltf/gltf.h"
+#include "scene/assets.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    MAX_JOINT_SETS = 8
+};
+
+// The vertices that a primitive's indices reach: primitives often share one large accessor.
+typedef struct vertex_range {
+    uint32_t total, first, count;
+} vertex_range;
+
+static const void *slice(gltf_file *gltf, gltf_array array, const char *name, vertex_range range) {
+    if (array.values && array.count < range.total)
+        ln_gltf_fail(gltf, "%s has %u elements, but POSITION has %u", name, array.count,
+                     range.total);
+    if (gltf->failed || !array.values)
+        return NULL;
+    return (const char *)array.values + (size_t)range.first * array.width * 4;
+}
+
+static const void *attribute(gltf_file *gltf, const cJSON *attributes, const char *name,
+                             uint32_t width, vertex_range range) {
+    uint32_t index = ln_gltf_index(gltf, attributes, name, &gltf->accessors);
+    return slice(gltf, ln_gltf_floats(gltf, index, width, strcmp(name, "COLOR_0") == 0), name,
+                 range);
+}
+
+static void read_joints(gltf_file *gltf, const cJSON *attributes, vertex_range range,
+                        ln_mesh_desc *desc) {
+    ln_vertex_joints *vertices = NULL;
+    for (int set = 0; set < MAX_JOINT_SETS; set++) {
+        char name[24];
+        snprintf(name, sizeof name, "WEIGHTS_%d", set);
+        const float *weights = attribute(gltf, attributes, name, 4, range);
+        snprintf(name, sizeof name, "JOINTS_%d", set);
+        uint32_t index = ln_gltf_index(gltf, attributes, name, &gltf->accessors);
+        const uint32_t *joints = slice(gltf, ln_gltf_integers(gltf, index, 4), name, range);
+        if (!weights || !joints)
+            break;
+        if (!vertices && !(vertices = ln_gltf_alloc(gltf, range.count, sizeof *vertices)))
+            break;
+        for (size_t i = 0; i < (size_t)range.count * 4; i++)
+            ln_add_influence(&vertices[i / 4], joints[i], weights[i]);
+    }
+    desc->joints = vertices;
+}
+
+static void read_targets(gltf_file *gltf, const cJSON *primitive, vertex_range range,
+                         ln_mesh_desc *desc) {
+    gltf_table list = ln_gltf_table(gltf, primitive, "targets");
+    if (list.count > LN_MAX_MORPH_TARGETS)
+        ln_gltf_fail(gltf, "it has more than %d morph targets", LN_MAX_MORPH_TARGETS);
+    ln_morph_target *targets = ln_gltf_alloc(gltf, list.count, sizeof *targets);
+    for (uint32_t i = 0; targets && i < list.count; i++) {
+        targets[i].positions = attribute(gltf, list.items[i], "POSITION", 3, range);
+        targets[i].normals = attribute(gltf, list.items[i], "NORMAL", 3, range);
+        targets[i].tangents = attribute(gltf, list.items[i], "TANGENT", 3, range);
+    }
+    desc->morph_targets = targets;
+    desc->morph_target_count = list.count;
+}
+
+static vertex_range read_indices(gltf_file *gltf, const cJSON *primitive, uint32_t total,
+                                 ln_mesh_desc *desc) {
+    gltf_array array =
+        ln_gltf_integers(gltf, ln_gltf_index(gltf, primitive, "indices", &gltf->accessors), 1);
+    const uint32_t *indices = desc->indices = array.values;
+    desc->index_count = array.count;
+    if (!indices || !array.count)
+        return (vertex_range){total, 0, indices ? 0 : total};
+    uint32_t low = UINT32_MAX, high = 0;
+    for (uint32_t i = 0; i < array.count; i++) {
+        low = LN_MIN(low, indices[i]);
+        high = LN_MAX(high, indices[i]);
+    }
+    if (high >= total)
+        ln_gltf_fail(gltf, "an index is %u, but there are %u vertices", high, total);
+    uint32_t *shifted = low ? ln_gltf_alloc(gltf, array.count, sizeof *shifted) : NULL;
+    for (uint32_t i = 0; shifted && i < array.count; i++)
+        shifted[i] = indices[i] - low;
+    desc->indices = shifted ? shifted : indices;
+    return (vertex_range){total, low, high - low + 1};
+}
+
+// Null without a failure when there is nothing to draw.
+static ln_mesh read_geometry(gltf_file *gltf, const cJSON *primitive, const char *name,
+                             const gltf_material *material) {
+    static const ln_topology topologies[] = {LN_POINTS,      LN_LINES,     LN_LINE_LOOP,
+                                             LN_LINE_STRIP,  LN_TRIANGLES, LN_TRIANGLE_STRIP,
+                                             LN_TRIANGLE_FAN};
+    uint32_t mode = ln_gltf_unsigned(gltf, primitive, "mode", 4);
+    if (mode >= LN_COUNT_OF(topologies))
+        return (ln_mesh){ln_gltf_fail(gltf, "'mode' can't be %u", mode)};
+    ln_mesh_desc desc = {
+        .name = name, .topology = topologies[mode], .optimize = !material->blended};
+    const cJSON *attributes = ln_gltf_object(gltf, primitive, "attributes");
+    gltf_array positions = ln_gltf_floats(
+        gltf, ln_gltf_index(gltf, attributes, "POSITION", &gltf->accessors), 3, false);
+    if (!positions.values)
+        return (ln_mesh){0};
+    vertex_range range = read_indices(gltf, primitive, positions.count, &desc);
+    desc.vertex_count = range.count;
+    desc.positions = slice(gltf, positions, "POSITION", range);
+    desc.normals = attribute(gltf, attributes, "NORMAL", 3, range);
+    desc.tangents = attribute(gltf, attributes, "TANGENT", 4, range);
+    desc.colors = attribute(gltf, attributes, "COLOR_0", 4, range);
+    for (int i = 0; i < 2; i++) {
+        char set[24];
+        snprintf(set, sizeof set, "TEXCOORD_%u", material->uv_sets[i]);
+        desc.uvs[i] = attribute(gltf, attributes, set, 2, range);
+    }
+    read_joints(gltf, attributes, range, &desc);
+    read_targets(gltf, primitive, range, &desc);
+    if (gltf->failed || !range.count)
+        return (ln_mesh){0};
+    ln_mesh mesh = {0};
+    if (ln_loader_spend_on_mesh(gltf->loader, &desc))
+        mesh = ln_loader_mesh(gltf->loader, &desc);
+    ln_gltf_check(gltf, mesh.id != 0);
+    return mesh;
+}
+
+// glTF ties a material to geometry, so exporters repeat a primitive for each material. Those with
+// the same key share one mesh. False if it has none.
+static bool geometry_key(gltf_file *gltf, const cJSON *primitive, const gltf_material *material,
+                         char *key, size_t size) {
+    size_t length =
+        (size_t)snprintf(key, size, "%u %u %u %u %d", ln_gltf_unsigned(gltf, primitive, "mode", 4),
+                         ln_gltf_unsigned(gltf, primitive, "indices", GLTF_NONE),
+                         material->uv_sets[0], material->uv_sets[1], material->blended);
+    const cJSON *attributes = ln_gltf_object(gltf, primitive, "attributes"), *item;
+    cJSON_ArrayForEach(item, attributes) {
+        if (length < size)
+            length += (size_t)snprintf(key + length, size - length, " %s %d", item->string,
+                                       item->valueint);
+    }
+    return length < size && !ln_gltf_list(gltf, primitive, "targets");
+}
+
+static void read_primitive(gltf_file *gltf, const cJSON *primitive, const char *name,
+                           gltf_mesh *mesh) {
+    uint32_t index = ln_gltf_index(gltf, primitive, "material", &gltf->materials);
+    const gltf_material *material = ln_gltf_material(gltf, index);
+    ln_instance_desc part = {.material = material->id};
+    char key[512];
+    bool keyed = geometry_key(gltf, primitive, material, key, sizeof key);
+    if (!keyed || !ln_string_map_get(&gltf->mesh_of_key, key, &part.mesh.id)) {
+        part.mesh = read_geometry(gltf, primitive, name, material);
+        if (keyed && !gltf->failed && !ln_string_map_put(&gltf->mesh_of_key, key, part.mesh.id))
+            ln_gltf_check(gltf, ln_fail_memory(gltf->loader->error));
+    }
+    if (part.mesh.id)
+        mesh->primitives[mesh->primitive_count++] = part;
+    uint32_t targets = (uint32_t)cJSON_GetArraySize(ln_gltf_list(gltf, primitive, "targets"));
+    mesh->target_count = LN_MAX(mesh->target_count, targets);
+}
+
+const gltf_mesh *ln_gltf_mesh(gltf_file *gltf, uint32_t index) {
+    gltf_mesh *mesh = &gltf->mesh_parts[index];
+    if (mesh->primitives)
+        return mesh;
+    const char *name = ln_gltf_string(gltf, gltf->meshes.items[index], "name");
+    gltf_table primitives = ln_gltf_table(gltf, gltf->meshes.items[index], "primitives");
+    mesh->primitives = ln_gltf_alloc(gltf, primitives.count, sizeof *mesh->primitives);
+    for (uint32_t i = 0; i < primitives.count && !gltf->failed; i++) {
+        read_primitive(gltf, primitives.items[i], name, mesh);
+        ln_gltf_within(gltf, "primitives", i);
+    }
+    return ln_gltf_within(gltf, "meshes", index) ? mesh : NULL;
+}

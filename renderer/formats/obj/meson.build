@@ -1,0 +1,5 @@
+renderer_sources += files(
+  'mtl.c',
+  'obj.c',
+  'statements.c',
+)

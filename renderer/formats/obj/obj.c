@@ -1,0 +1,330 @@
+// Wavefront OBJ. Vertices and materials are read first, so that faces may come before them.
+#include "formats/obj/obj.h"
+
+#include "base/maths.h"
+#include "base/text.h"
+#include "formats/polygons.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    POSITIONS,
+    UVS,
+    NORMALS,
+    MAX_GROUPS_AT_VERTEX = 32,
+};
+
+typedef struct later_statement {
+    obj_statement statement;
+    uint32_t counts[3]; // of vertices so far, which negative indices count back from
+} later_statement;
+
+// The normal that the faces of one smoothing group share at one position.
+typedef struct shared_normal {
+    uint32_t group, normal, next;
+} shared_normal;
+
+// The elements of one object that have the same material and topology.
+typedef struct obj_batch {
+    ln_node node;
+    ln_material material;
+    ln_topology topology;
+    ln_corners corners;
+} obj_batch;
+
+typedef struct obj_file {
+    ln_loader *loader;
+    LN_ARRAY(ln_vec3) positions, normals;
+    LN_ARRAY(ln_vec2) uvs;
+    LN_ARRAY(ln_color) colors; // as far as the last position that has one
+    uint32_t counts[3];        // as written: generated normals come after
+    LN_ARRAY(later_statement) later;
+    ln_string_map materials, libraries, nodes, batch_of_key;
+    LN_ARRAY(obj_batch) batches;
+    LN_ARRAY(shared_normal) shared;
+    uint32_t *first_shared; // for each position: an index into `shared`, plus 1
+    ln_corners element;
+
+    const char *object;
+    ln_material material, default_material;
+    uint32_t smoothing_group;
+    obj_batch *batch; // NULL after the object or material changes
+} obj_file;
+
+static bool is(const obj_statement *statement, const char *keyword) {
+    return strcmp(statement->keyword, keyword) == 0;
+}
+
+static bool read_position(obj_file *obj, const obj_statement *statement) {
+    float v[7] = {0, 0, 0, 1, 1, 1, 1};
+    uint32_t count = ln_obj_numbers(statement, v, 3, 7, obj->loader->error);
+    if (count == 0)
+        return false;
+    bool ok = ln_array_push(&obj->positions, (ln_vec3){v[0], v[1], v[2]});
+    while (ok && count >= 6 && obj->colors.count < obj->positions.count)
+        ok = ln_array_push(&obj->colors, (ln_color){1, 1, 1, 1});
+    if (ok && count >= 6) {
+        float unit = fmaxf(fmaxf(v[3], v[4]), v[5]) > 1 ? 255 : 1;
+        obj->colors.items[obj->colors.count - 1] =
+            (ln_color){v[3] / unit, v[4] / unit, v[5] / unit, 1};
+    }
+    return ok || ln_fail_memory(obj->loader->error);
+}
+
+static bool read_definition(obj_file *obj, const obj_statement *statement) {
+    ln_error *error = obj->loader->error;
+    float v[3] = {0};
+    if (is(statement, "v"))
+        return read_position(obj, statement);
+    if (is(statement, "vt"))
+        return ln_obj_numbers(statement, v, 1, 3, error) &&
+               (ln_array_push(&obj->uvs, (ln_vec2){v[0], v[1]}) || ln_fail_memory(error));
+    if (is(statement, "vn"))
+        return ln_obj_numbers(statement, v, 3, 3, error) &&
+               (ln_array_push(&obj->normals, (ln_vec3){v[0], v[1], v[2]}) || ln_fail_memory(error));
+    if (is(statement, "mtllib"))
+        return ln_obj_read_libraries(obj->loader, statement->rest, &obj->materials,
+                                     &obj->libraries);
+    later_statement later = {*statement,
+                             {obj->positions.count, obj->uvs.count, obj->normals.count}};
+    return ln_array_push(&obj->later, later) || ln_fail_memory(error);
+}
+
+// Reads position[/uv[/normal]].
+static bool read_corner(obj_file *obj, const later_statement *at, const char **text,
+                        ln_corner *corner) {
+    static const char *const nouns[] = {"positions", "texture coordinates", "normals"};
+    const char *word = *text;
+    uint32_t indices[3] = {LN_NO_INDEX, LN_NO_INDEX, LN_NO_INDEX};
+    for (int kind = POSITIONS; kind <= NORMALS && (kind == POSITIONS || **text == '/'); kind++) {
+        *text += kind != POSITIONS;
+        int64_t written;
+        // Exporters index texture coordinates and normals that they never wrote.
+        if (ln_is_space(**text) || !ln_parse_int(text, &written) ||
+            (kind != POSITIONS && (!obj->counts[kind] || !written)))
+            continue;
+        int64_t index = written < 0 ? at->counts[kind] + written : written - 1;
+        if (index < 0 || index >= obj->counts[kind])
+            return ln_fail_format(obj->loader->error, "index %lld is outside the %u %s",
+                                  (long long)written,
+                                  written < 0 ? at->counts[kind] : obj->counts[kind], nouns[kind]);
+        indices[kind] = (uint32_t)index;
+    }
+    if (indices[POSITIONS] == LN_NO_INDEX || !(ln_is_space(**text) || ln_obj_at_end(*text)))
+        return ln_fail_format(obj->loader->error, "'%.*s' is not a corner",
+                              (int)LN_MIN(ln_word_length(word), 40), word);
+    *corner =
+        (ln_corner){indices[POSITIONS],
+                    indices[NORMALS],
+                    {indices[UVS], LN_NO_INDEX},
+                    indices[POSITIONS] < obj->colors.count ? indices[POSITIONS] : LN_NO_INDEX};
+    return true;
+}
+
+static bool share_normal(obj_file *obj, ln_corner *corner, ln_vec3 face_normal) {
+    uint32_t *first = &obj->first_shared[corner->position], at = *first;
+    for (int i = 0; at && i < MAX_GROUPS_AT_VERTEX; i++, at = obj->shared.items[at - 1].next) {
+        if (obj->shared.items[at - 1].group == obj->smoothing_group) {
+            corner->normal = obj->shared.items[at - 1].normal;
+            obj->normals.items[corner->normal] =
+                ln_add(obj->normals.items[corner->normal], face_normal);
+            return true;
+        }
+    }
+    corner->normal = obj->normals.count;
+    shared_normal entry = {obj->smoothing_group, corner->normal, *first};
+    *first = obj->shared.count + 1;
+    return ln_array_push(&obj->shared, entry) && ln_array_push(&obj->normals, face_normal);
+}
+
+// Flat, or within a smoothing group the mean of the faces around, weighted by their angles.
+static bool supply_normals(obj_file *obj) {
+    ln_corner *corners = obj->element.items;
+    uint32_t count = obj->element.count, flat = LN_NO_INDEX;
+    const ln_vec3 *positions = obj->positions.items;
+    ln_vec3 normal = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        if (corners[i].normal != LN_NO_INDEX)
+            continue;
+        if (flat == LN_NO_INDEX) {
+            normal = ln_add(ln_polygon_normal(positions, corners, count), (ln_vec3){0});
+            ln_normalize(&normal);
+            flat = obj->normals.count;
+            if (!obj->smoothing_group && !ln_array_push(&obj->normals, normal))
+                return false;
+        }
+        corners[i].normal = flat;
+        if (!obj->smoothing_group)
+            continue;
+        ln_vec3 at = positions[corners[i].position];
+        ln_vec3 a = ln_subtract(positions[corners[(i + 1) % count].position], at);
+        ln_vec3 b = ln_subtract(positions[corners[(i + count - 1) % count].position], at);
+        float angle =
+            ln_normalize(&a) && ln_normalize(&b) ? acosf(glm_clamp(ln_dot(a, b), -1, 1)) : 0;
+        if (!share_normal(obj, &corners[i], ln_scale(normal, angle)))
+            return false;
+    }
+    return true;
+}
+
+static bool select_batch(obj_file *obj, ln_topology topology) {
+    ln_loader *loader = obj->loader;
+    if (obj->batch && obj->batch->topology == topology)
+        return true;
+    if (!obj->material.id && !obj->default_material.id) {
+        ln_material_desc grey = {.base_color = {0.8f, 0.8f, 0.8f, 1}, .roughness = 0.6f};
+        obj->default_material = ln_material_create(loader->scene, &grey, loader->error);
+    }
+    obj_batch batch = {.material = obj->material.id ? obj->material : obj->default_material,
+                       .topology = topology};
+    if (!ln_string_map_get(&obj->nodes, obj->object, &batch.node.id))
+        batch.node = ln_loader_node(
+            loader, &(ln_node_desc){.name = obj->object, .parent = loader->report->root});
+    if (!batch.material.id || !batch.node.id)
+        return false;
+    char key[40];
+    snprintf(key, sizeof key, "%x %x %d", batch.node.id, batch.material.id, (int)topology);
+    uint32_t index = obj->batches.count;
+    if (!ln_string_map_get(&obj->batch_of_key, key, &index) &&
+        !(ln_array_push(&obj->batches, batch) &&
+          ln_string_map_put(&obj->batch_of_key, key, index) &&
+          ln_string_map_put(&obj->nodes, obj->object, batch.node.id)))
+        return ln_fail_memory(loader->error);
+    obj->batch = &obj->batches.items[index];
+    return true;
+}
+
+static bool read_element(obj_file *obj, const later_statement *at, ln_topology topology) {
+    ln_loader *loader = obj->loader;
+    obj->element.count = 0;
+    for (const char *text = at->statement.rest; !ln_obj_at_end(text); text = ln_skip_space(text)) {
+        ln_corner corner;
+        if (!read_corner(obj, at, &text, &corner))
+            return false;
+        if (!ln_array_push(&obj->element, corner))
+            return ln_fail_memory(loader->error);
+    }
+    const ln_corner *corners = obj->element.items;
+    uint32_t count = obj->element.count;
+    if (count < (topology == LN_TRIANGLES ? 3u : topology == LN_LINES ? 2u : 1u))
+        return ln_loader_warn(loader, "%s: line %u: '%s' has too few corners", loader->desc->path,
+                              at->statement.line, at->statement.keyword);
+    if (!select_batch(obj, topology))
+        return false;
+    ln_corners *list = &obj->batch->corners;
+    if (topology == LN_TRIANGLES)
+        return (supply_normals(obj) || ln_fail_memory(loader->error)) &&
+               ln_triangulate(loader, obj->positions.items, corners, count, list);
+    for (uint32_t i = topology == LN_LINES; i < count; i++)
+        if ((topology == LN_LINES && !ln_array_push(list, corners[i - 1])) ||
+            !ln_array_push(list, corners[i]))
+            return ln_fail_memory(loader->error);
+    return true;
+}
+
+static bool read_use(obj_file *obj, const later_statement *at) {
+    const obj_statement *statement = &at->statement;
+    ln_loader *loader = obj->loader;
+    if (is(statement, "f") || is(statement, "fo"))
+        return read_element(obj, at, LN_TRIANGLES);
+    if (is(statement, "l") || is(statement, "p"))
+        return read_element(obj, at, is(statement, "l") ? LN_LINES : LN_POINTS);
+    if (is(statement, "s")) {
+        const char *text = statement->rest;
+        int64_t group = ln_equal_ignoring_case(text, "on");
+        ln_parse_int(&text, &group);
+        obj->smoothing_group = (uint32_t)group;
+        return true;
+    }
+    obj->batch = NULL;
+    if (is(statement, "o") || is(statement, "g")) {
+        obj->object = statement->rest;
+        return true;
+    }
+    if (!is(statement, "usemtl"))
+        return ln_loader_warn(loader, "%s: '%.40s' statements are ignored", loader->desc->path,
+                              statement->keyword);
+    obj->material.id = 0;
+    return ln_string_map_get(&obj->materials, statement->rest, &obj->material.id) ||
+           !*statement->rest ||
+           ln_loader_warn(loader, "%s: the material '%s' is not defined", loader->desc->path,
+                          statement->rest);
+}
+
+// Scanners write vertices and nothing else.
+static bool read_as_points(obj_file *obj) {
+    if (obj->positions.count == 0)
+        return ln_fail_format(obj->loader->error, "it has no vertices, so it is not an OBJ model");
+    if (!select_batch(obj, LN_POINTS))
+        return false;
+    for (uint32_t i = 0; i < obj->positions.count; i++) {
+        ln_corner corner = {i,
+                            obj->counts[NORMALS] == obj->positions.count ? i : LN_NO_INDEX,
+                            {LN_NO_INDEX, LN_NO_INDEX},
+                            i < obj->colors.count ? i : LN_NO_INDEX};
+        if (!ln_array_push(&obj->batch->corners, corner))
+            return ln_fail_memory(obj->loader->error);
+    }
+    return true;
+}
+
+static bool place_batches(obj_file *obj) {
+    ln_loader *loader = obj->loader;
+    ln_corner_sources sources = {
+        obj->positions.items, obj->normals.items, {obj->uvs.items}, obj->colors.items, NULL};
+    for (uint32_t i = 0; i < obj->batches.count; i++) {
+        obj_batch *batch = &obj->batches.items[i];
+        ln_mesh_desc desc = {.name = ln_node_get(loader->scene, batch->node)->name,
+                             .topology = batch->topology,
+                             .optimize = ln_material_get(loader->scene, batch->material)->blend !=
+                                         LN_BLEND_ALPHA};
+        ln_instance_desc instance = {
+            .node = batch->node,
+            .material = batch->material,
+            .mesh = ln_mesh_of_corners(loader, desc, &sources, &batch->corners)};
+        ln_array_free(&batch->corners);
+        if (!instance.mesh.id || !ln_loader_instance(loader, &instance))
+            return false;
+    }
+    return true;
+}
+
+static bool read_model(obj_file *obj, char *text) {
+    obj_lines lines = {.next = text};
+    for (obj_statement statement; ln_obj_next_statement(&lines, &statement);)
+        if (!read_definition(obj, &statement))
+            return false;
+    obj->counts[POSITIONS] = obj->positions.count;
+    obj->counts[UVS] = obj->uvs.count;
+    obj->counts[NORMALS] = obj->normals.count;
+    obj->first_shared = ln_loader_new(obj->loader, uint32_t, obj->positions.count);
+    if (!obj->first_shared)
+        return false;
+    for (uint32_t i = 0; i < obj->later.count; i++)
+        if (!read_use(obj, &obj->later.items[i]))
+            return ln_fail_within(obj->loader->error, "line %u",
+                                  obj->later.items[i].statement.line);
+    return (obj->batches.count || read_as_points(obj)) && place_batches(obj);
+}
+
+bool ln_read_obj(ln_loader *loader, ln_bytes file) {
+    obj_file obj = {.loader = loader, .object = ""};
+    char *text = ln_text_of(file, loader->error);
+    bool ok = text && read_model(&obj, text);
+    for (uint32_t i = 0; i < obj.batches.count; i++)
+        ln_array_free(&obj.batches.items[i].corners);
+    ln_array_free(&obj.positions);
+    ln_array_free(&obj.normals);
+    ln_array_free(&obj.uvs);
+    ln_array_free(&obj.colors);
+    ln_array_free(&obj.later);
+    ln_array_free(&obj.batches);
+    ln_array_free(&obj.shared);
+    ln_array_free(&obj.element);
+    ln_string_map_free(&obj.materials);
+    ln_string_map_free(&obj.libraries);
+    ln_string_map_free(&obj.nodes);
+    ln_string_map_free(&obj.batch_of_key);
+    return ok;
+}

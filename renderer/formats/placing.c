@@ -1,0 +1,66 @@
+// Objects as a model's reader makes them: counted against the limits, and noted in the report.
+#include "formats/loader.h"
+#include "scene/geometry.h"
+#include "scene/scene_data.h"
+
+#include <string.h>
+
+static bool spend_on_object(ln_loader *loader, uint32_t *count, const char *plural, size_t size,
+                            const char *name) {
+    if (++*count > LN_MAX_FILE_NODES)
+        return ln_fail_format(loader->error, "it has more than %d %s", LN_MAX_FILE_NODES, plural);
+    return ln_loader_spend(loader, size + (name ? strlen(name) : 0));
+}
+
+ln_node ln_loader_node(ln_loader *loader, const ln_node_desc *desc) {
+    size_t size = sizeof(ln_node_record) + sizeof(float[3]) * desc->morph_weight_count;
+    return spend_on_object(loader, &loader->node_count, "nodes", size, desc->name)
+               ? ln_node_create(loader->scene, desc, loader->error)
+               : (ln_node){0};
+}
+
+bool ln_loader_instance(ln_loader *loader, const ln_instance_desc *desc) {
+    return spend_on_object(loader, &loader->instance_count, "instances", sizeof(ln_instance_record),
+                           NULL) &&
+           ln_instance_create(loader->scene, desc, loader->error).id;
+}
+
+bool ln_loader_camera(ln_loader *loader, const ln_camera_desc *desc) {
+    if (!ln_loader_spend(loader, sizeof(ln_camera_record) + strlen(desc->name)))
+        return false;
+    ln_error error;
+    ln_camera camera = ln_camera_create(loader->scene, desc, &error);
+    if (!loader->report->camera.id)
+        loader->report->camera = camera;
+    if (!camera.id)
+        ln_fail_within(&error, "%s", loader->desc->path);
+    return camera.id || ln_loader_tolerate(loader, &error);
+}
+
+bool ln_loader_clip(ln_loader *loader, const ln_clip_desc *desc) {
+    ln_clip clip = ln_clip_create(loader->scene, desc, loader->error);
+    if (loader->report->animations++ == 0)
+        loader->report->first_clip = clip;
+    return clip.id != 0;
+}
+
+bool ln_loader_spend_on_mesh(ln_loader *loader, const ln_mesh_desc *desc) {
+    uint64_t corners = desc->indices ? desc->index_count : desc->vertex_count;
+    corners *= desc->topology == LN_TRIANGLE_STRIP || desc->topology == LN_TRIANGLE_FAN ? 3 : 1;
+    // Flat normals give each corner a vertex.
+    uint64_t vertices = desc->normals ? desc->vertex_count : LN_MAX(corners, desc->vertex_count);
+    return ln_loader_spend(loader, vertices * (ln_geometry_vertex_size(desc) + sizeof(ln_vec4)) +
+                                       corners * sizeof(uint32_t) + sizeof(ln_mesh_record) +
+                                       (desc->name ? strlen(desc->name) : 0));
+}
+
+void ln_add_influence(ln_vertex_joints *vertex, uint32_t joint, float weight) {
+    int lightest = 0;
+    for (int i = 1; i < 4; i++)
+        if (vertex->weights[i] < vertex->weights[lightest])
+            lightest = i;
+    if (weight > vertex->weights[lightest]) {
+        vertex->joints[lightest] = (uint16_t)LN_MIN(joint, UINT16_MAX);
+        vertex->weights[lightest] = weight;
+    }
+}
