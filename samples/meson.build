@@ -1,0 +1,4 @@
+subdir('common')
+if get_option('renderer')
+  subdir('viewer')
+endif

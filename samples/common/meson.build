@@ -1,0 +1,28 @@
+samples_common_deps = on_windows ? [cc.find_library('shell32')] : []
+samples_common_dep = declare_dependency(
+  link_with: static_library(
+    'samples-common',
+    'picture.c',
+    'png_codec.c',
+    'program.c',
+    on_windows ? 'system_win32.c' : 'system_posix.c',
+    c_args: cc.get_supported_arguments('-Wno-unused-function'), # stb's, once they are static
+    dependencies: [stb_dep.partial_dependency(compile_args: true, includes: true), math_dep],
+  ),
+  dependencies: samples_common_deps,
+  include_directories: '.',
+)
+
+glfw_dep = dependency('glfw3', version: '>=3.3', required: get_option('window'), include_type: 'system')
+summary('window', glfw_dep.found() ? 'GLFW' : 'left out: needs GLFW 3.3', section: 'Samples')
+if glfw_dep.found()
+  samples_window_dep = declare_dependency(
+    link_with: static_library(
+      'samples-window',
+      'window.c',
+      include_directories: rhi_include,
+      dependencies: glfw_dep,
+    ),
+    dependencies: [glfw_dep, rhi_dep, samples_common_dep],
+  )
+endif

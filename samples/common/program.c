@@ -1,0 +1,104 @@
+#include "program.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "system.h"
+
+enum {
+    LARGEST_FILE = 1 << 30
+};
+
+status fail(status result, const char *format, ...) {
+    char text[2 * PATH_CAPACITY];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "lantern: %s\n", text);
+    return result;
+}
+
+status fail_to_write(const char *path) {
+    return fail(STATUS_BAD_INPUT, "%s: cannot write it: %s", path, strerror(errno));
+}
+
+status format_path(char path[PATH_CAPACITY], const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(path, PATH_CAPACITY, format, arguments);
+    va_end(arguments);
+    return length < PATH_CAPACITY ? STATUS_OK
+                                  : fail(STATUS_BAD_INPUT, "%.80s...: the path is too long", path);
+}
+
+void program_folder(char folder[PATH_CAPACITY]) {
+    char *slash = system_program_path(folder) ? strrchr(folder, SYSTEM_SLASH) : NULL;
+    if (slash)
+        *slash = '\0';
+    else
+        snprintf(folder, PATH_CAPACITY, ".");
+}
+
+bool make_folder(const char *path) {
+    char prefix[PATH_CAPACITY];
+    for (size_t end = 1; end < strlen(path) && end < sizeof prefix; end++) {
+        if (path[end] == '/' || path[end] == SYSTEM_SLASH) {
+            snprintf(prefix, end + 1, "%s", path);
+            system_make_folder(prefix);
+        }
+    }
+    return system_make_folder(path) || errno == EEXIST;
+}
+
+char *read_file(const char *path, size_t *size) {
+    if (system_is_special_file(path)) {
+        errno = EINVAL;
+        return NULL;
+    }
+    FILE *stream = open_file(path, "rb");
+    if (!stream)
+        return NULL;
+    long length = fseek(stream, 0, SEEK_END) == 0 ? ftell(stream) : -1;
+    char *data = NULL;
+    if (length > LARGEST_FILE)
+        errno = EFBIG;
+    else if (length >= 0 && fseek(stream, 0, SEEK_SET) == 0)
+        data = calloc((size_t)length + 1, 1);
+    if (data)
+        *size = fread(data, 1, (size_t)length, stream);
+    fclose(stream);
+    return data;
+}
+
+bool output_open(output_file *file, const char *path) {
+    *file = (output_file){.path = path};
+    if (!system_is_special_file(path) && snprintf(file->draft_path, PATH_CAPACITY, "%s.%lu.part",
+                                                  path, system_process_id()) >= PATH_CAPACITY) {
+        errno = ENAMETOOLONG;
+        return false;
+    }
+    file->stream = open_file(*file->draft_path ? file->draft_path : path, "wb");
+    return file->stream;
+}
+
+bool output_close(output_file *file) {
+    bool written = !ferror(file->stream);
+    written = fclose(file->stream) == 0 && written;
+    if (!*file->draft_path || (written && system_replace_file(file->draft_path, file->path)))
+        return written;
+    int cause = errno;
+    system_remove_file(file->draft_path);
+    errno = cause;
+    return false;
+}
+
+bool write_file(const char *path, const void *data, size_t size) {
+    output_file file;
+    if (!output_open(&file, path))
+        return false;
+    fwrite(data, 1, size, file.stream);
+    return output_close(&file);
+}

@@ -1,0 +1,83 @@
+/* What Lantern's programs share: exit statuses, messages and the operating system.
+ * Paths are UTF-8 on every platform. */
+#ifndef SAMPLES_PROGRAM_H
+#define SAMPLES_PROGRAM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+#if defined(__MINGW32__)
+#define PRINTF_LIKE(at) __attribute__((format(gnu_printf, at, (at) + 1)))
+#elif defined(__GNUC__)
+#define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
+#else
+#define PRINTF_LIKE(at)
+#endif
+
+enum {
+    PATH_CAPACITY = 4096
+};
+
+typedef enum status {
+    STATUS_OK,
+    STATUS_FAILED,      /* a comparison or a check */
+    STATUS_BAD_INPUT,   /* usage, or a file */
+    STATUS_UNAVAILABLE, /* a backend cannot start, or its device was lost */
+} status;
+
+/* Returns from the calling function unless `call` gives STATUS_OK. */
+#define TRY(call)               \
+    do {                        \
+        status tried = (call);  \
+        if (tried != STATUS_OK) \
+            return tried;       \
+    } while (0)
+
+/* Prints one line to stderr and returns `result`. */
+PRINTF_LIKE(2) status fail(status result, const char *format, ...);
+
+/* main's arguments as UTF-8. They last as long as the program. */
+char **utf8_arguments(int count, char **arguments);
+
+double seconds_now(void);
+
+/* The folder of the running program, or "." if the system won't say. */
+void program_folder(char folder[PATH_CAPACITY]);
+
+PRINTF_LIKE(2) status format_path(char path[PATH_CAPACITY], const char *format, ...);
+
+FILE *open_file(const char *path, const char *mode);
+
+/* With the folders above it. An existing one is fine. */
+bool make_folder(const char *path);
+
+/* The contents, followed by a zero byte and released with free(); or null, with errno set. */
+char *read_file(const char *path, size_t *size);
+
+/* A file that appears whole or not at all. */
+typedef struct output_file {
+    FILE *stream;
+    const char *path;
+    char draft_path[PATH_CAPACITY]; /* empty for a device or a pipe, which is written directly */
+} output_file;
+
+/* Both return false with errno set. A failure leaves any older file as it was. */
+bool output_open(output_file *file, const char *path);
+bool output_close(output_file *file);
+
+bool write_file(const char *path, const void *data, size_t size);
+
+/* Reports errno against the path. */
+status fail_to_write(const char *path);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,47 @@
+#include "system.h"
+
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+char **utf8_arguments(int count, char **arguments) {
+    (void)count;
+    return arguments;
+}
+
+double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+FILE *open_file(const char *path, const char *mode) {
+    return fopen(path, mode);
+}
+
+bool system_program_path(char path[PATH_CAPACITY]) {
+    ssize_t length = readlink("/proc/self/exe", path, PATH_CAPACITY - 1);
+    path[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}
+
+unsigned long system_process_id(void) {
+    return (unsigned long)getpid();
+}
+
+bool system_make_folder(const char *path) {
+    return mkdir(path, 0777) == 0;
+}
+
+bool system_replace_file(const char *from, const char *to) {
+    return rename(from, to) == 0;
+}
+
+void system_remove_file(const char *path) {
+    remove(path);
+}
+
+bool system_is_special_file(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && !S_ISREG(facts.st_mode);
+}

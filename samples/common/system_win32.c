@@ -1,0 +1,79 @@
+#include "system.h"
+
+#include <direct.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+
+#include <shellapi.h>
+
+/* Text that does not fit becomes empty, which names no file. */
+static const wchar_t *widen(const char *text, wchar_t wide[PATH_CAPACITY]) {
+    return MultiByteToWideChar(CP_UTF8, 0, text, -1, wide, PATH_CAPACITY) ? wide : L"";
+}
+
+static int narrow(const wchar_t *wide, char *text, int capacity) {
+    return WideCharToMultiByte(CP_UTF8, 0, wide, -1, text, capacity, NULL, NULL);
+}
+
+char **utf8_arguments(int count, char **arguments) {
+    int wide_count = 0;
+    wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), &wide_count);
+    for (int i = 0; wide && wide_count == count && i < count; i++) {
+        int size = narrow(wide[i], NULL, 0);
+        char *text = malloc((size_t)size);
+        if (text && narrow(wide[i], text, size))
+            arguments[i] = text;
+    }
+    LocalFree(wide);
+    SetConsoleOutputCP(CP_UTF8);
+    return arguments;
+}
+
+double seconds_now(void) {
+    LARGE_INTEGER ticks, frequency;
+    QueryPerformanceCounter(&ticks);
+    QueryPerformanceFrequency(&frequency);
+    return (double)ticks.QuadPart / (double)frequency.QuadPart;
+}
+
+FILE *open_file(const char *path, const char *mode) {
+    wchar_t wide_path[PATH_CAPACITY], wide_mode[PATH_CAPACITY];
+    return _wfopen(widen(path, wide_path), widen(mode, wide_mode));
+}
+
+bool system_program_path(char path[PATH_CAPACITY]) {
+    wchar_t wide[PATH_CAPACITY];
+    return GetModuleFileNameW(NULL, wide, PATH_CAPACITY) && narrow(wide, path, PATH_CAPACITY);
+}
+
+unsigned long system_process_id(void) {
+    return GetCurrentProcessId();
+}
+
+bool system_make_folder(const char *path) {
+    wchar_t wide[PATH_CAPACITY];
+    return _wmkdir(widen(path, wide)) == 0;
+}
+
+bool system_replace_file(const char *from, const char *to) {
+    wchar_t wide_from[PATH_CAPACITY], wide_to[PATH_CAPACITY];
+    if (MoveFileExW(widen(from, wide_from), widen(to, wide_to), MOVEFILE_REPLACE_EXISTING))
+        return true;
+    errno = EACCES;
+    return false;
+}
+
+void system_remove_file(const char *path) {
+    wchar_t wide[PATH_CAPACITY];
+    _wremove(widen(path, wide));
+}
+
+bool system_is_special_file(const char *path) {
+    wchar_t wide[PATH_CAPACITY];
+    struct _stat64 facts;
+    return _wstat64(widen(path, wide), &facts) == 0 && !(facts.st_mode & _S_IFREG);
+}

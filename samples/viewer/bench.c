@@ -1,0 +1,187 @@
+/* Times frames one at a time, so that the CPU's figure never includes waiting for the GPU. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "commands.h"
+#include "gpu.h"
+
+enum {
+    DEFAULT_FRAMES = 100,
+    WARM_UP_FRAMES = 3,
+    MOST_PASSES = 64,
+};
+#define FRAME_SECONDS (1.0 / 60)
+
+/* One measure, frame by frame. */
+typedef struct series {
+    char name[48];
+    double *ms;
+} series;
+
+typedef struct bench {
+    uint32_t frame_count;
+    double first_frame_ms;
+    series cpu, gpu;
+    series passes[MOST_PASSES];
+    uint32_t pass_count;
+    ln_render_stats last;
+    cJSON *trace_events; /* or null */
+    double trace_ms;
+} bench;
+
+static int compare_doubles(const void *a, const void *b) {
+    double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+static double median(const bench *run, const series *measure) {
+    qsort(measure->ms, run->frame_count, sizeof *measure->ms, compare_doubles);
+    return measure->ms[run->frame_count / 2];
+}
+
+/* Passes of one name add up. Past MOST_PASSES names, the last takes the rest. */
+static series *pass_named(bench *run, const char *name) {
+    for (uint32_t i = 0; i < run->pass_count; i++)
+        if (strncmp(run->passes[i].name, name, sizeof run->passes[i].name - 1) == 0)
+            return &run->passes[i];
+    series *pass =
+        &run->passes[run->pass_count < MOST_PASSES ? run->pass_count++ : MOST_PASSES - 1];
+    snprintf(pass->name, sizeof pass->name, "%s", name);
+    return pass;
+}
+
+/* The GPU's clock is not the CPU's, so a frame's passes are laid out after its CPU time. */
+static void trace_span(bench *run, const char *track, const char *name, double ms) {
+    if (!run->trace_events)
+        return;
+    cJSON *event = add_object_to_array(run->trace_events);
+    cJSON_AddStringToObject(event, "name", name);
+    cJSON_AddStringToObject(event, "cat", track);
+    cJSON_AddStringToObject(event, "ph", "X");
+    cJSON_AddNumberToObject(event, "pid", 1);
+    cJSON_AddNumberToObject(event, "tid", strcmp(track, "cpu") == 0 ? 1 : 2);
+    cJSON_AddNumberToObject(event, "ts", run->trace_ms * 1000);
+    cJSON_AddNumberToObject(event, "dur", ms * 1000);
+    run->trace_ms += ms;
+}
+
+static void record_frame(bench *run, uint32_t frame, double cpu_ms) {
+    run->cpu.ms[frame] = cpu_ms;
+    run->gpu.ms[frame] = run->last.gpu_ms;
+    trace_span(run, "cpu", "frame", cpu_ms);
+    for (uint32_t i = 0; i < run->last.pass_count; i++) {
+        const ln_pass_time *pass = &run->last.passes[i];
+        pass_named(run, pass->name)->ms[frame] += pass->gpu_ms;
+        trace_span(run, "gpu", pass->name, pass->gpu_ms);
+    }
+}
+
+static status time_frames(bench *run, gpu *opened, ln_draw_desc *draw) {
+    for (uint32_t frame = 0; frame < WARM_UP_FRAMES + run->frame_count; frame++) {
+        ln_error error;
+        double start = seconds_now();
+        if (!ln_renderer_draw(opened->renderer, draw, &error))
+            return fail_with(&error);
+        double cpu_ms = (seconds_now() - start) * 1000;
+        TRY(status_of(rhi_device_wait_idle(opened->device)));
+        if (frame == 0)
+            run->first_frame_ms = (seconds_now() - start) * 1000;
+        run->last = ln_renderer_stats(opened->renderer);
+        if (frame >= WARM_UP_FRAMES)
+            record_frame(run, frame - WARM_UP_FRAMES, cpu_ms);
+        draw->before = RHI_STATE_COLOR_TARGET;
+        draw->moment.time += FRAME_SECONDS;
+    }
+    return STATUS_OK;
+}
+
+static cJSON *describe(const bench *run, gpu *opened, const stage *shown) {
+    const rhi_device_info *device = rhi_device_get_info(opened->device);
+    rhi_memory_stats memory = rhi_device_get_memory_stats(opened->device);
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "backend", device->backend);
+    cJSON_AddStringToObject(json, "adapter", device->adapter.name);
+    cJSON_AddNumberToObject(json, "frames", run->frame_count);
+    cJSON_AddNumberToObject(json, "load_ms", shown->load_ms);
+    cJSON_AddNumberToObject(json, "first_frame_ms", run->first_frame_ms);
+    cJSON_AddNumberToObject(json, "cpu_ms", median(run, &run->cpu));
+    cJSON_AddNumberToObject(json, "gpu_ms", median(run, &run->gpu));
+    cJSON_AddNumberToObject(json, "draw_calls", run->last.draw_calls);
+    cJSON_AddNumberToObject(json, "triangles", (double)run->last.triangles);
+    cJSON_AddNumberToObject(json, "device_memory_mb",
+                            (double)memory.memory[RHI_MEMORY_DEVICE].used_bytes / 1e6);
+    cJSON *passes = cJSON_AddArrayToObject(json, "passes");
+    for (uint32_t i = 0; i < run->pass_count; i++) {
+        cJSON *pass = add_object_to_array(passes);
+        cJSON_AddStringToObject(pass, "name", run->passes[i].name);
+        cJSON_AddNumberToObject(pass, "gpu_ms", median(run, &run->passes[i]));
+    }
+    return json;
+}
+
+static void print_text(const cJSON *json) {
+    const cJSON *item;
+    cJSON_ArrayForEach(item, json) {
+        if (cJSON_IsString(item))
+            printf("%-18s%s\n", item->string, item->valuestring);
+        else if (cJSON_IsNumber(item))
+            printf("%-18s%.*f\n", item->string, strstr(item->string, "_ms") ? 3 : 0,
+                   item->valuedouble);
+    }
+    puts("\nGPU ms  pass");
+    cJSON_ArrayForEach(item, cJSON_GetObjectItem(json, "passes")) {
+        printf("%6.3f  %s\n", cJSON_GetNumberValue(cJSON_GetObjectItem(item, "gpu_ms")),
+               cJSON_GetStringValue(cJSON_GetObjectItem(item, "name")));
+    }
+}
+
+static status write_trace(bench *run, const char *path) {
+    output_file file;
+    if (!output_open(&file, path))
+        return fail_to_write(path);
+    status result = print_json(run->trace_events, file.stream);
+    run->trace_events = NULL;
+    return output_close(&file) ? result : fail_to_write(path);
+}
+
+static status measure(bench *run, gpu *opened, stage *shown, const options *given) {
+    ln_draw_desc draw;
+    TRY(stage_direct(shown, given, &draw));
+    draw.settings.time_passes = true;
+    rhi_texture_desc target = {.label = "bench target",
+                               .width = given->width,
+                               .height = given->height,
+                               .usage = RHI_TEXTURE_TARGET};
+    TRY(status_of(rhi_texture_create(opened->device, &target, &draw.target)));
+    status result = time_frames(run, opened, &draw);
+    rhi_texture_destroy(opened->device, draw.target);
+    TRY(result);
+    if (given->trace)
+        TRY(write_trace(run, given->trace));
+    cJSON *json = describe(run, opened, shown);
+    if (given->json)
+        return print_json(json, stdout);
+    print_text(json);
+    cJSON_Delete(json);
+    return STATUS_OK;
+}
+
+static status run_bench(gpu *opened, stage *shown, const options *given) {
+    bench run = {.frame_count = given->frames ? given->frames : DEFAULT_FRAMES};
+    double *samples = calloc((size_t)run.frame_count * (2 + MOST_PASSES), sizeof *samples);
+    if (!samples)
+        return fail(STATUS_BAD_INPUT, "out of memory for %u frames", run.frame_count);
+    run.cpu.ms = samples;
+    run.gpu.ms = samples + run.frame_count;
+    for (size_t i = 0; i < MOST_PASSES; i++)
+        run.passes[i].ms = samples + (2 + i) * run.frame_count;
+    run.trace_events = given->trace ? cJSON_CreateArray() : NULL;
+    status result = measure(&run, opened, shown, given);
+    cJSON_Delete(run.trace_events);
+    free(samples);
+    return result;
+}
+
+status command_bench(const options *given) {
+    return run_on_gpu(given, run_bench);
+}

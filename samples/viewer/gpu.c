@@ -1,0 +1,141 @@
+#include "gpu.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+status status_of(rhi_result result) {
+    switch (result) {
+    case RHI_ERROR_UNKNOWN_BACKEND:
+    case RHI_ERROR_INVALID_ARGUMENT:
+    case RHI_ERROR_BAD_DATA:
+    case RHI_ERROR_IO: return STATUS_BAD_INPUT;
+    default: return result < 0 ? STATUS_UNAVAILABLE : STATUS_OK;
+    }
+}
+
+static void print_message(void *user, const rhi_message *message) {
+    gpu *opened = user;
+    if (message->severity == RHI_SEVERITY_INFO)
+        return;
+    if (message->id == RHI_MESSAGE_DEVICE_LOST)
+        opened->is_lost = true;
+    if (message->id == RHI_MESSAGE_CAPTURE)
+        opened->capture_failed = true;
+    if (message->id != RHI_MESSAGE_BACKEND_PASSED_OVER)
+        atomic_fetch_add(&opened->complaints, 1);
+    if (opened->validates && opened->device)
+        fprintf(stderr, "lantern: [%s] %s\n", message->id_name, message->text);
+    else
+        fprintf(stderr, "lantern: %s\n", message->text);
+}
+
+/* One file for each backend name, in the user's cache folder. The RHI ignores a stale one. */
+static void choose_cache_path(gpu *opened, const char *backend) {
+    const char *base = getenv("XDG_CACHE_HOME"), *below = "lantern";
+    if (!base || !*base)
+        base = getenv("LOCALAPPDATA");
+    if (!base) {
+        base = getenv("HOME");
+        below = ".cache/lantern";
+    }
+    if (!backend)
+        backend = getenv("LANTERN_BACKEND");
+    if (!base || (backend && strpbrk(backend, "/\\.")) ||
+        snprintf(opened->cache_path, PATH_CAPACITY, "%s/%s/%s.pipelines", base, below,
+                 backend ? backend : "default") >= PATH_CAPACITY)
+        opened->cache_path[0] = '\0';
+}
+
+/* A cache that cannot be written costs only time, so failures pass in silence. */
+static void save_cache(gpu *opened) {
+    size_t size = 0;
+    if (!*opened->cache_path || opened->is_lost ||
+        !(rhi_device_get_info(opened->device)->features & RHI_FEATURE_PIPELINE_CACHE) ||
+        rhi_pipeline_cache_save(opened->device, NULL, &size) != RHI_OK ||
+        size == opened->cache_size)
+        return;
+    void *data = malloc(size);
+    char folder[PATH_CAPACITY];
+    memcpy(folder, opened->cache_path, sizeof folder);
+    *strrchr(folder, '/') = '\0';
+    if (data && rhi_pipeline_cache_save(opened->device, data, &size) == RHI_OK &&
+        make_folder(folder))
+        write_file(opened->cache_path, data, size);
+    free(data);
+}
+
+status gpu_open(gpu *opened, const options *given, const char *backend) {
+    *opened = (gpu){.validates = given->validate};
+    choose_cache_path(opened, backend);
+    char *cache = *opened->cache_path ? read_file(opened->cache_path, &opened->cache_size) : NULL;
+    rhi_result result = rhi_device_create(
+        &(rhi_device_desc){
+            .label = "lantern",
+            .backend = backend,
+            .adapter = given->adapter,
+            .validate = given->validate,
+            .native_validation = given->validate,
+            .capture_path = given->capture,
+            .pipeline_cache = {cache, opened->cache_size},
+            .messages = {print_message, opened},
+        },
+        &opened->device);
+    free(cache);
+    return status_of(result);
+}
+
+status gpu_close(gpu *opened, status so_far) {
+    if (!opened->device)
+        return so_far;
+    gpu_show(opened, NULL);
+    save_cache(opened);
+    rhi_device_destroy(opened->device);
+    opened->device = NULL;
+    unsigned complaints = atomic_load(&opened->complaints);
+    if (opened->is_lost)
+        return STATUS_UNAVAILABLE;
+    if (opened->validates && complaints)
+        return fail(STATUS_FAILED, "validation gave %u message%s", complaints,
+                    complaints == 1 ? "" : "s");
+    return so_far == STATUS_OK && opened->capture_failed ? STATUS_BAD_INPUT : so_far;
+}
+
+status gpu_show(gpu *opened, ln_scene *scene) {
+    if (opened->renderer)
+        ln_renderer_destroy(opened->renderer);
+    opened->renderer = NULL;
+    if (!scene)
+        return STATUS_OK;
+    ln_error error;
+    opened->renderer =
+        ln_renderer_create(&(ln_renderer_desc){.device = opened->device, .scene = scene}, &error);
+    return opened->renderer ? STATUS_OK : fail_with(&error);
+}
+
+status gpu_take_picture(gpu *opened, stage *shown, const options *given, picture *taken) {
+    ln_draw_desc draw;
+    TRY(stage_direct(shown, given, &draw));
+    TRY(picture_create(taken, given->width, given->height));
+    ln_error error;
+    if (ln_renderer_draw_to_memory(opened->renderer, &draw, taken->width, taken->height,
+                                   taken->pixels, &error))
+        return STATUS_OK;
+    picture_destroy(taken);
+    return fail_with(&error);
+}
+
+status run_on_gpu(const options *given, status (*work)(gpu *, stage *, const options *)) {
+    gpu opened;
+    stage loaded;
+    TRY(gpu_open(&opened, given, given->backend));
+    status result = stage_load(&loaded, given);
+    if (result == STATUS_OK) {
+        stage_print_problems(&loaded);
+        result = gpu_show(&opened, loaded.scene);
+    }
+    if (result == STATUS_OK)
+        result = work(&opened, &loaded, given);
+    result = gpu_close(&opened, result);
+    stage_destroy(&loaded);
+    return result;
+}

@@ -1,0 +1,40 @@
+/* A device as the options ask for it, with its renderer and its pipeline cache on disk. */
+#ifndef VIEWER_GPU_H
+#define VIEWER_GPU_H
+
+#include <stdatomic.h>
+
+#include "picture.h"
+#include "stage.h"
+
+/* It must not move while it is open. */
+typedef struct gpu {
+    rhi_device *device;
+    ln_renderer *renderer; /* of the scene last given to gpu_show */
+    bool validates;
+    bool is_lost, capture_failed;
+    atomic_uint complaints; /* warnings and errors from the RHI */
+    char cache_path[PATH_CAPACITY];
+    size_t cache_size;
+} gpu;
+
+/* On failure nothing is left to close. */
+status gpu_open(gpu *opened, const options *given, const char *backend);
+
+/* Returns `so_far`, unless that is STATUS_OK and validation or the capture complained. */
+status gpu_close(gpu *opened, status so_far);
+
+/* Makes the renderer for a scene. Null only drops the old one, as is needed before its scene goes.
+ */
+status gpu_show(gpu *opened, ln_scene *scene);
+
+/* Draws the shown stage as the options ask. */
+status gpu_take_picture(gpu *opened, stage *shown, const options *given, picture *taken);
+
+/* For a result of the RHI, which has already said what was wrong. */
+status status_of(rhi_result result);
+
+/* Loads the scene and opens the device, runs `work` with both, and closes them. */
+status run_on_gpu(const options *given, status (*work)(gpu *, stage *, const options *));
+
+#endif

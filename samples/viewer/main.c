@@ -1,0 +1,34 @@
+#include "commands.h"
+
+#ifndef HAS_WINDOW
+status command_view(const options *given) {
+    (void)given;
+    return fail(STATUS_UNAVAILABLE,
+                "this build has no window, which needs GLFW; use `lantern render`");
+}
+#endif
+
+static status run(const options *given) {
+    static status (*const commands[COMMAND_COUNT])(const options *) = {
+        [COMMAND_VIEW] = command_view,   [COMMAND_RENDER] = command_render,
+        [COMMAND_INFO] = command_info,   [COMMAND_DIFF] = command_diff,
+        [COMMAND_BENCH] = command_bench, [COMMAND_BACKENDS] = command_backends,
+    };
+    if (given->help)
+        options_print_help(stdout);
+    else if (given->version)
+        puts("lantern " LANTERN_VERSION);
+    else
+        return commands[given->command](given);
+    return STATUS_OK;
+}
+
+int main(int argc, char **argv) {
+    options given;
+    status result = options_parse(&given, argc, utf8_arguments(argc, argv));
+    if (result == STATUS_OK)
+        result = run(&given);
+    if (fflush(stdout) != 0 && result == STATUS_OK)
+        result = fail_to_write("standard output");
+    return (int)result;
+}

@@ -1,0 +1,34 @@
+viewer_sources = files(
+  'backends.c',
+  'bench.c',
+  'diff.c',
+  'diff_list.c',
+  'diff_report.c',
+  'gpu.c',
+  'info.c',
+  'json.c',
+  'main.c',
+  'options.c',
+  'render.c',
+  'stage.c',
+  'studio.c',
+  'terminal.c',
+)
+viewer_deps = [cjson_dep, math_dep, renderer_dep, rhi_dep, samples_common_dep]
+
+# Relative to the program, so that an installed tree can be moved.
+viewer_args = ['-DINSTALLED_DEMO_FOLDER="../@0@/lantern/demo"'.format(get_option('datadir'))]
+
+if glfw_dep.found()
+  viewer_sources += files('camera.c', 'view.c')
+  viewer_deps += samples_window_dep
+  viewer_args += '-DHAS_WINDOW'
+endif
+
+lantern = executable(
+  'lantern',
+  viewer_sources,
+  c_args: viewer_args,
+  dependencies: viewer_deps,
+  install: true,
+)

@@ -1,0 +1,73 @@
+/* The command line. A diff list sets the same options by the same names. */
+#ifndef VIEWER_OPTIONS_H
+#define VIEWER_OPTIONS_H
+
+#include <lantern/renderer.h>
+
+#include "program.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    MAX_ASSET_FOLDERS = 32,
+    MAX_OPERANDS = 2,
+};
+
+typedef enum command {
+    COMMAND_VIEW,
+    COMMAND_RENDER,
+    COMMAND_INFO,
+    COMMAND_DIFF,
+    COMMAND_BENCH,
+    COMMAND_BACKENDS,
+    COMMAND_COUNT
+} command;
+
+/* Its strings belong to whoever set them. */
+typedef struct options {
+    command command;
+    const char *operands[MAX_OPERANDS]; /* the scene; or, for diff, two pictures */
+    bool help, version, json;
+
+    const char *assets[MAX_ASSET_FOLDERS];
+    uint32_t asset_count;
+    const char *environment;
+    const char *clip;
+    bool no_lantern;
+
+    const char *start;
+    ln_vec3 eye, look_at;
+    float fov_degrees; /* 0: the camera's own */
+    double time;
+    bool has_eye, has_look_at, has_time;
+    uint32_t seed;
+    uint32_t width, height;
+    ln_render_settings settings;
+
+    const char *backend;
+    uint32_t adapter;
+    bool validate;
+    const char *capture;
+    rhi_present_mode present_mode;
+
+    const char *output;
+    bool terminal;
+    const char *backends, *report, *list, *root;
+    bool accept;
+    uint32_t frames; /* 0: the command's default */
+    const char *trace;
+} options;
+
+status options_parse(options *parsed, int count, char **arguments);
+
+/* Sets one option; `value` is null for a switch. `source` heads any message. */
+status options_set(options *target, const char *source, const char *name, const char *value);
+
+void options_print_help(FILE *stream);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

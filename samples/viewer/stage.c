@@ -1,0 +1,190 @@
+#include "stage.h"
+
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "studio.h"
+
+#define RADIANS_PER_DEGREE 0.017453292519943295F
+#define SECONDS_BEFORE_PROGRESS 0.5
+
+enum {
+    MOST_PROBLEMS_PRINTED = 10
+};
+
+status fail_with(const ln_error *error) {
+    return fail(error->code == LN_ERROR_DEVICE ? STATUS_UNAVAILABLE : STATUS_BAD_INPUT, "%s",
+                error->message);
+}
+
+/* Beside the program, whether that is installed or in its build folder. */
+static status find_demo_level(char path[PATH_CAPACITY]) {
+    static const char *const places[] = {INSTALLED_DEMO_FOLDER, "../demo/level"};
+    char folder[PATH_CAPACITY];
+    program_folder(folder);
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        TRY(format_path(path, "%s/%s/maps/hall.map", folder, places[i]));
+        FILE *file = open_file(path, "rb");
+        if (file) {
+            fclose(file);
+            return STATUS_OK;
+        }
+    }
+    return fail(STATUS_BAD_INPUT, "the demo level is not in %s/%s; name a scene", folder,
+                places[0]);
+}
+
+typedef struct progress_line {
+    double next_print;
+    bool is_shown;
+} progress_line;
+
+static bool print_progress(void *user, uint32_t done, uint32_t total) {
+    progress_line *line = user;
+    if (seconds_now() >= line->next_print) {
+        fprintf(stderr, "\rloading %u of %u", done, total);
+        *line = (progress_line){seconds_now() + 0.1, true};
+    }
+    return true;
+}
+
+static bool load_file(stage *loaded, const options *given, ln_error *error) {
+    progress_line line = {seconds_now() + SECONDS_BEFORE_PROGRESS, false};
+    loaded->report = ln_load(loaded->scene,
+                             &(ln_load_desc){
+                                 .path = loaded->path,
+                                 .asset_folders = given->assets,
+                                 .asset_folder_count = given->asset_count,
+                                 .progress = isatty(fileno(stderr)) ? print_progress : NULL,
+                                 .user = &line,
+                             },
+                             error);
+    if (line.is_shown)
+        fputs("\r\033[K", stderr);
+    return loaded->report;
+}
+
+static bool add_light(stage *loaded, const options *given, ln_error *error) {
+    if (!given->environment)
+        return loaded->report->map || given->command == COMMAND_INFO ||
+               studio_light(loaded->scene, error);
+    ln_environment environment = *ln_scene_environment(loaded->scene);
+    environment.light = environment.sky = ln_load_image(loaded->scene, given->environment, error);
+    environment.sky_color = (ln_color){1, 1, 1, 1};
+    ln_scene_set_environment(loaded->scene, &environment);
+    return environment.light.id;
+}
+
+status stage_load(stage *loaded, const options *given) {
+    *loaded = (stage){0};
+    const char *scene = given->operands[0];
+    TRY(scene ? format_path(loaded->path, "%s", scene) : find_demo_level(loaded->path));
+    double start = seconds_now();
+    ln_error error;
+    loaded->scene = ln_scene_create(&error);
+    if (!loaded->scene || !load_file(loaded, given, &error) || !add_light(loaded, given, &error)) {
+        stage_destroy(loaded);
+        return fail_with(&error);
+    }
+    loaded->bounds = ln_scene_bounds(loaded->scene);
+    loaded->load_ms = (seconds_now() - start) * 1000;
+    return STATUS_OK;
+}
+
+void stage_destroy(stage *loaded) {
+    if (loaded->report)
+        ln_load_report_destroy(loaded->report);
+    if (loaded->scene)
+        ln_scene_destroy(loaded->scene);
+    *loaded = (stage){0};
+}
+
+void stage_print_problems(const stage *loaded) {
+    const ln_load_report *report = loaded->report;
+    uint32_t count = report->warning_count + report->missing_count;
+    for (uint32_t i = 0; i < count && i < MOST_PROBLEMS_PRINTED; i++) {
+        if (i < report->warning_count)
+            fprintf(stderr, "lantern: warning: %s\n", report->warnings[i]);
+        else
+            fprintf(stderr, "lantern: missing: %s\n",
+                    report->missing[i - report->warning_count].name);
+    }
+    if (count > MOST_PROBLEMS_PRINTED)
+        fprintf(stderr, "lantern: and %u more; `lantern info` lists them all\n",
+                count - MOST_PROBLEMS_PRINTED);
+}
+
+/* A still picture shows a model at rest unless a time or a clip is asked for. */
+static status choose_clip(stage *loaded, const options *given) {
+    ln_clip clip = {0};
+    if (given->clip) {
+        clip = ln_clip_find(loaded->scene, given->clip);
+        if (!clip.id)
+            return fail(STATUS_BAD_INPUT, "%s has no clip \"%s\"; `lantern info` lists them",
+                        loaded->path, given->clip);
+    } else if (!loaded->report->map && (given->has_time || given->command == COMMAND_VIEW ||
+                                        given->command == COMMAND_BENCH)) {
+        clip = loaded->report->first_clip;
+    }
+    ln_clip_stop(loaded->scene, loaded->playing);
+    loaded->playing = clip;
+    if (clip.id) {
+        /* Looping would show the first pose at the very time of the last. */
+        bool at_end = (float)given->time == ln_clip_get(loaded->scene, clip)->duration &&
+                      given->command != COMMAND_VIEW;
+        ln_clip_play(loaded->scene, clip, &(ln_playback){.once = at_end});
+    }
+    return STATUS_OK;
+}
+
+static ln_vec3 centre_of(ln_bounds bounds) {
+    if (bounds.min.x > bounds.max.x)
+        return (ln_vec3){0};
+    return (ln_vec3){(bounds.min.x + bounds.max.x) / 2, (bounds.min.y + bounds.max.y) / 2,
+                     (bounds.min.z + bounds.max.z) / 2};
+}
+
+static status choose_view(const stage *loaded, const options *given, ln_view *view) {
+    ln_camera camera =
+        given->start ? ln_camera_find(loaded->scene, given->start) : loaded->report->camera;
+    if (given->start && !camera.id)
+        return fail(STATUS_BAD_INPUT,
+                    "%s has no player start or camera \"%s\"; `lantern info` lists them",
+                    loaded->path, given->start);
+    *view = camera.id ? ln_camera_view(loaded->scene, camera)
+                      : ln_view_framing(loaded->bounds, (float)given->width / (float)given->height);
+    if (given->has_eye || given->has_look_at) {
+        ln_vec3 eye = given->has_eye ? given->eye : view->position;
+        ln_vec3 target = given->has_look_at ? given->look_at : centre_of(loaded->bounds);
+        if (given->has_look_at && eye.x == target.x && eye.y == target.y && eye.z == target.z)
+            return fail(STATUS_BAD_INPUT, "--look-at is where the eye is; move one of them");
+        /* A model's lens is fitted to its own camera's place; a player's suits any. */
+        ln_lens lens = loaded->report->map ? view->lens : (ln_lens){0};
+        ln_quat rotation = view->rotation;
+        *view = ln_view_look_at(eye, target);
+        view->lens = lens;
+        if (camera.id && !given->has_look_at)
+            view->rotation = rotation;
+    }
+    if (given->fov_degrees > 0) {
+        view->lens.fov = given->fov_degrees * RADIANS_PER_DEGREE;
+        view->lens.ortho_height = 0;
+    }
+    return STATUS_OK;
+}
+
+status stage_direct(stage *loaded, const options *given, ln_draw_desc *draw) {
+    *draw = (ln_draw_desc){.moment = {.time = given->time, .seed = given->seed},
+                           .settings = given->settings};
+    TRY(choose_clip(loaded, given));
+    ln_hand_lantern lantern = *ln_scene_hand_lantern(loaded->scene);
+    lantern.hidden = given->no_lantern;
+    ln_scene_set_hand_lantern(loaded->scene, &lantern);
+
+    /* A clip may move the camera, or the model out of its resting bounds. */
+    ln_error error;
+    if (loaded->playing.id && !ln_scene_evaluate(loaded->scene, &draw->moment, &error))
+        return fail_with(&error);
+    return choose_view(loaded, given, &draw->moment.view);
+}
