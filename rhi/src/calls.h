@@ -43,7 +43,20 @@
     X(swapchain_present, (rhi_device *device, rhi_swapchain swapchain), (device, swapchain))
 
 /* X(name, parameters, arguments): rhi_cmd_NAME */
-#define RHI_COMMAND_CALLS(X) \
+#define RHI_COMMAND_CALLS(X) RHI_ROUTED_COMMANDS(X) RHI_OTHER_COMMANDS(X)
+
+/* These take rhi_draw_route. */
+#define RHI_ROUTED_COMMANDS(X) \
+    X(push_constants, (rhi_list *list, uint32_t offset, const void *data, uint32_t size), \
+      (list, offset, data, size)) \
+    X(draw, (rhi_list *list, uint32_t vertex_count, uint32_t instance_count, \
+             uint32_t first_vertex, uint32_t first_instance), \
+      (list, vertex_count, instance_count, first_vertex, first_instance)) \
+    X(draw_indexed, (rhi_list *list, uint32_t index_count, uint32_t instance_count, \
+                     uint32_t first_index, int32_t base_vertex, uint32_t first_instance), \
+      (list, index_count, instance_count, first_index, base_vertex, first_instance))
+
+#define RHI_OTHER_COMMANDS(X) \
     X(barriers, (rhi_list *list, const rhi_barrier *barriers, uint32_t count), \
       (list, barriers, count)) \
     X(begin_pass, (rhi_list *list, const rhi_pass_desc *desc), (list, desc)) \
@@ -51,8 +64,6 @@
     X(set_pipeline, (rhi_list *list, rhi_pipeline pipeline), (list, pipeline)) \
     X(set_bind_group, (rhi_list *list, rhi_bind_group group, const uint32_t *offsets, \
                        uint32_t offset_count), (list, group, offsets, offset_count)) \
-    X(push_constants, (rhi_list *list, uint32_t offset, const void *data, uint32_t size), \
-      (list, offset, data, size)) \
     X(set_vertex_buffer, (rhi_list *list, uint32_t slot, rhi_buffer buffer, uint64_t offset), \
       (list, slot, buffer, offset)) \
     X(set_index_buffer, (rhi_list *list, rhi_buffer buffer, uint64_t offset, rhi_index_type type), \
@@ -61,12 +72,6 @@
     X(set_scissor, (rhi_list *list, const rhi_rect *scissor), (list, scissor)) \
     X(set_stencil_reference, (rhi_list *list, uint8_t reference), (list, reference)) \
     X(set_blend_constant, (rhi_list *list, const float color[4]), (list, color)) \
-    X(draw, (rhi_list *list, uint32_t vertex_count, uint32_t instance_count, \
-             uint32_t first_vertex, uint32_t first_instance), \
-      (list, vertex_count, instance_count, first_vertex, first_instance)) \
-    X(draw_indexed, (rhi_list *list, uint32_t index_count, uint32_t instance_count, \
-                     uint32_t first_index, int32_t base_vertex, uint32_t first_instance), \
-      (list, index_count, instance_count, first_index, base_vertex, first_instance)) \
     X(draw_indirect, (rhi_list *list, const rhi_indirect_desc *desc), (list, desc)) \
     X(draw_indexed_indirect, (rhi_list *list, const rhi_indirect_desc *desc), (list, desc)) \
     X(dispatch, (rhi_list *list, uint32_t x, uint32_t y, uint32_t z), (list, x, y, z)) \

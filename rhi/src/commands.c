@@ -3,14 +3,16 @@
 #include "device.h"
 #include "resources.h"
 
-static void reject_handle(rhi_list *list, rhi_kind kind, uint32_t id, const char *command) {
+RHI_COLD static void reject_handle(rhi_list *list, rhi_kind kind, uint32_t id,
+                                   const char *command) {
     char call[128];
     snprintf(call, sizeof call, "rhi_cmd_%s in list \"%s\"", command, list->label);
     rhi_object_require(list->device, kind, id, call);
     rhi_list_fail(list, RHI_ERROR_INVALID_ARGUMENT);
 }
 
-static void reject(rhi_list *list, rhi_message_id id, const char *command, const char *problem) {
+RHI_COLD static void reject(rhi_list *list, rhi_message_id id, const char *command,
+                            const char *problem) {
     rhi_list_fail(list, rhi_fail(&list->device->context, id, "rhi_cmd_%s in list \"%s\": %s",
                                  command, list->label, problem));
 }
@@ -233,7 +235,7 @@ static inline void core_draw_indexed(rhi_list *list, uint32_t index_count, uint3
                                     base_vertex, first_instance);
 }
 
-static void record_indirect(rhi_list *list, const rhi_indirect_desc *desc, bool indexed) {
+static inline void record_indirect(rhi_list *list, const rhi_indirect_desc *desc, bool indexed) {
     const char *command = indexed ? "draw_indexed_indirect" : "draw_indirect";
     rhi_be_indirect_desc resolved = {
         .indexed = indexed,
@@ -377,6 +379,28 @@ const rhi_commands rhi_core_commands = {RHI_COMMAND_CALLS(CORE_ENTRY)};
         else \
             core_##name arguments; \
     }
-RHI_COMMAND_CALLS(DEFINE_COMMAND)
+RHI_OTHER_COMMANDS(DEFINE_COMMAND)
+
+#define AFTER_LIST(list, ...) __VA_ARGS__
+#define DEFINE_ROUTED(name, parameters, arguments) \
+    void rhi_cmd_##name parameters { \
+        list->route.name(list->route.target, AFTER_LIST arguments); \
+    } \
+    static void layer_##name(rhi_be_list *target, AFTER_LIST parameters) { \
+        rhi_list *list = (rhi_list *)target; \
+        list->layer->name arguments; \
+    }
+RHI_ROUTED_COMMANDS(DEFINE_ROUTED)
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
+
+void rhi_list_set_layer(rhi_list *list, const rhi_commands *layer) {
+    const rhi_backend *backend = list->backend;
+    list->layer = layer;
+    if (layer)
+        list->route = (rhi_draw_route){(rhi_be_list *)list, layer_push_constants, layer_draw,
+                                       layer_draw_indexed};
+    else
+        list->route = (rhi_draw_route){list->native, backend->cmd_push_constants, backend->cmd_draw,
+                                       backend->cmd_draw_indexed};
+}

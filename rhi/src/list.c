@@ -17,7 +17,7 @@ static const rhi_commands ignored_commands = {RHI_COMMAND_CALLS(IGNORED_ENTRY)};
 void rhi_list_fail(rhi_list *list, rhi_result result) {
     if (result < 0 && list->result == RHI_OK) {
         list->result = result;
-        list->layer = &ignored_commands;
+        rhi_list_set_layer(list, &ignored_commands);
     }
 }
 
@@ -54,7 +54,7 @@ static rhi_result lend(rhi_device *device, rhi_queue queue, const char *label, r
     list->number = lists->begun_count++;
     list->state = RHI_LIST_ENDED;
     list->result = RHI_OK;
-    list->layer = device->calls == &rhi_core_calls ? NULL : device->calls->commands;
+    rhi_list_set_layer(list, device->calls == &rhi_core_calls ? NULL : device->calls->commands);
     snprintf(list->label, sizeof list->label, "%s", rhi_label_or_default(label));
     *lent = list;
     return RHI_OK;

@@ -33,8 +33,10 @@ typedef pthread_cond_t rhi_condition;
 
 #ifdef __GNUC__
 #define RHI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define RHI_COLD __attribute__((cold, noinline)) /* keeps a failure's frame out of hot paths */
 #else
 #define RHI_UNLIKELY(condition) (condition)
+#define RHI_COLD
 #endif
 
 typedef void (*rhi_symbol)(void);
