@@ -1,4 +1,6 @@
 /* The loader, the instance and the validation layer. */
+#include <stdlib.h>
+
 #include "internal.h"
 
 #ifdef _WIN32
@@ -49,6 +51,13 @@ static rhi_result open_loader(rhi_vk_instance *instance) {
     return RHI_OK;
 }
 
+/* Given the Wayland extension, Mesa's device selection connects to the compositor, and prints an
+ * error where none could be. */
+static bool may_have_windows(rhi_window_system system) {
+    return system != RHI_WINDOW_WAYLAND || getenv("XDG_RUNTIME_DIR") || getenv("WAYLAND_DISPLAY") ||
+           getenv("WAYLAND_SOCKET");
+}
+
 static rhi_result choose_extensions(rhi_vk_instance *instance, extension_names *chosen) {
     const rhi_host *host = instance->host;
     PFN_vkEnumerateInstanceExtensionProperties enumerate =
@@ -63,7 +72,8 @@ static rhi_result choose_extensions(rhi_vk_instance *instance, extension_names *
 
     for (rhi_window_system system = RHI_WINDOW_NONE; system < RHI_WINDOW_OTHER; system++) {
         const char *name = rhi_vk_surface_extension(system);
-        instance->has_surface[system] = rhi_vk_lists_extension(present, count, name);
+        instance->has_surface[system] =
+            may_have_windows(system) && rhi_vk_lists_extension(present, count, name);
         if (instance->has_surface[system])
             chosen->names[chosen->count++] = name;
     }

@@ -224,6 +224,9 @@ rhi_result rhi_vk_submit_signals(rhi_be_device *device, const VkSemaphoreSubmitI
 /* Finds the memory types that suit every resource of each heap class. */
 void rhi_vk_probe_memory(rhi_be_device *device);
 
+/* VK_MAX_MEMORY_TYPES if none suits. */
+uint32_t rhi_vk_choose_memory_type(const rhi_be_device *device, const rhi_heap_desc *desc);
+
 VkMemoryRequirements rhi_vk_buffer_memory(const rhi_be_device *device, const rhi_buffer_desc *desc);
 VkMemoryRequirements rhi_vk_texture_memory(const rhi_be_device *device,
                                            const rhi_texture_desc *desc);

@@ -2,10 +2,6 @@
  * bufferImageGranularity does not arise. */
 #include "internal.h"
 
-enum {
-    NO_MEMORY_TYPE = VK_MAX_MEMORY_TYPES
-};
-
 /* Vulkan promises that a buffer with fewer usages fits wherever one with more does, that all
  * colour images of one tiling fit the same types, and that all of one depth format do. */
 void rhi_vk_probe_memory(rhi_be_device *device) {
@@ -32,36 +28,40 @@ void rhi_vk_probe_memory(rhi_be_device *device) {
     allowed[RHI_HEAP_TEXTURES] = allowed[RHI_HEAP_TARGETS] = image_types;
 }
 
-/* Vulkan lists a type before any that has the same properties and more, so the first match is the
- * plainest: uploads do not take the small window onto video memory, nor textures mappable memory.
- */
-static uint32_t find_memory_type(const rhi_be_device *device, uint32_t allowed,
-                                 VkMemoryPropertyFlags needed) {
-    for (uint32_t type = 0; type < device->memory.memoryTypeCount; type++)
-        if ((allowed >> type & 1) &&
-            (device->memory.memoryTypes[type].propertyFlags & needed) == needed)
-            return type;
-    return NO_MEMORY_TYPE;
-}
-
-static uint32_t choose_memory_type(const rhi_be_device *device, const rhi_heap_desc *desc) {
-    const VkMemoryPropertyFlags mapped =
-        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    const VkMemoryPropertyFlags best[RHI_MEMORY_COUNT] = {
-        [RHI_MEMORY_DEVICE] = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
-        [RHI_MEMORY_UPLOAD] = mapped,
-        [RHI_MEMORY_READBACK] = mapped | VK_MEMORY_PROPERTY_HOST_CACHED_BIT,
+/* Of equally good types the first is taken: Vulkan lists plainer and faster ones first. */
+uint32_t rhi_vk_choose_memory_type(const rhi_be_device *device, const rhi_heap_desc *desc) {
+    enum {
+        LOCAL = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
+        MAPPED = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
     };
-    uint32_t allowed = device->allowed_memory_types[desc->holds];
-    uint32_t type = find_memory_type(device, allowed, best[desc->memory]);
-    return type != NO_MEMORY_TYPE ? type
-                                  : find_memory_type(device, allowed, best[desc->memory] & mapped);
+    /* Video memory that can be mapped is often a small window, and is slow to read. */
+    static const struct {
+        VkMemoryPropertyFlags needed, wanted, unwanted;
+    } rules[RHI_MEMORY_COUNT] = {
+        [RHI_MEMORY_DEVICE] = {0, LOCAL, MAPPED},
+        [RHI_MEMORY_UPLOAD] = {MAPPED, 0, LOCAL},
+        [RHI_MEMORY_READBACK] = {MAPPED, VK_MEMORY_PROPERTY_HOST_CACHED_BIT, LOCAL},
+    };
+    uint32_t best = VK_MAX_MEMORY_TYPES;
+    int best_score = -1;
+    for (uint32_t type = 0; type < device->memory.memoryTypeCount; type++) {
+        VkMemoryPropertyFlags flags = device->memory.memoryTypes[type].propertyFlags;
+        bool suits = (device->allowed_memory_types[desc->holds] >> type & 1) &&
+                     !(rules[desc->memory].needed & ~flags);
+        int score = (flags & rules[desc->memory].wanted ? 2 : 0) +
+                    (flags & rules[desc->memory].unwanted ? 0 : 1);
+        if (suits && score > best_score) {
+            best = type;
+            best_score = score;
+        }
+    }
+    return best;
 }
 
 rhi_result rhi_vk_heap_create(rhi_be_device *device, const rhi_heap_desc *desc,
                               rhi_be_heap **heap) {
-    uint32_t type = choose_memory_type(device, desc);
-    if (type == NO_MEMORY_TYPE)
+    uint32_t type = rhi_vk_choose_memory_type(device, desc);
+    if (type == VK_MAX_MEMORY_TYPES)
         return RHI_VK_FAIL(device->host, RHI_ERROR_UNSUPPORTED,
                            "heap '%s': no memory type suits all that it may hold", desc->label);
     VkDeviceSize room = device->memory.memoryHeaps[device->memory.memoryTypes[type].heapIndex].size;

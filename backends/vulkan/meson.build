@@ -16,8 +16,8 @@ else
   volk_dep = volk_dep.partial_dependency(compile_args: true, includes: true)
 endif
 
-backend_names += 'vulkan'
-backend_libs += static_library(
+vulkan_backend_include = include_directories('.')
+vulkan_backend_lib = static_library(
   'lantern-backend-vulkan',
   files(
     'adapter.c',
@@ -41,3 +41,5 @@ backend_libs += static_library(
   dependencies: volk_dep,
   gnu_symbol_visibility: 'hidden',
 )
+backend_names += 'vulkan'
+backend_libs += vulkan_backend_lib

@@ -110,6 +110,9 @@ static rhi_result open_vulkan(const rhi_host *host, host_vulkan *vk) {
 
     static const char *const extensions[] = {"VK_KHR_surface", "VK_KHR_xlib_surface",
                                              "VK_KHR_wayland_surface"};
+    /* Asked for Wayland where no compositor could be, Mesa's device selection prints an error. */
+    bool without_wayland =
+        !getenv("XDG_RUNTIME_DIR") && !getenv("WAYLAND_DISPLAY") && !getenv("WAYLAND_SOCKET");
     struct vkd3d_application_info application = {.type = VKD3D_STRUCTURE_TYPE_APPLICATION_INFO,
                                                  .engine_name = "Lantern",
                                                  .api_version = VKD3D_API_VERSION_2_1};
@@ -117,7 +120,7 @@ static rhi_result open_vulkan(const rhi_host *host, host_vulkan *vk) {
         .type = VKD3D_STRUCTURE_TYPE_OPTIONAL_INSTANCE_EXTENSIONS_INFO,
         .next = &application,
         .extensions = extensions,
-        .extension_count = COUNT_OF(extensions)};
+        .extension_count = COUNT_OF(extensions) - without_wayland};
     struct vkd3d_instance_create_info info = {.type = VKD3D_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                               .next = &optional,
                                               .pfn_signal_event = event_signal,
