@@ -26,6 +26,17 @@ rhi_sources = files(
   'src/texture.c',
   'src/texture_shape.c',
   'src/upload.c',
+  'src/validation/copies.c',
+  'src/validation/creation.c',
+  'src/validation/draws.c',
+  'src/validation/layer.c',
+  'src/validation/log.c',
+  'src/validation/order.c',
+  'src/validation/passes.c',
+  'src/validation/queries.c',
+  'src/validation/report.c',
+  'src/validation/shader_interface.c',
+  'src/validation/tracking.c',
   on_windows ? 'src/os_win32.c' : 'src/os_posix.c',
 )
 

@@ -3,8 +3,8 @@
 #include "device.h"
 #include "resources.h"
 
-RHI_COLD static void reject_handle(rhi_list *list, rhi_kind kind, uint32_t id,
-                                   const char *command) {
+RHI_COLD void rhi_list_reject_handle(rhi_list *list, rhi_kind kind, uint32_t id,
+                                     const char *command) {
     char call[128];
     snprintf(call, sizeof call, "rhi_cmd_%s in list \"%s\"", command, list->label);
     rhi_object_require(list->device, kind, id, call);
@@ -21,14 +21,14 @@ RHI_COLD static void reject(rhi_list *list, rhi_message_id id, const char *comma
 static inline void *find_native(rhi_list *list, rhi_kind kind, uint32_t id, const char *command) {
     void *native = rhi_handles_native(&list->device->handles[kind], id);
     if (RHI_UNLIKELY(!native))
-        reject_handle(list, kind, id, command);
+        rhi_list_reject_handle(list, kind, id, command);
     return native;
 }
 
 static void *find_object(rhi_list *list, rhi_kind kind, uint32_t id, const char *command) {
     void *object = rhi_object_find(list->device, kind, id);
     if (!object)
-        reject_handle(list, kind, id, command);
+        rhi_list_reject_handle(list, kind, id, command);
     return object;
 }
 

@@ -6,11 +6,13 @@
 #include "objects.h"
 #include "queue.h"
 #include "upload.h"
+#include "validation/validation.h"
 
 struct rhi_device {
     /* Fixed after creation. */
     rhi_context context;
     const rhi_calls *calls;
+    rhi_validation *validation; /* or null */
     rhi_backend backend;
     rhi_be_device *native;
     rhi_device_info info;

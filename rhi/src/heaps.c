@@ -119,7 +119,8 @@ static rhi_result place_in_heap(rhi_device *device, const rhi_memory_request *re
                         request->call, resource->base.label, request->needs.size,
                         request->needs.alignment, offset, block->size, heap->base.label);
     resource->heap = heap;
-    resource->allocation = (rhi_allocation){.heap = block->native, .offset = offset};
+    resource->allocation =
+        (rhi_allocation){.heap = block->native, .offset = offset, .size = request->needs.size};
     return RHI_OK;
 }
 

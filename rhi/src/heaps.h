@@ -22,6 +22,7 @@ typedef struct rhi_memory_pool {
 typedef struct rhi_allocation {
     rhi_be_heap *heap;
     uint64_t offset;
+    uint64_t size;       /* if the caller placed it */
     rhi_span *span;      /* if it is part of a pool's block */
     rhi_block dedicated; /* if it is too large for that */
 } rhi_allocation;

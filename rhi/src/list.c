@@ -159,6 +159,8 @@ void rhi_lists_destroy(rhi_device *device) {
         rhi_list *list;
         while ((list = device->lists.free[queue]) != NULL) {
             device->lists.free[queue] = list->next;
+            if (list->checks)
+                rhi_validation_forget_list(list);
             device->backend.list_destroy(device->native, list->native);
             rhi_free(&device->context, list);
         }

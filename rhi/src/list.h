@@ -31,6 +31,7 @@ struct rhi_list {
     rhi_be_list *native;
     rhi_device *device;
     const rhi_backend *backend;
+    void *checks; /* validation's record of it */
 
     rhi_queue queue;
     rhi_list_state state;
@@ -55,6 +56,9 @@ void rhi_list_set_layer(rhi_list *list, const rhi_commands *layer);
 
 /* Keeps the first failure, and ignores all later commands: they may depend on the one dropped. */
 void rhi_list_fail(rhi_list *list, rhi_result result);
+
+/* Reports a dead handle against rhi_cmd_COMMAND, and fails the list. */
+void rhi_list_reject_handle(rhi_list *list, rhi_kind kind, uint32_t id, const char *command);
 
 /* Whether the caller still has it; if not, reports that against `call`. */
 bool rhi_list_check_lent(const rhi_list *list, const char *call);

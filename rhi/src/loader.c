@@ -86,8 +86,9 @@ static rhi_result copy_table(rhi_context *context, const char *source, const rhi
 }
 
 rhi_features rhi_backend_possible_features(const rhi_backend *table) {
-#define AND_PRESENT(result, name, parameters) &&table->name /* NOLINT(bugprone-macro-parentheses) \
-                                                             */
+#define AND_PRESENT(result, name, parameters)           \
+    &&table->name /* NOLINT(bugprone-macro-parentheses) \
+                   */
     bool has_queries = true RHI_BACKEND_QUERY_FUNCTIONS(AND_PRESENT);
     bool has_swapchains = true RHI_BACKEND_SWAPCHAIN_FUNCTIONS(AND_PRESENT);
     rhi_features absent =

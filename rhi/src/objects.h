@@ -14,6 +14,7 @@ struct rhi_object {
     const char *label;
     uint64_t first_unaware_list; /* once destroyed: lists from this number on cannot use it */
     rhi_object *next_retiring;
+    void *checks; /* validation's record of it */
 };
 
 typedef struct rhi_heap_object {

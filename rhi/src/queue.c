@@ -138,6 +138,8 @@ rhi_result rhi_queues_advance(rhi_device *device) {
             rhi_submission_fifo *held = &device->queues.of[queue].held;
             uint64_t waits[RHI_QUEUE_COUNT] = {0};
             if (held->first && !resolve_waits(device, held->first, waits)) {
+                if (device->validation)
+                    rhi_validation_follow(device, queue, held->first);
                 RHI_TRY(issue(device, queue, fifo_pop(held), waits));
                 moved = true;
             }

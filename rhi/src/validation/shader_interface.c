@@ -1,0 +1,238 @@
+/* Checks bind groups and pipelines against what their shaders declare. */
+#include "../bind_group.h"
+#include "../pipeline_desc.h"
+#include "checks.h"
+
+/* An id and a text with the fix; no text means no problem. */
+typedef struct problem {
+    rhi_message_id id;
+    const char *text;
+} problem;
+
+static rhi_scalar scalar_of(rhi_format format) {
+    switch (rhi_format_describe(format)->numeric) {
+    case RHI_NUMERIC_UINT: return RHI_SCALAR_UINT;
+    case RHI_NUMERIC_SINT: return RHI_SCALAR_SINT;
+    default: return RHI_SCALAR_FLOAT;
+    }
+}
+
+static rhi_state state_needed(rhi_binding_type type) {
+    switch (type) {
+    case RHI_BINDING_UNIFORM_BUFFER: return RHI_STATE_UNIFORM;
+    case RHI_BINDING_READONLY_BUFFER:
+    case RHI_BINDING_SAMPLED_TEXTURE: return RHI_STATE_SHADER_READ;
+    default: return RHI_STATE_SHADER_WRITE;
+    }
+}
+
+static problem buffer_problem(const rhi_binding_layout *layout, const rhi_buffer_object *buffer,
+                              const group_entry *entry) {
+    const char *fix = rhi_state_problem(&buffer->resource, entry->needs);
+    if (fix)
+        return (problem){RHI_MESSAGE_USAGE, fix};
+    if (entry->offset % RHI_BINDING_ALIGNMENT || entry->size % 4)
+        return (problem){
+            RHI_MESSAGE_ALIGNMENT,
+            "make `offset` a multiple of RHI_BINDING_ALIGNMENT, and the size one of 4"};
+    if (entry->size < layout->min_size)
+        return (problem){RHI_MESSAGE_BINDING_MISMATCH,
+                         "the range is smaller than the shader's block; enlarge it"};
+    bool is_uniform = layout->type == RHI_BINDING_UNIFORM_BUFFER;
+    if (entry->size > (is_uniform ? RHI_MAX_UNIFORM_RANGE : RHI_MAX_STORAGE_RANGE))
+        return (problem){RHI_MESSAGE_PORTABLE_LIMIT,
+                         is_uniform ? "keep `size` within RHI_MAX_UNIFORM_RANGE"
+                                    : "keep `size` within RHI_MAX_STORAGE_RANGE"};
+    return (problem){0};
+}
+
+static const char *texture_mismatch(const rhi_device *device, const rhi_binding_layout *layout,
+                                    const rhi_texture_desc *texture,
+                                    const rhi_sampler_object *sampler) {
+    bool is_shadow = layout->flags & RHI_BINDING_FLAG_SHADOW;
+    if (!(layout->flags & RHI_BINDING_FLAG_MULTISAMPLED) != (texture->sample_count == 1))
+        return "only one of it and the shader's sampler is multisampled; match them";
+    if (layout->scalar != scalar_of(texture->format))
+        return "its format holds another kind of number than the shader reads; match the i or u of "
+               "the shader's type to the format";
+    if (layout->type == RHI_BINDING_STORAGE_TEXTURE)
+        return layout->storage_format == rhi_format_without_srgb(texture->format)
+                   ? NULL
+                   : "its format is not the one in the shader's layout qualifier; match them";
+    if (is_shadow && !rhi_format_has_depth(texture->format))
+        return "a shadow sampler reads depth; use a depth format";
+    if (!sampler)
+        return NULL;
+    const rhi_sampler_desc *sampling = &sampler->desc;
+    if (is_shadow != (sampling->compare != RHI_COMPARE_OFF))
+        return "give the sampler a `compare` for a shadow sampler, and only for one";
+    bool filters = !(sampling->min_filter && sampling->mag_filter && sampling->mip_filter);
+    if (filters && !is_shadow && texture->sample_count == 1 &&
+        !(device->formats[texture->format].caps & RHI_FORMAT_CAP_FILTER))
+        return "its format cannot be filtered; use a sampler whose three filters are NEAREST";
+    return NULL;
+}
+
+/* What is missing, stale or out of bounds is left for the core to report. */
+static problem describe_entry(rhi_device *device, const rhi_binding_layout *layout,
+                              const rhi_binding *given, group_entry *entry, const char **label) {
+    entry->needs = state_needed(layout->type);
+    entry->is_dynamic = layout->flags & RHI_BINDING_FLAG_DYNAMIC;
+    entry->is_buffer = layout->type < RHI_BINDING_SAMPLED_TEXTURE;
+    if (entry->is_buffer) {
+        const rhi_buffer_object *buffer =
+            rhi_object_find(device, RHI_KIND_BUFFER, given->buffer.id);
+        if (!buffer || given->offset >= buffer->desc.size)
+            return (problem){0};
+        *label = buffer->desc.label;
+        entry->id = given->buffer.id;
+        entry->offset = given->offset;
+        entry->size = rhi_binding_fill_size(layout, given, &buffer->desc);
+        return buffer_problem(layout, buffer, entry);
+    }
+    const rhi_texture_object *texture =
+        rhi_object_find(device, RHI_KIND_TEXTURE, given->texture.id);
+    if (!texture)
+        return (problem){0};
+    *label = texture->desc.label;
+    entry->id = given->texture.id;
+    entry->sampler_id = layout->type == RHI_BINDING_SAMPLED_TEXTURE ? given->sampler.id : 0;
+    entry->range = rhi_binding_fill_range(layout, given, &texture->desc);
+    return (problem){
+        RHI_MESSAGE_BINDING_MISMATCH,
+        texture_mismatch(device, layout, &texture->desc,
+                         rhi_object_find(device, RHI_KIND_SAMPLER, entry->sampler_id))};
+}
+
+rhi_result rhi_check_bind_group_create(rhi_device *device, const rhi_bind_group_desc *desc,
+                                       rhi_bind_group *handle) {
+    const rhi_calls *next = device->validation->next;
+    const rhi_shader_object *shader = rhi_object_find(device, RHI_KIND_SHADER, desc->shader.id);
+    if (!shader || desc->group >= RHI_MAX_BIND_GROUPS)
+        return next->bind_group_create(device, desc, handle);
+
+    group_record group = {.layout = &shader->layout->desc, .group = desc->group};
+    group_entry entries[RHI_MAX_BINDINGS] = {{0}};
+    for (uint32_t number = 0; number < RHI_MAX_BINDINGS; number++) {
+        const rhi_binding_layout *layout = &group.layout->groups[desc->group][number];
+        const rhi_binding *given = &desc->bindings[number];
+        const char *resource = "undeclared";
+        problem found = {0};
+        if (layout->type != RHI_BINDING_NONE) {
+            group_entry *entry = &entries[group.entry_count++];
+            entry->number = number;
+            found = describe_entry(device, layout, given, entry, &resource);
+            group.dynamic_count += entry->is_dynamic;
+        } else if (given->buffer.id || given->texture.id) {
+            found = (problem){RHI_MESSAGE_BINDING_MISMATCH,
+                              "the shader has no such binding in this set; check its number"};
+        }
+        if (found.text)
+            return rhi_fail(
+                &device->context, found.id,
+                "rhi_bind_group_create \"%s\": binding %u (\"%s\") of shader \"%s\": %s",
+                rhi_label_or_default(desc->label), number, resource, shader->base.label,
+                found.text);
+    }
+    RHI_TRY(next->bind_group_create(device, desc, handle));
+    size_t entries_size = group.entry_count * sizeof *entries;
+    group_record *record =
+        rhi_check_attach(device, RHI_KIND_BIND_GROUP, &handle->id, sizeof group + entries_size);
+    if (!record)
+        return RHI_ERROR_OUT_OF_MEMORY;
+    *record = group;
+    memcpy(record->entries, entries, entries_size);
+    return RHI_OK;
+}
+
+static problem attribute_problem(const pipeline_record *pipeline, uint32_t location) {
+    const rhi_vertex_attribute *attribute = &pipeline->graphics.attributes[location];
+    uint32_t size = rhi_format_describe(attribute->format)->block_bytes;
+    uint32_t stride = pipeline->graphics.vertex_buffers[attribute->buffer].stride;
+    if (scalar_of(attribute->format) != pipeline->shader.vertex_inputs[location])
+        return (problem){RHI_MESSAGE_PIPELINE_MISMATCH,
+                         "holds another kind of number than the shader reads; match its format"};
+    if (attribute->offset % RHI_MIN(size, 4) || stride % 4)
+        return (problem){RHI_MESSAGE_ALIGNMENT,
+                         "is misaligned; make its offset and its buffer's stride multiples of 4"};
+    if (stride > RHI_MAX_VERTEX_STRIDE)
+        return (problem){RHI_MESSAGE_PORTABLE_LIMIT, "needs a stride within RHI_MAX_VERTEX_STRIDE"};
+    if (!fits(attribute->offset, size, stride))
+        return (problem){RHI_MESSAGE_RANGE, "passes its buffer's stride; enlarge that"};
+    return (problem){0};
+}
+
+static bool face_writes(rhi_stencil_face face) {
+    return face.compare && (face.fail || face.depth_fail || face.pass);
+}
+
+static rhi_result describe_graphics(rhi_device *device, const rhi_graphics_pipeline_desc *given,
+                                    pipeline_record *pipeline) {
+    rhi_graphics_pipeline_desc *desc = &pipeline->graphics;
+    *desc = *given;
+    rhi_pipeline_desc_fill(desc, &pipeline->shader);
+    const char *call = "rhi_graphics_pipeline_create";
+    for (uint32_t i = 0; i < RHI_MAX_VERTEX_ATTRIBUTES; i++) {
+        const rhi_vertex_attribute *attribute = &desc->attributes[i];
+        if (!attribute->format)
+            continue;
+        problem found = attribute_problem(pipeline, i);
+        if (found.text)
+            return rhi_fail(&device->context, found.id, "%s \"%s\": attribute %u %s", call,
+                            desc->label, i, found.text);
+        uint32_t end = attribute->offset + rhi_format_describe(attribute->format)->block_bytes;
+        pipeline->vertex_ends[attribute->buffer] =
+            RHI_MAX(pipeline->vertex_ends[attribute->buffer], end);
+    }
+    for (uint32_t i = 0; i < RHI_MAX_COLOR_TARGETS; i++) {
+        rhi_scalar written = pipeline->shader.color_outputs[i];
+        if (written && desc->colors[i].format && written != scalar_of(desc->colors[i].format))
+            return rhi_fail(&device->context, RHI_MESSAGE_PIPELINE_MISMATCH,
+                            "%s \"%s\": target %u holds another kind of number than the shader "
+                            "writes; match its format",
+                            call, desc->label, i);
+    }
+    if (given->depth.write && !given->depth.compare)
+        return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC,
+                        "%s \"%s\": depth is not written without a comparison; set `compare`, if "
+                        "only to RHI_COMPARE_ALWAYS",
+                        call, desc->label);
+    pipeline->writes_depth_or_stencil =
+        desc->depth.write || face_writes(desc->stencil.front) || face_writes(desc->stencil.back);
+    return RHI_OK;
+}
+
+static rhi_result attach_pipeline(rhi_device *device, const pipeline_record *described,
+                                  rhi_pipeline *handle) {
+    pipeline_record *record =
+        rhi_check_attach(device, RHI_KIND_PIPELINE, &handle->id, sizeof *record);
+    if (!record)
+        return RHI_ERROR_OUT_OF_MEMORY;
+    *record = *described;
+    for (uint32_t group = 0; group < RHI_MAX_BIND_GROUPS; group++)
+        for (uint32_t number = 0; number < RHI_MAX_BINDINGS; number++)
+            if (record->shader.layout->groups[group][number].type)
+                record->group_mask |= 1U << group;
+    return RHI_OK;
+}
+
+rhi_result rhi_check_graphics_pipeline_create(rhi_device *device,
+                                              const rhi_graphics_pipeline_desc *desc,
+                                              rhi_pipeline *handle) {
+    const rhi_calls *next = device->validation->next;
+    const rhi_shader_info *shader = rhi_shader_get_info(device, desc->shader);
+    if (!shader || rhi_pipeline_desc_problem(desc, shader))
+        return next->graphics_pipeline_create(device, desc, handle);
+    pipeline_record described = {.shader = *shader};
+    RHI_TRY(describe_graphics(device, desc, &described));
+    RHI_TRY(next->graphics_pipeline_create(device, desc, handle));
+    return attach_pipeline(device, &described, handle);
+}
+
+rhi_result rhi_check_compute_pipeline_create(rhi_device *device,
+                                             const rhi_compute_pipeline_desc *desc,
+                                             rhi_pipeline *handle) {
+    RHI_TRY(device->validation->next->compute_pipeline_create(device, desc, handle));
+    return attach_pipeline(
+        device, &(pipeline_record){.shader = *rhi_shader_get_info(device, desc->shader)}, handle);
+}
