@@ -1,0 +1,23 @@
+shader_package_include = include_directories('../rhi/src')
+
+if meson.is_cross_build()
+  # From PATH, or from the [binaries] of a native file.
+  shaderc = find_program('lantern-shaderc', native: true)
+else
+  subdir('compiler')
+endif
+
+# Every shader of Lantern's is compiled with these, so that a port's target reaches them all.
+shaderc_args = ['-I', meson.current_source_dir()]
+foreach target : get_option('shader_targets')
+  shaderc_args += ['--target', target]
+endforeach
+shaderc_args += ['@INPUT@', '-o', '@OUTPUT@', '--depfile', '@DEPFILE@']
+
+# Turns x.glsl into x.glsl.h, which defines x_package.
+embed_shader = generator(
+  shaderc,
+  output: '@PLAINNAME@.h',
+  depfile: '@PLAINNAME@.d',
+  arguments: shaderc_args + ['@EXTRA_ARGS@'],
+)

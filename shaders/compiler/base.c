@@ -1,0 +1,175 @@
+#include "base.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef _WIN32
+#include <process.h>
+#include <windows.h>
+#else
+#include <unistd.h>
+#endif
+
+enum {
+    MAX_FILE_SIZE = 64 << 20
+};
+
+typedef union allocation {
+    union allocation *previous;
+    long double alignment;
+} allocation;
+
+static allocation *last_allocation;
+
+void fail(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("lantern-shaderc: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    exit(EXIT_BAD_INPUT);
+}
+
+void *allocate(size_t size) {
+    allocation *block = calloc(1, sizeof *block + size);
+    if (!block)
+        fail("out of memory");
+    block->previous = last_allocation;
+    last_allocation = block;
+    return block + 1;
+}
+
+void *copy_bytes(const void *data, size_t size) {
+    void *copy = allocate(size + 1);
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+void release_all(void) {
+    while (last_allocation) {
+        allocation *block = last_allocation;
+        last_allocation = block->previous;
+        free(block);
+    }
+}
+
+static char *extend(buffer *to, size_t size) {
+    if (to->size + size >= to->capacity) {
+        to->capacity = 2 * (to->size + size) + 1;
+        char *grown = allocate(to->capacity);
+        to->data = to->size ? memcpy(grown, to->data, to->size) : grown;
+    }
+    to->size += size;
+    return to->data + to->size - size;
+}
+
+void append(buffer *to, const void *data, size_t size) {
+    memcpy(extend(to, size), data, size);
+}
+
+void append_text(buffer *to, const char *text) {
+    append(to, text, strlen(text));
+}
+
+#define APPEND_ARGUMENTS(to, format)                                 \
+    do {                                                             \
+        va_list arguments;                                           \
+        va_start(arguments, format);                                 \
+        size_t size = (size_t)vsnprintf(NULL, 0, format, arguments); \
+        va_end(arguments);                                           \
+        va_start(arguments, format);                                 \
+        vsnprintf(extend(to, size), size + 1, format, arguments);    \
+        va_end(arguments);                                           \
+    } while (0)
+
+void append_format(buffer *to, const char *format, ...) {
+    APPEND_ARGUMENTS(to, format);
+}
+
+char *format_text(const char *format, ...) {
+    buffer text = {0};
+    APPEND_ARGUMENTS(&text, format);
+    return text.data;
+}
+
+char *replace_all(const char *text, const char *old, const char *replacement) {
+    buffer result = {0};
+    for (const char *found; (found = strstr(text, old)) != NULL; text = found + strlen(old)) {
+        append(&result, text, (size_t)(found - text));
+        append_text(&result, replacement);
+    }
+    append_text(&result, text);
+    return result.data;
+}
+
+bool starts_with(const char *text, const char *prefix) {
+    return !strncmp(text, prefix, strlen(prefix));
+}
+
+const char *skip_spaces(const char *text) {
+    return text + strspn(text, " \t");
+}
+
+size_t identifier_length(const char *text) {
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || text[length] == '_')
+        length++;
+    return length;
+}
+
+const char *find_word(const char *text, const char *word) {
+    size_t length = strlen(word);
+    for (const char *at = text; length && (at = strstr(at, word)) != NULL; at++)
+        if (!identifier_length(at + length) && (at == text || !identifier_length(at - 1)))
+            return at;
+    return NULL;
+}
+
+char *next_line(const char **cursor) {
+    const char *start = *cursor;
+    if (!*start)
+        return NULL;
+    size_t length = strcspn(start, "\r\n");
+    *cursor += length + (starts_with(start + length, "\r\n") ? 2 : start[length] != 0);
+    return copy_bytes(start, length);
+}
+
+rhi_bytes read_file(const char *path) {
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return (rhi_bytes){0};
+    buffer contents = {0};
+    char chunk[16384];
+    size_t size;
+    do {
+        size = fread(chunk, 1, sizeof chunk, file);
+        append(&contents, chunk, size);
+    } while (size && contents.size <= MAX_FILE_SIZE);
+    int error = ferror(file) ? errno : size ? EFBIG : 0;
+    fclose(file);
+    errno = error;
+    return error ? (rhi_bytes){0} : (rhi_bytes){contents.data, contents.size};
+}
+
+static bool move_over(const char *from, const char *to) {
+#ifdef _WIN32
+    errno = EACCES;
+    return MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING);
+#else
+    return rename(from, to) == 0;
+#endif
+}
+
+void write_file(const char *path, const void *data, size_t size) {
+    const char *temporary = format_text("%s.%d.tmp", path, (int)getpid());
+    FILE *file = fopen(temporary, "wb");
+    bool written = file && fwrite(data, 1, size, file) == size;
+    if (!file || fclose(file) != 0 || !written || !move_over(temporary, path)) {
+        int error = errno;
+        remove(temporary);
+        fail("cannot write %s: %s", path, strerror(error));
+    }
+}

@@ -1,0 +1,126 @@
+#include "program.h"
+
+#include <string.h>
+
+enum {
+    WORD_SIZE = 4
+};
+
+void add_target(shader_program *program, shader_target target) {
+    uint32_t index = 0;
+    while (index < program->target_count && strcmp(program->targets[index].name, target.name) != 0)
+        index++;
+    if (index == RHI_PACKAGE_MAX_TARGETS)
+        fail("%s: a package holds at most %d targets", program->source.path,
+             RHI_PACKAGE_MAX_TARGETS);
+    program->targets[index] = target;
+    program->target_count += index == program->target_count;
+}
+
+static void read_target(const shader_program *program, rhi_bytes bytes, const char *name,
+                        rhi_package *package) {
+    char cause[256];
+    if (rhi_package_read(bytes, name, package, cause, sizeof cause) != RHI_OK)
+        source_error(&program->source, 0, "%s", cause);
+}
+
+void load_package(shader_program *program, rhi_bytes bytes) {
+    read_target(program, bytes, "spirv", &program->package);
+    shader_target target;
+    for (uint32_t i = 0; (target.name = rhi_package_code_target(bytes, i)) != NULL; i++) {
+        rhi_package package;
+        read_target(program, bytes, target.name, &package);
+        memcpy(target.code, package.code, sizeof target.code);
+        add_target(program, target);
+    }
+}
+
+static void put_word(buffer *bytes, size_t index, size_t value) {
+    for (int i = 0; i < WORD_SIZE; i++)
+        bytes->data[index * WORD_SIZE + i] = (char)(value >> 8 * i & 0xff);
+}
+
+static void put_name(buffer *bytes, size_t index, const char *name) {
+    put_word(bytes, index, bytes->size);
+    append(bytes, name, strlen(name) + 1);
+}
+
+static void put_info(buffer *bytes, const rhi_shader_info *info) {
+    uint32_t stages = 0;
+    for (int stage = 0; stage < RHI_STAGE_COUNT; stage++)
+        stages |= (uint32_t)info->has_stage[stage] << stage;
+    put_word(bytes, RHI_HEADER_STAGES, stages);
+    put_word(bytes, RHI_HEADER_FLAGS,
+             (info->reads_vertex_index ? RHI_PACKAGE_READS_VERTEX_INDEX : 0) |
+                 (info->reads_instance_index ? RHI_PACKAGE_READS_INSTANCE_INDEX : 0));
+    for (int i = 0; i < 3; i++)
+        put_word(bytes, RHI_HEADER_WORKGROUP_SIZE + i, info->workgroup_size[i]);
+    for (int i = 0; i < RHI_MAX_VERTEX_ATTRIBUTES; i++)
+        put_word(bytes, RHI_HEADER_VERTEX_INPUTS + i, info->vertex_inputs[i]);
+    for (int i = 0; i < RHI_MAX_COLOR_TARGETS; i++)
+        put_word(bytes, RHI_HEADER_COLOR_OUTPUTS + i, info->color_outputs[i]);
+}
+
+static void put_binding(buffer *bytes, size_t entry, const rhi_package *package, uint32_t group,
+                        uint32_t binding) {
+    const rhi_binding_layout *layout = &package->layout.groups[group][binding];
+    put_word(bytes, entry + RHI_ENTRY_GROUP, group);
+    put_word(bytes, entry + RHI_ENTRY_BINDING, binding);
+    put_word(bytes, entry + RHI_ENTRY_TYPE, layout->type);
+    put_word(bytes, entry + RHI_ENTRY_FLAGS, layout->flags);
+    put_word(bytes, entry + RHI_ENTRY_MIN_SIZE, layout->min_size);
+    put_word(bytes, entry + RHI_ENTRY_TEXTURE_TYPE, layout->texture_type);
+    put_word(bytes, entry + RHI_ENTRY_SCALAR, layout->scalar);
+    put_word(bytes, entry + RHI_ENTRY_STORAGE_FORMAT, layout->storage_format);
+    put_name(bytes, entry + RHI_ENTRY_NAME, package->binding_names[group][binding]);
+}
+
+static void put_code(buffer *bytes, size_t entry, const shader_target *target, rhi_stage stage) {
+    put_name(bytes, entry + RHI_CODE_TARGET, target->name);
+    while (bytes->size % RHI_PACKAGE_CODE_ALIGNMENT)
+        append(bytes, "", 1);
+    put_word(bytes, entry + RHI_CODE_STAGE, stage);
+    put_word(bytes, entry + RHI_CODE_OFFSET, bytes->size);
+    put_word(bytes, entry + RHI_CODE_SIZE, target->code[stage].size);
+    append(bytes, target->code[stage].data, target->code[stage].size);
+}
+
+rhi_bytes build_package(const shader_program *program) {
+    const rhi_package *package = &program->package;
+    size_t binding_count = 0, code_count = 0;
+    for (uint32_t i = 0; i < RHI_MAX_BIND_GROUPS * RHI_MAX_BINDINGS; i++)
+        binding_count += package->binding_names[i / RHI_MAX_BINDINGS][i % RHI_MAX_BINDINGS] != NULL;
+    EACH_STAGE(stage, program) {
+        code_count += program->target_count;
+    }
+    size_t table_size = WORD_SIZE * (RHI_HEADER_WORDS + binding_count * RHI_ENTRY_WORDS +
+                                     code_count * RHI_CODE_WORDS);
+    buffer bytes = {0};
+    append(&bytes, allocate(table_size), table_size);
+    memcpy(bytes.data, RHI_PACKAGE_MAGIC, WORD_SIZE);
+    put_word(&bytes, RHI_HEADER_VERSION, RHI_PACKAGE_VERSION);
+    put_word(&bytes, RHI_HEADER_PUSH_CONSTANT_SIZE, package->layout.push_constant_size);
+    put_word(&bytes, RHI_HEADER_BINDING_COUNT, binding_count);
+    put_word(&bytes, RHI_HEADER_CODE_COUNT, code_count);
+    put_info(&bytes, &package->info);
+
+    size_t entry = RHI_HEADER_WORDS;
+    for (uint32_t i = 0; i < RHI_MAX_BIND_GROUPS * RHI_MAX_BINDINGS; i++) {
+        if (package->binding_names[i / RHI_MAX_BINDINGS][i % RHI_MAX_BINDINGS]) {
+            put_binding(&bytes, entry, package, i / RHI_MAX_BINDINGS, i % RHI_MAX_BINDINGS);
+            entry += RHI_ENTRY_WORDS;
+        }
+    }
+    for (uint32_t i = 0; i < program->target_count; i++) {
+        EACH_STAGE(stage, program) {
+            put_code(&bytes, entry, &program->targets[i], stage);
+            entry += RHI_CODE_WORDS;
+        }
+    }
+    if (bytes.size > UINT32_MAX)
+        fail("%s: the package would pass 4 GiB", program->source.path);
+    put_word(&bytes, RHI_HEADER_SIZE, bytes.size);
+    put_word(&bytes, RHI_HEADER_CHECKSUM,
+             rhi_package_checksum((const unsigned char *)bytes.data, bytes.size));
+    return (rhi_bytes){bytes.data, bytes.size};
+}
