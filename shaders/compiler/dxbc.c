@@ -66,7 +66,7 @@ shader_target compile_dxbc(const shader_program *program) {
 #endif
     shader_target target = {.name = "dxbc"};
     stage_texts hlsl = translate_to_hlsl(program, false);
-    EACH_STAGE(stage, program) {
+    EACH_STAGE (stage, program) {
         const char *log;
         target.code[stage] = compile_hlsl(hlsl.text[stage], stage, &log);
         if (!target.code[stage].size)

@@ -37,7 +37,8 @@ static void offer_text(invocation *run, const char *placeholder, const char *suf
 
 shader_target compile_external(const shader_program *program, const char *option,
                                const char *scratch) {
-    size_t length = strspn(option, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-");
+    size_t length =
+        strspn(option, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-");
     const char *command = option + length + 1;
     if (!length || length > MAX_TARGET_NAME || option[length] != '=' ||
         !strstr(command, "{output}"))
@@ -50,7 +51,7 @@ shader_target compile_external(const shader_program *program, const char *option
     stage_texts hlsl = strstr(command, "{hlsl}") ? translate_to_hlsl(program, false) : none;
     stage_texts glsl = strstr(command, "{glsl}") ? translate_to_glsl(program) : none;
     const char *json = strstr(command, "{reflection}") ? reflection_json(program) : NULL;
-    EACH_STAGE(stage, program) {
+    EACH_STAGE (stage, program) {
         invocation run = {
             .command = replace_all(command, "{stage}", stage_name(stage)),
             .scratch = format_text("%s.%s.%s", scratch, target.name, stage_name(stage)),

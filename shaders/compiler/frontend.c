@@ -153,7 +153,7 @@ void compile_glsl(shader_program *program) {
     if (!glslang_initialize_process())
         fail("glslang cannot start");
     find_stages(program);
-    EACH_STAGE(stage, program) {
+    EACH_STAGE (stage, program) {
         compile_stage(program, stage, stage == RHI_STAGE_VERTEX ? vertex_main : NULL);
         spirv_module module = spirv_index(program->package.code[stage]);
         if (spirv_builtin(&module, SpvBuiltInFragDepth))

@@ -45,12 +45,14 @@ stage_texts translate_to_glsl(const shader_program *program) {
         {SPVC_COMPILER_OPTION_GLSL_EMIT_PUSH_CONSTANT_AS_UNIFORM_BUFFER, true},
     };
     stage_texts glsl = {0};
-    EACH_STAGE(stage, program) {
+    EACH_STAGE (stage, program) {
         cross_stage cross =
             cross_open(program, stage, SPVC_BACKEND_GLSL, program->package.code[stage]);
         for (size_t i = 0; i < COUNT_OF(types); i++)
             assign_slots(&cross, types[i]);
-        glsl.text[stage] = cross_translate(&cross, options, COUNT_OF(options));
+        /* A stand-in for drivers without draw parameters; it would be a resource with no slot. */
+        glsl.text[stage] = replace_all(cross_translate(&cross, options, COUNT_OF(options)),
+                                       "uniform int SPIRV_Cross_BaseInstance;", "");
     }
     return glsl;
 }
@@ -60,7 +62,7 @@ shader_target compile_console(const shader_program *program) {
         CSIM_COMPILER_VERTEX, CSIM_COMPILER_FRAGMENT, CSIM_COMPILER_COMPUTE};
     shader_target target = {.name = "console"};
     stage_texts glsl = translate_to_glsl(program);
-    EACH_STAGE(stage, program) {
+    EACH_STAGE (stage, program) {
         csim_compiler_output output;
         if (csim_compile(stages[stage], glsl.text[stage], &output))
             source_error(&program->source, 0, "the console's compiler refuses the %s stage: %s",

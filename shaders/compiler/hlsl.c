@@ -150,7 +150,7 @@ static void link_signatures(const shader_program *program, stage_texts *hlsl) {
 
 stage_texts translate_to_hlsl(const shader_program *program, bool with_lines) {
     stage_texts hlsl = {0};
-    EACH_STAGE(stage, program) {
+    EACH_STAGE (stage, program) {
         hlsl.text[stage] = translate_stage(program, stage, with_lines);
     }
     if (hlsl.text[RHI_STAGE_FRAGMENT])

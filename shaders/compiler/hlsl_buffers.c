@@ -8,8 +8,8 @@
 #define RAW_TYPE "RWByteAddressBuffer "
 
 /* In a definition @ stands for the buffer. */
-#define ATOMIC(name, type)                                                           \
-    "void @_" name "(uint at, " type " value, out " type " old)\n"                   \
+#define ATOMIC(name, type)                                         \
+    "void @_" name "(uint at, " type " value, out " type " old)\n" \
     "{ uint was; " name "(@[at >> 2], asuint(value), was); old = (" type ")was; }\n"
 #define COMPARE_EXCHANGE(type)                                                                  \
     "void @_InterlockedCompareExchange(uint at, " type " expected, " type " value, out " type   \
@@ -19,7 +19,7 @@
 /* The elements are unsigned, so the native operation would compare them as such. */
 #define SIGNED_EXTREME(name, pick)                                                        \
     "void @_" name "(uint at, int value, out int old)\n"                                  \
-    "{ uint was = 0u, expected; [allow_uav_condition] do { expected = was;\n"             \
+    "{ uint was = 0u, expected; [loop] do { expected = was;\n"                            \
     "  InterlockedCompareExchange(@[at >> 2], expected, asuint(" pick "(asint(expected)," \
     " value)), was); } while (was != expected); old = asint(was); }\n"
 #define ANY_SIGN(name) name, ATOMIC(name, "uint") ATOMIC(name, "int")

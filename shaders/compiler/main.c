@@ -89,7 +89,7 @@ static void compile_source(shader_program *program, const options *given, rhi_by
     source_load(&program->source, contents, given->include_folders, given->defines);
     compile_glsl(program);
     cross_stage stages[RHI_STAGE_COUNT];
-    EACH_STAGE(stage, program) {
+    EACH_STAGE (stage, program) {
         check_portability(program, stage);
         stages[stage] = cross_open(program, stage, SPVC_BACKEND_NONE, program->package.code[stage]);
     }
@@ -126,7 +126,7 @@ static void print(const shader_program *program, const char *what) {
         fail("--print takes hlsl, glsl or reflection, not \"%s\"", what);
     stage_texts texts =
         !strcmp(what, "hlsl") ? translate_to_hlsl(program, false) : translate_to_glsl(program);
-    EACH_STAGE(stage, program) {
+    EACH_STAGE (stage, program) {
         printf("// ---- %s stage\n%s", stage_name(stage), texts.text[stage]);
     }
 }

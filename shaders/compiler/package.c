@@ -90,7 +90,7 @@ rhi_bytes build_package(const shader_program *program) {
     size_t binding_count = 0, code_count = 0;
     for (uint32_t i = 0; i < RHI_MAX_BIND_GROUPS * RHI_MAX_BINDINGS; i++)
         binding_count += package->binding_names[i / RHI_MAX_BINDINGS][i % RHI_MAX_BINDINGS] != NULL;
-    EACH_STAGE(stage, program) {
+    EACH_STAGE (stage, program) {
         code_count += program->target_count;
     }
     size_t table_size = WORD_SIZE * (RHI_HEADER_WORDS + binding_count * RHI_ENTRY_WORDS +
@@ -112,7 +112,7 @@ rhi_bytes build_package(const shader_program *program) {
         }
     }
     for (uint32_t i = 0; i < program->target_count; i++) {
-        EACH_STAGE(stage, program) {
+        EACH_STAGE (stage, program) {
             put_code(&bytes, entry, &program->targets[i], stage);
             entry += RHI_CODE_WORDS;
         }

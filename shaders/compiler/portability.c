@@ -95,10 +95,9 @@ static void check_builtins(const checker *check) {
 
 /* Only extensions that change nothing but the syntax can reach every target. */
 static void check_extensions(const checker *check) {
-    static const char allowed[] =
-        "GL_GOOGLE_include_directive GL_GOOGLE_cpp_style_line_directive "
-        "GL_EXT_control_flow_attributes GL_ARB_separate_shader_objects "
-        "GL_ARB_shading_language_420pack";
+    static const char allowed[] = "GL_GOOGLE_include_directive GL_GOOGLE_cpp_style_line_directive "
+                                  "GL_EXT_control_flow_attributes GL_ARB_separate_shader_objects "
+                                  "GL_ARB_shading_language_420pack";
     const char *text = check->program->preprocessed[check->stage];
     for (const char *at = text; (at = strstr(at, "#extension")) != NULL; at++) {
         const char *name = skip_spaces(at + strlen("#extension"));

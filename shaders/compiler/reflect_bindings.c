@@ -82,7 +82,7 @@ static rhi_format storage_format(SpvImageFormat format) {
 #define NORMALISED(spirv, rhi) FORMAT(spirv, rhi##_UNORM), FORMAT(spirv##Snorm, rhi##_SNORM)
 #define INTEGER(spirv, rhi) FORMAT(spirv##i, rhi##_SINT), FORMAT(spirv##ui, rhi##_UINT)
 #define WIDE(spirv, rhi) INTEGER(spirv, rhi), FORMAT(spirv##f, rhi##_FLOAT)
-#define CHANNELS(spirv, rhi)                                                               \
+#define CHANNELS(spirv, rhi)                                                                 \
     NORMALISED(spirv##8, rhi##8), INTEGER(spirv##8, rhi##8), NORMALISED(spirv##16, rhi##16), \
         WIDE(spirv##16, rhi##16), WIDE(spirv##32, rhi##32)
     static const rhi_format formats[] = {
@@ -175,7 +175,7 @@ static void mark_dynamic_buffers(shader_program *program, const cross_stage *sta
         uint32_t line = line_number(text, at);
         const char *name = skip_spaces(next_line(&at) + strlen(DYNAMIC_PRAGMA));
         bool found = false;
-        EACH_STAGE(stage, program) {
+        EACH_STAGE (stage, program) {
             resource block = find_block(&stages[stage], name);
             if (!block)
                 continue;
@@ -248,10 +248,10 @@ static void reflect_stage(shader_program *program, const cross_stage *cross) {
 }
 
 void reflect_bindings(shader_program *program, const cross_stage stages[RHI_STAGE_COUNT]) {
-    EACH_STAGE(stage, program) {
+    EACH_STAGE (stage, program) {
         reflect_stage(program, &stages[stage]);
     }
-    EACH_STAGE(stage, program) {
+    EACH_STAGE (stage, program) {
         mark_dynamic_buffers(program, stages, program->preprocessed[stage]);
     }
 }

@@ -18,8 +18,9 @@ static cJSON *add_element(cJSON *array) {
 
 static void add_binding(cJSON *bindings, const rhi_package *package, uint32_t group,
                         uint32_t binding) {
-    static const char *const types[] = {"none", "uniform_buffer", "readonly_buffer",
-                                        "writable_buffer", "sampled_texture", "storage_texture"};
+    static const char *const types[] = {
+        "none",           "uniform_buffer", "readonly_buffer", "writable_buffer", "sampled_texture",
+        "storage_texture"};
     static const char *const shapes[] = {"2d", "2d_array", "cube", "cube_array", "3d"};
     const rhi_binding_layout *layout = &package->layout.groups[group][binding];
     cJSON *entry = add_element(bindings);
@@ -64,7 +65,7 @@ const char *reflection_json(const shader_program *program) {
     cJSON *root = cJSON_CreateObject();
     cJSON_AddNumberToObject(root, "version", RHI_PACKAGE_VERSION);
     cJSON *stages = cJSON_AddArrayToObject(root, "stages");
-    EACH_STAGE(stage, program) {
+    EACH_STAGE (stage, program) {
         cJSON_AddItemToArray(stages, cJSON_CreateString(stage_name(stage)));
     }
     cJSON *targets = cJSON_AddArrayToObject(root, "targets");
