@@ -1,9 +1,10 @@
 // Images and meshes whose slow part is put off, and then done on worker threads.
 #include "base/workers.h"
-#include "formats/image.h"
+#include "formats/grey_maps.h"
 #include "formats/loader.h"
 #include "scene/assets.h"
 
+#include <stdio.h>
 #include <string.h>
 
 // Progress is reported, and results are stored, after each batch.
@@ -15,6 +16,7 @@ typedef struct ln_asset_job {
     ln_mesh mesh;
     ln_mesh_desc mesh_desc;
     ln_image image;
+    ln_texture_slot slot;
     const char *name; // the path, unless there is data
     const void *data;
     size_t size;
@@ -48,6 +50,7 @@ ln_image ln_loader_image_bytes(ln_loader *loader, const char *name, const void *
                                ln_texture_slot slot) {
     asset_job job = {.image = stand_in(loader, name, slot),
                      .name = ln_arena_string(&loader->scratch, name),
+                     .slot = slot,
                      .data = data,
                      .size = size};
     if (!job.image.id || (job.name && ln_array_push(&loader->jobs, job)))
@@ -63,12 +66,20 @@ static ln_image image_of_path(const ln_scene *scene, const char *path) {
     return desc && strcmp(desc->name, path) == 0 ? image : (ln_image){0};
 }
 
+// An image that may have been adapted to its slot isn't shared with other slots.
+static bool is_adaptable(ln_texture_slot slot) {
+    return slot == LN_TEXTURE_NORMAL || slot == LN_TEXTURE_OPACITY;
+}
+
 ln_image ln_loader_image_file(ln_loader *loader, const char *path, ln_texture_slot slot) {
-    ln_image image = image_of_path(loader->scene, path);
-    if (image.id || ln_string_map_get(&loader->image_of_path, path, &image.id))
+    bool adaptable = is_adaptable(slot);
+    char key[LN_MAX_PATH + 8];
+    snprintf(key, sizeof key, "%d %s", adaptable ? (int)slot : 0, path);
+    ln_image image = adaptable ? (ln_image){0} : image_of_path(loader->scene, path);
+    if (image.id || ln_string_map_get(&loader->image_of_path, key, &image.id))
         return image;
     image = ln_loader_image_bytes(loader, path, NULL, 0, slot);
-    if (image.id && !ln_string_map_put(&loader->image_of_path, path, image.id))
+    if (image.id && !ln_string_map_put(&loader->image_of_path, key, image.id))
         return (ln_image){ln_fail_memory(loader->error)};
     return image;
 }
@@ -99,6 +110,7 @@ static bool decode_image(const asset_job *job, ln_bitmap *bitmap, ln_error *erro
         !ln_image_prepare(&bitmap->desc, error))
         return ln_fail_within(error, "%s", job->name);
     bitmap->desc.name = job->name;
+    ln_adapt_grey_map(bitmap, job->slot);
     return true;
 }
 
@@ -115,7 +127,8 @@ static uint32_t store_image(ln_scene *scene, const asset_job *job, const ln_bitm
                             ln_error *error) {
     uint32_t id =
         ln_image_adopt(scene, job->image.id ? &job->image.id : NULL, &bitmap->desc, error);
-    if (!id || job->data || ln_string_map_put(&scene->image_of_path, job->name, id))
+    if (!id || job->data || is_adaptable(job->slot) ||
+        ln_string_map_put(&scene->image_of_path, job->name, id))
         return id;
     ln_image_destroy(scene, (ln_image){id});
     return ln_fail_memory(error);

@@ -12,6 +12,7 @@ static const struct {
     {"gltf", ln_read_gltf},
     {"glb", ln_read_gltf},
     {"obj", ln_read_obj},
+    {"dae", ln_read_collada},
 };
 
 static ln_reader *reader_for(const char *path, ln_error *error) {

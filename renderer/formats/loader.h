@@ -72,7 +72,7 @@ bool ln_loader_progress(ln_loader *loader, uint32_t done, uint32_t total);
 // The next three return an id at once and fill the object in later. An image that can't be decoded
 // is a warning, and remains one pixel that is neutral for `slot`.
 
-// The same path gives the same image.
+// The same path gives the same image. Grey pictures are adapted to `slot`: see grey_maps.h.
 ln_image ln_loader_image_file(ln_loader *loader, const char *path, ln_texture_slot slot);
 // `data`, and what `desc` points to, must last until ln_loader_finish_assets.
 ln_image ln_loader_image_bytes(ln_loader *loader, const char *name, const void *data, size_t size,
@@ -93,6 +93,8 @@ ln_node ln_loader_node(ln_loader *loader, const ln_node_desc *desc);
 bool ln_loader_instance(ln_loader *loader, const ln_instance_desc *desc);
 bool ln_loader_camera(ln_loader *loader, const ln_camera_desc *desc);
 bool ln_loader_clip(ln_loader *loader, const ln_clip_desc *desc);
+// For surfaces that the file gives no material.
+ln_material ln_loader_plain_material(ln_loader *loader);
 bool ln_loader_spend_on_mesh(ln_loader *loader, const ln_mesh_desc *desc);
 
 // Keeps the four heaviest.

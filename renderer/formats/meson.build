@@ -2,6 +2,7 @@ renderer_sources += files(
   'asset_jobs.c',
   'collada_source.c',
   'dds.c',
+  'grey_maps.c',
   'image.c',
   'load.c',
   'loader.c',
@@ -11,3 +12,4 @@ renderer_sources += files(
 )
 subdir('gltf')
 subdir('obj')
+subdir('collada')

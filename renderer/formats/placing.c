@@ -44,6 +44,11 @@ bool ln_loader_clip(ln_loader *loader, const ln_clip_desc *desc) {
     return clip.id != 0;
 }
 
+ln_material ln_loader_plain_material(ln_loader *loader) {
+    ln_material_desc grey = {.base_color = {0.8f, 0.8f, 0.8f, 1}, .roughness = 0.6f};
+    return ln_material_create(loader->scene, &grey, loader->error);
+}
+
 bool ln_loader_spend_on_mesh(ln_loader *loader, const ln_mesh_desc *desc) {
     uint64_t corners = desc->indices ? desc->index_count : desc->vertex_count;
     corners *= desc->topology == LN_TRIANGLE_STRIP || desc->topology == LN_TRIANGLE_FAN ? 3 : 1;

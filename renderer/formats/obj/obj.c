@@ -172,10 +172,8 @@ static bool select_batch(obj_file *obj, ln_topology topology) {
     ln_loader *loader = obj->loader;
     if (obj->batch && obj->batch->topology == topology)
         return true;
-    if (!obj->material.id && !obj->default_material.id) {
-        ln_material_desc grey = {.base_color = {0.8f, 0.8f, 0.8f, 1}, .roughness = 0.6f};
-        obj->default_material = ln_material_create(loader->scene, &grey, loader->error);
-    }
+    if (!obj->material.id && !obj->default_material.id)
+        obj->default_material = ln_loader_plain_material(loader);
     obj_batch batch = {.material = obj->material.id ? obj->material : obj->default_material,
                        .topology = topology};
     if (!ln_string_map_get(&obj->nodes, obj->object, &batch.node.id))

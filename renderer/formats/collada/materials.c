@@ -1,0 +1,169 @@
+// The common profile's effects, as the nearest physically based materials.
+#include "base/text.h"
+#include "formats/collada/collada.h"
+#include "formats/polygons.h"
+
+#include <math.h>
+
+typedef struct effect_reader {
+    dae_file *dae;
+    dae_element shader;
+    ln_string_map parameter_of_sid;
+    LN_ARRAY(dae_element) parameters;
+    ln_material_desc desc;
+} effect_reader;
+
+// Copies an element's text without the white space around it.
+static const char *trimmed(dae_element element, char text[LN_MAX_PATH]) {
+    const char *start = ln_skip_space(ln_xml_text(element));
+    size_t length = LN_MIN(strlen(start), LN_MAX_PATH - 1);
+    while (length && ln_is_space(start[length - 1]))
+        length--;
+    memcpy(text, start, length);
+    text[length] = 0;
+    return text;
+}
+
+static dae_element parameter(const effect_reader *effect, const char *sid) {
+    uint32_t index;
+    return ln_string_map_get(&effect->parameter_of_sid, sid, &index)
+               ? effect->parameters.items[index]
+               : NULL;
+}
+
+// A property's <color> or <float>, written in place or as a reference to a parameter.
+static dae_element value_of(const effect_reader *effect, const char *name) {
+    LN_XML_EACH (child, ln_xml_child(effect->shader, name), NULL) {
+        if (ln_dae_is(child, "color") || ln_dae_is(child, "float"))
+            return child;
+        LN_XML_EACH (value, parameter(effect, ln_xml_string(child, "ref")), NULL) {
+            if (strncmp(value->name, "float", 5) == 0)
+                return value;
+        }
+    }
+    return NULL;
+}
+
+static ln_color color_of(const effect_reader *effect, const char *name, float grey) {
+    float v[4] = {grey, grey, grey, 1};
+    ln_dae_numbers(value_of(effect, name), v, 4);
+    return (ln_color){v[0], v[1], v[2], v[3]};
+}
+
+static ln_wrap wrap_of(dae_element mode) {
+    const char *text = ln_xml_text(mode);
+    return strstr(text, "MIRROR")                            ? LN_WRAP_MIRROR
+           : strstr(text, "CLAMP") || strstr(text, "BORDER") ? LN_WRAP_CLAMP
+                                                             : LN_WRAP_REPEAT;
+}
+
+// A texture names a sampler, which names a surface (1.4) or an image (1.5). Many exporters name the
+// image at once.
+static bool read_texture(effect_reader *effect, dae_element property, ln_texture_slot slot) {
+    dae_file *dae = effect->dae;
+    dae_element texture = ln_xml_child(property, "texture");
+    if (!texture)
+        return true;
+    char text[LN_MAX_PATH], reference[LN_MAX_PATH];
+    const char *id = ln_xml_string(texture, "texture");
+    dae_element sampler = ln_xml_child(parameter(effect, id), "sampler2D");
+    if (ln_xml_child(sampler, "instance_image"))
+        id = ln_xml_string(ln_xml_child(sampler, "instance_image"), "url");
+    else if (sampler)
+        id = trimmed(ln_xml_find(parameter(effect, trimmed(ln_xml_child(sampler, "source"), text)),
+                                 "init_from"),
+                     text);
+    dae_element from = ln_xml_child(ln_dae_element(dae, "image", id), "init_from");
+    if (!*trimmed(ln_xml_child(from, "ref") ? ln_xml_child(from, "ref") : from, text))
+        return ln_loader_warn(dae->loader, "%s: line %u: the texture leads to no image file",
+                              dae->loader->desc->path, texture->line);
+    ln_path_of_uri(dae->loader->folder, text, reference);
+    effect->desc.textures[slot] = (ln_texture){
+        .image = ln_loader_image_reference(dae->loader, reference, dae->loader->desc->path, slot),
+        .sampler = {.wrap_u = wrap_of(ln_xml_child(sampler, "wrap_s")),
+                    .wrap_v = wrap_of(ln_xml_child(sampler, "wrap_t"))}};
+    return effect->desc.textures[slot].image.id != 0;
+}
+
+static float read_opacity(const effect_reader *effect) {
+    const char *mode = ln_xml_string(ln_xml_child(effect->shader, "transparent"), "opaque");
+    ln_color color = color_of(effect, "transparent", 0);
+    float amount = strncmp(mode, "RGB", 3) == 0
+                       ? 0.212671f * color.r + 0.715160f * color.g + 0.072169f * color.b
+                       : color.a;
+    amount *= ln_dae_number(value_of(effect, "transparency"), 1);
+    float opacity = strstr(mode, "ZERO") ? 1 - amount : amount;
+    // Several exporters have it backwards, and nobody models what can't be seen.
+    return opacity <= 0 ? 1 : fminf(opacity, 1);
+}
+
+static bool read_shader(effect_reader *effect) {
+    ln_material_desc *desc = &effect->desc;
+    dae_element shader = effect->shader;
+    bool unlit = ln_dae_is(shader, "constant");
+    const char *base = unlit ? "emission" : "diffuse";
+    if (!read_texture(effect, ln_xml_child(shader, base), LN_TEXTURE_BASE_COLOR) ||
+        !read_texture(effect, ln_xml_child(shader, "transparent"), LN_TEXTURE_OPACITY) ||
+        (!unlit && !read_texture(effect, ln_xml_child(shader, "emission"), LN_TEXTURE_EMISSIVE)))
+        return false;
+    desc->shading = unlit ? LN_SHADING_UNLIT : LN_SHADING_PBR;
+    desc->base_color =
+        color_of(effect, base, desc->textures[LN_TEXTURE_BASE_COLOR].image.id ? 1 : 0.8f);
+    desc->base_color.a = read_opacity(effect);
+    if (desc->base_color.a < 1 || desc->textures[LN_TEXTURE_OPACITY].image.id)
+        desc->blend = LN_BLEND_ALPHA;
+    ln_color emission = color_of(effect, "emission", 0), specular = color_of(effect, "specular", 0);
+    if (!unlit)
+        desc->emissive = (ln_vec3){emission.r, emission.g, emission.b};
+    desc->roughness = ln_roughness_of_shininess(ln_dae_number(value_of(effect, "shininess"), 0));
+    if (specular.r + specular.g + specular.b <= 0 &&
+        !ln_xml_child(ln_xml_child(shader, "specular"), "texture"))
+        desc->specular = LN_ZERO;
+    return true;
+}
+
+static bool read_effect(effect_reader *effect, dae_element element) {
+    ln_loader *loader = effect->dae->loader;
+    dae_element profile = ln_xml_child(element, "profile_COMMON"), bump = NULL;
+    LN_XML_EACH (child, ln_xml_child(profile, "technique"), NULL) {
+        if (ln_dae_is(child, "constant") || ln_dae_is(child, "lambert") ||
+            ln_dae_is(child, "phong") || ln_dae_is(child, "blinn"))
+            effect->shader = child;
+    }
+    for (dae_element at = element; at; at = ln_xml_walk(at, element)) {
+        if (!ln_loader_spend(loader, sizeof *at))
+            return false;
+        // These two are in each exporter's own <extra>.
+        effect->desc.double_sided |= ln_dae_is(at, "double_sided") && ln_dae_number(at, 0) != 0;
+        bump = ln_dae_is(at, "bump") ? at : bump;
+        if (ln_dae_is(at, "newparam") && *ln_xml_string(at, "sid") &&
+            !(ln_array_push(&effect->parameters, at) &&
+              ln_string_map_put(&effect->parameter_of_sid, ln_xml_string(at, "sid"),
+                                effect->parameters.count - 1)))
+            return ln_fail_memory(loader->error);
+    }
+    return read_shader(effect) && read_texture(effect, bump, LN_TEXTURE_NORMAL);
+}
+
+bool ln_dae_read_materials(dae_file *dae) {
+    ln_loader *loader = dae->loader;
+    bool ok = true;
+    for (dae_entry *entry = dae->entries.items;
+         ok && entry && entry < dae->entries.items + dae->entries.count; entry++) {
+        if (!ln_dae_is(entry->element, "material"))
+            continue;
+        dae_element instance = ln_xml_child(entry->element, "instance_effect");
+        const dae_entry *used =
+            instance ? ln_dae_follow(dae, instance, "url", "effect", &ok) : NULL;
+        effect_reader effect = {.dae = dae, .desc.name = ln_dae_name(entry->element)};
+        if (ok && read_effect(&effect, used ? used->element : NULL) &&
+            ln_loader_spend(loader, sizeof effect.desc))
+            entry->material = ln_material_create(loader->scene, &effect.desc, loader->error);
+        ok = entry->material.id != 0;
+        dae->any_blended |= effect.desc.blend == LN_BLEND_ALPHA;
+        loader->report->materials++;
+        ln_array_free(&effect.parameters);
+        ln_string_map_free(&effect.parameter_of_sid);
+    }
+    return ok;
+}

@@ -1,0 +1,8 @@
+renderer_sources += files(
+  'animations.c',
+  'collada.c',
+  'geometry.c',
+  'materials.c',
+  'nodes.c',
+  'skins.c',
+)

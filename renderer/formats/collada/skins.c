@@ -1,0 +1,152 @@
+// Controllers. A morph controller shows its base mesh.
+#include "base/maths.h"
+#include "formats/collada/collada.h"
+
+static const ln_collada_source *source_of(dae_file *dae, dae_element skin, const char *parent,
+                                          const char *semantic, bool names) {
+    dae_element input = ln_dae_input(ln_xml_child(skin, parent), semantic);
+    const dae_entry *entry = input ? ln_dae_source(dae, input) : NULL;
+    if (entry && names == (entry->source.names != NULL))
+        return &entry->source;
+    if (entry || !input)
+        ln_fail_format(dae->loader->error, "line %u: the skin's <%s> has no usable %s", skin->line,
+                       parent, semantic);
+    return NULL;
+}
+
+// Joint `joint_count` stands for the bind shape itself: index -1, and vertices that have no
+// weights.
+static ln_vertex_joints *read_weights(dae_file *dae, dae_element skin, uint32_t joint_count,
+                                      uint32_t *count) {
+    ln_loader *loader = dae->loader;
+    dae_element table = ln_xml_child(skin, "vertex_weights");
+    const ln_collada_source *weights = source_of(dae, skin, "vertex_weights", "WEIGHT", false);
+    ln_collada_indices sizes, pairs;
+    if (!weights ||
+        !ln_collada_read_indices(ln_xml_child(table, "vcount"), &loader->scratch, &sizes,
+                                 loader->error) ||
+        !ln_collada_read_indices(ln_xml_child(table, "v"), &loader->scratch, &pairs, loader->error))
+        return NULL;
+    uint64_t joint_at = ln_collada_unsigned(ln_dae_input(table, "JOINT"), "offset", 0);
+    uint64_t weight_at = ln_collada_unsigned(ln_dae_input(table, "WEIGHT"), "offset", 1);
+    uint64_t stride = LN_MAX(joint_at, weight_at) + 1, next = 0;
+    ln_vertex_joints *vertices = ln_loader_new(loader, ln_vertex_joints, sizes.count);
+    for (uint32_t i = 0; vertices && i < sizes.count; i++) {
+        for (int32_t k = 0; k < sizes.values[i]; k++, next += stride) {
+            if (next + stride > pairs.count ||
+                pairs.values[next + joint_at] >= (int32_t)joint_count ||
+                (uint32_t)pairs.values[next + weight_at] >= weights->count) {
+                ln_fail_format(loader->error, "line %u: a joint or weight of vertex %u is missing",
+                               table->line, i);
+                return NULL;
+            }
+            ln_add_influence(
+                &vertices[i], LN_MIN((uint32_t)pairs.values[next + joint_at], joint_count),
+                weights->values[(size_t)pairs.values[next + weight_at] * weights->width]);
+        }
+        if (vertices[i].weights[0] == 0)
+            ln_add_influence(&vertices[i], joint_count, 1);
+    }
+    *count = sizes.count;
+    return vertices;
+}
+
+// Maps the sids below `top`, which isn't in the map yet, to nodes.
+static bool note_sids(dae_file *dae, dae_element top, ln_string_map *nodes) {
+    for (dae_element at = top; at; at = ln_xml_walk(at, top)) {
+        const char *sid = ln_dae_is(at, "node") ? ln_xml_attribute(at, "sid") : NULL;
+        const dae_placement *place = sid ? ln_dae_placement(dae, at) : NULL;
+        if (!ln_loader_spend(dae->loader, 8))
+            return false;
+        if (place && !ln_string_map_get(nodes, sid, NULL) &&
+            !ln_string_map_put(nodes, sid, place->node.id))
+            return ln_fail_memory(dae->loader->error);
+    }
+    return true;
+}
+
+// A joint is named by its sid within the instance's skeletons, or by its id.
+static bool find_joints(dae_file *dae, dae_element instance, const ln_collada_source *names,
+                        ln_node *joints) {
+    ln_string_map nodes = {0};
+    bool ok = true;
+    LN_XML_EACH (skeleton, instance, "skeleton") {
+        ok = ok && note_sids(dae, ln_dae_element(dae, "node", ln_xml_text(skeleton)), &nodes);
+    }
+    if (ok && nodes.count < names->count)
+        ok = note_sids(dae, ln_xml_child(dae->root, "library_visual_scenes"), &nodes);
+    for (uint32_t i = 0; ok && i < names->count; i++) {
+        const char *name = names->names[(size_t)i * names->width];
+        const dae_placement *place = ln_dae_placement(dae, ln_dae_element(dae, "node", name));
+        if (!ln_string_map_get(&nodes, name, &joints[i].id) && place)
+            joints[i] = place->node;
+        if (!joints[i].id)
+            ok = ln_loader_warn(dae->loader, "%s: line %u: the joint '%s' is not in the scene",
+                                dae->loader->desc->path, instance->line, name);
+    }
+    ln_string_map_free(&nodes);
+    return ok;
+}
+
+static ln_skin create_skin(dae_file *dae, dae_element instance, dae_element skin,
+                           const ln_collada_source *names) {
+    ln_loader *loader = dae->loader;
+    const ln_collada_source *inverses = source_of(dae, skin, "joints", "INV_BIND_MATRIX", false);
+    if (!inverses || !ln_loader_spend(loader, (uint64_t)(names->count + 1) * 4 * sizeof(ln_mat4)))
+        return (ln_skin){0};
+    if (inverses->width != 16 || inverses->count < names->count)
+        return (ln_skin){ln_fail_format(
+            loader->error, "line %u: the skin lacks a matrix for each joint", skin->line)};
+    ln_node *joints = ln_loader_new(loader, ln_node, names->count + 1);
+    ln_mat4 *binds = ln_loader_new(loader, ln_mat4, names->count + 1);
+    if (!joints || !binds || !find_joints(dae, instance, names, joints))
+        return (ln_skin){0};
+    ln_mat4 shape = LN_IDENTITY;
+    ln_dae_numbers(ln_xml_child(skin, "bind_shape_matrix"), shape.m, 16);
+    shape = ln_dae_matrix(shape.m);
+    for (size_t i = 0; i <= names->count; i++) {
+        ln_mat4 inverse = joints[i].id ? ln_dae_matrix(inverses->values + 16 * i) : LN_IDENTITY;
+        binds[i] = ln_multiply(&inverse, &shape);
+        joints[i] = joints[i].id ? joints[i] : dae->top;
+    }
+    return ln_skin_create(
+        loader->scene, &(ln_skin_desc){ln_dae_name(skin->parent), joints, binds, names->count + 1},
+        loader->error);
+}
+
+bool ln_dae_place_controller(dae_file *dae, dae_element instance, ln_node node) {
+    bool ok = true;
+    dae_entry *controller = ln_dae_follow(dae, instance, "url", "controller", &ok);
+    if (!controller)
+        return ok;
+    dae_element skin = ln_xml_child(controller->element, "skin");
+    dae_element morph =
+        ln_xml_child(skin ? ln_dae_element(dae, "controller", ln_xml_string(skin, "source"))
+                          : controller->element,
+                     "morph");
+    if (morph &&
+        !ln_loader_warn(dae->loader, "%s: its morph targets are ignored", dae->loader->desc->path))
+        return false;
+    const dae_entry *geometry = ln_dae_follow(dae,
+                                              morph  ? morph
+                                              : skin ? skin
+                                                     : controller->element,
+                                              "source", "geometry", &ok);
+    if (!geometry)
+        return ok;
+
+    const ln_collada_source *names = skin ? source_of(dae, skin, "joints", "JOINT", true) : NULL;
+    ln_skin id = names ? create_skin(dae, instance, skin, names) : (ln_skin){0};
+    if (skin && !id.id)
+        return false;
+    if (!controller->read) {
+        uint32_t count = 0;
+        const ln_vertex_joints *vertices =
+            names ? read_weights(dae, skin, names->count, &count) : NULL;
+        if ((names && !vertices) ||
+            !ln_dae_read_geometry(dae, geometry->element, vertices, count, &controller->parts))
+            return false;
+        controller->read = true;
+    }
+    return ln_dae_place_parts(dae, instance, controller->parts, node, id);
+}
