@@ -50,6 +50,7 @@ rhi_include = include_directories('rhi/include')
 subdir('backends')
 subdir('rhi')
 subdir('shaders')
+subdir('backends/bench')
 if get_option('renderer')
   subdir('renderer')
 endif

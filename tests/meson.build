@@ -4,3 +4,4 @@ if not cmocka_dep.found()
 endif
 
 subdir('console')
+subdir('vulkan')
