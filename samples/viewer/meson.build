@@ -32,3 +32,6 @@ lantern = executable(
   dependencies: viewer_deps,
   install: true,
 )
+
+# All that `./dev run` needs.
+alias_target('viewer', lantern)
