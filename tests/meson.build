@@ -1,3 +1,6 @@
+# The kit is a product, so it is built whether or not the tests are.
+subdir('conform')
+
 cmocka_dep = dependency('cmocka', required: get_option('tests'), include_type: 'system')
 if not cmocka_dep.found()
   subdir_done()

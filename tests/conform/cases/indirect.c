@@ -1,0 +1,106 @@
+#include "grid.h"
+
+enum {
+    OFFSET = 20 /* of the arguments, behind words that would draw something else */
+};
+
+static const rhi_draw_args draws[] = {{9, 2, 12, 0}, {0, 4, 0, 0}, {6, 3, 45, 7}, {12, 1, 0, 20}};
+static const rhi_draw_indexed_args indexed_draws[] = {
+    {9, 2, 60, 15, 3}, {9, 0, 0, 0, 0}, {12, 3, 0, -30, 11}, {6, 1, 6, 0, 0}};
+
+static rhi_buffer arguments(kit *t, const void *data, size_t size, bool in_upload_memory) {
+    uint32_t words[32] = {3, 1, 0, 0, 0};
+    memcpy(words + OFFSET / 4, data, size);
+    return (in_upload_memory ? kit_upload_buffer : kit_device_buffer)(t, words, OFFSET + size);
+}
+
+/* Asks for `desc.draw_count` of the draws, and expects the first `drawn`. */
+static void draw(grid *g, bool indexed, rhi_indirect_desc desc, uint32_t drawn) {
+    kit *t = g->canvas.t;
+    desc.offset = OFFSET;
+    desc.buffer = indexed ? arguments(t, indexed_draws, sizeof indexed_draws, g->ids)
+                          : arguments(t, draws, sizeof draws, !g->ids);
+    (indexed ? rhi_cmd_draw_indexed_indirect : rhi_cmd_draw_indirect)(g->canvas.list, &desc);
+    for (uint32_t i = 0; i < drawn; i++) {
+        if (indexed)
+            grid_expect_indexed(g, indexed_draws[i]);
+        else
+            grid_expect(g, draws[i]);
+    }
+}
+
+static void one_draw(kit *t) {
+    grid *g = grid_begin(t, false, NULL);
+    draw(g, t->variant, (rhi_indirect_desc){.draw_count = 1}, 1);
+    canvas_check(&g->canvas);
+}
+
+static void many_draws(kit *t) {
+    grid *g = grid_begin(t, false, NULL);
+    draw(g, t->variant, (rhi_indirect_desc){.draw_count = 4}, 4);
+    canvas_check(&g->canvas);
+}
+
+/* The direct draws show that nothing lingers in either direction. */
+static void bases(kit *t) {
+    grid *g = grid_begin(t, true, NULL);
+    grid_draw(g, (rhi_draw_args){3, 1, 90, 22});
+    draw(g, t->variant, (rhi_indirect_desc){.draw_count = 4}, 4);
+    grid_draw(g, (rhi_draw_args){3, 1, 93, 23});
+    canvas_check(&g->canvas);
+}
+
+static void check_count(kit *t, bool indexed, uint32_t stored, uint32_t most) {
+    const uint32_t counts[3] = {1, 1, stored};
+    grid *g = grid_begin(t, true, NULL);
+    draw(g, indexed,
+         (rhi_indirect_desc){.draw_count = most,
+                             .count_buffer = kit_device_buffer(t, counts, sizeof counts),
+                             .count_offset = 8},
+         stored < most ? stored : most);
+    canvas_check(&g->canvas);
+}
+
+static void count_lowers(kit *t) {
+    check_count(t, t->variant, 3, 4);
+}
+
+static void count_never_raises(kit *t) {
+    check_count(t, false, 1000, 3);
+}
+
+static void count_of_zero(kit *t) {
+    check_count(t, true, 0, 4);
+}
+
+static void dispatch(kit *t) {
+    uint32_t amount = kit_random(t), expected[16] = {0};
+    rhi_dispatch_args args = {11, t->variant, 1};
+    rhi_buffer words = kit_device_buffer(t, NULL, sizeof expected);
+    rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
+    rhi_cmd_buffer_barrier(list, words, RHI_STATE_COMMON, RHI_STATE_SHADER_WRITE);
+    kit_bind_job(t, list, &(kit_job){"count", {{.buffer = words}}, .push = RHI_BYTES(amount)});
+    rhi_cmd_dispatch_indirect(list, arguments(t, &args, sizeof args, false), OFFSET);
+    rhi_cmd_buffer_barrier(list, words, RHI_STATE_SHADER_WRITE, RHI_STATE_COMMON);
+    kit_run(t, list);
+    for (uint32_t i = 0; i < args.x * args.y; i++)
+        expected[i] = amount;
+    kit_check_buffer(t, words, expected, sizeof expected);
+}
+
+static const kit_case cases[] = {
+    {.name = "draw", one_draw, false},
+    {.name = "draw-indexed", one_draw, true},
+    {.name = "many-draws", many_draws, false},
+    {.name = "many-indexed-draws", many_draws, true},
+    {.name = "bases-reach-the-shader", bases, false},
+    {.name = "indexed-bases-reach-the-shader", bases, true},
+    {.name = "count-lowers", count_lowers, false, RHI_FEATURE_INDIRECT_COUNT},
+    {.name = "count-lowers-indexed", count_lowers, true, RHI_FEATURE_INDIRECT_COUNT},
+    {.name = "count-never-raises", count_never_raises, .needs = RHI_FEATURE_INDIRECT_COUNT},
+    {.name = "count-of-zero", count_of_zero, .needs = RHI_FEATURE_INDIRECT_COUNT},
+    {.name = "dispatch", dispatch, 1},
+    {.name = "dispatch-of-nothing", dispatch, 0},
+};
+
+KIT_STAGE(indirect, "draws and dispatches whose arguments are in buffers", cases);

@@ -1,0 +1,253 @@
+/* The device, its messages, and the beginning and end of a case. */
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "kit.h"
+#include "runner/system.h"
+
+struct kit_owned {
+    struct kit_owned *next;
+    void (*release)(kit *t, void *object);
+    void *object;
+};
+
+_Noreturn void kit_fail(kit *t, const char *format, ...) {
+    system_lock(); /* Never released: only the first thread to fail reports. */
+    char detail[KIT_DETAIL_SIZE];
+    int used = t->step[0] ? snprintf(detail, sizeof detail, "at: %s\n", t->step) : 0;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(detail + used, sizeof detail - (size_t)used, format, arguments);
+    va_end(arguments);
+    t->on_failure(t->user, detail);
+    abort();
+}
+
+void kit_step(kit *t, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(t->step, sizeof t->step, format, arguments);
+    va_end(arguments);
+}
+
+void kit_skip(kit *t, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(t->skip_reason, sizeof t->skip_reason, format, arguments);
+    va_end(arguments);
+}
+
+bool kit_needs_format(kit *t, rhi_format format, rhi_format_caps caps, uint32_t sample_count) {
+    rhi_format_support support = rhi_device_get_format_support(t->device, format);
+    const char *name = rhi_format_describe(format)->name;
+    if ((support.caps & caps) != caps)
+        kit_skip(t, "the backend reports %s without RHI_FORMAT_CAP bits 0x%x", name,
+                 caps & ~support.caps);
+    else if (sample_count > 1 && !(support.sample_counts & sample_count))
+        kit_skip(t, "the backend reports %s without %u samples", name, sample_count);
+    return !t->skip_reason[0];
+}
+
+static void receive_message(void *user, const rhi_message *message) {
+    kit *t = user;
+    if (message->severity == RHI_SEVERITY_INFO)
+        return;
+    system_lock();
+    bool in_case = t->case_name != NULL;
+    bool expected = t->expects_messages && message->id != RHI_MESSAGE_NATIVE_VALIDATION;
+    t->message_count++;
+    if (!in_case)
+        fprintf(stderr, "lantern-conform: %s\n", message->text);
+    if (!in_case && message->id != RHI_MESSAGE_BACKEND_PASSED_OVER)
+        snprintf(t->early_message, sizeof t->early_message, "%s: %s", message->id_name,
+                 message->text);
+    system_unlock();
+    if (in_case && !expected)
+        kit_fail(t, "unexpected %s %s: %s",
+                 message->severity == RHI_SEVERITY_ERROR ? "error" : "warning", message->id_name,
+                 message->text);
+}
+
+void kit_begin_messages(kit *t) {
+    system_lock();
+    t->expects_messages = true;
+    t->message_count = 0;
+    system_unlock();
+}
+
+void kit_end_messages_if(kit *t, bool failed) {
+    system_lock();
+    t->expects_messages = false;
+    uint32_t count = t->message_count;
+    system_unlock();
+    if (failed && !count)
+        kit_fail(t, "expected a message that gives the cause, got none");
+    if (!failed && count)
+        kit_fail(t, "expected no message from calls that succeeded, got %u", count);
+}
+
+void kit_end_messages(kit *t) {
+    kit_end_messages_if(t, true);
+}
+
+/* The bytes are not zero, so that a backend cannot come to depend on fresh memory. */
+static void *allocate_counted(void *user, size_t size) {
+    kit *t = user;
+    void *memory = malloc(size);
+    if (memory)
+        memset(memory, 0xa5, size < 4096 ? size : 4096);
+    system_lock();
+    t->host_blocks += memory != NULL;
+    system_unlock();
+    return memory;
+}
+
+static void free_counted(void *user, void *memory) {
+    kit *t = user;
+    system_lock();
+    t->host_blocks -= memory != NULL;
+    system_unlock();
+    free(memory);
+}
+
+rhi_device_desc kit_device_desc(kit *t) {
+    return (rhi_device_desc){
+        .label = "conformance",
+        .backend = t->device && !t->settings->backend && !getenv("LANTERN_BACKEND")
+                       ? t->info->backend
+                       : t->settings->backend,
+        .backend_table = t->settings->table,
+        .adapter = t->settings->adapter,
+        .validate = true,
+        .native_validation = true,
+        .messages = {receive_message, t},
+        .allocator = {allocate_counted, free_counted, t},
+    };
+}
+
+static rhi_result create_device(kit *t, const rhi_device_desc *desc) {
+    rhi_result result = rhi_device_create(desc, &t->device);
+    if (result == RHI_OK) {
+        t->info = rhi_device_get_info(t->device);
+        t->heavy = t->info->adapter.type != RHI_ADAPTER_SOFTWARE &&
+                   t->info->adapter.type != RHI_ADAPTER_NULL;
+    }
+    return result;
+}
+
+rhi_result kit_start(kit *t) {
+    rhi_device_desc desc = kit_device_desc(t);
+    return create_device(t, &desc);
+}
+
+void kit_defer(kit *t, void (*release)(kit *t, void *object), void *object) {
+    struct kit_owned *entry = malloc(sizeof *entry);
+    if (!entry)
+        kit_fail(t, "the kit is out of memory");
+    system_lock();
+    *entry = (struct kit_owned){t->owned, release, object};
+    t->owned = entry;
+    system_unlock();
+}
+
+static void free_memory(kit *t, void *memory) {
+    (void)t;
+    free(memory);
+}
+
+void *kit_allocate(kit *t, size_t size) {
+    void *memory = calloc(1, size);
+    if (!memory)
+        kit_fail(t, "the kit is out of memory");
+    kit_defer(t, free_memory, memory);
+    return memory;
+}
+
+static void release_owned(kit *t, bool memory_too) {
+    for (struct kit_owned **link = &t->owned; *link;) {
+        struct kit_owned *entry = *link;
+        if (entry->release == free_memory && !memory_too) {
+            link = &entry->next;
+            continue;
+        }
+        *link = entry->next;
+        entry->release(t, entry->object);
+        free(entry);
+    }
+}
+
+void kit_stop(kit *t) {
+    kit_step(t, "destroying the device, so the cause may lie in an earlier case");
+    release_owned(t, false);
+    for (uint32_t i = 0; i < KIT_MAX_PROGRAMS; i++) {
+        rhi_pipeline_destroy(t->device, t->compute_pipelines[i]);
+        rhi_shader_destroy(t->device, t->shaders[i]);
+        t->compute_pipelines[i].id = t->shaders[i].id = 0;
+    }
+    rhi_device_destroy(t->device);
+    t->device = NULL;
+    if (t->host_blocks)
+        kit_fail(t, "expected all host memory to be freed, but %zu blocks remain", t->host_blocks);
+    t->step[0] = '\0';
+}
+
+void kit_replace_device(kit *t, const rhi_device_desc *desc) {
+    rhi_device_desc copy = *desc;
+    if (copy.backend) /* It may point into the old device. */
+        copy.backend = kit_duplicate(t, copy.backend, strlen(copy.backend) + 1);
+    kit_stop(t);
+    t->has_custom_device = true;
+    OK(create_device(t, &copy));
+}
+
+void kit_run_case(kit *t, const char *name, const kit_case *what) {
+    system_lock();
+    t->case_name = name;
+    system_unlock();
+    t->variant = what->variant;
+    t->skip_reason[0] = t->step[0] = '\0';
+    t->random_state = 0;
+    for (const char *letter = name; *letter; letter++)
+        t->random_state = t->random_state * 131 + (unsigned char)*letter;
+    if (t->early_message[0])
+        kit_fail(t, "unexpected message while the device started: %s", t->early_message);
+
+    if (what->needs & ~t->info->features)
+        kit_skip(t, "the backend lacks RHI_FEATURE bits 0x%x", what->needs & ~t->info->features);
+    else
+        what->run(t);
+
+    kit_step(t, "cleaning up");
+    if (t->has_custom_device) {
+        rhi_device_desc usual = kit_device_desc(t);
+        kit_replace_device(t, &usual);
+        t->has_custom_device = false;
+    }
+    OK(rhi_device_wait_idle(t->device));
+    release_owned(t, true);
+    OK(rhi_device_wait_idle(t->device));
+}
+
+typedef struct thread_task {
+    kit *t;
+    void (*run)(kit *t, uint32_t thread, void *user);
+    void *user;
+    uint32_t index;
+    system_thread thread;
+} thread_task;
+
+static void run_task(void *argument) {
+    thread_task *task = argument;
+    task->run(task->t, task->index, task->user);
+}
+
+void kit_run_threads(kit *t, uint32_t count, void (*run)(kit *t, uint32_t thread, void *user),
+                     void *user) {
+    thread_task *tasks = kit_allocate(t, count * sizeof *tasks);
+    for (uint32_t i = 0; i < count; i++) {
+        tasks[i] = (thread_task){t, run, user, i, {.run = run_task, .user = &tasks[i]}};
+        CHECK(system_thread_start(&tasks[i].thread));
+    }
+    for (uint32_t i = 0; i < count; i++)
+        system_thread_join(&tasks[i].thread);
+}

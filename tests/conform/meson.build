@@ -1,0 +1,72 @@
+subdir('shaders')
+
+conform_sources = files(
+  'cases/barrier.c',
+  'cases/binding.c',
+  'cases/blend.c',
+  'cases/buffer.c',
+  'cases/compute.c',
+  'cases/depth.c',
+  'cases/device.c',
+  'cases/draw.c',
+  'cases/format.c',
+  'cases/grid.c',
+  'cases/indirect.c',
+  'cases/lifetime.c',
+  'cases/memory.c',
+  'cases/multisample.c',
+  'cases/pass.c',
+  'cases/query.c',
+  'cases/queue.c',
+  'cases/relay.c',
+  'cases/sample.c',
+  'cases/stencil.c',
+  'cases/storage.c',
+  'cases/submit.c',
+  'cases/texture.c',
+  'cases/thread.c',
+  'cases/vertex.c',
+  'kit/canvas.c',
+  'kit/check.c',
+  'kit/data.c',
+  'kit/objects.c',
+  'kit/programs.c',
+  'kit/session.c',
+  'kit/stb_image_write.c',
+  'kit/work.c',
+  'reference/blocks.c',
+  'reference/bptc.c',
+  'reference/pipeline.c',
+  'reference/texel.c',
+  'reference/texture.c',
+  'runner/conform.c',
+  'runner/options.c',
+  'runner/report.c',
+  'runner/supervisor.c',
+  'runner/worker.c',
+  on_windows ? 'runner/system_win32.c' : 'runner/system_posix.c',
+)
+conform_deps = [
+  rhi_dep,
+  cjson_dep,
+  stb_dep.partial_dependency(compile_args: true, includes: true),
+  threads_dep,
+  math_dep,
+  dl_dep,
+]
+
+conform_lib = static_library(
+  'lantern-conform-kit',
+  conform_sources,
+  conform_shaders,
+  dependencies: conform_deps,
+)
+
+# For a program that calls conform_main with a backend table of its own.
+conform_dep = declare_dependency(
+  link_with: conform_lib,
+  include_directories: include_directories('.'),
+  dependencies: conform_deps,
+)
+
+conform = executable('lantern-conform', 'main.c', dependencies: conform_dep, install: true)

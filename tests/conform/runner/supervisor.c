@@ -1,0 +1,125 @@
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "runner.h"
+#include "system.h"
+
+typedef struct supervisor {
+    int argc;
+    char **argv;
+    const run_options *options;
+    system_child worker;
+    bool has_worker;
+    char trouble[256]; /* why the worker gave no answer */
+} supervisor;
+
+/* Lets a worker that has finished end by itself, so that sanitisers and profilers can report. */
+static void retire_worker(supervisor *self) {
+    char how[128];
+    double deadline = system_seconds() + self->options->timeout_seconds;
+    for (int byte; (byte = system_child_read(&self->worker, deadline)) >= 0;)
+        fputc(byte, stderr);
+    system_child_finish(&self->worker, how, sizeof how);
+    self->has_worker = false;
+}
+
+/* The worker's next line of JSON; or null, once it has crashed or hung and been ended. */
+static cJSON *receive(supervisor *self) {
+    char line[8 * KIT_DETAIL_SIZE];
+    size_t length = 0;
+    bool marked = false;
+    double deadline = system_seconds() + self->options->timeout_seconds;
+    int byte;
+    while ((byte = system_child_read(&self->worker, deadline)) >= 0) {
+        if (byte == WORKER_MARK) {
+            marked = true;
+            length = 0;
+        } else if (!marked) {
+            fputc(byte, stderr);
+        } else if (byte == '\n') {
+            cJSON *object = cJSON_ParseWithLength(line, length);
+            if (object)
+                return object;
+            marked = false;
+        } else if (length < sizeof line) {
+            line[length++] = (char)byte;
+        }
+    }
+    char how[128];
+    system_child_finish(&self->worker, how, sizeof how);
+    self->has_worker = false;
+    if (byte == SYSTEM_TIMED_OUT)
+        snprintf(self->trouble, sizeof self->trouble, "hung: no result within %u s",
+                 self->options->timeout_seconds);
+    else
+        snprintf(self->trouble, sizeof self->trouble, "crashed: %s", how);
+    return NULL;
+}
+
+/* Returns EXIT_PASSED once the worker has a device; the first to have one describes it. */
+static int start_worker(supervisor *self, uint32_t first_case, cJSON *report) {
+    char argument[32];
+    snprintf(argument, sizeof argument, "--worker=%u", first_case);
+    snprintf(self->trouble, sizeof self->trouble, "no worker process can be started");
+    self->has_worker = system_child_start(&self->worker, self->argc, self->argv, argument);
+    cJSON *start = self->has_worker ? receive(self) : NULL;
+    if (!start)
+        return EXIT_UNAVAILABLE;
+    int status = (int)cJSON_GetNumberValue(cJSON_GetObjectItem(start, "status"));
+    if (status != EXIT_PASSED) {
+        snprintf(self->trouble, sizeof self->trouble, "no device was created");
+        retire_worker(self);
+    } else if (first_case == 0) {
+        const char *keys[] = {"backend", "adapter", "driver", "native_validation"};
+        for (size_t i = 0; i < COUNT_OF(keys); i++)
+            cJSON_AddItemToObject(report, keys[i], cJSON_DetachItemFromObject(start, keys[i]));
+    }
+    cJSON_Delete(start);
+    return status;
+}
+
+static cJSON *await_case(supervisor *self, const planned_case *planned) {
+    double began = system_seconds();
+    cJSON *result = self->has_worker ? receive(self) : NULL;
+    if (!result) {
+        result = cJSON_CreateObject();
+        cJSON_AddStringToObject(result, "name", planned->name);
+        cJSON_AddStringToObject(result, "outcome", "failed");
+        cJSON_AddStringToObject(result, "detail", self->trouble);
+    }
+    cJSON_AddNumberToObject(result, "seconds", round((system_seconds() - began) * 1000) / 1000);
+    return result;
+}
+
+int supervisor_run(int argc, char **argv, const run_options *options, const run_plan *plan,
+                   cJSON *report) {
+    supervisor self = {.argc = argc, .argv = argv, .options = options};
+    int status = start_worker(&self, 0, report);
+    if (status != EXIT_PASSED) {
+        fprintf(stderr, "lantern-conform: the backend cannot start: %s\n", self.trouble);
+        return status;
+    }
+    if (!options->json)
+        report_print_device(report);
+    cJSON *results = cJSON_AddArrayToObject(report, "cases");
+    for (uint32_t i = 0; i < plan->count && !(options->stop && status != EXIT_PASSED); i++) {
+        const planned_case *planned = &plan->cases[i];
+        if (!options->json && (i == 0 || planned->stage != planned[-1].stage))
+            printf("\n%s: %s\n", planned->stage->name, planned->stage->summary);
+        if (!self.has_worker)
+            start_worker(&self, i, report);
+        cJSON *result = await_case(&self, planned);
+        if (!options->json)
+            report_print_case(result);
+        if (strcmp(report_text(result, "outcome"), "failed") == 0) {
+            status = EXIT_FAILED;
+            if (self.has_worker)
+                retire_worker(&self);
+        }
+        cJSON_AddItemToArray(results, result);
+    }
+    if (self.has_worker)
+        retire_worker(&self);
+    return status;
+}

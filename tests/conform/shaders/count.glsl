@@ -1,0 +1,10 @@
+// Each thread adds the pushed amount to its word.
+#version 450
+#pragma stages compute
+layout(local_size_x = 1) in;
+layout(set = 0, binding = 0, std430) buffer Words { uint words[]; };
+layout(push_constant) uniform Amount { uint amount; };
+
+void main() {
+    words[gl_GlobalInvocationID.x] += amount;
+}

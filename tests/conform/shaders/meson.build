@@ -1,0 +1,128 @@
+# Each program is a source file and the macros that it is compiled with.
+conform_programs = {
+  'flat': ['rect', 'COLOR=rect.color'],
+  'checkered': ['rect', 'COLOR=rect.color', 'CHECKERED'],
+  'frag_coord': ['rect', 'COLOR=gl_FragCoord'],
+  'frag_depth': ['rect', 'COLOR=rect.color', 'DEPTH=rect.depth.z'],
+  'textured': ['textured', 'COLOR=texture(picture, uv)'],
+  'derivatives': ['textured', 'COLOR=vec4(dFdx(uv), dFdy(uv))'],
+  'mesh': ['mesh', 'SHADING=smooth'],
+  'mesh_flat': ['mesh', 'SHADING=flat'],
+  'mesh_linear': ['mesh', 'SHADING=noperspective'],
+  'mesh_facing': ['mesh', 'SHADING=flat', 'FACING'],
+  'churn_from': ['churn', 'FROM'],
+  'grid': ['grid'],
+  'grid_ids': ['grid', 'IDS'],
+  'groups': ['groups', 'FACTOR=1u'],
+  'groups_tripled': ['groups', 'FACTOR=3u'],
+  'groups_with_gap': ['groups', 'FACTOR=1u', 'WITHOUT_GROUP_1'],
+  'relay_compute': ['relay_dispatch'],
+  'relay_uniform': ['relay_dispatch', 'FROM_UNIFORM'],
+  'relay_image': ['relay_dispatch', 'FROM_TEXTURE', 'TO_TEXTURE'],
+  'relay_fragment': ['relay_draw'],
+  'relay_vertex': ['relay_draw', 'FROM_VERTICES'],
+  'relay_target': ['relay_draw', 'FROM_TEXTURE', 'TO_TARGET'],
+}
+
+foreach name : [
+  'atomics',
+  'attributes',
+  'both_stages',
+  'churn',
+  'count',
+  'depth_only',
+  'dynamic',
+  'fragment_store',
+  'material',
+  'most_bindings',
+  'most_images',
+  'push_constants',
+  'shared_memory',
+  'strides',
+  'targets',
+  'thread_ids',
+  'uniform_layout',
+  'varyings',
+]
+  conform_programs += {name: [name]}
+endforeach
+
+foreach scalar, prefix : {'float': '', 'uint': 'u', 'sint': 'i'}
+  vector = f'VECTOR=@prefix@vec4'
+  conform_programs += {
+    f'texels_@scalar@': ['texels', vector],
+    f'attribute_@scalar@': ['attribute', vector],
+    f'probe_fetch_@scalar@': [
+      'probe',
+      vector,
+      f'SAMPLER=@prefix@sampler2D',
+      'LOOKUP=texelFetch(source, ivec2(at.xy), int(lod))',
+    ],
+  }
+endforeach
+
+foreach name, probe : {
+  '2d': ['sampler2D', 'textureLod(source, at.xy, lod)'],
+  'array': ['sampler2DArray', 'textureLod(source, at.xyz, lod)'],
+  '3d': ['sampler3D', 'textureLod(source, at.xyz, lod)'],
+  'cube': ['samplerCube', 'textureLod(source, at.xyz, lod)'],
+  'cube_array': ['samplerCubeArray', 'textureLod(source, at, lod)'],
+  'gradient': ['sampler2D', 'textureGrad(source, at.xy, vec2(at.z, 0.0), vec2(0.0, at.w))'],
+  'gather': ['sampler2D', 'textureGather(source, at.xy, 1)'],
+  'offset': ['sampler2D', 'textureLodOffset(source, at.xy, lod, ivec2(-2, 3))'],
+  'size': ['sampler2DArray', 'vec4(textureSize(source, int(lod)), textureQueryLevels(source))'],
+  'shadow': ['sampler2DShadow', 'vec4(textureLod(source, vec3(at.xy, reference), 0.0), 0, 0, 1)'],
+  'sample': ['sampler2DMS', 'texelFetch(source, ivec2(at.xy), int(at.z))'],
+}
+  conform_programs += {
+    f'probe_@name@': ['probe', 'VECTOR=vec4', 'SAMPLER=' + probe[0], 'LOOKUP=' + probe[1]],
+  }
+endforeach
+
+foreach name, store : {
+  'RGBA8_UNORM': ['rgba8', '', '2D'],
+  'RGBA8_SNORM': ['rgba8_snorm', '', '2D'],
+  'RGBA8_UINT': ['rgba8ui', 'u', '2D'],
+  'RGBA16_FLOAT': ['rgba16f', '', '2D'],
+  'RGBA16_SINT': ['rgba16i', 'i', '2D'],
+  'R32_FLOAT': ['r32f', '', '2D'],
+  'R32_UINT': ['r32ui', 'u', '2D'],
+  'RGBA32_FLOAT': ['rgba32f', '', '2D'],
+  'array': ['rgba8', '', '2DArray'],
+  '3d': ['rgba8', '', '3D'],
+}
+  conform_programs += {
+    f'store_@name@': [
+      'store',
+      'FORMAT=' + store[0],
+      'VECTOR=@0@vec4'.format(store[1]),
+      'IMAGE=@0@image@1@'.format(store[1], store[2]),
+      'COORDINATE=' + (store[2] == '2D' ? 'ivec2' : 'ivec3'),
+    ],
+  }
+endforeach
+
+conform_shaders = []
+includes = []
+names = []
+foreach name, program : conform_programs
+  defines = []
+  foreach place : range(1, program.length())
+    defines += ['-D', program[place]]
+  endforeach
+  conform_shaders += custom_target(
+    f'conform-@name@',
+    input: program[0] + '.glsl',
+    output: name + '.package.h',
+    depfile: name + '.d',
+    command: [shaderc, shaderc_args, defines, '--name', name + '_package'],
+  )
+  includes += f'#include "@name@.package.h"'
+  names += f'X(@name@)'
+endforeach
+
+conform_shaders += configure_file(
+  input: 'programs.h.in',
+  output: 'programs.h',
+  configuration: {'INCLUDES': '\n'.join(includes), 'NAMES': ' '.join(names)},
+)
