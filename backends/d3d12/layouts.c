@@ -1,4 +1,4 @@
-/* Root signatures. Group N is register space N, and a binding's number is its register's.
+/* Root signatures. Group N is register space N, and a binding's number gives its register's.
  *
  * The largest takes 48 of the 64 words allowed: 32 constants, two tables for each of four groups,
  * and two words for each of four dynamic buffers. */
@@ -11,6 +11,13 @@ typedef struct signature_builder {
     uint32_t range_count;
 } signature_builder;
 
+/* HLSL compilers keep the first u registers of a pixel shader for its colour targets. */
+static UINT register_of(const rhi_binding_layout *bindings, uint32_t number) {
+    rhi_binding_type type = bindings[number].type;
+    bool writable = type == RHI_BINDING_WRITABLE_BUFFER || type == RHI_BINDING_STORAGE_TEXTURE;
+    return number + (writable ? RHI_MAX_COLOR_TARGETS : 0);
+}
+
 static void add_dynamic_buffers(signature_builder *builder, const rhi_binding_layout *bindings,
                                 uint32_t space) {
     static const D3D12_ROOT_PARAMETER_TYPE types[] = {
@@ -20,8 +27,9 @@ static void add_dynamic_buffers(signature_builder *builder, const rhi_binding_la
     };
     for (uint32_t i = 0; i < RHI_MAX_BINDINGS; i++) {
         if (bindings[i].flags & RHI_BINDING_FLAG_DYNAMIC)
-            builder->parameters[builder->parameter_count++] = (D3D12_ROOT_PARAMETER){
-                .ParameterType = types[bindings[i].type], .Descriptor = {i, space}};
+            builder->parameters[builder->parameter_count++] =
+                (D3D12_ROOT_PARAMETER){.ParameterType = types[bindings[i].type],
+                                       .Descriptor = {register_of(bindings, i), space}};
     }
 }
 
@@ -45,7 +53,7 @@ static void add_table(signature_builder *builder, const rhi_binding_layout *bind
         ranges[count] = (D3D12_DESCRIPTOR_RANGE){
             .RangeType = samplers ? D3D12_DESCRIPTOR_RANGE_TYPE_SAMPLER : types[type],
             .NumDescriptors = 1,
-            .BaseShaderRegister = i,
+            .BaseShaderRegister = register_of(bindings, i),
             .RegisterSpace = space,
             .OffsetInDescriptorsFromTableStart = count};
         count++;

@@ -2,6 +2,7 @@
  * means what the SPIR-V does. */
 #include "program.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -38,6 +39,34 @@ static void prefix_names(spvc_compiler compiler) {
     }
 }
 
+/* A pixel shader's first u registers are its colour targets', so writable resources come after. */
+static const char *move_writable_registers(const char *hlsl) {
+    static const char opening[] = ": register(u";
+    buffer result = {0};
+    for (const char *at; (at = strstr(hlsl, opening)) != NULL;) {
+        char *end;
+        at += strlen(opening);
+        append(&result, hlsl, (size_t)(at - hlsl));
+        append_format(&result, "%ld", strtol(at, &end, 10) + RHI_MAX_COLOR_TARGETS);
+        hlsl = end;
+    }
+    append_text(&result, hlsl);
+    return result.data;
+}
+
+/* vkd3d gives a shadow lookup four components, where HLSL has one; `.x` suits both. */
+static const char *narrow_shadow_lookups(const char *hlsl) {
+    for (const char *at = hlsl; (at = strstr(at, ".SampleCmp")) != NULL;) {
+        const char *end = strchr(at, '(') + 1;
+        for (int depth = 1; depth; end++)
+            depth += (*end == '(') - (*end == ')');
+        size_t next = (size_t)(at - hlsl) + 1;
+        hlsl = format_text("%.*s.x%s", (int)(end - hlsl), hlsl, end);
+        at = hlsl + next;
+    }
+    return hlsl;
+}
+
 static const char *translate_stage(const shader_program *program, rhi_stage stage,
                                    bool with_lines) {
     cross_stage cross =
@@ -63,6 +92,7 @@ static const char *translate_stage(const shader_program *program, rhi_stage stag
     /* The system values leave out a draw's bases, so the backend supplies vertex streams. */
     hlsl = replace_all(hlsl, ": SV_VertexID;", ": VERTEXINDEX;");
     hlsl = replace_all(hlsl, ": SV_InstanceID;", ": INSTANCEINDEX;");
+    hlsl = move_writable_registers(narrow_shadow_lookups(hlsl));
     return add_substitutes(structure_writable_buffers(hlsl));
 }
 
