@@ -136,8 +136,18 @@ void rhi_vk_cmd_begin_pass(rhi_be_list *list, const rhi_be_pass_desc *desc) {
         .colorAttachmentCount = desc->color_count,
         .pColorAttachments = colors,
     };
-    for (uint32_t i = 0; i < desc->color_count; i++)
-        colors[i] = color_attachment(&desc->colors[i]);
+    list->pass_extent = info.renderArea.extent;
+    list->late_resolve_count = 0;
+    for (uint32_t i = 0; i < desc->color_count; i++) {
+        rhi_be_color_target target = desc->colors[i];
+        if (rhi_vk_resolves_late(list, &target)) {
+            list->late_resolves[list->late_resolve_count].source = target.view;
+            list->late_resolves[list->late_resolve_count++].dest = target.resolve;
+            target.resolve = NULL;
+            target.store = RHI_STORE_KEEP;
+        }
+        colors[i] = color_attachment(&target);
+    }
     if (desc->depth.view) {
         depth = depth_attachment(&desc->depth);
         info.pDepthAttachment = &depth;
@@ -149,6 +159,9 @@ void rhi_vk_cmd_begin_pass(rhi_be_list *list, const rhi_be_pass_desc *desc) {
 
 void rhi_vk_cmd_end_pass(rhi_be_list *list) {
     list->vk->vkCmdEndRendering(list->handle);
+    for (uint32_t i = 0; i < list->late_resolve_count; i++)
+        rhi_vk_resolve(list, list->late_resolves[i].source, list->late_resolves[i].dest,
+                       list->pass_extent);
 }
 
 /* ---- State ---- */

@@ -62,3 +62,27 @@ void rhi_vk_cmd_copy_texture_to_buffer(rhi_be_list *list, const rhi_be_buffer_te
                                      VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, dest->buffer->handle, 1,
                                      &copy);
 }
+
+void rhi_vk_resolve(rhi_be_list *list, const rhi_be_view *source, const rhi_be_view *dest,
+                    VkExtent2D extent) {
+    rhi_be_barrier barriers[] = {
+        {NULL, source->texture, source->range, RHI_STATE_COLOR_TARGET, RHI_STATE_COPY_SOURCE,
+         false},
+        {NULL, dest->texture, dest->range, RHI_STATE_COLOR_TARGET, RHI_STATE_COPY_DEST, false},
+    };
+    rhi_vk_cmd_barriers(list, barriers, RHI_VK_COUNT_OF(barriers));
+    const VkImageResolve resolve = {
+        .srcSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, source->range.first_layer, 1},
+        .dstSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, dest->range.first_mip,
+                           dest->range.first_layer, 1},
+        .extent = {extent.width, extent.height, 1},
+    };
+    list->vk->vkCmdResolveImage(list->handle, source->texture->handle,
+                                VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, dest->texture->handle,
+                                VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &resolve);
+    for (uint32_t i = 0; i < RHI_VK_COUNT_OF(barriers); i++) {
+        barriers[i].before = barriers[i].after;
+        barriers[i].after = RHI_STATE_COLOR_TARGET;
+    }
+    rhi_vk_cmd_barriers(list, barriers, RHI_VK_COUNT_OF(barriers));
+}

@@ -104,9 +104,11 @@ static void choose_features(rhi_be_device *device, device_request *request) {
     request->v13.synchronization2 = VK_TRUE;
 }
 
-static void read_limits(rhi_be_device *device) {
+static void read_properties(rhi_be_device *device) {
+    VkPhysicalDeviceDriverProperties driver = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
     VkPhysicalDeviceMaintenance4Properties buffers = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES};
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES, .pNext = &driver};
     VkPhysicalDeviceMaintenance3Properties heaps = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES, .pNext = &buffers};
     VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
@@ -115,6 +117,7 @@ static void read_limits(rhi_be_device *device) {
     device->limits = all.properties.limits;
     device->max_heap_size = heaps.maxMemoryAllocationSize;
     device->max_buffer_size = buffers.maxBufferSize;
+    device->is_lavapipe = driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
 }
 
 static rhi_result create_native_device(rhi_be_device *device) {
@@ -163,7 +166,7 @@ static rhi_result start(rhi_be_device *device, const rhi_be_device_desc *desc) {
     if (!device->adapter)
         return RHI_VK_FAIL(device->host, RHI_ERROR_UNAVAILABLE, "Vulkan adapter %u is gone",
                            desc->adapter);
-    read_limits(device);
+    read_properties(device);
     rhi_vk_choose_queues(device);
     result = find_extensions(device);
     if (result == RHI_OK)

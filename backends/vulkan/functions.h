@@ -62,6 +62,7 @@
     X(vkCmdPipelineBarrier2) \
     X(vkCmdPushConstants) \
     X(vkCmdResetQueryPool) \
+    X(vkCmdResolveImage) \
     X(vkCmdSetBlendConstants) \
     X(vkCmdSetScissor) \
     X(vkCmdSetStencilReference) \

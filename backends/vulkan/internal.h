@@ -43,6 +43,7 @@ struct rhi_be_device {
     VkPhysicalDeviceFeatures features; /* those enabled */
     VkDeviceSize max_heap_size, max_buffer_size;
     bool has_swapchain, has_indirect_count, has_depth_clip, has_bresenham_lines, has_timestamps;
+    bool is_lavapipe;
 
     rhi_vk_queue queues[RHI_QUEUE_COUNT];
     uint32_t families[RHI_QUEUE_COUNT]; /* the distinct ones, which share every resource */
@@ -79,6 +80,8 @@ struct rhi_be_texture {
 struct rhi_be_view {
     VkImageView handle;
     rhi_format format;
+    rhi_be_texture *texture;
+    rhi_texture_range range;
 };
 
 struct rhi_be_sampler {
@@ -136,6 +139,13 @@ struct rhi_be_list {
     VkCommandPool pool;
     VkPipelineStageFlags2 shader_stages; /* those that its queue has */
     bool wrote_readback;
+
+    /* The open pass's resolves that rhi_vk_resolves_late keeps out of it. */
+    struct {
+        const rhi_be_view *source, *dest;
+    } late_resolves[RHI_MAX_COLOR_TARGETS];
+    uint32_t late_resolve_count;
+    VkExtent2D pass_extent;
 };
 
 #define RHI_VK_DECLARE(result, name, parameters) result rhi_vk_##name parameters;
@@ -254,7 +264,19 @@ static inline VkCompareOp rhi_vk_compare(rhi_compare compare) {
                                       : (VkCompareOp)(compare - RHI_COMPARE_NEVER);
 }
 
-/* ---- barrier.c and surface.c ---- */
+/* ---- barrier.c, copy.c and surface.c ---- */
+
+/* Lavapipe 22.3 resolves a pass between the images' first mips and layers, whatever the views. */
+static inline bool rhi_vk_resolves_late(const rhi_be_list *list,
+                                        const rhi_be_color_target *target) {
+    return list->device->is_lavapipe && target->resolve &&
+           (target->view->range.first_layer || target->resolve->range.first_mip ||
+            target->resolve->range.first_layer);
+}
+
+/* Resolves outside a pass, between targets that are in COLOR_TARGET before and after. */
+void rhi_vk_resolve(rhi_be_list *list, const rhi_be_view *source, const rhi_be_view *dest,
+                    VkExtent2D extent);
 
 /* Makes the list's copies visible to the CPU, which waiting for a semaphore alone does not. */
 void rhi_vk_barrier_to_host(rhi_be_list *list);

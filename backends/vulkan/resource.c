@@ -228,6 +228,8 @@ rhi_result rhi_vk_view_create(rhi_be_device *device, const rhi_be_view_desc *des
         return result;
     }
     created->format = desc->format;
+    created->texture = desc->texture;
+    created->range = desc->range;
     *view = created;
     return RHI_OK;
 }
