@@ -103,6 +103,19 @@ static void a_draw_needs_all_that_it_uses(void **state) {
     expect_run_fault(rig, ADDRESS);
 }
 
+static void only_slots_in_use_matter(void **state) {
+    test_rig *rig = *state;
+    rig->words[0] = 1;
+    rig_bind_storage(rig, 1, rig->shared_at);
+    rig_bind_shader(rig, CSIM_STAGE_COMPUTE,
+                    "layout(binding = 0, std430) buffer Unused { uint v; } count;"
+                    "layout(binding = 1, std430) buffer Atomic { uint v; } counter;"
+                    "void main() { atomicAdd(counter.v, 2u); }");
+    csim_cmd_dispatch(rig->cmd, 1, 1, 1);
+    expect_run(rig);
+    assert_int_equal(rig->words[0], 3);
+}
+
 static void handles_must_name_descriptors(void **state) {
     test_rig *rig = *state;
     csim_view target = rig_target(rig, 0), texture = rig_target(rig, 0);
@@ -251,6 +264,7 @@ int main(void) {
         RIG_TEST(stages_have_their_own_slots_and_pushes_are_ordered),
         RIG_TEST(slots_and_buffers_have_limits),
         RIG_TEST(a_draw_needs_all_that_it_uses),
+        RIG_TEST(only_slots_in_use_matter),
         RIG_TEST(handles_must_name_descriptors),
         RIG_TEST(descriptors_are_stale_until_invalidated),
         RIG_TEST(only_intact_containers_load),

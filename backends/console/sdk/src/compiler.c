@@ -21,6 +21,7 @@ typedef struct token {
 typedef struct declaration {
     bool is_uniform, is_buffer, is_sampler, is_image, read_only, write_only, has_binding;
     unsigned long binding, count;
+    token name; // empty for a block without an instance name
 } declaration;
 
 static const char *skip_blanks(const char *text) {
@@ -38,9 +39,13 @@ static const char *skip_blanks(const char *text) {
     }
 }
 
+static bool is_letter(char c) {
+    return isalnum((unsigned char)c) || c == '_';
+}
+
 static token token_after(token previous) {
     token next = {skip_blanks(previous.text + previous.length), 0};
-    while (isalnum((unsigned char)next.text[next.length]) || next.text[next.length] == '_')
+    while (is_letter(next.text[next.length]))
         next.length++;
     if (!next.length && *next.text)
         next.length = 1;
@@ -74,6 +79,21 @@ static void read_word(declaration *current, token word) {
     }
     if (is_word(word, "["))
         current->count = strtoul(token_after(word).text, NULL, 0);
+    else if (!current->count && is_letter(*word.text))
+        current->name = word;
+}
+
+// Whether the name occurs again. Drivers cannot be asked: some overlook atomics.
+static bool is_used(token name) {
+    if (!name.length)
+        return true;
+    for (const char *at = strchr(name.text + name.length, *name.text); at;
+         at = strchr(at + 1, *name.text)) {
+        if (!is_letter(at[-1]) && !strncmp(at, name.text, name.length) &&
+            !is_letter(at[name.length]))
+            return true;
+    }
+    return false;
 }
 
 static bool add_resource(container_control *control, const declaration *resource,
@@ -97,8 +117,8 @@ static bool add_resource(container_control *control, const declaration *resource
                  limits[kind]);
         return false;
     }
-    uint32_t slots = (uint32_t)(((1ull << count) - 1) << first);
-    if (!resource->write_only)
+    uint32_t slots = is_used(resource->name) ? (uint32_t)(((1ull << count) - 1) << first) : 0;
+    if (!resource->write_only || resource->read_only) // with both, its size is still read
         control->reads[kind] |= slots;
     if (!resource->read_only && (kind == SLOT_STORAGE_BUFFER || kind == SLOT_IMAGE))
         control->writes[kind] |= slots;
@@ -120,6 +140,7 @@ static bool find_resources(const char *glsl, container_control *control,
         bool is_resource = current.is_uniform || current.is_buffer;
         if (is_word(word, "{")) {
             word = skip_braces(word);
+            current.name = (token){0};
             if (!is_resource)
                 current = (declaration){0};
         } else if (is_word(word, ";")) {

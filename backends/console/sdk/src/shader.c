@@ -109,16 +109,12 @@ static GLint resource_count(const host_gl *gl, GLuint name, GLenum interface) {
 
 // These two note the slots in use, and move the fragment stage's to its own host units.
 static void find_buffers(const host_gl *gl, program *shader, slot_kind kind) {
-    static const GLenum referenced[] = {GL_REFERENCED_BY_VERTEX_SHADER,
-                                        GL_REFERENCED_BY_FRAGMENT_SHADER,
-                                        GL_REFERENCED_BY_COMPUTE_SHADER};
-    const GLenum properties[] = {GL_BUFFER_BINDING, referenced[shader->control.stage]};
+    const GLenum binding = GL_BUFFER_BINDING;
     GLenum interface = kind == SLOT_UNIFORM_BUFFER ? GL_UNIFORM_BLOCK : GL_SHADER_STORAGE_BLOCK;
     for (GLint i = resource_count(gl, shader->name, interface); i--;) {
-        GLint values[2] = {0};
-        gl->GetProgramResourceiv(shader->name, interface, i, 2, properties, 2, NULL, values);
-        GLint slot = values[0] % CSIM_MAX_UNIFORM_BUFFERS;
-        shader->active[kind] |= (uint32_t)(values[1] != 0) << slot;
+        GLint slot = 0;
+        gl->GetProgramResourceiv(shader->name, interface, i, 1, &binding, 1, NULL, &slot);
+        shader->active[kind] |= 1u << slot % CSIM_MAX_UNIFORM_BUFFERS;
         if (shader->control.stage == CSIM_STAGE_FRAGMENT)
             (kind == SLOT_UNIFORM_BUFFER ? gl->UniformBlockBinding : gl->ShaderStorageBlockBinding)(
                 shader->name, i, slot + CSIM_MAX_UNIFORM_BUFFERS);
@@ -182,8 +178,10 @@ static void load_program(gpu_state *gpu, void *argument) {
     find_buffers(&gpu->gl, &shader, SLOT_UNIFORM_BUFFER);
     find_buffers(&gpu->gl, &shader, SLOT_STORAGE_BUFFER);
     find_textures(&gpu->gl, &shader);
-    for (slot_kind kind = 0; kind < SLOT_KIND_COUNT; kind++)
+    for (slot_kind kind = 0; kind < SLOT_KIND_COUNT; kind++) {
+        shader.active[kind] &= shader.control.reads[kind] | shader.control.writes[kind];
         shader.stores |= (shader.active[kind] & shader.control.writes[kind]) != 0;
+    }
     gpu->programs.items[gpu->programs.count++] = shader;
     call->program = gpu->programs.count;
 }
