@@ -13,3 +13,4 @@ renderer_sources += files(
 subdir('gltf')
 subdir('obj')
 subdir('collada')
+subdir('hpl2')

@@ -1,0 +1,144 @@
+// Gathers billboards and particles into the scene's quads.
+#include "scene/effects.h"
+
+#include "base/array.h"
+#include "base/error.h"
+
+#include <string.h>
+
+bool ln_effect_placement(const ln_scene *scene, ln_node node, ln_lamp lamp, mat4 world) {
+    const ln_node_record *record = ln_pool_get(&scene->nodes, node.id);
+    if (record)
+        memcpy(world, record->world.m, sizeof(mat4));
+    else
+        glm_mat4_identity(world);
+    return (!record || record->visible) && !ln_lamp_is_out(scene, lamp);
+}
+
+static void face_eye(const ln_billboard_desc *billboard, ln_eye *eye, mat4 world) {
+    float *right = world[0], *up = world[1], *center = world[3];
+    vec3 toward;
+    glm_vec3_sub(eye->position, center, toward);
+    glm_vec3_normalize(toward);
+    if (billboard->facing == LN_BILLBOARD_POINT)
+        glm_vec3_copy(eye->up, up);
+    glm_vec3_normalize(up);
+    glm_vec3_cross(up, toward, right);
+    if (glm_vec3_norm2(right) < 1e-12f)
+        glm_vec3_copy(eye->right, right);
+    glm_vec3_normalize(right);
+    if (billboard->facing == LN_BILLBOARD_POINT)
+        glm_vec3_cross(toward, right, up);
+    glm_vec3_muladds(toward, billboard->toward_camera, center);
+}
+
+static ln_bounds bounds_of(const ln_quad *quads, uint32_t count) {
+    vec3 low = {INFINITY, INFINITY, INFINITY}, high = {-INFINITY, -INFINITY, -INFINITY};
+    for (const ln_quad *quad = quads; quad < quads + count; quad++) {
+        vec3 center = {quad->center.x, quad->center.y, quad->center.z};
+        vec3 extent = {fabsf(quad->right.x) + fabsf(quad->up.x),
+                       fabsf(quad->right.y) + fabsf(quad->up.y),
+                       fabsf(quad->right.z) + fabsf(quad->up.z)};
+        for (int axis = 0; axis < 3; axis++) {
+            low[axis] = glm_min(low[axis], center[axis] - extent[axis]);
+            high[axis] = glm_max(high[axis], center[axis] + extent[axis]);
+        }
+    }
+    return (ln_bounds){ln_effect_vec3(low), ln_effect_vec3(high)};
+}
+
+// Claims the `count` quads just written. Those that overflowed are never drawn.
+static void add_batch(ln_scene *scene, ln_quad_batch batch) {
+    batch.first = scene->quad_count;
+    batch.bounds = bounds_of(scene->quads + batch.first, batch.count);
+    if (!glm_vec3_isvalid(LN_XYZ(batch.bounds.min)) || !glm_vec3_isvalid(LN_XYZ(batch.bounds.max)))
+        return;
+    scene->quad_count += batch.count;
+    scene->batches[scene->batch_count++] = batch;
+}
+
+static void add_billboard(ln_scene *scene, const ln_billboard_desc *billboard, ln_eye *eye) {
+    mat4 world;
+    if (!ln_effect_placement(scene, billboard->node, billboard->lamp, world))
+        return;
+    ln_color color = billboard->color;
+    const ln_light_record *light = ln_pool_get(&scene->lights, billboard->light.id);
+    if (light && !light->visible)
+        return;
+    if (light)
+        color = (ln_color){color.r * light->color.x, color.g * light->color.y,
+                           color.b * light->color.z, color.a};
+    vec3 low, high;
+    glm_vec3_scale(LN_XYZ(billboard->halo_source_size), 0.5f, high);
+    glm_vec3_sub(world[3], high, low);
+    glm_vec3_add(world[3], high, high);
+
+    if (billboard->facing != LN_BILLBOARD_FIXED)
+        face_eye(billboard, eye, world);
+    glm_vec3_scale(world[0], billboard->size.x / 2, world[0]);
+    glm_vec3_scale(world[1], billboard->size.y / 2, world[1]);
+    scene->quads[scene->quad_count] = (ln_quad){
+        .center = ln_effect_vec3(world[3]),
+        .right = ln_effect_vec3(world[0]),
+        .up = ln_effect_vec3(world[1]),
+        .uv_center = {0.5f, 0.5f},
+        .uv_extent = {0.5f, 0.5f},
+        .color = color,
+    };
+    add_batch(scene, (ln_quad_batch){.material = billboard->material,
+                                     .count = 1,
+                                     .halo = billboard->halo,
+                                     .halo_source = {ln_effect_vec3(low), ln_effect_vec3(high)}});
+}
+
+// Makes room for everything at once, so that no later frame of the same scene allocates.
+static bool reserve_quads(ln_scene *scene) {
+    uint64_t particles = 0;
+    for (uint32_t slot = 1; slot < scene->emitters.end; slot++) {
+        const ln_emitter_record *emitter = ln_pool_at(&scene->emitters, slot);
+        particles += emitter ? emitter->desc.max_particles : 0;
+    }
+    size_t quads = scene->billboards.live_count + (size_t)LN_MIN(particles, LN_MAX_QUADS);
+    size_t batches = (size_t)scene->billboards.live_count + scene->emitters.live_count;
+    return (quads <= scene->quad_capacity ||
+            ln_array_grow(&scene->quads, &scene->quad_capacity, quads, sizeof(ln_quad))) &&
+           (batches <= scene->batch_capacity ||
+            ln_array_grow(&scene->batches, &scene->batch_capacity, batches, sizeof(ln_quad_batch)));
+}
+
+static ln_eye eye_of(const ln_view *view) {
+    versor rotation = {view->rotation.x, view->rotation.y, view->rotation.z, view->rotation.w};
+    mat4 axes;
+    glm_quat_normalize(rotation);
+    glm_quat_mat4(rotation, axes);
+    ln_eye eye = {.position = {view->position.x, view->position.y, view->position.z}};
+    glm_vec3_copy(axes[0], eye.right);
+    glm_vec3_copy(axes[1], eye.up);
+    glm_vec3_copy(axes[2], eye.back);
+    return eye;
+}
+
+bool ln_evaluate_effects(ln_scene *scene, ln_error *error) {
+    ln_evaluate_lights(scene);
+    scene->quad_count = 0;
+    scene->batch_count = 0;
+    if (!reserve_quads(scene))
+        return ln_fail_memory(error);
+    ln_eye eye = eye_of(&scene->moment.view);
+    for (uint32_t slot = 1; slot < scene->billboards.end; slot++) {
+        const ln_billboard_record *billboard = ln_pool_at(&scene->billboards, slot);
+        if (billboard)
+            add_billboard(scene, &billboard->desc, &eye);
+    }
+    uint32_t room = LN_MAX_QUADS;
+    for (uint32_t slot = 1; slot < scene->emitters.end; slot++) {
+        const ln_emitter_record *emitter = ln_pool_at(&scene->emitters, slot);
+        if (!emitter || emitter->desc.max_particles > room)
+            continue;
+        room -= emitter->desc.max_particles;
+        uint32_t count = ln_emit_particles(scene, slot, &eye, scene->quads + scene->quad_count);
+        if (count > 0)
+            add_batch(scene, (ln_quad_batch){.material = emitter->desc.material, .count = count});
+    }
+    return true;
+}
