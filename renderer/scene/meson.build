@@ -19,3 +19,9 @@ renderer_sources += files(
   'sprites.c',
   'tangent_space.c',
 )
+renderer_sources += files(
+  'effects_lights.c',
+  'effects_materials.c',
+  'effects_particles.c',
+  'effects_quads.c',
+)

@@ -94,6 +94,7 @@ typedef struct ln_light_record {
     float specular;
     float range;
     ln_link on_node;
+    float borrowed[4]; /* from connected lamps; zero between evaluations */
 } ln_light_record;
 
 typedef struct ln_camera_record {
@@ -127,6 +128,7 @@ typedef struct ln_fog_area_record {
 
 typedef struct ln_lamp_record {
     ln_lamp_desc desc;
+    bool has_lent; /* during evaluation: its first light has been seen */
 } ln_lamp_record;
 
 /* A billboard or a particle in the world, seen from both sides. Its corner at
@@ -181,6 +183,7 @@ struct ln_scene {
     ln_poses poses, previous_poses;
     /* A binary tree of unions: the root is item 1, and instance slot s is item count / 2 + s. */
     LN_ARRAY(ln_bounds) bounds_tree;
+    uint64_t lamps_applied, instances_darkened; /* the revisions that `dark` reflects */
 };
 
 /* The steps of ln_scene_evaluate, in order. Each reads scene->moment. */
