@@ -13,6 +13,10 @@ static bool fail_with_errno(ln_error *error, const char *path) {
                            : ln_fail(error, LN_ERROR_FILE, "%s: %s", path, strerror(errno));
 }
 
+bool ln_absolute_path(const char *path, char absolute[LN_MAX_PATH], ln_error *error) {
+    return ln_system_absolute(path, absolute) || fail_with_errno(error, path);
+}
+
 ln_file_kind ln_file_kind_of(const char *path) {
     return ln_system_status(path).kind;
 }

@@ -52,6 +52,9 @@ bool ln_find_file(const char *folder, const char *reference, char found[LN_MAX_P
 // undecoded name exists in `folder`.
 void ln_path_of_uri(const char *folder, const char *uri, char reference[LN_MAX_PATH]);
 
+// The full path of something that exists, without "." or "..".
+bool ln_absolute_path(const char *path, char absolute[LN_MAX_PATH], ln_error *error);
+
 // What follows the last slash of either kind.
 const char *ln_path_name(const char *path);
 // What follows the name's last dot, or "".

@@ -13,6 +13,7 @@ typedef struct ln_file_status {
 } ln_file_status;
 
 ln_file_status ln_system_status(const char *path);
+bool ln_system_absolute(const char *path, char absolute[LN_MAX_PATH]);
 FILE *ln_system_open(const char *path);
 // Fails with EEXIST rather than touch an existing file.
 FILE *ln_system_create(const char *path);

@@ -1,6 +1,8 @@
 #include "base/file_system.h"
 
 #include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 ln_file_status ln_system_status(const char *path) {
@@ -15,6 +17,17 @@ ln_file_status ln_system_status(const char *path) {
         .volume = status.st_dev,
         .id = status.st_ino,
     };
+}
+
+bool ln_system_absolute(const char *path, char absolute[LN_MAX_PATH]) {
+    char *resolved = realpath(path, NULL);
+    if (!resolved)
+        return false;
+    bool fits = ln_path_join("", resolved, absolute);
+    free(resolved);
+    if (!fits)
+        errno = ENAMETOOLONG;
+    return fits;
 }
 
 FILE *ln_system_open(const char *path) {

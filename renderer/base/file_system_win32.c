@@ -45,6 +45,18 @@ ln_file_status ln_system_status(const char *path) {
     return status;
 }
 
+bool ln_system_absolute(const char *path, char absolute[LN_MAX_PATH]) {
+    wchar_t wide[LN_MAX_PATH], full[LN_MAX_PATH];
+    if (!widen(path, wide))
+        return false;
+    DWORD length = GetFullPathNameW(wide, LN_MAX_PATH, full, NULL);
+    for (DWORD i = 0; i < length && length < LN_MAX_PATH; i++)
+        full[i] = full[i] == L'\\' ? L'/' : full[i];
+    return (length > 0 && length < LN_MAX_PATH &&
+            WideCharToMultiByte(CP_UTF8, 0, full, -1, absolute, LN_MAX_PATH, NULL, NULL)) ||
+           fail_with_last_error();
+}
+
 FILE *ln_system_open(const char *path) {
     wchar_t wide[LN_MAX_PATH];
     return widen(path, wide) ? _wfopen(wide, L"rb") : NULL;

@@ -9,10 +9,8 @@ static const struct {
     const char *extension;
     ln_reader *read;
 } readers[] = {
-    {"gltf", ln_read_gltf},
-    {"glb", ln_read_gltf},
-    {"obj", ln_read_obj},
-    {"dae", ln_read_collada},
+    {"gltf", ln_read_gltf},   {"glb", ln_read_gltf}, {"obj", ln_read_obj},
+    {"dae", ln_read_collada}, {"map", ln_read_map},
 };
 
 static ln_reader *reader_for(const char *path, ln_error *error) {
@@ -76,7 +74,7 @@ ln_load_report *ln_load_bytes(ln_scene *scene, const ln_load_desc *desc, ln_byte
         ln_fail(error, failure.code, "%s: %s", desc->path, failure.message);
         return NULL;
     }
-    report->triangles = ln_scene_triangles_since(scene, &mark);
+    report->triangles = ln_scene_triangles_since(scene, &mark) - loader.stand_in_triangles;
     report->missing = storage->missing.items;
     report->missing_count = storage->missing.count;
     report->warnings = storage->warnings.items;

@@ -43,12 +43,13 @@ typedef struct ln_loader {
     ln_string_map warned, missed, image_of_path;
     LN_ARRAY(struct ln_asset_job) jobs;
     uint32_t jobs_done, node_count, instance_count;
+    uint64_t stand_in_triangles; // which the report doesn't count
 } ln_loader;
 
 // A reader gets the main file's bytes, which it may change and which last until the load ends. On
 // failure it fills loader->error, without the path, and leaves undoing its work to ln_load.
 typedef bool ln_reader(ln_loader *loader, ln_bytes file);
-ln_reader ln_read_gltf, ln_read_obj, ln_read_collada;
+ln_reader ln_read_gltf, ln_read_obj, ln_read_collada, ln_read_map;
 
 // ln_load, with the contents of desc->path already in memory.
 ln_load_report *ln_load_bytes(ln_scene *scene, const ln_load_desc *desc, ln_bytes file,

@@ -83,5 +83,9 @@ bool ln_scene_evaluate(ln_scene *scene, const ln_moment *moment, ln_error *error
         return ln_fail_argument(error, "the moment's time is not finite");
     scene->moment = moment ? *moment : (ln_moment){0};
     LN_DEFAULT(scene->moment.view.rotation, (ln_quat){0, 0, 0, 1});
-    return ln_evaluate_hierarchy(scene, error);
+    ln_evaluate_hand_lantern(scene);
+    if (!ln_evaluate_hierarchy(scene, error))
+        return false;
+    ln_evaluate_materials(scene);
+    return ln_evaluate_effects(scene, error);
 }

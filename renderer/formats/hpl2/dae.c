@@ -119,7 +119,7 @@ static const char *trimmed(const ln_xml_element *element, char *buffer, size_t c
     return buffer;
 }
 
-static const ln_xml_element *effect_image(const ln_dae_document *document,
+static const ln_xml_element *effect_image(const ln_hpl_dae_document *document,
                                           const ln_xml_element *effect) {
     const ln_xml_element *profile = ln_xml_child(effect, "profile_COMMON");
     const char *link =
@@ -136,29 +136,31 @@ static const ln_xml_element *effect_image(const ln_dae_document *document,
             break;
         }
     }
-    return ln_dae_find(document, "image", link);
+    return ln_hpl_dae_find(document, "image", link);
 }
 
 // The diffuse image's path, which names the material file; "" if there is none.
 static const char *material_reference(ln_hpl_dae *dae, const ln_xml_element *instance,
                                       const ln_xml_element *primitive) {
-    const ln_dae_document *document = &dae->document;
+    const ln_hpl_dae_document *document = &dae->document;
     const char *url = ln_xml_attribute(ln_xml_find(instance, "instance_material"), "target");
     const ln_xml_element *material =
-        ln_dae_find(document, "material", url ? url : ln_xml_attribute(primitive, "material"));
+        ln_hpl_dae_find(document, "material", url ? url : ln_xml_attribute(primitive, "material"));
     const ln_xml_element *instance_effect = ln_xml_child(material, "instance_effect");
     char buffer[1024];
     if (instance_effect) {
-        const ln_xml_element *image = effect_image(
-            document, ln_dae_find(document, "effect", ln_xml_attribute(instance_effect, "url")));
+        const ln_xml_element *image =
+            effect_image(document, ln_hpl_dae_find(document, "effect",
+                                                   ln_xml_attribute(instance_effect, "url")));
         return ln_arena_string(&dae->model->arena,
                                trimmed(ln_xml_child(image, "init_from"), buffer, sizeof buffer));
     }
-    const ln_xml_element *input = ln_dae_input(ln_xml_find(material, "pass"), "TEXTURE");
+    const ln_xml_element *input = ln_hpl_dae_input(ln_xml_find(material, "pass"), "TEXTURE");
     const ln_xml_element *texture =
-        ln_dae_find(document, "texture", ln_xml_attribute(input, "source"));
-    input = ln_dae_input(ln_xml_child(texture, "technique"), "IMAGE");
-    const ln_xml_element *image = ln_dae_find(document, "image", ln_xml_attribute(input, "source"));
+        ln_hpl_dae_find(document, "texture", ln_xml_attribute(input, "source"));
+    input = ln_hpl_dae_input(ln_xml_child(texture, "technique"), "IMAGE");
+    const ln_xml_element *image =
+        ln_hpl_dae_find(document, "image", ln_xml_attribute(input, "source"));
     return ln_arena_string(&dae->model->arena, ln_xml_string(image, "source"));
 }
 
@@ -174,12 +176,12 @@ static bool read_submesh(ln_hpl_dae *dae, uint32_t node, ln_string_map *used_geo
     const ln_xml_element *element = dae->node_elements.items[node];
     const ln_xml_element *instance = instance_of(element);
     const char *url = ln_xml_attribute(instance, "url");
-    const ln_xml_element *controller = ln_dae_find(&dae->document, "controller", url);
+    const ln_xml_element *controller = ln_hpl_dae_find(&dae->document, "controller", url);
     const ln_xml_element *skin = ln_xml_child(controller, "skin");
     if (skin)
         url = ln_xml_attribute(skin, "source") ? ln_xml_attribute(skin, "source")
                                                : ln_xml_attribute(controller, "target");
-    const ln_xml_element *geometry = ln_dae_find(&dae->document, "geometry", url);
+    const ln_xml_element *geometry = ln_hpl_dae_find(&dae->document, "geometry", url);
     if (!geometry || ln_string_map_get(used_geometries, ln_xml_string(geometry, "id"), NULL))
         return true;
     if (!ln_string_map_put(used_geometries, ln_xml_string(geometry, "id"), node))
@@ -228,8 +230,8 @@ static bool read_document(ln_hpl_dae *dae) {
 
 bool ln_hpl_read_dae(const void *bytes, size_t size, ln_hpl_model *model, ln_error *error) {
     ln_hpl_dae dae = {.model = model, .unit = 1, .error = error};
-    bool succeeded = ln_dae_open(&dae.document, bytes, size, error) && read_document(&dae);
-    ln_dae_close(&dae.document);
+    bool succeeded = ln_hpl_dae_open(&dae.document, bytes, size, error) && read_document(&dae);
+    ln_hpl_dae_close(&dae.document);
     ln_array_free(&dae.node_elements);
     ln_string_map_free(&dae.nodes_by_id);
     ln_string_map_free(&dae.nodes_by_sid);

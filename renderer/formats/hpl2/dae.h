@@ -6,7 +6,7 @@
 #include "formats/hpl2/model.h"
 
 typedef struct ln_hpl_dae {
-    ln_dae_document document;
+    ln_hpl_dae_document document;
     ln_hpl_model *model;
     LN_ARRAY(const ln_xml_element *) node_elements; // parallel to the model's nodes
     ln_string_map nodes_by_id;

@@ -65,13 +65,13 @@ static bool read_channel(animator *self, const ln_xml_element *element) {
         if (!added.transform && strcmp(ln_xml_string(child, "sid"), sid) == 0)
             added.transform = child;
     const ln_xml_element *sampler =
-        ln_dae_find(&dae->document, "sampler", ln_xml_attribute(element, "source"));
+        ln_hpl_dae_find(&dae->document, "sampler", ln_xml_attribute(element, "source"));
     if (!added.transform || !sampler)
         return true;
-    if (!ln_dae_source(&dae->document, ln_dae_input(sampler, "INPUT"), 1, &added.times,
-                       dae->error) ||
-        !ln_dae_source(&dae->document, ln_dae_input(sampler, "OUTPUT"), 1, &added.outputs,
-                       dae->error))
+    if (!ln_hpl_dae_source(&dae->document, ln_hpl_dae_input(sampler, "INPUT"), 1, &added.times,
+                           dae->error) ||
+        !ln_hpl_dae_source(&dae->document, ln_hpl_dae_input(sampler, "OUTPUT"), 1, &added.outputs,
+                           dae->error))
         return false;
     added.times.count = LN_MIN(added.times.count, added.outputs.count);
     if (added.times.count == 0)

@@ -42,9 +42,9 @@ static void note_input(attribute *attributes, const ln_xml_element *input, uint3
 static corner *merge_corners(ln_hpl_dae *dae, const ln_xml_element *primitive,
                              const attribute *attributes, ln_hpl_submesh *submesh) {
     ln_collada_indices list;
-    if (!ln_dae_indices(&dae->document, primitive, "p", &list, dae->error))
+    if (!ln_hpl_dae_indices(&dae->document, primitive, "p", &list, dae->error))
         return NULL;
-    uint32_t stride = ln_dae_index_stride(primitive);
+    uint32_t stride = ln_hpl_dae_index_stride(primitive);
     uint32_t count = list.count / stride / 3 * 3;
     size_t slot_count = 16;
     while (slot_count < (size_t)count * 2)
@@ -126,9 +126,10 @@ static bool fill_vertices(ln_hpl_dae *dae, const attribute *attributes, const co
 static uint32_t *read_joints(ln_hpl_dae *dae, const ln_xml_element *joints, uint32_t *count) {
     ln_collada_source names;
     ln_collada_source matrices;
-    if (!ln_dae_source(&dae->document, ln_dae_input(joints, "JOINT"), 0, &names, dae->error) ||
-        !ln_dae_source(&dae->document, ln_dae_input(joints, "INV_BIND_MATRIX"), 16, &matrices,
-                       dae->error))
+    if (!ln_hpl_dae_source(&dae->document, ln_hpl_dae_input(joints, "JOINT"), 0, &names,
+                           dae->error) ||
+        !ln_hpl_dae_source(&dae->document, ln_hpl_dae_input(joints, "INV_BIND_MATRIX"), 16,
+                           &matrices, dae->error))
         return NULL;
     *count = LN_MIN(LN_MIN(names.count, matrices.count), LN_HPL_MAX_NODES);
     uint32_t *nodes = ln_arena_new(&dae->document.arena, uint32_t, *count);
@@ -152,23 +153,23 @@ static bool read_weights(ln_hpl_dae *dae, const ln_xml_element *skin, const corn
     const ln_xml_element *table = ln_xml_child(skin, "vertex_weights");
     if (!table)
         return true; // COLLADA 1.3's <combiner>: the mesh stays in its bind pose
-    const ln_xml_element *weight_input = ln_dae_input(table, "WEIGHT");
+    const ln_xml_element *weight_input = ln_hpl_dae_input(table, "WEIGHT");
     uint32_t joint_count;
     const uint32_t *nodes = read_joints(dae, ln_xml_child(skin, "joints"), &joint_count);
     ln_collada_source weights;
     ln_collada_indices counts;
     ln_collada_indices pairs;
     ln_hpl_submesh by_position = {0};
-    if (!nodes || !ln_dae_source(&dae->document, weight_input, 1, &weights, dae->error) ||
-        !ln_dae_indices(&dae->document, table, "vcount", &counts, dae->error) ||
-        !ln_dae_indices(&dae->document, table, "v", &pairs, dae->error) ||
+    if (!nodes || !ln_hpl_dae_source(&dae->document, weight_input, 1, &weights, dae->error) ||
+        !ln_hpl_dae_indices(&dae->document, table, "vcount", &counts, dae->error) ||
+        !ln_hpl_dae_indices(&dae->document, table, "v", &pairs, dae->error) ||
         !ln_hpl_allocate_weights(dae->model, &by_position, counts.count, dae->error) ||
         !ln_hpl_allocate_weights(dae->model, submesh, submesh->vertex_count, dae->error))
         return false;
 
-    uint32_t stride = ln_dae_index_stride(table);
-    uint32_t joint_offset = ln_dae_input_offset(ln_dae_input(table, "JOINT"));
-    uint32_t weight_offset = ln_dae_input_offset(weight_input);
+    uint32_t stride = ln_hpl_dae_index_stride(table);
+    uint32_t joint_offset = ln_hpl_dae_input_offset(ln_hpl_dae_input(table, "JOINT"));
+    uint32_t weight_offset = ln_hpl_dae_input_offset(weight_input);
     uint32_t next = 0;
     for (uint32_t position = 0; position < counts.count; position++) {
         for (int32_t i = 0; i < counts.values[position]; i++, next += stride) {
@@ -207,16 +208,16 @@ bool ln_hpl_dae_read_geometry(ln_hpl_dae *dae, const ln_xml_element *geometry,
                               ln_hpl_submesh *submesh) {
     const ln_xml_element *primitive = ln_hpl_dae_primitive(geometry);
     attribute attributes[ATTRIBUTE_COUNT] = {0};
-    uint32_t vertex_offset = ln_dae_input_offset(ln_dae_input(primitive, "VERTEX"));
+    uint32_t vertex_offset = ln_hpl_dae_input_offset(ln_hpl_dae_input(primitive, "VERTEX"));
     LN_XML_EACH (input, ln_xml_child(ln_xml_child(geometry, "mesh"), "vertices"), "input")
         note_input(attributes, input, vertex_offset);
     LN_XML_EACH (input, primitive, "input")
-        note_input(attributes, input, ln_dae_input_offset(input));
+        note_input(attributes, input, ln_hpl_dae_input_offset(input));
     for (int i = 0; i < ATTRIBUTE_COUNT; i++) {
         if (!primitive || !attributes[i].input)
             return note_unusable(dae, geometry, submesh->name);
-        if (!ln_dae_source(&dae->document, attributes[i].input, i == UV ? 2 : 3,
-                           &attributes[i].source, dae->error))
+        if (!ln_hpl_dae_source(&dae->document, attributes[i].input, i == UV ? 2 : 3,
+                               &attributes[i].source, dae->error))
             return false;
     }
 
