@@ -146,17 +146,15 @@ void rhi_d3d12_discard(rhi_be_list *list, const rhi_be_texture *texture,
 }
 
 /* A placed target holds garbage compression data until it is discarded, cleared or wholly copied
- * to. This is the state in which this queue can discard it, or COMMON if it need not or cannot. */
+ * to. This is the state in which this queue can discard it, or COMMON if it need not. */
 static D3D12_RESOURCE_STATES discard_state(const rhi_be_barrier *barrier, rhi_queue queue) {
     const rhi_be_texture *texture = barrier->texture;
     if (ON_VKD3D || !barrier->discard || !(texture->usage & RHI_TEXTURE_TARGET))
         return D3D12_RESOURCE_STATE_COMMON;
-    if (queue == RHI_QUEUE_GRAPHICS)
-        return rhi_format_has_depth(texture->format) ? D3D12_RESOURCE_STATE_DEPTH_WRITE
-                                                     : D3D12_RESOURCE_STATE_RENDER_TARGET;
-    if (queue == RHI_QUEUE_COMPUTE && texture->usage & RHI_TEXTURE_STORAGE)
+    if (queue == RHI_QUEUE_COMPUTE)
         return D3D12_RESOURCE_STATE_UNORDERED_ACCESS;
-    return D3D12_RESOURCE_STATE_COMMON;
+    return rhi_format_has_depth(texture->format) ? D3D12_RESOURCE_STATE_DEPTH_WRITE
+                                                 : D3D12_RESOURCE_STATE_RENDER_TARGET;
 }
 
 /* vkd3d ignores aliasing barriers. These transitions of a buffer that nothing uses make it order

@@ -142,6 +142,14 @@ static rhi_upload_target *find_target(rhi_uploads *uploads, const rhi_upload_tar
     return NULL;
 }
 
+/* Whether only the graphics queue can move the resource out of this state. */
+static bool starts_on_graphics(const rhi_resource *resource, rhi_state before) {
+    if (before != RHI_STATE_UNDEFINED)
+        return before != RHI_STATE_COMMON;
+    return resource->base.kind == RHI_KIND_TEXTURE &&
+           ((const rhi_texture_object *)resource)->desc.usage & RHI_TEXTURE_TARGET;
+}
+
 /* Makes the target ready for one more copy in the open batch. */
 static rhi_result prepare_target(rhi_device *device, const rhi_upload_target *wanted,
                                  rhi_state before) {
@@ -160,12 +168,13 @@ static rhi_result prepare_target(rhi_device *device, const rhi_upload_target *wa
     if (target) {
         before = RHI_STATE_COPY_DEST;
     } else {
-        if (before != RHI_STATE_UNDEFINED && before != RHI_STATE_COMMON) {
+        if (starts_on_graphics(resource, before)) {
             if (!uploads->before)
                 RHI_TRY(rhi_list_open(device, RHI_QUEUE_GRAPHICS, "RHI uploads: before",
                                       &uploads->before));
             record_barrier(uploads->before, wanted, before, RHI_STATE_COMMON);
             before = RHI_STATE_COMMON;
+            uploads->may_be_in_use = true;
         }
         target = &uploads->targets[uploads->target_count++];
         resource->upload_batch = uploads->flushed_count + 1;

@@ -20,10 +20,12 @@ shaderc_sources = files(
   'source.c',
   'spirv_module.c',
 )
+# A system's glslang has no pkg-config file for this part; the wrap's library includes it.
+glslang_limits_dep = cc.find_library('glslang-default-resource-limits', required: false)
 shaderc_deps = [
   dependency('glslang', include_type: 'system'),
   dependency('spirv', include_type: 'system'),
-  cc.find_library('glslang-default-resource-limits'),
+  glslang_limits_dep,
   dependency('spirv-cross-c-shared', include_type: 'system'),
   cjson_dep,
   console_compiler_dep,

@@ -332,7 +332,9 @@ rhi_memory_stats rhi_device_get_memory_stats(rhi_device *device);
  * its states only DEPTH_READ and SHADER_READ combine.
  *
  * A queue takes only the states of its own commands, and a resource that the copy queue uses is in
- * COMMON (or still UNDEFINED) before and after each submission there. */
+ * COMMON (or still UNDEFINED) before and after each submission there. Only the graphics queue
+ * discards a texture with RHI_TEXTURE_TARGET, or moves it out of UNDEFINED or SHADER_READ; with
+ * RHI_TEXTURE_STORAGE the compute queue may too. */
 typedef uint32_t rhi_state;
 enum {
     RHI_STATE_UNDEFINED = 0, /* newly created or acquired; only ever a barrier's `before` */

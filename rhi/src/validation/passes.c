@@ -25,6 +25,22 @@ static bool check_barrier_state(command at, const rhi_resource *resource, rhi_st
     return true;
 }
 
+/* Hardware keeps targets compressed, and only the queues that write them can set that up or undo
+ * it. */
+static bool check_target_queue(command at, const rhi_texture_desc *desc,
+                               const rhi_barrier *barrier) {
+    rhi_queue queue = at.list->queue;
+    if (!(desc->usage & RHI_TEXTURE_TARGET) || queue == RHI_QUEUE_GRAPHICS ||
+        (queue == RHI_QUEUE_COMPUTE && desc->usage & RHI_TEXTURE_STORAGE))
+        return true;
+    bool discards = barrier->discard || barrier->before == RHI_STATE_UNDEFINED;
+    return (!discards && barrier->before != RHI_STATE_SHADER_READ) ||
+           rhi_check_reject(at, RHI_MESSAGE_WRONG_QUEUE,
+                            "the %s queue cannot %s target \"%s\"; do that on the graphics queue",
+                            rhi_check_queue_name(queue),
+                            discards ? "discard or first use" : "end SHADER_READ of", desc->label);
+}
+
 static bool check_barrier(command at, const rhi_barrier *barrier) {
     if (!barrier->buffer.id == !barrier->texture.id)
         return rhi_check_reject(at, RHI_MESSAGE_STALE_HANDLE,
@@ -42,6 +58,8 @@ static bool check_barrier(command at, const rhi_barrier *barrier) {
     rhi_texture_range range = {0, 1, 0, 1};
     if (barrier->texture.id) {
         const rhi_texture_desc *desc = &((const rhi_texture_object *)resource)->desc;
+        if (!check_target_queue(at, desc, barrier))
+            return false;
         range = rhi_texture_fill_range(desc, barrier->range);
         if (!rhi_texture_holds_range(desc, range))
             return rhi_check_reject(at, RHI_MESSAGE_RANGE,

@@ -57,7 +57,7 @@ lib = static_library(
   dependencies: dependency('threads'),
 )
 
-# One library stands for the three of a system's glslang.
-foreach name : ['glslang', 'spirv', 'glslang-default-resource-limits']
+# One library stands for all of a system's glslang.
+foreach name : ['glslang', 'spirv']
   meson.override_dependency(name, declare_dependency(link_with: lib, include_directories: '.'))
 endforeach
