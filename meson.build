@@ -39,6 +39,10 @@ if on_windows and cc.get_id() == 'gcc'
   add_project_arguments('-Wno-float-conversion', language: 'c')
 endif
 
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
 threads_dep = dependency('threads')
 math_dep = cc.find_library('m', required: false)
 dl_dep = on_windows ? declare_dependency() : dependency('dl')

@@ -8,3 +8,8 @@ endif
 
 subdir('console')
 subdir('vulkan')
+if get_option('renderer')
+  subdir('formats')
+  subdir('fuzz')
+  subdir('scene')
+endif

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "scene/pixels.h"
 
+#include <errno.h>
 #include <string.h>
 
 // Static, so that it can't clash with an application's own copy.
@@ -60,8 +61,11 @@ static int stream_ended(void *user) {
 
 static bool decode_with_stb(const uint8_t *data, int size, ln_bitmap *bitmap, ln_error *error) {
     int width, height, channels;
+    errno = 0; // its own reason for a failure is that of the last format that it tried
     if (!stbi_info_from_memory(data, size, &width, &height, &channels))
-        return ln_fail_format(error, "not a readable DDS, PNG, JPEG, TGA, BMP or HDR image");
+        return errno == ENOMEM
+                   ? ln_fail_memory(error)
+                   : ln_fail_format(error, "not a readable DDS, PNG, JPEG, TGA, BMP or HDR image");
     int64_t rows = llabs(height); // a top-down BMP reports a negative height
     if (width < 1 || rows < 1 || width > LN_MAX_IMAGE_SIDE || rows > LN_MAX_IMAGE_SIDE)
         return ln_fail_format(error, "the image is %dx%d; each side must be 1 to %d", width, height,
@@ -84,10 +88,9 @@ static bool decode_with_stb(const uint8_t *data, int size, ln_bitmap *bitmap, ln
     }
     if (!pixels) {
         const char *reason = stbi_failure_reason();
-        return reason && strcmp(reason, "Out of memory") == 0
-                   ? ln_fail_memory(error)
-                   : ln_fail_format(error, "the image can't be decoded: %s",
-                                    reason ? reason : "corrupt");
+        return errno == ENOMEM ? ln_fail_memory(error)
+                               : ln_fail_format(error, "the image can't be decoded: %s",
+                                                reason ? reason : "corrupt");
     }
     *bitmap = (ln_bitmap){
         .desc = {.format = hdr ? LN_IMAGE_RGBA32F : LN_IMAGE_RGBA8,

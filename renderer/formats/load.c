@@ -26,6 +26,8 @@ static ln_reader *reader_for(const char *path, ln_error *error) {
 
 static bool run_reader(ln_loader *loader, ln_reader *read, ln_bytes file) {
     const ln_load_desc *desc = loader->desc;
+    if (file.size == 0)
+        return ln_fail_format(loader->error, "the file is empty");
     if (!ln_path_folder(desc->path, loader->folder))
         return ln_fail(loader->error, LN_ERROR_FILE, "the path is too long");
     loader->report->root = ln_node_create(
@@ -61,11 +63,7 @@ ln_load_report *ln_load_bytes(ln_scene *scene, const ln_load_desc *desc, ln_byte
                         .missed.ignore_case = true};
     ln_scene_mark mark = ln_scene_mark_now(scene);
     bool ok = run_reader(&loader, read, file);
-    ln_arena_free(&loader.scratch);
-    ln_string_map_free(&loader.warned);
-    ln_string_map_free(&loader.missed);
-    ln_string_map_free(&loader.image_of_path);
-    ln_array_free(&loader.jobs);
+    ln_loader_free(&loader);
 
     ln_load_report *report = &storage->report;
     if (!ok) {

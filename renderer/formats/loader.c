@@ -87,3 +87,11 @@ bool ln_loader_progress(ln_loader *loader, uint32_t done, uint32_t total) {
     return !desc->progress || desc->progress(desc->user, done, total) ||
            ln_fail(loader->error, LN_ERROR_CANCELLED, "the load was cancelled");
 }
+
+void ln_loader_free(ln_loader *loader) {
+    ln_arena_free(&loader->scratch);
+    ln_string_map_free(&loader->warned);
+    ln_string_map_free(&loader->missed);
+    ln_string_map_free(&loader->image_of_path);
+    ln_array_free(&loader->jobs);
+}

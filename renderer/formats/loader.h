@@ -55,6 +55,9 @@ ln_reader ln_read_gltf, ln_read_obj, ln_read_collada, ln_read_map;
 ln_load_report *ln_load_bytes(ln_scene *scene, const ln_load_desc *desc, ln_bytes file,
                               ln_error *error);
 
+// All but its scene and its report.
+void ln_loader_free(ln_loader *loader);
+
 // Everything below belongs to the loading thread. False or null means that the load has failed and
 // loader->error is filled.
 

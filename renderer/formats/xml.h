@@ -49,8 +49,10 @@ const char *ln_xml_attribute(const ln_xml_element *element, const char *name);
 const char *ln_xml_string(const ln_xml_element *element, const char *attribute_name);
 const char *ln_xml_text(const ln_xml_element *element);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `child` is being declared
 #define LN_XML_EACH(child, element, name)                                            \
     for (const ln_xml_element *child = ln_xml_child(element, name); (child) != NULL; \
          (child) = ln_xml_next(child, name))
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

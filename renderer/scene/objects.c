@@ -31,8 +31,7 @@ static const relation relations[] = {
     RELATION(instance, skin, of_skin, skin, first_instance),
 };
 
-#define EACH_RELATION(r) \
-    for (const relation *r = relations; (r) < relations + LN_COUNT_OF(relations); (r)++)
+#define RELATIONS_END (relations + LN_COUNT_OF(relations))
 
 ln_pool *ln_kind_pool(const ln_scene *scene, ln_kind kind) {
     return (ln_pool *)((const char *)scene + kinds[kind].pool);
@@ -98,7 +97,7 @@ static bool check_references(ln_scene *scene, ln_kind kind, const uint32_t *id, 
                              ln_error *error) {
     if (id && !ln_pool_slot(ln_kind_pool(scene, kind), *id))
         return ln_fail_argument(error, "the %s's id is null or stale", kinds[kind].noun);
-    EACH_RELATION(r) {
+    for (const relation *r = relations; r < RELATIONS_END; r++) {
         uint32_t owner = r->member == kind ? *reference_in(r, desc) : 0;
         if (owner && !ln_pool_slot(ln_kind_pool(scene, r->owner), owner))
             return ln_fail_argument(error, "the %s refers to a %s that was destroyed",
@@ -131,7 +130,7 @@ uint32_t ln_object_store(ln_scene *scene, ln_kind kind, const uint32_t *id, cons
     }
 
     void *record = ln_pool_at(pool, slot);
-    EACH_RELATION(r) {
+    for (const relation *r = relations; r < RELATIONS_END; r++) {
         if (r->member == kind && *reference_in(r, record) != *reference_in(r, desc)) {
             detach(scene, r, slot);
             *reference_in(r, record) = *reference_in(r, desc);
@@ -166,7 +165,7 @@ void ln_object_remove(ln_scene *scene, ln_kind kind, uint32_t id) {
     void *record = ln_pool_get(pool, id);
     if (!record)
         return;
-    EACH_RELATION(r) {
+    for (const relation *r = relations; r < RELATIONS_END; r++) {
         if (r->owner == kind)
             release_members(scene, r, record);
         if (r->member == kind)

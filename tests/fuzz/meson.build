@@ -1,0 +1,19 @@
+# libFuzzer targets; docs/models.md says how to run them. Without -Dfuzz they are only compiled.
+fuzz_targets = {
+  'dds': ['dds.c', []],
+  'mtl': ['mtl.c', []],
+}
+foreach extension : ['dae', 'gltf', 'obj']
+  fuzz_targets += {extension: ['model.c', '-DFUZZ_NAME="fuzz.@0@"'.format(extension)]}
+endforeach
+
+foreach name, target : fuzz_targets
+  build_target(
+    'fuzz-' + name,
+    target[0],
+    target_type: get_option('fuzz') ? 'executable' : 'static_library',
+    c_args: target[1],
+    link_args: get_option('fuzz') ? '-fsanitize=fuzzer' : [],
+    dependencies: renderer_internals_dep,
+  )
+endforeach
