@@ -4,6 +4,7 @@
 struct rhi_be_swapchain {
     csim_window *window;
     csim_format format;
+    bool is_composited;
     csim_swapchain *native;
     csim_block *memory;
     rhi_be_texture images[RHI_MAX_SWAPCHAIN_IMAGES];
@@ -30,6 +31,7 @@ rhi_result rhi_console_swapchain_create(rhi_be_device *device, const rhi_swapcha
     }
     *format = desc->srgb ? RHI_FORMAT_RGBA8_SRGB : RHI_FORMAT_RGBA8_UNORM;
     created->format = rhi_console_format(*format);
+    created->is_composited = !is_x11;
     *swapchain = created;
     return RHI_OK;
 }
@@ -76,10 +78,10 @@ rhi_result rhi_console_swapchain_configure(rhi_be_device *device, rhi_be_swapcha
     swapchain->native = csim_swapchain_create(swapchain->window, views, count);
     if (!swapchain->native)
         return rhi_console_failure(device);
-    if (config->present_mode == RHI_PRESENT_IMMEDIATE)
-        csim_swapchain_set_interval(swapchain->native, 0);
-    else
+    // Without an interval, a compositor shows the newest frame and never tears.
+    if (config->present_mode == RHI_PRESENT_MAILBOX && !swapchain->is_composited)
         config->present_mode = RHI_PRESENT_VSYNC;
+    csim_swapchain_set_interval(swapchain->native, config->present_mode == RHI_PRESENT_VSYNC);
     return RHI_OK;
 }
 

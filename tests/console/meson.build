@@ -25,3 +25,34 @@ foreach name, deps : console_tests
     timeout: 300,
   )
 endforeach
+
+test(
+  'backend',
+  executable(
+    'test-console-backend',
+    'test_backend.c',
+    include_directories: console_sdk_include,
+    dependencies: [rhi_dep, cmocka_dep],
+  ),
+  suite: 'console',
+  timeout: 300,
+)
+
+# The same sources as a stranger's port would be: a module that links nothing of the RHI's.
+console_module = shared_module(
+  'lantern-backend-outside-console',
+  console_sources,
+  c_args: '-DRHI_BACKEND_MODULE',
+  include_directories: rhi_include,
+  dependencies: console_sdk_dep,
+  gnu_symbol_visibility: 'hidden',
+  link_args: get_option('b_sanitize') == 'none' ? ['-Wl,--no-undefined'] : [],
+)
+test(
+  'conformance as an outside module',
+  conform,
+  args: ['--backend', console_module.full_path()],
+  depends: console_module,
+  suite: 'console',
+  timeout: 900,
+)

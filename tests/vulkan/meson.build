@@ -50,11 +50,13 @@ if wayland_dep.found() and weston.found()
     'test_wayland.c',
     dependencies: [rhi_dep, wayland_dep, cmocka_dep],
   )
-  test(
-    'wayland',
-    python,
-    args: [files('with_weston.py'), weston.full_path(), wayland_test],
-    suite: 'vulkan',
-    timeout: 300,
-  )
+  foreach backend : 'console' in backend_names ? ['vulkan', 'console'] : ['vulkan']
+    test(
+      'wayland',
+      python,
+      args: [files('with_weston.py'), weston.full_path(), wayland_test, backend],
+      suite: backend,
+      timeout: 300,
+    )
+  endforeach
 endif

@@ -54,7 +54,6 @@ static void present_frames(rhi_device *device, const rhi_swapchain swapchains[2]
 }
 
 static void presents_and_resizes(void **state) {
-    (void)state;
     struct wl_display *display = wl_display_connect(NULL);
     assert_non_null(display);
     static const struct wl_registry_listener listener = {add_global, remove_global};
@@ -66,7 +65,7 @@ static void presents_and_resizes(void **state) {
 
     messages kept = {0};
     rhi_device *device;
-    const rhi_device_desc desc = {.backend = "vulkan",
+    const rhi_device_desc desc = {.backend = *state,
                                   .validate = true,
                                   .native_validation = true,
                                   .messages = {keep_message, &kept}};
@@ -97,7 +96,11 @@ static void presents_and_resizes(void **state) {
     wl_display_disconnect(display);
 }
 
-int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(presents_and_resizes)};
+/* The argument is the backend. */
+int main(int count, char **arguments) {
+    if (count != 2)
+        return 2;
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_prestate(presents_and_resizes, arguments[1])};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
