@@ -27,6 +27,7 @@ renderer_private_include = include_directories('.')
 subdir('base')
 subdir('scene')
 subdir('formats')
+subdir('passes')
 
 renderer_lib = library(
   'lantern-renderer',
@@ -39,7 +40,11 @@ renderer_lib = library(
 install_subdir('include/lantern', install_dir: get_option('includedir'))
 pkgconfig.generate(renderer_lib, description: 'Scenes, model loaders and a renderer on lantern-rhi')
 
-renderer_dep = declare_dependency(link_with: renderer_lib, include_directories: renderer_include)
+renderer_dep = declare_dependency(
+  link_with: renderer_lib,
+  include_directories: renderer_include,
+  dependencies: rhi_dep,
+)
 meson.override_dependency('lantern-renderer', renderer_dep)
 
 # For tests of the private modules.

@@ -1,6 +1,7 @@
 // Smooths edges by blurring along them, after Lottes's FXAA. Every choice is a gradual one, so a
 // small change in the picture makes only a small change in the result.
 #version 450
+#pragma stages vertex fragment
 #include "fullscreen.glsl"
 
 #ifdef FRAGMENT

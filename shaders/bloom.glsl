@@ -1,7 +1,7 @@
 // One step of the bloom pyramid: a weighted sum of two images, at the target's size.
 // Going down, both are blurred; going up (UP), the second is this level and is taken as it is.
 #version 450
-#ifdef COMPUTE
+#pragma stages compute
 layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(set = 0, binding = 0) uniform sampler2D first;
@@ -35,4 +35,3 @@ void main() {
     vec3 sum = a * constants.weights.x + b * constants.weights.y;
     imageStore(target, ivec2(pixel), vec4(min(sum, 6e4), 0.0));
 }
-#endif

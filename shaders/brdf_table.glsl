@@ -1,7 +1,7 @@
 // The albedo of a GGX surface, split into the factors of F0 and F90, by the root of the view's
 // cosine and by roughness.
 #version 450
-#ifdef COMPUTE
+#pragma stages compute
 #include "gpu_types.h"
 #include "math.glsl"
 
@@ -21,7 +21,7 @@ void main() {
 
     vec2 sum = vec2(0.0);
     uint i = 0u;
-    do {
+    LOOP do {
         // A visible normal, from a spherical cap (Dupuy and Benyoub 2023).
         vec2 u = fibonacci_point(i, SAMPLES);
         float z = mix(1.0, -stretched.z, u.x);
@@ -35,4 +35,3 @@ void main() {
     } while (++i < SAMPLES);
     imageStore(table, ivec2(gl_GlobalInvocationID.xy), vec4(sum / float(SAMPLES), 0.0, 0.0));
 }
-#endif

@@ -1,4 +1,5 @@
 #version 450
+#pragma stages vertex fragment
 #include "fullscreen.glsl"
 
 #ifdef FRAGMENT
@@ -28,7 +29,7 @@ const uint SHADOW_ATLAS = 5u;
 vec3 light_count_color(ivec2 pixel, float depth) {
     LightCursor cursor = lights_in_cluster(uvec2(pixel), depth);
     float count = 0.0;
-    while (find_light(cursor)) {
+    LOOP while (find_light(cursor)) {
         take_light(cursor);
         count += 1.0;
     }

@@ -1,7 +1,7 @@
 // Lights the G-buffer's pixels of one shading model.
 #version 450
+#pragma stages compute
 #define SHADOWS
-#ifdef COMPUTE
 #include "fog.glsl"
 #include "gbuffer.glsl"
 #include "shading.glsl"
@@ -37,4 +37,3 @@ void main() {
         imageStore(lit, pixel, constants.background);
     }
 }
-#endif

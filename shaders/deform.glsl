@@ -1,6 +1,6 @@
 // Morphs and skins one instance's vertices, once, for every pass to draw like any others.
 #version 450
-#ifdef COMPUTE
+#pragma stages compute
 #include "math.glsl"
 
 layout(local_size_x = 64) in;
@@ -48,7 +48,7 @@ void main() {
     vec4 position = rest[vertex * 4u];
     vec4 normal = rest[vertex * 4u + 1u];
     vec4 tangent = rest[vertex * 4u + 2u];
-    for (uint i = 0u; i < constants.morph_count; i++) {
+    LOOP for (uint i = 0u; i < constants.morph_count; i++) {
         vec4 morph = pose[constants.first_morph_row + i];
         uint row = constants.vertex_count * (4u + 3u * uint(morph.y)) + 3u * vertex;
         position.xyz += morph.x * rest[row].xyz;
@@ -81,4 +81,3 @@ void main() {
     attributes[at * ATTRIBUTE_WORDS] = pack_pair(encode_octahedral(safe_normalize(normal.xyz)));
     attributes[at * ATTRIBUTE_WORDS + 1u] = pack_pair(folded);
 }
-#endif

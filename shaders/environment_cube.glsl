@@ -1,6 +1,6 @@
 // Resamples a panorama, or a cube of any size, into the cube that gets filtered.
 #version 450
-#ifdef COMPUTE
+#pragma stages compute
 #include "math.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
@@ -21,7 +21,7 @@ void main() {
     uvec3 texel = gl_GlobalInvocationID;
     vec3 sum = vec3(0.0);
     uint i = 0u;
-    do {
+    LOOP do {
         vec2 point = (vec2(texel.xy) + 0.25 + 0.5 * vec2(i & 1u, i >> 1)) / constants.side;
         vec3 direction = normalize(cube_direction(texel.z, point * 2.0 - 1.0));
 #ifdef CUBE
@@ -32,4 +32,3 @@ void main() {
     } while (++i < 4u);
     imageStore(target, ivec3(texel), vec4(max(sum / 4.0, 0.0), 1.0));
 }
-#endif

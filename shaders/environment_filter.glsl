@@ -1,7 +1,7 @@
 // Convolves the environment with a GGX lobe seen head-on, by filtered importance sampling. At
 // roughness 1 that lobe is the cosine, so this makes the irradiance too.
 #version 450
-#ifdef COMPUTE
+#pragma stages compute
 #include "math.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
@@ -29,7 +29,7 @@ void main() {
 
     vec4 sum = vec4(0.0);
     uint i = 0u;
-    do {
+    LOOP do {
         vec2 u = fibonacci_point(i, constants.samples) * vec2(useful, 2.0 * PI);
         float sine2 = alpha2 * u.x / (1.0 - u.x + alpha2 * u.x);
         float cosine = 1.0 - 2.0 * sine2;
@@ -41,4 +41,3 @@ void main() {
     } while (++i < constants.samples);
     imageStore(target, ivec3(texel), vec4(min(sum.rgb / sum.w, 6e4), 1.0));
 }
-#endif

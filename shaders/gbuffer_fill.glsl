@@ -1,4 +1,5 @@
 #version 450
+#pragma stages vertex fragment
 #include "mesh.glsl"
 
 #ifdef FRAGMENT

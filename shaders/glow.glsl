@@ -1,5 +1,6 @@
 // The light that glowing materials hand to the bloom.
 #version 450
+#pragma stages vertex fragment
 #define MODEL MODEL_PBR
 #define CUTOUT
 #include "mesh.glsl"

@@ -1,5 +1,6 @@
 // Phong's equation at the vertices.
 #version 450
+#pragma stages vertex fragment
 #define MODEL MODEL_PHONG
 #define OWN_VERTEX_MAIN
 #define CUTOUT

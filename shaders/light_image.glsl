@@ -1,6 +1,6 @@
 // Resamples a gobo into a layer of the light images, or a ramp into one row.
 #version 450
-#ifdef COMPUTE
+#pragma stages compute
 #include "gpu_types.h"
 
 layout(local_size_x = 8, local_size_y = 8) in;
@@ -21,4 +21,3 @@ void main() {
                    textureLod(source, uv, constants.mip));
     }
 }
-#endif

@@ -1,6 +1,6 @@
 // One mip from the one above, by area: along an odd side a texel covers parts of three.
 #version 450
-#ifdef COMPUTE
+#pragma stages compute
 #include "math.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
@@ -23,7 +23,7 @@ void main() {
     ivec2 begin = pixel * constants.source_size, end = begin + constants.source_size;
     ivec2 texel = pixel * 2;
     vec4 sum = vec4(0.0);
-    do {
+    LOOP do {
         vec2 overlap = vec2(min((texel + 1) * size, end) - max(texel * size, begin));
         sum += texelFetch(source, texel, 0) * (overlap.x * overlap.y);
         texel = (texel.x + 1) * size.x < end.x ? texel + ivec2(1, 0) : ivec2(pixel.x * 2, texel.y + 1);
@@ -31,4 +31,3 @@ void main() {
     sum /= float(constants.source_size.x) * float(constants.source_size.y);
     imageStore(target, pixel, vec4(constants.srgb != 0u ? encode_srgb(sum.rgb) : sum.rgb, sum.a));
 }
-#endif

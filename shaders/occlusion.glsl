@@ -2,7 +2,7 @@
 // ray, and integrates the cosine lobe beneath it (Jimenez et al. 2016). Each pixel of a 4x4 block
 // takes other azimuths, and occlusion_blur.glsl gathers them.
 #version 450
-#ifdef COMPUTE
+#pragma stages compute
 #include "frame.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
@@ -75,7 +75,7 @@ void main() {
 
     vec4 hidden = vec4(0.0);
     uint azimuth = 0u;
-    do {
+    LOOP do {
         float angle = (float(azimuth) + (float(rank) + 0.5) / 16.0) * (2.0 * PI / float(AZIMUTHS));
         // Rounded coarsely, so that every driver's sine picks the same pixels.
         vec2 along = floor(vec2(cos(angle), sin(angle)) * 64.0 + 0.5) / 64.0;
@@ -85,7 +85,7 @@ void main() {
         float lowest = -n.x / length(n);
         float horizon = lowest;
         uint i = 0u;
-        do {
+        LOOP do {
             float distance = floor(square((float(i) + jitter) / float(STEPS)) * constants.radius + 1.53);
             ivec2 other = pixel + ivec2(floor(along * distance + 0.5));
             float other_stored = stored_depth(other);
@@ -104,4 +104,3 @@ void main() {
     hidden *= 2.0 / float(AZIMUTHS);
     imageStore(hidden_out, pixel, vec4(view_to_world(hidden.xyz), hidden.w));
 }
-#endif

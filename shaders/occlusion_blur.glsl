@@ -1,6 +1,6 @@
 // Averages a 4x4 block of occlusion.glsl's results, over the pixels on this one's surface.
 #version 450
-#ifdef COMPUTE
+#pragma stages compute
 #include "frame.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
@@ -20,7 +20,7 @@ void main() {
     vec4 sum = vec4(0.0);
     float total = 0.0;
     int i = 0;
-    do {
+    LOOP do {
         ivec2 other = clamp(pixel + ivec2(i & 3, i >> 2) - 2, ivec2(0), last);
         float gap = abs(view_depth(texelFetch(depth_buffer, other, 0).r) - depth);
         float weight = clamp01(2.0 - gap / tolerance);
@@ -30,4 +30,3 @@ void main() {
     sum /= max(total, 1.0);
     imageStore(hidden_out, pixel, sum / max(sum.w, 1.0));
 }
-#endif

@@ -1,5 +1,6 @@
 // The background, from a cube or a panorama.
 #version 450
+#pragma stages vertex fragment
 #include "fullscreen.glsl"
 
 #ifdef FRAGMENT

@@ -1,5 +1,6 @@
 // From the scene's light to encoded colours.
 #version 450
+#pragma stages vertex fragment
 #include "fullscreen.glsl"
 
 #ifdef FRAGMENT

@@ -1,5 +1,6 @@
 // The base colour as it is.
 #version 450
+#pragma stages vertex fragment
 #define MODEL MODEL_PBR
 #define CUTOUT
 #include "mesh.glsl"

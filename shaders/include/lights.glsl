@@ -56,7 +56,7 @@ LightCursor lights_in_view() {
 // Whether a light is left. If so, take_light returns it.
 bool find_light(inout LightCursor c) {
     if (c.pending == 0u && c.word < c.end_word) {
-        do {
+        LOOP do {
             c.pending = cluster_words[c.column + c.word] & cluster_words[c.row + c.word] &
                         cluster_words[c.slice + c.word];
             c.word++;
@@ -77,7 +77,7 @@ float filter_shadow(vec2 corner, float side, vec2 point, float depth, bool wante
     vec2 center = floor((point * 0.5 + 0.5) * side * 256.0) / 256.0;
     float lit = 0.0;
     uint tap = 0u;
-    do {
+    LOOP do {
         vec2 texel = clamp(center + vec2(tap & 3u, tap >> 2) - 1.5, 0.5, side - 0.5);
         lit += textureLod(shadow_atlas, vec3((corner + texel) * frame.shadow_texel, depth), 0.0);
         tap++;
@@ -92,7 +92,7 @@ float shadow_at(uint shadow, uint kind, vec3 point, vec3 normal, float cosine, b
     bool covered = true;
     if (kind == LIGHT_DIRECTIONAL) {
         index--;
-        do {
+        LOOP do {
             index++;
             ln_gpu_shadow_tile cascade = shadow_tiles[index];
             vec2 at = abs(point.xy * cascade.scale + cascade.offset);

@@ -65,7 +65,7 @@ vec2 parallax_shift(TangentFrame basis, vec3 to_eye) {
     bool in_alpha = material_has(LN_MATERIAL_DEPTH_IN_ALPHA);
 
     float taken = -1.0, above = 0.0, was_above;
-    do {
+    LOOP do {
         taken += 1.0;
         was_above = above;
         vec4 texel = textureLod(height_map, start + stride * taken, lod);

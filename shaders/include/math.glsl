@@ -1,6 +1,10 @@
 #ifndef MATH_GLSL
 #define MATH_GLSL
 
+// Keeps a loop rolled. Without it, the HLSL compiler spends seconds trying to unroll each one.
+#extension GL_EXT_control_flow_attributes : require
+#define LOOP [[dont_unroll]]
+
 const float PI = 3.14159265;
 
 float clamp01(float x) {

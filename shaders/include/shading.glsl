@@ -81,7 +81,7 @@ Reflected direct_light(Surface s, Response r, LightCursor cursor, out vec3 boxes
     vec3 added = vec3(0.0), replacing = vec3(0.0);
     // Tested at the end: a software driver runs a loop's body once more after a test at the top.
     if (find_light(cursor)) {
-        do {
+        LOOP do {
             Arrival a = light_arrival(take_light(cursor), s.offset, s.smooth_normal);
             float cosine = dot(s.normal, a.direction);
             // Light that enters the surface wraps past the terminator, with its energy kept.

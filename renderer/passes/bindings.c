@@ -1,0 +1,112 @@
+// Samplers and bind groups, found by what they hold.
+#include "passes/gpu.h"
+
+#include <string.h>
+
+// Handles never come back once dead, so a group of dead ones is merely never asked for again.
+enum { GROUPS_BEFORE_FORGETTING = 512, FRAMES_REMEMBERED = 8 };
+
+static uint64_t pair(uint32_t high, uint32_t low) {
+    return (uint64_t)high << 32 | low;
+}
+
+rhi_sampler ln_gpu_sampler(ln_gpu *gpu, const rhi_sampler_desc *desc) {
+    uint64_t hash = pair(desc->max_anisotropy,
+                         desc->min_filter | desc->mag_filter << 1 | desc->mip_filter << 2 |
+                             desc->address_u << 4 | desc->address_v << 8 | desc->compare << 12);
+    for (uint32_t i = 0; i < gpu->samplers.count; i++) {
+        if (gpu->samplers.items[i].hash == hash)
+            return gpu->samplers.items[i].sampler;
+    }
+    ln_cached_sampler made = {.hash = hash};
+    if (ln_gpu_allocated(gpu, ln_array_reserve(&gpu->samplers, gpu->samplers.count + 1)) &&
+        ln_gpu_check(gpu, rhi_sampler_create(gpu->device, desc, &made.sampler), "sampler"))
+        gpu->samplers.items[gpu->samplers.count++] = made;
+    return made.sampler;
+}
+
+static rhi_binding clamped(ln_gpu *gpu, rhi_texture texture, rhi_filter filter) {
+    rhi_sampler_desc desc = {.min_filter = filter,
+                             .mag_filter = filter,
+                             .mip_filter = filter,
+                             .address_u = RHI_ADDRESS_CLAMP,
+                             .address_v = RHI_ADDRESS_CLAMP};
+    return (rhi_binding){.texture = texture, .sampler = ln_gpu_sampler(gpu, &desc)};
+}
+
+rhi_binding ln_gpu_smooth(ln_gpu *gpu, rhi_texture texture) {
+    return clamped(gpu, texture, RHI_FILTER_LINEAR);
+}
+
+rhi_binding ln_gpu_exact(ln_gpu *gpu, rhi_texture texture) {
+    return clamped(gpu, texture, RHI_FILTER_NEAREST);
+}
+
+rhi_bind_group ln_gpu_create_group(ln_gpu *gpu, ln_program program, uint32_t group,
+                                   const rhi_binding *bindings, uint32_t count) {
+    rhi_bind_group_desc desc = {.label = ln_program_desc(program).label,
+                                .shader = ln_gpu_shader(gpu, program),
+                                .group = group};
+    memcpy(desc.bindings, bindings, count * sizeof *bindings);
+    rhi_bind_group made = {0};
+    if (ln_gpu_ok(gpu))
+        ln_gpu_check(gpu, rhi_bind_group_create(gpu->device, &desc, &made), desc.label);
+    return made;
+}
+
+static uint64_t hash_bindings(uint64_t hash, const rhi_binding *bindings, uint32_t count) {
+    for (const rhi_binding *b = bindings; b < bindings + count; b++) {
+        if (b->buffer.id) {
+            hash = ln_hash_in(ln_hash_in(ln_hash_in(hash, b->buffer.id), b->offset), b->size);
+        } else {
+            hash = ln_hash_in(hash, pair(b->texture.id, b->sampler.id));
+            hash = ln_hash_in(hash, pair(b->range.first_mip << 16 | b->range.mip_count,
+                                         b->range.first_layer << 16 | b->range.layer_count));
+        }
+    }
+    return hash;
+}
+
+rhi_bind_group ln_gpu_group(ln_gpu *gpu, ln_program program, uint32_t group,
+                            const rhi_binding *bindings, uint32_t count) {
+    uint64_t hash = hash_bindings(ln_hash_in(LN_HASH_START, pair(program, group)), bindings, count);
+    uint32_t low = 0;
+    for (uint32_t high = gpu->groups.count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (gpu->groups.items[middle].hash < hash)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == gpu->groups.count || gpu->groups.items[low].hash != hash) {
+        ln_gpu_allocated(gpu, ln_array_reserve(&gpu->groups, gpu->groups.count + 1));
+        rhi_bind_group made = ln_gpu_create_group(gpu, program, group, bindings, count);
+        if (!made.id)
+            return made;
+        ln_cached_group *at = &gpu->groups.items[low];
+        memmove(at + 1, at, (gpu->groups.count++ - low) * sizeof *at);
+        *at = (ln_cached_group){.hash = hash, .group = made};
+    }
+    gpu->groups.items[low].last_frame = gpu->frame;
+    return gpu->groups.items[low].group;
+}
+
+void ln_gpu_bind(ln_gpu *gpu, uint32_t group, const rhi_binding *bindings, uint32_t count) {
+    rhi_bind_group found = ln_gpu_group(gpu, gpu->program, group, bindings, count);
+    if (ln_gpu_ok(gpu))
+        rhi_cmd_set_bind_group(gpu->list, found, NULL, 0);
+}
+
+void ln_gpu_forget_old_groups(ln_gpu *gpu) {
+    if (gpu->groups.count < GROUPS_BEFORE_FORGETTING)
+        return;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < gpu->groups.count; i++) {
+        ln_cached_group entry = gpu->groups.items[i];
+        if (entry.last_frame + FRAMES_REMEMBERED >= gpu->frame)
+            gpu->groups.items[kept++] = entry;
+        else
+            rhi_bind_group_destroy(gpu->device, entry.group);
+    }
+    gpu->groups.count = kept;
+}

@@ -1,0 +1,255 @@
+// Finds the lights in view, and the clusters that each one touches.
+//
+// A cluster is a column, a row and a depth slice of the view. Testing a light against its six planes
+// comes apart into those three, so a light takes only three runs of bits, whatever its size. That is
+// cheap enough for the CPU, and puts no cap on the lights in a cluster.
+#include "passes/frame.h"
+
+#include <string.h>
+
+enum { MAX_VISIBLE_LIGHTS = 0xffff * 32 };
+
+// The shader works out its own pixel and slice, perhaps a hair differently.
+#define SLICE_MARGIN 0.01F
+#define SCREEN_MARGIN 1e-4F
+// Surfaces often lie exactly on a box's face.
+#define BOX_MARGIN 0.002F
+
+ln_vec2 ln_spot_tangents(const ln_light_desc *desc) {
+    float up = tanf(glm_clamp(desc->outer_angle, 1e-3F, 1.5F));
+    return (ln_vec2){desc->falloff == LN_FALLOFF_RAMP ? up * fmaxf(desc->aspect, 1e-3F) : up, up};
+}
+
+ln_vec3 ln_box_light_extent(const ln_light_desc *desc) {
+    ln_vec3 size = desc->box_size;
+    return (ln_vec3){fabsf(size.x) / 2 + BOX_MARGIN, fabsf(size.y) / 2 + BOX_MARGIN,
+                     fabsf(size.z) / 2 + BOX_MARGIN};
+}
+
+// Along one axis of the screen: between the two planes through the eye that touch the sphere.
+static ln_range sphere_span(float across, float depth, float radius, float half, bool perspective) {
+    if (!perspective)
+        return (ln_range){(across - radius) / half, (across + radius) / half};
+    ln_range span = {-1, 1};
+    float tangent_squared = across * across + depth * depth - radius * radius;
+    if (tangent_squared <= 0)
+        return span;
+    float tangent = sqrtf(tangent_squared);
+    float low = depth * tangent + across * radius, high = depth * tangent - across * radius;
+    if (low > 0)
+        span.min = (across * tangent - depth * radius) / (low * half);
+    if (high > 0)
+        span.max = (across * tangent + depth * radius) / (high * half);
+    return span;
+}
+
+static void narrow(ln_range *range, ln_range limit) {
+    *range = (ln_range){glm_max(range->min, limit.min), glm_min(range->max, limit.max)};
+}
+
+static void widen(ln_range *range, float value) {
+    *range = (ln_range){glm_min(range->min, value), glm_max(range->max, value)};
+}
+
+static void narrow_to_sphere(const ln_viewpoint *camera, ln_visible_light *light, float radius) {
+    ln_vec3 center = ln_viewpoint_local(camera, light->record->position);
+    bool perspective = camera->perspective != 0;
+    narrow(&light->depth, (ln_range){center.z - radius, center.z + radius});
+    narrow(&light->x, sphere_span(center.x, center.z, radius, camera->half_width, perspective));
+    narrow(&light->y, sphere_span(-center.y, center.z, radius, camera->half_height, perspective));
+}
+
+// To the outline of a convex solid, cut by the near plane.
+static void narrow_to_hull(const ln_viewpoint *camera, ln_visible_light *light, ln_vec3 *corners, int count) {
+    ln_range x = {FLT_MAX, -FLT_MAX}, y = x, depth = x;
+    float near_plane = camera->near_plane;
+    for (int i = 0; i < count; i++) {
+        corners[i] = ln_viewpoint_local(camera, corners[i]);
+        widen(&depth, corners[i].z);
+    }
+    for (int i = 0; i < count; i++) {
+        for (int k = 0; k < count && corners[i].z >= near_plane; k++) {
+            ln_vec3 p = corners[i];
+            if (corners[k].z < near_plane)
+                p = ln_add(p, ln_scale(ln_subtract(corners[k], p), (p.z - near_plane) / (p.z - corners[k].z)));
+            else if (k != i)
+                continue;
+            float shrink = camera->perspective != 0 ? 1 / glm_max(p.z, near_plane) : 1;
+            widen(&x, p.x * shrink / camera->half_width);
+            widen(&y, -p.y * shrink / camera->half_height);
+        }
+    }
+    narrow(&light->x, x);
+    narrow(&light->y, y);
+    narrow(&light->depth, depth);
+}
+
+static void narrow_to_box(const ln_viewpoint *camera, ln_visible_light *light) {
+    ln_vec3 e = ln_box_light_extent(&light->record->desc), corners[8];
+    for (int i = 0; i < 8; i++)
+        corners[i] = ln_add(light->record->position, (ln_vec3){i & 1 ? e.x : -e.x, i & 2 ? e.y : -e.y, i & 4 ? e.z : -e.z});
+    narrow_to_hull(camera, light, corners, 8);
+}
+
+static void narrow_to_pyramid(const ln_viewpoint *camera, ln_visible_light *light) {
+    const ln_light_record *record = light->record;
+    ln_vec2 t = ln_spot_tangents(&record->desc);
+    ln_vec3 corners[5] = {[4] = record->position};
+    for (int i = 0; i < 4; i++) {
+        ln_vec3 across = ln_add(ln_scale(record->axes[0], i & 1 ? t.x : -t.x),
+                                ln_scale(record->axes[1], i & 2 ? t.y : -t.y));
+        corners[i] = ln_add(record->position, ln_scale(ln_subtract(across, record->axes[2]), record->range));
+    }
+    narrow_to_hull(camera, light, corners, 5);
+}
+
+static bool is_empty(const ln_visible_light *light) {
+    return !(light->x.min <= light->x.max && light->y.min <= light->y.max && light->depth.min <= light->depth.max);
+}
+
+static bool find_extent(const ln_viewpoint *camera, ln_visible_light *light) {
+    const ln_light_record *record = light->record;
+    light->x = light->y = (ln_range){-1, 1};
+    light->depth = (ln_range){camera->near_plane, camera->reach};
+    if (record->desc.kind == LN_LIGHT_BOX) {
+        narrow_to_box(camera, light);
+    } else if (record->desc.kind != LN_LIGHT_DIRECTIONAL) {
+        if (!(record->range > 0))
+            return false;
+        narrow_to_sphere(camera, light, record->range);
+        if (record->desc.kind == LN_LIGHT_SPOT && record->desc.outer_angle < 1.5F && !is_empty(light))
+            narrow_to_pyramid(camera, light);
+    }
+    return !is_empty(light);
+}
+
+static void find_lights(ln_renderer *r) {
+    const ln_pool *pool = &r->scene->lights;
+    ln_lights *lights = &r->lights;
+    lights->found.count = 0;
+    lights->any_boxes = false;
+    if (!ln_gpu_allocated(&r->gpu, ln_array_reserve(&lights->found, pool->live_count)))
+        return;
+    for (uint32_t slot = 1; slot < pool->end && lights->found.count < MAX_VISIBLE_LIGHTS; slot++) {
+        const ln_light_record *record = ln_pool_at(pool, slot);
+        if (!record || !record->visible)
+            continue;
+        lights->any_boxes |= record->desc.kind == LN_LIGHT_BOX;
+        ln_visible_light light = {.record = record, .id = pool->ids[slot]};
+        if (ln_dot(record->color, record->color) * record->desc.intensity > 0 && find_extent(&r->camera, &light))
+            lights->found.items[lights->found.count++] = light;
+    }
+}
+
+// The slices are spaced evenly in log2(depth), up to the farthest light.
+static void choose_slices(ln_renderer *r) {
+    float nearest = FLT_MAX, farthest = 1e-6F;
+    for (uint32_t i = 0; i < r->lights.found.count; i++) {
+        const ln_visible_light *light = &r->lights.found.items[i];
+        if (light->record->desc.kind != LN_LIGHT_DIRECTIONAL) {
+            nearest = glm_min(nearest, light->depth.min);
+            farthest = glm_max(farthest, light->depth.max);
+        }
+    }
+    nearest = glm_clamp(nearest, farthest / 256, farthest / 2);
+    // The last slice is left for what lies beyond.
+    r->uniforms.slice_scale = (LN_CLUSTER_SLICES - 2) / log2f(farthest / nearest);
+    r->uniforms.slice_bias = 0.5F - log2f(nearest) * r->uniforms.slice_scale;
+}
+
+static uint32_t slice_at(const struct ln_gpu_frame *uniforms, float depth, float margin) {
+    float position = log2f(glm_max(depth, 1e-12F)) * uniforms->slice_scale + uniforms->slice_bias;
+    return (uint32_t)glm_clamp(position + margin, 0, LN_CLUSTER_SLICES - 1);
+}
+
+// A counting sort by first slice, which keeps the scene's order within each.
+static void order_by_depth(ln_renderer *r) {
+    ln_lights *lights = &r->lights;
+    uint32_t starts[LN_CLUSTER_SLICES + 1] = {0};
+    for (uint32_t i = 0; i < lights->found.count; i++) {
+        ln_visible_light *light = &lights->found.items[i];
+        light->first_slice = slice_at(&r->uniforms, light->depth.min, -SLICE_MARGIN);
+        starts[light->first_slice + 1]++;
+    }
+    for (uint32_t i = 1; i < LN_CLUSTER_SLICES; i++)
+        starts[i] += starts[i - 1];
+    for (uint32_t i = 0; i < lights->found.count; i++)
+        lights->visible.items[starts[lights->found.items[i].first_slice]++] = lights->found.items[i];
+}
+
+// Rows of bits, one for each column, row or slice, and a spare one.
+typedef struct bit_rows {
+    uint32_t *words;
+    uint32_t count, stride;
+} bit_rows;
+
+// Marks only where a light's run starts and ends. fill_runs completes them.
+static void mark_run(bit_rows rows, uint32_t light, uint32_t first, uint32_t last) {
+    rows.words[first * rows.stride + light / 32] ^= 1U << light % 32;
+    rows.words[(last + 1) * rows.stride + light / 32] ^= 1U << light % 32;
+}
+
+static void mark_span(bit_rows rows, uint32_t light, ln_range span, uint32_t pixels) {
+    float scale = (float)pixels / (2 * LN_CLUSTER_PIXELS), last = (float)(rows.count - 1);
+    mark_run(rows, light, (uint32_t)glm_clamp((span.min + 1 - SCREEN_MARGIN) * scale, 0, last),
+             (uint32_t)glm_clamp((span.max + 1 + SCREEN_MARGIN) * scale, 0, last));
+}
+
+static void fill_runs(bit_rows rows) {
+    for (uint32_t i = 0; i < rows.count * rows.stride; i++)
+        rows.words[i + rows.stride] ^= rows.words[i];
+}
+
+// The first word that has any bits, and above it the end of the last.
+static uint32_t word_range(const uint32_t *words, uint32_t count) {
+    uint32_t first = 0;
+    while (count > 0 && words[count - 1] == 0)
+        count--;
+    while (first < count && words[first] == 0)
+        first++;
+    return count << 16 | first;
+}
+
+static void fill_clusters(ln_renderer *r) {
+    ln_lights *lights = &r->lights;
+    struct ln_gpu_frame *u = &r->uniforms;
+    uint32_t stride = (lights->visible.count + 31) / 32;
+    bit_rows columns = {NULL, (r->width - 1) / LN_CLUSTER_PIXELS + 1, stride};
+    bit_rows rows = {NULL, (r->height - 1) / LN_CLUSTER_PIXELS + 1, stride};
+    bit_rows slices = {NULL, LN_CLUSTER_SLICES, stride};
+    u->cluster_words = stride;
+    u->first_column_word = LN_CLUSTER_SLICES;
+    u->first_row_word = u->first_column_word + (columns.count + 1) * stride;
+    u->first_slice_word = u->first_row_word + (rows.count + 1) * stride;
+    lights->cluster_words.count = 0;
+    if (!ln_gpu_allocated(&r->gpu, ln_array_resize(&lights->cluster_words, u->first_slice_word + (slices.count + 1) * stride)))
+        return;
+    uint32_t *words = lights->cluster_words.items;
+    columns.words = words + u->first_column_word;
+    rows.words = words + u->first_row_word;
+    slices.words = words + u->first_slice_word;
+
+    for (uint32_t i = 0; i < lights->visible.count; i++) {
+        const ln_visible_light *light = &lights->visible.items[i];
+        mark_span(columns, i, light->x, r->width);
+        mark_span(rows, i, light->y, r->height);
+        mark_run(slices, i, light->first_slice, slice_at(u, light->depth.max, SLICE_MARGIN));
+    }
+    fill_runs(columns);
+    fill_runs(rows);
+    fill_runs(slices);
+    for (uint32_t i = 0; i < slices.count; i++)
+        words[i] = word_range(slices.words + i * stride, stride);
+    // The slices' spare row becomes that of all the lights.
+    for (uint32_t i = 0; i < lights->visible.count; i++)
+        slices.words[slices.count * stride + i / 32] |= 1U << i % 32;
+}
+
+void ln_cluster_lights(ln_renderer *r) {
+    find_lights(r);
+    if (!ln_gpu_allocated(&r->gpu, ln_array_resize(&r->lights.visible, r->lights.found.count)))
+        return;
+    choose_slices(r);
+    order_by_depth(r);
+    fill_clusters(r);
+}

@@ -1,0 +1,60 @@
+// The deferred pipeline. gbuffer.glsl has the G-buffer's layout.
+#include "passes/frame.h"
+
+// Surfaces that are shaded forward go in too, for their depth and for the debug views.
+static void record_gbuffer(ln_renderer *r, const ln_pass *pass) {
+    ln_draw_layers(r, &r->camera_draws, LN_DRAW_GBUFFER, pass->layers);
+}
+
+void ln_add_gbuffer_pass(ln_renderer *r) {
+    ln_frame_targets *t = &r->targets;
+    rhi_format albedo = ln_scene_is_linear(r) ? RHI_FORMAT_RGBA8_SRGB : RHI_FORMAT_RGBA8_UNORM;
+    t->albedo = ln_screen_target(r, "albedo", albedo, 1);
+    t->specular = ln_screen_target(r, "specular", RHI_FORMAT_RGBA8_UNORM, 1);
+    t->shape = ln_screen_target(r, "shape", RHI_FORMAT_RG32_UINT, 1);
+    t->emissive = ln_screen_target(r, "emissive", LN_HDR_FORMAT, 1);
+    t->depth = t->scene_depth = ln_screen_target(r, "depth", LN_DEPTH_FORMAT, 1);
+    ln_graph_add(&r->graph, &(ln_pass){.name = "g-buffer",
+                                       .record = record_gbuffer,
+                                       .colors = {t->albedo, t->specular, t->shape, t->emissive},
+                                       .depth = t->depth,
+                                       .layers = LN_OPAQUE_LAYERS});
+}
+
+static void record_lighting(ln_renderer *r, const ln_pass *pass) {
+    const ln_frame_targets *t = &r->targets;
+    const rhi_binding bindings[] = {ln_read_exact(r, t->albedo), ln_read_exact(r, t->specular),
+                                    ln_read_exact(r, t->shape),  ln_read_exact(r, t->emissive),
+                                    ln_read_exact(r, t->depth),  ln_write_to(r, t->color)};
+    const struct {
+        ln_color background;
+        uint32_t clears;
+    } constants = {ln_background(r), pass->covers_all};
+    ln_gpu_use_compute(&r->gpu, pass->program);
+    ln_bind_frame(r);
+    ln_gpu_bind(&r->gpu, 1, bindings, LN_COUNT_OF(bindings));
+    ln_bind_lighting(r);
+    ln_gpu_push(&r->gpu, &constants, sizeof constants);
+    ln_gpu_dispatch(&r->gpu, r->width, r->height, 1);
+}
+
+void ln_add_deferred_passes(ln_renderer *r) {
+    ln_frame_targets *t = &r->targets;
+    ln_add_gbuffer_pass(r);
+    ln_add_occlusion_passes(r);
+    t->color = ln_screen_target(r, "colour", LN_HDR_FORMAT, 1);
+    uint32_t models = r->instances.models;
+    for (uint32_t model = 0; model < LN_MODEL_COUNT; model++) {
+        if (!(models >> model & 1))
+            continue;
+        ln_graph_add(&r->graph, &(ln_pass){.name = "lighting",
+                                           .record = record_lighting,
+                                           .reads = {t->albedo, t->specular, t->shape, t->emissive,
+                                                     t->depth, t->shadow_atlas, t->occlusion},
+                                           .writes = {t->color},
+                                           .covers_all = models % (1U << model) == 0,
+                                           .program = LN_PROGRAM_deferred_pbr + model});
+    }
+    if (models == 0 || r->sky.id || r->instances.layers & (1U << LN_LAYER_OPAQUE_FORWARD | 1U << LN_LAYER_DECAL))
+        ln_add_opaque_pass(r, 1U << LN_LAYER_OPAQUE_FORWARD);
+}

@@ -1,0 +1,178 @@
+// Culling a view into a list of instanced draws, and recording them.
+#include "passes/frame.h"
+
+#include <string.h>
+
+// Fixed loops over four lanes, which compilers turn into vector code.
+static void test_block(const ln_frustum *frustum, const ln_vec3 sizes[6], const ln_box_block *block,
+                       int outside[4]) {
+    int result[4] = {0};
+    for (int i = 0; i < 6; i++) {
+        ln_vec4 p = frustum->planes[i];
+        ln_vec3 s = sizes[i];
+        for (int lane = 0; lane < 4; lane++) {
+            float center = p.x * block->center[0][lane] + p.y * block->center[1][lane] +
+                           p.z * block->center[2][lane] + p.w;
+            float extent = s.x * block->extent[0][lane] + s.y * block->extent[1][lane] +
+                           s.z * block->extent[2][lane];
+            result[lane] |= center + extent < 0;
+        }
+    }
+    memcpy(outside, result, sizeof result);
+}
+
+void ln_cull(ln_renderer *r, const ln_viewpoint *viewpoint, uint32_t views, ln_draw_list *list) {
+    const ln_instances *instances = &r->instances;
+    list->viewpoint = viewpoint;
+    list->draws.count = list->instance_count = 0;
+    ln_gpu_allocated(&r->gpu, ln_array_reserve(&list->draws, instances->batches.count));
+    list->stream = ln_gpu_stage(&r->gpu, instances->slots.count * sizeof(uint32_t));
+    uint32_t *stream = list->stream.data;
+    if (!stream)
+        return;
+    ln_frustum frustum = ln_viewpoint_frustum(viewpoint);
+    ln_vec3 sizes[6];
+    for (int i = 0; i < 6; i++)
+        sizes[i] = (ln_vec3){fabsf(frustum.planes[i].x), fabsf(frustum.planes[i].y), fabsf(frustum.planes[i].z)};
+
+    // The batches follow one another, so a block is tested once even where it straddles them.
+    const uint32_t *slots = instances->slots.items;
+    const uint8_t *seen_by = instances->views.items;
+    int outside[4] = {0};
+    uint32_t count = 0;
+    for (uint32_t b = 0; b < instances->batches.count; b++) {
+        const ln_batch *batch = &instances->batches.items[b];
+        uint32_t first = count;
+        for (uint32_t i = batch->first, end = i + batch->count; i < end; i++) {
+            if (i % 4 == 0)
+                test_block(&frustum, sizes, &instances->boxes.items[i / 4], outside);
+            stream[count] = slots[i];
+            count += !outside[i % 4] & ((seen_by[i] & views) != 0);
+        }
+        if (count > first)
+            list->draws.items[list->draws.count++] = (ln_draw){b, first, count - first};
+    }
+    list->instance_count = count;
+    ln_gpu_unstage(&r->gpu, (instances->slots.count - count) * sizeof(uint32_t));
+}
+
+static ln_draw_state state_of(const ln_mesh_drawer *drawer, const ln_batch *batch,
+                              const ln_mesh_entry *mesh, const ln_material_traits *traits) {
+    bool culls = !traits->double_sided && mesh->topology == RHI_TOPOLOGY_TRIANGLES;
+    ln_draw_state state = {
+        .program = traits->cutout ? LN_PROGRAM_depth_cutout : LN_PROGRAM_depth,
+        .vertices = batch->store == LN_STORE_PLAIN ? LN_VERTICES_PLAIN : LN_VERTICES_RICH,
+        .topology = mesh->topology,
+        .cull = culls ? RHI_CULL_BACK : RHI_CULL_NONE,
+        .clockwise = batch->mirrored != ln_viewpoint_mirrors(drawer->list->viewpoint),
+        .compare = RHI_COMPARE_GREATER_EQUAL,
+        .depth_write = drawer->pass < LN_DRAW_SHADED,
+    };
+    switch (drawer->pass) {
+    case LN_DRAW_SHADOW:
+        state.slope_bias = mesh->topology == RHI_TOPOLOGY_TRIANGLES;
+        // A sheet blocks light from either side, but Amnesia's maps shine spots through walls' backs.
+        if (traits->model != LN_MODEL_AMNESIA) {
+            state.cull = RHI_CULL_NONE;
+            state.clockwise = false;
+        }
+        break;
+    case LN_DRAW_DEPTH: break;
+    case LN_DRAW_GBUFFER: state.program = traits->gbuffer_program; break;
+    case LN_DRAW_SHADED:
+        state.program = mesh->has_normals ? traits->forward_program : LN_PROGRAM_unlit;
+        state.blend = traits->cutout ? LN_BLEND_OPAQUE : traits->blend;
+        if (batch->layer < LN_LAYER_DECAL)
+            state.compare = RHI_COMPARE_EQUAL;
+        break;
+    case LN_DRAW_GLOW:
+        state.program = LN_PROGRAM_glow;
+        state.blend = LN_BLEND_ADD;
+        break;
+    }
+    if (traits->no_depth_test)
+        state.compare = RHI_COMPARE_OFF;
+    return state;
+}
+
+static bool uses_group(const ln_gpu *gpu, uint32_t group) {
+    return gpu->layout->groups[group][0].type != RHI_BINDING_NONE;
+}
+
+// See MeshConstants in mesh.glsl.
+typedef struct mesh_constants {
+    ln_mat4 eye_to_clip;
+    ln_vec4 origin, tint;
+} mesh_constants;
+
+static const ln_vec4 no_tint = {1, 1, 1, 1};
+
+static void change_pipeline(ln_mesh_drawer *drawer, ln_draw_state state) {
+    ln_renderer *r = drawer->r;
+    ln_gpu *gpu = &r->gpu;
+    const rhi_layout *layout = drawer->started ? gpu->layout : NULL;
+    drawer->state = state;
+    if (!ln_gpu_use(gpu, state) || gpu->layout == layout)
+        return;
+    const ln_viewpoint *viewpoint = drawer->list->viewpoint;
+    ln_vec3 origin = viewpoint->origin;
+    mesh_constants constants = {ln_viewpoint_matrix(viewpoint), {origin.x, origin.y, origin.z, 0}, no_tint};
+    ln_gpu_push(gpu, &constants, sizeof constants);
+    ln_bind_frame(r);
+    if (uses_group(gpu, 2))
+        ln_bind_lighting(r);
+    drawer->material = (rhi_bind_group){0};
+    drawer->tinted = false;
+}
+
+static void set_buffers(ln_mesh_drawer *drawer, ln_vertex_store store) {
+    const ln_geometry *geometry = &drawer->r->geometry;
+    rhi_list *list = drawer->r->gpu.list;
+    if (!drawer->started) {
+        rhi_cmd_set_vertex_buffer(list, 0, drawer->list->stream.buffer, drawer->list->stream.offset);
+        rhi_cmd_set_index_buffer(list, geometry->indices.handle, 0, RHI_INDEX_UINT32);
+    }
+    rhi_cmd_set_vertex_buffer(list, 1, geometry->stores[store].positions.handle, 0);
+    rhi_cmd_set_vertex_buffer(list, 2, geometry->stores[store].attributes.handle, 0);
+    drawer->store = store;
+}
+
+void ln_draw_mesh(ln_mesh_drawer *drawer, ln_draw draw, const ln_vec4 *tint) {
+    ln_renderer *r = drawer->r;
+    ln_gpu *gpu = &r->gpu;
+    const ln_batch *batch = &r->instances.batches.items[draw.batch];
+    const ln_mesh_entry *mesh = &r->geometry.meshes.items[batch->mesh];
+    const ln_material_entry *material = &r->materials.entries.items[batch->material];
+    if (drawer->pass == LN_DRAW_GLOW && !material->traits.glows)
+        return;
+    ln_draw_state state = state_of(drawer, batch, mesh, &material->traits);
+    if (!drawer->started || memcmp(&state, &drawer->state, sizeof state) != 0)
+        change_pipeline(drawer, state);
+    if (!ln_gpu_ok(gpu))
+        return;
+    if (!drawer->started || drawer->store != batch->store)
+        set_buffers(drawer, batch->store);
+    drawer->started = true;
+    if (drawer->material.id != material->group.id && uses_group(gpu, 1)) {
+        rhi_cmd_set_bind_group(gpu->list, material->group, NULL, 0);
+        drawer->material = material->group;
+    }
+    if (tint || drawer->tinted)
+        rhi_cmd_push_constants(gpu->list, offsetof(mesh_constants, tint), tint ? tint : &no_tint, sizeof no_tint);
+    drawer->tinted = tint != NULL;
+
+    uint32_t first_vertex = batch->store == LN_STORE_DEFORMED ? batch->first_deformed_vertex : mesh->first_vertex;
+    rhi_cmd_draw_indexed(gpu->list, mesh->index_count, draw.count, mesh->first_index,
+                         (int32_t)first_vertex, draw.first);
+    gpu->stats.draw_calls++;
+    if (mesh->topology == RHI_TOPOLOGY_TRIANGLES)
+        gpu->stats.triangles += (uint64_t)(mesh->index_count / 3) * draw.count;
+}
+
+void ln_draw_layers(ln_renderer *r, const ln_draw_list *list, ln_mesh_pass pass, uint32_t layers) {
+    ln_mesh_drawer drawer = {.r = r, .list = list, .pass = pass};
+    for (uint32_t i = 0; i < list->draws.count; i++) {
+        if (layers >> r->instances.batches.items[list->draws.items[i].batch].layer & 1)
+            ln_draw_mesh(&drawer, list->draws.items[i], NULL);
+    }
+}

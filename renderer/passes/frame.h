@@ -1,0 +1,154 @@
+// The renderer's state, and the passes that make up a frame.
+#ifndef LANTERN_PASSES_FRAME_H
+#define LANTERN_PASSES_FRAME_H
+
+#include "passes/content.h"
+#include "passes/graph.h"
+#include "passes/illumination.h"
+
+#define LN_DEPTH_FORMAT RHI_FORMAT_D32_FLOAT
+#define LN_HDR_FORMAT RHI_FORMAT_RGBA16_FLOAT
+
+// Instances of one batch. Their slots are a run of the draw list's instance stream.
+typedef struct ln_draw {
+    uint32_t batch;
+    uint32_t first, count;
+} ln_draw;
+
+// What one view sees, in the order of the batches.
+typedef struct ln_draw_list {
+    const ln_viewpoint *viewpoint;
+    LN_ARRAY(ln_draw) draws;
+    ln_staged stream;
+    uint32_t instance_count;
+} ln_draw_list;
+
+// Something to blend.
+typedef struct ln_translucent {
+    float depth;
+    uint32_t order; // settles ties
+    uint32_t batch, slot;
+} ln_translucent;
+
+// This frame's textures. Their passes are dropped unless something reads them.
+typedef struct ln_frame_targets {
+    ln_target output;
+    ln_target color, depth;  // what surfaces are drawn into, which may be multisampled
+    ln_target scene_depth;   // of opaque surfaces, single-sampled
+    ln_target scene_color;   // all the light, single-sampled
+    ln_target occlusion;     // may be 0
+    ln_target shadow_atlas;
+    ln_target albedo, specular, shape, emissive; // the G-buffer
+} ln_frame_targets;
+
+struct ln_renderer {
+    ln_scene *scene;
+    ln_gpu gpu;
+    ln_graph graph;
+
+    ln_textures textures;
+    ln_materials materials;
+    ln_geometry geometry;
+    ln_instances instances;
+    ln_deformer deformer;
+
+    ln_lights lights;
+    ln_light_images light_images;
+    ln_shadows shadows;
+    ln_sky_light sky_light;
+
+    ln_buffer uniform_buffer;
+    rhi_texture own_target; // of ln_renderer_draw_to_memory
+
+    // This frame.
+    ln_render_settings settings; // with the defaults filled in
+    uint32_t width, height;
+    ln_viewpoint camera;
+    struct ln_gpu_frame uniforms;
+    ln_frame_targets targets;
+    ln_draw_list camera_draws, shadow_draws;
+    LN_ARRAY(ln_translucent) translucents;
+    rhi_texture sky;
+};
+
+static inline bool ln_scene_is_linear(const ln_renderer *r) {
+    return r->scene->environment.color_space == LN_COLOR_LINEAR;
+}
+
+// A graph texture the size of the picture.
+static inline ln_target ln_screen_target(ln_renderer *r, const char *name, rhi_format format,
+                                         uint32_t samples) {
+    return ln_graph_create(&r->graph, (ln_target_desc){name, format, r->width, r->height, samples});
+}
+
+// Bindings of graph textures, while passes record. Where there is no target, they are white.
+static inline rhi_binding ln_read_exact(ln_renderer *r, ln_target target) {
+    return ln_gpu_exact(&r->gpu, target ? ln_graph_texture_of(&r->graph, target) : r->textures.white);
+}
+
+static inline rhi_binding ln_read_smooth(ln_renderer *r, ln_target target) {
+    return ln_gpu_smooth(&r->gpu, ln_read_exact(r, target).texture);
+}
+
+static inline rhi_binding ln_write_to(const ln_renderer *r, ln_target target) {
+    return (rhi_binding){.texture = ln_graph_texture_of(&r->graph, target)};
+}
+
+// Set groups 0 and 2 for the current pipeline. A pass that sets the second reads
+// targets.shadow_atlas and targets.occlusion.
+void ln_bind_frame(ln_renderer *r);
+void ln_bind_lighting(ln_renderer *r);
+
+// ---- Drawing meshes (draws.c) ----
+
+typedef enum ln_mesh_pass {
+    LN_DRAW_SHADOW,
+    LN_DRAW_DEPTH,
+    LN_DRAW_GBUFFER,
+    LN_DRAW_SHADED, // opaque layers over their own depth; the others blended
+    LN_DRAW_GLOW,
+} ln_mesh_pass;
+
+#define LN_OPAQUE_LAYERS (1U << LN_LAYER_OPAQUE | 1U << LN_LAYER_OPAQUE_FORWARD)
+
+// Skips what is already set from one draw to the next. After anything else has been drawn, start a
+// new one.
+typedef struct ln_mesh_drawer {
+    ln_renderer *r;
+    const ln_draw_list *list;
+    ln_mesh_pass pass;
+    bool started;
+    ln_draw_state state;
+    ln_vertex_store store;
+    rhi_bind_group material;
+    bool tinted;
+} ln_mesh_drawer;
+
+// Lists the instances in a viewpoint's frustum that have any of the `views` bits.
+void ln_cull(ln_renderer *r, const ln_viewpoint *viewpoint, uint32_t views, ln_draw_list *list);
+// `tint` may be NULL.
+void ln_draw_mesh(ln_mesh_drawer *drawer, ln_draw draw, const ln_vec4 *tint);
+// `layers` has a bit for each ln_layer.
+void ln_draw_layers(ln_renderer *r, const ln_draw_list *list, ln_mesh_pass pass, uint32_t layers);
+
+// ---- Passes ----
+
+// Each sets `color`, `depth`, `scene_depth` and `occlusion`, and draws the opaque surfaces and sky.
+void ln_add_forward_passes(ln_renderer *r);
+void ln_add_deferred_passes(ln_renderer *r);
+// Sets the G-buffer, `depth` and `scene_depth`.
+void ln_add_gbuffer_pass(ln_renderer *r);
+// Shades opaque layers over their depth, then the decals, then the sky around them.
+void ln_add_opaque_pass(ln_renderer *r, uint32_t layers);
+// What shows where there is neither a surface nor a sky image.
+ln_color ln_background(const ln_renderer *r);
+// Sets `occlusion` from `scene_depth`, if anything is lit in a way that it would darken.
+void ln_add_occlusion_passes(ln_renderer *r);
+// Blends into `color`, and sets `scene_color`.
+void ln_add_translucent_passes(ln_renderer *r);
+// From `scene_color` to `output`.
+void ln_add_post_passes(ln_renderer *r);
+// In place of all those.
+void ln_add_debug_passes(ln_renderer *r);
+
+#endif

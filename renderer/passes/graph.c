@@ -1,0 +1,317 @@
+#include "passes/graph.h"
+
+#include "base/error.h"
+
+#include <string.h>
+
+enum {
+    MAX_USES = LN_MAX_PASS_READS + LN_MAX_PASS_WRITES + LN_MAX_COLOR_TARGETS + 2,
+    WRITE_STATES = RHI_STATE_SHADER_WRITE | RHI_STATE_COLOR_TARGET | RHI_STATE_DEPTH_WRITE,
+};
+
+// The textures of one pass, each once, with the states that it needs them in.
+typedef struct pass_uses {
+    ln_target targets[MAX_USES];
+    rhi_state states[MAX_USES];
+    uint32_t count;
+    uint32_t step;
+    bool live;
+} pass_uses;
+
+void ln_graph_begin(ln_graph *graph) {
+    graph->pass_count = 0;
+    graph->texture_end = 1;
+    graph->overflowed = false;
+}
+
+ln_target ln_graph_create(ln_graph *graph, ln_target_desc desc) {
+    if (graph->texture_end == LN_MAX_GRAPH_TEXTURES) {
+        graph->overflowed = true;
+        return 0;
+    }
+    desc.samples = LN_MAX(desc.samples, 1);
+    graph->textures[graph->texture_end] = (ln_graph_texture){.desc = desc};
+    return graph->texture_end++;
+}
+
+ln_target ln_graph_import(ln_graph *graph, rhi_device *device, rhi_texture texture,
+                          rhi_state before, rhi_state after) {
+    const rhi_texture_desc *desc = rhi_texture_get_desc(device, texture);
+    ln_target target = ln_graph_create(
+        graph, (ln_target_desc){"", desc->format, desc->width, desc->height, desc->sample_count});
+    if (target) {
+        ln_graph_texture *entry = &graph->textures[target];
+        entry->texture = texture;
+        entry->imported = entry->needed = true;
+        entry->state = before;
+        entry->final_state = after;
+    }
+    return target;
+}
+
+void ln_graph_add(ln_graph *graph, const ln_pass *pass) {
+    if (graph->pass_count < LN_MAX_PASSES)
+        graph->passes[graph->pass_count++] = *pass;
+    else
+        graph->overflowed = true;
+}
+
+static void add_uses(pass_uses *uses, const ln_target *targets, uint32_t count, rhi_state state) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (!targets[i])
+            continue;
+        uint32_t at = 0;
+        while (at < uses->count && uses->targets[at] != targets[i])
+            at++;
+        uses->count = LN_MAX(uses->count, at + 1);
+        uses->targets[at] = targets[i];
+        uses->states[at] |= state;
+    }
+}
+
+static pass_uses uses_of(const ln_pass *pass) {
+    pass_uses uses = {0};
+    add_uses(&uses, pass->reads, LN_MAX_PASS_READS, RHI_STATE_SHADER_READ);
+    add_uses(&uses, pass->writes, LN_MAX_PASS_WRITES, RHI_STATE_SHADER_WRITE);
+    add_uses(&uses, pass->colors, LN_MAX_COLOR_TARGETS, RHI_STATE_COLOR_TARGET);
+    add_uses(&uses, &pass->resolve, 1, RHI_STATE_COLOR_TARGET);
+    add_uses(&uses, &pass->depth, 1,
+             pass->depth_read_only ? RHI_STATE_DEPTH_READ : RHI_STATE_DEPTH_WRITE);
+    return uses;
+}
+
+static void find_live_passes(ln_graph *graph, pass_uses *all) {
+    for (uint32_t p = graph->pass_count; p-- > 0;) {
+        pass_uses *uses = &all[p];
+        *uses = uses_of(&graph->passes[p]);
+        for (uint32_t i = 0; i < uses->count; i++)
+            uses->live |= uses->states[i] & WRITE_STATES && graph->textures[uses->targets[i]].needed;
+        for (uint32_t i = 0; i < uses->count; i++)
+            graph->textures[uses->targets[i]].needed |= uses->live;
+    }
+}
+
+// Steps leave out passes on imported textures alone, so that a shadow pass that comes and goes
+// doesn't change the plan.
+static void find_lifetimes(ln_graph *graph, pass_uses *all) {
+    uint32_t step = 1;
+    for (pass_uses *uses = all; uses < all + graph->pass_count; uses++) {
+        for (uint32_t i = 0; i < uses->count && uses->live; i++) {
+            ln_graph_texture *texture = &graph->textures[uses->targets[i]];
+            if (texture->imported)
+                continue;
+            uses->step = texture->last_step = step;
+            texture->first_step = texture->first_step ? texture->first_step : step;
+            texture->usage |= uses->states[i] & RHI_STATE_SHADER_READ ? RHI_TEXTURE_SAMPLED : 0;
+            texture->usage |= uses->states[i] & RHI_STATE_SHADER_WRITE ? RHI_TEXTURE_STORAGE : 0;
+        }
+        step += uses->step != 0;
+    }
+}
+
+static uint64_t hash_plan(const ln_graph *graph) {
+    uint64_t hash = LN_HASH_START;
+    for (ln_target t = 1; t < graph->texture_end; t++) {
+        const ln_graph_texture *texture = &graph->textures[t];
+        const uint32_t fields[] = {t, texture->desc.format, texture->desc.width, texture->desc.height,
+                                   texture->desc.samples, texture->usage, texture->first_step,
+                                   texture->last_step};
+        for (uint32_t i = 0; i < LN_COUNT_OF(fields) && texture->first_step; i++)
+            hash = ln_hash_in(hash, fields[i]);
+    }
+    return hash;
+}
+
+void ln_graph_free(ln_graph *graph, rhi_device *device) {
+    for (uint32_t t = 0; t < LN_MAX_GRAPH_TEXTURES; t++)
+        rhi_texture_destroy(device, graph->placed[t]);
+    memset(graph->placed, 0, sizeof graph->placed);
+    rhi_heap_destroy(device, graph->heap);
+    graph->heap = (rhi_heap){0};
+    graph->plan_hash = graph->heap_bytes = graph->unaliased_bytes = 0;
+}
+
+// All are targets, so that one heap can hold them.
+static rhi_texture_desc texture_desc(const ln_graph_texture *texture) {
+    return (rhi_texture_desc){.label = texture->desc.name,
+                              .format = texture->desc.format,
+                              .width = texture->desc.width,
+                              .height = texture->desc.height,
+                              .sample_count = texture->desc.samples,
+                              .usage = texture->usage | RHI_TEXTURE_TARGET};
+}
+
+typedef struct placement {
+    rhi_requirements needs;
+    uint64_t offset;
+    bool placed;
+} placement;
+
+// The lowest offset that is clear of every placed texture that lives at the same time.
+static uint64_t lowest_offset(const ln_graph *graph, const placement *places, ln_target target) {
+    const ln_graph_texture *own = &graph->textures[target];
+    rhi_requirements needs = places[target].needs;
+    uint64_t offset = 0;
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (ln_target t = 1; t < graph->texture_end; t++) {
+            const ln_graph_texture *other = &graph->textures[t];
+            uint64_t end = places[t].offset + places[t].needs.size;
+            if (places[t].placed && other->first_step <= own->last_step &&
+                own->first_step <= other->last_step && offset < end &&
+                places[t].offset < offset + needs.size) {
+                offset = (end + needs.alignment - 1) / needs.alignment * needs.alignment;
+                moved = true;
+            }
+        }
+    }
+    return offset;
+}
+
+static void place_largest_first(ln_graph *graph, placement *places) {
+    for (;;) {
+        ln_target next = 0;
+        for (ln_target t = 1; t < graph->texture_end; t++) {
+            if (!places[t].placed && places[t].needs.size > places[next].needs.size)
+                next = t;
+        }
+        if (!next)
+            return;
+        places[next].offset = lowest_offset(graph, places, next);
+        places[next].placed = true;
+        graph->heap_bytes = LN_MAX(graph->heap_bytes, places[next].offset + places[next].needs.size);
+        graph->unaliased_bytes += places[next].needs.size;
+    }
+}
+
+static void create_textures(ln_graph *graph, ln_gpu *gpu) {
+    placement places[LN_MAX_GRAPH_TEXTURES] = {0};
+    for (ln_target t = 1; t < graph->texture_end; t++) {
+        rhi_texture_desc desc = texture_desc(&graph->textures[t]);
+        if (graph->textures[t].first_step &&
+            !ln_gpu_check(gpu, rhi_texture_get_requirements(gpu->device, &desc, &places[t].needs),
+                          desc.label))
+            return;
+    }
+    place_largest_first(graph, places);
+    rhi_heap_desc heap = {
+        .label = "frame targets", .size = graph->heap_bytes, .holds = RHI_HEAP_TARGETS};
+    ln_gpu_check(gpu, rhi_heap_create(gpu->device, &heap, &graph->heap), heap.label);
+    for (ln_target t = 1; t < graph->texture_end; t++) {
+        rhi_texture_desc desc = texture_desc(&graph->textures[t]);
+        desc.placement = (rhi_placement){graph->heap, places[t].offset};
+        if (places[t].placed)
+            graph->placed[t] = ln_gpu_texture(gpu, &desc);
+    }
+}
+
+// An imported target may have other mips and layers, which are left alone.
+static rhi_barrier change_state(ln_graph_texture *texture, rhi_state state) {
+    rhi_barrier barrier = {.texture = texture->texture,
+                           .range = {.mip_count = 1, .layer_count = 1},
+                           .before = texture->state,
+                           .after = state};
+    texture->state = state;
+    return barrier;
+}
+
+static rhi_load load_action(const ln_graph *graph, const ln_pass *pass, ln_target target) {
+    if (graph->textures[target].state != RHI_STATE_UNDEFINED)
+        return RHI_LOAD_KEEP;
+    return pass->covers_all ? RHI_LOAD_DISCARD : RHI_LOAD_CLEAR;
+}
+
+static rhi_store store_action(const ln_graph *graph, uint32_t step, ln_target target) {
+    const ln_graph_texture *texture = &graph->textures[target];
+    return texture->imported || texture->last_step > step ? RHI_STORE_KEEP : RHI_STORE_DISCARD;
+}
+
+static ln_pass_formats describe_attachments(const ln_graph *graph, const ln_pass *pass,
+                                            uint32_t step, rhi_pass_desc *desc) {
+    ln_pass_formats formats = {0};
+    for (uint32_t i = 0; i < LN_MAX_COLOR_TARGETS && pass->colors[i]; i++) {
+        const ln_graph_texture *color = &graph->textures[pass->colors[i]];
+        desc->colors[i] = (rhi_color_target){.texture = color->texture,
+                                             .load = load_action(graph, pass, pass->colors[i]),
+                                             .store = store_action(graph, step, pass->colors[i])};
+        formats.colors[i] = (uint8_t)color->desc.format;
+        formats.samples = (uint8_t)color->desc.samples;
+    }
+    memcpy(desc->colors[0].clear, &pass->clear, sizeof pass->clear);
+    desc->colors[0].resolve = ln_graph_texture_of(graph, pass->resolve);
+    if (pass->depth) {
+        const ln_graph_texture *depth = &graph->textures[pass->depth];
+        desc->depth = (rhi_depth_target){.texture = depth->texture,
+                                         .load = load_action(graph, pass, pass->depth),
+                                         .store = store_action(graph, step, pass->depth),
+                                         .read_only = pass->depth_read_only};
+        formats.depth = (uint8_t)depth->desc.format;
+        formats.samples = (uint8_t)depth->desc.samples;
+    }
+    return formats;
+}
+
+static void run_pass(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer, const ln_pass *pass,
+                     const pass_uses *uses) {
+    rhi_pass_desc desc = {.label = pass->name};
+    gpu->formats = describe_attachments(graph, pass, uses->step, &desc);
+
+    rhi_barrier barriers[MAX_USES];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < uses->count; i++) {
+        ln_graph_texture *texture = &graph->textures[uses->targets[i]];
+        if (texture->state != uses->states[i] || uses->states[i] & WRITE_STATES)
+            barriers[count++] = change_state(texture, uses->states[i]);
+    }
+    rhi_cmd_barriers(gpu->list, barriers, count);
+
+    bool renders = gpu->formats.samples != 0;
+    if (renders)
+        rhi_cmd_begin_pass(gpu->list, &desc);
+    else
+        rhi_cmd_begin_marker(gpu->list, pass->name);
+    if (pass->record)
+        pass->record(renderer, pass);
+    if (renders)
+        rhi_cmd_end_pass(gpu->list);
+    else
+        rhi_cmd_end_marker(gpu->list);
+    gpu->formats = (ln_pass_formats){0};
+    ln_gpu_mark(gpu, pass->name);
+}
+
+void ln_graph_run(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer) {
+    if (graph->overflowed) {
+        ln_fail_unsupported(&gpu->error, "the frame has more passes or targets than the graph holds");
+        return;
+    }
+    pass_uses uses[LN_MAX_PASSES];
+    find_live_passes(graph, uses);
+    find_lifetimes(graph, uses);
+    uint64_t plan = hash_plan(graph);
+    if (plan != graph->plan_hash) {
+        ln_graph_free(graph, gpu->device);
+        create_textures(graph, gpu);
+        graph->plan_hash = plan;
+    }
+    for (ln_target t = 1; t < graph->texture_end; t++) {
+        if (!graph->textures[t].imported)
+            graph->textures[t].texture = graph->placed[t];
+    }
+    gpu->stats.target_bytes = graph->heap_bytes;
+    gpu->stats.target_bytes_unaliased = graph->unaliased_bytes;
+
+    for (uint32_t p = 0; p < graph->pass_count && ln_gpu_ok(gpu); p++) {
+        if (uses[p].live)
+            run_pass(graph, gpu, renderer, &graph->passes[p], &uses[p]);
+    }
+    for (ln_target t = 1; t < graph->texture_end && ln_gpu_ok(gpu); t++) {
+        ln_graph_texture *texture = &graph->textures[t];
+        // The caller may go on to draw over its target, so a write gets a barrier in any case.
+        if (texture->imported &&
+            (texture->state != texture->final_state || texture->state & WRITE_STATES)) {
+            rhi_barrier barrier = change_state(texture, texture->final_state);
+            rhi_cmd_barriers(gpu->list, &barrier, 1);
+        }
+    }
+}

@@ -1,0 +1,89 @@
+# Each program of programs.h: its source in shaders/, then its macros.
+programs = {
+  'antialias': ['antialias'],
+  'bloom_down': ['bloom'],
+  'bloom_up': ['bloom', 'UP'],
+  'brdf_table': ['brdf_table'],
+  'clear_depth': ['clear_depth'],
+  'debug_view': ['debug_view'],
+  'deform': ['deform'],
+  'depth': ['depth'],
+  'depth_cutout': ['depth_cutout'],
+  'environment_filter': ['environment_filter'],
+  'environment_from_cube': ['environment_cube', 'CUBE'],
+  'environment_from_panorama': ['environment_cube'],
+  'glow': ['glow'],
+  'gouraud': ['gouraud'],
+  'light_image': ['light_image'],
+  'mipmap_rgba32f': ['mipmap', 'FORMAT=rgba32f'],
+  'mipmap_rgba8': ['mipmap', 'FORMAT=rgba8'],
+  'occlusion': ['occlusion'],
+  'occlusion_blur': ['occlusion_blur'],
+  'sky_cube': ['sky', 'CUBE'],
+  'sky_panorama': ['sky'],
+  'tonemap': ['tonemap'],
+  'unlit': ['unlit'],
+}
+foreach model : ['pbr', 'phong', 'amnesia']
+  macro = 'MODEL=MODEL_' + model.to_upper()
+  programs += {
+    f'deferred_@model@': ['deferred', macro],
+    f'forward_@model@': ['forward', macro],
+    f'forward_@model@_extended': ['forward', macro, 'EXTENDED'],
+    f'gbuffer_@model@': ['gbuffer_fill', macro],
+    f'gbuffer_@model@_cutout': ['gbuffer_fill', macro, 'CUTOUT'],
+    f'gbuffer_@model@_extended': ['gbuffer_fill', macro, 'CUTOUT', 'EXTENDED'],
+  }
+endforeach
+
+shader_folder = meson.current_source_dir() / '../../shaders'
+package_includes = []
+foreach name, recipe : programs
+  arguments = ['-I', shader_folder / 'include', '--name', name + '_package']
+  foreach word : recipe
+    arguments += word == recipe[0] ? [] : ['-D', word]
+  endforeach
+  renderer_sources += custom_target(
+    input: shader_folder / recipe[0] + '.glsl',
+    output: name + '_package.h',
+    depfile: name + '_package.d',
+    command: [shaderc, shaderc_args, arguments],
+  )
+  package_includes += f'#include "@name@_package.h"'
+endforeach
+configure_file(
+  input: 'packages.h.in',
+  output: 'packages.h',
+  configuration: {'INCLUDES': '\n'.join(package_includes)},
+)
+
+renderer_sources += files(
+  'bindings.c',
+  'clusters.c',
+  'deferred.c',
+  'deform.c',
+  'draws.c',
+  'forward.c',
+  'geometry.c',
+  'gpu.c',
+  'graph.c',
+  'instances.c',
+  'light_images.c',
+  'lights.c',
+  'materials.c',
+  'occlusion.c',
+  'pipelines.c',
+  'post.c',
+  'programs.c',
+  'renderer.c',
+  'shadow_views.c',
+  'shadows.c',
+  'sky_light.c',
+  'textures.c',
+  'translucents.c',
+  'viewpoint.c',
+)
+renderer_private_deps += [
+  rhi_dep,
+  declare_dependency(include_directories: include_directories('../../shaders/include')),
+]

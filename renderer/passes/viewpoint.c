@@ -1,0 +1,86 @@
+#include "passes/viewpoint.h"
+
+ln_viewpoint ln_viewpoint_of(const ln_view *view, float aspect) {
+    ln_transform transform = {.rotation = view->rotation, .scale = {1, 1, 1}};
+    ln_mat4 turn = ln_compose(&transform);
+    bool perspective = view->lens.ortho_height == 0;
+    float half_height = perspective ? tanf(view->lens.fov / 2) : view->lens.ortho_height / 2;
+    return (ln_viewpoint){
+        .origin = view->position,
+        .right = ln_column(&turn, 0),
+        .up = ln_column(&turn, 1),
+        .forward = ln_scale(ln_column(&turn, 2), -1),
+        .perspective = perspective,
+        .half_width = half_height * aspect,
+        .half_height = half_height,
+        .near_plane = view->lens.near_plane,
+        .far_plane = view->lens.far_plane,
+        .reach = view->lens.far_plane != 0 ? view->lens.far_plane : FLT_MAX,
+    };
+}
+
+// Clip z is x depth + y.
+static ln_vec2 clip_depth(const ln_viewpoint *v) {
+    float span = v->far_plane - v->near_plane;
+    if (v->perspective == 0)
+        return (ln_vec2){-1 / span, v->far_plane / span};
+    if (v->far_plane == 0)
+        return (ln_vec2){0, v->near_plane};
+    return (ln_vec2){-v->near_plane / span, v->near_plane * (v->far_plane / span)};
+}
+
+ln_mat4 ln_viewpoint_matrix(const ln_viewpoint *viewpoint) {
+    ln_vec2 depth = clip_depth(viewpoint);
+    ln_vec3 x = ln_scale(viewpoint->right, 1 / viewpoint->half_width);
+    ln_vec3 y = ln_scale(viewpoint->up, 1 / viewpoint->half_height);
+    ln_vec3 z = ln_scale(viewpoint->forward, depth.x);
+    ln_vec3 w = ln_scale(viewpoint->forward, viewpoint->perspective);
+    return (ln_mat4){{x.x, y.x, z.x, w.x, x.y, y.y, z.y, w.y, x.z, y.z, z.z, w.z, 0, 0, depth.y,
+                      1 - viewpoint->perspective}};
+}
+
+ln_vec4 ln_viewpoint_depth_map(const ln_viewpoint *viewpoint) {
+    ln_vec2 depth = clip_depth(viewpoint);
+    return viewpoint->perspective != 0 ? (ln_vec4){0, depth.y, 1, -depth.x}
+                                       : (ln_vec4){1 / depth.x, -depth.y / depth.x, 0, 1};
+}
+
+static ln_vec4 plane(const ln_viewpoint *viewpoint, ln_vec3 normal, float offset) {
+    return (ln_vec4){normal.x, normal.y, normal.z, offset - ln_dot(normal, viewpoint->origin)};
+}
+
+ln_frustum ln_viewpoint_frustum(const ln_viewpoint *viewpoint) {
+    ln_frustum frustum;
+    for (int i = 0; i < 4; i++) {
+        float half = i < 2 ? viewpoint->half_width : viewpoint->half_height;
+        ln_vec3 inward = ln_scale(i < 2 ? viewpoint->right : viewpoint->up, i % 2 ? 1.0F : -1.0F);
+        ln_vec3 normal = ln_add(inward, ln_scale(viewpoint->forward, half * viewpoint->perspective));
+        frustum.planes[i] = plane(viewpoint, normal, half * (1 - viewpoint->perspective));
+    }
+    frustum.planes[4] = plane(viewpoint, viewpoint->forward, -viewpoint->near_plane);
+    frustum.planes[5] = plane(viewpoint, ln_scale(viewpoint->forward, -1), viewpoint->reach);
+    return frustum;
+}
+
+static float extent_along(ln_bounds bounds, ln_vec3 axis) {
+    return ln_dot(ln_box_extent(bounds), (ln_vec3){fabsf(axis.x), fabsf(axis.y), fabsf(axis.z)});
+}
+
+ln_range ln_viewpoint_depths(const ln_viewpoint *viewpoint, ln_bounds bounds) {
+    if (bounds.min.x > bounds.max.x)
+        return (ln_range){0, 0};
+    float center = ln_viewpoint_local(viewpoint, ln_box_center(bounds)).z;
+    float extent = extent_along(bounds, viewpoint->forward);
+    return (ln_range){center - extent, center + extent};
+}
+
+bool ln_frustum_touches(const ln_frustum *frustum, ln_bounds bounds) {
+    ln_vec3 center = ln_box_center(bounds);
+    for (int i = 0; i < 6; i++) {
+        ln_vec4 p = frustum->planes[i];
+        ln_vec3 normal = {p.x, p.y, p.z};
+        if (ln_dot(normal, center) + extent_along(bounds, normal) + p.w < 0)
+            return false;
+    }
+    return true;
+}
