@@ -1,0 +1,23 @@
+studio_dep = declare_dependency(
+  link_with: static_library('studio', 'studio.c', dependencies: [cmocka_dep, renderer_dep]),
+  dependencies: [cmocka_dep, math_dep, renderer_dep],
+  include_directories: '.',
+)
+
+drawing_backends = []
+foreach backend : backend_names
+  drawing_backends += backend == 'null' ? [] : [backend]
+endforeach
+
+foreach name : ['lighting', 'materials', 'picture', 'shadows']
+  program = executable(f'test_@name@', f'test_@name@.c', dependencies: studio_dep)
+  foreach backend : drawing_backends
+    test(
+      f'@name@ on @backend@',
+      program,
+      env: {'LANTERN_BACKEND': backend},
+      suite: 'renderer',
+      timeout: 600,
+    )
+  endforeach
+endforeach
