@@ -9,6 +9,7 @@ endif
 subdir('console')
 subdir('vulkan')
 if get_option('renderer')
+  subdir('renderer')
   subdir('formats')
   subdir('fuzz')
   subdir('scene')

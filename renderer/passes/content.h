@@ -100,7 +100,7 @@ typedef struct ln_mesh_entry {
 } ln_mesh_entry;
 
 // All meshes share a few buffers, so that any run of draws can become one indirect call.
-typedef struct ln_geometry {
+typedef struct ln_meshes {
     LN_ARRAY(ln_mesh_entry) meshes;
     ln_vertex_buffers stores[LN_STORE_COUNT];
     ln_buffer indices;
@@ -108,13 +108,13 @@ typedef struct ln_geometry {
     LN_ARRAY(uint8_t) scratch;
     uint64_t seen;
     bool changed; // this frame
-} ln_geometry;
+} ln_meshes;
 
-void ln_geometry_update(ln_geometry *geometry, ln_gpu *gpu, const ln_scene *scene);
-void ln_geometry_free(ln_geometry *geometry, rhi_device *device);
+void ln_meshes_update(ln_meshes *geometry, ln_gpu *gpu, const ln_scene *scene);
+void ln_meshes_free(ln_meshes *geometry, rhi_device *device);
 // True if the store was replaced, which loses its contents.
-bool ln_geometry_reserve(ln_geometry *geometry, ln_gpu *gpu, ln_vertex_store store, uint64_t vertices);
-void ln_geometry_upload_vertices(ln_geometry *geometry, ln_gpu *gpu, const ln_mesh_desc *mesh,
+bool ln_meshes_reserve(ln_meshes *geometry, ln_gpu *gpu, ln_vertex_store store, uint64_t vertices);
+void ln_meshes_upload_vertices(ln_meshes *geometry, ln_gpu *gpu, const ln_mesh_desc *mesh,
                                  ln_vertex_store store, uint32_t first_vertex);
 
 // ---- Instances ----
@@ -177,7 +177,7 @@ typedef struct ln_instances {
 } ln_instances;
 
 void ln_instances_update(ln_instances *instances, const ln_materials *materials,
-                         const ln_geometry *geometry, ln_gpu *gpu, const ln_scene *scene);
+                         const ln_meshes *geometry, ln_gpu *gpu, const ln_scene *scene);
 void ln_instances_free(ln_instances *instances, rhi_device *device);
 ln_bounds ln_instances_bounds(ln_instances *instances);
 
@@ -200,9 +200,9 @@ typedef struct ln_deformer {
 } ln_deformer;
 
 // Stages the poses that changed. Once the writes are flushed, ln_deformer_run applies them.
-void ln_deformer_update(ln_deformer *deformer, ln_instances *instances, ln_geometry *geometry,
+void ln_deformer_update(ln_deformer *deformer, ln_instances *instances, ln_meshes *geometry,
                         ln_gpu *gpu, const ln_scene *scene);
-void ln_deformer_run(ln_deformer *deformer, const ln_geometry *geometry, ln_gpu *gpu);
+void ln_deformer_run(ln_deformer *deformer, const ln_meshes *geometry, ln_gpu *gpu);
 void ln_deformer_free(ln_deformer *deformer, rhi_device *device);
 
 // The first three rows of a matrix.

@@ -51,7 +51,7 @@ static rhi_buffer create_rest_buffer(ln_gpu *gpu, const ln_mesh_desc *mesh) {
 }
 
 // Gives each deformed batch its vertices. True if they have moved, or their meshes changed.
-static bool lay_out(ln_deformer *deformer, ln_instances *instances, ln_geometry *geometry,
+static bool lay_out(ln_deformer *deformer, ln_instances *instances, ln_meshes *geometry,
                     ln_gpu *gpu, const ln_scene *scene) {
     uint64_t used = 0, hash = LN_HASH_START;
     for (uint32_t i = 0; i < instances->batches.count; i++) {
@@ -63,7 +63,7 @@ static bool lay_out(ln_deformer *deformer, ln_instances *instances, ln_geometry 
         hash = ln_hash_in(ln_hash_in(hash, scene->meshes.stamps[batch->mesh]),
                           instances->slots.items[batch->first]);
     }
-    ln_geometry_reserve(geometry, gpu, LN_STORE_DEFORMED, used);
+    ln_meshes_reserve(geometry, gpu, LN_STORE_DEFORMED, used);
     bool moved = hash != deformer->layout_hash;
     deformer->layout_hash = hash;
     return moved;
@@ -92,7 +92,7 @@ static bool add_job(ln_deformer *deformer, const ln_scene *scene, const ln_insta
     return ln_array_push(&deformer->jobs, job);
 }
 
-void ln_deformer_update(ln_deformer *deformer, ln_instances *instances, ln_geometry *geometry,
+void ln_deformer_update(ln_deformer *deformer, ln_instances *instances, ln_meshes *geometry,
                         ln_gpu *gpu, const ln_scene *scene) {
     deformer->jobs.count = deformer->pose.count = 0;
     if (!instances->any_deformed || !ln_gpu_ok(gpu))
@@ -109,7 +109,7 @@ void ln_deformer_update(ln_deformer *deformer, ln_instances *instances, ln_geome
         ln_mesh_entry *mesh = &geometry->meshes.items[batch->mesh];
         // UVs and colours are the same in every pose.
         if (moved)
-            ln_geometry_upload_vertices(geometry, gpu, &record->desc, LN_STORE_DEFORMED,
+            ln_meshes_upload_vertices(geometry, gpu, &record->desc, LN_STORE_DEFORMED,
                                         batch->first_deformed_vertex);
         if (!mesh->rest.id)
             mesh->rest = create_rest_buffer(gpu, &record->desc);
@@ -129,7 +129,7 @@ static void barrier_outputs(ln_gpu *gpu, const ln_vertex_buffers *store, rhi_sta
     rhi_cmd_barriers(gpu->list, barriers, LN_COUNT_OF(barriers));
 }
 
-void ln_deformer_run(ln_deformer *deformer, const ln_geometry *geometry, ln_gpu *gpu) {
+void ln_deformer_run(ln_deformer *deformer, const ln_meshes *geometry, ln_gpu *gpu) {
     if (deformer->jobs.count == 0 || !ln_gpu_use_compute(gpu, LN_PROGRAM_deform))
         return;
     const ln_vertex_buffers *store = &geometry->stores[LN_STORE_DEFORMED];

@@ -126,7 +126,7 @@ static void change_pipeline(ln_mesh_drawer *drawer, ln_draw_state state) {
 }
 
 static void set_buffers(ln_mesh_drawer *drawer, ln_vertex_store store) {
-    const ln_geometry *geometry = &drawer->r->geometry;
+    const ln_meshes *geometry = &drawer->r->geometry;
     rhi_list *list = drawer->r->gpu.list;
     if (!drawer->started) {
         rhi_cmd_set_vertex_buffer(list, 0, drawer->list->stream.buffer, drawer->list->stream.offset);

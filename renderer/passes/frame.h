@@ -48,7 +48,7 @@ struct ln_renderer {
 
     ln_textures textures;
     ln_materials materials;
-    ln_geometry geometry;
+    ln_meshes geometry;
     ln_instances instances;
     ln_deformer deformer;
 

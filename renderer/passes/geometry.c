@@ -85,7 +85,7 @@ static void upload(ln_gpu *gpu, ln_buffer buffer, uint64_t first, const void *it
     gpu->stats.uploaded_bytes += data.size;
 }
 
-void ln_geometry_upload_vertices(ln_geometry *geometry, ln_gpu *gpu, const ln_mesh_desc *mesh,
+void ln_meshes_upload_vertices(ln_meshes *geometry, ln_gpu *gpu, const ln_mesh_desc *mesh,
                                  ln_vertex_store store, uint32_t first_vertex) {
     enum { CHUNK = 65536 };
     const ln_vertex_buffers *buffers = &geometry->stores[store];
@@ -103,7 +103,7 @@ void ln_geometry_upload_vertices(ln_geometry *geometry, ln_gpu *gpu, const ln_me
     }
 }
 
-bool ln_geometry_reserve(ln_geometry *geometry, ln_gpu *gpu, ln_vertex_store store, uint64_t vertices) {
+bool ln_meshes_reserve(ln_meshes *geometry, ln_gpu *gpu, ln_vertex_store store, uint64_t vertices) {
     if (vertices > INT32_MAX && ln_gpu_ok(gpu))
         return ln_fail_unsupported(&gpu->error, "the scene has more than 2^31 vertices");
     ln_vertex_buffers *buffers = &geometry->stores[store];
@@ -119,7 +119,7 @@ static ln_vertex_store store_of(const ln_mesh_desc *mesh) {
 }
 
 // Gives a changed mesh room, which is its old room if its size is the same.
-static void place(ln_geometry *geometry, ln_mesh_entry *entry, const ln_mesh_desc *mesh) {
+static void place(ln_meshes *geometry, ln_mesh_entry *entry, const ln_mesh_desc *mesh) {
     ln_vertex_store store = store_of(mesh);
     if (entry->vertex_count != mesh->vertex_count || entry->store != store) {
         entry->first_vertex = (uint32_t)geometry->stores[store].used;
@@ -138,7 +138,7 @@ static void place(ln_geometry *geometry, ln_mesh_entry *entry, const ln_mesh_des
                                                    : RHI_TOPOLOGY_TRIANGLES;
 }
 
-static void place_changes(ln_geometry *geometry, ln_gpu *gpu, const ln_pool *pool, uint64_t seen) {
+static void place_changes(ln_meshes *geometry, ln_gpu *gpu, const ln_pool *pool, uint64_t seen) {
     ln_changes changes = {.pool = pool, .seen = seen};
     for (uint32_t slot; (slot = ln_changes_next(&changes)) != 0;) {
         ln_mesh_entry *entry = &geometry->meshes.items[slot];
@@ -152,7 +152,7 @@ static void place_changes(ln_geometry *geometry, ln_gpu *gpu, const ln_pool *poo
     }
 }
 
-static bool everything_fits(const ln_geometry *geometry) {
+static bool everything_fits(const ln_meshes *geometry) {
     bool fits = geometry->used_indices * sizeof(uint32_t) <= geometry->indices.size;
     for (ln_vertex_store store = 0; store < LN_STORE_DEFORMED; store++) {
         const ln_vertex_buffers *buffers = &geometry->stores[store];
@@ -162,7 +162,7 @@ static bool everything_fits(const ln_geometry *geometry) {
     return fits;
 }
 
-void ln_geometry_update(ln_geometry *geometry, ln_gpu *gpu, const ln_scene *scene) {
+void ln_meshes_update(ln_meshes *geometry, ln_gpu *gpu, const ln_scene *scene) {
     const ln_pool *pool = &scene->meshes;
     geometry->changed = geometry->seen != pool->revision;
     if (!geometry->changed || !ln_gpu_allocated(gpu, ln_array_resize(&geometry->meshes, pool->end)))
@@ -173,7 +173,7 @@ void ln_geometry_update(ln_geometry *geometry, ln_gpu *gpu, const ln_scene *scen
         geometry->stores[LN_STORE_PLAIN].used = geometry->stores[LN_STORE_RICH].used = 0;
         place_changes(geometry, gpu, pool, 0);
         for (ln_vertex_store store = 0; store < LN_STORE_DEFORMED; store++)
-            ln_geometry_reserve(geometry, gpu, store, geometry->stores[store].used);
+            ln_meshes_reserve(geometry, gpu, store, geometry->stores[store].used);
         ln_gpu_reserve(gpu, &geometry->indices, geometry->used_indices * sizeof(uint32_t),
                        RHI_BUFFER_INDEX, "indices");
     }
@@ -183,14 +183,14 @@ void ln_geometry_update(ln_geometry *geometry, ln_gpu *gpu, const ln_scene *scen
         const ln_mesh_record *record = ln_pool_at(pool, slot);
         if (!record)
             continue;
-        ln_geometry_upload_vertices(geometry, gpu, &record->desc, entry->store, entry->first_vertex);
+        ln_meshes_upload_vertices(geometry, gpu, &record->desc, entry->store, entry->first_vertex);
         upload(gpu, geometry->indices, entry->first_index, record->desc.indices, entry->index_count,
                sizeof(uint32_t));
     }
     geometry->seen = pool->revision;
 }
 
-void ln_geometry_free(ln_geometry *geometry, rhi_device *device) {
+void ln_meshes_free(ln_meshes *geometry, rhi_device *device) {
     for (uint32_t i = 0; i < geometry->meshes.count; i++)
         rhi_buffer_destroy(device, geometry->meshes.items[i].rest);
     for (uint32_t i = 0; i < LN_STORE_COUNT; i++) {

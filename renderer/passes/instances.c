@@ -20,7 +20,7 @@ enum {
 typedef struct updater {
     ln_instances *instances;
     const ln_materials *materials;
-    const ln_geometry *geometry;
+    const ln_meshes *geometry;
     ln_gpu *gpu;
     const ln_scene *scene;
 } updater;
@@ -166,7 +166,7 @@ static void sort_into_batches(const updater *u) {
 }
 
 void ln_instances_update(ln_instances *instances, const ln_materials *materials,
-                         const ln_geometry *geometry, ln_gpu *gpu, const ln_scene *scene) {
+                         const ln_meshes *geometry, ln_gpu *gpu, const ln_scene *scene) {
     const ln_pool *pool = &scene->instances;
     uint32_t count = LN_MAX(pool->end, 1);
     if (!ln_gpu_allocated(gpu, ln_array_resize(&instances->entries, count)))

@@ -31,7 +31,7 @@ static void reset(ln_renderer *r) {
     ln_materials_free(&r->materials, device);
     ln_graph_free(&r->graph, device);
     ln_textures_free(&r->textures, device);
-    ln_geometry_free(&r->geometry, device);
+    ln_meshes_free(&r->geometry, device);
     ln_instances_free(&r->instances, device);
     ln_deformer_free(&r->deformer, device);
     ln_lights_free(&r->lights, device);
@@ -159,7 +159,7 @@ static bool update_content(ln_renderer *r) {
     const ln_scene *scene = r->scene;
     ln_textures_update(&r->textures, gpu, scene);
     ln_materials_update(&r->materials, &r->textures, gpu, scene, r->settings.anisotropy);
-    ln_geometry_update(&r->geometry, gpu, scene);
+    ln_meshes_update(&r->geometry, gpu, scene);
     ln_instances_update(&r->instances, &r->materials, &r->geometry, gpu, scene);
     ln_deformer_update(&r->deformer, &r->instances, &r->geometry, gpu, scene);
     uint32_t sky = ln_shown_image(scene, scene->environment.sky);
