@@ -4,16 +4,19 @@
 #include <string.h>
 
 // Handles never come back once dead, so a group of dead ones is merely never asked for again.
-enum { GROUPS_BEFORE_FORGETTING = 512, FRAMES_REMEMBERED = 8 };
+enum {
+    GROUPS_BEFORE_FORGETTING = 512,
+    FRAMES_REMEMBERED = 8
+};
 
 static uint64_t pair(uint32_t high, uint32_t low) {
     return (uint64_t)high << 32 | low;
 }
 
 rhi_sampler ln_gpu_sampler(ln_gpu *gpu, const rhi_sampler_desc *desc) {
-    uint64_t hash = pair(desc->max_anisotropy,
-                         desc->min_filter | desc->mag_filter << 1 | desc->mip_filter << 2 |
-                             desc->address_u << 4 | desc->address_v << 8 | desc->compare << 12);
+    uint64_t hash = pair(desc->max_anisotropy, desc->min_filter | desc->mag_filter << 1 |
+                                                   desc->mip_filter << 2 | desc->address_u << 4 |
+                                                   desc->address_v << 8 | desc->compare << 12);
     for (uint32_t i = 0; i < gpu->samplers.count; i++) {
         if (gpu->samplers.items[i].hash == hash)
             return gpu->samplers.items[i].sampler;

@@ -1,13 +1,15 @@
 // Finds the lights in view, and the clusters that each one touches.
 //
-// A cluster is a column, a row and a depth slice of the view. Testing a light against its six planes
-// comes apart into those three, so a light takes only three runs of bits, whatever its size. That is
-// cheap enough for the CPU, and puts no cap on the lights in a cluster.
+// A cluster is a column, a row and a depth slice of the view. Testing a light against its six
+// planes comes apart into those three, so a light takes only three runs of bits, whatever its size.
+// That is cheap enough for the CPU, and puts no cap on the lights in a cluster.
 #include "passes/frame.h"
 
 #include <string.h>
 
-enum { MAX_VISIBLE_LIGHTS = 0xffff * 32 };
+enum {
+    MAX_VISIBLE_LIGHTS = 0xffff * 32
+};
 
 // The shader works out its own pixel and slice, perhaps a hair differently.
 #define SLICE_MARGIN 0.01F
@@ -60,7 +62,8 @@ static void narrow_to_sphere(const ln_viewpoint *camera, ln_visible_light *light
 }
 
 // To the outline of a convex solid, cut by the near plane.
-static void narrow_to_hull(const ln_viewpoint *camera, ln_visible_light *light, ln_vec3 *corners, int count) {
+static void narrow_to_hull(const ln_viewpoint *camera, ln_visible_light *light, ln_vec3 *corners,
+                           int count) {
     ln_range x = {FLT_MAX, -FLT_MAX}, y = x, depth = x;
     float near_plane = camera->near_plane;
     for (int i = 0; i < count; i++) {
@@ -71,7 +74,8 @@ static void narrow_to_hull(const ln_viewpoint *camera, ln_visible_light *light, 
         for (int k = 0; k < count && corners[i].z >= near_plane; k++) {
             ln_vec3 p = corners[i];
             if (corners[k].z < near_plane)
-                p = ln_add(p, ln_scale(ln_subtract(corners[k], p), (p.z - near_plane) / (p.z - corners[k].z)));
+                p = ln_add(p, ln_scale(ln_subtract(corners[k], p),
+                                       (p.z - near_plane) / (p.z - corners[k].z)));
             else if (k != i)
                 continue;
             float shrink = camera->perspective != 0 ? 1 / glm_max(p.z, near_plane) : 1;
@@ -87,7 +91,8 @@ static void narrow_to_hull(const ln_viewpoint *camera, ln_visible_light *light, 
 static void narrow_to_box(const ln_viewpoint *camera, ln_visible_light *light) {
     ln_vec3 e = ln_box_light_extent(&light->record->desc), corners[8];
     for (int i = 0; i < 8; i++)
-        corners[i] = ln_add(light->record->position, (ln_vec3){i & 1 ? e.x : -e.x, i & 2 ? e.y : -e.y, i & 4 ? e.z : -e.z});
+        corners[i] = ln_add(light->record->position,
+                            (ln_vec3){i & 1 ? e.x : -e.x, i & 2 ? e.y : -e.y, i & 4 ? e.z : -e.z});
     narrow_to_hull(camera, light, corners, 8);
 }
 
@@ -98,13 +103,15 @@ static void narrow_to_pyramid(const ln_viewpoint *camera, ln_visible_light *ligh
     for (int i = 0; i < 4; i++) {
         ln_vec3 across = ln_add(ln_scale(record->axes[0], i & 1 ? t.x : -t.x),
                                 ln_scale(record->axes[1], i & 2 ? t.y : -t.y));
-        corners[i] = ln_add(record->position, ln_scale(ln_subtract(across, record->axes[2]), record->range));
+        corners[i] =
+            ln_add(record->position, ln_scale(ln_subtract(across, record->axes[2]), record->range));
     }
     narrow_to_hull(camera, light, corners, 5);
 }
 
 static bool is_empty(const ln_visible_light *light) {
-    return !(light->x.min <= light->x.max && light->y.min <= light->y.max && light->depth.min <= light->depth.max);
+    return !(light->x.min <= light->x.max && light->y.min <= light->y.max &&
+             light->depth.min <= light->depth.max);
 }
 
 static bool find_extent(const ln_viewpoint *camera, ln_visible_light *light) {
@@ -117,7 +124,8 @@ static bool find_extent(const ln_viewpoint *camera, ln_visible_light *light) {
         if (!(record->range > 0))
             return false;
         narrow_to_sphere(camera, light, record->range);
-        if (record->desc.kind == LN_LIGHT_SPOT && record->desc.outer_angle < 1.5F && !is_empty(light))
+        if (record->desc.kind == LN_LIGHT_SPOT && record->desc.outer_angle < 1.5F &&
+            !is_empty(light))
             narrow_to_pyramid(camera, light);
     }
     return !is_empty(light);
@@ -136,7 +144,8 @@ static void find_lights(ln_renderer *r) {
             continue;
         lights->any_boxes |= record->desc.kind == LN_LIGHT_BOX;
         ln_visible_light light = {.record = record, .id = pool->ids[slot]};
-        if (ln_dot(record->color, record->color) * record->desc.intensity > 0 && find_extent(&r->camera, &light))
+        if (ln_dot(record->color, record->color) * record->desc.intensity > 0 &&
+            find_extent(&r->camera, &light))
             lights->found.items[lights->found.count++] = light;
     }
 }
@@ -174,7 +183,8 @@ static void order_by_depth(ln_renderer *r) {
     for (uint32_t i = 1; i < LN_CLUSTER_SLICES; i++)
         starts[i] += starts[i - 1];
     for (uint32_t i = 0; i < lights->found.count; i++)
-        lights->visible.items[starts[lights->found.items[i].first_slice]++] = lights->found.items[i];
+        lights->visible.items[starts[lights->found.items[i].first_slice]++] =
+            lights->found.items[i];
 }
 
 // Rows of bits, one for each column, row or slice, and a spare one.
@@ -222,7 +232,9 @@ static void fill_clusters(ln_renderer *r) {
     u->first_row_word = u->first_column_word + (columns.count + 1) * stride;
     u->first_slice_word = u->first_row_word + (rows.count + 1) * stride;
     lights->cluster_words.count = 0;
-    if (!ln_gpu_allocated(&r->gpu, ln_array_resize(&lights->cluster_words, u->first_slice_word + (slices.count + 1) * stride)))
+    if (!ln_gpu_allocated(&r->gpu,
+                          ln_array_resize(&lights->cluster_words,
+                                          u->first_slice_word + (slices.count + 1) * stride)))
         return;
     uint32_t *words = lights->cluster_words.items;
     columns.words = words + u->first_column_word;

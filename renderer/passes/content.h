@@ -41,7 +41,12 @@ typedef enum ln_layer {
 } ln_layer;
 
 // In the order of MODEL in surface.glsl.
-typedef enum ln_light_model { LN_MODEL_PBR, LN_MODEL_PHONG, LN_MODEL_AMNESIA, LN_MODEL_COUNT } ln_light_model;
+typedef enum ln_light_model {
+    LN_MODEL_PBR,
+    LN_MODEL_PHONG,
+    LN_MODEL_AMNESIA,
+    LN_MODEL_COUNT
+} ln_light_model;
 
 // How a material is drawn. Bytes, so that it compares whole.
 typedef struct ln_material_traits {
@@ -115,7 +120,7 @@ void ln_meshes_free(ln_meshes *geometry, rhi_device *device);
 // True if the store was replaced, which loses its contents.
 bool ln_meshes_reserve(ln_meshes *geometry, ln_gpu *gpu, ln_vertex_store store, uint64_t vertices);
 void ln_meshes_upload_vertices(ln_meshes *geometry, ln_gpu *gpu, const ln_mesh_desc *mesh,
-                                 ln_vertex_store store, uint32_t first_vertex);
+                               ln_vertex_store store, uint32_t first_vertex);
 
 // ---- Instances ----
 

@@ -55,6 +55,7 @@ void ln_add_deferred_passes(ln_renderer *r) {
                                            .covers_all = models % (1U << model) == 0,
                                            .program = LN_PROGRAM_deferred_pbr + model});
     }
-    if (models == 0 || r->sky.id || r->instances.layers & (1U << LN_LAYER_OPAQUE_FORWARD | 1U << LN_LAYER_DECAL))
+    if (models == 0 || r->sky.id ||
+        r->instances.layers & (1U << LN_LAYER_OPAQUE_FORWARD | 1U << LN_LAYER_DECAL))
         ln_add_opaque_pass(r, 1U << LN_LAYER_OPAQUE_FORWARD);
 }

@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-enum { ROWS_PER_VERTEX = 4, ROWS_PER_MORPH = 3 };
+enum {
+    ROWS_PER_VERTEX = 4,
+    ROWS_PER_MORPH = 3
+};
 
 static ln_vec4 row_of(const ln_vec3 *vectors, uint32_t i) {
     return vectors ? (ln_vec4){vectors[i].x, vectors[i].y, vectors[i].z, 0} : (ln_vec4){0};
@@ -28,7 +31,8 @@ static void pack_rest_vertex(const ln_mesh_desc *mesh, uint32_t i, ln_vec4 *rows
 
 static rhi_buffer create_rest_buffer(ln_gpu *gpu, const ln_mesh_desc *mesh) {
     rhi_buffer buffer = {0};
-    size_t count = mesh->vertex_count * (ROWS_PER_VERTEX + (size_t)ROWS_PER_MORPH * mesh->morph_target_count);
+    size_t count =
+        mesh->vertex_count * (ROWS_PER_VERTEX + (size_t)ROWS_PER_MORPH * mesh->morph_target_count);
     ln_vec4 *rows = calloc(count, sizeof *rows);
     if (ln_gpu_allocated(gpu, rows != NULL)) {
         ln_vec4 *row = rows;
@@ -41,8 +45,9 @@ static rhi_buffer create_rest_buffer(ln_gpu *gpu, const ln_mesh_desc *mesh) {
                 *row++ = row_of(mesh->morph_targets[target].tangents, i);
             }
         }
-        rhi_buffer_desc desc = {
-            .label = "mesh at rest", .usage = RHI_BUFFER_STORAGE, .data = {rows, count * sizeof *rows}};
+        rhi_buffer_desc desc = {.label = "mesh at rest",
+                                .usage = RHI_BUFFER_STORAGE,
+                                .data = {rows, count * sizeof *rows}};
         ln_gpu_check(gpu, rhi_buffer_create(gpu->device, &desc, &buffer), desc.label);
         gpu->stats.uploaded_bytes += desc.data.size;
     }
@@ -69,13 +74,14 @@ static bool lay_out(ln_deformer *deformer, ln_instances *instances, ln_meshes *g
     return moved;
 }
 
-static bool add_job(ln_deformer *deformer, const ln_scene *scene, const ln_instance_record *instance,
-                    ln_deform_job job) {
+static bool add_job(ln_deformer *deformer, const ln_scene *scene,
+                    const ln_instance_record *instance, ln_deform_job job) {
     const ln_mesh_record *mesh = ln_pool_get(&scene->meshes, instance->desc.mesh.id);
     const ln_skin_record *skin = ln_pool_get(&scene->skins, instance->desc.skin.id);
     const ln_node_record *node = ln_pool_get(&scene->nodes, instance->desc.node.id);
     uint32_t joints = instance->skinned && mesh->desc.joints ? LN_MAX(mesh->joint_count, 1) : 0;
-    uint32_t morphs = node ? LN_MIN(node->desc.morph_weight_count, mesh->desc.morph_target_count) : 0;
+    uint32_t morphs =
+        node ? LN_MIN(node->desc.morph_weight_count, mesh->desc.morph_target_count) : 0;
     if (!ln_array_reserve(&deformer->pose, deformer->pose.count + (size_t)3 * joints + morphs))
         return false;
 
@@ -86,7 +92,8 @@ static bool add_job(ln_deformer *deformer, const ln_scene *scene, const ln_insta
     job.constants.first_morph_row = deformer->pose.count;
     for (uint32_t i = 0; i < morphs; i++) {
         if (node->morph_weights[i] != 0)
-            deformer->pose.items[deformer->pose.count++] = (ln_vec4){node->morph_weights[i], (float)i, 0, 0};
+            deformer->pose.items[deformer->pose.count++] =
+                (ln_vec4){node->morph_weights[i], (float)i, 0, 0};
     }
     job.constants.morph_count = deformer->pose.count - job.constants.first_morph_row;
     return ln_array_push(&deformer->jobs, job);
@@ -97,7 +104,8 @@ void ln_deformer_update(ln_deformer *deformer, ln_instances *instances, ln_meshe
     deformer->jobs.count = deformer->pose.count = 0;
     if (!instances->any_deformed || !ln_gpu_ok(gpu))
         return;
-    bool moved = (instances->resorted || geometry->changed) && lay_out(deformer, instances, geometry, gpu, scene);
+    bool moved = (instances->resorted || geometry->changed) &&
+                 lay_out(deformer, instances, geometry, gpu, scene);
     for (uint32_t i = 0; i < instances->batches.count && ln_gpu_ok(gpu); i++) {
         const ln_batch *batch = &instances->batches.items[i];
         uint32_t slot = instances->slots.items[batch->first];
@@ -110,7 +118,7 @@ void ln_deformer_update(ln_deformer *deformer, ln_instances *instances, ln_meshe
         // UVs and colours are the same in every pose.
         if (moved)
             ln_meshes_upload_vertices(geometry, gpu, &record->desc, LN_STORE_DEFORMED,
-                                        batch->first_deformed_vertex);
+                                      batch->first_deformed_vertex);
         if (!mesh->rest.id)
             mesh->rest = create_rest_buffer(gpu, &record->desc);
         ln_deform_job job = {.rest = mesh->rest,
@@ -119,10 +127,12 @@ void ln_deformer_update(ln_deformer *deformer, ln_instances *instances, ln_meshe
         ln_gpu_allocated(gpu, add_job(deformer, scene, ln_pool_at(&scene->instances, slot), job));
     }
     ln_gpu_replace(gpu, &deformer->pose_buffer,
-                   (rhi_bytes){deformer->pose.items, deformer->pose.count * sizeof(ln_vec4)}, "poses");
+                   (rhi_bytes){deformer->pose.items, deformer->pose.count * sizeof(ln_vec4)},
+                   "poses");
 }
 
-static void barrier_outputs(ln_gpu *gpu, const ln_vertex_buffers *store, rhi_state before, rhi_state after) {
+static void barrier_outputs(ln_gpu *gpu, const ln_vertex_buffers *store, rhi_state before,
+                            rhi_state after) {
     const rhi_barrier barriers[] = {
         {.buffer = store->positions.handle, .before = before, .after = after},
         {.buffer = store->attributes.handle, .before = before, .after = after}};
@@ -135,7 +145,8 @@ void ln_deformer_run(ln_deformer *deformer, const ln_meshes *geometry, ln_gpu *g
     const ln_vertex_buffers *store = &geometry->stores[LN_STORE_DEFORMED];
     for (uint32_t i = 0; i < deformer->jobs.count; i++) {
         // The jobs write apart, but the RHI's rule is for whole buffers.
-        barrier_outputs(gpu, store, i == 0 ? RHI_STATE_COMMON : RHI_STATE_SHADER_WRITE, RHI_STATE_SHADER_WRITE);
+        barrier_outputs(gpu, store, i == 0 ? RHI_STATE_COMMON : RHI_STATE_SHADER_WRITE,
+                        RHI_STATE_SHADER_WRITE);
         const ln_deform_job *job = &deformer->jobs.items[i];
         const rhi_binding bindings[] = {{.buffer = job->rest},
                                         {.buffer = deformer->pose_buffer.handle},

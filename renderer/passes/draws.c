@@ -33,7 +33,8 @@ void ln_cull(ln_renderer *r, const ln_viewpoint *viewpoint, uint32_t views, ln_d
     ln_frustum frustum = ln_viewpoint_frustum(viewpoint);
     ln_vec3 sizes[6];
     for (int i = 0; i < 6; i++)
-        sizes[i] = (ln_vec3){fabsf(frustum.planes[i].x), fabsf(frustum.planes[i].y), fabsf(frustum.planes[i].z)};
+        sizes[i] = (ln_vec3){fabsf(frustum.planes[i].x), fabsf(frustum.planes[i].y),
+                             fabsf(frustum.planes[i].z)};
 
     // The batches follow one another, so a block is tested once even where it straddles them.
     const uint32_t *slots = instances->slots.items;
@@ -71,7 +72,8 @@ static ln_draw_state state_of(const ln_mesh_drawer *drawer, const ln_batch *batc
     switch (drawer->pass) {
     case LN_DRAW_SHADOW:
         state.slope_bias = mesh->topology == RHI_TOPOLOGY_TRIANGLES;
-        // A sheet blocks light from either side, but Amnesia's maps shine spots through walls' backs.
+        // A sheet blocks light from either side, but Amnesia's maps shine spots through walls'
+        // backs.
         if (traits->model != LN_MODEL_AMNESIA) {
             state.cull = RHI_CULL_NONE;
             state.clockwise = false;
@@ -116,7 +118,8 @@ static void change_pipeline(ln_mesh_drawer *drawer, ln_draw_state state) {
         return;
     const ln_viewpoint *viewpoint = drawer->list->viewpoint;
     ln_vec3 origin = viewpoint->origin;
-    mesh_constants constants = {ln_viewpoint_matrix(viewpoint), {origin.x, origin.y, origin.z, 0}, no_tint};
+    mesh_constants constants = {
+        ln_viewpoint_matrix(viewpoint), {origin.x, origin.y, origin.z, 0}, no_tint};
     ln_gpu_push(gpu, &constants, sizeof constants);
     ln_bind_frame(r);
     if (uses_group(gpu, 2))
@@ -129,7 +132,8 @@ static void set_buffers(ln_mesh_drawer *drawer, ln_vertex_store store) {
     const ln_meshes *geometry = &drawer->r->geometry;
     rhi_list *list = drawer->r->gpu.list;
     if (!drawer->started) {
-        rhi_cmd_set_vertex_buffer(list, 0, drawer->list->stream.buffer, drawer->list->stream.offset);
+        rhi_cmd_set_vertex_buffer(list, 0, drawer->list->stream.buffer,
+                                  drawer->list->stream.offset);
         rhi_cmd_set_index_buffer(list, geometry->indices.handle, 0, RHI_INDEX_UINT32);
     }
     rhi_cmd_set_vertex_buffer(list, 1, geometry->stores[store].positions.handle, 0);
@@ -158,10 +162,12 @@ void ln_draw_mesh(ln_mesh_drawer *drawer, ln_draw draw, const ln_vec4 *tint) {
         drawer->material = material->group;
     }
     if (tint || drawer->tinted)
-        rhi_cmd_push_constants(gpu->list, offsetof(mesh_constants, tint), tint ? tint : &no_tint, sizeof no_tint);
+        rhi_cmd_push_constants(gpu->list, offsetof(mesh_constants, tint), tint ? tint : &no_tint,
+                               sizeof no_tint);
     drawer->tinted = tint != NULL;
 
-    uint32_t first_vertex = batch->store == LN_STORE_DEFORMED ? batch->first_deformed_vertex : mesh->first_vertex;
+    uint32_t first_vertex =
+        batch->store == LN_STORE_DEFORMED ? batch->first_deformed_vertex : mesh->first_vertex;
     rhi_cmd_draw_indexed(gpu->list, mesh->index_count, draw.count, mesh->first_index,
                          (int32_t)first_vertex, draw.first);
     gpu->stats.draw_calls++;

@@ -33,10 +33,10 @@ typedef struct ln_translucent {
 // This frame's textures. Their passes are dropped unless something reads them.
 typedef struct ln_frame_targets {
     ln_target output;
-    ln_target color, depth;  // what surfaces are drawn into, which may be multisampled
-    ln_target scene_depth;   // of opaque surfaces, single-sampled
-    ln_target scene_color;   // all the light, single-sampled
-    ln_target occlusion;     // may be 0
+    ln_target color, depth; // what surfaces are drawn into, which may be multisampled
+    ln_target scene_depth;  // of opaque surfaces, single-sampled
+    ln_target scene_color;  // all the light, single-sampled
+    ln_target occlusion;    // may be 0
     ln_target shadow_atlas;
     ln_target albedo, specular, shape, emissive; // the G-buffer
 } ln_frame_targets;
@@ -83,7 +83,8 @@ static inline ln_target ln_screen_target(ln_renderer *r, const char *name, rhi_f
 
 // Bindings of graph textures, while passes record. Where there is no target, they are white.
 static inline rhi_binding ln_read_exact(ln_renderer *r, ln_target target) {
-    return ln_gpu_exact(&r->gpu, target ? ln_graph_texture_of(&r->graph, target) : r->textures.white);
+    return ln_gpu_exact(&r->gpu,
+                        target ? ln_graph_texture_of(&r->graph, target) : r->textures.white);
 }
 
 static inline rhi_binding ln_read_smooth(ln_renderer *r, ln_target target) {

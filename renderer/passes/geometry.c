@@ -32,7 +32,8 @@ void ln_describe_vertices(ln_vertex_layout layout, rhi_graphics_pipeline_desc *d
     };
     memcpy(desc->attributes, inputs, sizeof inputs);
     desc->vertex_buffers[0].per_instance = true;
-    desc->vertex_buffers[2].stride = (uint32_t)attribute_size(rich ? LN_STORE_RICH : LN_STORE_PLAIN);
+    desc->vertex_buffers[2].stride =
+        (uint32_t)attribute_size(rich ? LN_STORE_RICH : LN_STORE_PLAIN);
 }
 
 static ln_vec2 octahedral(ln_vec3 n) {
@@ -51,7 +52,8 @@ static uint16_t unorm(float value) {
     return (uint16_t)(glm_clamp_zo(value) * 65535 + 0.5F);
 }
 
-// Both directions are octahedral. The last number is moved to 0.5..1, and signed by the tangent's w.
+// Both directions are octahedral. The last number is moved to 0.5..1, and signed by the tangent's
+// w.
 static void pack_frame(ln_vec3 normal, ln_vec4 tangent, int16_t frame[4]) {
     ln_vec2 n = octahedral(normal);
     ln_vec2 t = octahedral((ln_vec3){tangent.x, tangent.y, tangent.z});
@@ -86,20 +88,25 @@ static void upload(ln_gpu *gpu, ln_buffer buffer, uint64_t first, const void *it
 }
 
 void ln_meshes_upload_vertices(ln_meshes *geometry, ln_gpu *gpu, const ln_mesh_desc *mesh,
-                                 ln_vertex_store store, uint32_t first_vertex) {
-    enum { CHUNK = 65536 };
+                               ln_vertex_store store, uint32_t first_vertex) {
+    enum {
+        CHUNK = 65536
+    };
     const ln_vertex_buffers *buffers = &geometry->stores[store];
     size_t size = attribute_size(store);
-    if (!ln_gpu_allocated(gpu, ln_array_reserve(&geometry->scratch, LN_MIN(mesh->vertex_count, CHUNK) * size)))
+    if (!ln_gpu_allocated(
+            gpu, ln_array_reserve(&geometry->scratch, LN_MIN(mesh->vertex_count, CHUNK) * size)))
         return;
-    upload(gpu, buffers->positions, first_vertex, mesh->positions, mesh->vertex_count, sizeof(ln_vec3));
+    upload(gpu, buffers->positions, first_vertex, mesh->positions, mesh->vertex_count,
+           sizeof(ln_vec3));
     for (uint32_t done = 0; done < mesh->vertex_count; done += CHUNK) {
         uint32_t count = LN_MIN(mesh->vertex_count - done, CHUNK);
         for (uint32_t i = 0; i < count; i++) {
             attributes vertex = pack_vertex(mesh, done + i);
             memcpy(geometry->scratch.items + i * size, &vertex, size);
         }
-        upload(gpu, buffers->attributes, (uint64_t)first_vertex + done, geometry->scratch.items, count, size);
+        upload(gpu, buffers->attributes, (uint64_t)first_vertex + done, geometry->scratch.items,
+               count, size);
     }
 }
 
@@ -107,8 +114,10 @@ bool ln_meshes_reserve(ln_meshes *geometry, ln_gpu *gpu, ln_vertex_store store, 
     if (vertices > INT32_MAX && ln_gpu_ok(gpu))
         return ln_fail_unsupported(&gpu->error, "the scene has more than 2^31 vertices");
     ln_vertex_buffers *buffers = &geometry->stores[store];
-    rhi_buffer_usage usage = RHI_BUFFER_VERTEX | (store == LN_STORE_DEFORMED ? RHI_BUFFER_STORAGE : 0);
-    bool lost = ln_gpu_reserve(gpu, &buffers->positions, vertices * sizeof(ln_vec3), usage, "positions");
+    rhi_buffer_usage usage =
+        RHI_BUFFER_VERTEX | (store == LN_STORE_DEFORMED ? RHI_BUFFER_STORAGE : 0);
+    bool lost =
+        ln_gpu_reserve(gpu, &buffers->positions, vertices * sizeof(ln_vec3), usage, "positions");
     lost |= ln_gpu_reserve(gpu, &buffers->attributes, vertices * attribute_size(store), usage,
                            "vertex attributes");
     return lost;

@@ -4,7 +4,11 @@
 
 #include <string.h>
 
-enum { STAGING_ALIGNMENT = 16, MIN_STAGING_BYTES = 256 * 1024, MIN_BUFFER_BYTES = 1024 };
+enum {
+    STAGING_ALIGNMENT = 16,
+    MIN_STAGING_BYTES = 256 * 1024,
+    MIN_BUFFER_BYTES = 1024
+};
 
 bool ln_gpu_check(ln_gpu *gpu, rhi_result result, const char *what) {
     if (result < 0 && ln_gpu_ok(gpu)) {
@@ -173,7 +177,8 @@ static void grow_staging(ln_gpu *gpu, uint64_t needed) {
 
 // A replacement buffer carries on at the same offset, so that it can hold the next frame whole.
 ln_staged ln_gpu_stage(ln_gpu *gpu, uint64_t size) {
-    uint64_t offset = (gpu->staged_bytes + STAGING_ALIGNMENT - 1) / STAGING_ALIGNMENT * STAGING_ALIGNMENT;
+    uint64_t offset =
+        (gpu->staged_bytes + STAGING_ALIGNMENT - 1) / STAGING_ALIGNMENT * STAGING_ALIGNMENT;
     if (ln_gpu_ok(gpu) && offset + size >= gpu->slot->staging.size)
         grow_staging(gpu, offset + size);
     if (!ln_gpu_ok(gpu))

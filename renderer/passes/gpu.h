@@ -11,7 +11,11 @@
 
 #include <lantern/renderer.h>
 
-enum { LN_FRAMES_IN_FLIGHT = 3, LN_MAX_PASSES = 48, LN_MAX_COLOR_TARGETS = 4 };
+enum {
+    LN_FRAMES_IN_FLIGHT = 3,
+    LN_MAX_PASSES = 48,
+    LN_MAX_COLOR_TARGETS = 4
+};
 
 // How vertices are stored. geometry.c has the details.
 typedef enum ln_vertex_layout {

@@ -85,7 +85,8 @@ static void find_live_passes(ln_graph *graph, pass_uses *all) {
         pass_uses *uses = &all[p];
         *uses = uses_of(&graph->passes[p]);
         for (uint32_t i = 0; i < uses->count; i++)
-            uses->live |= uses->states[i] & WRITE_STATES && graph->textures[uses->targets[i]].needed;
+            uses->live |=
+                uses->states[i] & WRITE_STATES && graph->textures[uses->targets[i]].needed;
         for (uint32_t i = 0; i < uses->count; i++)
             graph->textures[uses->targets[i]].needed |= uses->live;
     }
@@ -113,8 +114,13 @@ static uint64_t hash_plan(const ln_graph *graph) {
     uint64_t hash = LN_HASH_START;
     for (ln_target t = 1; t < graph->texture_end; t++) {
         const ln_graph_texture *texture = &graph->textures[t];
-        const uint32_t fields[] = {t, texture->desc.format, texture->desc.width, texture->desc.height,
-                                   texture->desc.samples, texture->usage, texture->first_step,
+        const uint32_t fields[] = {t,
+                                   texture->desc.format,
+                                   texture->desc.width,
+                                   texture->desc.height,
+                                   texture->desc.samples,
+                                   texture->usage,
+                                   texture->first_step,
                                    texture->last_step};
         for (uint32_t i = 0; i < LN_COUNT_OF(fields) && texture->first_step; i++)
             hash = ln_hash_in(hash, fields[i]);
@@ -179,7 +185,8 @@ static void place_largest_first(ln_graph *graph, placement *places) {
             return;
         places[next].offset = lowest_offset(graph, places, next);
         places[next].placed = true;
-        graph->heap_bytes = LN_MAX(graph->heap_bytes, places[next].offset + places[next].needs.size);
+        graph->heap_bytes =
+            LN_MAX(graph->heap_bytes, places[next].offset + places[next].needs.size);
         graph->unaliased_bytes += places[next].needs.size;
     }
 }
@@ -282,7 +289,8 @@ static void run_pass(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer, const 
 
 void ln_graph_run(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer) {
     if (graph->overflowed) {
-        ln_fail_unsupported(&gpu->error, "the frame has more passes or targets than the graph holds");
+        ln_fail_unsupported(&gpu->error,
+                            "the frame has more passes or targets than the graph holds");
         return;
     }
     pass_uses uses[LN_MAX_PASSES];

@@ -6,7 +6,11 @@
 
 #include "passes/gpu.h"
 
-enum { LN_MAX_GRAPH_TEXTURES = 48, LN_MAX_PASS_READS = 8, LN_MAX_PASS_WRITES = 2 };
+enum {
+    LN_MAX_GRAPH_TEXTURES = 48,
+    LN_MAX_PASS_READS = 8,
+    LN_MAX_PASS_WRITES = 2
+};
 
 // A texture of this frame's graph. 0 is none, and is skipped wherever it is listed.
 typedef uint32_t ln_target;
@@ -21,10 +25,10 @@ typedef struct ln_target_desc {
 // With attachments it is a render pass, which the graph begins and ends. An attachment is cleared
 // by its first pass: depth to 0, the first colour to `clear`, and other colours to zero.
 typedef struct ln_pass {
-    const char *name; // a literal
+    const char *name;                                                  // a literal
     void (*record)(ln_renderer *renderer, const struct ln_pass *pass); // may be NULL
-    ln_target reads[LN_MAX_PASS_READS];   // sampled
-    ln_target writes[LN_MAX_PASS_WRITES]; // as storage
+    ln_target reads[LN_MAX_PASS_READS];                                // sampled
+    ln_target writes[LN_MAX_PASS_WRITES];                              // as storage
     ln_target colors[LN_MAX_COLOR_TARGETS];
     ln_target resolve; // of the first colour
     ln_target depth;

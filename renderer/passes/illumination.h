@@ -62,7 +62,10 @@ void ln_light_images_free(ln_light_images *images, rhi_device *device);
 
 // ---- Shadows ----
 
-enum { LN_MIN_SHADOW_SIDE = 64, LN_MAX_ATLAS_SIDE = 4096 };
+enum {
+    LN_MIN_SHADOW_SIDE = 64,
+    LN_MAX_ATLAS_SIDE = 4096
+};
 
 // What decides a shadow map's contents, the casters aside. It compares whole.
 typedef struct ln_shadow_view {

@@ -38,13 +38,15 @@ static bool is_deformed(const ln_scene *scene, const ln_instance_record *instanc
 }
 
 static uint64_t key_of(const updater *u, const ln_instance_record *instance) {
-    uint32_t mesh_slot = instance && instance->visible ? ln_pool_slot(&u->scene->meshes, instance->desc.mesh.id) : 0;
+    uint32_t mesh_slot =
+        instance && instance->visible ? ln_pool_slot(&u->scene->meshes, instance->desc.mesh.id) : 0;
     if (!mesh_slot || u->geometry->meshes.items[mesh_slot].index_count == 0)
         return 0;
     const ln_mesh_entry *mesh = &u->geometry->meshes.items[mesh_slot];
     uint32_t material = ln_pool_slot(&u->scene->materials, instance->desc.material.id);
     const ln_material_traits *traits = &u->materials->entries.items[material].traits;
-    uint64_t layer = mesh->has_normals ? traits->layer : LN_MAX(traits->layer, LN_LAYER_OPAQUE_FORWARD);
+    uint64_t layer =
+        mesh->has_normals ? traits->layer : LN_MAX(traits->layer, LN_LAYER_OPAQUE_FORWARD);
     uint64_t store = is_deformed(u->scene, instance) ? LN_STORE_DEFORMED : mesh->store;
     uint64_t mirrored = !instance->desc.keep_winding && mirrors(&instance->world);
     return layer << KEY_LAYER | (uint64_t)traits->cutout << KEY_CUTOUT |
@@ -70,7 +72,8 @@ static void set_box(ln_instances *instances, const ln_instance_entry *entry) {
     instances->views.items[entry->place] = entry->views;
 }
 
-static void upload_instance(const updater *u, uint32_t slot, const ln_instance_record *instance, uint64_t key) {
+static void upload_instance(const updater *u, uint32_t slot, const ln_instance_record *instance,
+                            uint64_t key) {
     struct ln_gpu_instance packed = {
         .emission = !instance->dark,
         .handedness = mirrors(&instance->world) ? -1.0F : 1.0F,
@@ -78,7 +81,8 @@ static void upload_instance(const updater *u, uint32_t slot, const ln_instance_r
     };
     ln_matrix_rows(&instance->world, packed.rows);
     memcpy(&packed.color, &instance->desc.color, sizeof packed.color);
-    void *staged = ln_gpu_write(u->gpu, u->instances->buffer, (uint64_t)slot * sizeof packed, sizeof packed);
+    void *staged =
+        ln_gpu_write(u->gpu, u->instances->buffer, (uint64_t)slot * sizeof packed, sizeof packed);
     if (staged)
         memcpy(staged, &packed, sizeof packed);
 }
@@ -153,7 +157,8 @@ static void sort_into_batches(const updater *u) {
     instances->any_glow = instances->any_deformed = instances->any_pbr = false;
     for (uint32_t i = 0; i < count; i++) {
         // A deformed instance has vertices of its own, and so a batch of its own.
-        if (i == 0 || sorted[i].key != sorted[i - 1].key || store_in(sorted[i].key) == LN_STORE_DEFORMED)
+        if (i == 0 || sorted[i].key != sorted[i - 1].key ||
+            store_in(sorted[i].key) == LN_STORE_DEFORMED)
             start_batch(u, sorted[i].key, i);
         if (!ln_gpu_ok(u->gpu))
             return;
@@ -171,8 +176,9 @@ void ln_instances_update(ln_instances *instances, const ln_materials *materials,
     uint32_t count = LN_MAX(pool->end, 1);
     if (!ln_gpu_allocated(gpu, ln_array_resize(&instances->entries, count)))
         return;
-    bool lost = ln_gpu_reserve(gpu, &instances->buffer, (uint64_t)count * sizeof(struct ln_gpu_instance),
-                               RHI_BUFFER_STORAGE, "instances");
+    bool lost =
+        ln_gpu_reserve(gpu, &instances->buffer, (uint64_t)count * sizeof(struct ln_gpu_instance),
+                       RHI_BUFFER_STORAGE, "instances");
     instances->disturbed.count = 0;
     instances->resorted = materials->regrouped;
 

@@ -1,7 +1,9 @@
 // Ramps and gobos, resampled into the rows and layers of one texture.
 #include "passes/frame.h"
 
-enum { MAX_LAYERS = 256 };
+enum {
+    MAX_LAYERS = 256
+};
 
 // A ramp passes through these at equal steps.
 static const float built_in_curve[] = {1, 0.95F, 0.84F, 0.70F, 0.54F, 0.37F, 0.22F, 0.09F, 0};
@@ -12,7 +14,8 @@ static rhi_texture create_built_in_ramp(ln_gpu *gpu) {
     for (uint32_t i = 0; i < LN_LIGHT_IMAGE_SIDE; i++) {
         float position = (float)(i * steps) / (LN_LIGHT_IMAGE_SIDE - 1);
         uint32_t step = LN_MIN((uint32_t)position, steps - 1);
-        float value = glm_lerp(built_in_curve[step], built_in_curve[step + 1], position - (float)step);
+        float value =
+            glm_lerp(built_in_curve[step], built_in_curve[step + 1], position - (float)step);
         texels[i] = (uint16_t)(value * UINT16_MAX + 0.5F);
     }
     rhi_texture_desc desc = {.label = "built-in ramp",
@@ -55,7 +58,8 @@ void ln_light_images_begin(ln_renderer *r) {
 
 uint32_t ln_light_ramp(ln_renderer *r, ln_image image) {
     uint32_t slot = ln_shown_image(r->scene, image);
-    return slot ? place_of(r, ln_image_texture(&r->textures, &r->gpu, r->scene, slot, false), 0) : 0;
+    return slot ? place_of(r, ln_image_texture(&r->textures, &r->gpu, r->scene, slot, false), 0)
+                : 0;
 }
 
 uint32_t ln_light_gobo(ln_renderer *r, ln_image image, bool cube) {
@@ -66,7 +70,8 @@ uint32_t ln_light_gobo(ln_renderer *r, ln_image image, bool cube) {
     return place_of(r, ln_image_texture(&r->textures, &r->gpu, r->scene, slot, true), cube ? 6 : 1);
 }
 
-static void copy_in(ln_gpu *gpu, rhi_texture target, const ln_light_image *entry, rhi_state before) {
+static void copy_in(ln_gpu *gpu, rhi_texture target, const ln_light_image *entry,
+                    rhi_state before) {
     const rhi_texture_desc *source = rhi_texture_get_desc(gpu->device, entry->source);
     struct {
         uint32_t first_row, rows;
@@ -112,7 +117,8 @@ void ln_light_images_end(ln_renderer *r) {
         entry->copied = true;
     }
     if (state != RHI_STATE_SHADER_READ)
-        ln_gpu_transition(gpu, images->texture, (rhi_texture_range){0}, state, RHI_STATE_SHADER_READ);
+        ln_gpu_transition(gpu, images->texture, (rhi_texture_range){0}, state,
+                          RHI_STATE_SHADER_READ);
 }
 
 void ln_light_images_free(ln_light_images *images, rhi_device *device) {

@@ -24,7 +24,8 @@ static struct ln_gpu_light pack_light(ln_renderer *r, const ln_light_record *lig
     struct ln_gpu_light packed = {
         .position = ln_subtract(position, r->camera.origin),
         .inverse_range_squared = local ? 1 / (light->range * light->range) : 0,
-        .color = ln_scale(light->color, desc->intensity / (ramp || desc->kind == LN_LIGHT_BOX ? 1 : LN_PI)),
+        .color = ln_scale(light->color,
+                          desc->intensity / (ramp || desc->kind == LN_LIGHT_BOX ? 1 : LN_PI)),
         .specular = light->specular,
         .axis_x = desc->kind == LN_LIGHT_BOX ? ln_box_light_extent(desc) : light->axes[0],
         .axis_y = light->axes[1],
@@ -33,11 +34,13 @@ static struct ln_gpu_light pack_light(ln_renderer *r, const ln_light_record *lig
     if (desc->kind == LN_LIGHT_SPOT)
         pack_spot(desc, &packed);
     if (local && ramp) {
-        packed.bits |= LN_GPU_LIGHT_RAMP | ln_light_ramp(r, desc->falloff_ramp) << LN_GPU_LIGHT_FALLOFF_SHIFT |
+        packed.bits |= LN_GPU_LIGHT_RAMP |
+                       ln_light_ramp(r, desc->falloff_ramp) << LN_GPU_LIGHT_FALLOFF_SHIFT |
                        ln_light_ramp(r, desc->cone_ramp) << LN_GPU_LIGHT_CONE_SHIFT;
     }
     if (local && desc->gobo.id)
-        packed.bits |= ln_light_gobo(r, desc->gobo, desc->kind == LN_LIGHT_POINT) << LN_GPU_LIGHT_GOBO_SHIFT;
+        packed.bits |= ln_light_gobo(r, desc->gobo, desc->kind == LN_LIGHT_POINT)
+                       << LN_GPU_LIGHT_GOBO_SHIFT;
     return packed;
 }
 
@@ -53,11 +56,14 @@ void ln_lights_update(ln_renderer *r) {
     ln_light_images_end(r);
     ln_shadows_update(r);
 
-    ln_gpu_replace(gpu, &lights->buffer,
-                   (rhi_bytes){lights->packed.items, lights->packed.count * sizeof(struct ln_gpu_light)}, "lights");
-    ln_gpu_replace(gpu, &lights->clusters,
-                   (rhi_bytes){lights->cluster_words.items, lights->cluster_words.count * sizeof(uint32_t)},
-                   "light clusters");
+    ln_gpu_replace(
+        gpu, &lights->buffer,
+        (rhi_bytes){lights->packed.items, lights->packed.count * sizeof(struct ln_gpu_light)},
+        "lights");
+    ln_gpu_replace(
+        gpu, &lights->clusters,
+        (rhi_bytes){lights->cluster_words.items, lights->cluster_words.count * sizeof(uint32_t)},
+        "light clusters");
     gpu->stats.visible_lights = lights->visible.count;
 }
 
@@ -74,8 +80,10 @@ void ln_bind_lighting(ln_renderer *r) {
         {.buffer = r->shadows.tiles.handle},
         {.texture = r->shadows.atlas, .sampler = ln_gpu_sampler(gpu, &comparing)},
         ln_gpu_smooth(gpu, r->light_images.texture),
-        sky->source.id ? ln_gpu_smooth(gpu, sky->irradiance) : ln_gpu_exact(gpu, r->textures.white_cube),
-        sky->source.id ? ln_gpu_smooth(gpu, sky->radiance) : ln_gpu_exact(gpu, r->textures.white_cube),
+        sky->source.id ? ln_gpu_smooth(gpu, sky->irradiance)
+                       : ln_gpu_exact(gpu, r->textures.white_cube),
+        sky->source.id ? ln_gpu_smooth(gpu, sky->radiance)
+                       : ln_gpu_exact(gpu, r->textures.white_cube),
         ln_gpu_smooth(gpu, sky->brdf_table.id ? sky->brdf_table : r->textures.white),
         ln_read_exact(r, r->targets.occlusion),
     };

@@ -43,7 +43,8 @@ static resolved_material resolve(const ln_scene *scene, const ln_material_record
         material.images[slot] = shown;
         material.filled |= 1U << slot;
         material.flips |= shown != ln_slot(image.id);
-        material.two_channel_normals |= slot == LN_TEXTURE_NORMAL && pixels->desc.format == LN_IMAGE_BC5;
+        material.two_channel_normals |=
+            slot == LN_TEXTURE_NORMAL && pixels->desc.format == LN_IMAGE_BC5;
     }
     return material;
 }
@@ -105,7 +106,8 @@ static ln_material_traits traits_of(const resolved_material *material) {
 }
 
 // The texture's own transform, after the material's motion.
-static void pack_uv_rows(const ln_material_record *record, const ln_texture *texture, ln_vec4 rows[2]) {
+static void pack_uv_rows(const ln_material_record *record, const ln_texture *texture,
+                         ln_vec4 rows[2]) {
     float c = cosf(texture->rotation), s = sinf(texture->rotation);
     const float own[2][3] = {{c * texture->scale.x, s * texture->scale.y, texture->offset.x},
                              {-s * texture->scale.x, c * texture->scale.y, texture->offset.y}};
@@ -123,7 +125,8 @@ static void pack_uv_rows(const ln_material_record *record, const ln_texture *tex
 static uint32_t flags_of(const resolved_material *material, const ln_material_traits *traits) {
     const ln_material_desc *desc = &material->record->desc;
     bool amnesia = traits->model == LN_MODEL_AMNESIA;
-    bool replaces_alpha = has(material, LN_TEXTURE_OPACITY) || desc->shading == LN_SHADING_AMNESIA_SOLID;
+    bool replaces_alpha =
+        has(material, LN_TEXTURE_OPACITY) || desc->shading == LN_SHADING_AMNESIA_SOLID;
     return (material->two_channel_normals ? LN_MATERIAL_TWO_CHANNEL_NORMALS : 0) |
            (desc->shading == LN_SHADING_FLAT ? LN_MATERIAL_FLAT : 0) |
            (replaces_alpha ? LN_MATERIAL_OPACITY_TEXTURE : 0) |
@@ -133,7 +136,8 @@ static uint32_t flags_of(const resolved_material *material, const ln_material_tr
 }
 
 // Factors are zeroed where a white stand-in texture wouldn't be neutral.
-static struct ln_gpu_material pack(const resolved_material *material, const ln_material_traits *traits) {
+static struct ln_gpu_material pack(const resolved_material *material,
+                                   const ln_material_traits *traits) {
     const ln_material_desc *desc = &material->record->desc;
     float normal_scale = has(material, LN_TEXTURE_NORMAL) ? desc->normal_scale : 0;
     float reflectance = 1;
@@ -147,8 +151,9 @@ static struct ln_gpu_material pack(const resolved_material *material, const ln_m
         .specular_color = ln_scale(desc->specular_color, reflectance),
         .specular = glm_clamp_zo(desc->specular),
         .metallic = glm_clamp_zo(desc->metallic),
-        .roughness = glm_clamp_zo(traits->model == LN_MODEL_PBR ? desc->roughness
-                                                                : log2f(fmaxf(desc->shininess, 1)) / 12),
+        .roughness =
+            glm_clamp_zo(traits->model == LN_MODEL_PBR ? desc->roughness
+                                                       : log2f(fmaxf(desc->shininess, 1)) / 12),
         .occlusion_strength = desc->occlusion_strength,
         .alpha_cutoff = traits->cutout ? desc->alpha_cutoff : -FLT_MAX,
         .normal_scale = {normal_scale, desc->normal_green_down ? -normal_scale : normal_scale},
@@ -179,7 +184,8 @@ static rhi_sampler sampler_for(ln_gpu *gpu, const ln_sampler *sampler, uint32_t 
     static const rhi_filter filters[] = {
         [LN_FILTER_LINEAR] = RHI_FILTER_LINEAR, [LN_FILTER_NEAREST] = RHI_FILTER_NEAREST};
     bool trilinear = !sampler->no_mips && sampler->min_filter == LN_FILTER_LINEAR &&
-                     sampler->mag_filter == LN_FILTER_LINEAR && sampler->mip_filter == LN_FILTER_LINEAR;
+                     sampler->mag_filter == LN_FILTER_LINEAR &&
+                     sampler->mip_filter == LN_FILTER_LINEAR;
     rhi_sampler_desc desc = {.min_filter = filters[sampler->min_filter],
                              .mag_filter = filters[sampler->mag_filter],
                              .mip_filter = filters[sampler->mip_filter],
@@ -212,10 +218,11 @@ static bool update_group(const updater *u, uint32_t index, const resolved_materi
         bool cube = slot == LN_TEXTURE_REFLECTION;
         *binding = ln_gpu_exact(u->gpu, cube ? u->textures->white_cube : u->textures->white);
         if (has(material, slot)) {
-            binding->texture = ln_image_texture(u->textures, u->gpu, u->scene, material->images[slot],
-                                                COLOR_SLOTS >> slot & 1);
+            binding->texture = ln_image_texture(u->textures, u->gpu, u->scene,
+                                                material->images[slot], COLOR_SLOTS >> slot & 1);
             bool by_level = cube || slot == LN_TEXTURE_HEIGHT;
-            binding->sampler = sampler_for(u->gpu, sampler, by_level ? 1 : u->materials->anisotropy);
+            binding->sampler =
+                sampler_for(u->gpu, sampler, by_level ? 1 : u->materials->anisotropy);
             binding->range.mip_count = sampler->no_mips;
         }
         hash = ln_hash_in(ln_hash_in(ln_hash_in(hash, binding->texture.id), binding->sampler.id),
@@ -240,7 +247,8 @@ static bool update_group(const updater *u, uint32_t index, const resolved_materi
 static void update_material(const updater *u, uint32_t slot, bool edited) {
     ln_materials *materials = u->materials;
     ln_material_entry *entry = &materials->entries.items[slot];
-    const ln_material_record *record = slot ? ln_pool_at(&u->scene->materials, slot) : &default_material;
+    const ln_material_record *record =
+        slot ? ln_pool_at(&u->scene->materials, slot) : &default_material;
     if (!record) {
         materials->regrouped |= entry->id != 0;
         release_group(entry, u->gpu->device);
@@ -270,8 +278,8 @@ void ln_materials_update(ln_materials *materials, ln_textures *textures, ln_gpu 
     uint32_t count = LN_MAX(pool->end, 1);
     if (!ln_gpu_allocated(gpu, ln_array_resize(&materials->entries, count)))
         return;
-    bool lost = ln_gpu_reserve(gpu, &materials->buffer, (uint64_t)count * STRIDE, RHI_BUFFER_UNIFORM,
-                               "materials");
+    bool lost = ln_gpu_reserve(gpu, &materials->buffer, (uint64_t)count * STRIDE,
+                               RHI_BUFFER_UNIFORM, "materials");
     bool rebind = lost || textures->dropped || anisotropy != materials->anisotropy ||
                   scene->environment.color_space != materials->color_space;
     materials->anisotropy = anisotropy;

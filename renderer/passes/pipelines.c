@@ -6,7 +6,8 @@
 rhi_shader ln_gpu_shader(ln_gpu *gpu, ln_program program) {
     if (!gpu->shaders[program].id && ln_gpu_ok(gpu)) {
         rhi_shader_desc desc = ln_program_desc(program);
-        ln_gpu_check(gpu, rhi_shader_create(gpu->device, &desc, &gpu->shaders[program]), desc.label);
+        ln_gpu_check(gpu, rhi_shader_create(gpu->device, &desc, &gpu->shaders[program]),
+                     desc.label);
     }
     return gpu->shaders[program];
 }
@@ -56,7 +57,8 @@ static rhi_result create_pipeline(ln_gpu *gpu, const ln_pipeline_key *key, rhi_p
     for (uint32_t i = 0; i < LN_MAX_COLOR_TARGETS && key->formats.colors[i]; i++) {
         desc.colors[i] = color_state(key->formats.colors[i], state->blend);
         if (info->color_outputs[i] == RHI_SCALAR_NONE)
-            desc.colors[i] = (rhi_color_state){.format = key->formats.colors[i], .preserve = RHI_CHANNEL_ALL};
+            desc.colors[i] =
+                (rhi_color_state){.format = key->formats.colors[i], .preserve = RHI_CHANNEL_ALL};
     }
     ln_describe_vertices(state->vertices, &desc);
     for (uint32_t i = 0; i < RHI_MAX_VERTEX_ATTRIBUTES; i++) {
@@ -72,7 +74,8 @@ bool ln_gpu_use(ln_gpu *gpu, ln_draw_state state) {
         return false;
     ln_pipeline_key key = {state, gpu->formats};
     uint32_t at = 0;
-    while (at < gpu->pipelines.count && memcmp(&gpu->pipelines.items[at].key, &key, sizeof key) != 0)
+    while (at < gpu->pipelines.count &&
+           memcmp(&gpu->pipelines.items[at].key, &key, sizeof key) != 0)
         at++;
     if (at == gpu->pipelines.count &&
         (!ln_gpu_allocated(gpu, ln_array_push(&gpu->pipelines, (ln_cached_pipeline){.key = key})) ||
@@ -97,7 +100,8 @@ void ln_gpu_push(ln_gpu *gpu, const void *constants, uint32_t size) {
 void ln_gpu_dispatch(ln_gpu *gpu, uint32_t x, uint32_t y, uint32_t z) {
     if (!ln_gpu_ok(gpu))
         return;
-    const uint32_t *size = rhi_shader_get_info(gpu->device, gpu->shaders[gpu->program])->workgroup_size;
+    const uint32_t *size =
+        rhi_shader_get_info(gpu->device, gpu->shaders[gpu->program])->workgroup_size;
     rhi_cmd_dispatch(gpu->list, (x + size[0] - 1) / size[0], (y + size[1] - 1) / size[1],
                      (z + size[2] - 1) / size[2]);
     gpu->stats.dispatches++;

@@ -3,7 +3,10 @@
 #include "passes/frame.h"
 
 // The pyramid ends at about this height, so its reach is the same share of any picture.
-enum { SMALLEST_BLOOM_HEIGHT = 16, MAX_BLOOM_LEVELS = 8 };
+enum {
+    SMALLEST_BLOOM_HEIGHT = 16,
+    MAX_BLOOM_LEVELS = 8
+};
 
 static uint32_t target_encodes(const ln_renderer *r, const ln_pass *pass) {
     rhi_format format = ln_graph_desc(&r->graph, pass->colors[0])->format;
@@ -27,9 +30,11 @@ static ln_target add_glow_pass(ln_renderer *r) {
 
 static void record_bloom(ln_renderer *r, const ln_pass *pass) {
     const ln_target_desc *size = ln_graph_desc(&r->graph, pass->writes[0]);
-    const rhi_binding bindings[] = {ln_read_smooth(r, pass->reads[0]), ln_read_smooth(r, pass->reads[1]),
+    const rhi_binding bindings[] = {ln_read_smooth(r, pass->reads[0]),
+                                    ln_read_smooth(r, pass->reads[1]),
                                     ln_write_to(r, pass->writes[0])};
-    const float constants[] = {(float)size->width, (float)size->height, pass->arguments[0], pass->arguments[1]};
+    const float constants[] = {(float)size->width, (float)size->height, pass->arguments[0],
+                               pass->arguments[1]};
     ln_gpu_use_compute(&r->gpu, pass->program);
     ln_gpu_bind(&r->gpu, 0, bindings, LN_COUNT_OF(bindings));
     ln_gpu_push(&r->gpu, constants, sizeof constants);
@@ -53,7 +58,8 @@ static ln_target add_bloom_step(ln_renderer *r, ln_program program, uint32_t lev
 // The mean of ever wider blurs, which keeps the light's energy.
 static ln_target add_bloom_passes(ln_renderer *r, float scattered, ln_target glow) {
     ln_target levels[MAX_BLOOM_LEVELS];
-    levels[0] = add_bloom_step(r, LN_PROGRAM_bloom_down, 0, r->targets.scene_color, scattered, glow, 1);
+    levels[0] =
+        add_bloom_step(r, LN_PROGRAM_bloom_down, 0, r->targets.scene_color, scattered, glow, 1);
     uint32_t count = 1;
     for (; count < MAX_BLOOM_LEVELS && r->height >> count > SMALLEST_BLOOM_HEIGHT; count++)
         levels[count] = add_bloom_step(r, LN_PROGRAM_bloom_down, count, levels[count - 1], 1, 0, 0);
@@ -66,14 +72,16 @@ static ln_target add_bloom_passes(ln_renderer *r, float scattered, ln_target glo
 }
 
 static void record_tonemap(ln_renderer *r, const ln_pass *pass) {
-    const rhi_binding bindings[] = {ln_read_exact(r, pass->reads[0]), ln_read_smooth(r, pass->reads[1])};
+    const rhi_binding bindings[] = {ln_read_exact(r, pass->reads[0]),
+                                    ln_read_smooth(r, pass->reads[1])};
     float exposure = r->settings.exposure;
     const struct {
         ln_vec2 pixel_size;
         float scene_weight, bloom_weight;
         uint32_t curve, encodes, decodes;
-    } constants = {r->uniforms.pixel_size, exposure * (1 - pass->arguments[0]), pass->reads[1] ? exposure : 0,
-                   r->settings.tonemap, ln_scene_is_linear(r), target_encodes(r, pass)};
+    } constants = {r->uniforms.pixel_size,        exposure * (1 - pass->arguments[0]),
+                   pass->reads[1] ? exposure : 0, r->settings.tonemap,
+                   ln_scene_is_linear(r),         target_encodes(r, pass)};
     ln_gpu_use(&r->gpu, (ln_draw_state){.program = LN_PROGRAM_tonemap});
     ln_gpu_bind(&r->gpu, 0, bindings, LN_COUNT_OF(bindings));
     ln_gpu_push(&r->gpu, &constants, sizeof constants);
@@ -100,7 +108,8 @@ void ln_add_post_passes(ln_renderer *r) {
     ln_target bloom = scattered > 0 || glow ? add_bloom_passes(r, scattered, glow) : 0;
 
     bool smooths = settings->pipeline == LN_PIPELINE_DEFERRED && settings->msaa > 1;
-    ln_target mapped = smooths ? ln_screen_target(r, "tone mapped", RHI_FORMAT_RGBA8_UNORM, 1) : t->output;
+    ln_target mapped =
+        smooths ? ln_screen_target(r, "tone mapped", RHI_FORMAT_RGBA8_UNORM, 1) : t->output;
     ln_graph_add(&r->graph, &(ln_pass){.name = "tone map",
                                        .record = record_tonemap,
                                        .reads = {t->scene_color, bloom},
@@ -117,14 +126,16 @@ void ln_add_post_passes(ln_renderer *r) {
 }
 
 static void record_debug_view(ln_renderer *r, const ln_pass *pass) {
-    const rhi_binding bindings[] = {ln_read_exact(r, pass->reads[0]), ln_read_exact(r, pass->reads[1]),
-                                    ln_read_exact(r, pass->reads[2]), ln_read_exact(r, pass->reads[3])};
+    const rhi_binding bindings[] = {
+        ln_read_exact(r, pass->reads[0]), ln_read_exact(r, pass->reads[1]),
+        ln_read_exact(r, pass->reads[2]), ln_read_exact(r, pass->reads[3])};
     float far_side = ln_viewpoint_depths(&r->camera, ln_instances_bounds(&r->instances)).max;
     const struct {
         uint32_t view;
         float far_side;
         uint32_t encodes, decodes;
-    } constants = {r->settings.debug_view, glm_max(far_side, 1e-9F), ln_scene_is_linear(r), target_encodes(r, pass)};
+    } constants = {r->settings.debug_view, glm_max(far_side, 1e-9F), ln_scene_is_linear(r),
+                   target_encodes(r, pass)};
     ln_gpu_use(&r->gpu, (ln_draw_state){.program = LN_PROGRAM_debug_view});
     ln_bind_frame(r);
     ln_gpu_bind(&r->gpu, 1, bindings, LN_COUNT_OF(bindings));
@@ -138,9 +149,10 @@ void ln_add_debug_passes(ln_renderer *r) {
     ln_add_gbuffer_pass(r);
     if (r->settings.debug_view == LN_DEBUG_OCCLUSION)
         ln_add_occlusion_passes(r);
-    ln_graph_add(&r->graph, &(ln_pass){.name = "debug view",
-                                       .record = record_debug_view,
-                                       .reads = {t->albedo, t->shape, t->depth, t->shadow_atlas, t->occlusion},
-                                       .colors = {t->output},
-                                       .covers_all = true});
+    ln_graph_add(&r->graph,
+                 &(ln_pass){.name = "debug view",
+                            .record = record_debug_view,
+                            .reads = {t->albedo, t->shape, t->depth, t->shadow_atlas, t->occlusion},
+                            .colors = {t->output},
+                            .covers_all = true});
 }

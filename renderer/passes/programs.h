@@ -5,51 +5,53 @@
 #include <rhi/rhi.h>
 
 // Each extended variant follows its plain one; for the G-buffer, a cut-out one comes between.
-#define LN_PROGRAMS(X) \
-    X(antialias) \
-    X(bloom_down) \
-    X(bloom_up) \
-    X(brdf_table) \
-    X(clear_depth) \
-    X(debug_view) \
-    X(deferred_pbr) \
-    X(deferred_phong) \
-    X(deferred_amnesia) \
-    X(deform) \
-    X(depth) \
-    X(depth_cutout) \
-    X(environment_from_cube) \
+#define LN_PROGRAMS(X)           \
+    X(antialias)                 \
+    X(bloom_down)                \
+    X(bloom_up)                  \
+    X(brdf_table)                \
+    X(clear_depth)               \
+    X(debug_view)                \
+    X(deferred_pbr)              \
+    X(deferred_phong)            \
+    X(deferred_amnesia)          \
+    X(deform)                    \
+    X(depth)                     \
+    X(depth_cutout)              \
+    X(environment_from_cube)     \
     X(environment_from_panorama) \
-    X(environment_filter) \
-    X(forward_pbr) \
-    X(forward_pbr_extended) \
-    X(forward_phong) \
-    X(forward_phong_extended) \
-    X(forward_amnesia) \
-    X(forward_amnesia_extended) \
-    X(gbuffer_pbr) \
-    X(gbuffer_pbr_cutout) \
-    X(gbuffer_pbr_extended) \
-    X(gbuffer_phong) \
-    X(gbuffer_phong_cutout) \
-    X(gbuffer_phong_extended) \
-    X(gbuffer_amnesia) \
-    X(gbuffer_amnesia_cutout) \
-    X(gbuffer_amnesia_extended) \
-    X(glow) \
-    X(gouraud) \
-    X(light_image) \
-    X(mipmap_rgba8) \
-    X(mipmap_rgba32f) \
-    X(occlusion) \
-    X(occlusion_blur) \
-    X(sky_cube) \
-    X(sky_panorama) \
-    X(tonemap) \
+    X(environment_filter)        \
+    X(forward_pbr)               \
+    X(forward_pbr_extended)      \
+    X(forward_phong)             \
+    X(forward_phong_extended)    \
+    X(forward_amnesia)           \
+    X(forward_amnesia_extended)  \
+    X(gbuffer_pbr)               \
+    X(gbuffer_pbr_cutout)        \
+    X(gbuffer_pbr_extended)      \
+    X(gbuffer_phong)             \
+    X(gbuffer_phong_cutout)      \
+    X(gbuffer_phong_extended)    \
+    X(gbuffer_amnesia)           \
+    X(gbuffer_amnesia_cutout)    \
+    X(gbuffer_amnesia_extended)  \
+    X(glow)                      \
+    X(gouraud)                   \
+    X(light_image)               \
+    X(mipmap_rgba8)              \
+    X(mipmap_rgba32f)            \
+    X(occlusion)                 \
+    X(occlusion_blur)            \
+    X(sky_cube)                  \
+    X(sky_panorama)              \
+    X(tonemap)                   \
     X(unlit)
 
 #define LN_PROGRAM_ENUMERATOR(name) LN_PROGRAM_##name,
-typedef enum ln_program { LN_PROGRAMS(LN_PROGRAM_ENUMERATOR) LN_PROGRAM_COUNT } ln_program;
+typedef enum ln_program {
+    LN_PROGRAMS(LN_PROGRAM_ENUMERATOR) LN_PROGRAM_COUNT
+} ln_program;
 
 rhi_shader_desc ln_program_desc(ln_program program);
 

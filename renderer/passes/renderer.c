@@ -63,10 +63,11 @@ static float or_default(float value, float fallback) {
 }
 
 static bool choose_settings(ln_renderer *r, ln_render_settings s, ln_error *error) {
-    if (s.pipeline > LN_PIPELINE_DEFERRED || s.tonemap > LN_TONEMAP_REINHARD || s.debug_view > LN_DEBUG_OCCLUSION)
+    if (s.pipeline > LN_PIPELINE_DEFERRED || s.tonemap > LN_TONEMAP_REINHARD ||
+        s.debug_view > LN_DEBUG_OCCLUSION)
         return ln_fail_argument(error, "unknown pipeline, tone map or debug view");
-    if (!is_amount(s.exposure) || !is_amount(s.shadow_distance) || !is_amount(s.bloom) || s.bloom > 1 ||
-        !is_amount(s.occlusion_radius) || s.occlusion_radius > 1)
+    if (!is_amount(s.exposure) || !is_amount(s.shadow_distance) || !is_amount(s.bloom) ||
+        s.bloom > 1 || !is_amount(s.occlusion_radius) || s.occlusion_radius > 1)
         return ln_fail_argument(error, "exposure and shadow distance can't be negative, and bloom "
                                        "and occlusion radius run from 0 to 1");
     rhi_device *device = r->gpu.device;
@@ -94,8 +95,9 @@ static bool check_view(const ln_view *view, ln_error *error) {
     if (!ln_all_finite(view, sizeof *view))
         return ln_fail_argument(error, "the view has a number that isn't finite");
     if (lens->fov < 0 || lens->fov >= LN_PI || lens->ortho_height < 0)
-        return ln_fail_argument(error, "the field of view must be between 0 and 180 degrees, and an "
-                                       "orthographic height above 0");
+        return ln_fail_argument(error,
+                                "the field of view must be between 0 and 180 degrees, and an "
+                                "orthographic height above 0");
     if ((lens->near_plane < 0 && lens->ortho_height == 0) ||
         (lens->far_plane != 0 && lens->far_plane <= lens->near_plane))
         return ln_fail_argument(error, "the near plane must lie between the eye and the far plane");
@@ -119,7 +121,8 @@ static void place_camera(ln_renderer *r, ln_view view) {
     *camera = ln_viewpoint_of(&view, (float)r->width / (float)r->height);
     if (camera->perspective == 0 && camera->far_plane == 0) {
         float far_side = ln_viewpoint_depths(camera, ln_instances_bounds(&r->instances)).max;
-        camera->far_plane = camera->near_plane + 2 * glm_max(far_side - camera->near_plane, camera->half_height);
+        camera->far_plane =
+            camera->near_plane + 2 * glm_max(far_side - camera->near_plane, camera->half_height);
     }
     const ln_environment *environment = &r->scene->environment;
     if (environment->fog_culls && environment->fog.color.a >= 1)
@@ -150,7 +153,8 @@ static void start_uniforms(ln_renderer *r) {
 }
 
 void ln_bind_frame(ln_renderer *r) {
-    const rhi_binding bindings[] = {{.buffer = r->uniform_buffer.handle}, {.buffer = r->instances.buffer.handle}};
+    const rhi_binding bindings[] = {{.buffer = r->uniform_buffer.handle},
+                                    {.buffer = r->instances.buffer.handle}};
     ln_gpu_bind(&r->gpu, 0, bindings, LN_COUNT_OF(bindings));
 }
 
@@ -198,7 +202,8 @@ static void add_passes(ln_renderer *r, const ln_draw_desc *desc) {
 static void record_frame(ln_renderer *r, const ln_draw_desc *desc) {
     ln_gpu *gpu = &r->gpu;
     add_passes(r, desc);
-    ln_gpu_reserve(gpu, &r->uniform_buffer, sizeof r->uniforms, RHI_BUFFER_UNIFORM, "frame uniforms");
+    ln_gpu_reserve(gpu, &r->uniform_buffer, sizeof r->uniforms, RHI_BUFFER_UNIFORM,
+                   "frame uniforms");
     ln_gpu_replace(gpu, &r->uniform_buffer, RHI_BYTES(r->uniforms), "frame uniforms");
     ln_gpu_flush_writes(gpu);
     ln_gpu_mark(gpu, "uploads");
@@ -216,10 +221,12 @@ static bool report_failure(ln_renderer *r, ln_error *error) {
 
 bool ln_renderer_draw(ln_renderer *renderer, const ln_draw_desc *desc, ln_error *error) {
     ln_renderer *r = renderer;
-    const rhi_texture_desc *target = desc->target.id ? rhi_texture_get_desc(r->gpu.device, desc->target) : NULL;
+    const rhi_texture_desc *target =
+        desc->target.id ? rhi_texture_get_desc(r->gpu.device, desc->target) : NULL;
     rhi_numeric numeric = target ? rhi_format_describe(target->format)->numeric : RHI_NUMERIC_NONE;
     if (!target || !(target->usage & RHI_TEXTURE_TARGET) || target->sample_count > 1 ||
-        (numeric != RHI_NUMERIC_UNORM && numeric != RHI_NUMERIC_SRGB && numeric != RHI_NUMERIC_FLOAT))
+        (numeric != RHI_NUMERIC_UNORM && numeric != RHI_NUMERIC_SRGB &&
+         numeric != RHI_NUMERIC_FLOAT))
         return ln_fail_argument(error, "the target must be a live, single-sampled colour texture "
                                        "with RHI_TEXTURE_TARGET");
     if (!choose_settings(r, desc->settings, error) || !check_view(&desc->moment.view, error) ||
@@ -237,12 +244,16 @@ bool ln_renderer_draw_to_memory(ln_renderer *renderer, const ln_draw_desc *desc,
                                 uint32_t height, uint8_t *pixels, ln_error *error) {
     ln_gpu *gpu = &renderer->gpu;
     if (!pixels || width == 0 || height == 0 || LN_MAX(width, height) > RHI_MAX_TEXTURE_EXTENT)
-        return ln_fail_argument(error, "a picture needs memory, and sides from 1 to %d pixels", RHI_MAX_TEXTURE_EXTENT);
+        return ln_fail_argument(error, "a picture needs memory, and sides from 1 to %d pixels",
+                                RHI_MAX_TEXTURE_EXTENT);
     rhi_texture *target = &renderer->own_target;
     const rhi_texture_desc *old = target->id ? rhi_texture_get_desc(gpu->device, *target) : NULL;
     if (!old || old->width != width || old->height != height) {
         rhi_texture_destroy(gpu->device, *target);
-        *target = ln_gpu_texture(gpu, &(rhi_texture_desc){.label = "picture", .width = width, .height = height, .usage = RHI_TEXTURE_TARGET});
+        *target = ln_gpu_texture(gpu, &(rhi_texture_desc){.label = "picture",
+                                                          .width = width,
+                                                          .height = height,
+                                                          .usage = RHI_TEXTURE_TARGET});
         if (!ln_gpu_ok(gpu))
             return report_failure(renderer, error);
     }

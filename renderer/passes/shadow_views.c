@@ -1,7 +1,11 @@
 // Which shadow maps a frame needs, how large, and from where each is drawn.
 #include "passes/frame.h"
 
-enum { CASCADES = 4, CUBE_FACES = 6, MAX_SHADOW_SIDE = LN_MAX_ATLAS_SIDE / 2 };
+enum {
+    CASCADES = 4,
+    CUBE_FACES = 6,
+    MAX_SHADOW_SIDE = LN_MAX_ATLAS_SIDE / 2
+};
 
 #define RAMP_SHADOW_DISTANCE 40.0F
 #define CASCADE_RATIO 3.0F
@@ -46,7 +50,8 @@ static void choose_sides(ln_renderer *r) {
             if (sides[i] != side)
                 continue;
             sides[i] = side > LN_MIN_SHADOW_SIDE ? side / 2 : 0;
-            area -= (uint64_t)(side * side - sides[i] * sides[i]) * most_maps(&lights[i].record->desc);
+            area -=
+                (uint64_t)(side * side - sides[i] * sides[i]) * most_maps(&lights[i].record->desc);
         }
     }
 }
@@ -62,7 +67,9 @@ static ln_shadow_request start_request(const ln_visible_light *light, uint32_t s
                           ln_scale(record->axes[2], -a.z));
     }
     return (ln_shadow_request){
-        .view = {.viewpoint = {.right = world[0], .up = ln_scale(world[1], -1), .forward = world[2]},
+        .view = {.viewpoint = {.right = world[0],
+                               .up = ln_scale(world[1], -1),
+                               .forward = world[2]},
                  .side = side,
                  .casters = (record->desc.no_static_casters ? 0 : LN_STATIC_CASTER) |
                             (record->desc.no_dynamic_casters ? 0 : LN_DYNAMIC_CASTER)},
@@ -96,7 +103,8 @@ static void request_perspective(ln_renderer *r, const ln_visible_light *light, u
         near_plane = glm_max(near_plane, desc->near_plane);
 
     for (uint32_t face = 0; face < most_maps(desc); face++) {
-        ln_shadow_request request = start_request(light, side, face, spot ? straight_ahead : faces[face]);
+        ln_shadow_request request =
+            start_request(light, side, face, spot ? straight_ahead : faces[face]);
         ln_viewpoint *viewpoint = &request.view.viewpoint;
         viewpoint->origin = record->position;
         viewpoint->perspective = 1;
@@ -166,7 +174,8 @@ static void request_cascades(ln_renderer *r, const ln_visible_light *light, uint
             return;
         }
         if (distance - scene_radius < hypotf(end, corner))
-            request_cascade(r, light, side, face++, ln_add(camera->origin, ln_scale(camera->forward, middle)), radius);
+            request_cascade(r, light, side, face++,
+                            ln_add(camera->origin, ln_scale(camera->forward, middle)), radius);
     }
 }
 
@@ -187,6 +196,7 @@ void ln_request_shadows(ln_renderer *r) {
             request_perspective(r, light, side);
         // Tile 0 is the one that lights without shadows read.
         if (shadows->requests.count > first)
-            r->lights.packed.items[i].shadow = (shadows->requests.count - first) << 24 | (first + 1);
+            r->lights.packed.items[i].shadow =
+                (shadows->requests.count - first) << 24 | (first + 1);
     }
 }

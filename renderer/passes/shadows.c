@@ -1,5 +1,5 @@
-// The shadow atlas. A map stays in it, and isn't drawn again, until its view changes, a caster within
-// it does, or its room is needed.
+// The shadow atlas. A map stays in it, and isn't drawn again, until its view changes, a caster
+// within it does, or its room is needed.
 #include "passes/frame.h"
 
 #include <string.h>
@@ -64,7 +64,8 @@ static void grow_atlas(ln_renderer *r) {
     ln_shadows *shadows = &r->shadows;
     uint64_t area = 0;
     for (uint32_t i = 0; i < shadows->requests.count; i++)
-        area += (uint64_t)shadows->requests.items[i].view.side * shadows->requests.items[i].view.side;
+        area +=
+            (uint64_t)shadows->requests.items[i].view.side * shadows->requests.items[i].view.side;
     uint32_t side = LN_MAX(shadows->atlas_side, LN_MIN_SHADOW_SIDE);
     while ((uint64_t)side * side < area)
         side *= 2;
@@ -100,7 +101,8 @@ static void reuse_maps(ln_shadows *shadows) {
         ln_shadow_request *request = &shadows->requests.items[i];
         for (uint32_t m = 0; m < shadows->maps.count && !request->placed; m++) {
             ln_shadow_map *map = &shadows->maps.items[m];
-            if (map->light == request->light && map->face == request->face && map->view.side == request->view.side)
+            if (map->light == request->light && map->face == request->face &&
+                map->view.side == request->view.side)
                 serve(request, map);
         }
     }
@@ -113,7 +115,10 @@ static bool place_the_rest(ln_shadows *shadows) {
             ln_shadow_request *request = &shadows->requests.items[i];
             if (request->placed || request->view.side != side)
                 continue;
-            ln_shadow_map map = {.view = request->view, .light = request->light, .face = request->face, .stale = true};
+            ln_shadow_map map = {.view = request->view,
+                                 .light = request->light,
+                                 .face = request->face,
+                                 .stale = true};
             if (!take_room(shadows, &map))
                 return false;
             serve(request, &map);
@@ -142,7 +147,8 @@ void ln_shadows_update(ln_renderer *r) {
     grow_atlas(r);
     reuse_maps(shadows);
     evict(shadows, true);
-    if (!ln_gpu_allocated(&r->gpu, ln_array_reserve(&shadows->maps, shadows->maps.count + shadows->requests.count)))
+    if (!ln_gpu_allocated(&r->gpu, ln_array_reserve(&shadows->maps,
+                                                    shadows->maps.count + shadows->requests.count)))
         return;
     if (!place_the_rest(shadows)) {
         evict(shadows, false);
@@ -159,10 +165,13 @@ void ln_shadows_update(ln_renderer *r) {
 static void draw_map(ln_renderer *r, ln_shadow_map *map) {
     ln_gpu *gpu = &r->gpu;
     uint32_t side = map->view.side;
-    rhi_cmd_set_viewport(gpu->list, &(rhi_viewport){(float)map->x, (float)map->y, (float)side, (float)side});
+    rhi_cmd_set_viewport(gpu->list,
+                         &(rhi_viewport){(float)map->x, (float)map->y, (float)side, (float)side});
     rhi_cmd_set_scissor(gpu->list, &(rhi_rect){map->x, map->y, side, side});
     if (!r->shadows.atlas_is_new) {
-        ln_gpu_use(gpu, (ln_draw_state){.program = LN_PROGRAM_clear_depth, .compare = RHI_COMPARE_ALWAYS, .depth_write = true});
+        ln_gpu_use(gpu, (ln_draw_state){.program = LN_PROGRAM_clear_depth,
+                                        .compare = RHI_COMPARE_ALWAYS,
+                                        .depth_write = true});
         ln_gpu_draw_fullscreen(gpu);
     }
     ln_draw_list *list = &r->shadow_draws;
@@ -188,14 +197,16 @@ static void record_shadows(ln_renderer *r, const ln_pass *pass) {
 
 void ln_add_shadow_pass(ln_renderer *r) {
     const ln_shadows *shadows = &r->shadows;
-    r->targets.shadow_atlas =
-        ln_graph_import(&r->graph, r->gpu.device, shadows->atlas,
-                        shadows->atlas_is_new ? RHI_STATE_UNDEFINED : RHI_STATE_SHADER_READ, RHI_STATE_SHADER_READ);
+    r->targets.shadow_atlas = ln_graph_import(
+        &r->graph, r->gpu.device, shadows->atlas,
+        shadows->atlas_is_new ? RHI_STATE_UNDEFINED : RHI_STATE_SHADER_READ, RHI_STATE_SHADER_READ);
     bool needed = shadows->atlas_is_new;
     for (uint32_t i = 0; i < shadows->maps.count; i++)
         needed |= shadows->maps.items[i].stale;
     if (needed)
-        ln_graph_add(&r->graph, &(ln_pass){.name = "shadows", .record = record_shadows, .depth = r->targets.shadow_atlas});
+        ln_graph_add(&r->graph, &(ln_pass){.name = "shadows",
+                                           .record = record_shadows,
+                                           .depth = r->targets.shadow_atlas});
 }
 
 void ln_shadows_free(ln_shadows *shadows, rhi_device *device) {

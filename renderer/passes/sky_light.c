@@ -1,9 +1,16 @@
-// Image-based light: the environment, filtered on the GPU for every roughness, and the BRDF's table.
+// Image-based light: the environment, filtered on the GPU for every roughness, and the BRDF's
+// table.
 #include "passes/frame.h"
 
-enum { MIN_SIDE = 8, RADIANCE_SIDE = 256, IRRADIANCE_SIDE = 16, IRRADIANCE_SAMPLES = 1024 };
+enum {
+    MIN_SIDE = 8,
+    RADIANCE_SIDE = 256,
+    IRRADIANCE_SIDE = 16,
+    IRRADIANCE_SAMPLES = 1024
+};
 
-static rhi_texture create_cube(ln_gpu *gpu, const char *label, rhi_format format, uint32_t side, uint32_t mips) {
+static rhi_texture create_cube(ln_gpu *gpu, const char *label, rhi_format format, uint32_t side,
+                               uint32_t mips) {
     rhi_texture_desc desc = {.label = label,
                              .type = RHI_TEXTURE_CUBE,
                              .format = format,
@@ -15,7 +22,8 @@ static rhi_texture create_cube(ln_gpu *gpu, const char *label, rhi_format format
 }
 
 // Runs the current program over one mip of a cube.
-static void fill_level(ln_gpu *gpu, rhi_binding source, rhi_texture cube, uint32_t mip, uint32_t side) {
+static void fill_level(ln_gpu *gpu, rhi_binding source, rhi_texture cube, uint32_t mip,
+                       uint32_t side) {
     rhi_texture_range level = {.first_mip = mip, .mip_count = 1};
     const rhi_binding bindings[] = {source, {.texture = cube, .range = level}};
     ln_gpu_transition(gpu, cube, level, RHI_STATE_UNDEFINED, RHI_STATE_SHADER_WRITE);
@@ -31,10 +39,13 @@ static rhi_texture resample(ln_gpu *gpu, rhi_texture image) {
     float face_texels = (float)desc->width / (cube ? 1.0F : 4.0F);
     const float constants[] = {RADIANCE_SIDE, fmaxf(log2f(face_texels / (2 * RADIANCE_SIDE)), 0)};
     rhi_sampler_desc around = {.address_v = RHI_ADDRESS_CLAMP};
-    rhi_texture result = create_cube(gpu, "environment", RHI_FORMAT_RGBA32_FLOAT, RADIANCE_SIDE, RHI_ALL_MIPS);
-    ln_gpu_use_compute(gpu, cube ? LN_PROGRAM_environment_from_cube : LN_PROGRAM_environment_from_panorama);
+    rhi_texture result =
+        create_cube(gpu, "environment", RHI_FORMAT_RGBA32_FLOAT, RADIANCE_SIDE, RHI_ALL_MIPS);
+    ln_gpu_use_compute(gpu, cube ? LN_PROGRAM_environment_from_cube
+                                 : LN_PROGRAM_environment_from_panorama);
     ln_gpu_push(gpu, constants, sizeof constants);
-    fill_level(gpu, (rhi_binding){.texture = image, .sampler = ln_gpu_sampler(gpu, &around)}, result, 0, RADIANCE_SIDE);
+    fill_level(gpu, (rhi_binding){.texture = image, .sampler = ln_gpu_sampler(gpu, &around)},
+               result, 0, RADIANCE_SIDE);
     ln_generate_mips(gpu, result);
     return result;
 }
@@ -78,7 +89,8 @@ static rhi_texture create_brdf_table(ln_gpu *gpu) {
     ln_gpu_use_compute(gpu, LN_PROGRAM_brdf_table);
     ln_gpu_bind(gpu, 0, &table, 1);
     ln_gpu_dispatch(gpu, desc.width, desc.height, 1);
-    ln_gpu_transition(gpu, table.texture, table.range, RHI_STATE_SHADER_WRITE, RHI_STATE_SHADER_READ);
+    ln_gpu_transition(gpu, table.texture, table.range, RHI_STATE_SHADER_WRITE,
+                      RHI_STATE_SHADER_READ);
     return table.texture;
 }
 
@@ -90,7 +102,8 @@ void ln_sky_light_update(ln_renderer *r) {
         sky->brdf_table = create_brdf_table(gpu);
 
     uint32_t slot = ln_shown_image(r->scene, environment->light);
-    rhi_texture source = slot ? ln_image_texture(&r->textures, gpu, r->scene, slot, true) : (rhi_texture){0};
+    rhi_texture source =
+        slot ? ln_image_texture(&r->textures, gpu, r->scene, slot, true) : (rhi_texture){0};
     if (source.id != sky->source.id && ln_gpu_ok(gpu)) {
         rhi_texture_destroy(gpu->device, sky->irradiance);
         rhi_texture_destroy(gpu->device, sky->radiance);

@@ -12,7 +12,8 @@ static void drop_textures(ln_image_textures *image, rhi_device *device) {
 void ln_textures_update(ln_textures *textures, ln_gpu *gpu, const ln_scene *scene) {
     if (!textures->white.id) {
         const uint32_t white[6] = {~0U, ~0U, ~0U, ~0U, ~0U, ~0U};
-        rhi_texture_desc desc = {.label = "white", .width = 1, .height = 1, .data = RHI_BYTES(white[0])};
+        rhi_texture_desc desc = {
+            .label = "white", .width = 1, .height = 1, .data = RHI_BYTES(white[0])};
         textures->white = ln_gpu_texture(gpu, &desc);
         desc.type = RHI_TEXTURE_CUBE;
         desc.data = RHI_BYTES(white);
@@ -80,7 +81,8 @@ void ln_generate_mips(ln_gpu *gpu, rhi_texture texture) {
                                       {.texture = texture, .range = {mip, 1, layer, 1}}};
             bindings[0].range = (rhi_texture_range){mip - 1, 1, layer, 1};
             ln_gpu_bind(gpu, 0, bindings, LN_COUNT_OF(bindings));
-            ln_gpu_dispatch(gpu, rhi_mip_extent(desc->width, mip), rhi_mip_extent(desc->height, mip), 1);
+            ln_gpu_dispatch(gpu, rhi_mip_extent(desc->width, mip),
+                            rhi_mip_extent(desc->height, mip), 1);
         }
         ln_gpu_transition(gpu, texture, level, RHI_STATE_SHADER_WRITE, RHI_STATE_SHADER_READ);
     }
@@ -121,7 +123,8 @@ rhi_texture ln_image_texture(ln_textures *textures, ln_gpu *gpu, const ln_scene 
     bool linear = scene->environment.color_space == LN_COLOR_LINEAR;
     rhi_format format = texture_format(record->desc.format, is_color && linear);
     ln_image_textures *image = &textures->images.items[slot];
-    rhi_texture *texture = format == rhi_format_without_srgb(format) ? &image->stored : &image->decoded;
+    rhi_texture *texture =
+        format == rhi_format_without_srgb(format) ? &image->stored : &image->decoded;
     if (!texture->id)
         *texture = upload_image(gpu, &record->desc, format);
     return *texture;

@@ -29,7 +29,8 @@ static void list_meshes(ln_renderer *r) {
         for (uint32_t i = batch->first; i < batch->first + batch->count; i++) {
             uint32_t slot = instances->slots.items[i];
             ln_bounds bounds = instances->entries.items[slot].bounds;
-            ln_translucent item = {ln_viewpoint_local(&r->camera, ln_box_center(bounds)).z, slot, b, slot};
+            ln_translucent item = {ln_viewpoint_local(&r->camera, ln_box_center(bounds)).z, slot, b,
+                                   slot};
             if (ln_frustum_touches(&frustum, bounds))
                 ln_gpu_allocated(&r->gpu, ln_array_push(&r->translucents, item));
         }
@@ -40,7 +41,8 @@ static void record_translucents(ln_renderer *r, const ln_pass *pass) {
     (void)pass;
     const ln_translucent *items = r->translucents.items;
     uint32_t count = r->translucents.count;
-    ln_draw_list list = {.viewpoint = &r->camera, .stream = ln_gpu_stage(&r->gpu, count * sizeof(uint32_t))};
+    ln_draw_list list = {.viewpoint = &r->camera,
+                         .stream = ln_gpu_stage(&r->gpu, count * sizeof(uint32_t))};
     uint32_t *stream = list.stream.data;
     ln_mesh_drawer drawer = {.r = r, .list = &list, .pass = LN_DRAW_SHADED};
     for (uint32_t i = 0; i < count && stream;) {
@@ -76,6 +78,8 @@ void ln_add_translucent_passes(ln_renderer *r) {
     t->scene_color = t->color;
     if (ln_graph_desc(&r->graph, t->color)->samples > 1) {
         t->scene_color = ln_screen_target(r, "resolved colour", LN_HDR_FORMAT, 1);
-        ln_graph_add(&r->graph, &(ln_pass){.name = "resolve", .colors = {t->color}, .resolve = t->scene_color});
+        ln_graph_add(
+            &r->graph,
+            &(ln_pass){.name = "resolve", .colors = {t->color}, .resolve = t->scene_color});
     }
 }

@@ -54,7 +54,8 @@ ln_frustum ln_viewpoint_frustum(const ln_viewpoint *viewpoint) {
     for (int i = 0; i < 4; i++) {
         float half = i < 2 ? viewpoint->half_width : viewpoint->half_height;
         ln_vec3 inward = ln_scale(i < 2 ? viewpoint->right : viewpoint->up, i % 2 ? 1.0F : -1.0F);
-        ln_vec3 normal = ln_add(inward, ln_scale(viewpoint->forward, half * viewpoint->perspective));
+        ln_vec3 normal =
+            ln_add(inward, ln_scale(viewpoint->forward, half * viewpoint->perspective));
         frustum.planes[i] = plane(viewpoint, normal, half * (1 - viewpoint->perspective));
     }
     frustum.planes[4] = plane(viewpoint, viewpoint->forward, -viewpoint->near_plane);

@@ -14,7 +14,8 @@ static void complain(void *user, const rhi_message *message) {
 
 int open_studio(void **state) {
     (void)state;
-    rhi_device_desc device = {.validate = true, .native_validation = true, .messages.receive = complain};
+    rhi_device_desc device = {
+        .validate = true, .native_validation = true, .messages.receive = complain};
     if (rhi_device_create(&device, &the.device) != RHI_OK)
         return -1;
     the.scene = ln_scene_create(NULL);
@@ -33,11 +34,12 @@ int close_studio(void **state) {
     return 0;
 }
 
-#define DESTROY_ALL(kind) \
+#define DESTROY_ALL(kind)                                                      \
     for (ln_##kind it; (it = ln_##kind##_next(the.scene, (ln_##kind){0})).id;) \
     ln_##kind##_destroy(the.scene, it)
 
-// The renderer stays, which saves compiling its pipelines again and puts its change tracking to work.
+// The renderer stays, which saves compiling its pipelines again and puts its change tracking to
+// work.
 int empty_studio(void **state) {
     (void)state;
     DESTROY_ALL(instance);
@@ -51,7 +53,8 @@ int empty_studio(void **state) {
     set_environment((ln_environment){0});
     the.draw = (ln_draw_desc){
         .moment.view = {.position = {0, 0, 5}, .lens.ortho_height = 2},
-        .settings = {.msaa = 1, .tonemap = LN_TONEMAP_NONE, .no_occlusion = true, .no_bloom = true}};
+        .settings = {
+            .msaa = 1, .tonemap = LN_TONEMAP_NONE, .no_occlusion = true, .no_bloom = true}};
     return 0;
 }
 
@@ -71,7 +74,8 @@ ln_node node_at(ln_vec3 position, ln_quat rotation) {
 }
 
 ln_image image_of(uint32_t width, uint32_t height, const uint8_t *rgba) {
-    return MAKE(image, .width = width, .height = height, .pixels = rgba, .size = (size_t)width * height * 4);
+    return MAKE(image, .width = width, .height = height, .pixels = rgba,
+                .size = (size_t)width * height * 4);
 }
 
 ln_texture texels(uint32_t count, const uint8_t *rgba) {
@@ -83,24 +87,33 @@ ln_mesh_desc square_desc(void) {
     static const ln_vec3 normals[] = {{0, 0, 1}, {0, 0, 1}, {0, 0, 1}, {0, 0, 1}};
     static const ln_vec2 uvs[] = {{0, 1}, {1, 1}, {1, 0}, {0, 0}};
     static const uint32_t indices[] = {0, 1, 2, 0, 2, 3};
-    return (ln_mesh_desc){.vertex_count = 4, .positions = positions, .normals = normals, .uvs = {uvs},
-                          .indices = indices, .index_count = 6};
+    return (ln_mesh_desc){.vertex_count = 4,
+                          .positions = positions,
+                          .normals = normals,
+                          .uvs = {uvs},
+                          .indices = indices,
+                          .index_count = 6};
 }
 
 ln_mesh sphere_mesh(void) {
-    enum { STEPS = 32, ROW = STEPS + 1 };
+    enum {
+        STEPS = 32,
+        ROW = STEPS + 1
+    };
     static ln_vec3 points[ROW * ROW];
     static uint32_t indices[6 * STEPS * STEPS];
     uint32_t count = 0;
     for (uint32_t i = 0; i < ROW * ROW; i++) {
         uint32_t ring = i / ROW, around = i % ROW;
         float polar = PI * (float)ring / STEPS, azimuth = 2 * PI * (float)around / STEPS;
-        points[i] = (ln_vec3){sinf(polar) * sinf(azimuth), cosf(polar), sinf(polar) * cosf(azimuth)};
+        points[i] =
+            (ln_vec3){sinf(polar) * sinf(azimuth), cosf(polar), sinf(polar) * cosf(azimuth)};
         const uint32_t corners[] = {i, i + ROW, i + ROW + 1, i, i + ROW + 1, i + 1};
         for (uint32_t k = 0; k < 6 && ring < STEPS && around < STEPS; k++)
             indices[count++] = corners[k];
     }
-    return MAKE(mesh, .vertex_count = ROW * ROW, .positions = points, .normals = points, .indices = indices, .index_count = count);
+    return MAKE(mesh, .vertex_count = ROW * ROW, .positions = points, .normals = points,
+                .indices = indices, .index_count = count);
 }
 
 ln_node add_square(ln_material material, ln_transform transform) {
@@ -134,7 +147,8 @@ void use_perspective(ln_vec3 eye, ln_vec3 target, float fov) {
 }
 
 void shoot_into(ln_renderer *renderer, picture *shot) {
-    if (!ln_renderer_draw_to_memory(renderer, &the.draw, SIDE, SIDE, &shot->pixels[0][0][0], &the.error))
+    if (!ln_renderer_draw_to_memory(renderer, &the.draw, SIDE, SIDE, &shot->pixels[0][0][0],
+                                    &the.error))
         fail_msg("%s", the.error.message);
     assert_int_equal(the.complaints, 0);
 }
@@ -176,8 +190,10 @@ ln_vec3 encoded(ln_vec3 linear) {
     return (ln_vec3){to_srgb(linear.x), to_srgb(linear.y), to_srgb(linear.z)};
 }
 
-void expect_encoded_at(int column, int row, ln_vec3 color, float tolerance, const char *file, int line) {
-    const float wanted[] = {255 * fminf(color.x, 1), 255 * fminf(color.y, 1), 255 * fminf(color.z, 1)};
+void expect_encoded_at(int column, int row, ln_vec3 color, float tolerance, const char *file,
+                       int line) {
+    const float wanted[] = {255 * fminf(color.x, 1), 255 * fminf(color.y, 1),
+                            255 * fminf(color.z, 1)};
     for (int i = 0; i < 6; i++) {
         const uint8_t *got = the.shots[i / 3].pixels[row][column];
         if (!(fabsf((float)got[i % 3] - wanted[i % 3]) <= tolerance)) {

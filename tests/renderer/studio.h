@@ -1,6 +1,6 @@
-// A device, a scene and a renderer that a program's tests share, on $LANTERN_BACKEND, with the RHI's
-// validation on. Each test starts with an empty scene, seen by an orthographic camera that looks down
-// -Z at the square from -1 to 1, with no tone mapping, anti-aliasing or occlusion.
+// A device, a scene and a renderer that a program's tests share, on $LANTERN_BACKEND, with the
+// RHI's validation on. Each test starts with an empty scene, seen by an orthographic camera that
+// looks down -Z at the square from -1 to 1, with no tone mapping, anti-aliasing or occlusion.
 #ifndef TESTS_RENDERER_STUDIO_H
 #define TESTS_RENDERER_STUDIO_H
 
@@ -17,7 +17,9 @@
 
 #define PI 3.14159265F
 
-enum { SIDE = 64 };
+enum {
+    SIDE = 64
+};
 
 typedef struct picture {
     uint8_t pixels[SIDE][SIDE][4];
@@ -29,7 +31,7 @@ typedef struct studio {
     ln_renderer *renderer;
     ln_draw_desc draw;
     ln_error error;
-    picture shots[2]; // by ln_pipeline
+    picture shots[2];      // by ln_pipeline
     ln_render_stats stats; // of the first of them
     int complaints;
 } studio;
@@ -43,7 +45,9 @@ int empty_studio(void **state);
 
 // Fails the test if an object wasn't made.
 uint32_t made(uint32_t id);
-#define MAKE(kind, ...) ((ln_##kind){made(ln_##kind##_create(the.scene, &(ln_##kind##_desc){__VA_ARGS__}, &the.error).id)})
+#define MAKE(kind, ...) \
+    ((ln_##kind){       \
+        made(ln_##kind##_create(the.scene, &(ln_##kind##_desc){__VA_ARGS__}, &the.error).id)})
 
 ln_quat turned(ln_vec3 axis, float angle);
 ln_node node_at(ln_vec3 position, ln_quat rotation);
@@ -76,8 +80,10 @@ float from_srgb(float encoded);
 ln_vec3 grey(float value);
 
 // In both pictures. Values run from 0 to 1, and the tolerance is in 255ths.
-void expect_encoded_at(int column, int row, ln_vec3 color, float tolerance, const char *file, int line);
-#define expect_encoded(column, row, tolerance, ...) expect_encoded_at(column, row, __VA_ARGS__, tolerance, __FILE__, __LINE__)
+void expect_encoded_at(int column, int row, ln_vec3 color, float tolerance, const char *file,
+                       int line);
+#define expect_encoded(column, row, tolerance, ...) \
+    expect_encoded_at(column, row, __VA_ARGS__, tolerance, __FILE__, __LINE__)
 ln_vec3 encoded(ln_vec3 linear);
 #define expect_pixel(column, row, ...) expect_encoded(column, row, 1.5F, encoded(__VA_ARGS__))
 #define expect_light(x, y, ...) expect_pixel(column_at(x), row_at(y), __VA_ARGS__)

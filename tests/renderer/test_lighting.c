@@ -15,8 +15,11 @@ static void a_sun_follows_lamberts_law(void **state) {
 static void points_and_spots_follow_gltf(void **state) {
     (void)state;
     add_wall(matte(white));
-    ln_light_desc desc = {.node = node_at((ln_vec3){0, 0, 1}, (ln_quat){0}), .intensity = 2, .range = 1.3F,
-                          .inner_angle = 0.2F, .outer_angle = 0.6F};
+    ln_light_desc desc = {.node = node_at((ln_vec3){0, 0, 1}, (ln_quat){0}),
+                          .intensity = 2,
+                          .range = 1.3F,
+                          .inner_angle = 0.2F,
+                          .outer_angle = 0.6F};
     ln_light light = ln_light_create(the.scene, &desc, NULL);
     for (desc.kind = LN_LIGHT_POINT; desc.kind <= LN_LIGHT_SPOT; desc.kind++) {
         assert_true(ln_light_set(the.scene, light, &desc, NULL));
@@ -27,7 +30,8 @@ static void points_and_spots_follow_gltf(void **state) {
             float window = fmaxf(1 - powf(distance / 1.3F, 4), 0);
             float cone = fminf(fmaxf((cosine - cosf(0.6F)) / (cosf(0.2F) - cosf(0.6F)), 0), 1);
             float light_level = 2 / PI * cosine * window / (distance * distance);
-            expect_pixel(column, 28, grey(light_level * (desc.kind == LN_LIGHT_SPOT ? cone * cone : 1)));
+            expect_pixel(column, 28,
+                         grey(light_level * (desc.kind == LN_LIGHT_SPOT ? cone * cone : 1)));
         }
     }
 }
@@ -35,9 +39,12 @@ static void points_and_spots_follow_gltf(void **state) {
 static void boxes_add_and_the_brightest_replacing_one_counts(void **state) {
     (void)state;
     add_wall(matte((ln_color){1, 0.5F, 1, 1}));
-    ln_node left = node_at((ln_vec3){-0.25F, 0, 0.5F}, (ln_quat){0}), right = node_at((ln_vec3){0.25F, 0, 0}, (ln_quat){0});
-    (void)MAKE(light, .kind = LN_LIGHT_BOX, .node = left, .color = grey(0.4F), .box_replaces = true);
-    (void)MAKE(light, .kind = LN_LIGHT_BOX, .node = right, .color = grey(0.2F), .box_replaces = true);
+    ln_node left = node_at((ln_vec3){-0.25F, 0, 0.5F}, (ln_quat){0}),
+            right = node_at((ln_vec3){0.25F, 0, 0}, (ln_quat){0});
+    (void)MAKE(light, .kind = LN_LIGHT_BOX, .node = left, .color = grey(0.4F),
+               .box_replaces = true);
+    (void)MAKE(light, .kind = LN_LIGHT_BOX, .node = right, .color = grey(0.2F),
+               .box_replaces = true);
     (void)MAKE(light, .kind = LN_LIGHT_BOX, .color = {0, 0, 0.3F}, .box_size = {0.2F, 2, 1});
     shoot();
     expect_light(-0.8F, 0, grey(0));
@@ -62,26 +69,38 @@ static void highlights_follow_ggx(void **state) {
     add_wall(material);
     add_sun(0.3F, 1 / PI / 4);
     shoot();
-    expect_light(0, 0, (ln_vec3){ggx(0.3F, 0.3F, 0.9F) / 4, ggx(0.3F, 0.3F, 0.6F) / 4, ggx(0.3F, 0.3F, 0.2F) / 4});
+    expect_light(
+        0, 0,
+        (ln_vec3){ggx(0.3F, 0.3F, 0.9F) / 4, ggx(0.3F, 0.3F, 0.6F) / 4, ggx(0.3F, 0.3F, 0.2F) / 4});
 
-    desc = (ln_material_desc){.base_color = {0, 0, 0, 1}, .roughness = 0.3F, .specular = 0.5F, .specular_color = {1, 2, 4}};
+    desc = (ln_material_desc){.base_color = {0, 0, 0, 1},
+                              .roughness = 0.3F,
+                              .specular = 0.5F,
+                              .specular_color = {1, 2, 4}};
     assert_true(ln_material_set(the.scene, material, &desc, NULL));
     shoot();
-    expect_light(0, 0, (ln_vec3){ggx(0.3F, 0.3F, 0.02F) / 4, ggx(0.3F, 0.3F, 0.04F) / 4, ggx(0.3F, 0.3F, 0.08F) / 4});
+    expect_light(0, 0,
+                 (ln_vec3){ggx(0.3F, 0.3F, 0.02F) / 4, ggx(0.3F, 0.3F, 0.04F) / 4,
+                           ggx(0.3F, 0.3F, 0.08F) / 4});
 }
 
 static ln_image panorama(ln_vec3 (*radiance)(ln_vec3 direction)) {
-    enum { WIDTH = 128, HEIGHT = 64 };
+    enum {
+        WIDTH = 128,
+        HEIGHT = 64
+    };
     static ln_color pixels[HEIGHT][WIDTH];
     for (int row = 0; row < HEIGHT; row++) {
         for (int column = 0; column < WIDTH; column++) {
             float polar = PI * ((float)row + 0.5F) / HEIGHT;
             float longitude = 2 * PI * (((float)column + 0.5F) / WIDTH - 0.5F);
-            ln_vec3 c = radiance((ln_vec3){sinf(polar) * cosf(longitude), cosf(polar), sinf(polar) * sinf(longitude)});
+            ln_vec3 c = radiance((ln_vec3){sinf(polar) * cosf(longitude), cosf(polar),
+                                           sinf(polar) * sinf(longitude)});
             pixels[row][column] = (ln_color){c.x, c.y, c.z, 1};
         }
     }
-    return MAKE(image, .format = LN_IMAGE_RGBA32F, .width = WIDTH, .height = HEIGHT, .pixels = pixels, .size = sizeof pixels);
+    return MAKE(image, .format = LN_IMAGE_RGBA32F, .width = WIDTH, .height = HEIGHT,
+                .pixels = pixels, .size = sizeof pixels);
 }
 
 static ln_vec3 furnace(ln_vec3 direction) {
@@ -98,9 +117,12 @@ static void white_spheres_vanish_in_a_furnace(void **state) {
     ln_mesh sphere = sphere_mesh();
     for (int i = 0; i < 15; i++) {
         int column = i % 5, row = i / 5;
-        ln_transform place = {.position = {(float)(column - 2) * 0.38F, (float)(row - 1) * 0.45F, 0}, .scale = grey(0.26F)};
+        ln_transform place = {
+            .position = {(float)(column - 2) * 0.38F, (float)(row - 1) * 0.45F, 0},
+            .scale = grey(0.26F)};
         (void)MAKE(instance, .node = MAKE(node, .transform = place), .mesh = sphere,
-                   .material = MAKE(material, .roughness = ln_exact((float)column / 4), .metallic = (float)row / 2));
+                   .material = MAKE(material, .roughness = ln_exact((float)column / 4),
+                                    .metallic = (float)row / 2));
     }
     the.draw.settings.no_occlusion = false;
     shoot();
@@ -112,7 +134,9 @@ static void white_spheres_vanish_in_a_furnace(void **state) {
 // The same, lit by suns spread over the hemisphere. Without multiple scattering it would be 0.16.
 static void rough_metal_keeps_the_energy_of_direct_light(void **state) {
     (void)state;
-    enum { SUNS = 200 };
+    enum {
+        SUNS = 200
+    };
     add_wall(MAKE(material, .metallic = 1));
     for (int i = 0; i < SUNS; i++)
         add_sun(acosf(((float)i + 0.5F) / SUNS), 2 * 0.5F / SUNS);
@@ -134,10 +158,12 @@ static void the_environment_lights_and_shows_from_the_right_sides(void **state) 
     for (int column = 6; column < SIDE - 6; column += 3) {
         ln_vec2 p = pixel_center(column, 20);
         float z = sqrtf(1 - p.x * p.x - p.y * p.y);
-        expect_encoded(column, 20, 2.5F, encoded((ln_vec3){0.4F * (1 + p.x), 0.4F * (1 + p.y), 0.4F * (1 + z)}));
+        expect_encoded(column, 20, 2.5F,
+                       encoded((ln_vec3){0.4F * (1 + p.x), 0.4F * (1 + p.y), 0.4F * (1 + z)}));
     }
 
-    assert_true(ln_material_set(the.scene, material, &(ln_material_desc){.metallic = 1, .roughness = LN_ZERO}, NULL));
+    assert_true(ln_material_set(the.scene, material,
+                                &(ln_material_desc){.metallic = 1, .roughness = LN_ZERO}, NULL));
     use_perspective((ln_vec3){0, 0, 3}, (ln_vec3){0}, 0.9F);
     shoot();
     expect_light(0.2F, -0.2F, (ln_vec3){0.8F, 0, 0.8F});
@@ -171,9 +197,12 @@ static float random_between(uint32_t *seed, float low, float high) {
 // The clusters may drop no light: every pixel is the sum over all of them, some behind the eye.
 static void thousands_of_lights_all_count(void **state) {
     (void)state;
-    enum { COUNT = 3000 };
+    enum {
+        COUNT = 3000
+    };
     static ln_vec4 lights[COUNT];
-    add_square(matte(white), (ln_transform){{0, -1, 0}, turned((ln_vec3){1, 0, 0}, -PI / 2), grey(40)});
+    add_square(matte(white),
+               (ln_transform){{0, -1, 0}, turned((ln_vec3){1, 0, 0}, -PI / 2), grey(40)});
     uint32_t seed = 1;
     for (int i = 0; i < COUNT; i++) {
         ln_vec4 *l = &lights[i];
@@ -181,8 +210,10 @@ static void thousands_of_lights_all_count(void **state) {
         l->y = random_between(&seed, -0.7F, 0);
         l->z = random_between(&seed, -16, 2);
         l->w = i % 100 ? 1.2F : 6;
-        (void)MAKE(light, .node = node_at((ln_vec3){l->x, l->y, l->z}, turned((ln_vec3){1, 0, 0}, -PI / 2)),
-                   .kind = i % 2 ? LN_LIGHT_SPOT : LN_LIGHT_POINT, .intensity = 0.05F, .range = l->w);
+        (void)MAKE(
+            light,
+            .node = node_at((ln_vec3){l->x, l->y, l->z}, turned((ln_vec3){1, 0, 0}, -PI / 2)),
+            .kind = i % 2 ? LN_LIGHT_SPOT : LN_LIGHT_POINT, .intensity = 0.05F, .range = l->w);
     }
     use_perspective((ln_vec3){0}, (ln_vec3){0, 0, -1}, PI / 2);
     shoot();
@@ -212,15 +243,18 @@ static void amnesias_materials_follow_the_games_equation(void **state) {
                   .textures[LN_TEXTURE_BASE_COLOR] = texels(1, (const uint8_t[]){153, 102, 51, 0}),
                   .textures[LN_TEXTURE_SPECULAR] = texels(1, (const uint8_t[]){204, 102, 0, 255}),
                   .textures[LN_TEXTURE_EMISSIVE] = texels(1, (const uint8_t[]){0, 0, 51, 255})));
-    (void)MAKE(light, .node = node_at((ln_vec3){0, 0, 1}, (ln_quat){0}), .falloff = LN_FALLOFF_RAMP, .range = 2,
-               .color = {1, 0.5F, 1}, .specular = 0.5F, .falloff_ramp = image_of(256, 1, ramp[0]));
+    (void)MAKE(light, .node = node_at((ln_vec3){0, 0, 1}, (ln_quat){0}), .falloff = LN_FALLOFF_RAMP,
+               .range = 2, .color = {1, 0.5F, 1}, .specular = 0.5F,
+               .falloff_ramp = image_of(256, 1, ramp[0]));
     shoot();
     for (int column = 0; column < SIDE; column++) {
         ln_vec2 p = pixel_center(column, 30);
-        float squared = p.x * p.x + p.y * p.y + 1, cosine = 1 / sqrtf(squared), falloff = 1 - squared / 4;
+        float squared = p.x * p.x + p.y * p.y + 1, cosine = 1 / sqrtf(squared),
+              falloff = 1 - squared / 4;
         float highlight = 0.5F * 0.8F * powf(sqrtf((1 + cosine) / 2), powf(2, 10 * 0.4F + 1));
         expect_encoded(column, 30, 1.5F,
-                       (ln_vec3){(0.6F * cosine + highlight) * falloff, 0.5F * (0.4F * cosine + highlight) * falloff,
+                       (ln_vec3){(0.6F * cosine + highlight) * falloff,
+                                 0.5F * (0.4F * cosine + highlight) * falloff,
                                  (0.2F * cosine + highlight) * falloff + 0.2F});
     }
 }

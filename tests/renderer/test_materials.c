@@ -5,13 +5,17 @@ static const ln_color white = {1, 1, 1, 1};
 
 static void unlit_textures_keep_their_bytes_and_corners(void **state) {
     (void)state;
-    const uint8_t corners[] = {200, 10, 20, 255, 30, 180, 40, 255, 50, 60, 160, 255, 128, 128, 128, 255};
-    ln_texture texture = {.image = image_of(2, 2, corners), .sampler.mag_filter = LN_FILTER_NEAREST};
-    add_wall(MAKE(material, .shading = LN_SHADING_UNLIT, .textures[LN_TEXTURE_BASE_COLOR] = texture));
+    const uint8_t corners[] = {200, 10, 20,  255, 30,  180, 40,  255,
+                               50,  60, 160, 255, 128, 128, 128, 255};
+    ln_texture texture = {.image = image_of(2, 2, corners),
+                          .sampler.mag_filter = LN_FILTER_NEAREST};
+    add_wall(
+        MAKE(material, .shading = LN_SHADING_UNLIT, .textures[LN_TEXTURE_BASE_COLOR] = texture));
     shoot();
     for (int i = 0; i < 4; i++) {
         const uint8_t *c = &corners[4 * i];
-        expect_encoded(8 + i % 2 * 48, 8 + i / 2 * 48, 0.5F, (ln_vec3){c[0] / 255.0F, c[1] / 255.0F, c[2] / 255.0F});
+        expect_encoded(8 + i % 2 * 48, 8 + i / 2 * 48, 0.5F,
+                       (ln_vec3){c[0] / 255.0F, c[1] / 255.0F, c[2] / 255.0F});
     }
 }
 
@@ -26,7 +30,8 @@ static void colours_multiply_and_uv_sets_are_apart(void **state) {
     texture.uv_set = 1;
     ln_material material = MAKE(material, .base_color = {0.25F, 1, 1, 1}, .specular = LN_ZERO,
                                 .textures[LN_TEXTURE_BASE_COLOR] = texture);
-    (void)MAKE(instance, .mesh = ln_mesh_create(the.scene, &square, NULL), .material = material, .color = {1, 1, 0.75F, 1});
+    (void)MAKE(instance, .mesh = ln_mesh_create(the.scene, &square, NULL), .material = material,
+               .color = {1, 1, 0.75F, 1});
     add_sun(0, 1);
     shoot();
     expect_light(-0.5F, 0, grey(0));
@@ -36,11 +41,13 @@ static void colours_multiply_and_uv_sets_are_apart(void **state) {
 // glTF's rotation turns the image clockwise, so a quarter turn reads U from V.
 static void texture_transforms_scale_then_rotate_then_offset(void **state) {
     (void)state;
-    ln_texture texture = texels(4, (const uint8_t[]){255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255, 255, 255, 255, 255});
+    ln_texture texture = texels(
+        4, (const uint8_t[]){255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255, 255, 255, 255, 255});
     texture.rotation = PI / 2;
     texture.scale = (ln_vec2){1, 0.5F};
     texture.offset = (ln_vec2){0.25F, 0};
-    add_wall(MAKE(material, .shading = LN_SHADING_UNLIT, .textures[LN_TEXTURE_BASE_COLOR] = texture));
+    add_wall(
+        MAKE(material, .shading = LN_SHADING_UNLIT, .textures[LN_TEXTURE_BASE_COLOR] = texture));
     shoot();
     expect_light(0.7F, 0.5F, (ln_vec3){0, 1, 0});
     expect_light(-0.7F, -0.5F, (ln_vec3){0, 0, 1});
@@ -73,7 +80,8 @@ static void parallax_shifts_by_depth_and_angle(void **state) {
     // The whole surface lies half of 0.25 UV units deep. Seen at 45 degrees, the edge between the
     // texels shows 0.125 UV units, a quarter of a metre, towards the eye.
     add_wall(MAKE(material, .specular = LN_ZERO, .height_scale = 0.25F,
-                  .textures[LN_TEXTURE_BASE_COLOR] = texels(2, (const uint8_t[]){0, 0, 0, 255, 255, 255, 255, 255}),
+                  .textures[LN_TEXTURE_BASE_COLOR] =
+                      texels(2, (const uint8_t[]){0, 0, 0, 255, 255, 255, 255, 255}),
                   .textures[LN_TEXTURE_HEIGHT] = texels(1, (const uint8_t[]){128, 0, 0, 255})));
     add_sun(0, 1);
     the.draw.moment.view = ln_view_look_at((ln_vec3){3, 0, 3}, (ln_vec3){0});
@@ -85,7 +93,8 @@ static void parallax_shifts_by_depth_and_angle(void **state) {
 
 static void tint_masks_recolour_their_regions(void **state) {
     (void)state;
-    ln_texture mask = texels(4, (const uint8_t[]){255, 0, 0, 0, 0, 0, 0, 0, 0, 51, 0, 0, 0, 0, 0, 255});
+    ln_texture mask =
+        texels(4, (const uint8_t[]){255, 0, 0, 0, 0, 0, 0, 0, 0, 51, 0, 0, 0, 0, 0, 255});
     add_wall(MAKE(material, .specular = LN_ZERO, .textures[LN_TEXTURE_TINT_MASK] = mask,
                   .tints = {{0.5F, 0.1F, 0.1F}, {0, 0.5F, 1}, {1, 1, 1}, {0.2F, 0.2F, 0.9F}}));
     add_sun(0, 1);
@@ -108,8 +117,9 @@ static void subsurface_light_wraps_past_the_terminator(void **state) {
 
 static void occlusion_darkens_ambient_light_alone_and_emission_adds(void **state) {
     (void)state;
-    add_wall(MAKE(material, .specular = LN_ZERO, .occlusion_strength = 0.5F, .emissive = {0, 0, 0.2F},
-                  .textures[LN_TEXTURE_OCCLUSION] = texels(2, (const uint8_t[]){255, 0, 0, 0, 51, 0, 0, 0})));
+    add_wall(MAKE(
+        material, .specular = LN_ZERO, .occlusion_strength = 0.5F, .emissive = {0, 0, 0.2F},
+        .textures[LN_TEXTURE_OCCLUSION] = texels(2, (const uint8_t[]){255, 0, 0, 0, 51, 0, 0, 0})));
     add_sun(0, 0.1F);
     set_environment((ln_environment){.ambient = grey(0.5F)});
     shoot();
@@ -135,7 +145,8 @@ static void translucents_blend_from_far_to_near(void **state) {
     const ln_color colors[] = {{1, 0, 0, 0.5F}, {0, 0, 1, 0.5F}, {0, 1, 0, 0.5F}};
     const float depths[] = {2, 1, 3};
     for (int i = 0; i < 3; i++) {
-        add_square(MAKE(material, .shading = LN_SHADING_UNLIT, .blend = LN_BLEND_ALPHA, .base_color = colors[i]),
+        add_square(MAKE(material, .shading = LN_SHADING_UNLIT, .blend = LN_BLEND_ALPHA,
+                        .base_color = colors[i]),
                    (ln_transform){.position.z = depths[i]});
     }
     shoot();
@@ -150,8 +161,10 @@ static void backs_are_culled_and_mirrors_keep_their_fronts(void **state) {
     (void)state;
     ln_quat away = turned((ln_vec3){0, 1, 0}, PI);
     add_square(matte(white), (ln_transform){{-0.5F, 0.5F, 0}, away, {0.4F, 0.4F, 1}});
-    add_square(MAKE(material, .specular = LN_ZERO, .double_sided = true), (ln_transform){{0.5F, 0.5F, 0}, away, {0.4F, 0.4F, 1}});
-    add_square(matte(white), (ln_transform){.position = {-0.5F, -0.5F, 0}, .scale = {-0.4F, 0.4F, 1}});
+    add_square(MAKE(material, .specular = LN_ZERO, .double_sided = true),
+               (ln_transform){{0.5F, 0.5F, 0}, away, {0.4F, 0.4F, 1}});
+    add_square(matte(white),
+               (ln_transform){.position = {-0.5F, -0.5F, 0}, .scale = {-0.4F, 0.4F, 1}});
     add_square(matte(white), (ln_transform){{0.5F, -0.5F, 0}, away, {0.4F, 0.4F, -1}});
     add_sun(0, 0.5F);
     shoot();
@@ -163,9 +176,11 @@ static void backs_are_culled_and_mirrors_keep_their_fronts(void **state) {
 
 static float phong_at(float x, float y, float normal_x) {
     // A point light of brightness 1 at (0, 0, 1); albedo 0.5, specular 0.25, exponent 8.
-    float squared = x * x + y * y + 1, length = sqrtf(squared), normal_z = sqrtf(1 - normal_x * normal_x);
+    float squared = x * x + y * y + 1, length = sqrtf(squared),
+          normal_z = sqrtf(1 - normal_x * normal_x);
     float cosine = (-x * normal_x + normal_z) / length;
-    return (0.5F * cosine + 0.25F * powf(fmaxf(2 * cosine * normal_z - 1 / length, 0), 8)) / squared;
+    return (0.5F * cosine + 0.25F * powf(fmaxf(2 * cosine * normal_z - 1 / length, 0), 8)) /
+           squared;
 }
 
 static void phong_gouraud_and_flat_light_at_their_own_places(void **state) {
@@ -173,17 +188,18 @@ static void phong_gouraud_and_flat_light_at_their_own_places(void **state) {
     ln_mesh_desc square = square_desc();
     const ln_vec3 leaning[] = {{0.6F, 0, 0.8F}, {0.6F, 0, 0.8F}, {0.6F, 0, 0.8F}, {0.6F, 0, 0.8F}};
     square.normals = leaning;
-    ln_material_desc desc = {.base_color = {0.5F, 0.5F, 0.5F, 1}, .specular_color = grey(0.25F), .shininess = 8};
+    ln_material_desc desc = {
+        .base_color = {0.5F, 0.5F, 0.5F, 1}, .specular_color = grey(0.25F), .shininess = 8};
     ln_material material = ln_material_create(the.scene, &desc, NULL);
     (void)MAKE(instance, .mesh = ln_mesh_create(the.scene, &square, NULL), .material = material);
     (void)MAKE(light, .node = node_at((ln_vec3){0, 0, 1}, (ln_quat){0}), .intensity = PI);
 
     ln_vec2 p = pixel_center(12, 30);
     float right = (p.x + 1) / 2;
-    const float expected[] = {
-        [LN_SHADING_PHONG] = phong_at(p.x, p.y, 0.6F),
-        [LN_SHADING_GOURAUD] = (1 - right) * phong_at(-1, 1, 0.6F) + right * phong_at(1, 1, 0.6F),
-        [LN_SHADING_FLAT] = phong_at(p.x, p.y, 0)};
+    const float expected[] = {[LN_SHADING_PHONG] = phong_at(p.x, p.y, 0.6F),
+                              [LN_SHADING_GOURAUD] = (1 - right) * phong_at(-1, 1, 0.6F) +
+                                                     right * phong_at(1, 1, 0.6F),
+                              [LN_SHADING_FLAT] = phong_at(p.x, p.y, 0)};
     for (desc.shading = LN_SHADING_PHONG; desc.shading <= LN_SHADING_FLAT; desc.shading++) {
         assert_true(ln_material_set(the.scene, material, &desc, NULL));
         shoot();
@@ -196,8 +212,10 @@ static void lines_and_points_without_normals_are_unlit(void **state) {
     ln_vec2 p = pixel_center(10, 20), q = pixel_center(40, 50);
     const ln_vec3 line[] = {{-1, p.y, 0}, {1, p.y, 0}}, point = {q.x, q.y, 0};
     ln_material material = matte((ln_color){0.5F, 0.25F, 1, 1});
-    (void)MAKE(instance, .material = material, .mesh = MAKE(mesh, .topology = LN_LINES, .vertex_count = 2, .positions = line));
-    (void)MAKE(instance, .material = material, .mesh = MAKE(mesh, .topology = LN_POINTS, .vertex_count = 1, .positions = &point));
+    (void)MAKE(instance, .material = material,
+               .mesh = MAKE(mesh, .topology = LN_LINES, .vertex_count = 2, .positions = line));
+    (void)MAKE(instance, .material = material,
+               .mesh = MAKE(mesh, .topology = LN_POINTS, .vertex_count = 1, .positions = &point));
     shoot();
     expect_pixel(10, 20, (ln_vec3){0.5F, 0.25F, 1});
     expect_pixel(40, 50, (ln_vec3){0.5F, 0.25F, 1});
@@ -225,7 +243,8 @@ static void anisotropy_keeps_stripes_along_a_slant(void **state) {
     for (size_t i = 0; i < sizeof stripes; i++)
         stripes[i] = i / 4 % 8 < 4 ? 255 : 0;
     ln_texture slanted = {.image = image_of(64, 64, stripes), .scale = {1, 8}};
-    add_wall(MAKE(material, .shading = LN_SHADING_UNLIT, .textures[LN_TEXTURE_BASE_COLOR] = slanted));
+    add_wall(
+        MAKE(material, .shading = LN_SHADING_UNLIT, .textures[LN_TEXTURE_BASE_COLOR] = slanted));
     the.draw.settings.anisotropy = 1;
     shoot();
     expect_pixel(33, 32, grey(0.5F));

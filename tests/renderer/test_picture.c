@@ -9,7 +9,9 @@ static ln_material unlit(ln_color color) {
 static float aces(float c) {
     // Both of the fit's matrices leave greys as they are.
     c /= 0.6F;
-    return powf((c * (c + 0.0245786F) - 0.000090537F) / (c * (0.983729F * c + 0.432951F) + 0.238081F), 1 / 2.2F);
+    return powf((c * (c + 0.0245786F) - 0.000090537F) /
+                    (c * (0.983729F * c + 0.432951F) + 0.238081F),
+                1 / 2.2F);
 }
 
 static float hable(float x) {
@@ -36,14 +38,16 @@ static void tone_maps_follow_their_curves_after_exposure(void **state) {
 static void an_srgb_target_gets_the_same_bytes(void **state) {
     (void)state;
     add_wall(unlit((ln_color){0.5F, 0.05F, 0.9F, 1}));
-    rhi_texture_desc desc = {.format = RHI_FORMAT_BGRA8_SRGB, .width = 5, .height = 3, .usage = RHI_TEXTURE_TARGET};
+    rhi_texture_desc desc = {
+        .format = RHI_FORMAT_BGRA8_SRGB, .width = 5, .height = 3, .usage = RHI_TEXTURE_TARGET};
     assert_int_equal(rhi_texture_create(the.device, &desc, &the.draw.target), RHI_OK);
     assert_true(ln_renderer_draw(the.renderer, &the.draw, NULL));
     the.draw.before = RHI_STATE_COLOR_TARGET;
     assert_true(ln_renderer_draw(the.renderer, &the.draw, NULL));
     uint8_t pixels[3][5][4];
     rhi_texture_region all = {.texture = the.draw.target};
-    assert_int_equal(rhi_texture_read(the.device, &all, RHI_STATE_COLOR_TARGET, pixels, sizeof pixels), RHI_OK);
+    assert_int_equal(
+        rhi_texture_read(the.device, &all, RHI_STATE_COLOR_TARGET, pixels, sizeof pixels), RHI_OK);
     rhi_texture_destroy(the.device, the.draw.target);
     assert_in_range(pixels[1][2][0], 242, 244);
     assert_in_range(pixels[1][2][1], 62, 64);
@@ -55,7 +59,8 @@ static void fog_takes_surfaces_and_leaves_the_sky(void **state) {
     (void)state;
     add_square(matte((ln_color){1, 1, 1, 1}), (ln_transform){.position.x = 1});
     add_sun(0, 0.5F);
-    set_environment((ln_environment){.sky_color = {0, 0, 0.25F, 1}, .fog = {{1, 0, 0, 0.8F}, 1, 9, 2}});
+    set_environment(
+        (ln_environment){.sky_color = {0, 0, 0.25F, 1}, .fog = {{1, 0, 0, 0.8F}, 1, 9, 2}});
     shoot();
     expect_light(0.5F, 0, (ln_vec3){0.6F, 0.4F, 0.4F});
     expect_light(-0.5F, 0, (ln_vec3){0, 0, 0.25F});
@@ -70,7 +75,8 @@ static float total_light(const picture *shot, int channel) {
 
 static void bloom_spreads_light_and_glow_adds_to_it(void **state) {
     (void)state;
-    ln_material_desc desc = {.base_color = {0, 0.5F, 0, 1}, .shading = LN_SHADING_UNLIT, .emissive = {0.5F, 0, 0}};
+    ln_material_desc desc = {
+        .base_color = {0, 0.5F, 0, 1}, .shading = LN_SHADING_UNLIT, .emissive = {0.5F, 0, 0}};
     ln_material material = ln_material_create(the.scene, &desc, NULL);
     add_square(material, (ln_transform){.scale = grey(0.25F)});
     const float plain = 16 * 16 * 0.5F;
@@ -85,7 +91,8 @@ static void bloom_spreads_light_and_glow_adds_to_it(void **state) {
     assert_true(ln_material_set(the.scene, material, &desc, NULL));
     shoot();
     for (int pipeline = 0; pipeline < 2; pipeline++) {
-        assert_true(the.shots[pipeline].pixels[32][42][0] > 20 && the.shots[pipeline].pixels[32][42][1] == 0);
+        assert_true(the.shots[pipeline].pixels[32][42][0] > 20 &&
+                    the.shots[pipeline].pixels[32][42][1] == 0);
         assert_float_equal(total_light(&the.shots[pipeline], 0), 1.5F * plain, 4);
     }
 }
@@ -96,7 +103,8 @@ static float coverage_error(const picture *shot, float angle) {
     for (int i = 8 * SIDE; i < 56 * SIDE; i++) {
         ln_vec2 p = pixel_center(i % SIDE, i / SIDE);
         float inside = (p.x * cosf(angle) + p.y * sinf(angle)) * SIDE / 2;
-        error += fabsf(shot->pixels[i / SIDE][i % SIDE][3] / 255.0F - fminf(fmaxf(inside + 0.5F, 0), 1));
+        error +=
+            fabsf(shot->pixels[i / SIDE][i % SIDE][3] / 255.0F - fminf(fmaxf(inside + 0.5F, 0), 1));
     }
     return error;
 }
@@ -104,8 +112,9 @@ static float coverage_error(const picture *shot, float angle) {
 static void both_pipelines_smooth_edges(void **state) {
     (void)state;
     const float angle = 0.3F;
-    add_square(unlit((ln_color){1, 1, 1, 1}),
-               (ln_transform){{2 * cosf(angle), 2 * sinf(angle), 0}, turned((ln_vec3){0, 0, 1}, angle), grey(2)});
+    add_square(unlit((ln_color){1, 1, 1, 1}), (ln_transform){{2 * cosf(angle), 2 * sinf(angle), 0},
+                                                             turned((ln_vec3){0, 0, 1}, angle),
+                                                             grey(2)});
     shoot();
     float jagged = coverage_error(&the.shots[0], angle);
     the.draw.settings.msaa = 4;
@@ -116,8 +125,10 @@ static void both_pipelines_smooth_edges(void **state) {
 
 static void debug_views_show_what_they_name(void **state) {
     (void)state;
-    add_square(matte((ln_color){0.5F, 0.2F, 0.1F, 1}), (ln_transform){.rotation = turned((ln_vec3){0, 1, 0}, PI / 6)});
-    (void)MAKE(light, .node = node_at((ln_vec3){0.5F, 0.75F, 0}, (ln_quat){0}), .kind = LN_LIGHT_SPOT, .range = 0.4F, .cast_shadows = true);
+    add_square(matte((ln_color){0.5F, 0.2F, 0.1F, 1}),
+               (ln_transform){.rotation = turned((ln_vec3){0, 1, 0}, PI / 6)});
+    (void)MAKE(light, .node = node_at((ln_vec3){0.5F, 0.75F, 0}, (ln_quat){0}),
+               .kind = LN_LIGHT_SPOT, .range = 0.4F, .cast_shadows = true);
     the.draw.settings.debug_view = LN_DEBUG_ALBEDO;
     shoot();
     expect_light(0, 0, (ln_vec3){0.5F, 0.2F, 0.1F});
@@ -146,7 +157,8 @@ static void passes_are_timed_and_share_memory(void **state) {
     assert_true(stats.target_bytes < stats.target_bytes_unaliased);
     if (!(rhi_device_get_info(the.device)->features & RHI_FEATURE_TIMESTAMPS))
         skip();
-    const char *names[] = {"uploads", "g-buffer", "occlusion", "occlusion blur", "lighting", "bloom", "tone map", "anti-aliasing"};
+    const char *names[] = {"uploads",  "g-buffer", "occlusion", "occlusion blur",
+                           "lighting", "bloom",    "tone map",  "anti-aliasing"};
     assert_int_equal(stats.pass_count, sizeof names / sizeof names[0]);
     for (uint32_t i = 0; i < stats.pass_count; i++)
         assert_string_equal(stats.passes[i].name, names[i]);

@@ -5,8 +5,9 @@ static const ln_color white = {1, 1, 1, 1};
 static const ln_vec3 x_axis = {1, 0, 0}, y_axis = {0, 1, 0};
 
 static ln_light add_shadowing_sun(float angle) {
-    return MAKE(light, .node = node_at((ln_vec3){0}, turned(y_axis, angle)), .kind = LN_LIGHT_DIRECTIONAL,
-                .intensity = PI, .cast_shadows = true, .shadow_size = 256);
+    return MAKE(light, .node = node_at((ln_vec3){0}, turned(y_axis, angle)),
+                .kind = LN_LIGHT_DIRECTIONAL, .intensity = PI, .cast_shadows = true,
+                .shadow_size = 256);
 }
 
 // From X 0.4 to 0.8 and Y 0.1 to 0.5, one metre above the wall.
@@ -18,7 +19,8 @@ static void a_sun_casts_a_shadow_with_holes(void **state) {
     (void)state;
     add_wall(matte(white));
     ln_material_desc desc = {.blend = LN_BLEND_CUTOUT,
-                             .textures[LN_TEXTURE_BASE_COLOR] = texels(2, (const uint8_t[]){0, 0, 0, 255, 0, 0, 0, 0})};
+                             .textures[LN_TEXTURE_BASE_COLOR] =
+                                 texels(2, (const uint8_t[]){0, 0, 0, 255, 0, 0, 0, 0})};
     ln_material holed = ln_material_create(the.scene, &desc, NULL);
     add_blocker(holed);
     add_shadowing_sun(PI / 4);
@@ -42,21 +44,29 @@ static void spots_and_every_face_of_a_point_light_cast_shadows(void **state) {
     add_wall(matte(white));
     add_blocker(matte(white));
     ln_transform place = {.position = {1.6F, 0.3F, 2}};
-    ln_light_desc desc = {.node = MAKE(node, .transform = place), .intensity = 12, .range = 100, .shadow_size = 256,
-                          .cast_shadows = true, .inner_angle = 0.9F, .outer_angle = 1};
+    ln_light_desc desc = {.node = MAKE(node, .transform = place),
+                          .intensity = 12,
+                          .range = 100,
+                          .shadow_size = 256,
+                          .cast_shadows = true,
+                          .inner_angle = 0.9F,
+                          .outer_angle = 1};
     ln_light light = ln_light_create(the.scene, &desc, NULL);
     for (int turn = 0; turn < 7; turn++) {
         desc.kind = turn < 6 ? LN_LIGHT_POINT : LN_LIGHT_SPOT;
-        place.rotation = turn == 6 ? turned(y_axis, 0.6F) : turn < 4 ? turned(y_axis, (float)turn * PI / 2)
-                                                                     : turned(x_axis, ((float)turn - 4.5F) * PI);
-        assert_true(ln_light_set(the.scene, light, &desc, NULL) && ln_node_set_transform(the.scene, desc.node, &place));
+        place.rotation = turn == 6  ? turned(y_axis, 0.6F)
+                         : turn < 4 ? turned(y_axis, (float)turn * PI / 2)
+                                    : turned(x_axis, ((float)turn - 4.5F) * PI);
+        assert_true(ln_light_set(the.scene, light, &desc, NULL) &&
+                    ln_node_set_transform(the.scene, desc.node, &place));
         shoot();
         for (int i = 0; i < SIDE * SIDE; i++) {
             ln_vec2 p = pixel_center(i % SIDE, i / SIDE);
             float outside = fmaxf(fabsf(p.x + 0.4F), fabsf(p.y - 0.3F)) - 0.4F;
             float squared = powf(p.x - 1.6F, 2) + powf(p.y - 0.3F, 2) + 4;
             if (p.x < 0.35F && fabsf(outside) > 0.16F)
-                expect_pixel(i % SIDE, i / SIDE, grey(outside < 0 ? 0 : 12 / PI * 2 / powf(squared, 1.5F)));
+                expect_pixel(i % SIDE, i / SIDE,
+                             grey(outside < 0 ? 0 : 12 / PI * 2 / powf(squared, 1.5F)));
         }
     }
 }
@@ -67,19 +77,21 @@ static void a_lit_surface_has_no_acne_at_any_angle(void **state) {
     ln_node node = ln_light_get(the.scene, add_shadowing_sun(0))->node;
     for (int step = 0; step < 6; step++) {
         float angle = 0.3F * (float)step;
-        ln_node_set_transform(the.scene, node, &(ln_transform){.rotation = turned((ln_vec3){0.6F, 0.8F, 0}, angle)});
+        ln_node_set_transform(the.scene, node,
+                              &(ln_transform){.rotation = turned((ln_vec3){0.6F, 0.8F, 0}, angle)});
         shoot();
         for (int i = 0; i < SIDE * SIDE; i++)
             expect_pixel(i % SIDE, i / SIDE, grey(cosf(angle)));
     }
 }
 
-// A far wall makes the scene so large that the cascades follow the camera. Moving it by whole pixels
-// must shift the picture and nothing more, soft edges included.
+// A far wall makes the scene so large that the cascades follow the camera. Moving it by whole
+// pixels must shift the picture and nothing more, soft edges included.
 static void cascades_dont_shimmer(void **state) {
     (void)state;
     add_square(matte(white), (ln_transform){.scale = {100, 100, 1}});
-    add_square(matte(white), (ln_transform){{0.6F, 0.3F, 1}, turned((ln_vec3){0, 0, 1}, 0.4F), grey(0.3F)});
+    add_square(matte(white),
+               (ln_transform){{0.6F, 0.3F, 1}, turned((ln_vec3){0, 0, 1}, 0.4F), grey(0.3F)});
     add_shadowing_sun(PI / 4);
     shoot();
     assert_true(the.stats.shadow_maps > 1);
@@ -89,13 +101,14 @@ static void cascades_dont_shimmer(void **state) {
         the.draw.moment.view.position.y = (float)shift * 2 / SIDE;
         shoot();
         for (int i = shift * SIDE; i < SIDE * SIDE; i++)
-            expect_encoded(i % SIDE, i / SIDE, 2, grey(before.pixels[i / SIDE - shift][i % SIDE][0] / 255.0F));
+            expect_encoded(i % SIDE, i / SIDE, 2,
+                           grey(before.pixels[i / SIDE - shift][i % SIDE][0] / 255.0F));
     }
 }
 
 static ln_light add_spot(float x) {
-    return MAKE(light, .node = node_at((ln_vec3){x, 0.3F, 3}, (ln_quat){0}), .kind = LN_LIGHT_SPOT, .outer_angle = 0.15F,
-                .intensity = 10, .cast_shadows = true, .shadow_size = 128);
+    return MAKE(light, .node = node_at((ln_vec3){x, 0.3F, 3}, (ln_quat){0}), .kind = LN_LIGHT_SPOT,
+                .outer_angle = 0.15F, .intensity = 10, .cast_shadows = true, .shadow_size = 128);
 }
 
 static void only_disturbed_shadows_are_drawn_again(void **state) {
@@ -110,7 +123,8 @@ static void only_disturbed_shadows_are_drawn_again(void **state) {
     shoot();
     assert_int_equal(the.stats.shadow_maps, 2);
     assert_int_equal(the.stats.shadow_maps_drawn, 0);
-    ln_node_set_transform(the.scene, blocker, &(ln_transform){.position = {0.6F, -5, 1}, .scale = grey(0.2F)});
+    ln_node_set_transform(the.scene, blocker,
+                          &(ln_transform){.position = {0.6F, -5, 1}, .scale = grey(0.2F)});
     shoot();
     assert_int_equal(the.stats.shadow_maps_drawn, 1);
     ln_node_set_transform(the.scene, other.node, &(ln_transform){.position = {-0.6F, 0, 3}});
@@ -125,9 +139,11 @@ static void a_picture_doesnt_depend_on_earlier_frames(void **state) {
     add_square(matte(white), (ln_transform){.scale = {8, 8, 1}});
     for (int i = 0; i < 40; i++) {
         float x = (float)(i - 20) * 0.2F, y = (float)(i % 3 - 1) * 0.5F;
-        add_square(matte(white), (ln_transform){{x + 0.2F, y, 0.5F}, turned((ln_vec3){0, 0, 1}, x), grey(0.07F)});
-        (void)MAKE(light, .node = node_at((ln_vec3){x, y, 1}, (ln_quat){0}), .kind = i % 8 ? LN_LIGHT_SPOT : LN_LIGHT_POINT,
-                   .range = 1.5F, .cast_shadows = true, .shadow_size = 256U << i % 4);
+        add_square(matte(white),
+                   (ln_transform){{x + 0.2F, y, 0.5F}, turned((ln_vec3){0, 0, 1}, x), grey(0.07F)});
+        (void)MAKE(light, .node = node_at((ln_vec3){x, y, 1}, (ln_quat){0}),
+                   .kind = i % 8 ? LN_LIGHT_SPOT : LN_LIGHT_POINT, .range = 1.5F,
+                   .cast_shadows = true, .shadow_size = 256U << i % 4);
     }
     for (int step = -3; step <= 1; step++) {
         the.draw.moment.view.position.x = (float)step;
@@ -149,7 +165,8 @@ static void skinned_meshes_move_turn_and_cast_shadows(void **state) {
     square.joints = weights;
     ln_transform pose = {.position = {0.6F, 0.9F, 1}, .scale = grey(0.2F)};
     const ln_node joints[] = {MAKE(node, .transform = pose), MAKE(node, .transform = pose)};
-    (void)MAKE(instance, .mesh = ln_mesh_create(the.scene, &square, NULL), .material = matte((ln_color){1, 0, 0, 1}),
+    (void)MAKE(instance, .mesh = ln_mesh_create(the.scene, &square, NULL),
+               .material = matte((ln_color){1, 0, 0, 1}),
                .skin = MAKE(skin, .joints = joints, .joint_count = 2));
     add_shadowing_sun(PI / 4);
     shoot();
@@ -180,7 +197,8 @@ static void each_instance_has_its_own_morph_weights(void **state) {
     ln_mesh mesh = ln_mesh_create(the.scene, &square, NULL);
     const float weights[2][2] = {{0.5F, 0}, {-1, 0.75F}};
     for (int i = 0; i < 2; i++) {
-        ln_node node = MAKE(node, .transform.scale = grey(0.2F), .morph_weights = weights[i], .morph_weight_count = 2);
+        ln_node node = MAKE(node, .transform.scale = grey(0.2F), .morph_weights = weights[i],
+                            .morph_weight_count = 2);
         (void)MAKE(instance, .node = node, .mesh = mesh, .material = matte(white));
     }
     add_sun(0, 1);
