@@ -59,6 +59,7 @@ struct ln_renderer {
 
     ln_buffer uniform_buffer;
     rhi_texture own_target; // of ln_renderer_draw_to_memory
+    rhi_state own_target_state;
 
     // This frame.
     ln_render_settings settings; // with the defaults filled in

@@ -43,6 +43,7 @@ ln_target ln_graph_import(ln_graph *graph, rhi_device *device, rhi_texture textu
         ln_graph_texture *entry = &graph->textures[target];
         entry->texture = texture;
         entry->imported = entry->needed = true;
+        entry->has_contents = before != RHI_STATE_UNDEFINED;
         entry->state = before;
         entry->final_state = after;
     }
@@ -132,6 +133,7 @@ void ln_graph_free(ln_graph *graph, rhi_device *device) {
     for (uint32_t t = 0; t < LN_MAX_GRAPH_TEXTURES; t++)
         rhi_texture_destroy(device, graph->placed[t]);
     memset(graph->placed, 0, sizeof graph->placed);
+    memset(graph->placed_states, 0, sizeof graph->placed_states);
     rhi_heap_destroy(device, graph->heap);
     graph->heap = (rhi_heap){0};
     graph->plan_hash = graph->heap_bytes = graph->unaliased_bytes = 0;
@@ -217,13 +219,15 @@ static rhi_barrier change_state(ln_graph_texture *texture, rhi_state state) {
     rhi_barrier barrier = {.texture = texture->texture,
                            .range = {.mip_count = 1, .layer_count = 1},
                            .before = texture->state,
-                           .after = state};
+                           .after = state,
+                           .discard = !texture->has_contents};
     texture->state = state;
+    texture->has_contents = true;
     return barrier;
 }
 
 static rhi_load load_action(const ln_graph *graph, const ln_pass *pass, ln_target target) {
-    if (graph->textures[target].state != RHI_STATE_UNDEFINED)
+    if (graph->textures[target].has_contents)
         return RHI_LOAD_KEEP;
     return pass->covers_all ? RHI_LOAD_DISCARD : RHI_LOAD_CLEAR;
 }
@@ -303,8 +307,10 @@ void ln_graph_run(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer) {
         graph->plan_hash = plan;
     }
     for (ln_target t = 1; t < graph->texture_end; t++) {
-        if (!graph->textures[t].imported)
+        if (!graph->textures[t].imported) {
             graph->textures[t].texture = graph->placed[t];
+            graph->textures[t].state = graph->placed_states[t];
+        }
     }
     gpu->stats.target_bytes = graph->heap_bytes;
     gpu->stats.target_bytes_unaliased = graph->unaliased_bytes;
@@ -315,6 +321,7 @@ void ln_graph_run(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer) {
     }
     for (ln_target t = 1; t < graph->texture_end && ln_gpu_ok(gpu); t++) {
         ln_graph_texture *texture = &graph->textures[t];
+        graph->placed_states[t] = texture->imported ? RHI_STATE_UNDEFINED : texture->state;
         // The caller may go on to draw over its target, so a write gets a barrier in any case.
         if (texture->imported &&
             (texture->state != texture->final_state || texture->state & WRITE_STATES)) {

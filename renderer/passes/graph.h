@@ -44,7 +44,7 @@ typedef struct ln_pass {
 typedef struct ln_graph_texture {
     ln_target_desc desc;
     rhi_texture texture;
-    bool imported, needed;
+    bool imported, needed, has_contents;
     rhi_state state, final_state;
     rhi_texture_usage usage;
     uint32_t first_step, last_step; // among the passes that use transient textures, from 1
@@ -61,6 +61,7 @@ typedef struct ln_graph {
     uint64_t plan_hash;
     rhi_heap heap;
     rhi_texture placed[LN_MAX_GRAPH_TEXTURES];
+    rhi_state placed_states[LN_MAX_GRAPH_TEXTURES];
     uint64_t heap_bytes, unaliased_bytes;
 } ln_graph;
 

@@ -250,6 +250,7 @@ bool ln_renderer_draw_to_memory(ln_renderer *renderer, const ln_draw_desc *desc,
     const rhi_texture_desc *old = target->id ? rhi_texture_get_desc(gpu->device, *target) : NULL;
     if (!old || old->width != width || old->height != height) {
         rhi_texture_destroy(gpu->device, *target);
+        renderer->own_target_state = RHI_STATE_UNDEFINED;
         *target = ln_gpu_texture(gpu, &(rhi_texture_desc){.label = "picture",
                                                           .width = width,
                                                           .height = height,
@@ -259,10 +260,11 @@ bool ln_renderer_draw_to_memory(ln_renderer *renderer, const ln_draw_desc *desc,
     }
     ln_draw_desc own = *desc;
     own.target = *target;
-    own.before = RHI_STATE_UNDEFINED;
+    own.before = renderer->own_target_state;
     own.after = RHI_STATE_COPY_SOURCE;
     if (!ln_renderer_draw(renderer, &own, error))
         return false;
+    renderer->own_target_state = own.after;
     rhi_result result = rhi_texture_read(gpu->device, &(rhi_texture_region){.texture = own.target},
                                          own.after, pixels, (size_t)width * height * 4);
     return ln_gpu_check(gpu, result, "reading the picture") || report_failure(renderer, error);

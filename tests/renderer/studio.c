@@ -150,7 +150,9 @@ void shoot_into(ln_renderer *renderer, picture *shot) {
     if (!ln_renderer_draw_to_memory(renderer, &the.draw, SIDE, SIDE, &shot->pixels[0][0][0],
                                     &the.error))
         fail_msg("%s", the.error.message);
-    assert_int_equal(the.complaints, 0);
+    int complaints = the.complaints;
+    the.complaints = 0;
+    assert_int_equal(complaints, 0);
 }
 
 void shoot(void) {

@@ -74,7 +74,7 @@ typedef struct ln_draw_desc {
     /* A single-sampled colour target, all of whose first mip is replaced. It receives encoded
      * colours, the same bytes in a UNORM format as in an sRGB one, premultiplied by coverage. */
     rhi_texture target;
-    rhi_state before; /* the target's state now; default UNDEFINED */
+    rhi_state before; /* the target's state now; default UNDEFINED: new or just acquired */
     rhi_state after;  /* the state to leave it in; default COLOR_TARGET */
     ln_moment moment;
     ln_render_settings settings;
