@@ -4,10 +4,11 @@
 
 #include <meshoptimizer.h>
 
-// Ear clipping is quadratic or worse, so this many of its steps count as a byte of the load's
+// Ear clipping is quadratic or worse, so its steps are limited, and count against the load's
 // budget.
 enum {
-    STEPS_PER_BYTE = 2
+    MAX_STEPS = 50000000,
+    STEPS_PER_BYTE = 2,
 };
 
 // A corner in the polygon's plane, in a ring that runs counter-clockwise.
@@ -69,6 +70,7 @@ static bool is_ear(const ring_point *ring, uint32_t tip, uint64_t *steps) {
 
 static bool clip_ears(ln_loader *loader, ring_point *ring, const ln_corner *corners, uint32_t count,
                       ln_corners *triangles) {
+    uint64_t all_steps = 0;
     bool convex = true;
     for (uint32_t i = 0; i < count; i++)
         convex &= turn_at(ring, i) > 0;
@@ -77,7 +79,8 @@ static bool clip_ears(ln_loader *loader, ring_point *ring, const ln_corner *corn
         for (uint32_t tries = convex || left == 3 ? 0 : left; tries > 0; tries--) {
             uint64_t steps = 0;
             bool found = is_ear(ring, tip, &steps);
-            if (!ln_loader_spend(loader, steps / STEPS_PER_BYTE + 1))
+            all_steps += steps;
+            if (all_steps > MAX_STEPS || !ln_loader_spend(loader, steps / STEPS_PER_BYTE + 1))
                 return ln_fail_format(
                     loader->error,
                     "a concave polygon of %u corners is too intricate to triangulate", count);
