@@ -7,6 +7,7 @@ if not cmocka_dep.found()
 endif
 
 subdir('console')
+subdir('shaderc')
 subdir('vulkan')
 if get_option('renderer')
   subdir('renderer')

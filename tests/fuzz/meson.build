@@ -2,6 +2,7 @@
 fuzz_targets = {
   'dds': ['dds.c', []],
   'mtl': ['mtl.c', []],
+  'shader-package': [['shader_package.c', '../../rhi/src/shader_package.c'], []],
 }
 foreach extension : ['dae', 'gltf', 'obj']
   fuzz_targets += {extension: ['model.c', '-DFUZZ_NAME="fuzz.@0@"'.format(extension)]}
@@ -13,6 +14,7 @@ foreach name, target : fuzz_targets
     target[0],
     target_type: get_option('fuzz') ? 'executable' : 'static_library',
     c_args: target[1],
+    include_directories: [rhi_include, shader_package_include],
     link_args: get_option('fuzz') ? '-fsanitize=fuzzer' : [],
     dependencies: renderer_internals_dep,
   )
