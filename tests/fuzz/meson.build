@@ -7,6 +7,18 @@ fuzz_targets = {
 foreach extension : ['dae', 'gltf', 'obj']
   fuzz_targets += {extension: ['model.c', '-DFUZZ_NAME="fuzz.@0@"'.format(extension)]}
 endforeach
+foreach file : [
+  'assets/bent.dae',
+  'assets/cached.msh',
+  'assets/flame.mat',
+  'assets/lamp.ent',
+  'assets/rise.anm',
+  'assets/sparks.ps',
+  'custom_stories/story/maps/room.map',
+  'resources.cfg',
+]
+  fuzz_targets += {'amnesia-' + file.split('.')[1]: ['amnesia.c', '-DFUZZ_NAME="@0@"'.format(file)]}
+endforeach
 
 foreach name, target : fuzz_targets
   build_target(
