@@ -189,3 +189,14 @@ rhi_result rhi_enumerate_adapters(const rhi_device_desc *desc, rhi_adapter_info 
         adapters[*count] = loaded.adapters[*count].info;
     return RHI_OK;
 }
+
+rhi_result rhi_backend_get_table(const rhi_device_desc *desc, rhi_backend *table, size_t size) {
+    memset(table, 0, size);
+    rhi_context context;
+    rhi_context_init(&context, desc);
+    rhi_loaded_backend loaded;
+    RHI_TRY(rhi_backend_load(&context, desc, &loaded));
+    loaded.table.size = (uint32_t)RHI_MIN(size, sizeof loaded.table);
+    memcpy(table, &loaded.table, loaded.table.size);
+    return RHI_OK;
+}

@@ -410,6 +410,10 @@ enum {
     RHI_BE_MAX_BARRIERS = 32
 };
 
+/* For tools that wrap a backend, not for backends. Copies the table that `desc` selects into the
+ * `size` bytes at `table`, with null for what it lacks. Fails as rhi_enumerate_adapters does. */
+rhi_result rhi_backend_get_table(const rhi_device_desc *desc, rhi_backend *table, size_t size);
+
 #ifdef _WIN32
 #define RHI_BACKEND_EXPORT __declspec(dllexport)
 #else
