@@ -1,5 +1,8 @@
 # The kit is a product, so it is built whether or not the tests are.
 subdir('conform')
+if not get_option('tests').disabled()
+  subdir('faults')
+endif
 
 cmocka_dep = dependency('cmocka', required: get_option('tests'), include_type: 'system')
 if not cmocka_dep.found()

@@ -13,13 +13,16 @@ conform_sources = files(
   'cases/grid.c',
   'cases/indirect.c',
   'cases/lifetime.c',
+  'cases/loss.c',
   'cases/memory.c',
   'cases/multisample.c',
   'cases/pass.c',
+  'cases/present.c',
   'cases/query.c',
   'cases/queue.c',
   'cases/relay.c',
   'cases/sample.c',
+  'cases/screen.c',
   'cases/stencil.c',
   'cases/storage.c',
   'cases/submit.c',
@@ -55,10 +58,25 @@ conform_deps = [
   dl_dep,
 ]
 
+# X11 and Wayland are loaded at run time, so only their headers are needed.
+conform_args = []
+if on_windows
+  conform_sources += files('window/win32.c')
+  conform_deps += [cc.find_library('gdi32'), cc.find_library('user32')]
+else
+  foreach system, header : {'x11': 'X11/Xutil.h', 'wayland': 'wayland-util.h'}
+    if cc.has_header(header)
+      conform_sources += files(f'window/@system@.c')
+      conform_args += '-DCONFORM_' + system.to_upper()
+    endif
+  endforeach
+endif
+
 conform_lib = static_library(
   'lantern-conform-kit',
   conform_sources,
   conform_shaders,
+  c_args: conform_args,
   dependencies: conform_deps,
 )
 
@@ -70,3 +88,23 @@ conform_dep = declare_dependency(
 )
 
 conform = executable('lantern-conform', 'main.c', dependencies: conform_dep, install: true)
+
+if get_option('tests').disabled() or meson.is_cross_build()
+  subdir_done()
+endif
+
+conform_test = [files('test_conform.py'), conform]
+test('conform-command-line', python, args: [conform_test, 'CommandLine'], suite: 'conform', timeout: 300)
+foreach backend : backend_names
+  if backend != 'null'
+    test(
+      'conform-' + backend,
+      python,
+      args: [conform_test, 'Backend'],
+      env: {'LANTERN_BACKEND': backend},
+      suite: 'conform',
+      timeout: 1200,
+      priority: 10,
+    )
+  endif
+endforeach

@@ -8,7 +8,8 @@ static void check_relay(kit *t, bool textures, bool separate_submissions) {
     relay r = relay_begin(t, textures);
     rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
     for (uint32_t i = 0; i < (t->heavy ? 33u : 3u); i++) {
-        relay_record(&r, list, i % 2 ? t->variant % RELAY_STEP_COUNT : t->variant / RELAY_STEP_COUNT);
+        relay_record(&r, list,
+                     i % 2 ? t->variant % RELAY_STEP_COUNT : t->variant / RELAY_STEP_COUNT);
         if (separate_submissions) {
             OK(rhi_list_submit(list));
             list = kit_list(t, RHI_QUEUE_GRAPHICS);
@@ -114,24 +115,31 @@ static void many_at_once(kit *t) {
 
 /* Each mip is drawn from the one above, which is in another state. */
 static void mip_chain(kit *t) {
-    mirror pair = kit_mirror(t, (rhi_texture_desc){.width = 16,
-                                                   .height = 16,
-                                                   .mip_count = 5,
-                                                   .usage = RHI_TEXTURE_SAMPLED | RHI_TEXTURE_TARGET});
+    mirror pair =
+        kit_mirror(t, (rhi_texture_desc){.width = 16,
+                                         .height = 16,
+                                         .mip_count = 5,
+                                         .usage = RHI_TEXTURE_SAMPLED | RHI_TEXTURE_TARGET});
     rhi_sampler sampler = kit_sampler(t, (rhi_sampler_desc){0});
     canvas c = {t, .desc.format = RHI_FORMAT_RGBA8_UNORM, .list = kit_list(t, RHI_QUEUE_GRAPHICS),
                 .whole = {0, 0, 1, 1}};
     for (uint32_t mip = 1; mip < 5; mip++) {
-        rhi_barrier barrier = {.texture = pair.texture, {mip, 1, 0, 1}, RHI_STATE_SHADER_READ,
-                               RHI_STATE_COLOR_TARGET, .discard = true};
+        rhi_barrier barrier = {.texture = pair.texture,
+                               {mip, 1, 0, 1},
+                               RHI_STATE_SHADER_READ,
+                               RHI_STATE_COLOR_TARGET,
+                               .discard = true};
         rhi_cmd_barriers(c.list, &barrier, 1);
-        rhi_cmd_begin_pass(c.list, &(rhi_pass_desc){.colors = {{pair.texture, mip, .load = RHI_LOAD_DISCARD}}});
+        rhi_cmd_begin_pass(
+            c.list, &(rhi_pass_desc){.colors = {{pair.texture, mip, .load = RHI_LOAD_DISCARD}}});
         canvas_use(&c, "textured", NULL);
-        rhi_binding above = {.texture = pair.texture, .range = {mip - 1, 1, 0, 1}, .sampler = sampler};
+        rhi_binding above = {
+            .texture = pair.texture, .range = {mip - 1, 1, 0, 1}, .sampler = sampler};
         canvas_bind(&c, "textured", &(rhi_bind_group_desc){.bindings = {above}});
         canvas_rect(&c, c.whole, WHITE, 0.5);
         rhi_cmd_end_pass(c.list);
-        barrier = (rhi_barrier){.texture = pair.texture, barrier.range, barrier.after, .after = barrier.before};
+        barrier = (rhi_barrier){
+            .texture = pair.texture, barrier.range, barrier.after, .after = barrier.before};
         rhi_cmd_barriers(c.list, &barrier, 1);
     }
     kit_run(t, c.list);
@@ -140,9 +148,11 @@ static void mip_chain(kit *t) {
         image expected = kit_image(t, 16 >> mip, 16 >> mip, TRANSPARENT_BLACK);
         for (uint32_t i = 0; i < 16 * 16 * 4; i++) {
             uint32_t x = i / 4 % 16, y = i / 64;
-            image_at(&expected, x >> mip, y >> mip)->v[i % 4] += pair.texels.bytes[i] / 255.0 / (1 << 2 * mip);
+            image_at(&expected, x >> mip, y >> mip)->v[i % 4] +=
+                pair.texels.bytes[i] / 255.0 / (1 << 2 * mip);
         }
-        image actual = kit_read_image(t, (rhi_texture_region){pair.texture, .mip = mip}, RHI_STATE_SHADER_READ);
+        image actual = kit_read_image(t, (rhi_texture_region){pair.texture, .mip = mip},
+                                      RHI_STATE_SHADER_READ);
         kit_check_image(t, &actual, &expected, kit_within(2.0 * mip / 255));
     }
 }

@@ -113,9 +113,10 @@ static void dynamic_offsets(kit *t) {
     };
     uint32_t *words = kit_noise(t, SIZE), *expected = kit_allocate(t, SIZE);
     uint32_t base = t->variant * RHI_BINDING_ALIGNMENT;
-    rhi_buffer source = kit_upload_buffer(t, words, SIZE), results = kit_device_buffer(t, NULL, SIZE);
-    rhi_bind_group group = kit_group(t, &(rhi_bind_group_desc){
-                                            .shader = kit_shader(t, "dynamic"),
+    rhi_buffer source = kit_upload_buffer(t, words, SIZE),
+               results = kit_device_buffer(t, NULL, SIZE);
+    rhi_bind_group group =
+        kit_group(t, &(rhi_bind_group_desc){.shader = kit_shader(t, "dynamic"),
                                             .bindings = {[0] = {source, base, .size = 4},
                                                          [1] = {source, .offset = base},
                                                          [2] = {source, .offset = base},
@@ -162,16 +163,18 @@ static void most_bindings(kit *t) {
 }
 
 static void both_stages(kit *t) {
-    float tints[3][SLOT_WORDS] = {{0}}, values[4] = {16, 32, 48, 64}, texel[4] = {100, 200, 300, 400};
+    float tints[3][SLOT_WORDS] = {{0}}, values[4] = {16, 32, 48, 64},
+          texel[4] = {100, 200, 300, 400};
     for (uint32_t i = 0; i < 12; i++)
         tints[i / 4][i % 4] = (float)i;
     rhi_texture texture = kit_texture(t, (rhi_texture_desc){.format = RHI_FORMAT_RGBA32_FLOAT,
                                                             .width = 1,
                                                             .height = 1,
                                                             .data = RHI_BYTES(texel)});
-    rhi_bind_group tint_group = kit_group(
-        t, &(rhi_bind_group_desc){.shader = kit_shader(t, "both_stages"),
-                                  .bindings = {{.buffer = kit_device_buffer(t, tints, sizeof tints)}}});
+    rhi_bind_group tint_group =
+        kit_group(t, &(rhi_bind_group_desc){
+                         .shader = kit_shader(t, "both_stages"),
+                         .bindings = {{.buffer = kit_device_buffer(t, tints, sizeof tints)}}});
     canvas c = canvas_begin(t, (canvas_desc){.format = RHI_FORMAT_RGBA32_FLOAT});
     canvas_use(&c, "both_stages", NULL);
     canvas_bind(&c, "both_stages",
@@ -292,9 +295,8 @@ static void sampler_exhaustion(kit *t) {
     rhi_result result = RHI_OK;
     kit_begin_messages(t);
     for (uint32_t i = 0; i < COUNT && result == RHI_OK; i++) {
-        rhi_sampler_desc sampler = {"distinct", RHI_FILTER_NEAREST,
-                                    RHI_FILTER_NEAREST, RHI_FILTER_NEAREST,
-                                    .max_lod = 1 + (float)i / 256};
+        rhi_sampler_desc sampler = {"distinct", RHI_FILTER_NEAREST, RHI_FILTER_NEAREST,
+                                    RHI_FILTER_NEAREST, .max_lod = 1 + (float)i / 256};
         result = rhi_sampler_create(t->device, &sampler, &samplers[i]);
         rhi_bind_group_desc desc = describe_material(&m, i);
         desc.bindings[1].sampler = samplers[i];

@@ -1,6 +1,7 @@
 #include "kit/canvas.h"
 
-static const rhi_blend over = {RHI_FACTOR_SOURCE_ALPHA, RHI_FACTOR_ONE_MINUS_SOURCE_ALPHA, RHI_BLEND_ADD};
+static const rhi_blend over = {RHI_FACTOR_SOURCE_ALPHA, RHI_FACTOR_ONE_MINUS_SOURCE_ALPHA,
+                               RHI_BLEND_ADD};
 
 /* Crosses four random columns with four blended rows. Each of a blend's two products may round. */
 static void check_blend(kit *t, rhi_format format, rhi_color_state state) {
@@ -15,7 +16,9 @@ static void check_blend(kit *t, rhi_format format, rhi_color_state state) {
     bool is_srgb = format == RHI_FORMAT_RGBA8_SRGB, is_float = ref_is_float(format);
     for (uint32_t x = 0; x < 4; x++) {
         rgba color = kit_random_color(t);
-        color = is_srgb ? ref_from_srgb(color) : is_float ? rgba_mix(color, RGBA(9, 9, 9, 1), 0.5) : color;
+        color = is_srgb    ? ref_from_srgb(color)
+                : is_float ? rgba_mix(color, RGBA(9, 9, 9, 1), 0.5)
+                           : color;
         canvas_paint(&c, (rhi_rect){x, 0, 1, 4}, ref_keep_channels(format, color), 0.5);
     }
     canvas_use(&c, "flat", &(rhi_graphics_pipeline_desc){.colors = {state}});
@@ -60,8 +63,10 @@ static void only_alpha(kit *t) {
 }
 
 static void preserve(kit *t) {
-    check_blend(t, (rhi_format)t->variant, (rhi_color_state){.preserve = RHI_CHANNEL_R | RHI_CHANNEL_A});
-    check_blend(t, (rhi_format)t->variant, (rhi_color_state){.color = over, .preserve = RHI_CHANNEL_G});
+    check_blend(t, (rhi_format)t->variant,
+                (rhi_color_state){.preserve = RHI_CHANNEL_R | RHI_CHANNEL_A});
+    check_blend(t, (rhi_format)t->variant,
+                (rhi_color_state){.color = over, .preserve = RHI_CHANNEL_G});
 }
 
 static void in_format(kit *t) {
@@ -77,8 +82,9 @@ static void constant_resets(kit *t) {
     canvas c = canvas_begin(t, (canvas_desc){.clear = BLACK});
     rhi_cmd_set_blend_constant(c.list, (const float[4]){1, 1, 1, 1});
     canvas_next_pass(&c);
-    canvas_use(&c, "flat",
-               &(rhi_graphics_pipeline_desc){.colors[0].color.source = RHI_FACTOR_ONE_MINUS_CONSTANT});
+    canvas_use(
+        &c, "flat",
+        &(rhi_graphics_pipeline_desc){.colors[0].color.source = RHI_FACTOR_ONE_MINUS_CONSTANT});
     canvas_paint(&c, c.whole, GREEN, 0.5);
     canvas_check(&c);
 }

@@ -134,8 +134,9 @@ static void upload_between_submissions(kit *t) {
 /* Every state that a buffer can take, to every other, in each kind of memory. */
 static void state_pairs(kit *t) {
     static const rhi_state states[] = {
-        RHI_STATE_COMMON,      RHI_STATE_VERTEX,       RHI_STATE_INDEX,
-        RHI_STATE_INDIRECT,    RHI_STATE_UNIFORM,      RHI_STATE_SHADER_READ,
+        RHI_STATE_COMMON,      RHI_STATE_VERTEX,
+        RHI_STATE_INDEX,       RHI_STATE_INDIRECT,
+        RHI_STATE_UNIFORM,     RHI_STATE_SHADER_READ,
         RHI_STATE_COPY_SOURCE, RHI_STATE_VERTEX | RHI_STATE_INDIRECT | RHI_STATE_SHADER_READ,
         RHI_STATE_COPY_DEST,   RHI_STATE_SHADER_WRITE};
     uint8_t *data = kit_noise(t, SIZE);

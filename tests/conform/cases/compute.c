@@ -49,9 +49,10 @@ static void atomics(kit *t) {
     };
     uint32_t *words = kit_noise(t, THREADS * 4), totals[8 + THREADS] = {0, ~0u, 0, ~0u};
     rhi_buffer buffer = kit_device_buffer(t, totals, sizeof totals);
-    kit_run_job(t, &(kit_job){"atomics",
-                              {{.buffer = kit_device_buffer(t, words, THREADS * 4)}, {.buffer = buffer}},
-                              .x = THREADS / 64});
+    kit_run_job(
+        t, &(kit_job){"atomics",
+                      {{.buffer = kit_device_buffer(t, words, THREADS * 4)}, {.buffer = buffer}},
+                      .x = THREADS / 64});
     for (uint32_t i = 0; i < THREADS; i++) {
         totals[0] += words[i];
         totals[1] = words[i] < totals[1] ? words[i] : totals[1];

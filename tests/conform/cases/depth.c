@@ -17,7 +17,8 @@ static image depth_image(kit *t, double depth) {
 
 static void check_depths(const canvas *c, const image *expected, double within) {
     kit_step(c->t, "the depth target");
-    image actual = kit_read_image(c->t, (rhi_texture_region){.texture = c->depth}, RHI_STATE_DEPTH_WRITE);
+    image actual =
+        kit_read_image(c->t, (rhi_texture_region){.texture = c->depth}, RHI_STATE_DEPTH_WRITE);
     kit_check_image(c->t, &actual, expected, kit_within(within));
 }
 
@@ -166,7 +167,8 @@ static void slope_bias(kit *t) {
 }
 
 static void clamped_bias(kit *t) {
-    check_bias(t, D32, (rhi_depth_state){.bias_slope = 8, .bias_clamp = 0.01f}, 1.0 / 128, 0.01, 1e-4);
+    check_bias(t, D32, (rhi_depth_state){.bias_slope = 8, .bias_clamp = 0.01f}, 1.0 / 128, 0.01,
+               1e-4);
 }
 
 /* Tests against a depth texture while sampling it: only the near rectangle's depth shows. */
@@ -186,7 +188,8 @@ static void read_only(kit *t) {
     canvas_resume(&c, true);
     use_depth(&c, "textured", RHI_COMPARE_GREATER, false);
     canvas_bind(&c, "textured",
-                &(rhi_bind_group_desc){.bindings = {{.texture = c.depth, .sampler = kit_point_sampler(t)}}});
+                &(rhi_bind_group_desc){
+                    .bindings = {{.texture = c.depth, .sampler = kit_point_sampler(t)}}});
     canvas_rect(&c, c.whole, WHITE, 0.5);
     image_fill(&c.expected, (rhi_rect){3, 2, 12, 7}, RGBA(0.25, 0, 0, 1));
     canvas_check_within(&c, kit_within(2e-5));
@@ -235,7 +238,10 @@ static const kit_case cases[] = {
     {.name = "pass-without-colour", prepass},
     {.name = "discard-writes-no-depth", discard_writes_nothing},
     {.name = "shader-depth-is-clamped", written_by_the_shader, false},
-    {.name = "shader-depth-is-clamped-without-clipping", written_by_the_shader, true, RHI_FEATURE_DEPTH_CLAMP},
+    {.name = "shader-depth-is-clamped-without-clipping",
+     written_by_the_shader,
+     true,
+     RHI_FEATURE_DEPTH_CLAMP},
     {.name = "clamp-in-place-of-clipping", clamp, .needs = RHI_FEATURE_DEPTH_CLAMP},
     {.name = "bias-in-float-steps", float_bias},
     {.name = "bias-in-unorm-steps", unorm_bias},

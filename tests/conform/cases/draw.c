@@ -83,7 +83,8 @@ static void state_outlives_pipeline(kit *t) {
 }
 
 static void culling(kit *t) {
-    rhi_raster_state raster = {.cull = (rhi_cull)(t->variant / 2), .clockwise_front = t->variant % 2};
+    rhi_raster_state raster = {.cull = (rhi_cull)(t->variant / 2),
+                               .clockwise_front = t->variant % 2};
     canvas c = canvas_begin(t, (canvas_desc){.clear = BLACK});
     canvas_use(&c, "mesh_facing", &(rhi_graphics_pipeline_desc){.raster = raster});
     for (int clockwise = 0; clockwise < 2; clockwise++) {
@@ -146,7 +147,7 @@ static void no_restart_index(kit *t) {
 }
 
 static void shared_edges(kit *t) {
-    static const double rim[9][2] = {{0, 0},   {0, 12.5}, {0, 24},   {12.5, 24}, {32, 24},
+    static const double rim[9][2] = {{0, 0},     {0, 12.5}, {0, 24}, {12.5, 24}, {32, 24},
                                      {32, 12.5}, {32, 0},   {25, 0}, {0, 0}};
     canvas c = canvas_begin(t, (canvas_desc){.clear = TRANSPARENT_BLACK});
     rhi_blend add = {RHI_FACTOR_ONE, RHI_FACTOR_ONE, RHI_BLEND_ADD};

@@ -27,7 +27,8 @@ static tolerance reading_error(rhi_format format) {
 
 static void check_fetched(kit *t, rhi_format format) {
     kit_step(t, "fetching from it");
-    mirror pair = kit_mirror(t, (rhi_texture_desc){.format = format, .width = WIDTH, .height = HEIGHT});
+    mirror pair =
+        kit_mirror(t, (rhi_texture_desc){.format = format, .width = WIDTH, .height = HEIGHT});
     image actual = kit_fetch(t, pair.texture, 0, 0), expected = kit_decode(t, &pair.texels, 0, 0);
     for (uint32_t i = 0; rhi_format_has_depth(format) && i < WIDTH * HEIGHT; i++)
         expected.pixels[i] = RGBA(expected.pixels[i].v[0], NAN, NAN, NAN);
@@ -45,7 +46,8 @@ static void check_drawn(kit *t, rhi_format format) {
     char program[32];
     use_program(&c, program, "texels", format, NULL);
     canvas_bind(&c, program,
-                &(rhi_bind_group_desc){.bindings = {{.buffer = kit_device_buffer(t, values, sizeof values)}}});
+                &(rhi_bind_group_desc){
+                    .bindings = {{.buffer = kit_device_buffer(t, values, sizeof values)}}});
     canvas_rect(&c, c.whole, RGBA(WIDTH, 0, 0, 0), 0.5);
     canvas_check(&c);
 }
@@ -63,7 +65,8 @@ static void check_attribute(kit *t, rhi_format format) {
     use_program(&c, program, "attribute", format,
                 &(rhi_graphics_pipeline_desc){.attributes = {{format, .offset = offset}},
                                               .vertex_buffers = {{sizeof *vertices, true}}});
-    rhi_cmd_set_vertex_buffer(c.list, 0, kit_device_buffer(t, vertices, WIDTH * sizeof *vertices), 0);
+    rhi_cmd_set_vertex_buffer(c.list, 0, kit_device_buffer(t, vertices, WIDTH * sizeof *vertices),
+                              0);
     rect_constants first = canvas_rect_constants(c.whole, (rhi_rect){0, 0, 1, 1}, BLACK, 0.5);
     rhi_cmd_push_constants(c.list, 0, &first, sizeof first);
     rhi_cmd_draw(c.list, 6, WIDTH, 0, 0);
@@ -87,7 +90,8 @@ static void uncompressed(kit *t) {
  * between the endpoints, which random blocks take to the limit. */
 static tolerance block_error(rhi_format format) {
     const rhi_format_info *info = rhi_format_describe(format);
-    tolerance allowed = kit_within((info->numeric == RHI_NUMERIC_SNORM ? 2 : 1) * (1.0 / 255 + 0.03));
+    tolerance allowed =
+        kit_within((info->numeric == RHI_NUMERIC_SNORM ? 2 : 1) * (1.0 / 255 + 0.03));
     if (info->numeric == RHI_NUMERIC_FLOAT)
         allowed = kit_within(6.2e-5); /* Denormal halves may be flushed. */
     else if (rhi_format_without_srgb(format) == RHI_FORMAT_BC7_UNORM)
@@ -96,9 +100,11 @@ static tolerance block_error(rhi_format format) {
     return allowed;
 }
 
-static void check_blocks(kit *t, rhi_format format, uint32_t width, uint32_t height, uint32_t mips) {
+static void check_blocks(kit *t, rhi_format format, uint32_t width, uint32_t height,
+                         uint32_t mips) {
     mirror pair = kit_mirror(
-        t, (rhi_texture_desc){.format = format, .width = width, .height = height, .mip_count = mips});
+        t,
+        (rhi_texture_desc){.format = format, .width = width, .height = height, .mip_count = mips});
     for (uint32_t mip = 0; mip < pair.texels.mip_count; mip++) {
         kit_step(t, "mip %u of %ux%u", mip, width, height);
         image actual = kit_fetch(t, pair.texture, mip, 0);

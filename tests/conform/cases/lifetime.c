@@ -13,26 +13,30 @@ typedef struct drawing {
 static rhi_result make_drawing(kit *t, rhi_device *device, uint32_t texel, drawing *d) {
     *d = (drawing){.shader = {0}};
     static const uint16_t indices[] = {0, 1, 2, 3, 4, 5};
-    rhi_result result =
-        rhi_shader_create(device, &(rhi_shader_desc){.package = kit_package(t, "textured")}, &d->shader);
+    rhi_result result = rhi_shader_create(
+        device, &(rhi_shader_desc){.package = kit_package(t, "textured")}, &d->shader);
     if (result == RHI_OK)
         result = rhi_graphics_pipeline_create(
             device,
-            &(rhi_graphics_pipeline_desc){.shader = d->shader, .colors[0].format = RHI_FORMAT_RGBA8_UNORM},
+            &(rhi_graphics_pipeline_desc){.shader = d->shader,
+                                          .colors[0].format = RHI_FORMAT_RGBA8_UNORM},
             &d->pipeline);
     if (result == RHI_OK)
         result = rhi_texture_create(
-            device, &(rhi_texture_desc){.width = 1, .height = 1, .data = RHI_BYTES(texel)}, &d->texture);
+            device, &(rhi_texture_desc){.width = 1, .height = 1, .data = RHI_BYTES(texel)},
+            &d->texture);
     if (result == RHI_OK)
         result = rhi_sampler_create(device, &(rhi_sampler_desc){.lod_bias = 0.25f}, &d->sampler);
     if (result == RHI_OK)
         result = rhi_bind_group_create(
             device,
-            &(rhi_bind_group_desc){.shader = d->shader, .bindings = {{.texture = d->texture, .sampler = d->sampler}}},
+            &(rhi_bind_group_desc){.shader = d->shader,
+                                   .bindings = {{.texture = d->texture, .sampler = d->sampler}}},
             &d->group);
     if (result == RHI_OK)
         result = rhi_buffer_create(
-            device, &(rhi_buffer_desc){.usage = RHI_BUFFER_INDEX, .data = RHI_BYTES(indices)}, &d->buffer);
+            device, &(rhi_buffer_desc){.usage = RHI_BUFFER_INDEX, .data = RHI_BYTES(indices)},
+            &d->buffer);
     return result;
 }
 
@@ -91,7 +95,8 @@ static void destroyed_in_flight(kit *t) {
     for (uint32_t i = 0; i < COUNT_OF(others); i++)
         OK(make_drawing(t, t->device, ~texel, &others[i]));
     OK(rhi_fence_signal(t->device, gate.fence, 1));
-    kit_check_texture(t, (rhi_texture_region){.texture = c.color}, RHI_STATE_COLOR_TARGET, &c.expected);
+    kit_check_texture(t, (rhi_texture_region){.texture = c.color}, RHI_STATE_COLOR_TARGET,
+                      &c.expected);
     for (uint32_t i = 0; i < COUNT_OF(others); i++)
         destroy_drawing(t->device, &others[i]);
 }
@@ -133,8 +138,8 @@ static void cache_round_trip(kit *t) {
 static void destroyed_while_busy(kit *t) {
     for (rhi_queue queue = 0; queue < RHI_QUEUE_COUNT; queue++) {
         rhi_list *list = kit_list(t, queue);
-        rhi_cmd_copy_buffer(list, kit_readback_buffer(t, 1 << 20), 0, kit_upload_buffer(t, NULL, 1 << 20), 0,
-                            1 << 20);
+        rhi_cmd_copy_buffer(list, kit_readback_buffer(t, 1 << 20), 0,
+                            kit_upload_buffer(t, NULL, 1 << 20), 0, 1 << 20);
         OK(rhi_list_submit(list));
     }
     rhi_device_desc desc = kit_device_desc(t);

@@ -16,7 +16,8 @@ static void packed_buffers(kit *t) {
     OK(rhi_buffer_get_requirements(t->device, &desc, &needs));
     check_requirements(t, needs, desc.size);
     uint64_t step = align_up(needs.size, needs.alignment);
-    desc.placement.heap = kit_heap(t, (rhi_heap_desc){"packed", 3 * step, desc.memory, RHI_HEAP_BUFFERS});
+    desc.placement.heap =
+        kit_heap(t, (rhi_heap_desc){"packed", 3 * step, desc.memory, RHI_HEAP_BUFFERS});
     uint8_t *data = kit_noise(t, 3000);
     rhi_buffer buffers[3];
     for (uint32_t i = 0; i < 3; i++) {
@@ -83,8 +84,10 @@ static void aliased_buffers(kit *t) {
                                  .discard = true};
         rhi_cmd_barriers(list, &take_over, 1);
         kit_record_job(t, list,
-                       &(kit_job){"churn_from", {{.buffer = buffer}, {seeds, .offset = turn * SIZE}},
-                                  RHI_BYTES(work), .x = SIZE / 256});
+                       &(kit_job){"churn_from",
+                                  {{.buffer = buffer}, {seeds, .offset = turn * SIZE}},
+                                  RHI_BYTES(work),
+                                  .x = SIZE / 256});
         rhi_cmd_buffer_barrier(list, buffer, RHI_STATE_SHADER_WRITE, RHI_STATE_COPY_SOURCE);
         rhi_cmd_buffer_barrier(list, results, RHI_STATE_COPY_DEST, RHI_STATE_COPY_DEST);
         rhi_cmd_copy_buffer(list, results, turn * SIZE, buffer, 0, SIZE);
@@ -142,7 +145,8 @@ static void aliased_targets(kit *t) {
     for (uint32_t turn = 0; turn < TURNS; turn++) {
         kit_step(t, "turn %u", turn);
         image expected = kit_image(t, descs[turn % 2].width, 48, RGBA((turn + 1) / 8.0, 0, 0, 1));
-        kit_check_texture(t, (rhi_texture_region){.texture = copies[turn]}, RHI_STATE_COPY_DEST, &expected);
+        kit_check_texture(t, (rhi_texture_region){.texture = copies[turn]}, RHI_STATE_COPY_DEST,
+                          &expected);
     }
 }
 
@@ -155,9 +159,12 @@ static void statistics(kit *t) {
     rhi_heap_destroy(t->device, heap);
     OK(rhi_device_wait_idle(t->device));
     rhi_memory_stats after = rhi_device_get_memory_stats(t->device);
-    CHECK_EQUAL(during.memory[RHI_MEMORY_DEVICE].used_bytes - before.memory[RHI_MEMORY_DEVICE].used_bytes, size);
+    CHECK_EQUAL(during.memory[RHI_MEMORY_DEVICE].used_bytes -
+                    before.memory[RHI_MEMORY_DEVICE].used_bytes,
+                size);
     CHECK_EQUAL(during.live_objects, before.live_objects + 1);
-    CHECK_EQUAL(after.memory[RHI_MEMORY_DEVICE].used_bytes, before.memory[RHI_MEMORY_DEVICE].used_bytes);
+    CHECK_EQUAL(after.memory[RHI_MEMORY_DEVICE].used_bytes,
+                before.memory[RHI_MEMORY_DEVICE].used_bytes);
     CHECK_EQUAL(after.retiring_objects, 0);
     CHECK(after.host_bytes > 0 && t->host_blocks > 0);
 }

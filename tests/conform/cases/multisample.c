@@ -21,7 +21,8 @@ static bool begin(kit *t, canvas *c, canvas_desc desc) {
 /* The standard patterns put half of a pixel's samples on each side of its centre, so an edge
  * through the centres of column 12 half covers them. */
 static void draw_to_mid_pixel(canvas *c, rgba color, float depth) {
-    rect_constants constants = canvas_rect_constants(c->whole, (rhi_rect){2, 3, 10, 8}, color, depth);
+    rect_constants constants =
+        canvas_rect_constants(c->whole, (rhi_rect){2, 3, 10, 8}, color, depth);
     constants.box[2] += 1.0f / CANVAS_WIDTH;
     canvas_draw_constants(c->list, &constants);
 }
@@ -54,14 +55,16 @@ static void every_count(kit *t) {
 
 static void resolve_format(kit *t) {
     rhi_format format = (rhi_format)t->variant;
-    check_half_covered(t, (canvas_desc){.format = format}, ref_is_float(format) ? RGBA(8, 2, 0.5, 1) : RED);
+    check_half_covered(t, (canvas_desc){.format = format},
+                       ref_is_float(format) ? RGBA(8, 2, 0.5, 1) : RED);
 }
 
 static void depth_for_each_sample(kit *t) {
     canvas c;
     if (!begin(t, &c, (canvas_desc){.depth_format = RHI_FORMAT_D32_FLOAT, .clear_depth = 1}))
         return;
-    canvas_use(&c, "flat", &(rhi_graphics_pipeline_desc){.depth = {RHI_COMPARE_LESS, .write = true}});
+    canvas_use(&c, "flat",
+               &(rhi_graphics_pipeline_desc){.depth = {RHI_COMPARE_LESS, .write = true}});
     draw_to_mid_pixel(&c, RED, 0.25f);
     canvas_paint(&c, c.whole, GREEN, 0.5);
     expect_to_mid_pixel(&c, RED, GREEN);
@@ -97,19 +100,21 @@ static void resolve_ignores_scissor(kit *t) {
 static void resolve_into_layers(kit *t) {
     if (!kit_needs_format(t, RGBA8, RHI_FORMAT_CAP_TARGET, SAMPLES))
         return;
-    mirror pair = kit_mirror(t, (rhi_texture_desc){.type = RHI_TEXTURE_2D_ARRAY,
-                                                   .width = 16,
-                                                   .height = 8,
-                                                   .layer_count = 3,
-                                                   .mip_count = 2,
-                                                   .usage = RHI_TEXTURE_TARGET | RHI_TEXTURE_SAMPLED});
+    mirror pair =
+        kit_mirror(t, (rhi_texture_desc){.type = RHI_TEXTURE_2D_ARRAY,
+                                         .width = 16,
+                                         .height = 8,
+                                         .layer_count = 3,
+                                         .mip_count = 2,
+                                         .usage = RHI_TEXTURE_TARGET | RHI_TEXTURE_SAMPLED});
     rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
     rhi_cmd_texture_barrier(list, pair.texture, RHI_STATE_SHADER_READ, RHI_STATE_COLOR_TARGET);
     rhi_pass_desc pass = {0};
     for (uint32_t i = 0; i < 2; i++) {
         float level = (float)i;
         pass.colors[i] = (rhi_color_target){
-            .texture = kit_target(t, list, (rhi_texture_desc){.width = 8, .height = 4, .sample_count = SAMPLES}),
+            .texture = kit_target(
+                t, list, (rhi_texture_desc){.width = 8, .height = 4, .sample_count = SAMPLES}),
             .store = RHI_STORE_DISCARD,
             .clear = {level, level, level, level},
             .resolve = pair.texture,
@@ -147,7 +152,8 @@ static void fetch_samples(kit *t) {
     rhi_cmd_texture_barrier(c.list, c.color, RHI_STATE_COLOR_TARGET, RHI_STATE_SHADER_READ);
     kit_run(t, c.list);
     const probe probes[SAMPLES] = {{.at[2] = 0}, {.at[2] = 1}, {.at[2] = 2}, {.at[2] = 3}};
-    image actual = kit_probe(t, "probe_sample", (rhi_binding){.texture = c.color}, probes, SAMPLES, 1);
+    image actual =
+        kit_probe(t, "probe_sample", (rhi_binding){.texture = c.color}, probes, SAMPLES, 1);
     image expected = {SAMPLES, 1, (rgba[]){GREEN, BLUE, RED, BLACK}};
     kit_check_image(t, &actual, &expected, kit_within(1e-4));
 }

@@ -43,9 +43,9 @@ static void clear_depth(kit *t) {
 }
 
 static void keep(kit *t) {
-    mirror pair = kit_mirror(t, (rhi_texture_desc){.width = 9,
-                                                   .height = 5,
-                                                   .usage = RHI_TEXTURE_TARGET | RHI_TEXTURE_SAMPLED});
+    mirror pair = kit_mirror(
+        t, (rhi_texture_desc){
+               .width = 9, .height = 5, .usage = RHI_TEXTURE_TARGET | RHI_TEXTURE_SAMPLED});
     rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
     rhi_cmd_texture_barrier(list, pair.texture, RHI_STATE_SHADER_READ, RHI_STATE_COLOR_TARGET);
     rhi_cmd_begin_pass(list, &(rhi_pass_desc){.colors = {{pair.texture, .load = RHI_LOAD_KEEP}}});
@@ -56,12 +56,13 @@ static void keep(kit *t) {
 
 /* Clears one mip and layer, and discards another, which must harm none of the rest. */
 static void one_subresource(kit *t) {
-    mirror pair = kit_mirror(t, (rhi_texture_desc){.type = (rhi_texture_type)t->variant,
-                                                   .width = 8,
-                                                   .height = 8,
-                                                   .layer_count = 6,
-                                                   .mip_count = 3,
-                                                   .usage = RHI_TEXTURE_TARGET | RHI_TEXTURE_SAMPLED});
+    mirror pair =
+        kit_mirror(t, (rhi_texture_desc){.type = (rhi_texture_type)t->variant,
+                                         .width = 8,
+                                         .height = 8,
+                                         .layer_count = 6,
+                                         .mip_count = 3,
+                                         .usage = RHI_TEXTURE_TARGET | RHI_TEXTURE_SAMPLED});
     rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
     rhi_cmd_texture_barrier(list, pair.texture, RHI_STATE_SHADER_READ, RHI_STATE_COLOR_TARGET);
     rhi_color_target target = {pair.texture, 1, 4, RHI_LOAD_DISCARD, .store = RHI_STORE_DISCARD};

@@ -1,7 +1,8 @@
 #include "kit/canvas.h"
 #include "runner/system.h"
 
-static const uint64_t *resolve_and_run(kit *t, rhi_list *list, rhi_query_pool pool, uint32_t count) {
+static const uint64_t *resolve_and_run(kit *t, rhi_list *list, rhi_query_pool pool,
+                                       uint32_t count) {
     rhi_buffer results = kit_readback_buffer(t, count * sizeof(uint64_t));
     rhi_cmd_resolve_queries(list, pool, 0, count, results, 0);
     kit_run(t, list);
@@ -48,7 +49,8 @@ static void timestamps_around_passes(kit *t) {
     }
 }
 
-static void count_rect(canvas *c, rhi_query_pool pool, uint32_t index, rhi_rect rect, double depth) {
+static void count_rect(canvas *c, rhi_query_pool pool, uint32_t index, rhi_rect rect,
+                       double depth) {
     rhi_cmd_begin_occlusion(c->list, pool, index);
     canvas_rect(c, rect, GREEN, depth);
     rhi_cmd_end_occlusion(c->list, pool, index);
@@ -59,9 +61,11 @@ static void occlusion(kit *t) {
     if (!kit_needs_format(t, RHI_FORMAT_D32_FLOAT, RHI_FORMAT_CAP_TARGET, samples))
         return;
     rhi_query_pool pool = kit_query_pool(t, RHI_QUERY_OCCLUSION, 4);
-    canvas c = canvas_begin(
-        t, (canvas_desc){.depth_format = RHI_FORMAT_D32_FLOAT, .sample_count = samples, .clear_depth = 1});
-    canvas_use(&c, "flat", &(rhi_graphics_pipeline_desc){.depth = {RHI_COMPARE_LESS, .write = true}});
+    canvas c = canvas_begin(t, (canvas_desc){.depth_format = RHI_FORMAT_D32_FLOAT,
+                                             .sample_count = samples,
+                                             .clear_depth = 1});
+    canvas_use(&c, "flat",
+               &(rhi_graphics_pipeline_desc){.depth = {RHI_COMPARE_LESS, .write = true}});
     count_rect(&c, pool, 0, (rhi_rect){0, 0, 10, 7}, 0.25);
     canvas_rect(&c, (rhi_rect){25, 20, 4, 4}, RED, 0.25);
     count_rect(&c, pool, 2, (rhi_rect){5, 0, 10, 10}, 0.5);

@@ -58,7 +58,8 @@ static void join(kit *t) {
         rhi_cmd_buffer_barrier(list, results, RHI_STATE_COPY_DEST, RHI_STATE_COPY_DEST);
         rhi_cmd_copy_buffer(list, results, 1024 * i, parts[i], 0, 1024);
     }
-    OK(rhi_submit(t->device, &(rhi_submit_desc){RHI_QUEUE_COPY, &list, 1, {made[0], made[1]}, {done}}));
+    OK(rhi_submit(t->device,
+                  &(rhi_submit_desc){RHI_QUEUE_COPY, &list, 1, {made[0], made[1]}, {done}}));
     OK(rhi_fence_wait(t->device, done.fence, 1, KIT_PATIENCE_NS));
     kit_check_buffer(t, results, data, 2048);
 }
@@ -114,7 +115,9 @@ static const kit_case cases[] = {
     {.name = "buffers-between-compute-and-copy", hand_over, COMPUTE | COPY},
     {.name = "textures-between-graphics-and-compute", hand_over, GRAPHICS | COMPUTE | TEXTURES},
     {.name = "textures-round-all-three", hand_over, GRAPHICS | COMPUTE | COPY | TEXTURES},
-    {.name = "waits-submitted-before-their-signals", hand_over, GRAPHICS | COMPUTE | COPY | WAITS_FIRST},
+    {.name = "waits-submitted-before-their-signals",
+     hand_over,
+     GRAPHICS | COMPUTE | COPY | WAITS_FIRST},
     {.name = "one-waits-for-two", join},
     {.name = "wait-covers-later-submissions", wait_covers_later_work},
     {.name = "held-queue-holds-no-other", held_queue_holds_no_other},

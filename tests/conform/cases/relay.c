@@ -57,7 +57,8 @@ static void record_draw(relay *r, rhi_list *list, relay_step step, rhi_binding d
     rhi_shader shader = kit_shader(t, from_vertices ? "relay_vertex"
                                       : to_target   ? "relay_target"
                                                     : "relay_fragment");
-    rhi_graphics_pipeline_desc pipeline = {.shader = shader, .colors[0].format = RHI_FORMAT_R32_UINT};
+    rhi_graphics_pipeline_desc pipeline = {.shader = shader,
+                                           .colors[0].format = RHI_FORMAT_R32_UINT};
     rhi_bind_group_desc group = {.shader = shader};
     if (from_vertices) {
         pipeline.topology = RHI_TOPOLOGY_POINTS;
@@ -102,7 +103,8 @@ void relay_record(relay *r, rhi_list *list, relay_step step) {
         const char *program = step == RELAY_UNIFORM ? "relay_uniform"
                               : source.texture.id   ? "relay_image"
                                                     : "relay_compute";
-        kit_record_job(r->t, list, &(kit_job){program, {source, dest}, RHI_BYTES(rounds), .x = WORDS / 64});
+        kit_record_job(r->t, list,
+                       &(kit_job){program, {source, dest}, RHI_BYTES(rounds), .x = WORDS / 64});
     }
     r->source = !r->source;
     for (uint32_t i = 0; step != RELAY_COPY && i < WORDS / 2; i++) {
@@ -118,7 +120,8 @@ void relay_check(relay *r) {
         kit_check_buffer(r->t, place->buffer, r->expected, SIZE);
         return;
     }
-    mirror pair = {place->texture, ref_texture_shape(rhi_texture_get_desc(r->t->device, place->texture))};
+    mirror pair = {place->texture,
+                   ref_texture_shape(rhi_texture_get_desc(r->t->device, place->texture))};
     pair.texels.bytes = (uint8_t *)r->expected;
     kit_check_mirror(r->t, &pair, RHI_STATE_COMMON);
 }

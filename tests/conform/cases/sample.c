@@ -39,7 +39,8 @@ static void check_sampling(kit *t, sampling how) {
         ref_lookup lookup = {.layer = kit_random(t) % layers};
         for (int axis = 0; axis < 3; axis++)
             lookup.at[axis] = random_coordinate(t);
-        lookup.lod = how.most_lod ? floor(kit_random_between(t, 0, 2 * how.most_lod)) / 2 + 0.25 : 0;
+        lookup.lod =
+            how.most_lod ? floor(kit_random_between(t, 0, 2 * how.most_lod)) / 2 + 0.25 : 0;
         lookup.reference = kit_random_between(t, 0, 1);
         probes[i] = (probe){{(float)lookup.at[0], (float)lookup.at[1],
                              is_3d ? (float)lookup.at[2] : (float)lookup.layer},
@@ -193,7 +194,8 @@ static void check_cubes(kit *t, rhi_texture_type type, const char *program, uint
 }
 
 static void cube(kit *t) {
-    check_cubes(t, t->variant ? RHI_TEXTURE_CUBE_ARRAY : RHI_TEXTURE_CUBE, "probe_cube", t->variant, 1);
+    check_cubes(t, t->variant ? RHI_TEXTURE_CUBE_ARRAY : RHI_TEXTURE_CUBE, "probe_cube", t->variant,
+                1);
 }
 
 static void cube_array(kit *t) {
@@ -205,8 +207,10 @@ static void cube_seams(kit *t) {
     for (uint32_t i = 0; i < 24; i++)
         faces[i / 4][i % 4] = i / 4 == 0 ? 0xff0000ff : 0xff00ff00;
     rhi_texture texture = kit_texture(
-        t, (rhi_texture_desc){.type = RHI_TEXTURE_CUBE, .width = 2, .height = 2, .data = RHI_BYTES(faces)});
-    const probe edges[] = {{.at = {1, 1, 0}}, {.at = {1, -1, 0}}, {.at = {1, 0, 1}}, {.at = {1, 0, -1}}};
+        t, (rhi_texture_desc){
+               .type = RHI_TEXTURE_CUBE, .width = 2, .height = 2, .data = RHI_BYTES(faces)});
+    const probe edges[] = {
+        {.at = {1, 1, 0}}, {.at = {1, -1, 0}}, {.at = {1, 0, 1}}, {.at = {1, 0, -1}}};
     rhi_binding binding = {.texture = texture, .sampler = kit_sampler(t, (rhi_sampler_desc){0})};
     image actual = kit_probe(t, "probe_cube", binding, edges, 4, 1);
     image expected = kit_image(t, 4, 1, RGBA(0.5, 0.5, 0, 1));
@@ -215,7 +219,8 @@ static void cube_seams(kit *t) {
 
 static void layer_as_2d(kit *t) {
     mirror pair = kit_mirror(
-        t, (rhi_texture_desc){.type = (rhi_texture_type)t->variant, .width = 6, .height = 6, .layer_count = 6});
+        t, (rhi_texture_desc){
+               .type = (rhi_texture_type)t->variant, .width = 6, .height = 6, .layer_count = 6});
     image actual = kit_fetch(t, pair.texture, 0, 3), expected = kit_decode(t, &pair.texels, 0, 3);
     kit_check_image(t, &actual, &expected, kit_within(1e-4));
 }
@@ -242,7 +247,8 @@ static void gather_and_offset(kit *t) {
         probes[i] = (probe){.at = {((float)x + 0.75f) / 8, ((float)y + 0.75f) / 8}};
         expected.pixels[i] = ref_texel(texels, 0, 0, x - 2, y + 3, 0);
         for (uint32_t j = 0; j < 4 && t->variant; j++) /* from the bottom left, counter-clockwise */
-            expected.pixels[i].v[j] = ref_texel(texels, 0, 0, x + (j == 1 || j == 2), y + (j < 2), 0).v[1];
+            expected.pixels[i].v[j] =
+                ref_texel(texels, 0, 0, x + (j == 1 || j == 2), y + (j < 2), 0).v[1];
     }
     image actual = kit_probe(t, t->variant ? "probe_gather" : "probe_offset",
                              (rhi_binding){.texture = pair.texture}, probes, 4, 4);
@@ -275,8 +281,8 @@ static void gradients(kit *t) {
 }
 
 /* Draws the mips with so many texels to a pixel across and down. */
-static void check_drawn_mip(kit *t, rhi_sampler_desc sampler, double across, double down, double mip,
-                            double leeway) {
+static void check_drawn_mip(kit *t, rhi_sampler_desc sampler, double across, double down,
+                            double mip, double leeway) {
     canvas c = canvas_begin(t, (canvas_desc){16, 16, .clear = BLACK});
     canvas_use(&c, "textured", NULL);
     canvas_bind(&c, "textured",

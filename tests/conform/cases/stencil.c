@@ -75,8 +75,8 @@ static void apply(stencil_canvas *s, rhi_stencil_state state, rhi_compare depth,
     uint8_t write = state.write_mask ? state.write_mask : 0xff;
     for (uint8_t *value = s->values; value < s->values + BANDS; value++) {
         rhi_stencil_op op = !ref_compare(face.compare, REFERENCE & read, *value & read) ? face.fail
-                            : ref_compare(depth, 0.25, 0.5)                            ? face.pass
-                                                                                       : face.depth_fail;
+                            : ref_compare(depth, 0.25, 0.5)                             ? face.pass
+                                                            : face.depth_fail;
         *value = (uint8_t)((*value & ~write) | (ref_stencil(op, *value, REFERENCE) & write));
     }
 }
@@ -137,7 +137,8 @@ static void read_only(kit *t) {
     if (!begin(t, &s))
         return;
     rhi_cmd_end_pass(s.canvas.list);
-    rhi_cmd_texture_barrier(s.canvas.list, s.canvas.depth, RHI_STATE_DEPTH_WRITE, RHI_STATE_DEPTH_READ);
+    rhi_cmd_texture_barrier(s.canvas.list, s.canvas.depth, RHI_STATE_DEPTH_WRITE,
+                            RHI_STATE_DEPTH_READ);
     canvas_resume(&s.canvas, true);
     check_values(&s);
 }
@@ -147,7 +148,8 @@ static void reference_resets(kit *t) {
     if (!begin(t, &s))
         return;
     canvas_next_pass(&s.canvas);
-    canvas_use(&s.canvas, "flat", &(rhi_graphics_pipeline_desc){.stencil.front.compare = RHI_COMPARE_EQUAL});
+    canvas_use(&s.canvas, "flat",
+               &(rhi_graphics_pipeline_desc){.stencil.front.compare = RHI_COMPARE_EQUAL});
     canvas_rect(&s.canvas, s.canvas.whole, GREEN, 0.5);
     image_fill(&s.canvas.expected, band(0), GREEN);
     canvas_check(&s.canvas);

@@ -1,7 +1,8 @@
 #include "kit/canvas.h"
 
 /* Stores random texels through a view of `range`; the rest of the texture must not change. */
-static void check_store(kit *t, const char *program, rhi_texture_desc desc, rhi_texture_range range) {
+static void check_store(kit *t, const char *program, rhi_texture_desc desc,
+                        rhi_texture_range range) {
     desc.usage = RHI_TEXTURE_STORAGE | RHI_TEXTURE_SAMPLED;
     mirror pair = kit_mirror(t, desc);
     ref_texture *texels = &pair.texels;
@@ -15,8 +16,9 @@ static void check_store(kit *t, const char *program, rhi_texture_desc desc, rhi_
     uint8_t *values = kit_allocate(t, count * 16);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t slice = i / (size[0] * size[1]);
-        uint8_t *texel = ref_texel_address(texels, range.first_mip, is_3d ? 0 : range.first_layer + slice,
-                                           i % size[0], i / size[0] % size[1], is_3d ? slice : 0);
+        uint8_t *texel =
+            ref_texel_address(texels, range.first_mip, is_3d ? 0 : range.first_layer + slice,
+                              i % size[0], i / size[0] % size[1], is_3d ? slice : 0);
         memcpy(texel, kit_noise(t, bytes), bytes);
         ref_make_ordinary(format, texel, bytes);
         ref_encode_widest(format, ref_decode(format, texel), values + 16 * i);
@@ -27,10 +29,14 @@ static void check_store(kit *t, const char *program, rhi_texture_desc desc, rhi_
                    &(kit_job){program,
                               {{.buffer = kit_device_buffer(t, values, count * 16)},
                                {.texture = pair.texture, .range = range}},
-                              RHI_BYTES(size), size[0], size[1], slices});
+                              RHI_BYTES(size),
+                              size[0],
+                              size[1],
+                              slices});
     kit_run(t, list);
     for (uint32_t i = 0; i < texels->mip_count * texels->layer_count; i++) {
-        rhi_texture_region level = {pair.texture, i % texels->mip_count, .layer = i / texels->mip_count};
+        rhi_texture_region level = {pair.texture, i % texels->mip_count,
+                                    .layer = i / texels->mip_count};
         kit_step(t, "mip %u, layer %u", level.mip, level.layer);
         image expected = kit_decode(t, texels, level.mip, level.layer);
         kit_check_texture(t, level, RHI_STATE_SHADER_WRITE, &expected);
@@ -59,13 +65,15 @@ static void layer_range(kit *t) {
 }
 
 static void cube_as_array(kit *t) {
-    check_store(t, "store_array", (rhi_texture_desc){.type = RHI_TEXTURE_CUBE, .width = 4, .height = 4},
+    check_store(t, "store_array",
+                (rhi_texture_desc){.type = RHI_TEXTURE_CUBE, .width = 4, .height = 4},
                 (rhi_texture_range){.layer_count = 6});
 }
 
 static void volume_mip(kit *t) {
     check_store(t, "store_3d",
-                (rhi_texture_desc){.type = RHI_TEXTURE_3D, .width = 8, .height = 6, .depth = 6, .mip_count = 2},
+                (rhi_texture_desc){
+                    .type = RHI_TEXTURE_3D, .width = 8, .height = 6, .depth = 6, .mip_count = 2},
                 (rhi_texture_range){.first_mip = 1});
 }
 
@@ -74,12 +82,14 @@ static void most_images(kit *t) {
     kit_job job = {.program = "most_images"};
     rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
     for (uint32_t i = 0; i < COUNT_OF(pairs); i++) {
-        pairs[i] = kit_mirror(t, (rhi_texture_desc){.format = RHI_FORMAT_R32_UINT,
-                                                    .width = 8,
-                                                    .height = 4,
-                                                    .usage = RHI_TEXTURE_STORAGE | RHI_TEXTURE_SAMPLED});
+        pairs[i] =
+            kit_mirror(t, (rhi_texture_desc){.format = RHI_FORMAT_R32_UINT,
+                                             .width = 8,
+                                             .height = 4,
+                                             .usage = RHI_TEXTURE_STORAGE | RHI_TEXTURE_SAMPLED});
         job.bindings[i].texture = pairs[i].texture;
-        rhi_cmd_texture_barrier(list, pairs[i].texture, RHI_STATE_SHADER_READ, RHI_STATE_SHADER_WRITE);
+        rhi_cmd_texture_barrier(list, pairs[i].texture, RHI_STATE_SHADER_READ,
+                                RHI_STATE_SHADER_WRITE);
         uint32_t *words = (uint32_t *)pairs[i].texels.bytes;
         for (uint32_t j = 0; j < 32; j++)
             words[i == 7 ? j % 8 : j] += i + 1;
@@ -95,16 +105,18 @@ static void from_fragments(kit *t) {
     const rhi_rect area = {3, 2, 7, 5};
     uint32_t rows[CANVAS_HEIGHT] = {0};
     rhi_buffer counts = kit_device_buffer(t, rows, sizeof rows);
-    mirror marks = kit_mirror(t, (rhi_texture_desc){.width = CANVAS_WIDTH,
-                                                    .height = CANVAS_HEIGHT,
-                                                    .usage = RHI_TEXTURE_STORAGE | RHI_TEXTURE_SAMPLED});
+    mirror marks =
+        kit_mirror(t, (rhi_texture_desc){.width = CANVAS_WIDTH,
+                                         .height = CANVAS_HEIGHT,
+                                         .usage = RHI_TEXTURE_STORAGE | RHI_TEXTURE_SAMPLED});
     rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
     rhi_cmd_buffer_barrier(list, counts, RHI_STATE_COMMON, RHI_STATE_SHADER_WRITE);
     rhi_cmd_texture_barrier(list, marks.texture, RHI_STATE_SHADER_READ, RHI_STATE_SHADER_WRITE);
     canvas c = canvas_begin(t, (canvas_desc){.list = list});
     canvas_use(&c, "fragment_store", NULL);
-    canvas_bind(&c, "fragment_store",
-                &(rhi_bind_group_desc){.bindings = {{.buffer = counts}, {.texture = marks.texture}}});
+    canvas_bind(
+        &c, "fragment_store",
+        &(rhi_bind_group_desc){.bindings = {{.buffer = counts}, {.texture = marks.texture}}});
     rhi_cmd_set_scissor(list, &area);
     canvas_rect(&c, c.whole, RED, 0.5);
     image_fill(&c.expected, area, RED);
@@ -118,10 +130,12 @@ static void from_fragments(kit *t) {
     kit_check_buffer(t, counts, rows, sizeof rows);
     image expected = kit_decode(t, &marks.texels, 0, 0);
     image_fill(&expected, area, BLUE);
-    kit_check_texture(t, (rhi_texture_region){.texture = marks.texture}, RHI_STATE_SHADER_WRITE, &expected);
+    kit_check_texture(t, (rhi_texture_region){.texture = marks.texture}, RHI_STATE_SHADER_WRITE,
+                      &expected);
 }
 
-#define STORE(format) {.name = #format, store_format, RHI_FORMAT_##format}
+#define STORE(format) \
+    { .name = #format, store_format, RHI_FORMAT_##format }
 
 static const kit_case cases[] = {
     STORE(RGBA8_UNORM),

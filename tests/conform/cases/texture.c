@@ -35,8 +35,8 @@ static void copy_in_and_out(kit *t, rhi_queue queue, rhi_texture_desc desc,
     mirror pair = kit_mirror(t, desc);
     region.texture = pair.texture;
     ref_rows rows = {
-        .row_pitch = layout.row_pitch ? layout.row_pitch
-                                      : rhi_copy_pitch(pair.texels.format, region.width),
+        .row_pitch =
+            layout.row_pitch ? layout.row_pitch : rhi_copy_pitch(pair.texels.format, region.width),
         .rows_per_slice = layout.rows_per_slice
                               ? layout.rows_per_slice
                               : rhi_format_row_count(pair.texels.format, region.height)};
@@ -161,8 +161,10 @@ static void copy_blocks(kit *t) {
 
 static void copy_within(kit *t) {
     mirror pair = kit_mirror(t, shapes[2]);
-    rhi_texture_region from = {pair.texture, .layer = 1, .x = 3, .width = 4, .height = 3, .depth = 1};
-    rhi_texture_region to = {pair.texture, .mip = 1, .layer = 2, .width = 4, .height = 3, .depth = 1};
+    rhi_texture_region from = {pair.texture, .layer = 1,  .x = 3,
+                               .width = 4,   .height = 3, .depth = 1};
+    rhi_texture_region to = {pair.texture, .mip = 1,    .layer = 2,
+                             .width = 4,   .height = 3, .depth = 1};
     rhi_barrier barriers[2] = {
         {.texture = pair.texture, {0, 1, 1, 1}, RHI_STATE_SHADER_READ, RHI_STATE_COPY_SOURCE},
         {.texture = pair.texture, {1, 1, 2, 1}, RHI_STATE_SHADER_READ, RHI_STATE_COPY_DEST}};

@@ -40,14 +40,15 @@ static void create_pipeline(kit *t, uint32_t thread, void *user) {
 static void recording(kit *t) {
     painting shared = {.canvas = canvas_begin(t, (canvas_desc){0})};
     canvas_finish(&shared.canvas);
-    for (uint32_t i = 0; i < THREADS; i++) /* This also loads the shaders, which is for one thread. */
+    for (uint32_t i = 0; i < THREADS;
+         i++) /* This also loads the shaders, which is for one thread. */
         create_pipeline(t, i, &shared);
     if (t->variant)
         kit_run_threads(t, THREADS, create_pipeline, &shared);
     kit_run_threads(t, THREADS, record_rows, &shared);
     OK(rhi_submit(t->device, &(rhi_submit_desc){.lists = shared.lists, .list_count = THREADS}));
-    kit_check_texture(t, (rhi_texture_region){.texture = shared.canvas.color}, RHI_STATE_COLOR_TARGET,
-                      &shared.canvas.expected);
+    kit_check_texture(t, (rhi_texture_region){.texture = shared.canvas.color},
+                      RHI_STATE_COLOR_TARGET, &shared.canvas.expected);
 }
 
 static void create_and_check(kit *t, uint32_t thread, void *noise) {
@@ -56,11 +57,12 @@ static void create_and_check(kit *t, uint32_t thread, void *noise) {
         rhi_texture texture;
         rhi_buffer buffer;
         OK(rhi_buffer_create(t->device, &(rhi_buffer_desc){.data = {data, 256}}, &buffer));
-        OK(rhi_texture_create(t->device, &(rhi_texture_desc){.width = 8, .height = 8, .data = {data, 256}},
+        OK(rhi_texture_create(t->device,
+                              &(rhi_texture_desc){.width = 8, .height = 8, .data = {data, 256}},
                               &texture));
         kit_check_buffer(t, buffer, data, 256);
-        OK(rhi_texture_read(t->device, &(rhi_texture_region){.texture = texture}, RHI_STATE_SHADER_READ,
-                            back, sizeof back));
+        OK(rhi_texture_read(t->device, &(rhi_texture_region){.texture = texture},
+                            RHI_STATE_SHADER_READ, back, sizeof back));
         kit_check_bytes(t, back, data, sizeof back);
         rhi_buffer_destroy(t->device, buffer);
         rhi_texture_destroy(t->device, texture);

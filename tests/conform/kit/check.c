@@ -89,6 +89,13 @@ static bool pixel_passes(rgba actual, rgba expected, const tolerance *allowed) {
     return true;
 }
 
+bool kit_images_match(const image *actual, const image *expected, tolerance allowed) {
+    for (uint32_t i = 0; i < actual->width * actual->height; i++)
+        if (!pixel_passes(actual->pixels[i], expected->pixels[i], &allowed))
+            return false;
+    return true;
+}
+
 /* Enlarged, opaque, and with `low` to `high` as black to white. Open pixels are grey. */
 static bool save_picture(kit *t, const char *stem, const char *kind, const image *source,
                          double low, double high) {

@@ -35,11 +35,13 @@ image kit_image(kit *t, uint32_t width, uint32_t height, rgba fill) {
 /* Uploads take only colour; depth is copied on the graphics queue. */
 static rhi_texture filled_depth(kit *t, rhi_texture_desc desc, const ref_texture *texels) {
     desc.usage = RHI_TEXTURE_SAMPLED | RHI_TEXTURE_TARGET;
-    rhi_texture_region whole = {kit_texture(t, desc), .width = desc.width, .height = desc.height, .depth = 1};
+    rhi_texture_region whole = {kit_texture(t, desc), .width = desc.width, .height = desc.height,
+                                .depth = 1};
     ref_rows rows = {.row_pitch = rhi_copy_pitch(desc.format, desc.width)};
     rows.bytes = kit_allocate(t, rows.row_pitch * desc.height);
     ref_read_region(texels, whole, rows);
-    rhi_buffer_texels source = {.buffer = kit_upload_buffer(t, rows.bytes, rows.row_pitch * desc.height)};
+    rhi_buffer_texels source = {.buffer =
+                                    kit_upload_buffer(t, rows.bytes, rows.row_pitch * desc.height)};
     rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
     rhi_cmd_texture_barrier(list, whole.texture, RHI_STATE_UNDEFINED, RHI_STATE_COPY_DEST);
     rhi_cmd_copy_buffer_to_texture(list, &whole, &source);

@@ -140,6 +140,7 @@ tolerance kit_within(double absolute);
 /* So many of the format's smallest steps; nothing for integer formats. */
 tolerance kit_within_steps(rhi_format format, double steps);
 
+bool kit_images_match(const image *actual, const image *expected, tolerance allowed);
 void kit_check_image(kit *t, const image *actual, const image *expected, tolerance allowed);
 
 /* One mip and layer, within one step: the specifications let a conversion round either way. */

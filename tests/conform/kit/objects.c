@@ -2,15 +2,15 @@
 #include "kit.h"
 
 /* Defines own_KIND, which creates an object, or fails, and defers its destruction. */
-#define DEFINE_OWNER(kind, desc_type, create)                            \
-    static void release_##kind(kit *t, void *id) {                       \
+#define DEFINE_OWNER(kind, desc_type, create)                                   \
+    static void release_##kind(kit *t, void *id) {                              \
         rhi_##kind##_destroy(t->device, (rhi_##kind){(uint32_t)(uintptr_t)id}); \
-    }                                                                    \
-    static rhi_##kind own_##kind(kit *t, const desc_type *desc) {        \
-        rhi_##kind handle;                                               \
-        OK(create(t->device, desc, &handle));                            \
-        kit_defer(t, release_##kind, (void *)(uintptr_t)handle.id);      \
-        return handle;                                                   \
+    }                                                                           \
+    static rhi_##kind own_##kind(kit *t, const desc_type *desc) {               \
+        rhi_##kind handle;                                                      \
+        OK(create(t->device, desc, &handle));                                   \
+        kit_defer(t, release_##kind, (void *)(uintptr_t)handle.id);             \
+        return handle;                                                          \
     }
 
 DEFINE_OWNER(heap, rhi_heap_desc, rhi_heap_create)

@@ -50,7 +50,8 @@ bool kit_needs_format(kit *t, rhi_format format, rhi_format_caps caps, uint32_t 
 
 static void receive_message(void *user, const rhi_message *message) {
     kit *t = user;
-    if (message->severity == RHI_SEVERITY_INFO)
+    bool is_about_the_choice = message->id == RHI_MESSAGE_BACKEND_PASSED_OVER;
+    if (message->severity == RHI_SEVERITY_INFO || (is_about_the_choice && t->case_name))
         return;
     system_lock();
     bool in_case = t->case_name != NULL;
@@ -58,7 +59,7 @@ static void receive_message(void *user, const rhi_message *message) {
     t->message_count++;
     if (!in_case)
         fprintf(stderr, "lantern-conform: %s\n", message->text);
-    if (!in_case && message->id != RHI_MESSAGE_BACKEND_PASSED_OVER)
+    if (!in_case && !is_about_the_choice)
         snprintf(t->early_message, sizeof t->early_message, "%s: %s", message->id_name,
                  message->text);
     system_unlock();
@@ -113,9 +114,7 @@ static void free_counted(void *user, void *memory) {
 rhi_device_desc kit_device_desc(kit *t) {
     return (rhi_device_desc){
         .label = "conformance",
-        .backend = t->device && !t->settings->backend && !getenv("LANTERN_BACKEND")
-                       ? t->info->backend
-                       : t->settings->backend,
+        .backend = t->settings->backend,
         .backend_table = t->settings->table,
         .adapter = t->settings->adapter,
         .validate = true,
@@ -192,12 +191,9 @@ void kit_stop(kit *t) {
 }
 
 void kit_replace_device(kit *t, const rhi_device_desc *desc) {
-    rhi_device_desc copy = *desc;
-    if (copy.backend) /* It may point into the old device. */
-        copy.backend = kit_duplicate(t, copy.backend, strlen(copy.backend) + 1);
     kit_stop(t);
     t->has_custom_device = true;
-    OK(create_device(t, &copy));
+    OK(create_device(t, desc));
 }
 
 void kit_run_case(kit *t, const char *name, const kit_case *what) {

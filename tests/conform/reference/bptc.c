@@ -31,8 +31,9 @@ static int32_t unquantise(uint32_t value, uint32_t bits, bool is_signed) {
         return number;
     int32_t size = number < 0 ? -number : number;
     uint32_t size_bits = bits - is_signed, full_bits = 16 - is_signed;
-    size = size >= (1 << size_bits) - 1 ? (1 << full_bits) - 1
-                                        : ((size << full_bits) + (1 << (full_bits - 1))) >> size_bits;
+    size = size >= (1 << size_bits) - 1
+               ? (1 << full_bits) - 1
+               : ((size << full_bits) + (1 << (full_bits - 1))) >> size_bits;
     return number < 0 ? -size : size;
 }
 
@@ -91,15 +92,15 @@ static const uint32_t three_subsets[64] = {
 
 /* The anchor texel of the second of two subsets, and of the second and third of three. */
 static const uint8_t bc7_anchors[3][64] = {
-    {15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 2,  8, 2,  2, 8,
-     8,  15, 2,  8,  2,  2,  8,  8,  2,  2,  15, 15, 6,  8,  2,  8,  15, 15, 2, 8,  2, 2,
+    {15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 2,  8, 2, 2, 8,
+     8,  15, 2,  8,  2,  2,  8,  8,  2,  2,  15, 15, 6,  8,  2,  8,  15, 15, 2, 8, 2, 2,
      2,  15, 15, 6,  6,  2,  6,  8,  15, 15, 2,  2,  15, 15, 15, 15, 15, 2,  2, 15},
-    {3, 3,  15, 15, 8, 3,  15, 15, 8,  8,  6,  6,  6,  5,  3,  3,  3,  3,  8,  15, 3, 3,
-     6, 10, 5,  8,  8, 6,  8,  5,  15, 15, 8,  15, 3,  5,  6,  10, 8,  15, 15, 3,  15, 5,
-     15, 15, 15, 15, 3, 15, 5,  5,  5,  8,  5,  10, 5,  10, 8,  13, 15, 12, 3,  3},
-    {15, 8, 8,  3,  15, 15, 3,  8,  15, 15, 15, 15, 15, 15, 15, 8,  15, 8,  15, 3,  15, 8,
-     15, 8, 3,  15, 6,  10, 15, 15, 10, 8,  15, 3,  15, 10, 10, 8,  9,  10, 6,  15, 8,  15,
-     3,  6, 6,  8,  15, 3,  15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 3,  15, 15, 8},
+    {3,  3,  15, 15, 8, 3,  15, 15, 8,  8,  6, 6,  6, 5,  3, 3,  3,  3,  8,  15, 3,  3,
+     6,  10, 5,  8,  8, 6,  8,  5,  15, 15, 8, 15, 3, 5,  6, 10, 8,  15, 15, 3,  15, 5,
+     15, 15, 15, 15, 3, 15, 5,  5,  5,  8,  5, 10, 5, 10, 8, 13, 15, 12, 3,  3},
+    {15, 8, 8, 3,  15, 15, 3,  8,  15, 15, 15, 15, 15, 15, 15, 8,  15, 8,  15, 3,  15, 8,
+     15, 8, 3, 15, 6,  10, 15, 15, 10, 8,  15, 3,  15, 10, 10, 8,  9,  10, 6,  15, 8,  15,
+     3,  6, 6, 8,  15, 3,  15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 3,  15, 15, 8},
 };
 
 static uint32_t take_bits(const uint8_t *block, uint32_t *place, uint32_t count) {
@@ -143,8 +144,8 @@ rgba ref_decode_bc7(const uint8_t *block, uint32_t texel) {
         subset = three_subsets[partition] >> 2 * texel & 3;
         anchors |= 1u << bc7_anchors[1][partition] | 1u << bc7_anchors[2][partition];
     }
-    uint32_t indices = place + mode->subsets * (6 * mode->color_bits + 2 * mode->alpha_bits +
-                                                mode->parity_bits);
+    uint32_t indices =
+        place + mode->subsets * (6 * mode->color_bits + 2 * mode->alpha_bits + mode->parity_bits);
     int32_t weights[2];
     weights[0] = weights[1] = read_weight(block, indices, mode->index_bits, anchors, texel);
     if (mode->second_index_bits)
@@ -152,7 +153,9 @@ rgba ref_decode_bc7(const uint8_t *block, uint32_t texel) {
                                  mode->second_index_bits, 1, texel);
     rgba color;
     for (uint32_t channel = 0; channel < 4; channel++) {
-        uint32_t shown = channel + 1 == rotation ? 3 : channel == 3 && rotation ? rotation - 1 : channel;
+        uint32_t shown = channel + 1 == rotation    ? 3
+                         : channel == 3 && rotation ? rotation - 1
+                                                    : channel;
         color.v[shown] = interpolate(bc7_endpoint(block, mode, place, 2 * subset, channel),
                                      bc7_endpoint(block, mode, place, 2 * subset + 1, channel),
                                      weights[(channel == 3) ^ selector]) /

@@ -91,7 +91,8 @@ static double blend_factor(rhi_blend_factor factor, double fallback, int channel
     case RHI_FACTOR_ONE_MINUS_DEST_ALPHA: return 1 - dest.v[3];
     case RHI_FACTOR_CONSTANT: return constant.v[channel];
     case RHI_FACTOR_ONE_MINUS_CONSTANT: return 1 - constant.v[channel];
-    case RHI_FACTOR_SOURCE_ALPHA_SATURATE: return channel == 3 ? 1 : fmin(source.v[3], 1 - dest.v[3]);
+    case RHI_FACTOR_SOURCE_ALPHA_SATURATE:
+        return channel == 3 ? 1 : fmin(source.v[3], 1 - dest.v[3]);
     default: return fallback;
     }
 }

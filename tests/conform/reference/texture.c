@@ -10,7 +10,9 @@ ref_texture ref_texture_shape(const rhi_texture_desc *desc) {
                          .width = desc->width,
                          .height = desc->height,
                          .depth = desc->depth ? desc->depth : 1,
-                         .layer_count = desc->layer_count ? desc->layer_count : is_cube ? 6 : 1,
+                         .layer_count = desc->layer_count ? desc->layer_count
+                                        : is_cube         ? 6
+                                                          : 1,
                          .mip_count = desc->mip_count ? desc->mip_count : 1};
     if (desc->mip_count == RHI_ALL_MIPS)
         for (shape.mip_count = 1; (shape.width | shape.height | shape.depth) >> shape.mip_count;)

@@ -1,0 +1,44 @@
+# The wrapper as a library, for tests that create their own devices.
+faults_dep = declare_dependency(
+  link_with: static_library(
+    'lantern-faults',
+    files('commands.c', 'objects.c', 'wrapper.c'),
+    include_directories: rhi_include,
+    gnu_symbol_visibility: 'hidden',
+  ),
+  include_directories: [rhi_include, include_directories('.')],
+)
+
+if on_windows or 'vulkan' not in backend_names or 'console' not in backend_names
+  subdir_done()
+endif
+
+# And as a module, for --backend PATH. vkd3d's archives cannot go into a shared object.
+faulty_backend = shared_module(
+  'lantern-backend-faulty',
+  'module.c',
+  name_prefix: '',
+  link_with: backend_libs,
+  dependencies: [faults_dep, threads_dep, dl_dep, math_dep],
+  gnu_symbol_visibility: 'hidden',
+)
+
+conform_counting = executable(
+  'conform-counting',
+  'counting.c',
+  custom_target(
+    input: files('forwarders.py', '../../rhi/include/rhi/backend.h'),
+    output: 'forwarders.h',
+    command: [python, '@INPUT@'],
+    capture: true,
+  ),
+  dependencies: conform_dep,
+)
+
+test(
+  'faults',
+  python,
+  args: [files('test_faults.py'), conform, faulty_backend, conform_counting],
+  suite: 'conform',
+  timeout: 900,
+)

@@ -1,0 +1,26 @@
+#include "wrapper.h"
+
+#include <string.h>
+
+struct fault_wrapper fault_wrapper;
+
+fault fault_find(const char *name) {
+#define FAULT_NAME(name, mistake) #name,
+    static const char *const names[] = {FAULTS(FAULT_NAME)};
+    fault found = FAULT_none;
+    while (found < FAULT_COUNT && strcmp(names[found], name) != 0)
+        found++;
+    return found;
+}
+
+const rhi_backend *fault_wrap(const rhi_backend *inner, fault planted) {
+    fault_wrapper = (struct fault_wrapper){.planted = planted};
+    memcpy(&INNER, inner, inner->size < sizeof INNER ? inner->size : sizeof INNER);
+    rhi_backend *table = &fault_wrapper.table;
+    *table = INNER;
+    table->size = sizeof *table;
+    table->name = "faulty";
+    fault_wrap_objects(table);
+    fault_wrap_commands(table);
+    return table;
+}

@@ -1,0 +1,18 @@
+#ifndef FAULTS_WRAPPER_H
+#define FAULTS_WRAPPER_H
+
+#include "faults.h"
+
+extern struct fault_wrapper {
+    rhi_backend inner, table;
+    fault planted;
+} fault_wrapper;
+
+#define INNER (fault_wrapper.inner)
+#define PLANTED(name) (fault_wrapper.planted == FAULT_##name)
+
+/* Each replaces some of the table's functions. */
+void fault_wrap_objects(rhi_backend *table);
+void fault_wrap_commands(rhi_backend *table);
+
+#endif
