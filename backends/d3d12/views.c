@@ -2,42 +2,29 @@
  * writes them into the device's heaps. */
 #include "internal.h"
 
-/* Only the array kinds of view can start at a layer, so they also stand in for one later layer or
- * cube. */
-static bool needs_array(const rhi_be_view_desc *view) {
-    return view->range.first_layer > 0 || view->type == RHI_TEXTURE_2D_ARRAY ||
-           view->type == RHI_TEXTURE_CUBE_ARRAY;
-}
-
+/* Only array views can start at a layer, so lantern-shaderc declares every 2D and cube texture as
+ * an array. Multisampled textures have one layer, and stay as they are. */
 static void write_sampled(rhi_be_device *device, const rhi_be_view_desc *view,
                           D3D12_CPU_DESCRIPTOR_HANDLE dest) {
     rhi_texture_range range = view->range;
-    bool array = needs_array(view);
     bool cube = view->type == RHI_TEXTURE_CUBE || view->type == RHI_TEXTURE_CUBE_ARRAY;
     D3D12_SHADER_RESOURCE_VIEW_DESC desc = {.Format = rhi_d3d12_sampled_format(view->format),
                                             .Shader4ComponentMapping =
                                                 D3D12_DEFAULT_SHADER_4_COMPONENT_MAPPING};
     if (view->texture->sample_count > 1) {
-        desc.ViewDimension =
-            array ? D3D12_SRV_DIMENSION_TEXTURE2DMSARRAY : D3D12_SRV_DIMENSION_TEXTURE2DMS;
+        desc.ViewDimension = view->type == RHI_TEXTURE_2D_ARRAY ? D3D12_SRV_DIMENSION_TEXTURE2DMSARRAY : D3D12_SRV_DIMENSION_TEXTURE2DMS;
         desc.Texture2DMSArray = (D3D12_TEX2DMS_ARRAY_SRV){range.first_layer, range.layer_count};
     } else if (view->type == RHI_TEXTURE_3D) {
         desc.ViewDimension = D3D12_SRV_DIMENSION_TEXTURE3D;
         desc.Texture3D = (D3D12_TEX3D_SRV){range.first_mip, range.mip_count, 0};
-    } else if (cube && array) {
+    } else if (cube) {
         desc.ViewDimension = D3D12_SRV_DIMENSION_TEXTURECUBEARRAY;
         desc.TextureCubeArray = (D3D12_TEXCUBE_ARRAY_SRV){
             range.first_mip, range.mip_count, range.first_layer, range.layer_count / 6, 0};
-    } else if (cube) {
-        desc.ViewDimension = D3D12_SRV_DIMENSION_TEXTURECUBE;
-        desc.TextureCube = (D3D12_TEXCUBE_SRV){range.first_mip, range.mip_count, 0};
-    } else if (array) {
+    } else {
         desc.ViewDimension = D3D12_SRV_DIMENSION_TEXTURE2DARRAY;
         desc.Texture2DArray = (D3D12_TEX2D_ARRAY_SRV){
             range.first_mip, range.mip_count, range.first_layer, range.layer_count, 0, 0};
-    } else {
-        desc.ViewDimension = D3D12_SRV_DIMENSION_TEXTURE2D;
-        desc.Texture2D = (D3D12_TEX2D_SRV){range.first_mip, range.mip_count, 0, 0};
     }
     ID3D12Device_CreateShaderResourceView(device->native, view->texture->native, &desc, dest);
 }
@@ -50,13 +37,10 @@ static void write_storage(rhi_be_device *device, const rhi_be_view_desc *view,
         desc.ViewDimension = D3D12_UAV_DIMENSION_TEXTURE3D;
         desc.Texture3D = (D3D12_TEX3D_UAV){range.first_mip, 0,
                                            rhi_mip_extent(view->texture->depth, range.first_mip)};
-    } else if (needs_array(view) || range.layer_count > 1) {
+    } else {
         desc.ViewDimension = D3D12_UAV_DIMENSION_TEXTURE2DARRAY;
         desc.Texture2DArray =
             (D3D12_TEX2D_ARRAY_UAV){range.first_mip, range.first_layer, range.layer_count, 0};
-    } else {
-        desc.ViewDimension = D3D12_UAV_DIMENSION_TEXTURE2D;
-        desc.Texture2D = (D3D12_TEX2D_UAV){range.first_mip, 0};
     }
     ID3D12Device_CreateUnorderedAccessView(device->native, view->texture->native, NULL, &desc,
                                            dest);

@@ -1,6 +1,7 @@
 /* SPIRV-Cross's HLSL, amended so that vkd3d and Microsoft's compiler both take it, and so that it
  * means what the SPIR-V does. */
 #include "program.h"
+#include "spirv_module.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -69,9 +70,8 @@ static const char *narrow_shadow_lookups(const char *hlsl) {
 
 static const char *translate_stage(const shader_program *program, rhi_stage stage,
                                    bool with_lines) {
-    cross_stage cross =
-        cross_open(program, stage, SPVC_BACKEND_HLSL,
-                   with_lines ? program->spirv_with_lines[stage] : program->package.code[stage]);
+    rhi_bytes spirv = with_lines ? program->spirv_with_lines[stage] : program->package.code[stage];
+    cross_stage cross = cross_open(program, stage, SPVC_BACKEND_HLSL, spirv_layer_images(spirv));
     spvc_hlsl_resource_binding push_constants;
     spvc_hlsl_resource_binding_init(&push_constants);
     push_constants.stage = spvc_compiler_get_execution_model(cross.compiler);

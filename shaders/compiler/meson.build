@@ -11,6 +11,7 @@ shaderc_sources = files(
   'glsl.c',
   'hlsl.c',
   'hlsl_buffers.c',
+  'layered_images.c',
   'main.c',
   'package.c',
   'portability.c',

@@ -1,11 +1,6 @@
 #define SPV_ENABLE_UTILITY_CODE
 #include "spirv_module.h"
 
-enum {
-    HEADER_WORDS = 5,
-    HEADER_ID_BOUND = 3,
-};
-
 /* Gives the header's inline function its one external definition. */
 extern inline void SpvHasResultAndType(SpvOp opcode, bool *hasResult, bool *hasResultType);
 
@@ -13,11 +8,11 @@ spirv_module spirv_index(rhi_bytes code) {
     const uint32_t *words = code.data, *end = words + code.size / sizeof *words;
     spirv_module module = {
         .instructions = allocate((size_t)(end - words) * sizeof(instruction)),
-        .definitions = allocate(words[HEADER_ID_BOUND] * sizeof(instruction *)),
+        .definitions = allocate(words[SPIRV_HEADER_ID_BOUND] * sizeof(instruction *)),
     };
     module.end = module.instructions;
     uint32_t line = 0;
-    for (words += HEADER_WORDS; words < end; words += *words >> SpvWordCountShift) {
+    for (words += SPIRV_HEADER_WORDS; words < end; words += *words >> SpvWordCountShift) {
         instruction current = {.op = (SpvOp)(*words & SpvOpCodeMask), .operands = words + 1};
         if (current.op == SpvOpLine) {
             line = current.operands[1];
@@ -54,8 +49,8 @@ uint32_t spirv_builtin(const spirv_module *module, SpvBuiltIn builtin) {
 rhi_bytes spirv_finish(rhi_bytes code) {
     const uint32_t *words = code.data, *end = words + code.size / sizeof *words;
     buffer result = {0};
-    append(&result, words, HEADER_WORDS * sizeof *words);
-    for (words += HEADER_WORDS; words < end; words += *words >> SpvWordCountShift) {
+    append(&result, words, SPIRV_HEADER_WORDS * sizeof *words);
+    for (words += SPIRV_HEADER_WORDS; words < end; words += *words >> SpvWordCountShift) {
         uint32_t op = *words & SpvOpCodeMask, first = *words;
         if (op == SpvOpLine || op == SpvOpNoLine || op == SpvOpString || op == SpvOpSource ||
             op == SpvOpSourceContinued || op == SpvOpSourceExtension || op == SpvOpModuleProcessed)

@@ -6,6 +6,11 @@
 
 #include <spirv.h>
 
+enum {
+    SPIRV_HEADER_WORDS = 5,
+    SPIRV_HEADER_ID_BOUND = 3,
+};
+
 typedef struct instruction {
     SpvOp op;
     uint32_t type, result;    /* 0 if it has none */
@@ -29,5 +34,8 @@ uint32_t spirv_builtin(const spirv_module *module, SpvBuiltIn builtin);
 
 /* The code as it is shipped: without paths and lines, and with one meaning of `%`. */
 rhi_bytes spirv_finish(rhi_bytes code);
+
+/* The code with its 2D and cube images made arrays, for Direct3D (layered_images.c). */
+rhi_bytes spirv_layer_images(rhi_bytes code);
 
 #endif
