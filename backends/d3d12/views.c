@@ -12,7 +12,9 @@ static void write_sampled(rhi_be_device *device, const rhi_be_view_desc *view,
                                             .Shader4ComponentMapping =
                                                 D3D12_DEFAULT_SHADER_4_COMPONENT_MAPPING};
     if (view->texture->sample_count > 1) {
-        desc.ViewDimension = view->type == RHI_TEXTURE_2D_ARRAY ? D3D12_SRV_DIMENSION_TEXTURE2DMSARRAY : D3D12_SRV_DIMENSION_TEXTURE2DMS;
+        desc.ViewDimension = view->type == RHI_TEXTURE_2D_ARRAY
+                                 ? D3D12_SRV_DIMENSION_TEXTURE2DMSARRAY
+                                 : D3D12_SRV_DIMENSION_TEXTURE2DMS;
         desc.Texture2DMSArray = (D3D12_TEX2DMS_ARRAY_SRV){range.first_layer, range.layer_count};
     } else if (view->type == RHI_TEXTURE_3D) {
         desc.ViewDimension = D3D12_SRV_DIMENSION_TEXTURE3D;

@@ -66,6 +66,25 @@ class Shaderc(unittest.TestCase):
                 self.assertIn("a.glsl:3: error: ", message)
                 self.assertIn(reason, message)
 
+    def test_hlsl_reads_single_textures_as_arrays(self):
+        for kind, lookup, expected in [
+            ("2D", "textureLod(t, p.xy, 0.).x", "float3(p.xy, 0.0f), 0.0f)"),
+            ("2D", "textureProjLod(t, p, 0.).x", "float3(p.x / p.z, p.y / p.z, 0.0f)"),
+            ("2D", "textureSize(t, 0).y", "Texture2DArray<float4>"),
+            ("Cube", "textureLod(t, p, 0.).x", "float4(p, 0.0f)"),
+            ("Cube", "textureGrad(t, p, p, p).x + textureSize(t, 0).x", "TextureCubeArray"),
+            ("2DArray", "textureGrad(t, p, p.xy, p.xy).x", "p, float3(p.xy, 0.0f), float3("),
+            ("2DShadow", "textureProjLod(t, vec4(p, 2), 0.)", "Texture2DArray"),
+        ]:
+            with self.subTest(lookup, kind=kind):
+                (self.folder / "a.glsl").write_text(
+                    f"{HEAD}layout(binding=0) uniform sampler{kind} t;\n"
+                    f"void main() {{ vec3 p = vec3(f[1], f[2], f[3]); f[0] = {lookup}; }}"
+                )
+                self.run_tool("a.glsl", "-o", "a.lsp")
+                hlsl = self.run_tool("a.glsl", "--print", "hlsl")
+                self.assertIn(expected, hlsl.replace("u_p", "p"))
+
     def test_vertex_stage_cannot_write(self):
         message = self.refusal(HEAD.replace("compute", "vertex") + "void main() { i = 1; }")
         self.assertIn("a.glsl:2: error: `Out` is writable", message)
