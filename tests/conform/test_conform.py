@@ -56,7 +56,7 @@ class Backend(KitTest):
     def test_presents_on_wayland(self):
         variables = {"XDG_RUNTIME_DIR": str(self.folder), "WAYLAND_DISPLAY": "kit", "DISPLAY": ""}
         weston = subprocess.Popen(
-            ["weston", "--backend=headless-backend.so", "--shell=kiosk-shell.so", "--no-config"]
+            ["weston", "--backend=headless-backend.so", "--use-pixman", "--no-config"]
             + ["--socket=kit", "--idle-time=0"],
             env={**os.environ, **variables},
             stderr=subprocess.DEVNULL,
@@ -66,7 +66,7 @@ class Backend(KitTest):
         while weston.poll() is None and not (self.folder / "kit").exists():
             time.sleep(0.05)
         self.assertIsNone(weston.poll(), "weston did not start")
-        report = self.passing_report("--filter", "present", **variables)
+        report = self.passing_report("--filter", "present", "--stop", **variables)
         self.assertEqual(report["skipped"], 0)
 
 

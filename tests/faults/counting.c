@@ -18,9 +18,17 @@ static rhi_backend inner;
     }
 FORWARDERS(DEFINE_COUNTER)
 
+/* No built-in backend has extensions, but the kit must be seen to ask. */
+static const void *no_extension(rhi_be_device *device, const char *name) {
+    (void)device, (void)name;
+    return NULL;
+}
+
 int main(int argc, char **argv) {
     if (rhi_backend_get_table(&(rhi_device_desc){0}, &inner, sizeof inner) != RHI_OK)
         return 3;
+    if (!inner.extension)
+        inner.extension = no_extension;
     rhi_backend table = inner;
 #define INSTALL(result, name, parameters) table.name = inner.name ? counted_##name : NULL;
     RHI_BACKEND_REQUIRED_FUNCTIONS(INSTALL)

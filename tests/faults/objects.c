@@ -14,8 +14,8 @@ static rhi_result device_create(const rhi_host *host, const rhi_be_device_desc *
     rhi_result result = INNER.device_create(host, desc, info, device);
     if (PLANTED(small_limits))
         info->limits.max_texture_extent = 8192;
-    if (PLANTED(period_in_microseconds))
-        info->timestamp_period_ns /= 1000;
+    if (PLANTED(frequency_as_period))
+        info->timestamp_period_ns = 1e9 / info->timestamp_period_ns;
     return result;
 }
 

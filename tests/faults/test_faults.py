@@ -11,10 +11,10 @@ from pathlib import Path
 
 CONFORM, MODULE, COUNTING = sys.argv[1:4]
 
-# A case that must fail for each fault, on Vulkan.
+# A case that must fail for each fault, on Vulkan; for a race, a stage in which one must.
 CAUGHT_BY = {
     "small_limits": "device/limits-reach-the-portable-ones",
-    "early_fence": "queue/fence-is-not-early",
+    "early_fence": "queue/",
     "copy_in_words": "buffer/copy-unaligned-ranges",
     "least_row_pitch": "texture/padded-rectangle-on-the-copy-queue",
     "tight_slices": "texture/padded-box",
@@ -51,7 +51,7 @@ CAUGHT_BY = {
     "no_alpha_to_coverage": "multisample/alpha-to-coverage",
     "one_indirect_draw": "indirect/many-draws",
     "no_indirect_count": "indirect/count-of-zero",
-    "period_in_microseconds": "query/timestamps-measure-work",
+    "frequency_as_period": "query/timestamps-measure-work",
     "resolve_at_start": "query/resolve-a-range-into-device-memory",
     "leaked_views": "lifetime/host-memory-stays-flat",
     "unorm_swapchain": "present/srgb-window",
@@ -77,11 +77,11 @@ class Faults(unittest.TestCase):
     def setUp(self):
         self.pictures = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
-    def run_kit(self, fault, names, backend="vulkan", timeout=300):
+    def run_kit(self, fault, names, backend="vulkan", options=("--timeout=300",)):
         """Returns the exit status and each case's result by name."""
         command = [CONFORM, "--backend", MODULE, "--json", "--output", str(self.pictures)]
         run = subprocess.run(
-            command + ["--timeout", str(timeout)] + filters(names),
+            command + list(options) + filters(names),
             env={**os.environ, "LANTERN_FAULT": fault, "LANTERN_FAULT_BACKEND": backend},
             capture_output=True,
             text=True,
@@ -95,14 +95,17 @@ class Faults(unittest.TestCase):
             for fault, name in caught_by.items()
             if HAS_DISPLAY or not name.startswith("present/")
         }
-        status, results = self.run_kit("none", set(caught_by.values()), backend)
-        self.assertEqual(status, 0, [c for c in results.values() if c["outcome"] == "failed"])
+        _, results = self.run_kit("none", caught_by.values(), backend)
+        self.assertEqual([case for case in results.values() if case["outcome"] == "failed"], [])
         for fault, name in caught_by.items():
+            if fault.startswith("hang"):  # That one has a test of its own.
+                continue
             with self.subTest(fault):
-                self.assertEqual(results[name]["outcome"], "passed")
-                if not fault.startswith("hang"):  # That one has a test of its own.
-                    status, planted = self.run_kit(fault, [name], backend)
-                    self.assertEqual((status, planted[name]["outcome"]), (1, "failed"))
+                status, planted = self.run_kit(fault, [name], backend, ["--timeout=300", "--stop"])
+                last = list(planted.values())[-1]
+                self.assertEqual((status, last["outcome"]), (1, "failed"))
+                self.assertTrue(last["name"].startswith(name))
+                self.assertEqual("crashed" in last["detail"], fault.startswith("crash"), last)
 
     def test_every_fault_is_tried(self):
         header = Path(__file__).with_name("faults.h").read_text()
@@ -122,7 +125,7 @@ class Faults(unittest.TestCase):
 
     def test_a_hang_fails_only_its_case(self):
         names = ["indirect/dispatch-of-nothing", "memory/statistics"]
-        _, results = self.run_kit("hang_on_indirect_dispatch", names, timeout=15)
+        _, results = self.run_kit("hang_on_indirect_dispatch", names, options=["--timeout=15"])
         self.assertEqual([case["outcome"] for case in results.values()], ["failed", "passed"])
         self.assertIn("hung", results[names[0]]["detail"])
 

@@ -18,7 +18,7 @@ enum {
 #define WORKER_MARK '\x1e'
 
 enum {
-    MAX_FILTERS = 32
+    MAX_FILTERS = 512
 };
 
 typedef struct run_options {
