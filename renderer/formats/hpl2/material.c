@@ -14,7 +14,8 @@ enum {
 };
 static const char *const type_names[] = {"SolidDiffuse", "Decal", "Translucent", "Water", NULL};
 
-static const ln_color GREY = {0.5f, 0.5f, 0.5f, 1};
+// About as bright as the game's own textures.
+static const ln_color GREY = {0.3f, 0.3f, 0.3f, 1};
 
 ln_texture_slot ln_hpl_unit_slot(const ln_xml_element *unit) {
     static const struct {
@@ -113,6 +114,7 @@ static ln_color neutral_color(ln_blend blend) {
     case LN_BLEND_PREMULTIPLIED:
     case LN_BLEND_ADD: return (ln_color){0.025f, 0.025f, 0.025f, 0.05f};
     case LN_BLEND_MULTIPLY: return LN_HPL_WHITE;
+    case LN_BLEND_MULTIPLY_2X: return (ln_color){0.5f, 0.5f, 0.5f, 1};
     default: return GREY;
     }
 }
