@@ -1,7 +1,7 @@
 #include "base/file_system.h"
 
 #include <dirent.h>
-#include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -20,14 +20,8 @@ ln_file_status ln_system_status(const char *path) {
 }
 
 bool ln_system_absolute(const char *path, char absolute[LN_MAX_PATH]) {
-    char *resolved = realpath(path, NULL);
-    if (!resolved)
-        return false;
-    bool fits = ln_path_join("", resolved, absolute);
-    free(resolved);
-    if (!fits)
-        errno = ENAMETOOLONG;
-    return fits;
+    _Static_assert(LN_MAX_PATH >= PATH_MAX, "realpath may write PATH_MAX bytes");
+    return realpath(path, absolute) != NULL;
 }
 
 FILE *ln_system_open(const char *path) {

@@ -38,7 +38,9 @@ void __wrap_free(void *block) {
 
 static void every_allocation_may_fail(void **state) {
     (void)state;
-    static const char *const paths[] = {"rig.gltf", "rig.glb", "house.obj", "arm.dae"};
+    static const char *const paths[] = {
+        "rig.gltf", "rig.glb", "house.obj", "arm.dae",
+        "../../amnesia/files/game/custom_stories/story/maps/room.map"};
     for (size_t i = 0; i < LN_COUNT_OF(paths); i++) {
         bool reached = true;
         for (failing = 1; reached; failing++) {
