@@ -1,4 +1,5 @@
 subdir('common')
+subdir('replay')
 if get_option('renderer')
   subdir('viewer')
 endif

@@ -19,3 +19,4 @@ if get_option('renderer')
   subdir('fuzz')
   subdir('scene')
 endif
+subdir('rhi')

@@ -70,6 +70,8 @@ rhi_result rhi_device_create(const rhi_device_desc *desc, rhi_device **device) {
         rhi_handles_init(&made->handles[kind]);
 
     rhi_result result = start_backend(made, desc);
+    if (result >= 0 && desc->capture_path)
+        result = rhi_capture_start(made, desc->capture_path);
     if (result >= 0 && desc->validate)
         result = rhi_validation_start(made);
     if (result < 0)

@@ -2,6 +2,7 @@
 #ifndef RHI_DEVICE_H
 #define RHI_DEVICE_H
 
+#include "capture/capture.h"
 #include "handles.h"
 #include "objects.h"
 #include "queue.h"
@@ -13,6 +14,7 @@ struct rhi_device {
     rhi_context context;
     const rhi_calls *calls;
     rhi_validation *validation; /* or null */
+    rhi_capture *capture;       /* or null */
     rhi_backend backend;
     rhi_be_device *native;
     rhi_device_info info;

@@ -161,6 +161,7 @@ void rhi_lists_destroy(rhi_device *device) {
             device->lists.free[queue] = list->next;
             if (list->checks)
                 rhi_validation_forget_list(list);
+            rhi_free(&device->context, list->captured.data);
             device->backend.list_destroy(device->native, list->native);
             rhi_free(&device->context, list);
         }

@@ -3,6 +3,7 @@
 #define RHI_LIST_H
 
 #include "calls.h"
+#include "capture/codec.h"
 #include "context.h"
 
 typedef enum rhi_list_state {
@@ -39,6 +40,7 @@ struct rhi_list {
     bool in_pass, pass_has_marker;
     uint32_t marker_depth;
     char label[64];
+    rhi_byte_buffer captured;
 
     uint64_t number;         /* lists begun before it */
     rhi_list *older, *newer; /* among those not free */

@@ -52,6 +52,8 @@ rhi_result rhi_object_publish(rhi_device *device, rhi_object *object, void *nati
 void rhi_object_release(rhi_device *device, rhi_object *object) {
 #define RELEASE_CASE(NAME, name) \
     case RHI_KIND_##NAME: rhi_##name##_release(device, (rhi_##name##_object *)object); break;
+    if (device->capture && object->capture_number)
+        rhi_capture_release(device, object);
     if (object->checks)
         rhi_validation_forget_object(device, object);
     switch (object->kind) {

@@ -11,6 +11,7 @@ typedef struct rhi_object rhi_object;
 struct rhi_object {
     rhi_kind kind;
     uint32_t id;
+    uint32_t capture_number; /* or 0 */
     const char *label;
     uint64_t first_unaware_list; /* once destroyed: lists from this number on cannot use it */
     rhi_object *next_retiring;

@@ -140,6 +140,8 @@ rhi_result rhi_queues_advance(rhi_device *device) {
             if (held->first && !resolve_waits(device, held->first, waits)) {
                 if (device->validation)
                     rhi_validation_follow(device, queue, held->first);
+                if (device->capture)
+                    rhi_capture_submission(device, held->first);
                 RHI_TRY(issue(device, queue, fifo_pop(held), waits));
                 moved = true;
             }

@@ -6,10 +6,11 @@ samples_common_dep = declare_dependency(
     'png_codec.c',
     'program.c',
     on_windows ? 'system_win32.c' : 'system_posix.c',
+    include_directories: rhi_include,
     c_args: cc.get_supported_arguments('-Wno-unused-function'), # stb's, once they are static
     dependencies: [stb_dep.partial_dependency(compile_args: true, includes: true), math_dep],
   ),
-  dependencies: samples_common_deps,
+  dependencies: [samples_common_deps, rhi_dep],
   include_directories: '.',
 )
 

@@ -6,11 +6,9 @@
 
 #include "png_codec.h"
 
-enum {
-    CLOSE_ERROR = 2
-};
-#define LEAST_CLOSE_SHARE 0.995
-#define LARGEST_MEAN_ERROR 0.25
+bool pictures_agree(double close_share, double mean_error) {
+    return close_share >= 0.995 && mean_error <= 0.25;
+}
 
 static size_t pixel_count(const picture *image) {
     return (size_t)image->width * image->height;
@@ -85,8 +83,7 @@ difference picture_compare(const picture *a, const picture *b) {
     }
     result.close_share = (double)close_count / (double)pixel_count(a);
     result.mean_error = (double)sum / (3.0 * (double)pixel_count(a));
-    result.agree =
-        result.close_share >= LEAST_CLOSE_SHARE && result.mean_error <= LARGEST_MEAN_ERROR;
+    result.agree = pictures_agree(result.close_share, result.mean_error);
     return result;
 }
 

@@ -25,11 +25,18 @@ status picture_save(const picture *image, const char *path);
 /* A PNG file's bytes, released with free(); or null if memory ran out. */
 uint8_t *picture_encode(const picture *image, size_t *size);
 
+enum {
+    CLOSE_ERROR = 2 /* 255ths */
+};
+
+/* At least 99.5% of pixels are close, and the mean error is at most 0.25. */
+bool pictures_agree(double close_share, double mean_error);
+
 typedef struct difference {
     double close_share; /* of pixels within 2/255 in every channel */
     double mean_error;  /* over all channels, in 255ths */
     uint32_t max_error;
-    bool agree; /* at least 99.5% are close, and the mean error is at most 0.25 */
+    bool agree;
 } difference;
 
 /* Pictures of different sizes differ wholly. */

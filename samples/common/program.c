@@ -21,6 +21,16 @@ status fail(status result, const char *format, ...) {
     return result;
 }
 
+status status_of(rhi_result result) {
+    switch (result) {
+    case RHI_ERROR_UNKNOWN_BACKEND:
+    case RHI_ERROR_INVALID_ARGUMENT:
+    case RHI_ERROR_BAD_DATA:
+    case RHI_ERROR_IO: return STATUS_BAD_INPUT;
+    default: return result < 0 ? STATUS_UNAVAILABLE : STATUS_OK;
+    }
+}
+
 status fail_to_write(const char *path) {
     return fail(STATUS_BAD_INPUT, "%s: cannot write it: %s", path, strerror(errno));
 }

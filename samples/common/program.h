@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdio.h>
 
+#include <rhi/rhi.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -42,6 +44,9 @@ typedef enum status {
 
 /* Prints one line to stderr and returns `result`. */
 PRINTF_LIKE(2) status fail(status result, const char *format, ...);
+
+/* For a result of the RHI, which has already said what was wrong. */
+status status_of(rhi_result result);
 
 /* main's arguments as UTF-8. They last as long as the program. */
 char **utf8_arguments(int count, char **arguments);

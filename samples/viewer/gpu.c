@@ -3,16 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-status status_of(rhi_result result) {
-    switch (result) {
-    case RHI_ERROR_UNKNOWN_BACKEND:
-    case RHI_ERROR_INVALID_ARGUMENT:
-    case RHI_ERROR_BAD_DATA:
-    case RHI_ERROR_IO: return STATUS_BAD_INPUT;
-    default: return result < 0 ? STATUS_UNAVAILABLE : STATUS_OK;
-    }
-}
-
 static void print_message(void *user, const rhi_message *message) {
     gpu *opened = user;
     if (message->severity == RHI_SEVERITY_INFO)

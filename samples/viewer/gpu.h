@@ -31,9 +31,6 @@ status gpu_show(gpu *opened, ln_scene *scene);
 /* Draws the shown stage as the options ask. */
 status gpu_take_picture(gpu *opened, stage *shown, const options *given, picture *taken);
 
-/* For a result of the RHI, which has already said what was wrong. */
-status status_of(rhi_result result);
-
 /* Loads the scene and opens the device, runs `work` with both, and closes them. */
 status run_on_gpu(const options *given, status (*work)(gpu *, stage *, const options *));
 

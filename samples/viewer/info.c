@@ -113,7 +113,7 @@ status command_info(const options *given) {
     TRY(stage_load(&loaded, given));
     ln_draw_desc draw;
     status result = stage_direct(&loaded, given, &draw);
-    ln_bounds bounds = loaded.playing.id ? ln_scene_bounds(loaded.scene) : loaded.bounds;
+    ln_bounds bounds = ln_scene_exact_bounds(loaded.scene);
     cJSON *json = result == STATUS_OK ? describe(&loaded, bounds) : NULL;
     stage_destroy(&loaded);
     TRY(result);

@@ -1,0 +1,275 @@
+/* Writes the file. Calls are written once they have succeeded, under the device's lock. */
+#include <errno.h>
+#include <string.h>
+
+#include "../device.h"
+
+enum {
+    COMPARED_BYTES = 256
+};
+
+/* An upload buffer's bytes as the file last gave them. */
+typedef struct mapped_copy mapped_copy;
+struct mapped_copy {
+    const rhi_buffer_object *buffer;
+    mapped_copy *next;
+    uint8_t bytes[];
+};
+
+struct rhi_capture {
+    rhi_calls calls;
+    FILE *file;
+    const char *path, *draft_path;
+    uint64_t checksum;
+    int error; /* errno of the first failure */
+    uint32_t object_count;
+    mapped_copy *copies;
+    rhi_byte_buffer scratch;
+};
+
+static void write_bytes(rhi_capture *capture, const void *data, size_t size, bool are_whole) {
+    if (!capture->error && !are_whole)
+        capture->error = ENOMEM;
+    if (capture->error || !size)
+        return;
+    capture->checksum = rhi_hash(capture->checksum, data, size);
+    if (fwrite(data, 1, size, capture->file) != size)
+        capture->error = errno;
+}
+
+static void write_call(rhi_device *device, const rhi_call *call) {
+    rhi_byte_buffer *scratch = &device->capture->scratch;
+    scratch->size = 0;
+    rhi_capture_encode(scratch, device, call);
+    write_bytes(device->capture, scratch->data, scratch->size, !scratch->failed);
+}
+
+static rhi_result record(rhi_device *device, const rhi_call *call) {
+    rhi_mutex_lock(&device->lock);
+    write_call(device, call);
+    rhi_mutex_unlock(&device->lock);
+    return RHI_OK;
+}
+
+static rhi_result record_creation(rhi_device *device, rhi_kind kind, uint32_t id, rhi_call *call) {
+    rhi_mutex_lock(&device->lock);
+    rhi_object *object = rhi_object_find(device, kind, id);
+    object->capture_number = call->object = ++device->capture->object_count;
+    write_call(device, call);
+    rhi_mutex_unlock(&device->lock);
+    return RHI_OK;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): definitions, not expressions */
+#define DEFINE_CREATE(object, type, KIND, CALL)                                                  \
+    static rhi_result capture_##object##_create(rhi_device *device,                              \
+                                                const rhi_##object##_desc *desc, type *handle) { \
+        RHI_TRY(rhi_core_##object##_create(device, desc, handle));                               \
+        return record_creation(device, RHI_KIND_##KIND, handle->id,                              \
+                               &(rhi_call){RHI_CALL_##CALL##_CREATE, .as.object = *desc});       \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+DEFINE_CREATE(texture, rhi_texture, TEXTURE, TEXTURE)
+DEFINE_CREATE(sampler, rhi_sampler, SAMPLER, SAMPLER)
+DEFINE_CREATE(shader, rhi_shader, SHADER, SHADER)
+DEFINE_CREATE(bind_group, rhi_bind_group, BIND_GROUP, BIND_GROUP)
+DEFINE_CREATE(graphics_pipeline, rhi_pipeline, PIPELINE, GRAPHICS_PIPELINE)
+DEFINE_CREATE(compute_pipeline, rhi_pipeline, PIPELINE, COMPUTE_PIPELINE)
+DEFINE_CREATE(query_pool, rhi_query_pool, QUERY_POOL, QUERY_POOL)
+
+static rhi_result capture_buffer_create(rhi_device *device, const rhi_buffer_desc *desc,
+                                        rhi_buffer *handle) {
+    RHI_TRY(rhi_core_buffer_create(device, desc, handle));
+    const rhi_buffer_object *buffer = rhi_object_find(device, RHI_KIND_BUFFER, handle->id);
+    rhi_call call = {RHI_CALL_BUFFER_CREATE, .as.buffer = buffer->desc};
+    if (desc->memory != RHI_MEMORY_UPLOAD) {
+        call.as.buffer.data = desc->data;
+        return record_creation(device, RHI_KIND_BUFFER, handle->id, &call);
+    }
+    /* It starts as zeros in the file, and whatever differs is written before each submission. */
+    record_creation(device, RHI_KIND_BUFFER, handle->id, &call);
+    mapped_copy *copy = rhi_allocate(&device->context, sizeof *copy + (size_t)buffer->desc.size);
+    rhi_mutex_lock(&device->lock);
+    if (copy) {
+        *copy = (mapped_copy){buffer, device->capture->copies};
+        device->capture->copies = copy;
+    } else {
+        device->capture->error = ENOMEM;
+    }
+    rhi_mutex_unlock(&device->lock);
+    return RHI_OK;
+}
+
+static void write_changes(rhi_device *device, mapped_copy *copy) {
+    const uint8_t *mapping = copy->buffer->mapping;
+    size_t size = (size_t)copy->buffer->desc.size;
+    for (size_t start = 0, end; start < size; start = end + COMPARED_BYTES) {
+        for (end = start; end < size; end += COMPARED_BYTES)
+            if (memcmp(copy->bytes + end, mapping + end, RHI_MIN(size - end, COMPARED_BYTES)) == 0)
+                break;
+        rhi_bytes changed = {copy->bytes + start, RHI_MIN(end, size) - start};
+        if (!changed.size)
+            continue;
+        memcpy(copy->bytes + start, mapping + start, changed.size);
+        write_call(device,
+                   &(rhi_call){RHI_CALL_BUFFER_WRITE, copy->buffer->resource.base.capture_number,
+                               .as.buffer_data = {.offset = start, .data = changed}});
+    }
+}
+
+void rhi_capture_submission(rhi_device *device, const rhi_submission *submission) {
+    if (!submission->lists)
+        return;
+    for (mapped_copy *copy = device->capture->copies; copy; copy = copy->next)
+        write_changes(device, copy);
+    for (const rhi_list *list = submission->lists; list; list = list->next) {
+        write_call(device, &(rhi_call){RHI_CALL_LIST_BEGIN, .as.list = {list->label, list->queue}});
+        write_bytes(device->capture, list->captured.data, list->captured.size,
+                    !list->captured.failed);
+    }
+    write_call(device, &(rhi_call){.type = RHI_CALL_SUBMIT});
+}
+
+void rhi_capture_release(rhi_device *device, const rhi_object *object) {
+    write_call(device, &(rhi_call){RHI_CALL_DESTROY, .object = object->capture_number});
+    for (mapped_copy **link = &device->capture->copies; *link; link = &(*link)->next) {
+        mapped_copy *copy = *link;
+        if (&copy->buffer->resource.base == object) {
+            *link = copy->next;
+            rhi_free(&device->context, copy);
+            return;
+        }
+    }
+}
+
+static rhi_result capture_buffer_upload(rhi_device *device, rhi_buffer buffer, uint64_t offset,
+                                        rhi_bytes data) {
+    RHI_TRY(rhi_core_buffer_upload(device, buffer, offset, data));
+    const rhi_object *object = rhi_object_find(device, RHI_KIND_BUFFER, buffer.id);
+    return record(device, &(rhi_call){RHI_CALL_BUFFER_UPLOAD, object->capture_number,
+                                      .as.buffer_data = {buffer, offset, data}});
+}
+
+static rhi_result capture_texture_upload(rhi_device *device, const rhi_texture_upload_desc *desc) {
+    RHI_TRY(rhi_core_texture_upload(device, desc));
+    return record(device, &(rhi_call){RHI_CALL_TEXTURE_UPLOAD, .as.texture_upload = *desc});
+}
+
+static rhi_result capture_texture_read(rhi_device *device, const rhi_texture_region *region,
+                                       rhi_state state, void *data, size_t size) {
+    RHI_TRY(rhi_core_texture_read(device, region, state, data, size));
+    return record(device, &(rhi_call){RHI_CALL_TEXTURE_READ,
+                                      .as.texture_upload = {*region, .before = state}});
+}
+
+static rhi_result capture_swapchain_acquire(rhi_device *device, rhi_swapchain swapchain,
+                                            rhi_frame *frame) {
+    rhi_result result = rhi_core_swapchain_acquire(device, swapchain, frame);
+    if (result != RHI_OK)
+        return result;
+    rhi_call call = {RHI_CALL_ACQUIRE, .as.texture = *rhi_texture_get_desc(device, frame->texture)};
+    return record_creation(device, RHI_KIND_TEXTURE, frame->texture.id, &call);
+}
+
+static rhi_result capture_swapchain_present(rhi_device *device, rhi_swapchain swapchain) {
+    RHI_TRY(rhi_core_swapchain_present(device, swapchain));
+    const rhi_swapchain_object *presenter =
+        rhi_object_find(device, RHI_KIND_SWAPCHAIN, swapchain.id);
+    for (uint32_t i = 0; i < presenter->info.image_count; i++) {
+        rhi_object *image = rhi_object_find(device, RHI_KIND_TEXTURE, presenter->images[i].id);
+        if (image->capture_number)
+            record(device, &(rhi_call){RHI_CALL_PRESENT, .object = image->capture_number});
+        image->capture_number = 0;
+    }
+    return RHI_OK;
+}
+
+static rhi_result capture_list_begin(rhi_device *device, const rhi_list_desc *desc,
+                                     rhi_list **list) {
+    RHI_TRY(rhi_core_list_begin(device, desc, list));
+    (*list)->captured.size = 0;
+    return RHI_OK;
+}
+
+static void finish_file(rhi_device *device) {
+    rhi_capture *capture = device->capture;
+    write_call(device, &(rhi_call){.type = RHI_CALL_END});
+    uint8_t checksum[RHI_CAPTURE_CHECKSUM_SIZE];
+    for (size_t i = 0; i < sizeof checksum; i++)
+        checksum[i] = (uint8_t)(capture->checksum >> 8 * i);
+    write_bytes(capture, checksum, sizeof checksum, true);
+    if (fclose(capture->file) != 0 && !capture->error)
+        capture->error = errno;
+    if (capture->draft_path != capture->path) {
+        if (!capture->error && !rhi_file_replace(capture->draft_path, capture->path))
+            capture->error = errno;
+        if (capture->error)
+            rhi_file_remove(capture->draft_path);
+    }
+    if (capture->error)
+        rhi_fail(&device->context, RHI_MESSAGE_CAPTURE, "%s: cannot write the capture: %s",
+                 capture->path, strerror(capture->error));
+}
+
+static void capture_device_destroy(rhi_device *device) {
+    rhi_capture *capture = device->capture;
+    finish_file(device);
+    while (capture->copies) {
+        mapped_copy *copy = capture->copies;
+        capture->copies = copy->next;
+        rhi_free(&device->context, copy);
+    }
+    rhi_free(&device->context, capture->scratch.data);
+    rhi_free(&device->context, capture);
+    device->capture = NULL;
+    rhi_core_device_destroy(device);
+}
+
+static rhi_calls capturing_calls(void) {
+    rhi_calls calls = rhi_core_calls;
+    calls.buffer_create = capture_buffer_create;
+    calls.texture_create = capture_texture_create;
+    calls.sampler_create = capture_sampler_create;
+    calls.shader_create = capture_shader_create;
+    calls.bind_group_create = capture_bind_group_create;
+    calls.graphics_pipeline_create = capture_graphics_pipeline_create;
+    calls.compute_pipeline_create = capture_compute_pipeline_create;
+    calls.query_pool_create = capture_query_pool_create;
+    calls.buffer_upload = capture_buffer_upload;
+    calls.texture_upload = capture_texture_upload;
+    calls.texture_read = capture_texture_read;
+    calls.swapchain_acquire = capture_swapchain_acquire;
+    calls.swapchain_present = capture_swapchain_present;
+    calls.list_begin = capture_list_begin;
+    calls.device_destroy = capture_device_destroy;
+    calls.commands = &rhi_capture_commands;
+    return calls;
+}
+
+rhi_result rhi_capture_start(rhi_device *device, const char *path) {
+    size_t room = strlen(path) + sizeof ".part";
+    rhi_capture *capture = rhi_allocate(&device->context, sizeof *capture + 2 * room);
+    if (!capture)
+        return RHI_ERROR_OUT_OF_MEMORY;
+    char *names = (char *)(capture + 1);
+    snprintf(names, room, "%s", path);
+    snprintf(names + room, room, "%s.part", path);
+    /* The file appears whole or not at all; but a device or a pipe must not be replaced. */
+    *capture = (rhi_capture){.calls = capturing_calls(),
+                             .path = names,
+                             .draft_path = rhi_file_is_special(path) ? names : names + room,
+                             .checksum = RHI_HASH_SEED};
+    capture->file = rhi_file_open(capture->draft_path, "wb");
+    if (!capture->file) {
+        rhi_result result = rhi_fail(&device->context, RHI_MESSAGE_CAPTURE,
+                                     "%s: cannot write the capture: %s", path, strerror(errno));
+        rhi_free(&device->context, capture);
+        return result;
+    }
+    write_bytes(capture, RHI_CAPTURE_MAGIC, RHI_CAPTURE_MAGIC_SIZE, true);
+    /* So that the capture replays on backends that lack it. */
+    device->info.features &= ~(rhi_features)RHI_FEATURE_INDIRECT_COUNT;
+    device->capture = capture;
+    device->calls = &capture->calls;
+    return RHI_OK;
+}

@@ -1,0 +1,196 @@
+#include "stepper.h"
+
+static bool is_draw(rhi_call_type type) {
+    return type >= RHI_CALL_DRAW && type <= RHI_CALL_DRAW_INDEXED_INDIRECT;
+}
+
+static bool sets_state(rhi_call_type type) {
+    return type >= RHI_CALL_SET_PIPELINE && type <= RHI_CALL_SET_BLEND_CONSTANT;
+}
+
+static void drop_changes(stepper *self) {
+    for (uint32_t i = 0; i < self->output_count; i++) {
+        surface_destroy(&self->changes[i].before);
+        surface_destroy(&self->changes[i].after);
+    }
+    self->output_count = 0;
+}
+
+void stepper_close(stepper *self) {
+    drop_changes(self);
+    player_close(&self->player);
+}
+
+static void add_output(stepper *self, output added) {
+    if (self->output_count < MOST_OUTPUTS)
+        self->outputs[self->output_count++] = added;
+}
+
+static void add_texture(stepper *self, rhi_texture texture, uint32_t mip, uint32_t layer,
+                        rhi_state state) {
+    const rhi_texture_desc *desc = rhi_texture_get_desc(self->player.device, texture);
+    if (texture_can_be_read(desc))
+        add_output(self, (output){desc->label, {texture, mip, .layer = layer}, .state = state});
+}
+
+static void add_buffer(stepper *self, const rhi_binding *binding, uint32_t dynamic_offset) {
+    rhi_call made;
+    if (!player_find_creation(&self->player, RHI_CALL_BUFFER_CREATE, binding->buffer.id, &made))
+        return;
+    add_output(self, (output){.label = made.as.buffer.label,
+                              .buffer = binding->buffer,
+                              .offset = binding->offset + dynamic_offset,
+                              .size = binding->size ? binding->size
+                                                    : made.as.buffer.size - binding->offset});
+}
+
+static void add_writable_bindings(stepper *self, const rhi_call *bound, const rhi_call *group,
+                                  const rhi_binding_layout *layout) {
+    const uint32_t *dynamic_offset = bound->as.group.offsets;
+    for (uint32_t i = 0; i < RHI_MAX_BINDINGS; i++) {
+        const rhi_binding *binding = &group->as.bind_group.bindings[i];
+        uint32_t offset = layout[i].flags & RHI_BINDING_FLAG_DYNAMIC ? *dynamic_offset++ : 0;
+        if (layout[i].type == RHI_BINDING_WRITABLE_BUFFER)
+            add_buffer(self, binding, offset);
+        if (layout[i].type != RHI_BINDING_STORAGE_TEXTURE)
+            continue;
+        const rhi_texture_desc *desc = rhi_texture_get_desc(self->player.device, binding->texture);
+        rhi_texture_range range = binding->range;
+        if (!range.layer_count && desc)
+            range.layer_count = layout[i].texture_type == RHI_TEXTURE_2D
+                                    ? 1
+                                    : desc->layer_count - range.first_layer;
+        for (uint32_t layer = 0; layer < range.layer_count; layer++)
+            add_texture(self, binding->texture, range.first_mip, range.first_layer + layer,
+                        RHI_STATE_SHADER_WRITE);
+    }
+}
+
+static status describe_dispatch(stepper *self, size_t position) {
+    const player *played = &self->player;
+    rhi_call call, group, bound[RHI_MAX_BIND_GROUPS] = {{0}};
+    const rhi_layout *layout = NULL;
+    for (size_t at = self->state_from; at < position;) {
+        TRY(player_read(played, &at, &call));
+        if (call.type == RHI_CALL_SET_PIPELINE)
+            layout = player_layout_of(played, call.as.pipeline);
+        if (call.type == RHI_CALL_SET_BIND_GROUP &&
+            player_find_creation(played, RHI_CALL_BIND_GROUP_CREATE, call.as.group.group.id,
+                                 &group))
+            bound[group.as.bind_group.group] = call;
+    }
+    for (uint32_t i = 0; layout && i < RHI_MAX_BIND_GROUPS; i++)
+        if (bound[i].type && player_find_creation(played, RHI_CALL_BIND_GROUP_CREATE,
+                                                  bound[i].as.group.group.id, &group))
+            add_writable_bindings(self, &bound[i], &group, layout->groups[i]);
+    self->step_end = position;
+    return STATUS_OK;
+}
+
+static status describe_pass(stepper *self) {
+    const rhi_pass_desc *pass = &self->step.as.pass;
+    for (uint32_t i = 0; i < RHI_MAX_COLOR_TARGETS; i++) {
+        const rhi_color_target *color = &pass->colors[i];
+        add_texture(self, color->texture, color->mip, color->layer, RHI_STATE_COLOR_TARGET);
+        add_texture(self, color->resolve, color->resolve_mip, color->resolve_layer,
+                    RHI_STATE_COLOR_TARGET);
+    }
+    if (!pass->depth.read_only)
+        add_texture(self, pass->depth.texture, pass->depth.mip, pass->depth.layer,
+                    RHI_STATE_DEPTH_WRITE);
+    self->state_from = self->position;
+    rhi_call call;
+    do {
+        self->step_end = self->position;
+        TRY(player_read(&self->player, &self->position, &call));
+        self->draw_count += is_draw(call.type);
+    } while (call.type != RHI_CALL_END_PASS && call.type != RHI_CALL_END);
+    return STATUS_OK;
+}
+
+/* Queries and markers are left out, since they cannot span the lists that steps make. */
+static status play_between_steps(stepper *self, const rhi_call *call, size_t position) {
+    if (call->type == RHI_CALL_LIST_BEGIN)
+        self->state_from = self->position;
+    if (call->type == RHI_CALL_BEGIN_MARKER && self->marker_depth++ < MOST_MARKERS)
+        self->markers[self->marker_depth - 1] = call->as.marker;
+    if (call->type == RHI_CALL_END_MARKER && self->marker_depth)
+        self->marker_depth--;
+    if (call->type >= RHI_CALL_WRITE_TIMESTAMP || sets_state(call->type))
+        return STATUS_OK;
+    return player_play(&self->player, call, position);
+}
+
+status stepper_approach(stepper *self) {
+    if (self->step.type == RHI_CALL_BEGIN_PASS)
+        self->state_from = self->position;
+    drop_changes(self);
+    self->draw_count = 0;
+    self->pipeline = NULL;
+    self->player.all_on_graphics = true;
+    for (;;) {
+        size_t position = self->position;
+        TRY(player_read(&self->player, &self->position, &self->step));
+        rhi_call_type type = self->step.type;
+        if (type == RHI_CALL_END)
+            return STATUS_OK;
+        if (type == RHI_CALL_BEGIN_PASS || type == RHI_CALL_DISPATCH ||
+            type == RHI_CALL_DISPATCH_INDIRECT) {
+            TRY(type == RHI_CALL_BEGIN_PASS ? describe_pass(self)
+                                            : describe_dispatch(self, position));
+            break;
+        }
+        TRY(play_between_steps(self, &self->step, position));
+    }
+    TRY(player_flush(&self->player, true));
+    for (uint32_t i = 0; i < self->output_count; i++)
+        TRY(surface_read(&self->changes[i].before, self->player.device, &self->outputs[i]));
+    return STATUS_OK;
+}
+
+/* Nothing is discarded, so that a pass can be resumed and what it left can be compared. */
+static rhi_pass_desc keeping_contents(rhi_pass_desc pass, bool is_start) {
+    for (uint32_t i = 0; i < RHI_MAX_COLOR_TARGETS; i++) {
+        pass.colors[i].store = RHI_STORE_KEEP;
+        if (!is_start || pass.colors[i].load == RHI_LOAD_DISCARD)
+            pass.colors[i].load = RHI_LOAD_KEEP;
+    }
+    pass.depth.store = RHI_STORE_KEEP;
+    if (!is_start || pass.depth.load == RHI_LOAD_DISCARD)
+        pass.depth.load = RHI_LOAD_KEEP;
+    return pass;
+}
+
+status stepper_run(stepper *self, bool is_start, uint32_t first, uint32_t end) {
+    player *played = &self->player;
+    bool is_pass = self->step.type == RHI_CALL_BEGIN_PASS;
+    if (is_pass) {
+        rhi_pass_desc pass = keeping_contents(self->step.as.pass, is_start);
+        rhi_cmd_begin_pass(played->list, &pass);
+    }
+    rhi_call call;
+    rhi_pipeline pipeline = {0};
+    uint32_t draw = 0;
+    for (size_t at = self->state_from; at < self->step_end && (!is_pass || draw < end);) {
+        TRY(player_read(played, &at, &call));
+        if (sets_state(call.type) || (is_draw(call.type) && draw++ >= first))
+            record_command(played->list, &call);
+        if (call.type == RHI_CALL_SET_PIPELINE)
+            pipeline = call.as.pipeline;
+    }
+    if (is_pass)
+        rhi_cmd_end_pass(played->list);
+    else
+        record_command(played->list, &self->step);
+    TRY(player_flush(played, true));
+
+    if (player_find_creation(played, RHI_CALL_GRAPHICS_PIPELINE_CREATE, pipeline.id, &call))
+        self->pipeline = call.as.graphics_pipeline.label;
+    else if (player_find_creation(played, RHI_CALL_COMPUTE_PIPELINE_CREATE, pipeline.id, &call))
+        self->pipeline = call.as.compute_pipeline.label;
+    for (uint32_t i = 0; i < self->output_count; i++) {
+        surface_destroy(&self->changes[i].after);
+        TRY(surface_read(&self->changes[i].after, played->device, &self->outputs[i]));
+    }
+    return STATUS_OK;
+}

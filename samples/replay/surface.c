@@ -1,0 +1,176 @@
+#include "surface.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    WORDS_IN_A_ROW = 256
+};
+
+bool texture_can_be_read(const rhi_texture_desc *desc) {
+    return desc && desc->sample_count == 1 && !rhi_format_has_stencil(desc->format) &&
+           rhi_format_describe(desc->format)->block_edge == 1;
+}
+
+static size_t texel_size(const surface *read) {
+    return read->format ? rhi_format_describe(read->format)->block_bytes : sizeof(uint32_t);
+}
+
+static rhi_result move_buffer(rhi_device *device, rhi_buffer buffer, rhi_state from, rhi_state to) {
+    rhi_list *list;
+    rhi_result result = rhi_list_begin(device, NULL, &list);
+    if (result < 0)
+        return result;
+    rhi_cmd_buffer_barrier(list, buffer, from, to);
+    return rhi_list_submit(list);
+}
+
+static rhi_result read_buffer(surface *read, rhi_device *device, const output *from) {
+    rhi_result result = move_buffer(device, from->buffer, RHI_STATE_SHADER_WRITE, RHI_STATE_COMMON);
+    if (result >= 0)
+        result =
+            rhi_buffer_read(device, from->buffer, from->offset, read->bytes, (size_t)from->size);
+    if (result >= 0)
+        result = move_buffer(device, from->buffer, RHI_STATE_COMMON, RHI_STATE_SHADER_WRITE);
+    return result;
+}
+
+static uint32_t extent_read(uint32_t asked, uint32_t start, uint32_t whole, uint32_t mip) {
+    uint32_t all = rhi_mip_extent(whole, mip), rest = start < all ? all - start : 1;
+    return asked && asked < rest ? asked : rest;
+}
+
+status surface_read(surface *read, rhi_device *device, const output *from) {
+    const rhi_texture_region *region = &from->region;
+    const rhi_texture_desc *desc = rhi_texture_get_desc(device, region->texture);
+    uint64_t row_size = WORDS_IN_A_ROW * sizeof(uint32_t);
+    *read = (surface){.width = WORDS_IN_A_ROW,
+                      .height = (uint32_t)((from->size + row_size - 1) / row_size)};
+    if (desc) {
+        read->format = desc->format;
+        read->width = extent_read(region->width, region->x, desc->width, region->mip);
+        read->height = extent_read(region->height, region->y, desc->height, region->mip) *
+                       extent_read(region->depth, region->z, desc->depth, region->mip);
+    }
+    size_t size = (size_t)read->width * read->height * texel_size(read);
+    read->bytes = calloc(size + 1, 1);
+    if (!read->bytes)
+        return fail(STATUS_BAD_INPUT, "out of memory");
+    return status_of(desc ? rhi_texture_read(device, region, from->state, read->bytes, size)
+                          : read_buffer(read, device, from));
+}
+
+void surface_destroy(surface *read) {
+    free(read->bytes);
+    *read = (surface){0};
+}
+
+/* Five bits of exponent above `mantissa_bits`, as in halves and in RG11B10. */
+static double small_float(uint32_t bits, int mantissa_bits) {
+    uint32_t mantissa = bits & ((1U << mantissa_bits) - 1);
+    int exponent = (int)(bits >> mantissa_bits & 31);
+    return exponent ? ldexp(mantissa + (1U << mantissa_bits), exponent - 15 - mantissa_bits)
+                    : ldexp(mantissa, -14 - mantissa_bits);
+}
+
+static double as_float(uint32_t bits) {
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static double channel_value(const surface *read, size_t texel, uint32_t channel) {
+    const rhi_format_info *info = rhi_format_describe(read->format);
+    const uint8_t *bytes = read->bytes + texel * info->block_bytes;
+    bool is_packed =
+        read->format == RHI_FORMAT_RGB10A2_UNORM || read->format == RHI_FORMAT_RG11B10_FLOAT;
+    if (rhi_format_without_srgb(read->format) == RHI_FORMAT_BGRA8_UNORM && channel < 3)
+        channel = 2 - channel;
+    uint32_t size = is_packed ? 4 : info->block_bytes / info->channels, bits = 0;
+    memcpy(&bits, bytes + (is_packed ? 0 : channel * size), size);
+    if (read->format == RHI_FORMAT_RGB10A2_UNORM)
+        return (bits >> 10 * channel & 1023) / (channel < 3 ? 1023.0 : 3.0);
+    if (is_packed)
+        return small_float(bits >> 11 * channel, channel < 2 ? 6 : 5);
+
+    double values = ldexp(1, 8 * (int)size), with_sign = bits < values / 2 ? bits : bits - values;
+    switch (info->numeric) {
+    case RHI_NUMERIC_UINT: return bits;
+    case RHI_NUMERIC_SINT: return with_sign;
+    case RHI_NUMERIC_SNORM: return with_sign / (values / 2 - 1);
+    case RHI_NUMERIC_FLOAT:
+        return size == 4 ? as_float(bits) : copysign(small_float(bits, 10), with_sign);
+    default: return size == 4 ? as_float(bits) : bits / (values - 1);
+    }
+}
+
+status surface_to_picture(const surface *read, picture *shown) {
+    TRY(picture_create(shown, read->width, read->height));
+    const rhi_format_info *info = rhi_format_describe(read->format);
+    bool is_integer = info->numeric == RHI_NUMERIC_UINT || info->numeric == RHI_NUMERIC_SINT;
+    size_t count = (size_t)read->width * read->height;
+    if (!read->format)
+        memcpy(shown->pixels, read->bytes, 4 * count);
+    for (size_t texel = 0; read->format && texel < count; texel++) {
+        for (uint32_t channel = 0; channel < 3; channel++) {
+            uint32_t source = info->channels == 1 ? 0 : channel;
+            double value = source < info->channels ? channel_value(read, texel, source) : 0;
+            shown->pixels[4 * texel + channel] =
+                (uint8_t)lround(fmin(fmax(is_integer ? value : value * 255, 0), 255));
+        }
+    }
+    return STATUS_OK;
+}
+
+/* In 255ths of the larger of 1 and the values, and at most 255. */
+static double value_error(double a, double b) {
+    if (a == b || (isnan(a) && isnan(b)))
+        return 0;
+    return fmin(255 * fabs(a - b) / fmax(1, fmax(fabs(a), fabs(b))), 255);
+}
+
+/* A word might be a float or an integer; as floats, small integers are subnormal. */
+static double word_error(const surface *a, const surface *b, size_t index) {
+    uint32_t words[2];
+    memcpy(&words[0], a->bytes + 4 * index, 4);
+    memcpy(&words[1], b->bytes + 4 * index, 4);
+    for (int i = 0; i < 2; i++)
+        if (words[i] << 1 && words[i] << 1 >> 24 == 0)
+            return words[0] == words[1] ? 0 : 255;
+    return value_error(as_float(words[0]), as_float(words[1]));
+}
+
+static bool was_changed(const change *step, size_t texel) {
+    size_t size = texel_size(&step->after);
+    return memcmp(step->before.bytes + texel * size, step->after.bytes + texel * size, size) != 0;
+}
+
+parting changes_compare(const change *a, const change *b) {
+    const rhi_format_info *info = rhi_format_describe(a->after.format);
+    bool is_integer = info->numeric == RHI_NUMERIC_UINT || info->numeric == RHI_NUMERIC_SINT;
+    bool is_buffer = !a->after.format;
+    uint32_t channels = is_buffer ? 1 : info->channels;
+    size_t count = (size_t)a->after.width * a->after.height, written = 0;
+    parting found = {0};
+    double error_sum = 0;
+    for (size_t texel = 0; texel < count; texel++) {
+        if (!was_changed(a, texel) && !was_changed(b, texel))
+            continue;
+        double largest = 0;
+        for (uint32_t channel = 0; channel < channels; channel++) {
+            double error = is_buffer ? word_error(&a->after, &b->after, texel)
+                                     : value_error(channel_value(&a->after, texel, channel),
+                                                   channel_value(&b->after, texel, channel));
+            error = is_integer && error > 0 ? 255 : error;
+            largest = fmax(largest, error);
+            error_sum += error / channels;
+        }
+        written++;
+        found.far_count += largest > CLOSE_ERROR + 0.01;
+    }
+    found.total = is_buffer ? written : count;
+    found.agree = !written || pictures_agree(1 - (double)found.far_count / (double)found.total,
+                                             error_sum / (double)found.total);
+    return found;
+}

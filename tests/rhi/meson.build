@@ -1,0 +1,36 @@
+rhi_rig_dep = declare_dependency(
+  link_with: static_library(
+    'rhi-rig',
+    'rig.c',
+    embed_shader.process('draw.glsl', 'fill.glsl'),
+    dependencies: [cmocka_dep, rhi_dep],
+  ),
+  dependencies: [cmocka_dep, rhi_internals_dep],
+)
+
+test(
+  'messages',
+  executable(
+    'test_messages',
+    'test_messages.c',
+    'command_mistakes.c',
+    'object_mistakes.c',
+    'state_mistakes.c',
+    dependencies: rhi_rig_dep,
+  ),
+  suite: 'rhi',
+  timeout: 120,
+)
+test(
+  'structures',
+  executable('test_structures', 'test_structures.c', dependencies: rhi_rig_dep),
+  suite: 'rhi',
+  timeout: 120,
+)
+
+test_uploads = executable('test_uploads', 'test_uploads.c', dependencies: rhi_rig_dep)
+foreach backend : backend_names
+  if backend != 'null'
+    test('uploads on ' + backend, test_uploads, args: backend, suite: 'rhi', timeout: 300)
+  endif
+endforeach

@@ -1,0 +1,226 @@
+/* Mistakes with devices and objects, and right uses that look like them. */
+#include "mistakes.h"
+
+static rhi_result load_an_absent_driver(const rhi_host *host, const rhi_be_device_desc *desc,
+                                        rhi_be_device_info *info, rhi_be_device **device) {
+    (void)desc, (void)info, (void)device;
+    assert_null(host->library_open(host, "libno-such-driver.so"));
+    return RHI_ERROR_UNAVAILABLE;
+}
+
+static rhi_result complain(const rhi_host *host, const rhi_be_device_desc *desc,
+                           rhi_be_device_info *info, rhi_be_device **device) {
+    host->report(host, RHI_SEVERITY_WARNING, RHI_MESSAGE_NATIVE_VALIDATION, "%d layers complain",
+                 3);
+    return rhi_null_backend()->device_create(host, desc, info, device);
+}
+
+static rhi_result lose_the_device(rhi_be_device *device, const rhi_be_submit_desc *desc) {
+    (void)device, (void)desc;
+    return RHI_ERROR_DEVICE_LOST;
+}
+
+static void an_unknown_backend(rig *r) {
+    rhi_device *other;
+    rhi_device_create(&(rhi_device_desc){.backend = "glide", .messages = sink_into(&r->inbox)},
+                      &other);
+    rhi_device_destroy(other);
+}
+
+static void a_table_from_the_future(rig *r) {
+    rhi_device *other;
+    rhi_device_create(
+        &(rhi_device_desc){.backend_table =
+                               &(rhi_backend){.version = 99, .size = sizeof(rhi_backend)},
+                           .messages = sink_into(&r->inbox)},
+        &other);
+    rhi_device_destroy(other);
+}
+
+static void a_table_with_a_hole(rig *r) {
+    rhi_backend table = *rhi_null_backend();
+    table.cmd_dispatch = NULL;
+    rhi_device *other;
+    rhi_device_create(&(rhi_device_desc){.backend_table = &table, .messages = sink_into(&r->inbox)},
+                      &other);
+    rhi_device_destroy(other);
+}
+
+static void a_table_that_ends_early(rig *r) {
+    rhi_backend table = *rhi_null_backend();
+    table.size = offsetof(rhi_backend, query_pool_create);
+    rhi_device *other;
+    OK(rhi_device_create(
+        &(rhi_device_desc){.backend_table = &table, .messages = sink_into(&r->inbox)}, &other));
+    assert_false(rhi_device_get_info(other)->features &
+                 (RHI_FEATURE_PRESENT | RHI_FEATURE_TIMESTAMPS));
+    rhi_device_destroy(other);
+}
+
+static void a_missing_driver(rig *r) {
+    rhi_backend table = *rhi_null_backend();
+    table.device_create = load_an_absent_driver;
+    rhi_device *other;
+    rhi_device_create(&(rhi_device_desc){.backend_table = &table, .messages = sink_into(&r->inbox)},
+                      &other);
+    rhi_device_destroy(other);
+}
+
+static void a_complaint_from_the_driver(rig *r) {
+    rhi_backend table = *rhi_null_backend();
+    table.device_create = complain;
+    rhi_device *other;
+    rhi_device_create(&(rhi_device_desc){.backend_table = &table, .messages = sink_into(&r->inbox)},
+                      &other);
+    rhi_device_destroy(other);
+}
+
+static void a_lost_device(rig *r) {
+    rhi_backend table = *rhi_null_backend();
+    table.queue_submit = lose_the_device;
+    rhi_device *other;
+    OK(rhi_device_create(
+        &(rhi_device_desc){"doomed", .backend_table = &table, .messages = sink_into(&r->inbox)},
+        &other));
+    for (int i = 0; i < 2; i++)
+        assert_int_equal(rhi_submit(other, &(rhi_submit_desc){0}), RHI_ERROR_DEVICE_LOST);
+    rhi_device_destroy(other);
+}
+
+static void an_adapter_that_is_not_there(rig *r) {
+    rhi_device *other;
+    rhi_device_create(
+        &(rhi_device_desc){.backend = "null", .adapter = 7, .messages = sink_into(&r->inbox)},
+        &other);
+    rhi_device_destroy(other);
+}
+
+static void a_stale_pipeline_cache(rig *r) {
+    rhi_device *other;
+    rhi_device_create(&(rhi_device_desc){.backend = "null",
+                                         .pipeline_cache = {"not a cache of this device", 26},
+                                         .messages = sink_into(&r->inbox)},
+                      &other);
+    rhi_device_destroy(other);
+}
+
+static void a_capture_that_cannot_be_written(rig *r) {
+    rhi_device *other;
+    rhi_device_create(&(rhi_device_desc){.backend = "null",
+                                         .capture_path = "/no/such/folder/frame.capture",
+                                         .messages = sink_into(&r->inbox)},
+                      &other);
+    rhi_device_destroy(other);
+}
+
+static void a_buffer_larger_than_any_heap(rig *r) {
+    rhi_buffer buffer;
+    rhi_buffer_create(r->device, &(rhi_buffer_desc){"vast", .size = UINT64_MAX}, &buffer);
+}
+
+static void blocks_off_the_grid(rig *r) {
+    rhi_texture texture;
+    rhi_texture_create(
+        r->device,
+        &(rhi_texture_desc){"odd", .format = RHI_FORMAT_BC1_UNORM, .width = 250, .height = 250},
+        &texture);
+}
+
+static void a_heap_destroyed_too_soon(rig *r) {
+    rhi_buffer pair[2];
+    rhi_heap heap = rig_create_aliases(r, pair);
+    rhi_heap_destroy(r->device, heap);
+    rhi_buffer_destroy(r->device, pair[0]);
+    rhi_buffer_destroy(r->device, pair[1]);
+    rhi_heap_destroy(r->device, heap);
+}
+
+static void a_compressed_target(rig *r) {
+    rhi_texture texture;
+    rhi_texture_create(r->device,
+                       &(rhi_texture_desc){"odd", .format = RHI_FORMAT_BC1_UNORM, .width = 4,
+                                           .height = 4, .usage = RHI_TEXTURE_TARGET},
+                       &texture);
+}
+
+static void a_texture_that_only_this_device_allows(rig *r) {
+    rhi_texture texture;
+    rhi_texture_create(r->device,
+                       &(rhi_texture_desc){"odd", .width = RHI_MAX_TEXTURE_EXTENT + 1, .height = 1},
+                       &texture);
+}
+
+static void text_as_a_shader(rig *r) {
+    rhi_shader shader;
+    rhi_shader_create(r->device, &(rhi_shader_desc){"odd", {"void main() {}", 14}}, &shader);
+}
+
+static void a_texture_without_its_sampler(rig *r) {
+    rhi_bind_group group;
+    rhi_bind_group_create(
+        r->device, &(rhi_bind_group_desc){"odd", r->draw_shader, 1, {{.texture = r->picture}}},
+        &group);
+}
+
+static void a_binding_that_the_shader_lacks(rig *r) {
+    rhi_bind_group group;
+    rhi_bind_group_create(
+        r->device,
+        &(rhi_bind_group_desc){
+            "odd", r->fill_shader, 0, {{.buffer = r->words}, {.buffer = r->words}}},
+        &group);
+}
+
+static void a_shadow_sampler_for_colour(rig *r) {
+    rhi_sampler shadow;
+    OK(rhi_sampler_create(r->device, &(rhi_sampler_desc){.compare = RHI_COMPARE_LESS}, &shadow));
+    rhi_bind_group group;
+    rhi_bind_group_create(
+        r->device,
+        &(rhi_bind_group_desc){
+            "odd", r->draw_shader, 1, {{.texture = r->picture, .sampler = shadow}}},
+        &group);
+    rhi_sampler_destroy(r->device, shadow);
+}
+
+static void integer_vertices_for_a_float_input(rig *r) {
+    rhi_graphics_pipeline_desc desc = rig_pipeline_desc(r);
+    desc.attributes[0].format = RHI_FORMAT_RG32_UINT;
+    rhi_pipeline pipeline;
+    rhi_graphics_pipeline_create(r->device, &desc, &pipeline);
+}
+
+static void a_forgotten_sampler(rig *r) {
+    rhi_sampler sampler;
+    OK(rhi_sampler_create(r->device, &(rhi_sampler_desc){.label = "lost"}, &sampler));
+}
+
+static void a_forgotten_list(rig *r) {
+    r->list = NULL;
+}
+
+const mistake object_mistakes[] = {
+    MISTAKE(an_unknown_backend, BACKEND_UNKNOWN, "glide"),
+    MISTAKE(a_table_from_the_future, BACKEND_INCOMPATIBLE, "version 99"),
+    MISTAKE(a_table_with_a_hole, BACKEND_INCOMPATIBLE, "cmd_dispatch"),
+    MISTAKE(a_table_that_ends_early, NONE, ""),
+    MISTAKE(a_missing_driver, BACKEND, "null: cannot load its driver"),
+    MISTAKE(a_complaint_from_the_driver, NATIVE_VALIDATION, "null: 3 layers complain"),
+    MISTAKE(a_lost_device, DEVICE_LOST, "doomed"),
+    MISTAKE(an_adapter_that_is_not_there, ADAPTER_MISSING, "adapter 7"),
+    MISTAKE(a_stale_pipeline_cache, PIPELINE_CACHE_IGNORED, "save a new one"),
+    MISTAKE(a_capture_that_cannot_be_written, CAPTURE, "/no/such/folder"),
+    MISTAKE(a_buffer_larger_than_any_heap, OUT_OF_MEMORY, "vast"),
+    MISTAKE(blocks_off_the_grid, BAD_DESC, "multiples of 4"),
+    MISTAKE(a_heap_destroyed_too_soon, BAD_DESC, "still placed"),
+    MISTAKE(a_compressed_target, UNSUPPORTED, "BC1_UNORM"),
+    MISTAKE(a_texture_that_only_this_device_allows, PORTABLE_LIMIT, "odd"),
+    MISTAKE(text_as_a_shader, BAD_SHADER_PACKAGE, "odd"),
+    MISTAKE(a_texture_without_its_sampler, BINDING_MISSING, "picture"),
+    MISTAKE(a_binding_that_the_shader_lacks, BINDING_MISMATCH, "binding 1"),
+    MISTAKE(a_shadow_sampler_for_colour, BINDING_MISMATCH, "compare"),
+    MISTAKE(integer_vertices_for_a_float_input, PIPELINE_MISMATCH, "attribute 0"),
+    MISTAKE(a_forgotten_sampler, LEAK, "sampler \"lost\""),
+    MISTAKE(a_forgotten_list, LEAK, "list \"work\""),
+    {0},
+};

@@ -1,0 +1,243 @@
+/* Mistakes with states, queues and fences, and right uses that look like them. */
+#include "mistakes.h"
+
+static void sampling_a_texture_that_is_being_copied_to(rig *r) {
+    rhi_cmd_texture_barrier(r->list, r->picture, RHI_STATE_SHADER_READ, RHI_STATE_COPY_DEST);
+    rig_prepare_draw(r);
+    rhi_cmd_draw(r->list, 3, 1, 0, 0);
+    rhi_cmd_end_pass(r->list);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+}
+
+static void one_mip_left_in_another_state(rig *r) {
+    rhi_cmd_barriers(r->list,
+                     &(rhi_barrier){.texture = r->picture,
+                                    .range.first_mip = 1,
+                                    .before = RHI_STATE_SHADER_READ,
+                                    .after = RHI_STATE_COPY_DEST},
+                     1);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+    rig_prepare_draw(r);
+    rhi_cmd_draw(r->list, 3, 1, 0, 0);
+    rhi_cmd_end_pass(r->list);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+}
+
+static void writing_a_buffer_at_rest(rig *r) {
+    rig_dispatch(r);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+}
+
+static void presenting_without_a_barrier(rig *r) {
+    rhi_frame frame;
+    OK(rhi_swapchain_acquire(r->device, r->swapchain, &frame));
+    rhi_swapchain_present(r->device, r->swapchain);
+}
+
+static void a_barrier_from_the_wrong_state(rig *r) {
+    rhi_cmd_texture_barrier(r->list, r->picture, RHI_STATE_COPY_DEST, RHI_STATE_SHADER_READ);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+}
+
+static void undefined_used_as_a_discard(rig *r) {
+    rhi_cmd_texture_barrier(r->list, r->target, RHI_STATE_UNDEFINED, RHI_STATE_COLOR_TARGET);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+}
+
+static void uploading_to_a_buffer_that_is_not_at_rest(rig *r) {
+    rhi_cmd_buffer_barrier(r->list, r->words, RHI_STATE_COMMON, RHI_STATE_SHADER_WRITE);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+    rhi_buffer_upload(r->device, r->words, 0, (rhi_bytes){"data", 4});
+}
+
+static void a_state_that_the_usage_rules_out(rig *r) {
+    rhi_cmd_texture_barrier(r->list, r->picture, RHI_STATE_SHADER_READ, RHI_STATE_SHADER_WRITE);
+}
+
+static void a_write_state_combined_with_another(rig *r) {
+    rhi_cmd_buffer_barrier(r->list, r->words, RHI_STATE_COMMON,
+                           RHI_STATE_SHADER_WRITE | RHI_STATE_SHADER_READ);
+}
+
+static void two_dispatches_with_no_barrier(rig *r) {
+    rhi_cmd_buffer_barrier(r->list, r->words, RHI_STATE_COMMON, RHI_STATE_SHADER_WRITE);
+    rig_dispatch(r);
+    rig_dispatch(r);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+}
+
+static void a_submission_taken_for_a_barrier(rig *r) {
+    rig_begin_pass(r);
+    rhi_cmd_end_pass(r->list);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+    rig_begin_pass(r);
+    rhi_cmd_end_pass(r->list);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+}
+
+static void overlapping_copies(rig *r) {
+    rhi_cmd_copy_buffer(r->list, r->results, 0, r->geometry, 0, 16);
+    rhi_cmd_copy_buffer(r->list, r->results, 8, r->geometry, 0, 16);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+}
+
+static void copies_side_by_side(rig *r) {
+    rhi_cmd_copy_buffer(r->list, r->results, 0, r->geometry, 0, 16);
+    rhi_cmd_copy_buffer(r->list, r->results, 16, r->geometry, 0, 16);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+}
+
+static void a_readback_reused_after_a_wait(rig *r) {
+    rhi_cmd_copy_buffer(r->list, r->results, 0, r->geometry, 0, 16);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+    OK(rhi_submit(r->device, &(rhi_submit_desc){.signals = {{r->fence, 1}}}));
+    OK(rhi_fence_wait(r->device, r->fence, 1, RHI_WAIT_FOREVER));
+    rhi_cmd_copy_buffer(r->list, r->results, 0, r->geometry, 0, 16);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+}
+
+static void two_queues_with_no_fence(rig *r) {
+    rhi_cmd_buffer_barrier(r->list, r->words, RHI_STATE_COMMON, RHI_STATE_SHADER_WRITE);
+    rig_submit(r, RHI_QUEUE_COMPUTE);
+    rig_dispatch(r);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+}
+
+static void a_write_that_races_a_read(rig *r) {
+    rhi_cmd_copy_buffer(r->list, r->results, 0, r->words, 0, 16);
+    rig_submit(r, RHI_QUEUE_COMPUTE);
+    rhi_cmd_buffer_barrier(r->list, r->words, RHI_STATE_COMMON, RHI_STATE_SHADER_WRITE);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+}
+
+static void a_wait_submitted_before_its_signal(rig *r) {
+    rhi_list *compute;
+    OK(rhi_list_begin(r->device, &(rhi_list_desc){.queue = RHI_QUEUE_COMPUTE}, &compute));
+    rhi_cmd_buffer_barrier(compute, r->words, RHI_STATE_SHADER_WRITE, RHI_STATE_COMMON);
+    OK(rhi_submit(r->device,
+                  &(rhi_submit_desc){RHI_QUEUE_COMPUTE, &compute, 1, .waits = {{r->fence, 1}}}));
+    rhi_cmd_buffer_barrier(r->list, r->words, RHI_STATE_COMMON, RHI_STATE_SHADER_WRITE);
+    rig_dispatch(r);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+    OK(rhi_submit(r->device, &(rhi_submit_desc){.signals = {{r->fence, 1}}}));
+}
+
+static void a_wait_for_too_early_a_value(rig *r) {
+    OK(rhi_submit(r->device, &(rhi_submit_desc){.signals = {{r->fence, 1}}}));
+    rhi_cmd_buffer_barrier(r->list, r->words, RHI_STATE_COMMON, RHI_STATE_SHADER_WRITE);
+    rig_submit(r, RHI_QUEUE_COMPUTE);
+    OK(rhi_submit(r->device, &(rhi_submit_desc){RHI_QUEUE_COMPUTE, .waits = {{r->fence, 1}}}));
+    rig_dispatch(r);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+}
+
+static void the_copy_queue_leaving_a_state_behind(rig *r) {
+    rig_submit(r, RHI_QUEUE_COPY);
+    rhi_cmd_buffer_barrier(r->list, r->words, RHI_STATE_COMMON, RHI_STATE_COPY_DEST);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+}
+
+static void the_copy_queue_given_a_state(rig *r) {
+    rhi_cmd_buffer_barrier(r->list, r->words, RHI_STATE_COMMON, RHI_STATE_COPY_DEST);
+    rig_submit(r, RHI_QUEUE_COPY);
+    OK(rhi_device_wait_idle(r->device));
+    rhi_cmd_copy_buffer(r->list, r->words, 0, r->geometry, 0, 16);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+}
+
+static void an_alias_used_with_no_takeover(rig *r) {
+    rhi_buffer pair[2];
+    rhi_heap heap = rig_create_aliases(r, pair);
+    rhi_cmd_buffer_barrier(r->list, pair[0], RHI_STATE_UNDEFINED, RHI_STATE_COPY_DEST);
+    rhi_cmd_buffer_barrier(r->list, pair[1], RHI_STATE_COMMON, RHI_STATE_COPY_DEST);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+    rhi_buffer_destroy(r->device, pair[0]);
+    rhi_buffer_destroy(r->device, pair[1]);
+    rhi_heap_destroy(r->device, heap);
+}
+
+static void aliases_taking_turns(rig *r) {
+    rhi_buffer pair[2];
+    rhi_heap heap = rig_create_aliases(r, pair);
+    rhi_cmd_buffer_barrier(r->list, pair[0], RHI_STATE_UNDEFINED, RHI_STATE_COPY_DEST);
+    rhi_cmd_buffer_barrier(r->list, pair[1], RHI_STATE_UNDEFINED, RHI_STATE_COPY_DEST);
+    rhi_cmd_barriers(r->list,
+                     &(rhi_barrier){pair[0], .before = RHI_STATE_COPY_DEST,
+                                    .after = RHI_STATE_COPY_DEST, .discard = true},
+                     1);
+    rhi_cmd_copy_buffer(r->list, pair[0], 0, r->geometry, 0, 16);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+    rhi_buffer_destroy(r->device, pair[0]);
+    rhi_buffer_destroy(r->device, pair[1]);
+    rhi_heap_destroy(r->device, heap);
+}
+
+static void a_signal_that_falls(rig *r) {
+    rhi_fence_signal(r->device, r->fence, 5);
+    OK(rhi_submit(r->device, &(rhi_submit_desc){.signals = {{r->fence, 1}}}));
+}
+
+static void idling_behind_a_wait(rig *r) {
+    OK(rhi_submit(r->device, &(rhi_submit_desc){.waits = {{r->fence, 1}}}));
+    rhi_device_wait_idle(r->device);
+}
+
+static void presenting_with_no_frame(rig *r) {
+    rhi_swapchain_present(r->device, r->swapchain);
+}
+
+static void drawing_to_a_presented_image(rig *r) {
+    rhi_frame frame;
+    OK(rhi_swapchain_acquire(r->device, r->swapchain, &frame));
+    rhi_cmd_texture_barrier(r->list, frame.texture, RHI_STATE_UNDEFINED, RHI_STATE_PRESENT);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+    OK(rhi_swapchain_present(r->device, r->swapchain));
+    rhi_cmd_texture_barrier(r->list, frame.texture, RHI_STATE_PRESENT, RHI_STATE_COLOR_TARGET);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+}
+
+static void resolving_an_unwritten_query(rig *r) {
+    rhi_cmd_write_timestamp(r->list, r->timestamps, 0);
+    rhi_cmd_resolve_queries(r->list, r->timestamps, 0, 2, r->results, 0);
+    assert_int_equal(rig_submit(r, RHI_QUEUE_GRAPHICS), RHI_ERROR_INVALID_ARGUMENT);
+}
+
+static void writing_a_query_twice(rig *r) {
+    rhi_cmd_write_timestamp(r->list, r->timestamps, 0);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+    rhi_cmd_write_timestamp(r->list, r->timestamps, 0);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+}
+
+const mistake state_mistakes[] = {
+    MISTAKE(sampling_a_texture_that_is_being_copied_to, WRONG_STATE,
+            "pass \"scene\": texture \"picture\""),
+    MISTAKE(one_mip_left_in_another_state, WRONG_STATE, "mip 1, layer 0"),
+    MISTAKE(writing_a_buffer_at_rest, WRONG_STATE, "words"),
+    MISTAKE(presenting_without_a_barrier, WRONG_STATE, "rhi_swapchain_present"),
+    MISTAKE(a_barrier_from_the_wrong_state, STATE_MISMATCH, "is in SHADER_READ, not COPY_DEST"),
+    MISTAKE(undefined_used_as_a_discard, STATE_MISMATCH, "`discard`"),
+    MISTAKE(uploading_to_a_buffer_that_is_not_at_rest, STATE_MISMATCH, "rhi_buffer_upload"),
+    MISTAKE(a_state_that_the_usage_rules_out, IMPOSSIBLE_STATE, "RHI_TEXTURE_STORAGE"),
+    MISTAKE(a_write_state_combined_with_another, IMPOSSIBLE_STATE, "only read states"),
+    MISTAKE(two_dispatches_with_no_barrier, MISSING_BARRIER, "words"),
+    MISTAKE(a_submission_taken_for_a_barrier, MISSING_BARRIER, "target"),
+    MISTAKE(overlapping_copies, MISSING_BARRIER, "results"),
+    MISTAKE(copies_side_by_side, NONE, ""),
+    MISTAKE(a_readback_reused_after_a_wait, NONE, ""),
+    MISTAKE(two_queues_with_no_fence, QUEUE_HAZARD, "written by the graphics queue"),
+    MISTAKE(a_write_that_races_a_read, QUEUE_HAZARD, "read by the graphics queue"),
+    MISTAKE(a_wait_submitted_before_its_signal, NONE, ""),
+    MISTAKE(a_wait_for_too_early_a_value, QUEUE_HAZARD, "words"),
+    MISTAKE(the_copy_queue_leaving_a_state_behind, COPY_QUEUE_STATE, "is left in COPY_DEST"),
+    MISTAKE(the_copy_queue_given_a_state, COPY_QUEUE_STATE, "reaches the copy queue"),
+    MISTAKE(an_alias_used_with_no_takeover, ALIASING, "\"first\""),
+    MISTAKE(aliases_taking_turns, NONE, ""),
+    MISTAKE(a_signal_that_falls, FENCE_VALUE, "gate"),
+    MISTAKE(idling_behind_a_wait, NEVER_SIGNALLED, "gate"),
+    MISTAKE(presenting_with_no_frame, FRAME_ORDER, "window"),
+    MISTAKE(drawing_to_a_presented_image, FRAME_ORDER, "is not acquired"),
+    MISTAKE(resolving_an_unwritten_query, QUERY_ORDER, "query 1 of \"clock\""),
+    MISTAKE(writing_a_query_twice, QUERY_ORDER, "written twice"),
+    {0},
+};
