@@ -1,5 +1,5 @@
-/* The draws and threads commands. Variants take turns within each frame, and a different one goes
- * first each time, so that the machine's changes of speed reach them all alike. */
+/* The draws and threads commands. Variants take turns within each frame, in a shuffled order, so
+ * that the machine's changes of speed, and what one leaves in the caches, reach them all alike. */
 #include <stdio.h>
 #include <string.h>
 
@@ -42,6 +42,15 @@ static bool check_picture(recorder *self, const char *name, const workload *work
     return drawn;
 }
 
+static void shuffle(uint32_t *order, uint32_t count, uint32_t *seed) {
+    for (uint32_t i = 0; i < count; i++) {
+        *seed = *seed * 1664525 + 1013904223;
+        uint32_t other = (*seed >> 16) % (i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
+}
+
 /* Gives each variant's nanoseconds a draw. Free them with free. */
 static series *measure(const options *given, const variant *variants, uint32_t count,
                        uint32_t lane_count, cJSON *report) {
@@ -53,9 +62,11 @@ static series *measure(const options *given, const variant *variants, uint32_t c
         if (variants[i].create)
             recorders[i] = variants[i].create(given, work, lane_count);
     }
+    uint32_t order[MAX_VARIANTS] = {0}, seed = 1;
     for (uint32_t frame = 0; frame < WARM_UP_FRAMES + given->frames; frame++) {
+        shuffle(order, count, &seed);
         for (uint32_t turn = 0; turn < count; turn++) {
-            uint32_t i = (frame + turn) % count;
+            uint32_t i = order[turn];
             if (!recorders[i])
                 continue;
             double elapsed = time_recording(recorders[i], lane_count, variants[i].threaded);

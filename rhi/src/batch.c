@@ -39,6 +39,9 @@ static inline uint32_t instances_of(const rhi_batch_draw *draw) {
     return RHI_OR_DEFAULT(draw->instance_count, 1);
 }
 
+_Static_assert(sizeof(rhi_batch_draw) == offsetof(rhi_draw_indexed_args, first_instance),
+               "a draw is the start of its arguments");
+
 /* Both return the record after the last instance's. */
 
 static inline uint64_t write_arguments(rhi_draw_indexed_args *arguments, const rhi_batch_desc *desc,
@@ -46,8 +49,9 @@ static inline uint64_t write_arguments(rhi_draw_indexed_args *arguments, const r
     const rhi_batch_draw *end = desc->draws + desc->draw_count;
     for (const rhi_batch_draw *draw = desc->draws; draw < end; draw++) {
         uint32_t instances = instances_of(draw);
-        *arguments++ = (rhi_draw_indexed_args){draw->index_count, instances, draw->first_index,
-                                               draw->base_vertex, (uint32_t)record};
+        memcpy(arguments, draw, sizeof *draw);
+        arguments->instance_count = instances;
+        arguments++->first_instance = (uint32_t)record;
         record += instances;
     }
     return record;
@@ -66,6 +70,19 @@ static void draw_directly(rhi_list *list, const rhi_batch_desc *desc, uint32_t r
                              draw->base_vertex, record);
         record += instances_of(draw);
     }
+}
+
+/* A small batch is too short for the CPU to see a stream in it, and would wait for memory on every
+ * line. So it fetches for the batch after next, guessing that the caller's records go on too. */
+static inline void prefetch(uintptr_t source_end, uintptr_t records_end, uintptr_t arguments,
+                            size_t record_bytes) {
+    const size_t line = 64, ahead = 512, arguments_ahead = 256, argument_lines = 3;
+    for (size_t at = ahead; at < ahead + RHI_MIN(record_bytes, ahead); at += line) {
+        RHI_PREFETCH(records_end + at, 1);
+        RHI_PREFETCH(source_end + at, 0);
+    }
+    for (size_t i = 0; i < argument_lines; i++)
+        RHI_PREFETCH(arguments - arguments_ahead - i * line, 1);
 }
 
 void rhi_cmd_draw_batch(rhi_list *list, rhi_batch_space *space, const rhi_batch_desc *desc) {
@@ -111,6 +128,8 @@ void rhi_cmd_draw_batch(rhi_list *list, rhi_batch_space *space, const rhi_batch_
     space->record_bytes = end;
     space->argument_bytes = argument_bytes;
     memcpy(mapping + start, desc->records.data, desc->records.size);
+    prefetch((uintptr_t)desc->records.data + desc->records.size, (uintptr_t)(mapping + end),
+             (uintptr_t)(mapping + indirect.offset), desc->records.size);
     if (is_native)
         rhi_cmd_draw_indexed_indirect(list, &indirect);
     else

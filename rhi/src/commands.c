@@ -383,8 +383,8 @@ RHI_OTHER_COMMANDS(DEFINE_COMMAND)
 
 #define AFTER_LIST(list, ...) __VA_ARGS__
 #define DEFINE_ROUTED(name, parameters, arguments) \
-    void rhi_cmd_##name parameters { \
-        list->route.name(list->route.target, AFTER_LIST arguments); \
+    void (rhi_cmd_##name) parameters { \
+        rhi_inline_##name arguments; \
     } \
     static void layer_##name(rhi_be_list *target, AFTER_LIST parameters) { \
         rhi_list *list = (rhi_list *)target; \

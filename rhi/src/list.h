@@ -13,20 +13,9 @@ typedef enum rhi_list_state {
     RHI_LIST_SUBMITTED,
 } rhi_list_state;
 
-/* Where the commands of every draw go: straight to the backend, or on to the list's layer. They
- * have no handles to look up, so without a test for a layer each is only a jump. */
-typedef struct rhi_draw_route {
-    rhi_be_list *target;
-    void (*push_constants)(rhi_be_list *target, uint32_t offset, const void *data, uint32_t size);
-    void (*draw)(rhi_be_list *target, uint32_t vertex_count, uint32_t instance_count,
-                 uint32_t first_vertex, uint32_t first_instance);
-    void (*draw_indexed)(rhi_be_list *target, uint32_t index_count, uint32_t instance_count,
-                         uint32_t first_index, int32_t base_vertex, uint32_t first_instance);
-} rhi_draw_route;
-
 struct rhi_list {
     /* What every command needs comes first. */
-    rhi_draw_route route;
+    rhi_draw_route route; /* first, where <rhi/inline.h> finds it */
     const rhi_commands
         *layer; /* null when commands go straight to the core; see rhi_list_set_layer */
     rhi_be_list *native;

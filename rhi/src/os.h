@@ -33,9 +33,11 @@ typedef pthread_cond_t rhi_condition;
 
 #ifdef __GNUC__
 #define RHI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define RHI_PREFETCH(address, to_write) __builtin_prefetch((const void *)(address), to_write)
 #define RHI_COLD __attribute__((cold, noinline)) /* keeps a failure's frame out of hot paths */
 #else
 #define RHI_UNLIKELY(condition) (condition)
+#define RHI_PREFETCH(address, to_write) ((void)(address))
 #define RHI_COLD
 #endif
 

@@ -1160,4 +1160,7 @@ uint64_t rhi_list_get_native(rhi_list *list);
 #ifdef __cplusplus
 }
 #endif
+
+#include "inline.h"
+
 #endif
