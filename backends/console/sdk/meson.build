@@ -12,6 +12,7 @@ console_compiler_dep = declare_dependency(
 
 console_sdk_sources = files(
   'src/block.c',
+  'src/calibrate.c',
   'src/cmdbuf.c',
   'src/copy.c',
   'src/decode.c',

@@ -68,7 +68,8 @@ static bool set_graphics_state(engine *state, opcode op, const payload *command)
         update(state, &state->index_buffer, command, sizeof command->at, READY_INDEX_BUFFER);
         return true;
     case OP_TARGETS:
-        update(state, state->targets, command, sizeof state->targets, READY_TARGETS);
+        update(state, state->targets, command, sizeof state->targets,
+               READY_TARGETS | READY_RASTERIZER);
         return true;
     case OP_RASTERIZER_STATE:
         update(state, &state->rasterizer, command, sizeof state->rasterizer, READY_RASTERIZER);

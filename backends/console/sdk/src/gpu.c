@@ -249,7 +249,7 @@ static bool start(gpu_state *gpu) {
     gl->Enable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
     gl->PixelStorei(GL_PACK_ALIGNMENT, 1);
     gl->PixelStorei(GL_UNPACK_ALIGNMENT, 1);
-    if (!csim_gpu_choose_origin(gpu))
+    if (!csim_gpu_calibrate(gpu))
         return false;
     gl->Enable(GL_SCISSOR_TEST);
     return true;

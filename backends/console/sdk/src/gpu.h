@@ -206,6 +206,7 @@ struct gpu_state {
     csim_queue *queue; // the one that is running, or ran last
     engine *engine;    // and its state
     bool flips_in_shader;
+    float float_bias_scale, normalized_bias_scale;
 
     uint64_t clock, flush_count, zcull_invalidated_at;
     uint64_t signalled_at[CSIM_MAX_QUEUES], cpu_knows[CSIM_MAX_QUEUES];
@@ -288,10 +289,11 @@ bool csim_gpu_clear(gpu_state *gpu, const clear_command *clear);
 bool csim_gpu_discard(gpu_state *gpu, const image_descriptor *descriptor);
 bool csim_gpu_resolve(gpu_state *gpu, const image_descriptor views[2]);
 
-// shader.c
-// These two need no queue: they leave the cause of a failure in gpu.host.error.
+// These two need no queue: they leave the cause of a failure in gpu_state.host.error.
+bool csim_gpu_calibrate(gpu_state *gpu);
 GLuint csim_gpu_compile(gpu_state *gpu, csim_stage stage, const char *code);
-bool csim_gpu_choose_origin(gpu_state *gpu);
+
+// shader.c
 bool csim_gpu_bind_shaders(gpu_state *gpu, csim_stage first_stage);
 void csim_gpu_bind_pipeline(gpu_state *gpu, GLuint pipeline);
 

@@ -50,57 +50,6 @@ void csim_gpu_bind_pipeline(gpu_state *gpu, GLuint pipeline) {
         gpu->gl.BindProgramPipeline(gpu->pipeline = pipeline);
 }
 
-// Draws a triangle whose top edge runs through the centres of the first row of pixels.
-static bool fills_top_edges(gpu_state *gpu) {
-    static const char vertex[] =
-        "#version 450\n"
-        "out gl_PerVertex { vec4 gl_Position; };\n"
-        "const vec2 corners[3] = vec2[](vec2(-2, 0.5), vec2(0, -4), vec2(2, 0.5));\n"
-        "void main() { gl_Position = vec4(corners[gl_VertexID], 0, 1); }\n";
-    static const char fragment[] = "#version 450\n"
-                                   "layout(location = 0) out vec4 color;\n"
-                                   "void main() { color = vec4(1); }\n";
-    const host_gl *gl = &gpu->gl;
-    GLuint programs[] = {csim_gpu_compile(gpu, CSIM_STAGE_VERTEX, vertex),
-                         csim_gpu_compile(gpu, CSIM_STAGE_FRAGMENT, fragment)};
-    GLuint pipeline, texture, framebuffer;
-    uint8_t texel[4] = {0};
-    gl->CreateProgramPipelines(1, &pipeline);
-    gl->UseProgramStages(pipeline, GL_VERTEX_SHADER_BIT, programs[0]);
-    gl->UseProgramStages(pipeline, GL_FRAGMENT_SHADER_BIT, programs[1]);
-    gl->BindProgramPipeline(pipeline);
-    gl->CreateTextures(GL_TEXTURE_2D, 1, &texture);
-    gl->TextureStorage2D(texture, 1, GL_RGBA8, 2, 2);
-    gl->ClearTexSubImage(texture, 0, 0, 0, 0, 2, 2, 1, GL_RGBA, GL_UNSIGNED_BYTE, texel);
-    gl->CreateFramebuffers(1, &framebuffer);
-    gl->NamedFramebufferTexture(framebuffer, GL_COLOR_ATTACHMENT0, texture, 0);
-    gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer);
-    gl->ViewportIndexedf(0, 0, 0, 2, 2);
-    gl->DrawArraysInstancedBaseInstance(GL_TRIANGLES, 0, 3, 1, 0);
-    gl->GetTextureSubImage(texture, 0, 0, 0, 0, 1, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, 4, texel);
-    gl->DeleteFramebuffers(1, &framebuffer);
-    gl->DeleteTextures(1, &texture);
-    gl->DeleteProgramPipelines(1, &pipeline);
-    gl->DeleteProgram(programs[0]);
-    gl->DeleteProgram(programs[1]);
-    return texel[0];
-}
-
-// Row 0 is put on top either by negating Y in the vertex shader or by glClipControl. OpenGL leaves
-// open which edge owns the pixels on it, so take the way that gives a console's top-left rule.
-bool csim_gpu_choose_origin(gpu_state *gpu) {
-    gpu->gl.ClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
-    gpu->flips_in_shader = true;
-    gpu->flips_in_shader = fills_top_edges(gpu);
-    if (!gpu->flips_in_shader)
-        gpu->gl.ClipControl(GL_UPPER_LEFT, GL_ZERO_TO_ONE);
-    GLenum error = gpu->gl.GetError();
-    if (error)
-        snprintf(gpu->host.error, sizeof gpu->host.error,
-                 "the host's OpenGL cannot draw a triangle (error 0x%x)", error);
-    return !error;
-}
-
 static GLint resource_count(const host_gl *gl, GLuint name, GLenum interface) {
     GLint count = 0;
     gl->GetProgramInterfaceiv(name, interface, GL_ACTIVE_RESOURCES, &count);

@@ -15,8 +15,11 @@ static void apply_rasterizer(gpu_state *gpu, const csim_rasterizer_state *state)
     bool is_biased = state->depth_bias != 0 || state->depth_bias_slope != 0;
     host_enable(gl, GL_POLYGON_OFFSET_FILL, is_biased);
     host_enable(gl, GL_POLYGON_OFFSET_LINE, is_biased);
+    uint32_t format = gpu->engine->targets[DEPTH_TARGET].format;
+    bool is_float = format == CSIM_FORMAT_D32_FLOAT || format == CSIM_FORMAT_D32_FLOAT_S8;
+    float scale = is_float ? gpu->float_bias_scale : gpu->normalized_bias_scale;
     if (is_biased)
-        gl->PolygonOffsetClampEXT(state->depth_bias_slope, state->depth_bias,
+        gl->PolygonOffsetClampEXT(state->depth_bias_slope, state->depth_bias * scale,
                                   state->depth_bias_clamp);
 }
 
