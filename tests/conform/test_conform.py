@@ -126,7 +126,7 @@ class CommandLine(KitTest):
         self.assertEqual(self.kit("--write-shaders", "packages").returncode, 0)
         arguments = ["--shaders", "packages", "--filter", "lifetime/host-memory-stays-flat"]
         self.assertEqual(self.null(*arguments).returncode, 0)
-        (self.folder / "packages" / "textured.shader").write_bytes(b"damaged")
+        (self.folder / "packages" / "textured.lsp").write_bytes(b"damaged")
         self.assertIn("BAD_SHADER_PACKAGE", self.null(*arguments).stdout)
 
 

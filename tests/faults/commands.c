@@ -42,6 +42,8 @@ static void set_viewport(rhi_be_list *list, const rhi_viewport *given) {
     rhi_viewport viewport = *given;
     if (PLANTED(viewport_from_bottom))
         viewport.y = (float)pass_height - viewport.y - viewport.height;
+    if (PLANTED(bottom_edges_inside))
+        viewport.y += 1.0f / 64;
     INNER.cmd_set_viewport(list, &viewport);
 }
 

@@ -23,6 +23,7 @@
     X(no_stencil_clear_value, "clears stencil to 0 whatever the value")                          \
     X(viewport_from_bottom, "measures the viewport from the bottom")                             \
     X(scissor_from_bottom, "measures the scissor from the bottom")                               \
+    X(bottom_edges_inside, "fills bottom edges in place of top ones")                            \
     X(front_face_flipped, "has the other winding as front")                                      \
     X(no_first_instance, "drops the first instance of a draw")                                   \
     X(no_base_vertex, "drops the base vertex of an indexed draw")                                \

@@ -26,6 +26,7 @@ CAUGHT_BY = {
     "no_stencil_clear_value": "stencil/cleared-written-and-kept-D32_FLOAT_S8",
     "viewport_from_bottom": "draw/viewport-off-centre",
     "scissor_from_bottom": "draw/scissor-off-centre-and-empty",
+    "bottom_edges_inside": "draw/top-and-left-edges-are-inside",
     "front_face_flipped": "draw/cull-back-clockwise",
     "no_first_instance": "vertex/bases-move-attributes",
     "no_base_vertex": "vertex/indexed-bases-move-attributes",

@@ -6,6 +6,7 @@
  *           A handle dies when it is destroyed, but its object lives until every command list
  *           begun before that has finished, so destroying never needs a wait.
  * Space     Clip Y is up and depth runs 0..1. Pixels and texels start at the top left.
+ *           A pixel centre on a triangle's edge is inside only if that is a top or a left edge.
  *           Counter-clockwise is front, and the first vertex provokes. gl_VertexIndex and
  *           gl_InstanceIndex include a draw's bases, in indirect draws too.
  * Threads   Any function may be called on any thread at any time, unless its comment says

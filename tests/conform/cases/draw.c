@@ -164,6 +164,19 @@ static void shared_edges(kit *t) {
     canvas_check(&c);
 }
 
+/* All four edges run through pixel centres, at positions that are exact in floats. */
+static void fill_rule(kit *t) {
+    canvas c = canvas_begin(t, (canvas_desc){16, 16, .clear = BLACK});
+    canvas_use(&c, "mesh", NULL);
+    ref_vertex corners[6];
+    for (uint32_t i = 0; i < 6; i++)
+        corners[i] =
+            canvas_vertex(&c, 0x16 >> i & 1 ? 11.5 : 2.5, 0x34 >> i & 1 ? 3.5 : 9.5, GREEN);
+    canvas_draw_vertices(&c, corners, 6);
+    image_fill(&c.expected, (rhi_rect){2, 3, 9, 6}, GREEN);
+    canvas_check(&c);
+}
+
 /* A level or upright line between pixel centres. Its end pixels are left open. */
 static void expect_line(canvas *c, const uint32_t from[2], const uint32_t to[2], rgba color) {
     rhi_rect line = {from[0] < to[0] ? from[0] : to[0], from[1] < to[1] ? from[1] : to[1], 1, 1};
@@ -298,6 +311,7 @@ static const kit_case cases[] = {
     {.name = "triangle-strip", triangle_strip},
     {.name = "strips-have-no-restart-index", no_restart_index},
     {.name = "shared-edges-are-drawn-once", shared_edges},
+    {.name = "top-and-left-edges-are-inside", fill_rule},
     {.name = "lines", lines_and_points, RHI_TOPOLOGY_LINES},
     {.name = "line-strip", lines_and_points, RHI_TOPOLOGY_LINE_STRIP},
     {.name = "points", lines_and_points, RHI_TOPOLOGY_POINTS},

@@ -40,7 +40,7 @@ static void check_sampling(kit *t, sampling how) {
         for (int axis = 0; axis < 3; axis++)
             lookup.at[axis] = random_coordinate(t);
         lookup.lod =
-            how.most_lod ? floor(kit_random_between(t, 0, 2 * how.most_lod)) / 2 + 0.25 : 0;
+            how.most_lod > 0 ? floor(kit_random_between(t, 0, 2 * how.most_lod)) / 2 + 0.25 : 0;
         lookup.reference = kit_random_between(t, 0, 1);
         probes[i] = (probe){{(float)lookup.at[0], (float)lookup.at[1],
                              is_3d ? (float)lookup.at[2] : (float)lookup.layer},

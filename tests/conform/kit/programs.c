@@ -15,7 +15,7 @@ _Static_assert(COUNT_OF(programs) <= KIT_MAX_PROGRAMS, "raise KIT_MAX_PROGRAMS")
 
 static FILE *open_package(const char *folder, uint32_t index, const char *mode) {
     char path[4096];
-    snprintf(path, sizeof path, "%s/%s.shader", folder, programs[index].name);
+    snprintf(path, sizeof path, "%s/%s.lsp", folder, programs[index].name);
     FILE *file = fopen(path, mode);
     if (!file)
         fprintf(stderr, "lantern-conform: cannot open %s: %s\n", path, strerror(errno));
@@ -61,7 +61,7 @@ rhi_bytes kit_package(kit *t, const char *program) {
     FILE *file = open_package(t->settings->shader_folder, index, "rb");
     long size = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
     if (size <= 0 || size > 1 << 28 || fseek(file, 0, SEEK_SET) != 0)
-        kit_fail(t, "cannot read %s/%s.shader", t->settings->shader_folder, program);
+        kit_fail(t, "cannot read %s/%s.lsp", t->settings->shader_folder, program);
     void *bytes = kit_allocate(t, (size_t)size);
     size_t length = fread(bytes, 1, (size_t)size, file);
     fclose(file);
