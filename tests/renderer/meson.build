@@ -21,3 +21,10 @@ foreach name : ['lighting', 'materials', 'picture', 'shadows']
     )
   endforeach
 endforeach
+
+test(
+  'fidelity',
+  executable('test_fidelity', 'test_fidelity.c', dependencies: [math_dep, renderer_dep]),
+  suite: 'renderer',
+  timeout: 600,
+)

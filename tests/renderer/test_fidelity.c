@@ -1,0 +1,123 @@
+// Scores default settings against path-traced pictures from the Khronos glTF Render Fidelity
+// comparison, which must come out closer than Filament and the Khronos sample viewer.
+// `test_fidelity N` draws N times as large and scales down, as the references were at 3.
+#include <lantern/load.h>
+#include <lantern/renderer.h>
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { SIDE = 512, SKIPPED = 77 };
+
+typedef struct scenario {
+    char name[64], model[128], environment[64], reference[128];
+    ln_vec3 eye, target;
+    float fov, filament, sample_viewer;
+} scenario;
+
+typedef struct rig {
+    char folder[1024];
+    ln_scene *scene;
+    ln_renderer *renderer;
+    uint32_t scale;
+    uint8_t *pixels;
+} rig;
+
+static ln_error error;
+
+static void require(bool success) {
+    if (!success) {
+        fprintf(stderr, "%s\n", error.message);
+        exit(EXIT_FAILURE);
+    }
+}
+
+static ln_image load_image(const rig *r, const char *folder, const char *name) {
+    char path[2048];
+    snprintf(path, sizeof path, "%s/%s/%s", r->folder, folder, name);
+    ln_image image = ln_load_image(r->scene, path, &error);
+    require(image.id);
+    return image;
+}
+
+static const uint8_t *load_picture(const rig *r, const char *folder, const char *name) {
+    const ln_image_desc *desc = ln_image_get(r->scene, load_image(r, folder, name));
+    require(desc->size == (size_t)SIDE * SIDE * 4);
+    return desc->pixels;
+}
+
+static double rmse(const rig *r, const uint8_t *reference, const uint8_t *mask) {
+    double sum = 0, count = 0;
+    for (uint32_t i = 0; i < SIDE * SIDE * 4; i++) {
+        uint32_t channel = i % 4, x = i / 4 % SIDE * r->scale, y = i / 4 / SIDE * r->scale;
+        if (channel == 3 || mask[i - channel] < 128)
+            continue;
+        double ours = 0;
+        for (uint32_t k = 0; k < r->scale * r->scale; k++)
+            ours += r->pixels[((y + k / r->scale) * SIDE * r->scale + x + k % r->scale) * 4 + channel];
+        sum += pow(ours / (r->scale * r->scale) - reference[i], 2);
+        count++;
+    }
+    return sqrt(sum / count);
+}
+
+static bool beats_the_peers(const rig *r, const scenario *s) {
+    char path[2048];
+    snprintf(path, sizeof path, "%s/%s", r->folder, s->model);
+    ln_load_report *report = ln_load(r->scene, &(ln_load_desc){.path = path}, &error);
+    require(report);
+    ln_image environment = load_image(r, ".", s->environment);
+    ln_scene_set_environment(r->scene, &(ln_environment){.light = environment, .sky = environment});
+    ln_draw_desc draw = {.moment.view = ln_view_look_at(s->eye, s->target), .settings.tonemap = LN_TONEMAP_ACES};
+    draw.moment.view.lens.fov = s->fov * 3.14159265F / 180;
+
+    bool wins = true;
+    for (; draw.settings.pipeline <= LN_PIPELINE_DEFERRED; draw.settings.pipeline++) {
+        require(ln_renderer_draw_to_memory(r->renderer, &draw, SIDE * r->scale, SIDE * r->scale, r->pixels, &error));
+        double score = rmse(r, load_picture(r, ".", s->reference), load_picture(r, s->name, "mask.png"));
+        printf("%-28s %-8s %5.2f  (Filament %5.2f, sample viewer %5.2f)\n", s->name,
+               draw.settings.pipeline ? "deferred" : "forward", score, s->filament, s->sample_viewer);
+        wins = wins && score < fminf(s->filament, s->sample_viewer);
+    }
+    ln_node_destroy(r->scene, report->root);
+    ln_load_report_destroy(report);
+    return wins;
+}
+
+int main(int argc, char **argv) {
+    const char *data = getenv("LANTERN_TEST_DATA");
+    if (!data)
+        return SKIPPED;
+    rig r = {.scale = argc > 1 ? (uint32_t)atoi(argv[1]) : 1};
+    char path[2048];
+    snprintf(r.folder, sizeof r.folder, "%s/models/fidelity", data);
+    snprintf(path, sizeof path, "%s/scenarios.tsv", r.folder);
+    FILE *table = fopen(path, "r");
+    rhi_device *device;
+    if (!table || r.scale < 1 || r.scale > 4 || rhi_device_create(&(rhi_device_desc){0}, &device) != RHI_OK) {
+        fprintf(stderr, "needs %s, a device, and a scale from 1 to 4\n", path);
+        return EXIT_FAILURE;
+    }
+    r.scene = ln_scene_create(&error);
+    r.renderer = ln_renderer_create(&(ln_renderer_desc){device, r.scene}, &error);
+    r.pixels = malloc((size_t)SIDE * SIDE * 4 * r.scale * r.scale);
+    require(r.renderer && r.pixels);
+
+    int scored = 0, lost = 0;
+    for (char line[1024]; fgets(line, sizeof line, table);) {
+        scenario s;
+        if (sscanf(line, "%63s %127s %63s %*d %*d %f %f,%f,%f %f,%f,%f %*s %*s %*s %*s %127s %*d %f %f",
+                   s.name, s.model, s.environment, &s.fov, &s.eye.x, &s.eye.y, &s.eye.z, &s.target.x,
+                   &s.target.y, &s.target.z, s.reference, &s.filament, &s.sample_viewer) == 13) {
+            scored++;
+            lost += !beats_the_peers(&r, &s);
+        }
+    }
+    fclose(table);
+    free(r.pixels);
+    ln_renderer_destroy(r.renderer);
+    ln_scene_destroy(r.scene);
+    rhi_device_destroy(device);
+    return scored > 0 && lost == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
