@@ -71,7 +71,8 @@ static const char *narrow_shadow_lookups(const char *hlsl) {
 static const char *translate_stage(const shader_program *program, rhi_stage stage,
                                    bool with_lines) {
     rhi_bytes spirv = with_lines ? program->spirv_with_lines[stage] : program->package.code[stage];
-    cross_stage cross = cross_open(program, stage, SPVC_BACKEND_HLSL, spirv_layer_images(spirv));
+    spirv = spirv_layer_images(spirv_isolate_sign_casts(spirv));
+    cross_stage cross = cross_open(program, stage, SPVC_BACKEND_HLSL, spirv);
     spvc_hlsl_resource_binding push_constants;
     spvc_hlsl_resource_binding_init(&push_constants);
     push_constants.stage = spvc_compiler_get_execution_model(cross.compiler);

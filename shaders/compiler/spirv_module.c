@@ -63,3 +63,33 @@ rhi_bytes spirv_finish(rhi_bytes code) {
     }
     return (rhi_bytes){result.data, result.size};
 }
+
+static bool is_integer_type(const spirv_module *module, uint32_t id) {
+    const instruction *type = module->definitions[id];
+    if (type->op == SpvOpTypeVector)
+        type = module->definitions[type->operands[0]];
+    return type->op == SpvOpTypeInt;
+}
+
+rhi_bytes spirv_isolate_sign_casts(rhi_bytes code) {
+    spirv_module module = spirv_index(code);
+    const uint32_t *words = code.data, *end = words + code.size / sizeof *words;
+    uint32_t bound = words[SPIRV_HEADER_ID_BOUND];
+    buffer result = {0};
+    append(&result, words, SPIRV_HEADER_WORDS * sizeof *words);
+    for (words += SPIRV_HEADER_WORDS; words < end; words += *words >> SpvWordCountShift) {
+        if ((*words & SpvOpCodeMask) != SpvOpBitcast || !is_integer_type(&module, words[1]) ||
+            !is_integer_type(&module, module.definitions[words[3]]->type)) {
+            append(&result, words, (*words >> SpvWordCountShift) * sizeof *words);
+            continue;
+        }
+        const uint32_t invert = 4 << SpvWordCountShift | SpvOpNot;
+        const uint32_t steps[3][4] = {{invert, module.definitions[words[3]]->type, bound, words[3]},
+                                      {*words, words[1], bound + 1, bound},
+                                      {invert, words[1], words[2], bound + 1}};
+        append(&result, steps, sizeof steps);
+        bound += 2;
+    }
+    ((uint32_t *)result.data)[SPIRV_HEADER_ID_BOUND] = bound;
+    return (rhi_bytes){result.data, result.size};
+}
