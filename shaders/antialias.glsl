@@ -1,5 +1,5 @@
-// Smooths edges by blurring along them, after Lottes's FXAA. Every choice is a gradual one, so a
-// small change in the picture makes only a small change in the result.
+// Smooths edges as FXAA does (Lottes 2009): follows the step that a pixel lies on to both its ends,
+// and blends across it by as much as a straight edge through those ends would cover.
 #version 450
 #pragma stages vertex fragment
 #include "fullscreen.glsl"
@@ -16,33 +16,49 @@ layout(push_constant) uniform Constants {
 
 layout(location = 0) out vec4 o_color;
 
+// Bytes often tie. This settles ties alike on every driver, however it rounds.
+const float TIE = 1.37e-4;
+
 vec4 tap(vec2 offset) {
     return textureLod(picture, (gl_FragCoord.xy + offset) * constants.pixel_size, 0.0);
 }
 
-float luma(vec4 color) {
-    return dot(color.rgb, vec3(0.299, 0.587, 0.114));
+float luma(vec2 offset) {
+    return dot(tap(offset), vec4(0.25, 0.5, 0.125, 0.125));
 }
 
 void main() {
-    vec4 center = tap(vec2(0.0));
-    vec4 corners = vec4(luma(tap(vec2(-0.5, -0.5))), luma(tap(vec2(0.5, -0.5))),
-                        luma(tap(vec2(-0.5, 0.5))), luma(tap(vec2(0.5, 0.5))));
-    float low = min(min(min(corners.x, corners.y), min(corners.z, corners.w)), luma(center));
-    float high = max(max(max(corners.x, corners.y), max(corners.z, corners.w)), luma(center));
+    float center = luma(vec2(0.0));
+    vec2 before = vec2(luma(vec2(-1.0, 0.0)), luma(vec2(0.0, -1.0))) - center;
+    vec2 after = vec2(luma(vec2(1.0, 0.0)), luma(vec2(0.0, 1.0))) - center;
+    vec4 corners = vec4(luma(vec2(-1.0, -1.0)), luma(vec2(1.0, -1.0)), luma(vec2(-1.0, 1.0)),
+                        luma(vec2(1.0, 1.0))) - center;
+    vec2 bend = 2.0 * abs(before + after) +
+                abs(vec2(corners.x + corners.y, corners.x + corners.z) - 2.0 * before.yx) +
+                abs(vec2(corners.z + corners.w, corners.y + corners.w) - 2.0 * after.yx);
+    vec2 axis = bend.x > bend.y + TIE ? vec2(1.0, 0.0) : vec2(0.0, 1.0);
+    bool backwards = abs(dot(before, axis)) > abs(dot(after, axis)) + TIE;
+    vec2 across = backwards ? -axis : axis;
+    float contrast = dot(backwards ? before : after, axis);
+    float strength = clamp01((abs(contrast) - 0.03) * 32.0);
 
-    vec2 edge = vec2(corners.z + corners.w - corners.x - corners.y,
-                     corners.x + corners.z - corners.y - corners.w);
-    vec2 along = edge / (length(edge) + 0.02);
-    // The nearer an edge is to an axis, the longer its steps.
-    vec2 far_along = along / max(min(abs(along.x), abs(along.y)), 0.4);
-    vec4 short_blur = 0.5 * (tap(along * 0.5) + tap(along * -0.5));
-    vec4 long_blur = 0.5 * short_blur + 0.25 * (tap(far_along) + tap(-far_along));
+    // Both ways at once, on the line between the two rows.
+    vec2 reach = vec2(0.0), change = vec2(0.0), going = vec2(1.0);
+    float stride = 1.0;
+    LOOP do {
+        reach += going * floor(stride);
+        change = vec2(luma(0.5 * across - axis.yx * reach.x), luma(0.5 * across + axis.yx * reach.y));
+        change -= center + 0.5 * contrast;
+        going = step(abs(change), vec2(0.23 * abs(contrast)));
+        stride *= 1.25;
+    } while (going.x + going.y > 0.0 && stride < 6.0 && strength > 0.0);
 
-    // The long blur gives way where it has run into something else.
-    float strayed = max(low - luma(long_blur), luma(long_blur) - high);
-    vec4 smoothed = mix(long_blur, short_blur, clamp01(strayed * 16.0));
-    vec4 color = mix(center, smoothed, clamp01((high - low - 0.03) * 12.0));
+    // Towards an end where the other side takes over, it covers up to half of this pixel.
+    vec2 covered = step(0.23 * abs(contrast), change * sign(contrast)) *
+                   max(0.5 - (reach - 0.5) / (reach.x + reach.y - 1.0), 0.0);
+    // A step of one pixel has no slope to go by, so it is taken for a diagonal.
+    float blend = reach.x + reach.y < 2.5 ? 0.125 : max(covered.x, covered.y);
+    vec4 color = mix(tap(vec2(0.0)), tap(across), blend * strength);
     o_color = vec4(constants.decodes != 0u ? decode_srgb(color.rgb) : color.rgb, color.a);
 }
 #endif

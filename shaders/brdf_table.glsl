@@ -1,5 +1,6 @@
 // The albedo of a GGX surface, split into the factors of F0 and F90, by the root of the view's
-// cosine and by roughness.
+// cosine and by roughness. Beside each factor is where its lobe points, as a blend from the normal
+// to the mirror direction.
 #version 450
 #pragma stages compute
 #include "gpu_types.h"
@@ -13,13 +14,13 @@ const uint SAMPLES = 1024u;
 
 void main() {
     vec2 point = vec2(gl_GlobalInvocationID.xy) / float(LN_BRDF_TABLE_SIDE - 1u);
-    float facing = max(square(point.x), 1e-3);
+    float facing = clamp(square(point.x), 1e-3, 0.99);
     float alpha = max(square(point.y), 1e-4);
     vec3 view = vec3(sqrt(clamp01(1.0 - square(facing))), 0.0, facing);
     vec3 stretched = normalize(vec3(view.xy * alpha, view.z));
     float view_term = sqrt(mix(square(facing), 1.0, square(alpha)));
 
-    vec2 sum = vec2(0.0);
+    vec2 sum = vec2(0.0), along = vec2(0.0), above = vec2(1e-9);
     uint i = 0u;
     LOOP do {
         // A visible normal, from a spherical cap (Dupuy and Benyoub 2023).
@@ -27,11 +28,16 @@ void main() {
         float z = mix(1.0, -stretched.z, u.x);
         vec2 around = vec2(cos(2.0 * PI * u.y), sin(2.0 * PI * u.y)) * sqrt(clamp01(1.0 - z * z));
         vec3 halfway = normalize((vec3(around, z) + stretched) * vec3(alpha, alpha, 1.0));
-        float cosine = clamp01(reflect(-view, halfway).z);
+        vec3 light = reflect(-view, halfway);
+        float cosine = clamp01(light.z);
         float light_term = sqrt(mix(square(cosine), 1.0, square(alpha)));
         float unshadowed = cosine * (facing + view_term) / (cosine * view_term + facing * light_term);
         float fresnel = safe_pow(1.0 - dot(view, halfway), 5.0);
-        sum += unshadowed * vec2(1.0 - fresnel, fresnel);
+        vec2 weights = unshadowed * vec2(1.0 - fresnel, fresnel);
+        sum += weights;
+        along -= weights * light.x;
+        above += weights * cosine;
     } while (++i < SAMPLES);
-    imageStore(table, ivec2(gl_GlobalInvocationID.xy), vec4(sum / float(SAMPLES), 0.0, 0.0));
+    vec2 lean = clamp(along / (above * view.x + abs(along) * (1.0 - facing)), 0.0, 1.0);
+    imageStore(table, ivec2(gl_GlobalInvocationID.xy), vec4(sum / float(SAMPLES), lean));
 }

@@ -26,13 +26,19 @@ const uint DEPTH = 3u;
 const uint LIGHTS = 4u;
 const uint SHADOW_ATLAS = 5u;
 
-vec3 light_count_color(ivec2 pixel, float depth) {
-    LightCursor cursor = lights_in_cluster(uvec2(pixel), depth);
+float count_lights(LightCursor cursor) {
     float count = 0.0;
     LOOP while (find_light(cursor)) {
         take_light(cursor);
         count += 1.0;
     }
+    return count;
+}
+
+vec3 light_count_color(ivec2 pixel, float depth) {
+    uvec3 cluster = cluster_at(uvec2(pixel), depth);
+    float count = count_lights(lights_in(cluster, PLAIN_LIGHTS)) +
+                  count_lights(lights_in(cluster, SHAPED_LIGHTS));
     float heat = clamp01(log2(max(count, 1.0)) / 5.0);
     return min(count, 1.0) * clamp(vec3(4.0 * heat - 2.0, 2.0 - abs(4.0 * heat - 2.0), 2.0 - 4.0 * heat), 0.0, 1.0);
 }

@@ -1,7 +1,6 @@
 // Lights the G-buffer's pixels of one shading model.
 #version 450
 #pragma stages compute
-#define SHADOWS
 #include "fog.glsl"
 #include "gbuffer.glsl"
 #include "shading.glsl"

@@ -1,7 +1,6 @@
 // A lit surface. The depth pass has already made the cut-outs.
 #version 450
 #pragma stages vertex fragment
-#define SHADOWS
 #include "mesh.glsl"
 
 #ifdef FRAGMENT

@@ -4,7 +4,6 @@
 #define MODEL MODEL_PHONG
 #define OWN_VERTEX_MAIN
 #define CUTOUT
-#define SHADOWS
 #include "material.glsl"
 #include "mesh.glsl"
 
@@ -18,7 +17,7 @@ void main() {
     transform_vertex();
     Surface s = Surface(v_offset.xyz, v_normal, v_normal, vec3(1.0), 1.0, material.specular_color,
                         material.specular, 0.0, material.roughness, 1.0, vec3(0.0), vec3(0.0));
-    Reflected light = reflected_light(s, lights_in_view(), vec4(0.0));
+    Reflected light = reflected_light(s, WHOLE_VIEW, vec4(0.0));
     v_diffuse = light.diffuse;
     v_specular = light.specular;
 }

@@ -131,6 +131,11 @@ static bool find_extent(const ln_viewpoint *camera, ln_visible_light *light) {
     return !is_empty(light);
 }
 
+static bool is_shaped(const ln_light_desc *desc) {
+    return desc->kind == LN_LIGHT_POINT ? desc->cast_shadows || desc->gobo.id
+                                        : desc->kind != LN_LIGHT_BOX;
+}
+
 static void find_lights(ln_renderer *r) {
     const ln_pool *pool = &r->scene->lights;
     ln_lights *lights = &r->lights;
@@ -143,7 +148,8 @@ static void find_lights(ln_renderer *r) {
         if (!record || !record->visible)
             continue;
         lights->any_boxes |= record->desc.kind == LN_LIGHT_BOX;
-        ln_visible_light light = {.record = record, .id = pool->ids[slot]};
+        ln_visible_light light = {
+            .record = record, .id = pool->ids[slot], .shaped = is_shaped(&record->desc)};
         if (ln_dot(record->color, record->color) * record->desc.intensity > 0 &&
             find_extent(&r->camera, &light))
             lights->found.items[lights->found.count++] = light;
@@ -171,19 +177,24 @@ static uint32_t slice_at(const struct ln_gpu_frame *uniforms, float depth, float
     return (uint32_t)glm_clamp(position + margin, 0, LN_CLUSTER_SLICES - 1);
 }
 
-// A counting sort by first slice, which keeps the scene's order within each.
+static uint32_t slice_row(const ln_visible_light *light, uint32_t slice) {
+    return light->shaped * LN_SLICE_ROWS + slice;
+}
+
+// A counting sort by first row, which keeps the scene's order within each.
 static void order_by_depth(ln_renderer *r) {
     ln_lights *lights = &r->lights;
-    uint32_t starts[LN_CLUSTER_SLICES + 1] = {0};
+    uint32_t starts[2 * LN_SLICE_ROWS] = {0};
     for (uint32_t i = 0; i < lights->found.count; i++) {
         ln_visible_light *light = &lights->found.items[i];
-        light->first_slice = slice_at(&r->uniforms, light->depth.min, -SLICE_MARGIN);
-        starts[light->first_slice + 1]++;
+        light->first_slice_row =
+            slice_row(light, slice_at(&r->uniforms, light->depth.min, -SLICE_MARGIN));
+        starts[light->first_slice_row + 1]++;
     }
-    for (uint32_t i = 1; i < LN_CLUSTER_SLICES; i++)
+    for (uint32_t i = 1; i < LN_COUNT_OF(starts); i++)
         starts[i] += starts[i - 1];
     for (uint32_t i = 0; i < lights->found.count; i++)
-        lights->visible.items[starts[lights->found.items[i].first_slice]++] =
+        lights->visible.items[starts[lights->found.items[i].first_slice_row]++] =
             lights->found.items[i];
 }
 
@@ -226,9 +237,9 @@ static void fill_clusters(ln_renderer *r) {
     uint32_t stride = (lights->visible.count + 31) / 32;
     bit_rows columns = {NULL, (r->width - 1) / LN_CLUSTER_PIXELS + 1, stride};
     bit_rows rows = {NULL, (r->height - 1) / LN_CLUSTER_PIXELS + 1, stride};
-    bit_rows slices = {NULL, LN_CLUSTER_SLICES, stride};
+    bit_rows slices = {NULL, 2 * LN_SLICE_ROWS, stride};
     u->cluster_words = stride;
-    u->first_column_word = LN_CLUSTER_SLICES;
+    u->first_column_word = slices.count;
     u->first_row_word = u->first_column_word + (columns.count + 1) * stride;
     u->first_slice_word = u->first_row_word + (rows.count + 1) * stride;
     lights->cluster_words.count = 0;
@@ -245,16 +256,16 @@ static void fill_clusters(ln_renderer *r) {
         const ln_visible_light *light = &lights->visible.items[i];
         mark_span(columns, i, light->x, r->width);
         mark_span(rows, i, light->y, r->height);
-        mark_run(slices, i, light->first_slice, slice_at(u, light->depth.max, SLICE_MARGIN));
+        mark_run(slices, i, light->first_slice_row,
+                 slice_row(light, slice_at(u, light->depth.max, SLICE_MARGIN)));
+        uint32_t whole_view = slice_row(light, LN_CLUSTER_SLICES);
+        mark_run(slices, i, whole_view, whole_view);
     }
     fill_runs(columns);
     fill_runs(rows);
     fill_runs(slices);
     for (uint32_t i = 0; i < slices.count; i++)
         words[i] = word_range(slices.words + i * stride, stride);
-    // The slices' spare row becomes that of all the lights.
-    for (uint32_t i = 0; i < lights->visible.count; i++)
-        slices.words[slices.count * stride + i / 32] |= 1U << i % 32;
 }
 
 void ln_cluster_lights(ln_renderer *r) {

@@ -148,6 +148,8 @@ ln_color ln_background(const ln_renderer *r);
 void ln_add_occlusion_passes(ln_renderer *r);
 // Blends into `color`, and sets `scene_color`.
 void ln_add_translucent_passes(ln_renderer *r);
+// `color` as it is now, single-sampled: itself, unless it is multisampled.
+ln_target ln_add_resolve_pass(ln_renderer *r);
 // From `scene_color` to `output`.
 void ln_add_post_passes(ln_renderer *r);
 // In place of all those.

@@ -14,11 +14,12 @@ typedef struct ln_visible_light {
     uint32_t id;
     ln_range x, y; // what it covers of the view, which runs from -1 to 1 from the top left
     ln_range depth;
-    uint32_t first_slice;
+    uint32_t first_slice_row;
+    bool shaped; // see PLAIN_LIGHTS in lights.glsl
 } ln_visible_light;
 
 typedef struct ln_lights {
-    LN_ARRAY(ln_visible_light) found, visible; // the second is ordered by depth
+    LN_ARRAY(ln_visible_light) found, visible; // the second is plain then shaped, by depth
     LN_ARRAY(struct ln_gpu_light) packed;      // likewise
     LN_ARRAY(uint32_t) cluster_words;
     ln_buffer buffer, clusters;

@@ -19,6 +19,7 @@ programs = {
   'mipmap_rgba8': ['mipmap', 'FORMAT=rgba8'],
   'occlusion': ['occlusion'],
   'occlusion_blur': ['occlusion_blur'],
+  'resolve': ['resolve'],
   'sky_cube': ['sky', 'CUBE'],
   'sky_panorama': ['sky'],
   'tonemap': ['tonemap'],

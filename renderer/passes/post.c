@@ -13,6 +13,33 @@ static uint32_t target_encodes(const ln_renderer *r, const ln_pass *pass) {
     return format != rhi_format_without_srgb(format);
 }
 
+static void record_resolve(ln_renderer *r, const ln_pass *pass) {
+    rhi_binding samples = ln_read_exact(r, pass->reads[0]);
+    const struct {
+        uint32_t count;
+        float compression;
+    } constants = {r->settings.msaa, r->settings.exposure};
+    ln_gpu_use(&r->gpu, (ln_draw_state){.program = LN_PROGRAM_resolve});
+    ln_gpu_bind(&r->gpu, 0, &samples, 1);
+    ln_gpu_push(&r->gpu, &constants, sizeof constants);
+    ln_gpu_draw_fullscreen(&r->gpu);
+}
+
+ln_target ln_add_resolve_pass(ln_renderer *r) {
+    ln_target color = r->targets.color;
+    if (ln_graph_desc(&r->graph, color)->samples == 1)
+        return color;
+    ln_target resolved = ln_screen_target(r, "resolved colour", LN_HDR_FORMAT, 1);
+    ln_pass plain = {.name = "resolve", .colors = {color}, .resolve = resolved};
+    ln_pass weighted = {.name = "resolve",
+                        .record = record_resolve,
+                        .reads = {color},
+                        .colors = {resolved},
+                        .covers_all = true};
+    ln_graph_add(&r->graph, r->settings.tonemap == LN_TONEMAP_NONE ? &plain : &weighted);
+    return resolved;
+}
+
 static void record_glow(ln_renderer *r, const ln_pass *pass) {
     ln_draw_layers(r, &r->camera_draws, LN_DRAW_GLOW, pass->layers);
 }

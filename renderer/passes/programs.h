@@ -43,6 +43,7 @@
     X(mipmap_rgba32f)            \
     X(occlusion)                 \
     X(occlusion_blur)            \
+    X(resolve)                   \
     X(sky_cube)                  \
     X(sky_panorama)              \
     X(tonemap)                   \

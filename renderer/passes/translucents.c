@@ -75,11 +75,5 @@ void ln_add_translucent_passes(ln_renderer *r) {
                                            .depth = t->depth,
                                            .depth_read_only = true});
     }
-    t->scene_color = t->color;
-    if (ln_graph_desc(&r->graph, t->color)->samples > 1) {
-        t->scene_color = ln_screen_target(r, "resolved colour", LN_HDR_FORMAT, 1);
-        ln_graph_add(
-            &r->graph,
-            &(ln_pass){.name = "resolve", .colors = {t->color}, .resolve = t->scene_color});
-    }
+    t->scene_color = ln_add_resolve_pass(r);
 }

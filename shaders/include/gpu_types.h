@@ -14,6 +14,8 @@
 
 #define LN_CLUSTER_PIXELS 16U
 #define LN_CLUSTER_SLICES 64U
+/* Plain lights, then shaped ones, each have a row for every slice and one more for them all. */
+#define LN_SLICE_ROWS (LN_CLUSTER_SLICES + 1U)
 #define LN_REFLECTION_MIPS 6U
 #define LN_REFLECTION_MIP_CURVE 0.7F /* a mip is roughness to this power, scaled */
 #define LN_BRDF_TABLE_SIDE 32U
@@ -32,7 +34,7 @@ struct ln_gpu_frame {
     ln_vec2 size;       /* in pixels */
     ln_vec2 pixel_size; /* its reciprocal */
 
-    /* The cluster buffer holds a range of words for each slice, then these rows of light bits. */
+    /* The cluster buffer holds a range of words for each slice row, then these rows of bits. */
     uint32_t first_column_word, first_row_word, first_slice_word, cluster_words;
     float slice_scale, slice_bias; /* of log2(depth) */
     float shadow_texel;            /* 1 over the atlas's side */

@@ -36,21 +36,28 @@ struct LightCursor {
     uint pending;
 };
 
-LightCursor lights_in_cluster(uvec2 pixel, float depth) {
+// Boxes, and point lights with neither shadow nor gobo, are plain. They are the many, so they have
+// a short loop of their own.
+const uint PLAIN_LIGHTS = 0u;
+const uint SHAPED_LIGHTS = 1u;
+
+uvec3 cluster_at(uvec2 pixel, float depth) {
     float position = log2(max(depth, 1e-12)) * frame.slice_scale + frame.slice_bias;
-    uint slice = uint(clamp(position, 0.0, float(LN_CLUSTER_SLICES - 1u)));
-    uvec2 tile = pixel / LN_CLUSTER_PIXELS;
-    uint range = cluster_words[slice];
-    return LightCursor(frame.first_column_word + tile.x * frame.cluster_words,
-                       frame.first_row_word + tile.y * frame.cluster_words,
-                       frame.first_slice_word + slice * frame.cluster_words, range & 0xffffu,
-                       range >> 16, 0u);
+    return uvec3(pixel / LN_CLUSTER_PIXELS, clamp(position, 0.0, float(LN_CLUSTER_SLICES - 1u)));
 }
 
-// For vertices, which may lie outside every cluster. A row of all the lights follows the slices.
-LightCursor lights_in_view() {
-    uint all_lights = frame.first_slice_word + LN_CLUSTER_SLICES * frame.cluster_words;
-    return LightCursor(all_lights, all_lights, all_lights, 0u, frame.cluster_words, 0u);
+// For vertices, which may lie outside every cluster.
+const uvec3 WHOLE_VIEW = uvec3(0u, 0u, LN_CLUSTER_SLICES);
+
+LightCursor lights_in(uvec3 cluster, uint light_class) {
+    uint slice_row = light_class * LN_SLICE_ROWS + cluster.z;
+    uint slice = frame.first_slice_word + slice_row * frame.cluster_words;
+    uint column = frame.first_column_word + cluster.x * frame.cluster_words;
+    uint row = frame.first_row_word + cluster.y * frame.cluster_words;
+    uint range = cluster_words[slice_row];
+    bool whole = cluster.z == WHOLE_VIEW.z;
+    return LightCursor(whole ? slice : column, whole ? slice : row, slice, range & 0xffffu,
+                       range >> 16, 0u);
 }
 
 // Whether a light is left. If so, take_light returns it.
@@ -120,21 +127,50 @@ float shadow_at(uint shadow, uint kind, vec3 point, vec3 normal, float cosine, b
                          clamp01(depth), reached && covered && count > 0u);
 }
 
-float read_ramp(uint row, float position) {
-    float side = float(LN_LIGHT_IMAGE_SIDE);
-    return textureLod(light_images, vec3(position, (float(row & 511u) + 0.5) / side, 0.0), 0.0).r;
-}
-
 struct Arrival {
     vec3 direction; // towards the light
     vec3 color;     // what a white surface facing the light would show
     float specular;
-    vec3 box_color; // of a box light that holds the point
-    bool replaces;
 };
 
-// Light positions are offsets from the eye too.
-Arrival light_arrival(uint index, vec3 offset, vec3 smooth_normal) {
+// Of a light that shines every way from a point. Its position is an offset from the eye too.
+Arrival point_arrival(uint index, vec3 offset) {
+    uint bits = lights[index].bits;
+    vec3 to_light = lights[index].position - offset;
+    float distance_squared = max(dot(to_light, to_light), 1e-12);
+    float reach = distance_squared * lights[index].inverse_range_squared;
+    float row = float(bits >> LN_GPU_LIGHT_FALLOFF_SHIFT & 511u) + 0.5;
+    float falloff = clamp01(1.0 - reach * reach) / distance_squared;
+    if ((bits & LN_GPU_LIGHT_RAMP) != 0u) {
+        vec3 lookup = vec3(reach, row / float(LN_LIGHT_IMAGE_SIDE), 0.0);
+        falloff = reach < 1.0 ? textureLod(light_images, lookup, 0.0).r : 0.0;
+    }
+    return Arrival(to_light * inversesqrt(distance_squared), lights[index].color * falloff,
+                   lights[index].specular);
+}
+
+// Box lights either add up, or compete.
+struct BoxLight {
+    vec3 added, replacing;
+};
+
+Arrival plain_arrival(uint index, vec3 offset, inout BoxLight boxes) {
+    Arrival a = point_arrival(index, offset);
+    uint bits = lights[index].bits;
+    if ((bits & LN_GPU_LIGHT_KIND) == LIGHT_BOX) {
+        bool inside = max3(abs(lights[index].position - offset) - lights[index].axis_x) <= 0.0;
+        vec3 color = inside ? lights[index].color : vec3(0.0);
+        if ((bits & LN_GPU_LIGHT_REPLACES) == 0u) {
+            boxes.added += color;
+        } else if (max3(color) > max3(boxes.replacing)) {
+            boxes.replacing = color;
+        }
+        a.color = vec3(0.0);
+    }
+    return a;
+}
+
+Arrival shaped_arrival(uint index, vec3 offset, vec3 smooth_normal) {
     ln_gpu_light light = lights[index];
     uint kind = light.bits & LN_GPU_LIGHT_KIND;
     bool ramp = (light.bits & LN_GPU_LIGHT_RAMP) != 0u;
@@ -142,19 +178,11 @@ Arrival light_arrival(uint index, vec3 offset, vec3 smooth_normal) {
     vec3 from_light = offset - light.position;
     vec3 local = vec3(dot(from_light, light.axis_x), dot(from_light, light.axis_y),
                       dot(from_light, axis_z));
-    float distance_squared = max(dot(from_light, from_light), 1e-12);
-
-    Arrival a;
-    a.direction = kind == LIGHT_DIRECTIONAL ? -axis_z : -from_light * inversesqrt(distance_squared);
-    a.specular = light.specular;
-    a.replaces = (light.bits & LN_GPU_LIGHT_REPLACES) != 0u;
-    bool in_box = kind == LIGHT_BOX && max3(abs(from_light) - light.axis_x) <= 0.0;
-    a.box_color = in_box ? light.color : vec3(0.0);
-
-    float reach = distance_squared * light.inverse_range_squared;
-    float ramped = reach < 1.0 ? read_ramp(light.bits >> LN_GPU_LIGHT_FALLOFF_SHIFT, reach) : 0.0;
-    float falloff = ramp ? ramped : clamp01(1.0 - reach * reach) / distance_squared;
-    falloff = kind == LIGHT_DIRECTIONAL ? 1.0 : kind == LIGHT_BOX ? 0.0 : falloff;
+    Arrival a = point_arrival(index, offset);
+    if (kind == LIGHT_DIRECTIONAL) {
+        a.direction = -axis_z;
+        a.color = light.color;
+    }
 
     // One lookup serves a spot's gobo, a point light's cube, or a pyramid's cone ramp.
     float axial = -dot(a.direction, axis_z);
@@ -172,17 +200,15 @@ Arrival light_arrival(uint index, vec3 offset, vec3 smooth_normal) {
     vec3 pattern = layer > 0.0 ? image : kind == LIGHT_SPOT && ramp ? image.rrr : vec3(1.0);
     if (kind == LIGHT_SPOT) {
         bool inside = max(abs(projected.x), abs(projected.y)) <= 1.0 && local.z >= light.cone_offset;
-        falloff *= ramp ? (inside ? 1.0 : 0.0)
+        pattern *= ramp ? (inside ? 1.0 : 0.0)
                         : square(clamp01(axial * light.cone_scale + light.cone_offset));
     }
-    a.color = light.color * pattern * falloff;
+    a.color *= pattern;
 
-#ifdef SHADOWS
     vec3 local_normal = vec3(dot(smooth_normal, light.axis_x), dot(smooth_normal, light.axis_y),
                              dot(smooth_normal, axis_z));
     a.color *= shadow_at(light.shadow, kind, local, local_normal, dot(smooth_normal, a.direction),
                          max3(a.color) > 0.0);
-#endif
     return a;
 }
 

@@ -19,6 +19,7 @@ struct Response {
     vec3 f0, f90;  // with the gain from multiple scattering
     vec3 single;   // the specular albedo after one bounce among the microfacets
     vec3 multiple; // and after more
+    float lean;    // of the specular lobe, from the normal to the mirror direction
 };
 
 // How much multiple scattering adds to single (Fdez-Aguera 2019).
@@ -33,10 +34,11 @@ Response surface_response(Surface s) {
     r.facing = clamp(dot(s.normal, r.to_eye), 1e-3, 1.0);
     r.diffuse = vec3(1.0);
     r.f0 = r.f90 = r.single = r.multiple = vec3(0.0);
+    r.lean = 1.0;
 #if MODEL == MODEL_PBR
     float side = float(LN_BRDF_TABLE_SIDE);
     vec2 uv = (vec2(sqrt(r.facing), s.roughness) * (side - 1.0) + 0.5) / side;
-    vec2 table = textureLod(brdf_table, uv, 0.0).xy;
+    vec4 table = textureLod(brdf_table, uv, 0.0);
     float lost = clamp01(1.0 - table.x - table.y);
 
     vec3 dielectric_f0 = s.specular_color * s.specular;
@@ -50,6 +52,8 @@ Response surface_response(Surface s) {
     r.f90 = mix(s.specular * (1.0 + dielectric_gain), 1.0 + metal_gain, s.metallic);
     r.single = mix(dielectric, metal, s.metallic);
     r.multiple = mix(dielectric * dielectric_gain, metal * metal_gain, s.metallic);
+    float grazing_share = mix(s.specular, 1.0, s.metallic) * table.y / max(max3(r.single), 1e-6);
+    r.lean = mix(table.z, table.w, clamp01(grazing_share));
 #endif
     return r;
 }
@@ -75,25 +79,29 @@ vec3 highlight(Surface s, Response r, vec3 to_light, float cosine) {
 #endif
 }
 
-// Returns the box lights' sum in `boxes`.
-Reflected direct_light(Surface s, Response r, LightCursor cursor, out vec3 boxes) {
+void add_light(Surface s, Response r, Arrival a, inout Reflected sum) {
+    float cosine = dot(s.normal, a.direction);
+    // Light that enters the surface wraps past the terminator, with its energy kept.
+    sum.diffuse += a.color * mix(vec3(clamp01(cosine)), vec3(0.25 * (cosine + 1.0)), s.subsurface);
+    sum.specular += a.color * a.specular * highlight(s, r, a.direction, clamp01(cosine));
+}
+
+// The loops test at their ends: after a test at the top, a software driver runs the body once more.
+Reflected direct_light(Surface s, Response r, uvec3 cluster, inout BoxLight boxes) {
     Reflected sum = Reflected(vec3(0.0), vec3(0.0));
-    vec3 added = vec3(0.0), replacing = vec3(0.0);
-    // Tested at the end: a software driver runs a loop's body once more after a test at the top.
+    LightCursor cursor = lights_in(cluster, PLAIN_LIGHTS);
     if (find_light(cursor)) {
         LOOP do {
-            Arrival a = light_arrival(take_light(cursor), s.offset, s.smooth_normal);
-            float cosine = dot(s.normal, a.direction);
-            // Light that enters the surface wraps past the terminator, with its energy kept.
-            vec3 lambert = mix(vec3(clamp01(cosine)), vec3(0.25 * (cosine + 1.0)), s.subsurface);
-            sum.diffuse += a.color * lambert;
-            sum.specular += a.color * a.specular * highlight(s, r, a.direction, clamp01(cosine));
-            added += a.replaces ? vec3(0.0) : a.box_color;
-            replacing = a.replaces && max3(a.box_color) > max3(replacing) ? a.box_color : replacing;
+            add_light(s, r, plain_arrival(take_light(cursor), s.offset, boxes), sum);
+        } while (find_light(cursor));
+    }
+    cursor = lights_in(cluster, SHAPED_LIGHTS);
+    if (find_light(cursor)) {
+        LOOP do {
+            add_light(s, r, shaped_arrival(take_light(cursor), s.offset, s.smooth_normal), sum);
         } while (find_light(cursor));
     }
     sum.diffuse *= r.diffuse;
-    boxes = added + replacing;
     return sum;
 }
 
@@ -118,10 +126,7 @@ Reflected indirect_light(Surface s, Response r, vec4 hidden, vec3 boxes) {
     sum.diffuse = light * r.diffuse * baked + boxes * min(open, s.occlusion);
     sum.specular = vec3(0.0);
 #if MODEL == MODEL_PBR
-    // A rough lobe leans from the mirror direction to the normal (Lagarde 2014).
-    float alpha = square(s.roughness);
-    vec3 mirror = reflect(-r.to_eye, s.normal);
-    vec3 peak = safe_normalize(mix(bent, mirror, (1.0 - alpha) * (sqrt(clamp01(1.0 - alpha)) + alpha)));
+    vec3 peak = safe_normalize(mix(bent, reflect(-r.to_eye, s.normal), r.lean));
     float mip = safe_pow(s.roughness, LN_REFLECTION_MIP_CURVE) * float(LN_REFLECTION_MIPS - 1u);
     vec3 radiance =
         frame.ambient + frame.environment_intensity * textureLod(radiance_map, peak, mip).rgb;
@@ -136,11 +141,11 @@ Reflected indirect_light(Surface s, Response r, vec4 hidden, vec3 boxes) {
     return sum;
 }
 
-Reflected reflected_light(Surface s, LightCursor cursor, vec4 hidden) {
+Reflected reflected_light(Surface s, uvec3 cluster, vec4 hidden) {
     Response r = surface_response(s);
-    vec3 boxes;
-    Reflected direct = direct_light(s, r, cursor, boxes);
-    Reflected indirect = indirect_light(s, r, hidden, boxes);
+    BoxLight boxes = BoxLight(vec3(0.0), vec3(0.0));
+    Reflected direct = direct_light(s, r, cluster, boxes);
+    Reflected indirect = indirect_light(s, r, hidden, boxes.added + boxes.replacing);
     return Reflected(direct.diffuse + indirect.diffuse, direct.specular + indirect.specular);
 }
 
@@ -148,8 +153,8 @@ Reflected reflected_light(Surface s, LightCursor cursor, vec4 hidden) {
 vec3 shade_pixel(Surface s, uvec2 pixel, bool occluded) {
     bool known = occluded && frame.has_occlusion > 0.0;
     vec4 hidden = texelFetch(screen_occlusion, known ? ivec2(pixel) : ivec2(0), 0);
-    LightCursor cursor = lights_in_cluster(pixel, dot(s.offset, frame.forward));
-    Reflected light = reflected_light(s, cursor, known ? hidden : vec4(0.0));
+    uvec3 cluster = cluster_at(pixel, dot(s.offset, frame.forward));
+    Reflected light = reflected_light(s, cluster, known ? hidden : vec4(0.0));
     return s.albedo * light.diffuse + light.specular + s.emissive;
 }
 

@@ -119,9 +119,8 @@ static void both_pipelines_smooth_edges(void **state) {
     float jagged = coverage_error(&the.shots[0], angle);
     the.draw.settings.msaa = 4;
     shoot();
-print_message("%f %f %f\n",jagged,coverage_error(&the.shots[0],angle),coverage_error(&the.shots[1],angle));
     assert_true(coverage_error(&the.shots[LN_PIPELINE_FORWARD], angle) < 0.4F * jagged);
-    assert_true(coverage_error(&the.shots[LN_PIPELINE_DEFERRED], angle) < 0.6F * jagged);
+    assert_true(coverage_error(&the.shots[LN_PIPELINE_DEFERRED], angle) < 0.4F * jagged);
 }
 
 static void debug_views_show_what_they_name(void **state) {
