@@ -120,7 +120,12 @@ static bool compare(screen *s, const uint32_t *pixels, rhi_format format, bool m
     return kit_images_match(&actual, &expected, blending);
 }
 
-void screen_present_and_check(screen *s, rhi_frame frame) {
+static bool uncover(screen *s) {
+    return s->window.system->uncover && s->window.system->uncover(&s->window);
+}
+
+/* False if another program's window got in the way, so that there is nothing to judge. */
+static bool present_and_look(screen *s, rhi_frame frame) {
     kit *t = s->t;
     size_t size = (size_t)frame.width * frame.height * sizeof(uint32_t);
     uint32_t *pixels = kit_allocate(t, size);
@@ -129,17 +134,32 @@ void screen_present_and_check(screen *s, rhi_frame frame) {
                         RHI_STATE_PRESENT, pixels, size));
     compare(s, pixels,
             rhi_format_without_srgb(rhi_swapchain_get_info(t->device, s->swapchain).format), true);
+    uncover(s);
     OK(rhi_swapchain_present(t->device, s->swapchain));
 
     /* Nothing tells when a frame has reached the screen, so look until it has. */
     kit_step(t, "what the window shows");
     for (uint32_t pause = 1; s->window.system->read; pause += 1 + pause / 2) {
         CHECK(s->window.system->read(&s->window, frame.width, frame.height, pixels));
-        if (compare(s, pixels, RHI_FORMAT_BGRA8_UNORM, pause > 4000))
+        if (compare(s, pixels, RHI_FORMAT_BGRA8_UNORM, false))
             break;
+        if (uncover(s))
+            return false;
+        if (pause > 4000)
+            compare(s, pixels, RHI_FORMAT_BGRA8_UNORM, true);
         system_sleep(pause);
     }
     t->step[0] = '\0';
+    return true;
+}
+
+void screen_present_and_check(screen *s, rhi_frame frame) {
+    for (uint32_t attempt = 1; !present_and_look(s, frame); attempt++) {
+        if (attempt == 50)
+            kit_fail(s->t, "other windows keep covering the kit's");
+        system_sleep(10 * attempt);
+        frame = draw_next_frame(s);
+    }
 }
 
 void screen_show_and_check(screen *s) {

@@ -140,4 +140,4 @@ static void close_window(window *self) {
     api.wl_display_roundtrip(api.display);
 }
 
-const window_system window_wayland = {open_window, resize_window, close_window, NULL};
+const window_system window_wayland = {open_window, resize_window, close_window, NULL, NULL};

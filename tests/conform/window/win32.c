@@ -61,4 +61,4 @@ static bool read_window(window *self, uint32_t width, uint32_t height, uint32_t 
     return copied;
 }
 
-const window_system window_win32 = {open_window, resize_window, close_window, read_window};
+const window_system window_win32 = {open_window, resize_window, close_window, read_window, NULL};

@@ -19,6 +19,9 @@ typedef struct window_system {
     void (*close)(window *self);
     /* What is on the screen, as 0xRRGGBB. Null where a client may not look. */
     bool (*read)(window *self, uint32_t width, uint32_t height, uint32_t *pixels);
+    /* Raises the window, and tells whether another has wiped part of it since the last call. Null
+     * where that cannot happen. */
+    bool (*uncover)(window *self);
 } window_system;
 
 extern const window_system window_wayland, window_x11, window_win32;

@@ -14,6 +14,7 @@
     X(int, XMapRaised, (Display *, Window)) \
     X(int, XResizeWindow, (Display *, Window, unsigned, unsigned)) \
     X(int, XDestroyWindow, (Display *, Window)) \
+    X(Bool, XCheckTypedWindowEvent, (Display *, Window, int, XEvent *)) \
     X(int, XSync, (Display *, Bool)) \
     X(XImage *, XGetImage, (Display *, Drawable, int, int, unsigned, unsigned, unsigned long, int))
 /* clang-format on */
@@ -39,8 +40,9 @@ static bool open_window(window *self, uint32_t x, uint32_t width, uint32_t heigh
     Window id = api.XCreateSimpleWindow(api.display, DefaultRootWindow(api.display), (int)x, 0,
                                         width, height, 0, 0, 0);
     /* A window manager would move, resize and cover it. */
-    api.XChangeWindowAttributes(api.display, id, CWOverrideRedirect,
-                                &(XSetWindowAttributes){.override_redirect = True});
+    api.XChangeWindowAttributes(
+        api.display, id, CWOverrideRedirect | CWEventMask,
+        &(XSetWindowAttributes){.override_redirect = True, .event_mask = ExposureMask});
     api.XMapRaised(api.display, id);
     api.XSync(api.display, False);
     self->native = (rhi_window){RHI_WINDOW_X11, api.display, .x11_window = id};
@@ -64,7 +66,6 @@ static uint32_t channel_byte(unsigned long pixel, unsigned long mask) {
 }
 
 static bool read_window(window *self, uint32_t width, uint32_t height, uint32_t *pixels) {
-    api.XMapRaised(api.display, self->native.x11_window);
     XImage *shot = api.XGetImage(api.display, self->native.x11_window, 0, 0, width, height,
                                  AllPlanes, ZPixmap);
     if (!shot)
@@ -79,4 +80,15 @@ static bool read_window(window *self, uint32_t width, uint32_t height, uint32_t 
     return true;
 }
 
-const window_system window_x11 = {open_window, resize_window, close_window, read_window};
+static bool uncover_window(window *self) {
+    api.XMapRaised(api.display, self->native.x11_window);
+    api.XSync(api.display, False);
+    bool exposed = false;
+    for (XEvent event;
+         api.XCheckTypedWindowEvent(api.display, self->native.x11_window, Expose, &event);)
+        exposed = true;
+    return exposed;
+}
+
+const window_system window_x11 = {open_window, resize_window, close_window, read_window,
+                                  uncover_window};
