@@ -20,3 +20,12 @@ if get_option('renderer')
   subdir('scene')
 endif
 subdir('rhi')
+
+# These use the programs on the software drivers of all three backends.
+drawing_backends = ['vulkan', 'd3d12', 'console']
+python_test_env = {'PYTHONPATH': meson.current_source_dir(), 'PYTHONDONTWRITEBYTECODE': '1'}
+if get_option('renderer') and get_option('samples') and backend_names == drawing_backends + 'null'
+  subdir('cli')
+  subdir('outside')
+  subdir('replay')
+endif

@@ -1,0 +1,9 @@
+test('layers', python, args: files('test_layers.py'), suite: 'cli', timeout: 120)
+test(
+  'command line',
+  python,
+  args: [files('test_cli.py'), lantern, lantern_replay, faulty_backend, drawing_backends],
+  env: python_test_env,
+  suite: 'cli',
+  timeout: 900,
+)

@@ -1,0 +1,57 @@
+"""Dependencies point one way, and only backends name a graphics API."""
+
+import re
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+GRAPHICS_APIS = r"vulkan|volk|d3d12|dxgi|vkd3d|EGL/|GL/|csim"
+
+# For each folder, what it must not include. The longest matching folder decides.
+FORBIDDEN = {
+    "rhi": rf"{GRAPHICS_APIS}|lantern/|backends/|GLFW",
+    "backends": r"rhi/(?!backend\.h)|lantern/|\.\./\.\./",
+    "backends/bench": r"lantern/|rhi/src",
+    "backends/console": r"rhi/(?!backend\.h)|lantern/|vulkan|volk|d3d12|EGL/|GL/|sdk/|csim_(?!compiler)",
+    "backends/console/sdk": r"rhi/|lantern/|vulkan|volk|d3d12",
+    "renderer": rf"{GRAPHICS_APIS}|rhi/(?!rhi\.h)|samples/|GLFW|imgui",
+    "renderer/base": rf"{GRAPHICS_APIS}|rhi/|scene/|formats/|passes/|lantern/renderer",
+    "renderer/scene": rf"{GRAPHICS_APIS}|rhi/|passes/|lantern/renderer",
+    "renderer/formats": rf"{GRAPHICS_APIS}|rhi/|passes/|lantern/renderer",
+    "samples": rf"{GRAPHICS_APIS}|rhi/src|\.\./\.\./|^(base|scene|formats|passes)/",
+    "samples/port": r"rhi/(?!backend\.h)|lantern/|\.\./",
+}
+
+
+def offences(path, text):
+    folder = max((name for name in FORBIDDEN if path.startswith(name + "/")), key=len)
+    includes = re.findall(r'^\s*#\s*include\s*[<"](.+?)[>"]', text, re.MULTILINE)
+    found = [name for name in includes if re.search(FORBIDDEN[folder], name)]
+    if path.startswith("renderer/"):
+        found += re.findall(r'"(?:vulkan|d3d12|console)"', text)
+    return found
+
+
+class Layers(unittest.TestCase):
+    def test_no_source_reaches_past_its_layer(self):
+        sources = [path for top in ("rhi", "backends", "renderer", "samples")
+                   for path in (ROOT / top).rglob("*") if path.suffix in (".c", ".h", ".cpp")]
+        self.assertGreater(len(sources), 100)
+        names = {path.relative_to(ROOT).as_posix(): path.read_text() for path in sources}
+        found = {name: offences(name, text) for name, text in names.items() if offences(name, text)}
+        self.assertEqual(found, {})
+
+    def test_offences_are_noticed(self):
+        self.assertTrue(offences("backends/console/list.c", "#include <GL/glcorearb.h>"))
+        self.assertTrue(offences("backends/vulkan/queue.c", "#include <rhi/rhi.h>"))
+        self.assertTrue(offences("renderer/formats/obj.c", '#include "passes/gpu.h"'))
+        self.assertTrue(offences("renderer/passes/gpu.c", 'strcmp(backend, "d3d12")'))
+
+    def test_a_backend_needs_at_most_60_functions(self):
+        header = (ROOT / "rhi/include/rhi/backend.h").read_text()
+        required = header[header.index("RHI_BACKEND_DEVICE_FUNCTIONS") : header.index("RHI_BACKEND_QUERY_FUNCTIONS")]
+        self.assertIn(len(re.findall(r"^\s+X\(", required, re.MULTILINE)), range(1, 61))
+
+
+if __name__ == "__main__":
+    unittest.main()

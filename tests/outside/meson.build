@@ -1,0 +1,17 @@
+foreach case : ['FromAnArchive', 'AsASubproject', 'Installed']
+  test(
+    case,
+    python,
+    args: [
+      files('test_outside.py'),
+      meson.project_source_root(),
+      meson.project_build_root(),
+      get_option('vkd3d_prefix'),
+      drawing_backends,
+    ],
+    env: {'CASES': case},
+    suite: 'outside',
+    priority: 5,
+    timeout: 1200,
+  )
+endforeach

@@ -1,0 +1,134 @@
+/* Captures two frames on the null backend, for others to replay. Usage: record FILE
+ *
+ * The last is 32x32 and blue. Its bottom half shows a canvas that a dispatch paints red on the left
+ * and green on the right; above that are an 8x8 white square at the top left, cut by a scissor, and
+ * a yellow one at the top right. */
+#include <rhi/rhi.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "paint.glsl.h"
+#include "shape.glsl.h"
+
+enum {
+    SIZE = 32
+};
+
+typedef struct scene {
+    rhi_device *device;
+    rhi_swapchain swapchain;
+    rhi_texture canvas;
+    rhi_buffer palette;
+    rhi_pipeline paint, shape;
+    rhi_bind_group paint_group, shape_group;
+} scene;
+
+static void check(rhi_result result) {
+    if (result != RHI_OK)
+        exit(1);
+}
+
+static void create(scene *s) {
+    rhi_device *device = s->device;
+    rhi_shader paint, shape;
+    rhi_sampler sampler;
+    check(rhi_swapchain_create(
+        device, &(rhi_swapchain_desc){"window", .width = SIZE, .height = SIZE}, &s->swapchain));
+    check(
+        rhi_texture_create(device,
+                           &(rhi_texture_desc){"canvas", .width = SIZE, .height = SIZE,
+                                               .usage = RHI_TEXTURE_SAMPLED | RHI_TEXTURE_STORAGE},
+                           &s->canvas));
+    check(rhi_buffer_create(
+        device, &(rhi_buffer_desc){"palette", 64, RHI_BUFFER_UNIFORM, .memory = RHI_MEMORY_UPLOAD},
+        &s->palette));
+    check(rhi_sampler_create(device, NULL, &sampler));
+    check(
+        rhi_shader_create(device, &(rhi_shader_desc){.package = RHI_BYTES(paint_package)}, &paint));
+    check(
+        rhi_shader_create(device, &(rhi_shader_desc){.package = RHI_BYTES(shape_package)}, &shape));
+    check(rhi_compute_pipeline_create(device, &(rhi_compute_pipeline_desc){"paint", paint},
+                                      &s->paint));
+    check(rhi_graphics_pipeline_create(
+        device,
+        &(rhi_graphics_pipeline_desc){"shape", shape, .topology = RHI_TOPOLOGY_TRIANGLE_STRIP,
+                                      .colors[0].format =
+                                          rhi_swapchain_get_info(device, s->swapchain).format},
+        &s->shape));
+    check(rhi_bind_group_create(
+        device, &(rhi_bind_group_desc){.shader = paint, .bindings = {{.texture = s->canvas}}},
+        &s->paint_group));
+    check(rhi_bind_group_create(
+        device,
+        &(rhi_bind_group_desc){
+            .shader = shape,
+            .bindings = {{.buffer = s->palette}, {.texture = s->canvas, .sampler = sampler}}},
+        &s->shape_group));
+    rhi_shader_destroy(device, paint);
+    rhi_shader_destroy(device, shape);
+}
+
+/* Submitted after the frames that wait for it, so the capture must put it first. */
+static void paint_canvas(const scene *s, rhi_fence painted) {
+    rhi_list *list;
+    check(rhi_list_begin(s->device, &(rhi_list_desc){.queue = RHI_QUEUE_COMPUTE}, &list));
+    rhi_cmd_texture_barrier(list, s->canvas, RHI_STATE_UNDEFINED, RHI_STATE_SHADER_WRITE);
+    rhi_cmd_set_pipeline(list, s->paint);
+    rhi_cmd_set_bind_group(list, s->paint_group, NULL, 0);
+    rhi_cmd_push_constants(list, 0, (float[8]){1, 0, 0, 1}, 32);
+    rhi_cmd_push_constants(list, 16, (float[4]){0, 1, 0, 1}, 16);
+    rhi_cmd_dispatch(list, SIZE / 8, SIZE / 8, 1);
+    rhi_cmd_texture_barrier(list, s->canvas, RHI_STATE_SHADER_WRITE, RHI_STATE_SHADER_READ);
+    rhi_pipeline_destroy(s->device, s->paint);
+    check(rhi_submit(s->device,
+                     &(rhi_submit_desc){RHI_QUEUE_COMPUTE, &list, 1, .signals = {{painted, 1}}}));
+}
+
+static void draw_box(rhi_list *list, const float box[4], uint32_t color) {
+    rhi_cmd_push_constants(list, 0, box, 16);
+    rhi_cmd_draw(list, 4, 1, 0, color);
+}
+
+static void draw_frame(const scene *s, rhi_fence painted, bool is_last) {
+    rhi_frame frame;
+    rhi_list *list;
+    check(rhi_swapchain_acquire(s->device, s->swapchain, &frame));
+    check(rhi_list_begin(s->device, NULL, &list));
+    rhi_cmd_texture_barrier(list, frame.texture, RHI_STATE_UNDEFINED, RHI_STATE_COLOR_TARGET);
+    rhi_cmd_begin_marker(list, "frame");
+    rhi_cmd_begin_pass(
+        list,
+        &(rhi_pass_desc){"shapes", .colors[0] = {frame.texture, .clear = {0, 0, is_last, 1}}});
+    rhi_cmd_set_pipeline(list, s->shape);
+    rhi_cmd_set_bind_group(list, s->shape_group, NULL, 0);
+    draw_box(list, (float[]){-1, -1, 1, 0}, 0);
+    if (is_last) {
+        draw_box(list, (float[]){0.5F, 0.5F, 1, 1}, 1);
+        rhi_cmd_set_scissor(list, &(rhi_rect){0, 0, 8, 8});
+        draw_box(list, (float[]){-1, -1, 1, 1}, 2);
+    }
+    rhi_cmd_end_pass(list);
+    rhi_cmd_end_marker(list);
+    rhi_cmd_texture_barrier(list, frame.texture, RHI_STATE_COLOR_TARGET, RHI_STATE_PRESENT);
+
+    const float colors[4][4] = {{0}, {is_last, is_last, 0, 1}, {1, 1, 1, 1}};
+    memcpy(rhi_buffer_get_mapping(s->device, s->palette), colors, sizeof colors);
+    check(rhi_submit(s->device,
+                     &(rhi_submit_desc){.lists = &list, .list_count = 1, .waits = {{painted, 1}}}));
+    if (!is_last)
+        paint_canvas(s, painted);
+    check(rhi_swapchain_present(s->device, s->swapchain));
+}
+
+int main(int argc, char **argv) {
+    scene s;
+    rhi_fence painted;
+    check(rhi_device_create(&(rhi_device_desc){.backend = "null", .capture_path = argv[argc - 1]},
+                            &s.device));
+    check(rhi_fence_create(s.device, NULL, &painted));
+    create(&s);
+    draw_frame(&s, painted, false);
+    draw_frame(&s, painted, true);
+    rhi_device_destroy(s.device);
+    return 0;
+}
