@@ -34,4 +34,4 @@ lantern = executable(
 )
 
 # All that `./dev run` needs.
-alias_target('viewer', lantern)
+alias_target('viewer', lantern, demo_level)
