@@ -136,7 +136,8 @@ typedef struct ln_uv_motion {
 
 enum {
     LN_MAX_UV_MOTIONS = 4,
-    LN_MAX_TINTS = 4
+    LN_MAX_TINTS = 4,
+    LN_MAX_SHADER_PARAMETERS = 4,
 };
 
 /* The variables of Amnesia's .mat files. Zero is zero here: the game's defaults depend on the
@@ -153,6 +154,80 @@ typedef struct ln_amnesia_material {
     float wave_speed, wave_amplitude, wave_frequency;
     float reflection_fade_start, reflection_fade_end;
 } ln_amnesia_material;
+
+typedef enum ln_cull_mode {
+    LN_CULL_DEFAULT, /* back faces, unless the material is double-sided */
+    LN_CULL_NONE,
+    LN_CULL_BACK,
+    LN_CULL_FRONT,
+} ln_cull_mode;
+
+/* Passes when the surface is this, compared with what is already there. */
+typedef enum ln_depth_test {
+    LN_DEPTH_DEFAULT, /* NEARER_OR_EQUAL */
+    LN_DEPTH_NEVER,
+    LN_DEPTH_NEARER,
+    LN_DEPTH_NEARER_OR_EQUAL,
+    LN_DEPTH_EQUAL,
+    LN_DEPTH_NOT_EQUAL,
+    LN_DEPTH_FARTHER_OR_EQUAL,
+    LN_DEPTH_FARTHER,
+    LN_DEPTH_ALWAYS,
+} ln_depth_test;
+
+typedef enum ln_depth_write {
+    LN_DEPTH_WRITE_DEFAULT, /* on, unless it blends */
+    LN_DEPTH_WRITE_OFF,
+    LN_DEPTH_WRITE_ON,
+} ln_depth_write;
+
+typedef enum ln_blend_factor {
+    LN_FACTOR_DEFAULT, /* ONE for the source, ZERO for the destination */
+    LN_FACTOR_ZERO,
+    LN_FACTOR_ONE,
+    LN_FACTOR_SOURCE_COLOR,
+    LN_FACTOR_ONE_MINUS_SOURCE_COLOR,
+    LN_FACTOR_SOURCE_ALPHA,
+    LN_FACTOR_ONE_MINUS_SOURCE_ALPHA,
+    LN_FACTOR_DEST_COLOR,
+    LN_FACTOR_ONE_MINUS_DEST_COLOR,
+    LN_FACTOR_DEST_ALPHA,
+    LN_FACTOR_ONE_MINUS_DEST_ALPHA,
+} ln_blend_factor;
+
+typedef enum ln_blend_op {
+    LN_BLEND_OP_ADD,
+    LN_BLEND_OP_SUBTRACT, /* source - destination */
+    LN_BLEND_OP_REVERSE_SUBTRACT,
+    LN_BLEND_OP_MIN,
+    LN_BLEND_OP_MAX,
+} ln_blend_op;
+
+/* Default: the one that the material's `blend` stands for. */
+typedef struct ln_blend_equation {
+    ln_blend_factor source, dest;
+    ln_blend_op op;
+} ln_blend_equation;
+
+/* Overrides what `blend`, `double_sided` and `no_depth_test` imply. A material that sets more than
+ * `cull` and `preserve` is drawn after the opaque surfaces, and casts no shadow. */
+typedef struct ln_render_state {
+    ln_cull_mode cull;
+    uint32_t preserve; /* channels that are not written: 1 is R, 2 G, 4 B and 8 A */
+    ln_depth_test depth_test;
+    ln_depth_write depth_write;
+    float depth_bias;       /* towards the eye, in the depth buffer's smallest steps */
+    float depth_bias_slope; /* the same, in steps of the surface's depth across a pixel */
+    ln_blend_equation color_blend, alpha_blend;
+    bool alpha_to_coverage;
+} ln_render_state;
+
+/* A shader of your own in place of `shading`'s: see docs/materials.md. */
+typedef struct ln_material_shader {
+    const void *package; /* from lantern-shaderc, of GLSL that includes lantern_material.glsl */
+    size_t size;
+    ln_vec4 parameters[LN_MAX_SHADER_PARAMETERS];
+} ln_material_shader;
 
 /* Each factor multiplies its texture. */
 typedef struct ln_material_desc {
@@ -180,6 +255,8 @@ typedef struct ln_material_desc {
     ln_texture textures[LN_TEXTURE_SLOT_COUNT];
     ln_uv_motion uv_motions[LN_MAX_UV_MOTIONS]; /* of UV set 0; their matrices multiply in order */
     ln_amnesia_material amnesia;
+    ln_render_state state;
+    ln_material_shader shader;
 } ln_material_desc;
 
 ln_material ln_material_create(ln_scene *scene, const ln_material_desc *desc, ln_error *error);

@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 typedef struct ln_load_desc {
-    const char *path;                 /* UTF-8; .gltf, .glb, .obj, .dae or .map */
+    const char *path;                 /* UTF-8; .gltf, .glb, .obj, .dae, .map or .lscene */
     const char *const *asset_folders; /* searched recursively for what a map refers to */
     uint32_t asset_folder_count;
     ln_node parent;        /* of what is loaded */
@@ -56,6 +56,21 @@ void ln_load_report_destroy(ln_load_report *report);
 
 /* DDS, PNG, JPEG, TGA, BMP or Radiance HDR. A path that is already loaded gives the same image. */
 ln_image ln_load_image(ln_scene *scene, const char *path, ln_error *error);
+
+/* What a material script did. */
+typedef struct ln_script_report {
+    const ln_material *materials; /* each that it changed or made */
+    uint32_t material_count;
+    uint32_t created_count;   /* the last of those: no material had their names */
+    const char *const *files; /* that it read, itself first: load it again when one changes */
+    uint32_t file_count;
+} ln_script_report;
+
+/* Applies a material script (docs/materials.md) to the scene's materials by name, and makes those
+ * that are new. Loading it again updates them in place. On failure the result is NULL, the scene is
+ * as it was, and the message starts with FILE:LINE:COLUMN. */
+ln_script_report *ln_load_materials(ln_scene *scene, const char *path, ln_error *error);
+void ln_script_report_destroy(ln_script_report *report);
 
 #ifdef __cplusplus
 }

@@ -10,6 +10,7 @@
 #ifndef LANTERN_RENDERER_H
 #define LANTERN_RENDERER_H
 
+#include <lantern/load.h>
 #include <lantern/scene.h>
 #include <rhi/rhi.h>
 
@@ -52,6 +53,21 @@ typedef enum ln_debug_view {
     LN_DEBUG_OCCLUSION, /* screen-space ambient occlusion */
 } ln_debug_view;
 
+typedef enum ln_wireframe_mode {
+    LN_WIREFRAME_OFF,
+    LN_WIREFRAME_OVER,  /* visible edges, over the shaded picture */
+    LN_WIREFRAME_ALONE, /* visible edges, on `background` */
+    LN_WIREFRAME_XRAY,  /* hidden edges too, on `background` */
+} ln_wireframe_mode;
+
+/* Its colours are as the target receives them: they are neither tone mapped nor encoded. */
+typedef struct ln_wireframe {
+    ln_wireframe_mode mode;
+    float width;         /* in pixels, up to 64; default 1.5 */
+    ln_color color;      /* default amber */
+    ln_color background; /* default opaque black */
+} ln_wireframe;
+
 /* Any of these may change from one frame to the next. */
 typedef struct ln_render_settings {
     ln_pipeline pipeline;
@@ -68,6 +84,7 @@ typedef struct ln_render_settings {
     float shadow_distance; /* from the eye; default: the whole scene, or 40 m for ramp lights */
     ln_debug_view debug_view;
     bool time_passes; /* fills ln_render_stats.passes, on a device with timestamps */
+    ln_wireframe wireframe;
 } ln_render_settings;
 
 typedef struct ln_draw_desc {
@@ -88,6 +105,11 @@ bool ln_renderer_draw(ln_renderer *renderer, const ln_draw_desc *desc, ln_error 
  * first. The desc's target and states are ignored. */
 bool ln_renderer_draw_to_memory(ln_renderer *renderer, const ln_draw_desc *desc, uint32_t width,
                                 uint32_t height, uint8_t *pixels, ln_error *error);
+
+/* ln_load_materials on the renderer's scene, which also refuses a shader that this device can't
+ * draw with. Otherwise such a shader fails the next draw. */
+ln_script_report *ln_renderer_load_materials(ln_renderer *renderer, const char *path,
+                                             ln_error *error);
 
 typedef struct ln_pass_time {
     const char *name;
