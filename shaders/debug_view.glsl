@@ -64,7 +64,7 @@ void main() {
     } else if (constants.view == SHADOW_ATLAS) {
         color = atlas_color();
     } else {
-        color = vec3(1.0 - texelFetch(screen_occlusion, frame.has_occlusion > 0.0 ? pixel : ivec2(0), 0).w);
+        color = vec3(1.0 - texelFetch(screen_occlusion, frame.occlusion_radius > 0.0 ? pixel : ivec2(0), 0).w);
     }
     color = stored > 0.0 || constants.view == SHADOW_ATLAS ? color : vec3(0.0);
     o_color = vec4(constants.decodes != 0u ? decode_srgb(color) : color, 1.0);

@@ -17,7 +17,7 @@ void main() {
     transform_vertex();
     Surface s = Surface(v_offset.xyz, v_normal, v_normal, vec3(1.0), 1.0, material.specular_color,
                         material.specular, 0.0, material.roughness, 1.0, vec3(0.0), vec3(0.0));
-    Reflected light = reflected_light(s, WHOLE_VIEW, vec4(0.0));
+    Reflected light = reflected_light(s, WHOLE_VIEW, false, vec4(0.0));
     v_diffuse = light.diffuse;
     v_specular = light.specular;
 }

@@ -10,23 +10,11 @@ layout(local_size_x = 8, local_size_y = 8) in;
 layout(set = 1, binding = 0) uniform sampler2D depth_buffer;
 layout(set = 1, binding = 1, rgba16f) uniform writeonly image2D hidden_out;
 
-layout(push_constant) uniform Constants {
-    float radius; // in pixels
-} constants;
-
 const uint AZIMUTHS = 4u;
 const uint STEPS = 6u;
 
 float stored_depth(ivec2 pixel) {
     return texelFetch(depth_buffer, clamp(pixel, ivec2(0), ivec2(frame.size) - 1), 0).r;
-}
-
-vec3 position_at(ivec2 pixel, float stored) {
-    return view_position(vec2(pixel) + 0.5, view_depth(stored));
-}
-
-bool on_screen(ivec2 pixel) {
-    return all(greaterThanEqual(pixel, ivec2(0))) && all(lessThan(vec2(pixel), frame.size));
 }
 
 // The surface's direction along an axis of the screen. Stored depth is linear across a plane, so
@@ -68,8 +56,7 @@ void main() {
     vec3 ray = frame.perspective > 0.0 ? -normalize(center) : vec3(0.0, 0.0, -1.0);
     vec3 normal = safe_normalize(cross(safe_normalize(surface_step(pixel, stored, ivec2(1, 0))),
                                        safe_normalize(surface_step(pixel, stored, ivec2(0, 1)))));
-    float pixel_width = view_position(frame.size * 0.5 + 1.0, center.z).x;
-    float reach = constants.radius * pixel_width;
+    float reach = frame.occlusion_radius * pixel_width_at(center.z);
     uint rank = bayer_rank(uvec2(pixel));
     float jitter = (float(rank * 7u & 15u) + 0.5) / 16.0;
 
@@ -86,7 +73,7 @@ void main() {
         float horizon = lowest;
         uint i = 0u;
         LOOP do {
-            float distance = floor(square((float(i) + jitter) / float(STEPS)) * constants.radius + 1.53);
+            float distance = floor(square((float(i) + jitter) / float(STEPS)) * frame.occlusion_radius + 1.53);
             ivec2 other = pixel + ivec2(floor(along * distance + 0.5));
             float other_stored = stored_depth(other);
             vec3 to_other = position_at(other, other_stored) - center;

@@ -16,7 +16,7 @@ void main() {
         return;
     }
     float depth = view_depth(texelFetch(depth_buffer, pixel, 0).r);
-    float tolerance = 16.0 * view_position(frame.size * 0.5 + 1.0, depth).x;
+    float tolerance = 16.0 * pixel_width_at(depth);
     vec4 sum = vec4(0.0);
     float total = 0.0;
     int i = 0;

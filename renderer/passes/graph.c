@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    MAX_USES = LN_MAX_PASS_READS + LN_MAX_PASS_WRITES + LN_MAX_COLOR_TARGETS + 2,
+    MAX_USES = 2 * LN_MAX_PASS_READS + LN_MAX_PASS_WRITES + LN_MAX_COLOR_TARGETS + 2,
     WRITE_STATES = RHI_STATE_SHADER_WRITE | RHI_STATE_COLOR_TARGET | RHI_STATE_DEPTH_WRITE,
 };
 
@@ -70,9 +70,11 @@ static void add_uses(pass_uses *uses, const ln_target *targets, uint32_t count, 
     }
 }
 
-static pass_uses uses_of(const ln_pass *pass) {
+static pass_uses uses_of(const ln_graph *graph, const ln_pass *pass) {
     pass_uses uses = {0};
     add_uses(&uses, pass->reads, LN_MAX_PASS_READS, RHI_STATE_SHADER_READ);
+    for (uint32_t i = 0; i < LN_MAX_PASS_READS; i++)
+        add_uses(&uses, &graph->textures[pass->reads[i]].companion, 1, RHI_STATE_SHADER_READ);
     add_uses(&uses, pass->writes, LN_MAX_PASS_WRITES, RHI_STATE_SHADER_WRITE);
     add_uses(&uses, pass->colors, LN_MAX_COLOR_TARGETS, RHI_STATE_COLOR_TARGET);
     add_uses(&uses, &pass->resolve, 1, RHI_STATE_COLOR_TARGET);
@@ -84,7 +86,7 @@ static pass_uses uses_of(const ln_pass *pass) {
 static void find_live_passes(ln_graph *graph, pass_uses *all) {
     for (uint32_t p = graph->pass_count; p-- > 0;) {
         pass_uses *uses = &all[p];
-        *uses = uses_of(&graph->passes[p]);
+        *uses = uses_of(graph, &graph->passes[p]);
         for (uint32_t i = 0; i < uses->count; i++)
             uses->live |=
                 uses->states[i] & WRITE_STATES && graph->textures[uses->targets[i]].needed;

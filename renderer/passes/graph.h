@@ -44,6 +44,7 @@ typedef struct ln_pass {
 typedef struct ln_graph_texture {
     ln_target_desc desc;
     rhi_texture texture;
+    ln_target companion; // which whoever reads this reads too
     bool imported, needed, has_contents;
     rhi_state state, final_state;
     rhi_texture_usage usage;

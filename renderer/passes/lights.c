@@ -86,6 +86,7 @@ void ln_bind_lighting(ln_renderer *r) {
                        : ln_gpu_exact(gpu, r->textures.white_cube),
         ln_gpu_smooth(gpu, sky->brdf_table.id ? sky->brdf_table : r->textures.white),
         ln_read_exact(r, r->targets.occlusion),
+        ln_read_exact(r, r->targets.occlusion ? r->targets.scene_depth : 0),
     };
     ln_gpu_bind(gpu, 2, bindings, LN_COUNT_OF(bindings));
 }

@@ -4,11 +4,9 @@
 static void record_search(ln_renderer *r, const ln_pass *pass) {
     const rhi_binding bindings[] = {ln_read_exact(r, pass->reads[0]),
                                     ln_write_to(r, pass->writes[0])};
-    float radius = glm_max(r->settings.occlusion_radius * (float)r->height, 2);
     ln_gpu_use_compute(&r->gpu, LN_PROGRAM_occlusion);
     ln_bind_frame(r);
     ln_gpu_bind(&r->gpu, 1, bindings, LN_COUNT_OF(bindings));
-    ln_gpu_push(&r->gpu, &radius, sizeof radius);
     ln_gpu_dispatch(&r->gpu, r->width, r->height, 1);
 }
 
@@ -39,5 +37,7 @@ void ln_add_occlusion_passes(ln_renderer *r) {
                                        .record = record_blur,
                                        .reads = {t->scene_depth, noisy},
                                        .writes = {t->occlusion}});
-    r->uniforms.has_occlusion = 1;
+    // Shading traces reflections through the depth.
+    r->graph.textures[t->occlusion].companion = t->occlusion ? t->scene_depth : 0;
+    r->uniforms.occlusion_radius = glm_max(r->settings.occlusion_radius * (float)r->height, 2);
 }

@@ -25,6 +25,22 @@ vec3 view_position(vec2 pixel, float depth) {
     return vec3(clip * (frame.perspective > 0.0 ? depth : 1.0), depth);
 }
 
+vec3 position_at(ivec2 pixel, float stored) {
+    return view_position(vec2(pixel) + 0.5, view_depth(stored));
+}
+
+bool on_screen(ivec2 pixel) {
+    return all(greaterThanEqual(pixel, ivec2(0))) && all(lessThan(vec2(pixel), frame.size));
+}
+
+float pixel_width_at(float depth) {
+    return view_position(frame.size * 0.5 + 1.0, depth).x;
+}
+
+vec3 world_to_view(vec3 v) {
+    return vec3(dot(v, frame.right), dot(v, frame.up), dot(v, frame.forward));
+}
+
 vec3 view_to_world(vec3 v) {
     return frame.right * v.x + frame.up * v.y + frame.forward * v.z;
 }

@@ -44,7 +44,7 @@ struct ln_gpu_frame {
     float environment_intensity;
     ln_vec4 fog_color;
     float fog_start, fog_scale, fog_exponent;
-    float has_occlusion;
+    float occlusion_radius; /* in pixels; 0 without screen-space occlusion */
 };
 
 struct ln_gpu_instance {

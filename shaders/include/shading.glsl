@@ -110,9 +110,40 @@ vec3 irradiance(vec3 direction) {
            frame.environment_intensity * textureLod(irradiance_map, direction, 0.0).rgb;
 }
 
+// How much of a lobe lies below the horizon that the depth buffer has in its direction.
+float reflection_blocked(Surface s, Response r, vec3 peak, bool on_depth) {
+    const float STEPS = 8.0;
+    vec3 center = world_to_view(s.offset), direction = world_to_view(peak);
+    vec3 to_eye = world_to_view(r.to_eye), normal = world_to_view(s.smooth_normal);
+    vec2 along = direction.xy - to_eye.xy * (direction.z / min(to_eye.z, -1e-6));
+    along = safe_normalize(vec3(along.x, -along.y, 0.0)).xy;
+    float pixel_width = pixel_width_at(center.z);
+    vec2 start = frame.size * 0.5 + vec2(center.x, -center.y) / pixel_width;
+    float peak_angle = acos(clamp(dot(direction, to_eye), -1.0, 1.0));
+    float width = 0.1 + 2.0 * square(s.roughness);
+
+    float blocked = 0.0, taken = 0.0;
+    LOOP do {
+        taken += 1.0;
+        ivec2 pixel = ivec2(floor(start + along * (square(taken / STEPS) * frame.occlusion_radius + 2.0)));
+        bool known = on_depth && on_screen(pixel);
+        float stored = texelFetch(occluder_depth, known ? pixel : ivec2(0), 0).r;
+        vec3 to_other = position_at(pixel, stored) - center;
+        float range = max(length(to_other), 1e-12);
+        float above = peak_angle - acos(clamp(dot(to_other, to_eye) / range, -1.0, 1.0));
+        float rise = clamp01((dot(to_other, normal) / range - 0.1) * 8.0);
+        // The lobe passes behind what is both distant and well above it.
+        float solid = clamp01(2.0 - 2.0 * min(range / (frame.occlusion_radius * pixel_width), above));
+        if (known && stored > 0.0) {
+            blocked = max(blocked, clamp01(0.5 + 0.5 * above / width) * rise * solid);
+        }
+    } while (taken < STEPS && on_depth);
+    return blocked;
+}
+
 // `hidden` is screen-space occlusion: in w the share of the cosine lobe that is blocked, and in xyz
 // the sum of the blocked directions under the same weight.
-Reflected indirect_light(Surface s, Response r, vec4 hidden, vec3 boxes) {
+Reflected indirect_light(Surface s, Response r, bool on_depth, vec4 hidden, vec3 boxes) {
     float open = max(1.0 - hidden.w, 1e-3);
     // The mean direction of the whole lobe is two thirds of the normal.
     vec3 bent = safe_normalize(s.normal * (2.0 / 3.0) - hidden.xyz);
@@ -131,30 +162,28 @@ Reflected indirect_light(Surface s, Response r, vec4 hidden, vec3 boxes) {
     vec3 radiance =
         frame.ambient + frame.environment_intensity * textureLod(radiance_map, peak, mip).rgb;
 
-    // The open sky is a cone about the bent normal. A sharp lobe is inside it or not; a rough one
-    // is blocked as the diffuse lobe is.
-    float outside = smoothstep(-0.25, 0.25, sqrt(1.0 - open) - dot(peak, bent));
-    float blocked = mix(outside * clamp01(hidden.w * 8.0), hidden.w, s.roughness);
+    // A sharp lobe is blocked along its own direction; a rough one as the diffuse lobe is.
+    float blocked = mix(reflection_blocked(s, r, peak, on_depth), hidden.w, square(s.roughness));
     radiance = mix(radiance, reflectance * light, blocked);
     sum.specular = (radiance * r.single + light * r.multiple) * baked;
 #endif
     return sum;
 }
 
-Reflected reflected_light(Surface s, uvec3 cluster, vec4 hidden) {
+Reflected reflected_light(Surface s, uvec3 cluster, bool on_depth, vec4 hidden) {
     Response r = surface_response(s);
     BoxLight boxes = BoxLight(vec3(0.0), vec3(0.0));
     Reflected direct = direct_light(s, r, cluster, boxes);
-    Reflected indirect = indirect_light(s, r, hidden, boxes.added + boxes.replacing);
+    Reflected indirect = indirect_light(s, r, on_depth, hidden, boxes.added + boxes.replacing);
     return Reflected(direct.diffuse + indirect.diffuse, direct.specular + indirect.specular);
 }
 
 // `occluded` is false for surfaces that aren't in the depth buffer.
 vec3 shade_pixel(Surface s, uvec2 pixel, bool occluded) {
-    bool known = occluded && frame.has_occlusion > 0.0;
+    bool known = occluded && frame.occlusion_radius > 0.0;
     vec4 hidden = texelFetch(screen_occlusion, known ? ivec2(pixel) : ivec2(0), 0);
     uvec3 cluster = cluster_at(pixel, dot(s.offset, frame.forward));
-    Reflected light = reflected_light(s, cluster, known ? hidden : vec4(0.0));
+    Reflected light = reflected_light(s, cluster, known, known ? hidden : vec4(0.0));
     return s.albedo * light.diffuse + light.specular + s.emissive;
 }
 
