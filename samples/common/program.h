@@ -53,6 +53,9 @@ char **utf8_arguments(int count, char **arguments);
 
 double seconds_now(void);
 
+/* The most memory that the program has had resident so far. */
+size_t peak_memory_bytes(void);
+
 /* The folder of the running program, or "." if the system won't say. */
 void program_folder(char folder[PATH_CAPACITY]);
 

@@ -8,6 +8,7 @@
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 
+#include <psapi.h>
 #include <shellapi.h>
 
 /* Text that does not fit becomes empty, which names no file. */
@@ -38,6 +39,13 @@ double seconds_now(void) {
     QueryPerformanceCounter(&ticks);
     QueryPerformanceFrequency(&frequency);
     return (double)ticks.QuadPart / (double)frequency.QuadPart;
+}
+
+size_t peak_memory_bytes(void) {
+    PROCESS_MEMORY_COUNTERS counters;
+    return K32GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof counters)
+               ? counters.PeakWorkingSetSize
+               : 0;
 }
 
 FILE *open_file(const char *path, const char *mode) {

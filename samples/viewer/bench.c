@@ -4,6 +4,7 @@
 
 #include "commands.h"
 #include "gpu.h"
+#include "workload.h"
 
 enum {
     DEFAULT_FRAMES = 100,
@@ -21,7 +22,8 @@ typedef struct series {
 typedef struct bench {
     uint32_t frame_count;
     double first_frame_ms;
-    series cpu, gpu;
+    workload added;
+    series cpu, gpu, whole; /* the last runs until the GPU has finished */
     series passes[MOST_PASSES];
     uint32_t pass_count;
     ln_render_stats last;
@@ -65,8 +67,9 @@ static void trace_span(bench *run, const char *track, const char *name, double m
     run->trace_ms += ms;
 }
 
-static void record_frame(bench *run, uint32_t frame, double cpu_ms) {
+static void record_frame(bench *run, uint32_t frame, double cpu_ms, double whole_ms) {
     run->cpu.ms[frame] = cpu_ms;
+    run->whole.ms[frame] = whole_ms;
     run->gpu.ms[frame] = run->last.gpu_ms;
     trace_span(run, "cpu", "frame", cpu_ms);
     for (uint32_t i = 0; i < run->last.pass_count; i++) {
@@ -76,19 +79,24 @@ static void record_frame(bench *run, uint32_t frame, double cpu_ms) {
     }
 }
 
-static status time_frames(bench *run, gpu *opened, ln_draw_desc *draw) {
+static status time_frames(bench *run, gpu *opened, ln_scene *scene, ln_draw_desc *draw) {
+    for (uint32_t i = 0; i < run->pass_count; i++)
+        memset(run->passes[i].ms, 0, run->frame_count * sizeof(double));
+    run->pass_count = 0;
     for (uint32_t frame = 0; frame < WARM_UP_FRAMES + run->frame_count; frame++) {
         ln_error error;
         double start = seconds_now();
+        workload_move(&run->added, scene, draw->moment.time);
         if (!ln_renderer_draw(opened->renderer, draw, &error))
             return fail_with(&error);
         double cpu_ms = (seconds_now() - start) * 1000;
         TRY(status_of(rhi_device_wait_idle(opened->device)));
-        if (frame == 0)
-            run->first_frame_ms = (seconds_now() - start) * 1000;
+        double whole_ms = (seconds_now() - start) * 1000;
+        if (run->first_frame_ms == 0)
+            run->first_frame_ms = whole_ms;
         run->last = ln_renderer_stats(opened->renderer);
         if (frame >= WARM_UP_FRAMES)
-            record_frame(run, frame - WARM_UP_FRAMES, cpu_ms);
+            record_frame(run, frame - WARM_UP_FRAMES, cpu_ms, whole_ms);
         draw->before = RHI_STATE_COLOR_TARGET;
         draw->moment.time += FRAME_SECONDS;
     }
@@ -106,10 +114,16 @@ static cJSON *describe(const bench *run, gpu *opened, const stage *shown) {
     cJSON_AddNumberToObject(json, "first_frame_ms", run->first_frame_ms);
     cJSON_AddNumberToObject(json, "cpu_ms", median(run, &run->cpu));
     cJSON_AddNumberToObject(json, "gpu_ms", median(run, &run->gpu));
+    cJSON_AddNumberToObject(json, "frame_ms", median(run, &run->whole));
+    cJSON_AddNumberToObject(json, "visible_instances", run->last.visible_instances);
+    cJSON_AddNumberToObject(json, "visible_lights", run->last.visible_lights);
+    cJSON_AddNumberToObject(json, "shadow_maps_drawn", run->last.shadow_maps_drawn);
     cJSON_AddNumberToObject(json, "draw_calls", run->last.draw_calls);
     cJSON_AddNumberToObject(json, "triangles", (double)run->last.triangles);
     cJSON_AddNumberToObject(json, "device_memory_mb",
                             (double)memory.memory[RHI_MEMORY_DEVICE].used_bytes / 1e6);
+    cJSON_AddNumberToObject(json, "host_memory_mb",
+                            (double)(peak_memory_bytes() - opened->memory_when_opened) / 1e6);
     cJSON *passes = cJSON_AddArrayToObject(json, "passes");
     for (uint32_t i = 0; i < run->pass_count; i++) {
         cJSON *pass = add_object_to_array(passes);
@@ -117,6 +131,14 @@ static cJSON *describe(const bench *run, gpu *opened, const stage *shown) {
         cJSON_AddNumberToObject(pass, "gpu_ms", median(run, &run->passes[i]));
     }
     return json;
+}
+
+static double number_in(const cJSON *json, const char *name) {
+    return cJSON_GetNumberValue(cJSON_GetObjectItem(json, name));
+}
+
+static const char *text_in(const cJSON *json, const char *name) {
+    return cJSON_GetStringValue(cJSON_GetObjectItem(json, name));
 }
 
 static void print_text(const cJSON *json) {
@@ -130,8 +152,13 @@ static void print_text(const cJSON *json) {
     }
     puts("\nGPU ms  pass");
     cJSON_ArrayForEach(item, cJSON_GetObjectItem(json, "passes")) {
-        printf("%6.3f  %s\n", cJSON_GetNumberValue(cJSON_GetObjectItem(item, "gpu_ms")),
-               cJSON_GetStringValue(cJSON_GetObjectItem(item, "name")));
+        printf("%6.3f  %s\n", number_in(item, "gpu_ms"), text_in(item, "name"));
+    }
+    if (cJSON_HasObjectItem(json, "starts"))
+        puts("\nGPU ms  CPU ms  start");
+    cJSON_ArrayForEach(item, cJSON_GetObjectItem(json, "starts")) {
+        printf("%6.3f  %6.3f  %s\n", number_in(item, "gpu_ms"), number_in(item, "cpu_ms"),
+               text_in(item, "name"));
     }
 }
 
@@ -144,7 +171,19 @@ static status write_trace(bench *run, const char *path) {
     return output_close(&file) ? result : fail_to_write(path);
 }
 
-static status measure(bench *run, gpu *opened, stage *shown, const options *given) {
+static status save_last_frame(gpu *opened, const ln_draw_desc *draw, const options *given) {
+    picture last;
+    TRY(picture_create(&last, given->width, given->height));
+    status result = status_of(
+        rhi_texture_read(opened->device, &(rhi_texture_region){.texture = draw->target},
+                         draw->before, last.pixels, (size_t)last.width * last.height * 4));
+    if (result == STATUS_OK)
+        result = picture_save(&last, given->output);
+    picture_destroy(&last);
+    return result;
+}
+
+static status measure(bench *run, gpu *opened, stage *shown, const options *given, cJSON **json) {
     ln_draw_desc draw;
     TRY(stage_direct(shown, given, &draw));
     draw.settings.time_passes = true;
@@ -153,30 +192,71 @@ static status measure(bench *run, gpu *opened, stage *shown, const options *give
                                .height = given->height,
                                .usage = RHI_TEXTURE_TARGET};
     TRY(status_of(rhi_texture_create(opened->device, &target, &draw.target)));
-    status result = time_frames(run, opened, &draw);
+    status result = time_frames(run, opened, shown->scene, &draw);
+    if (result == STATUS_OK)
+        *json = describe(run, opened, shown);
+    if (result == STATUS_OK && given->output)
+        result = save_last_frame(opened, &draw, given);
     rhi_texture_destroy(opened->device, draw.target);
-    TRY(result);
-    if (given->trace)
-        TRY(write_trace(run, given->trace));
-    cJSON *json = describe(run, opened, shown);
-    if (given->json)
+    return result;
+}
+
+/* The report is that of the slowest start, with a line for each. */
+static status measure_each_start(bench *run, gpu *opened, stage *shown, const options *given,
+                                 cJSON **slowest) {
+    cJSON *starts = cJSON_CreateArray();
+    options one = *given;
+    status result = STATUS_OK;
+    for (ln_camera camera = {0}; (camera = ln_camera_next(shown->scene, camera)).id;) {
+        one.start = ln_camera_get(shown->scene, camera)->name;
+        cJSON *json = NULL;
+        result = measure(run, opened, shown, &one, &json);
+        cJSON_AddStringToObject(json, "start", one.start);
+        cJSON *line = add_object_to_array(starts);
+        cJSON_AddStringToObject(line, "name", one.start);
+        cJSON_AddNumberToObject(line, "cpu_ms", number_in(json, "cpu_ms"));
+        cJSON_AddNumberToObject(line, "gpu_ms", number_in(json, "gpu_ms"));
+        bool is_slower = !*slowest || number_in(json, "frame_ms") > number_in(*slowest, "frame_ms");
+        cJSON_Delete(is_slower ? *slowest : json);
+        *slowest = is_slower ? json : *slowest;
+        if (result != STATUS_OK)
+            break;
+    }
+    if (!cJSON_AddItemToObject(*slowest, "starts", starts))
+        cJSON_Delete(starts);
+    if (result == STATUS_OK && !*slowest)
+        return fail(STATUS_BAD_INPUT, "%s has no player start or camera", shown->path);
+    return result;
+}
+
+static status measure_and_report(bench *run, gpu *opened, stage *shown, const options *given) {
+    TRY(workload_add(&run->added, shown, given));
+    bool each_start = given->start && strcmp(given->start, "all") == 0;
+    cJSON *json = NULL;
+    status result = (each_start ? measure_each_start : measure)(run, opened, shown, given, &json);
+    if (result == STATUS_OK && given->trace)
+        result = write_trace(run, given->trace);
+    if (result == STATUS_OK && given->json)
         return print_json(json, stdout);
-    print_text(json);
+    if (result == STATUS_OK)
+        print_text(json);
     cJSON_Delete(json);
-    return STATUS_OK;
+    return result;
 }
 
 static status run_bench(gpu *opened, stage *shown, const options *given) {
     bench run = {.frame_count = given->frames ? given->frames : DEFAULT_FRAMES};
-    double *samples = calloc((size_t)run.frame_count * (2 + MOST_PASSES), sizeof *samples);
+    series *totals[] = {&run.cpu, &run.gpu, &run.whole};
+    size_t series_count = COUNT_OF(totals) + MOST_PASSES;
+    double *samples = calloc(run.frame_count * series_count, sizeof *samples);
     if (!samples)
         return fail(STATUS_BAD_INPUT, "out of memory for %u frames", run.frame_count);
-    run.cpu.ms = samples;
-    run.gpu.ms = samples + run.frame_count;
-    for (size_t i = 0; i < MOST_PASSES; i++)
-        run.passes[i].ms = samples + (2 + i) * run.frame_count;
+    for (size_t i = 0; i < series_count; i++)
+        (i < MOST_PASSES ? &run.passes[i] : totals[i - MOST_PASSES])->ms =
+            samples + i * run.frame_count;
     run.trace_events = given->trace ? cJSON_CreateArray() : NULL;
-    status result = measure(&run, opened, shown, given);
+    status result = measure_and_report(&run, opened, shown, given);
+    workload_free(&run.added);
     cJSON_Delete(run.trace_events);
     free(samples);
     return result;

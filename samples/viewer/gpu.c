@@ -71,6 +71,7 @@ status gpu_open(gpu *opened, const options *given, const char *backend) {
         },
         &opened->device);
     free(cache);
+    opened->memory_when_opened = peak_memory_bytes();
     return status_of(result);
 }
 

@@ -16,6 +16,7 @@ typedef struct gpu {
     atomic_uint complaints; /* warnings and errors from the RHI */
     char cache_path[PATH_CAPACITY];
     size_t cache_size;
+    size_t memory_when_opened; /* the program's peak, which until then is the driver's doing */
 } gpu;
 
 /* On failure nothing is left to close. */

@@ -13,6 +13,7 @@ viewer_sources = files(
   'stage.c',
   'studio.c',
   'terminal.c',
+  'workload.c',
 )
 viewer_deps = [cjson_dep, math_dep, renderer_dep, rhi_dep, samples_common_dep]
 

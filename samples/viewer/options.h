@@ -58,6 +58,7 @@ typedef struct options {
     bool accept;
     uint32_t frames; /* 0: the command's default */
     const char *trace;
+    uint32_t lights, instances; /* to add */
 } options;
 
 status options_parse(options *parsed, int count, char **arguments);

@@ -1,0 +1,25 @@
+/* What `lantern bench` adds to a scene to strain the renderer: moving lights and many instances. */
+#ifndef VIEWER_WORKLOAD_H
+#define VIEWER_WORKLOAD_H
+
+#include "stage.h"
+
+/* A node that circles its home. */
+typedef struct mover {
+    ln_node node;
+    ln_transform home;
+    ln_vec2 phase; /* its offset at time 0 */
+} mover;
+
+typedef struct workload {
+    mover *movers;
+    uint32_t mover_count;
+    uint32_t random;
+} workload;
+
+/* Scatters the options' lights and cubes through the stage's bounds, the same way every time. */
+status workload_add(workload *added, stage *shown, const options *given);
+void workload_move(const workload *added, ln_scene *scene, double time);
+void workload_free(workload *added);
+
+#endif
