@@ -54,11 +54,15 @@ rhi_include = include_directories('rhi/include')
 subdir('backends')
 subdir('rhi')
 subdir('shaders')
-subdir('backends/bench')
+# The template is a project of its own, which a porter copies.
+install_subdir('samples/port', install_dir: get_option('datadir') / 'lantern', exclude_files: '.clang-tidy')
+if not meson.is_subproject()
+  subdir('backends/bench')
+endif
 if get_option('renderer')
   subdir('renderer')
 endif
-if get_option('samples')
+if get_option('samples') and not meson.is_subproject()
   subdir('samples')
 endif
 subdir('tests')

@@ -47,10 +47,13 @@ def main() -> int:
     build = Path(sys.argv[1])
     database = write_database(build)
     sources = tracked("*.c", "*.cpp")
+    # The benchmark's optional peers need headers that only a build with them has.
+    built = (database / "compile_commands.json").read_text()
+    tidied = [path for path in sources if "/peer_" not in path or path in built]
     scripts = [path for path in tracked("*.py") if not Path(path).name.startswith("test_")]
     commands = [
         ["clang-format", "--dry-run", "--Werror", *sources, *tracked("*.h")],
-        *(tidy_command(database, source) for source in sources),
+        *(tidy_command(database, source) for source in tidied),
     ]
     # A folder at a time, since scripts in different folders may share a name.
     for folder in sorted({Path(script).parent for script in scripts}):

@@ -1,5 +1,8 @@
 # The kit is a product, so it is built whether or not the tests are.
 subdir('conform')
+if meson.is_subproject()
+  subdir_done()
+endif
 if not get_option('tests').disabled()
   subdir('faults')
 endif

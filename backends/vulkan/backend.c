@@ -59,6 +59,7 @@ uint64_t rhi_vk_native_handle(rhi_be_device *device, rhi_be_native kind, const v
     case RHI_BE_NATIVE_ADAPTER: return (uintptr_t)device->adapter;
     case RHI_BE_NATIVE_DEVICE: return (uintptr_t)device->handle;
     case RHI_BE_NATIVE_QUEUE: return (uintptr_t)device->queues[*(const rhi_queue *)object].handle;
+    case RHI_BE_NATIVE_QUEUE_FAMILY: return device->queues[*(const rhi_queue *)object].family;
     case RHI_BE_NATIVE_BUFFER: return (uint64_t)((const rhi_be_buffer *)object)->handle;
     case RHI_BE_NATIVE_TEXTURE: return (uint64_t)((const rhi_be_texture *)object)->handle;
     case RHI_BE_NATIVE_LIST: return (uintptr_t)((const rhi_be_list *)object)->handle;

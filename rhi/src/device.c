@@ -125,8 +125,11 @@ rhi_native_device rhi_device_get_native(rhi_device *device) {
         .adapter = rhi_device_native_handle(device, RHI_BE_NATIVE_ADAPTER, NULL),
         .device = rhi_device_native_handle(device, RHI_BE_NATIVE_DEVICE, NULL),
     };
-    for (rhi_queue queue = 0; queue < RHI_QUEUE_COUNT; queue++)
+    for (rhi_queue queue = 0; queue < RHI_QUEUE_COUNT; queue++) {
         native.queues[queue] = rhi_device_native_handle(device, RHI_BE_NATIVE_QUEUE, &queue);
+        native.queue_families[queue] =
+            (uint32_t)rhi_device_native_handle(device, RHI_BE_NATIVE_QUEUE_FAMILY, &queue);
+    }
     return native;
 }
 

@@ -132,6 +132,8 @@ status diff_list_read(diff_list *list, const options *given) {
         *read = defaults;
         TRY(format_path(from.place, "%s: case %zu: ", given->list, list->count));
         TRY(read_object(&from, item, read));
+        if (given->no_references)
+            read->reference = NULL;
         if (!read->name)
             return fail(STATUS_BAD_INPUT, "%sit needs a \"name\"", from.place);
     }

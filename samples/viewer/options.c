@@ -86,7 +86,11 @@ READER(read_whole) {
 
 READER(read_samples) {
     const uint32_t *count = field;
-    return read_whole(spec, text, field, all) && !(*count & (*count - 1));
+    if (!read_whole(spec, text, field, all))
+        return false;
+    if (!all->has_pipeline && *count > 1)
+        all->settings.pipeline = LN_PIPELINE_FORWARD;
+    return !(*count & (*count - 1));
 }
 
 READER(read_real) {
@@ -137,6 +141,11 @@ READER(read_choice) {
     return false;
 }
 
+READER(read_pipeline) {
+    all->has_pipeline = true;
+    return read_choice(spec, text, field, all);
+}
+
 #define AT(member) offsetof(options, member)
 #define FAR 1e12
 
@@ -157,7 +166,7 @@ static const option_spec specs[] = {
     {"seed", "N", SCENE, read_whole, AT(seed), "for flicker and particles", 0, UINT32_MAX},
     {"no-lantern", NULL, SCENE, read_switch, AT(no_lantern), "put away the player's lantern", 0, 0},
     {"size", "WxH", SCENE, read_size, 0, "default 1280x720", 1, RHI_MAX_TEXTURE_EXTENT},
-    {"pipeline", "forward|deferred", SCENE, read_choice, AT(settings.pipeline), "default forward", 0, 0},
+    {"pipeline", "forward|deferred", SCENE, read_pipeline, AT(settings.pipeline), "default deferred, or forward with --msaa above 1", 0, 0},
     {"msaa", "N", SCENE, read_samples, AT(settings.msaa), "a power of two; default 4, and 1 turns anti-aliasing off", 1, 16},
     {"anisotropy", "N", SCENE, read_whole, AT(settings.anisotropy), "default 8, or 1 on a software adapter", 1, 16},
     {"tonemap", "none|aces|uncharted2|reinhard", SCENE, read_choice, AT(settings.tonemap), "default aces, or none for a map", LN_TONEMAP_NONE, 0},
@@ -175,6 +184,7 @@ static const option_spec specs[] = {
     {"list", "FILE.json", DIFF, read_text, AT(list), "diff: compare each case of the list", 0, 0},
     {"root", "DIR", DIFF, read_text, AT(root), "diff: where the list's scenes are; default beside it", 0, 0},
     {"accept", NULL, DIFF, read_switch, AT(accept), "diff: store the list's references anew", 0, 0},
+    {"no-references", NULL, DIFF, read_switch, AT(no_references), "diff: compare the list's backends only", 0, 0},
     {"frames", "N", VIEW | BENCH, read_whole, AT(frames), "bench: default 100; window: quit after that many", 1, 1e6},
     {"trace", "FILE.json", BENCH, read_text, AT(trace), "bench: write a trace for Perfetto or Chrome", 0, 0},
     {"lights", "N", BENCH, read_whole, AT(lights), "bench: add moving point lights", 0, 1e6},
@@ -282,7 +292,7 @@ static status take_operands(options *parsed, int count, char **operands) {
 }
 
 status options_parse(options *parsed, int count, char **arguments) {
-    *parsed = (options){.width = 1280, .height = 720};
+    *parsed = (options){.width = 1280, .height = 720, .settings.pipeline = LN_PIPELINE_DEFERRED};
     size_t most_options = 1;
     for (int i = 1; i < count; i++)
         most_options += strlen(arguments[i]);

@@ -45,6 +45,7 @@ typedef struct options {
     uint32_t seed;
     uint32_t width, height;
     ln_render_settings settings;
+    bool has_pipeline;
 
     const char *backend;
     uint32_t adapter;
@@ -55,7 +56,7 @@ typedef struct options {
     const char *output;
     bool terminal;
     const char *backends, *report, *list, *root;
-    bool accept;
+    bool accept, no_references;
     uint32_t frames; /* 0: the command's default */
     const char *trace;
     uint32_t lights, instances; /* to add */

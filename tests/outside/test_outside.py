@@ -63,7 +63,7 @@ class FromAnArchive(Scratch):
         cls.kit = cls.prefix / "bin/lantern-conform"
         cls.environment = dict(os.environ, PKG_CONFIG_PATH=str(cls.prefix / "lib/pkgconfig"),
                                PATH=f"{cls.prefix}/bin:{os.environ['PATH']}")
-        cls.template = cls.build_project(cls.source / "samples/port") / "lantern-backend-template.so"
+        cls.template = cls.build_project(cls.prefix / "share/lantern/port") / "lantern-backend-template.so"
 
     @classmethod
     def build_project(cls, source):

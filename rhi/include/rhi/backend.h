@@ -211,6 +211,7 @@ typedef enum rhi_be_native {
     RHI_BE_NATIVE_BUFFER,
     RHI_BE_NATIVE_TEXTURE,
     RHI_BE_NATIVE_LIST,
+    RHI_BE_NATIVE_QUEUE_FAMILY, /* as for RHI_BE_NATIVE_QUEUE */
 } rhi_be_native;
 
 /* ---- The functions: X(result, name, parameters) --------------------------------------------- */

@@ -1151,6 +1151,7 @@ rhi_result rhi_swapchain_present(rhi_device *device, rhi_swapchain swapchain);
 typedef struct rhi_native_device {
     uint64_t instance, adapter, device;
     uint64_t queues[RHI_QUEUE_COUNT];
+    uint32_t queue_families[RHI_QUEUE_COUNT];
 } rhi_native_device;
 
 rhi_native_device rhi_device_get_native(rhi_device *device);
