@@ -9,8 +9,8 @@ uint64_t rhi_d3d12_native_handle(rhi_be_device *device, rhi_be_native kind, cons
     case RHI_BE_NATIVE_BUFFER: return (uintptr_t)((const rhi_be_buffer *)object)->native;
     case RHI_BE_NATIVE_TEXTURE: return (uintptr_t)((const rhi_be_texture *)object)->native;
     case RHI_BE_NATIVE_LIST: return (uintptr_t)((const rhi_be_list *)object)->native;
+    default: return 0;
     }
-    return 0;
 }
 
 const rhi_backend *rhi_d3d12_backend(void) {
