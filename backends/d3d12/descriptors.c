@@ -31,8 +31,9 @@ static rhi_result heap_create(rhi_be_device *device, D3D12_DESCRIPTOR_HEAP_TYPE 
 }
 
 rhi_result rhi_d3d12_descriptor_heaps_create(rhi_be_device *device) {
+    uint32_t size = device->is_software ? SOFTWARE_VIEW_HEAP_SIZE : VIEW_HEAP_SIZE;
     rhi_result result =
-        heap_create(device, D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, VIEW_HEAP_SIZE, &device->views);
+        heap_create(device, D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, size, &device->views);
     if (result != RHI_OK)
         return result;
     return heap_create(device, D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER, SAMPLER_HEAP_SIZE,
@@ -180,9 +181,9 @@ static rhi_result fill_group(rhi_be_device *device, const rhi_be_bind_group_desc
         return RHI_OK;
     if (!range_allocate(&device->views, view_count, &group->view_range)) {
         device->host->report(device->host, RHI_SEVERITY_ERROR, RHI_MESSAGE_BACKEND,
-                             "all %d buffer and texture descriptors are in use; destroy some bind "
+                             "all %u buffer and texture descriptors are in use; destroy some bind "
                              "groups",
-                             VIEW_HEAP_SIZE);
+                             device->views.word_count * 64);
         return RHI_ERROR_OUT_OF_MEMORY;
     }
     group->views = gpu_handle(&device->views, group->view_range.first);

@@ -20,7 +20,8 @@ const rhi_backend *rhi_d3d12_backend(void);
 
 enum {
     VIEW_HEAP_SIZE = 1 << 18,
-    SAMPLER_HEAP_SIZE = 2048, /* the most that D3D12 allows */
+    SOFTWARE_VIEW_HEAP_SIZE = 1 << 16, /* lavapipe clears kilobytes for each one at the start */
+    SAMPLER_HEAP_SIZE = 2048,          /* the most that D3D12 allows */
 
     /* What lantern-shaderc's "dxbc" target and this backend agree on. */
     PUSH_CONSTANT_SPACE = RHI_MAX_BIND_GROUPS,
@@ -59,6 +60,7 @@ struct rhi_be_device {
     const rhi_host *host;
     platform_device *platform;
     ID3D12Device *native;
+    bool is_software;
     ID3D12CommandQueue *queues[RHI_QUEUE_COUNT];
     ID3D12Fence *fences[RHI_QUEUE_COUNT];
     ID3D12CommandSignature *signatures[INDIRECT_KIND_COUNT];

@@ -28,8 +28,8 @@ typedef pthread_mutex_t platform_lock;
 
 typedef struct platform_device platform_device;
 
-/* Sets device->platform and device->native, and info->native_validation. After a failure, what
- * exists is still for rhi_d3d12_platform_close to release. */
+/* Sets the device's `platform`, `native` and `is_software`, and info->native_validation. After a
+ * failure, what exists is still for rhi_d3d12_platform_close to release. */
 rhi_result rhi_d3d12_platform_open(rhi_be_device *device, const rhi_be_device_desc *desc,
                                    rhi_be_device_info *info);
 void rhi_d3d12_platform_close(rhi_be_device *device);

@@ -211,6 +211,9 @@ rhi_result rhi_d3d12_platform_open(rhi_be_device *device, const rhi_be_device_de
     if (desc->adapter >= count)
         return unavailable(host, "Vulkan no longer lists that device");
     platform->physical = adapters[desc->adapter];
+    rhi_adapter_info adapter = {0};
+    describe_adapter(&platform->vk, platform->physical, &adapter);
+    device->is_software = adapter.type == RHI_ADAPTER_SOFTWARE;
 
     static const char *const extensions[] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME};
     struct vkd3d_optional_device_extensions_info optional = {

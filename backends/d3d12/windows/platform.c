@@ -8,6 +8,10 @@
 
 #include "system.h"
 
+enum {
+    MESA_SOFTWARE_VENDOR = 0x10005 /* lavapipe, which Wine does not flag as software */
+};
+
 /* Events are kept for reuse: after a timeout the runtime still signals one. */
 struct spare_event {
     spare_event *next;
@@ -128,7 +132,7 @@ static void describe_adapter(IDXGIAdapter1 *native, rhi_adapter_info *adapter) {
     adapter->memory_bytes = desc.DedicatedVideoMemory;
     /* Only a device can say whether memory is shared, and making one would wake a sleeping GPU.
      * Integrated GPUs set aside little as their own. */
-    if (desc.Flags & DXGI_ADAPTER_FLAG_SOFTWARE)
+    if (desc.Flags & DXGI_ADAPTER_FLAG_SOFTWARE || desc.VendorId == MESA_SOFTWARE_VENDOR)
         adapter->type = RHI_ADAPTER_SOFTWARE;
     else if (desc.DedicatedVideoMemory > 512u << 20)
         adapter->type = RHI_ADAPTER_DISCRETE;
@@ -233,6 +237,9 @@ rhi_result rhi_d3d12_platform_open(rhi_be_device *device, const rhi_be_device_de
         return result;
     if (!platform->adapter)
         return unavailable(host, "DXGI no longer lists that adapter");
+    rhi_adapter_info adapter = {0};
+    describe_adapter(platform->adapter, &adapter);
+    device->is_software = adapter.type == RHI_ADAPTER_SOFTWARE;
 
     if (desc->native_validation)
         enable_debug_layer(&platform->runtime);
