@@ -36,9 +36,9 @@ static void close_window(window *self) {
     pump_messages();
 }
 
-/* From the screen, since a flip swapchain bypasses the window's own surface. */
+/* From the screen, since a flip swapchain bypasses the window's own surface. No messages are
+ * handled here: Wine answers a late exposure by painting that surface over the frame. */
 static bool read_window(window *self, uint32_t width, uint32_t height, uint32_t *pixels) {
-    pump_messages();
     POINT corner = {0, 0};
     ClientToScreen(self->native.handle, &corner);
     BITMAPINFO format = {.bmiHeader = {.biSize = sizeof format.bmiHeader,

@@ -1,0 +1,275 @@
+#!/usr/bin/env python3
+"""Cross-builds Lantern for Windows with mingw-w64, and tests its D3D12 backend under Wine.
+
+Runs on Debian 12. Everything that it fetches or builds stays in the work folder.
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
+PROGRAMS = ["x86_64-w64-mingw32-gcc", "x86_64-w64-mingw32-g++", "wine", "wineserver", "Xvfb"]
+
+# Debian stands in for the wraps' downloads: with the source package of that name, or with the
+# installed headers where Lantern uses nothing else.
+SOURCE_PACKAGES = ["cjson", "expat", "meshoptimizer"]
+HEADERS = {
+    "cglm": {"include/cglm": "cglm"},
+    "stb": {name: f"stb/{name}" for name in ["stb_image.h", "stb_image_write.h"]},
+    "volk": {"volk.h": "volk.h"},
+    "vulkan-headers": {"include/vulkan": "vulkan", "include/vk_video": "vk_video"},
+}
+
+KIT = "tests/conform/lantern-conform"
+VIEWER = "samples/viewer/lantern"
+SHADER_COMPILER = "shaders/compiler/lantern-shaderc"
+SCENE = ROOT / "tests/amnesia/files/game/custom_stories/story/maps/room.map"
+SIZE = "320x180"
+
+# Wine 8 ignores a sampler's border colour, and logs that it does.
+WINE_FAULTS = {"sample/border-black", "sample/border-white"}
+
+Command = Sequence[str | Path]
+
+
+class Failure(Exception):
+    pass
+
+
+def run(
+    command: Command,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    allowed: Sequence[int] = (0,),
+) -> str:
+    """Returns the command's output, or raises Failure with it."""
+    # A file, since the services that Wine leaves running would hold a pipe open.
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        status = subprocess.run(
+            command, cwd=cwd, env=env, stdout=log, stderr=log, timeout=1200, check=False
+        ).returncode
+        log.seek(0)
+        output = log.read()
+    if status not in allowed:
+        raise Failure(f"{output}\n{' '.join(map(str, command))}: exit status {status}")
+    return output
+
+
+class Archive:
+    """This machine's Debian mirror, through a sources list and caches of our own."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.release = platform.freedesktop_os_release().get("VERSION_CODENAME", "")
+        self.apt = [
+            "apt-get",
+            f"-oDir::Etc::SourceList={folder}/sources.list",
+            "-oDir::Etc::SourceParts=-",
+            f"-oDir::State::Lists={folder}/lists",
+            f"-oDir::Cache={folder}/cache",
+            "-oAcquire::Retries=3",
+        ]
+        self.updated = False
+
+    def mirror(self) -> str:
+        listing = ["apt-get", "indextargets", "--no-release-info", "--format"]
+        for line in run([*listing, "$(RELEASE) $(REPO_URI)"]).splitlines():
+            release, _, uri = line.partition(" ")
+            if release == self.release and "debian" in uri:
+                return uri
+        raise Failure(f"apt's sources name no Debian mirror for '{self.release}'")
+
+    def update(self) -> None:
+        for name in ["lists/partial", "cache/archives/partial"]:
+            (self.folder / name).mkdir(parents=True, exist_ok=True)
+        source = f"[signed-by={KEYRING}] {self.mirror()} {self.release}"
+        (self.folder / "sources.list").write_text(
+            f"deb-src {source} main\ndeb {source}-backports main\n"
+        )
+        run([*self.apt, "update"])
+        self.updated = True
+
+    @contextlib.contextmanager
+    def fetch(self, arguments: Command, pattern: str) -> Iterator[Path]:
+        """Yields the downloaded file, in a folder that lasts as long as the context."""
+        if not self.updated:
+            self.update()
+        with tempfile.TemporaryDirectory(dir=self.folder) as folder:
+            run([*self.apt, *arguments], cwd=Path(folder))
+            yield next(Path(folder).glob(pattern))
+
+    def unpack_source(self, package: str, dest: Path) -> None:
+        with self.fetch(["source", "--tar-only", package], "*.orig.tar.?z") as path:
+            unpacked = path.parent / "unpacked"
+            with tarfile.open(path) as tar:
+                tar.extractall(unpacked)
+            next(unpacked.iterdir()).rename(dest)
+
+    def unpack_backport(self, package: str, dest: Path) -> None:
+        with self.fetch(["download", f"{package}/{self.release}-backports"], "*.deb") as path:
+            run(["dpkg", "-x", path, path.parent / "unpacked"])
+            (path.parent / "unpacked").rename(dest)
+
+
+def link(path: Path, target: Path) -> None:
+    if not target.exists():
+        raise Failure(f"{target} is missing; ./dev installs its package")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)
+    path.symlink_to(target)
+
+
+def lay_out_sources(source: Path, archive: Archive) -> None:
+    """Mirrors the project in links, so that its own subprojects/ stays untouched."""
+    for entry in ROOT.iterdir():
+        if entry.name not in ["build", "subprojects"] and not entry.name.startswith("."):
+            link(source / entry.name, entry)
+
+    subprojects = source / "subprojects"
+    for name, headers in HEADERS.items():
+        for place, header in headers.items():
+            link(subprojects / name / place, Path("/usr/include") / header)
+    for name in SOURCE_PACKAGES:
+        if not (subprojects / name).exists():
+            archive.unpack_source(name, subprojects / name)
+    for name in [*HEADERS, *SOURCE_PACKAGES]:
+        link(subprojects / f"{name}.wrap", ROOT / "subprojects" / f"{name}.wrap")
+        overlay = ROOT / "subprojects/packagefiles" / name
+        shutil.copytree(overlay, subprojects / name, dirs_exist_ok=True)
+
+
+def fetch_lavapipe(mesa: Path, archive: Archive) -> Path:
+    """Wine's D3D12 needs descriptor indexing, which Debian 12's own lavapipe lacks."""
+    if not mesa.exists():
+        archive.unpack_backport("mesa-vulkan-drivers", mesa)
+    library = next(mesa.glob("usr/lib/*/libvulkan_lvp.so"))
+    manifest = next(mesa.glob("usr/share/vulkan/icd.d/lvp_icd*.json")).read_text()
+    private = mesa / "lavapipe.json"
+    private.write_text(manifest.replace(f'"{library.name}"', f'"{library}"'))
+    return private
+
+
+def cross_build(source: Path, build: Path, native: Path) -> None:
+    if not (build / "build.ninja").exists():
+        tools = build.parent / "native.ini"
+        tools.write_text(f"[binaries]\nlantern-shaderc = '{native / SHADER_COMPILER}'\n")
+        options = ["buildtype=plain", "werror=true", "vulkan=enabled", "d3d12=enabled"]
+        run(
+            ["meson", "setup", build, source, "--cross-file", HERE / "mingw.ini"]
+            + ["--native-file", tools, "--wrap-mode=nodownload", "-Dtests=disabled"]
+            + [f"-D{option}" for option in options]
+        )
+    run(["ninja", "-C", build, f"{KIT}.exe", f"{VIEWER}.exe"])
+
+
+@contextlib.contextmanager
+def wine_session(prefix: Path, driver: Path) -> Iterator[dict[str, str]]:
+    """Yields the environment of a private Wine on a private display."""
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x1024x24", "-nolisten", "tcp"]
+    with subprocess.Popen(
+        [*command, "-noreset"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as server:
+        assert server.stdout
+        env = dict(os.environ)
+        env.pop("WAYLAND_DISPLAY", None)
+        env.update(
+            DISPLAY=f":{server.stdout.readline().strip()}",
+            VK_ICD_FILENAMES=str(driver),
+            WINEPREFIX=str(prefix),
+            WINEDEBUG="-all",
+            # Otherwise Wine passes lavapipe off as a GeForce, and the kit sets it a GPU's work.
+            WINE_D3D_CONFIG="renderer=vulkan",
+            # No offers to install Mono and Gecko, no desktop entries, and no crash dialogs.
+            WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d",
+        )
+        try:
+            yield env
+        finally:
+            subprocess.run(["wineserver", "-k"], env=env, check=False)
+            server.terminate()
+
+
+def boot_wine(env: Mapping[str, str]) -> None:
+    """Makes the prefix, and tells Wine not to wait for a window manager."""
+    key = r"HKCU\Software\Wine\X11 Driver"
+    run(["wine", "reg", "add", key, "/v", "Managed", "/d", "N", "/f"], env=env)
+
+
+def run_kit(build: Path, work: Path, env: Mapping[str, str]) -> None:
+    command: Command = ["wine", build / f"{KIT}.exe", "--backend", "d3d12", "--timeout", "300"]
+    output = run([*command, "--json"], cwd=work, env=env, allowed=(0, 1))
+    try:
+        report, _ = json.JSONDecoder().raw_decode(output, output.index("{\n"))
+    except ValueError:
+        raise Failure(f"{output}\nThe kit gave no report.") from None
+    print(
+        f"D3D12 under Wine: {report['passed']} cases pass, {report['skipped']} are skipped and "
+        f"{report['failed']} fail, where {len(WINE_FAULTS)} are known faults of Wine's."
+    )
+    problems = [
+        f"{case['name']}: {case['detail']}"
+        for case in report["cases"]
+        if case["outcome"] == "failed" and case["name"] not in WINE_FAULTS
+    ]
+    if report["not_run"] or report["skipped"] * 20 > report["passed"]:
+        problems.append("Too many cases did not run.")
+    if problems:
+        raise Failure("\n".join(problems))
+
+
+def compare_renders(build: Path, native: Path, work: Path, env: Mapping[str, str]) -> None:
+    """The Windows picture is the reference that the native program compares its own with."""
+    picture = work / "references/wine.png"
+    picture.parent.mkdir(exist_ok=True)
+    picture.unlink(missing_ok=True)
+    render: Command = ["wine", build / f"{VIEWER}.exe", "render", SCENE, "--backend", "d3d12"]
+    run([*render, "--size", SIZE, "--validate", "-o", picture], env=env)
+
+    case = {"name": "Windows build", "scene": str(SCENE), "size": SIZE, "reference": picture.stem}
+    cases = work / "diff.json"
+    cases.write_text(json.dumps({"version": 1, "cases": [case]}))
+    print(run([native / VIEWER, "diff", "--list", cases, "--backends", "vulkan"], env=env), end="")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path, help="a folder for downloads and the cross build")
+    parser.add_argument("native", type=Path, help="a finished native build of the same sources")
+    arguments = parser.parse_args()
+    work, native = arguments.work.resolve(), arguments.native.resolve()
+    source, build = work / "source", work / "cross"
+    try:
+        for program in PROGRAMS:
+            if not shutil.which(program):
+                raise Failure(f"{program} is missing; ./dev test installs it")
+        archive = Archive(work / "apt")
+        lay_out_sources(source, archive)
+        driver = fetch_lavapipe(work / "mesa", archive)
+        with wine_session(work / "wine", driver) as env, ThreadPoolExecutor() as pool:
+            boot = pool.submit(boot_wine, env)
+            cross_build(source, build, native)
+            boot.result()
+            renders = pool.submit(compare_renders, build, native, work, env)
+            run_kit(build, work, env)
+            renders.result()
+    except (Failure, OSError, subprocess.TimeoutExpired) as error:
+        print(f"{error}\nThe Windows test failed.", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
