@@ -167,11 +167,9 @@ def cross_build(source: Path, build: Path, native: Path) -> None:
         tools = build.parent / "native.ini"
         tools.write_text(f"[binaries]\nlantern-shaderc = '{native / SHADER_COMPILER}'\n")
         options = ["buildtype=plain", "werror=true", "vulkan=enabled", "d3d12=enabled"]
-        run(
-            ["meson", "setup", build, source, "--cross-file", HERE / "mingw.ini"]
-            + ["--native-file", tools, "--wrap-mode=nodownload", "-Dtests=disabled"]
-            + [f"-D{option}" for option in options]
-        )
+        options += ["tests=disabled", "wrap_mode=nodownload"]
+        machines: Command = ["--cross-file", HERE / "mingw.ini", "--native-file", tools]
+        run(["meson", "setup", build, source, *machines, *(f"-D{option}" for option in options)])
     run(["ninja", "-C", build, f"{KIT}.exe", f"{VIEWER}.exe"])
 
 
