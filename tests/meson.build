@@ -31,4 +31,5 @@ if get_option('renderer') and get_option('samples') and backend_names == drawing
   subdir('cli')
   subdir('outside')
   subdir('replay')
+  subdir('window')
 endif
