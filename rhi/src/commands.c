@@ -82,6 +82,7 @@ void rhi_cmd_texture_barrier(rhi_list *list, rhi_texture texture, rhi_state befo
 
 static void core_begin_marker(rhi_list *list, const char *name) {
     list->marker_depth++;
+    strncpy(list->last_marker, rhi_label_or_default(name), sizeof list->last_marker - 1);
     if (list->backend->cmd_begin_marker)
         list->backend->cmd_begin_marker(list->native, rhi_label_or_default(name));
 }

@@ -154,12 +154,29 @@ rhi_result rhi_device_require_feature(rhi_device *device, const char *call, cons
                     call, label, feature_name(feature));
 }
 
+/* The GPU's progress is known only to the submission. */
+static void report_loss(const rhi_device *device) {
+    char reached[128] = "", unfinished[192] = "";
+    if (*device->queues.last_finished_marker)
+        snprintf(reached, sizeof reached, " after reaching marker \"%s\"",
+                 device->queues.last_finished_marker);
+    const rhi_list *list = device->lists.oldest;
+    while (list && list->state != RHI_LIST_SUBMITTED)
+        list = list->newer;
+    if (list)
+        snprintf(unfinished, sizeof unfinished, ", with list \"%s\" unfinished%s%s%s", list->label,
+                 *list->last_marker ? " (its last marker is \"" : "", list->last_marker,
+                 *list->last_marker ? "\")" : "");
+    rhi_fail(&device->context, RHI_MESSAGE_DEVICE_LOST,
+             "device \"%s\" is lost%s%s; destroy it and create another", device->label, reached,
+             unfinished);
+}
+
 rhi_result rhi_device_note_result(rhi_device *device, rhi_result result) {
     if (result == RHI_ERROR_DEVICE_LOST && !device->is_lost) {
         device->is_lost = true;
         rhi_condition_wake_all(&device->queues.progress);
-        rhi_fail(&device->context, RHI_MESSAGE_DEVICE_LOST,
-                 "device \"%s\" is lost; destroy it and create another", device->label);
+        report_loss(device);
     }
     return result;
 }

@@ -54,6 +54,7 @@ static rhi_result lend(rhi_device *device, rhi_queue queue, const char *label, r
     list->number = lists->begun_count++;
     list->state = RHI_LIST_ENDED;
     list->result = RHI_OK;
+    list->last_marker[0] = '\0';
     rhi_list_set_layer(list, device->calls == &rhi_core_calls ? NULL : device->calls->commands);
     snprintf(list->label, sizeof list->label, "%s", rhi_label_or_default(label));
     *lent = list;

@@ -6,6 +6,10 @@
 #include "capture/codec.h"
 #include "context.h"
 
+enum {
+    RHI_MARKER_LENGTH = 64
+};
+
 typedef enum rhi_list_state {
     RHI_LIST_FREE,
     RHI_LIST_RECORDING,
@@ -29,6 +33,7 @@ struct rhi_list {
     bool in_pass, pass_has_marker;
     uint32_t marker_depth;
     char label[64];
+    char last_marker[RHI_MARKER_LENGTH];
     rhi_byte_buffer captured;
 
     uint64_t number;         /* lists begun before it */

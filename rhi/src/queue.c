@@ -64,8 +64,9 @@ static rhi_result issue(rhi_device *device, rhi_queue queue, rhi_submission *sub
     rhi_result result = device->backend.queue_submit(device->native, &desc);
     if (result < 0) {
         /* Later work may depend on this, so the device cannot go on without it. */
+        rhi_device_note_result(device, RHI_ERROR_DEVICE_LOST);
         recycle_submission(device, submission);
-        return rhi_device_note_result(device, RHI_ERROR_DEVICE_LOST);
+        return RHI_ERROR_DEVICE_LOST;
     }
     submission->serial = queues->of[queue].issued = desc.signal;
     fifo_push(&queues->of[queue].running, submission);
@@ -157,6 +158,9 @@ static void finish(rhi_device *device, rhi_submission *submission) {
         if (fence)
             fence->value = RHI_MAX(fence->value, signal.value);
     }
+    for (const rhi_list *list = submission->lists; list; list = list->next)
+        if (*list->last_marker)
+            memcpy(device->queues.last_finished_marker, list->last_marker, RHI_MARKER_LENGTH);
     recycle_submission(device, submission);
 }
 

@@ -31,6 +31,7 @@ typedef struct rhi_queue_state {
 
 typedef struct rhi_queues {
     rhi_queue_state of[RHI_QUEUE_COUNT];
+    char last_finished_marker[RHI_MARKER_LENGTH];
     rhi_submission *spare;
     rhi_be_list **native_lists; /* room for the largest submission so far */
     uint32_t native_list_capacity;

@@ -11,12 +11,25 @@ enum {
     MAX_SIGNATURE = 48,
 };
 
-/* Intrinsics that vkd3d lacks or gets wrong. Each is defined only where it is called. */
+/* HLSL's sign returns int, and its bit searches uint, where SPIRV-Cross expects their argument's
+ * type. */
+#define TYPED_AS(name, type) type " typed_" name "(" type " x) { return (" type ")" name "(x); }\n"
+#define TYPED_FOR(name, scalar) \
+    TYPED_AS(name, scalar)      \
+    TYPED_AS(name, scalar "2") TYPED_AS(name, scalar "3") TYPED_AS(name, scalar "4")
+#define TYPED(name, first, second) \
+    name, TYPED_FOR(name, first) TYPED_FOR(name, second) "#define " name " typed_" name "\n"
+
+/* Intrinsics that vkd3d lacks or that mean something else. Each is defined only where it is called.
+ */
 static const struct {
     const char *name, *definition;
 } substitutes[] = {
     {"isnan", "#define isnan(x) ((asuint(x) & 0x7fffffffu) > 0x7f800000u)\n"},
     {"isinf", "#define isinf(x) ((asuint(x) & 0x7fffffffu) == 0x7f800000u)\n"},
+    {TYPED("sign", "float", "int")},
+    {TYPED("firstbithigh", "uint", "int")},
+    {TYPED("firstbitlow", "uint", "int")},
 };
 
 static const char *add_substitutes(const char *hlsl) {
@@ -71,7 +84,7 @@ static const char *narrow_shadow_lookups(const char *hlsl) {
 static const char *translate_stage(const shader_program *program, rhi_stage stage,
                                    bool with_lines) {
     rhi_bytes spirv = with_lines ? program->spirv_with_lines[stage] : program->package.code[stage];
-    spirv = spirv_layer_images(spirv_isolate_sign_casts(spirv));
+    spirv = spirv_layer_images(spirv_isolate_sign_casts(spirv_multiply_to_negate(spirv)));
     cross_stage cross = cross_open(program, stage, SPVC_BACKEND_HLSL, spirv);
     spvc_hlsl_resource_binding push_constants;
     spvc_hlsl_resource_binding_init(&push_constants);

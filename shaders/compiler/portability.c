@@ -236,6 +236,9 @@ static void check_instruction(const checker *check, const instruction *at) {
     case SpvOpStore: check_access(check, definition(check, at->operands[0]), at->line, true); break;
     case SpvOpAccessChain: check_access(check, at, at->line, false); break;
     case SpvOpSwitch: check_switch(check, at); break;
+    case SpvOpBitReverse:
+        refuse(check, at->line,
+               "vkd3d refuses bitfieldReverse; swap the bits with shifts and masks");
     case SpvOpArrayLength:
         refuse(check, at->line, "vkd3d refuses a buffer's length(); pass the count in");
     case SpvOpImageQuerySize:

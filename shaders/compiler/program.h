@@ -23,7 +23,7 @@ typedef struct shader_program {
     spvc_context cross;
 } shader_program;
 
-#define EACH_STAGE(stage, program)                                 \
+#define EACH_STAGE(stage, program)                                  \
     for (rhi_stage stage = 0; (stage) < RHI_STAGE_COUNT; (stage)++) \
         if ((program)->package.info.has_stage[stage])
 

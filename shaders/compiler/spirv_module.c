@@ -93,3 +93,31 @@ rhi_bytes spirv_isolate_sign_casts(rhi_bytes code) {
     ((uint32_t *)result.data)[SPIRV_HEADER_ID_BOUND] = bound;
     return (rhi_bytes){result.data, result.size};
 }
+
+rhi_bytes spirv_multiply_to_negate(rhi_bytes code) {
+    const uint32_t minus_one_bits = 0xbf800000;
+    spirv_module module = spirv_index(code);
+    const uint32_t *words = code.data, *end = words + code.size / sizeof *words;
+    uint32_t minus_one = words[SPIRV_HEADER_ID_BOUND];
+    buffer result = {0};
+    append(&result, words, SPIRV_HEADER_WORDS * sizeof *words);
+    ((uint32_t *)result.data)[SPIRV_HEADER_ID_BOUND]++;
+    for (words += SPIRV_HEADER_WORDS; words < end; words += *words >> SpvWordCountShift) {
+        uint32_t op = *words & SpvOpCodeMask;
+        if (op == SpvOpFNegate) {
+            bool is_vector = module.definitions[words[1]]->op == SpvOpTypeVector;
+            const uint32_t product[] = {5 << SpvWordCountShift |
+                                            (is_vector ? SpvOpVectorTimesScalar : SpvOpFMul),
+                                        words[1], words[2], words[3], minus_one};
+            append(&result, product, sizeof product);
+            continue;
+        }
+        append(&result, words, (*words >> SpvWordCountShift) * sizeof *words);
+        if (op == SpvOpTypeFloat) {
+            const uint32_t constant[] = {4 << SpvWordCountShift | SpvOpConstant, words[1],
+                                         minus_one, minus_one_bits};
+            append(&result, constant, sizeof constant);
+        }
+    }
+    return (rhi_bytes){result.data, result.size};
+}

@@ -35,9 +35,13 @@ uint32_t spirv_builtin(const spirv_module *module, SpvBuiltIn builtin);
 /* The code as it is shipped: without paths and lines, and with one meaning of `%`. */
 rhi_bytes spirv_finish(rhi_bytes code);
 
-/* The code with each uint(i) made ~uint(~i), and int(u) likewise. vkd3d takes two casts of one value
- * for the same cast, so that uint(i) beside float(i) gives the float's bits. */
+/* The code with each uint(i) made ~uint(~i), and int(u) likewise. vkd3d takes two casts of one
+ * value for the same cast, so that uint(i) beside float(i) gives the float's bits. */
 rhi_bytes spirv_isolate_sign_casts(rhi_bytes code);
+
+/* The code with each -x made x * -1. vkd3d carries a negation into the instruction that uses it,
+ * even one that takes the float's bits as an integer. */
+rhi_bytes spirv_multiply_to_negate(rhi_bytes code);
 
 /* The code with its 2D and cube images made arrays, for Direct3D (layered_images.c). */
 rhi_bytes spirv_layer_images(rhi_bytes code);

@@ -16,8 +16,8 @@ static rhi_result complain(const rhi_host *host, const rhi_be_device_desc *desc,
 }
 
 static rhi_result lose_the_device(rhi_be_device *device, const rhi_be_submit_desc *desc) {
-    (void)device, (void)desc;
-    return RHI_ERROR_DEVICE_LOST;
+    (void)device;
+    return desc->signal == 1 ? RHI_OK : RHI_ERROR_DEVICE_LOST;
 }
 
 static void an_unknown_backend(rig *r) {
@@ -82,8 +82,14 @@ static void a_lost_device(rig *r) {
     OK(rhi_device_create(
         &(rhi_device_desc){"doomed", .backend_table = &table, .messages = sink_into(&r->inbox)},
         &other));
-    for (int i = 0; i < 2; i++)
-        assert_int_equal(rhi_submit(other, &(rhi_submit_desc){0}), RHI_ERROR_DEVICE_LOST);
+    for (int i = 0; i < 2; i++) {
+        rhi_list *list;
+        OK(rhi_list_begin(other, NULL, &list));
+        rhi_cmd_begin_marker(list, i ? "lighting" : "shadows");
+        rhi_cmd_end_marker(list);
+        assert_int_equal(rhi_list_submit(list), i ? RHI_ERROR_DEVICE_LOST : RHI_OK);
+    }
+    assert_int_equal(rhi_device_wait_idle(other), RHI_ERROR_DEVICE_LOST);
     rhi_device_destroy(other);
 }
 
@@ -206,7 +212,9 @@ const mistake object_mistakes[] = {
     MISTAKE(a_table_that_ends_early, NONE, ""),
     MISTAKE(a_missing_driver, BACKEND, "null: cannot load its driver"),
     MISTAKE(a_complaint_from_the_driver, NATIVE_VALIDATION, "null: 3 layers complain"),
-    MISTAKE(a_lost_device, DEVICE_LOST, "doomed"),
+    MISTAKE(
+        a_lost_device, DEVICE_LOST,
+        "marker \"shadows\", with list \"unnamed\" unfinished (its last marker is \"lighting\")"),
     MISTAKE(an_adapter_that_is_not_there, ADAPTER_MISSING, "adapter 7"),
     MISTAKE(a_stale_pipeline_cache, PIPELINE_CACHE_IGNORED, "save a new one"),
     MISTAKE(a_capture_that_cannot_be_written, CAPTURE, "/no/such/folder"),
