@@ -2,10 +2,6 @@
 #include "assets.h"
 #include "glazing.h"
 #include "model_files.h"
-#include "plan.h"
-
-#define DRESSED_STONE \
-    { .material = "dressed_stone", .tile = 2.2 }
 
 static const vec UP = {0, 1, 0}, OUT_OF_WALL = {0, 0, 1};
 
@@ -15,12 +11,12 @@ static void add_shaft(part *to, vec foot, double r) {
               PROFILE({r + 0.06, 0.7, 0}, {r + 0.06, 0.78, 0}, {r, 0.88, 0}, {r, 0.88, 0},
                       {r, top - 0.46, 0}, {r + 0.035, top - 0.42, 0}, {r + 0.005, top - 0.34, 0},
                       {r + 0.035, top - 0.14, 0}, {r + 0.12, top + 0.02, 0}),
-              7);
+              6);
 }
 
-/* Eight shafts round a core, on an octagonal plinth. */
-static void make_pillar(void) {
-    model pillar = {"pillar",
+/* Shafts round a core, on an octagonal plinth. Fewer than eight leave its back bare. */
+static void make_pillar(const char *name, int shafts) {
+    model pillar = {name,
                     {DRESSED_STONE, {.material = "wall", .name = "_collider_box", .tile = 1}}};
     part *stone = pillar.parts;
     add_lathe(stone, grey(0),
@@ -33,7 +29,7 @@ static void make_pillar(void) {
                       {0.71, -0.07, 0}, {0.71, -0.07, 0}, {0.71, 0.03, 0}, {0.71, 0.03, 0},
                       {0, 0.04, 0}),
               8);
-    for (int i = 0; i < 8; i++)
+    for (int i = -shafts / 2; i < shafts - shafts / 2; i++)
         add_shaft(stone, turn(VEC(0, 0, i % 2 ? 0.35 : 0.38), i * PI / 4), i % 2 ? 0.08 : 0.13);
     add_box(&pillar.parts[1], VEC(-0.75, 0, -0.75), VEC(0.75, SPRING, 0.75));
     save_msh(&pillar);
@@ -53,9 +49,12 @@ static void add_rib(part *to, double half_x, double half_z, double outwards, dou
     for (int i = 0; i <= ARCH_STEPS; i++)
         path[i] = vault_point(half_x, half_z, (double)i / ARCH_STEPS, outwards);
     vec side = unit(cross(UP, subtract(path[ARCH_STEPS], path[0])));
+    profile slender = PROFILE({-size * 1.7, -0.1, 0}, {0, size * 2.4, 0}, {size * 1.7, -0.1, 0});
     add_sweep(to, (profile){path, ARCH_STEPS + 1}, side,
-              PROFILE({-size * 0.7, -0.12, 0}, {-size, size * 1.3, 0}, {0, size * 2.4, 0},
-                      {size, size * 1.3, 0}, {size * 0.7, -0.12, 0}));
+              size < 0.08
+                  ? slender
+                  : PROFILE({-size * 0.7, -0.12, 0}, {-size, size * 1.3, 0}, {0, size * 2.4, 0},
+                            {size, size * 1.3, 0}, {size * 0.7, -0.12, 0}));
 }
 
 /* Its courses run level. A fallen web keeps only the lowest of them. */
@@ -159,6 +158,16 @@ static void make_wall(const char *name, double width, const window *glazed, cons
     save_collada(&wall, COLLADA_Y_UP);
 }
 
+static void make_court_wall(void) {
+    model wall = {"wall_of_court", {{.material = "wall", .tile = 4}, DRESSED_STONE}};
+    add_box(wall.parts, VEC(-HALL_SIDE, -0.1, -WALL_DEPTH), VEC(HALL_SIDE, 2.6, 0));
+    for (int merlon = -5; merlon <= 5; merlon++)
+        add_box(wall.parts, VEC(1.5 * merlon - 0.45, 2.6, -WALL_DEPTH),
+                VEC(1.5 * merlon + 0.45, 3.4, 0));
+    add_dado(&wall.parts[1], 2 * HALL_SIDE, 2.4);
+    save_collada(&wall, COLLADA_Y_UP);
+}
+
 /* A platform that stands against a wall, with steps down its three open sides. */
 static void make_platform(const char *name, double half_width, double depth, double height) {
     model platform = {name, {{.material = "paving", .tile = 4}, DRESSED_STONE}};
@@ -179,15 +188,16 @@ static void make_pool_kerb(void) {
     profile rim = PROFILE({0, 0, POOL_NEAR}, {x, 0, POOL_NEAR}, {x, 0, POOL_FAR}, {-x, 0, POOL_FAR},
                           {-x, 0, POOL_NEAR}, {0, 0, POOL_NEAR});
     add_sweep(kerb.parts, rim, UP,
-              PROFILE({-0.05, 0.14, 0}, {0.2, 0.14, 0}, {0.2, 0.14, 0}, {0.24, 0.1, 0},
-                      {0.24, 0.1, 0}, {0.24, -0.24, 0}, {0.24, -0.24, 0}, {0.18, -0.29, 0},
+              PROFILE({-0.05, 0.14, 0}, {0.2, 0.14, 0}, {0.2, 0.14, 0}, {KERB, 0.1, 0},
+                      {KERB, 0.1, 0}, {KERB, -0.24, 0}, {KERB, -0.24, 0}, {0.18, -0.29, 0},
                       {0.12, -0.25, 0}, {0.12, -0.25, 0}, {-0.05, -0.32, 0}));
     save_collada(&kerb, COLLADA_Y_UP);
 }
 
 void make_architecture(void) {
     static const arch door = {1.25, 0, 2.7, 2.3}, raised_door = {1.25, LANDING, LANDING + 2.7, 2.3};
-    make_pillar();
+    make_pillar("pillar", 8);
+    make_pillar("wall_pillar", 3);
     make_vault("aisle_vault", BAY, false);
     make_vault("nave_vault", NAVE, false);
     make_vault("fallen_vault", NAVE, true);
@@ -198,5 +208,6 @@ void make_architecture(void) {
     make_wall(great_window.name, NAVE, &great_window, NULL);
     make_platform("landing", 2.2, 3.2, LANDING);
     make_platform("dais", 2.4, 3.0, DAIS);
+    make_court_wall();
     make_pool_kerb();
 }

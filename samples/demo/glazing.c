@@ -11,7 +11,7 @@ enum {
 
 const window side_window = {"side_window", {1.2, 2.0, 6.2, 2.6}, 2, 6, {0.30, 0.62, -0.725}, 0.14};
 const window great_window = {
-    "great_window", {2.3, 2.5, 5.7, 3.75}, 4, 12, {-0.08, 0.5, -0.862}, 0.17};
+    "great_window", {2.3, 2.5, 5.7, 3.75}, 4, 12, {-0.2, 0.68, -0.7}, 0.17};
 
 vec arch_point(arch shape, double t) {
     double center = shape.radius - shape.half_width, angle = t * acos(center / shape.radius);

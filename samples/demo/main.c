@@ -21,13 +21,20 @@ int main(int count, char **arguments) {
     save_game_files();
     make_stone();
     make_glazing();
+    make_finishes();
+    make_translucents();
+    make_light_images();
     make_architecture();
+    make_furniture();
+    make_lamps();
+    make_particles();
 
     map level = {0};
     place_rooms(&level);
+    place_dressing(&level);
     place_lighting(&level);
     save_map(&level, "hall",
              "FogActive=\"true\" FogColor=\"0.07 0.1 0.17 0.6\" FogStart=\"4\" FogEnd=\"42\" "
-             "FogCulling=\"false\"");
+             "FogCulling=\"false\" SkyBoxActive=\"true\" SkyBoxTexture=\"night_sky.dds\"");
     return STATUS_OK;
 }

@@ -107,16 +107,17 @@ void add_lathe(part *to, vec foot, profile outline, int sides) {
 }
 
 void add_sweep(part *to, profile path, vec side, profile section) {
-    vec *points = resize(NULL, sizeof *points * path.count * section.count), *next = points;
+    vec *points = resize(NULL, sizeof *points * 2 * path.count * section.count), *next = points;
     for (int i = 0; i < path.count; i++) {
         vec tangent = tangent_at(path.points, 1, path.count, i);
         int leg = i > 0 ? i - 1 : 0;
         double mitre = 1 / dot(tangent, unit(subtract(path.points[leg + 1], path.points[leg])));
-        for (const vec *at = section.points; at < section.points + section.count; at++)
-            *next++ =
-                advance(advance(path.points[i], side, at->x), cross(side, tangent), at->y * mitre);
+        for (int copies = mitre > 1.1 ? 2 : 1; copies > 0; copies--) /* a corner is a crease */
+            for (const vec *at = section.points; at < section.points + section.count; at++)
+                *next++ = advance(advance(path.points[i], side, at->x), cross(side, tangent),
+                                  at->y * mitre);
     }
-    add_grid(to, points, section.count, path.count);
+    add_grid(to, points, section.count, (int)(next - points) / section.count);
     free(points);
 }
 

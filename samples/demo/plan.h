@@ -21,9 +21,16 @@
 #define CHAPEL_START (HALL_SIDE + 2 * WALL_DEPTH)
 #define COURT_START (2 * WALL_DEPTH)
 
-#define POOL_SIDE 2.1
-#define POOL_NEAR (-8.4)
+#define POOL_SIDE 1.9
+#define POOL_NEAR (-9.4)
 #define POOL_FAR (-17.4)
+#define WATER_LEVEL 0.15
+#define KERB 0.24
+
+#define CHANDELIER_HEIGHT 4.7
+#define LANTERN_HEIGHT 3.6
+#define BANNER_WIDTH 1.1
+#define BANNER_LENGTH 3.0
 
 /* The middle of a bay. */
 static inline double bay_z(int bay) {

@@ -1,7 +1,6 @@
 /* The hall, the chapel off its right aisle and the court outside its door. */
 #include "assets.h"
 #include "glazing.h"
-#include "plan.h"
 
 static const vec PAVING_TILE = {4, 0, 4};
 
@@ -10,6 +9,16 @@ static void place_window(map *level, const window *kind, vec foot, double yaw) {
     snprintf(glass, sizeof glass, "%s_glass", kind->name);
     place_static(level, kind->name, foot, yaw, false);
     place_static(level, glass, foot, yaw, false);
+    if (kind == &great_window)
+        put_billboard(&level->entities,
+                      &(billboard){.material = "rivulets",
+                                   .position = add(
+                                       foot, turn(add(window_middle(kind), VEC(0, 0, 0.02)), yaw)),
+                                   .color = grey(1),
+                                   .width = 2 * kind->opening.half_width,
+                                   .height = 2 * (window_middle(kind).y - kind->opening.sill),
+                                   .is_fixed = true,
+                                   .yaw = yaw});
 }
 
 static void place_hall(map *level) {
@@ -30,8 +39,11 @@ static void place_hall(map *level) {
     }
     for (int side = -1; side <= 1; side += 2) {
         for (int row = 0; row <= HALL_BAYS; row++) {
-            place_static(level, "pillar", VEC(side * NAVE / 2, 0, -row * BAY), 0, true);
-            place_static(level, "pillar", VEC(side * (HALL_SIDE + 0.1), 0, -row * BAY), 0, false);
+            bool is_free = row > 0 && row < HALL_BAYS;
+            place_static(level, is_free ? "pillar" : "wall_pillar",
+                         VEC(side * NAVE / 2, 0, -row * BAY), row ? 0 : PI, is_free);
+            place_static(level, "wall_pillar", VEC(side * (HALL_SIDE + 0.05), 0, -row * BAY),
+                         -side * PI / 2, false);
         }
         place_static(level, "wall_plain", VEC(side * aisle, 0, HALL_END), 0, false);
         place_static(level, "wall_plain", VEC(side * aisle, 0, 0), PI, false);
@@ -59,18 +71,25 @@ static void place_chapel(map *level) {
     }
     for (int row = 0; row <= 2; row++)
         for (int side = -1; side <= 1; side += 2)
-            place_static(level, "pillar",
-                         VEC(CHAPEL_START + row * BAY, 0, z + side * (BAY / 2 + 0.1)), 0, false);
+            place_static(level, "wall_pillar",
+                         VEC(CHAPEL_START + row * BAY, 0, z + side * (BAY / 2 + 0.05)),
+                         side > 0 ? PI : 0, false);
 }
 
+/* Open to the sky, between low walls. */
 static void place_court(map *level) {
-    double end = COURT_START + 2 * BAY, side_x = NAVE / 2 + BAY;
-    place_plane(level, "paving", VEC(-side_x, LANDING, 0.05), VEC(side_x, LANDING, end),
+    double end = COURT_START + 2 * BAY, aisle = (NAVE + BAY) / 2;
+    place_plane(level, "paving", VEC(-HALL_SIDE, LANDING, 0.05), VEC(HALL_SIDE, LANDING, end),
                 PAVING_TILE);
     place_static(level, "wall_entrance", VEC(0, 0, COURT_START), 0, false);
+    place_static(level, "wall_of_court", VEC(0, LANDING, end), PI, false);
     for (int side = -1; side <= 1; side += 2) {
-        place_window(level, &side_window, VEC(side * (NAVE + BAY) / 2, LANDING, COURT_START), 0);
-        place_static(level, "pillar", VEC(side * NAVE / 2, LANDING, COURT_START), 0, false);
+        place_window(level, &side_window, VEC(side * aisle, 0, COURT_START), 0);
+        place_static(level, "pillar", VEC(side * NAVE / 2, LANDING - 0.01, COURT_START + 0.25), 0,
+                     false);
+        place_static(level, "wall_of_court",
+                     VEC(side * HALL_SIDE, LANDING - 0.02, COURT_START + HALL_SIDE), -side * PI / 2,
+                     false);
     }
 }
 
@@ -78,7 +97,7 @@ void place_rooms(map *level) {
     place_hall(level);
     place_chapel(level);
     place_court(level);
-    place_start(level, "entrance", VEC(1.5, LANDING, -2.9), VEC(-2.6, 0, HALL_END));
+    place_start(level, "entrance", VEC(0.9, LANDING, -3.1), VEC(-1.2, 0, HALL_END));
     place_start(level, "altar", VEC(-1.6, DAIS, HALL_END + 2.8), VEC(1, 0, 0));
     place_start(level, "aisle", VEC(-5.6, 0, -3.5), VEC(-3, 0, HALL_END));
     place_start(level, "chapel", VEC(CHAPEL_START - 0.4, 0, bay_z(CHAPEL_BAY) + 0.5),
