@@ -36,7 +36,7 @@ HEADERS = {
 KIT = "tests/conform/lantern-conform"
 VIEWER = "samples/viewer/lantern"
 SHADER_COMPILER = "shaders/compiler/lantern-shaderc"
-SCENE = ROOT / "tests/amnesia/files/game/custom_stories/story/maps/room.map"
+DEMO_LEVEL = "samples/demo/level/maps/hall.map"  # only a native build can generate it
 SIZE = "320x180"
 
 # Wine 8 ignores a sampler's border colour, and logs that it does.
@@ -233,10 +233,11 @@ def compare_renders(build: Path, native: Path, work: Path, env: Mapping[str, str
     picture = work / "references/wine.png"
     picture.parent.mkdir(exist_ok=True)
     picture.unlink(missing_ok=True)
-    render: Command = ["wine", build / f"{VIEWER}.exe", "render", SCENE, "--backend", "d3d12"]
+    scene = native / DEMO_LEVEL
+    render: Command = ["wine", build / f"{VIEWER}.exe", "render", scene, "--backend", "d3d12"]
     run([*render, "--size", SIZE, "--validate", "-o", picture], env=env)
 
-    case = {"name": "Windows build", "scene": str(SCENE), "size": SIZE, "reference": picture.stem}
+    case = {"name": "Windows build", "scene": str(scene), "size": SIZE, "reference": picture.stem}
     cases = work / "diff.json"
     cases.write_text(json.dumps({"version": 1, "cases": [case]}))
     print(run([native / VIEWER, "diff", "--list", cases, "--backends", "vulkan"], env=env), end="")
