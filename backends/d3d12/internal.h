@@ -151,8 +151,14 @@ typedef struct root_setters {
     void(STDMETHODCALLTYPE *signature)(ID3D12GraphicsCommandList *, ID3D12RootSignature *);
 } root_setters;
 
-struct rhi_be_list {
+/* A list is one native list, unless rhi_d3d12_list_split has been called. */
+typedef struct list_part {
     ID3D12GraphicsCommandList *native;
+    struct list_part *next;
+} list_part;
+
+struct rhi_be_list {
+    ID3D12GraphicsCommandList *native; /* the last part's */
     root_setters set;
     const rhi_be_layout *layout;
     D3D12_PRIMITIVE_TOPOLOGY topology;
@@ -162,6 +168,7 @@ struct rhi_be_list {
 
     rhi_be_device *device;
     ID3D12CommandAllocator *allocator;
+    list_part first_part, *last_part; /* parts after the last are kept for reuse */
     rhi_queue queue;
     rhi_result failure;
     rhi_be_pass_desc pass;
@@ -227,6 +234,9 @@ HRESULT rhi_d3d12_library_get(rhi_be_device *device, uint64_t key,
                               ID3D12PipelineState **pipeline);
 
 /* ---- lists.c ---- */
+
+/* Goes on recording in another native list, with nothing bound. */
+void rhi_d3d12_list_split(rhi_be_list *list);
 
 /* Forgets what is bound, and directs root arguments to draws or to dispatches. */
 void rhi_d3d12_reset_bindings(rhi_be_list *list, bool graphics);

@@ -9,28 +9,59 @@ rhi_result rhi_d3d12_list_create(rhi_be_device *device, rhi_queue queue, rhi_be_
         return RHI_ERROR_OUT_OF_MEMORY;
     list->device = device;
     list->queue = queue;
-
-    D3D12_COMMAND_LIST_TYPE type = rhi_d3d12_list_type(queue);
-    HRESULT status = ID3D12Device_CreateCommandAllocator(
-        device->native, type, &IID_ID3D12CommandAllocator, (void **)&list->allocator);
-    if (SUCCEEDED(status))
-        status =
-            ID3D12Device_CreateCommandList(device->native, 0, type, list->allocator, NULL,
-                                           &IID_ID3D12GraphicsCommandList, (void **)&list->native);
-    if (SUCCEEDED(status))
-        status = ID3D12GraphicsCommandList_Close(list->native);
+    HRESULT status =
+        ID3D12Device_CreateCommandAllocator(device->native, rhi_d3d12_list_type(queue),
+                                            &IID_ID3D12CommandAllocator, (void **)&list->allocator);
     if (FAILED(status)) {
         rhi_d3d12_list_destroy(device, list);
-        return rhi_d3d12_check(device, status, "create a command list");
+        return rhi_d3d12_check(device, status, "create a command allocator");
     }
     *created = list;
     return RHI_OK;
 }
 
 void rhi_d3d12_list_destroy(rhi_be_device *device, rhi_be_list *list) {
-    RELEASE(list->native);
+    while (list->first_part.next) {
+        list_part *part = list->first_part.next;
+        list->first_part.next = part->next;
+        RELEASE(part->native);
+        device->host->free(device->host, part);
+    }
+    RELEASE(list->first_part.native);
     RELEASE(list->allocator);
     device->host->free(device->host, list);
+}
+
+static HRESULT open_part(rhi_be_list *list, list_part *part) {
+    HRESULT status =
+        part->native
+            ? ID3D12GraphicsCommandList_Reset(part->native, list->allocator, NULL)
+            : ID3D12Device_CreateCommandList(
+                  list->device->native, 0, rhi_d3d12_list_type(list->queue), list->allocator, NULL,
+                  &IID_ID3D12GraphicsCommandList, (void **)&part->native);
+    if (FAILED(status))
+        return status;
+    list->last_part = part;
+    list->native = part->native;
+    if (list->queue != RHI_QUEUE_COPY) {
+        ID3D12DescriptorHeap *heaps[] = {list->device->views.native, list->device->samplers.native};
+        ID3D12GraphicsCommandList_SetDescriptorHeaps(list->native, 2, heaps);
+    }
+    return S_OK;
+}
+
+void rhi_d3d12_list_split(rhi_be_list *list) {
+    list_part *part = list->last_part;
+    if (!part->next)
+        part->next = list->device->host->allocate(list->device->host, sizeof *part);
+    HRESULT status = part->next ? ID3D12GraphicsCommandList_Close(part->native) : E_OUTOFMEMORY;
+    if (SUCCEEDED(status)) {
+        status = open_part(list, part->next);
+        if (FAILED(status)) /* later commands need an open list, though it will never run */
+            open_part(list, part);
+    }
+    if (FAILED(status))
+        list->failure = rhi_d3d12_check(list->device, status, "continue a command list");
 }
 
 void rhi_d3d12_reset_bindings(rhi_be_list *list, bool graphics) {
@@ -59,15 +90,11 @@ void rhi_d3d12_reset_bindings(rhi_be_list *list, bool graphics) {
 rhi_result rhi_d3d12_list_begin(rhi_be_list *list, const char *label) {
     HRESULT status = ID3D12CommandAllocator_Reset(list->allocator);
     if (SUCCEEDED(status))
-        status = ID3D12GraphicsCommandList_Reset(list->native, list->allocator, NULL);
+        status = open_part(list, &list->first_part);
     if (FAILED(status))
         return rhi_d3d12_check(list->device, status, "begin a command list");
 
     rhi_d3d12_set_label(list->native, label);
-    if (list->queue != RHI_QUEUE_COPY) {
-        ID3D12DescriptorHeap *heaps[] = {list->device->views.native, list->device->samplers.native};
-        ID3D12GraphicsCommandList_SetDescriptorHeaps(list->native, 2, heaps);
-    }
     list->failure = RHI_OK;
     rhi_d3d12_reset_bindings(list, false);
     return RHI_OK;

@@ -100,6 +100,11 @@ static void resolve(rhi_be_list *list, const rhi_be_view *source, rhi_be_view *d
     D3D12_RESOURCE_STATES writing =
         direct ? D3D12_RESOURCE_STATE_RESOLVE_DEST : D3D12_RESOURCE_STATE_COPY_DEST;
 
+    /* A resolve on lavapipe 22 overruns an array if over 32 textures are bound, and vkd3d takes two
+     * bindings for each. Only the end of a command buffer unbinds them. */
+    if (ON_VKD3D && list->device->is_software)
+        rhi_d3d12_list_split(list);
+
     D3D12_RESOURCE_BARRIER before[] = {transition(from, from_index, target, reading),
                                        transition(to, to_index, target, writing)};
     ID3D12GraphicsCommandList_ResourceBarrier(list->native, 2, before);

@@ -55,6 +55,23 @@ rhi_result rhi_d3d12_queue_drain(rhi_be_device *device, rhi_queue queue) {
     return result;
 }
 
+static void execute(ID3D12CommandQueue *queue, rhi_be_list *const *lists, uint32_t list_count) {
+    ID3D12CommandList *batch[64];
+    UINT count = 0;
+    for (uint32_t i = 0; i < list_count; i++) {
+        const list_part *end = lists[i]->last_part->next;
+        for (const list_part *part = &lists[i]->first_part; part != end; part = part->next) {
+            if (count == COUNT_OF(batch)) {
+                ID3D12CommandQueue_ExecuteCommandLists(queue, count, batch);
+                count = 0;
+            }
+            batch[count++] = (ID3D12CommandList *)part->native;
+        }
+    }
+    if (count)
+        ID3D12CommandQueue_ExecuteCommandLists(queue, count, batch);
+}
+
 rhi_result rhi_d3d12_queue_submit(rhi_be_device *device, const rhi_be_submit_desc *desc) {
     ID3D12CommandQueue *queue = device->queues[desc->queue];
     for (rhi_queue other = 0; other < RHI_QUEUE_COUNT; other++) {
@@ -65,13 +82,7 @@ rhi_result rhi_d3d12_queue_submit(rhi_be_device *device, const rhi_be_submit_des
             return rhi_d3d12_check(device, status, "make one queue wait for another");
     }
 
-    ID3D12CommandList *batch[64];
-    for (uint32_t next = 0; next < desc->list_count;) {
-        UINT count = 0;
-        while (count < COUNT_OF(batch) && next < desc->list_count)
-            batch[count++] = (ID3D12CommandList *)desc->lists[next++]->native;
-        ID3D12CommandQueue_ExecuteCommandLists(queue, count, batch);
-    }
+    execute(queue, desc->lists, desc->list_count);
     HRESULT status = ID3D12CommandQueue_Signal(queue, device->fences[desc->queue], desc->signal);
     return rhi_d3d12_check(device, status, "submit");
 }
