@@ -11,6 +11,7 @@ layout(set = 0, binding = 2, rgba16f) uniform writeonly image2D target;
 layout(push_constant) uniform Constants {
     vec2 size;
     vec2 weights;
+    float limit;
 } constants;
 
 vec3 blurred(sampler2D image, vec2 uv, vec2 reach) {
@@ -33,5 +34,5 @@ void main() {
     vec3 b = blurred(second, uv, 0.375 / constants.size);
 #endif
     vec3 sum = a * constants.weights.x + b * constants.weights.y;
-    imageStore(target, ivec2(pixel), vec4(min(sum, 6e4), 0.0));
+    imageStore(target, ivec2(pixel), vec4(min(sum, constants.limit), 0.0));
 }

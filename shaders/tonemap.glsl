@@ -8,10 +8,11 @@
 
 layout(set = 0, binding = 0) uniform sampler2D scene;
 layout(set = 0, binding = 1) uniform sampler2D bloom;
+layout(set = 0, binding = 2) uniform sampler2D glare;
 
 layout(push_constant) uniform Constants {
     vec2 pixel_size;
-    float scene_weight, bloom_weight;
+    float scene_weight, bloom_weight, glare_weight;
     uint curve;   // an ln_tonemap
     uint encodes; // the scene is linear
     uint decodes; // the target will encode
@@ -40,7 +41,11 @@ vec3 filmic(vec3 c) {
 void main() {
     vec4 texel = texelFetch(scene, ivec2(gl_FragCoord.xy), 0);
     vec3 halo = textureLod(bloom, gl_FragCoord.xy * constants.pixel_size, 0.0).rgb;
-    vec3 c = clamp(texel.rgb * constants.scene_weight + halo * constants.bloom_weight, 0.0, 6e4);
+    vec3 c = texel.rgb * constants.scene_weight + halo * constants.bloom_weight;
+    // Amnesia's bloom.
+    vec3 blurred = textureLod(glare, gl_FragCoord.xy * constants.pixel_size, 0.0).rgb;
+    c += blurred * blurred * (dot(blurred, vec3(0.3, 0.58, 0.12)) * constants.glare_weight);
+    c = clamp(c, 0.0, 6e4);
 
     if (constants.curve == ACES) {
         c = aces(c);

@@ -55,6 +55,8 @@ typedef struct ln_material_traits {
     uint8_t forward_program, gbuffer_program; // ln_program
     uint8_t blend;                            // ln_blend
     bool cutout, double_sided, no_depth_test, glows, follows_light_level;
+    bool water, refracts, reflects;
+    bool mirrors; // what it reflects is the scene, not a cube
 } ln_material_traits;
 
 typedef struct ln_material_entry {

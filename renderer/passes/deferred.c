@@ -41,6 +41,7 @@ static void record_lighting(ln_renderer *r, const ln_pass *pass) {
 void ln_add_deferred_passes(ln_renderer *r) {
     ln_frame_targets *t = &r->targets;
     ln_add_gbuffer_pass(r);
+    ln_add_decal_pass(r);
     ln_add_occlusion_passes(r);
     t->color = ln_screen_target(r, "colour", LN_HDR_FORMAT, 1);
     uint32_t models = r->instances.models;
@@ -50,12 +51,11 @@ void ln_add_deferred_passes(ln_renderer *r) {
         ln_graph_add(&r->graph, &(ln_pass){.name = "lighting",
                                            .record = record_lighting,
                                            .reads = {t->albedo, t->specular, t->shape, t->emissive,
-                                                     t->depth, t->shadow_atlas, t->occlusion},
+                                                     t->depth, LN_LIGHTING_READS(t)},
                                            .writes = {t->color},
                                            .covers_all = models % (1U << model) == 0,
                                            .program = LN_PROGRAM_deferred_pbr + model});
     }
-    if (models == 0 || r->sky.id ||
-        r->instances.layers & (1U << LN_LAYER_OPAQUE_FORWARD | 1U << LN_LAYER_DECAL))
+    if (models == 0 || r->sky.id || r->instances.layers & 1U << LN_LAYER_OPAQUE_FORWARD)
         ln_add_opaque_pass(r, 1U << LN_LAYER_OPAQUE_FORWARD);
 }

@@ -82,13 +82,21 @@ static ln_draw_state state_of(const ln_mesh_drawer *drawer, const ln_batch *batc
     case LN_DRAW_DEPTH: break;
     case LN_DRAW_GBUFFER: state.program = traits->gbuffer_program; break;
     case LN_DRAW_SHADED:
-        state.program = mesh->has_normals ? traits->forward_program : LN_PROGRAM_unlit;
+        state.program = mesh->has_normals || batch->layer == LN_LAYER_DECAL
+                            ? traits->forward_program
+                            : LN_PROGRAM_unlit;
         state.blend = traits->cutout ? LN_BLEND_OPAQUE : traits->blend;
         if (batch->layer < LN_LAYER_DECAL)
             state.compare = RHI_COMPARE_EQUAL;
         break;
     case LN_DRAW_GLOW:
         state.program = LN_PROGRAM_glow;
+        state.blend = LN_BLEND_ADD;
+        break;
+    case LN_DRAW_BEND:
+    case LN_DRAW_SHEEN:
+        state.program = drawer->pass == LN_DRAW_BEND ? LN_PROGRAM_translucent_bend
+                                                     : LN_PROGRAM_translucent_sheen;
         state.blend = LN_BLEND_ADD;
         break;
     }
@@ -101,12 +109,6 @@ static bool uses_group(const ln_gpu *gpu, uint32_t group) {
     return gpu->layout->groups[group][0].type != RHI_BINDING_NONE;
 }
 
-// See MeshConstants in mesh.glsl.
-typedef struct mesh_constants {
-    ln_mat4 eye_to_clip;
-    ln_vec4 origin, tint;
-} mesh_constants;
-
 static const ln_vec4 no_tint = {1, 1, 1, 1};
 
 static void change_pipeline(ln_mesh_drawer *drawer, ln_draw_state state) {
@@ -118,12 +120,14 @@ static void change_pipeline(ln_mesh_drawer *drawer, ln_draw_state state) {
         return;
     const ln_viewpoint *viewpoint = drawer->list->viewpoint;
     ln_vec3 origin = viewpoint->origin;
-    mesh_constants constants = {
+    ln_mesh_constants constants = {
         ln_viewpoint_matrix(viewpoint), {origin.x, origin.y, origin.z, 0}, no_tint};
     ln_gpu_push(gpu, &constants, sizeof constants);
     ln_bind_frame(r);
     if (uses_group(gpu, 2))
         ln_bind_lighting(r);
+    if (uses_group(gpu, 3))
+        ln_bind_backdrop(r);
     drawer->material = (rhi_bind_group){0};
     drawer->tinted = false;
 }
@@ -162,7 +166,7 @@ void ln_draw_mesh(ln_mesh_drawer *drawer, ln_draw draw, const ln_vec4 *tint) {
         drawer->material = material->group;
     }
     if (tint || drawer->tinted)
-        rhi_cmd_push_constants(gpu->list, offsetof(mesh_constants, tint), tint ? tint : &no_tint,
+        rhi_cmd_push_constants(gpu->list, offsetof(ln_mesh_constants, tint), tint ? tint : &no_tint,
                                sizeof no_tint);
     drawer->tinted = tint != NULL;
 

@@ -28,12 +28,12 @@ void ln_add_opaque_pass(ln_renderer *r, uint32_t layers) {
     const ln_frame_targets *t = &r->targets;
     ln_graph_add(&r->graph, &(ln_pass){.name = "forward",
                                        .record = record_opaque,
-                                       .reads = {t->shadow_atlas, t->occlusion},
+                                       .reads = {LN_LIGHTING_READS(t)},
                                        .colors = {t->color},
                                        .clear = ln_background(r),
                                        .depth = t->depth,
                                        .depth_read_only = true,
-                                       .layers = layers | 1U << LN_LAYER_DECAL});
+                                       .layers = layers});
 }
 
 static void record_depth(ln_renderer *r, const ln_pass *pass) {
@@ -53,6 +53,7 @@ void ln_add_forward_passes(ln_renderer *r) {
     ln_frame_targets *t = &r->targets;
     uint32_t samples = r->settings.msaa;
     t->scene_depth = add_depth_pass(r, "depth", 1);
+    ln_add_decal_pass(r);
     ln_add_occlusion_passes(r);
     t->depth = samples > 1 ? add_depth_pass(r, "multisampled depth", samples) : t->scene_depth;
     t->color = ln_screen_target(r, "colour", LN_HDR_FORMAT, samples);

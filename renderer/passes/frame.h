@@ -25,9 +25,10 @@ typedef struct ln_draw_list {
 
 // Something to blend.
 typedef struct ln_translucent {
+    uint32_t side; // of the water
     float depth;
-    uint32_t order; // settles ties
-    uint32_t batch, slot;
+    uint32_t order;       // settles ties
+    uint32_t batch, slot; // without an instance's slot, the batch is one of the scene's quads
 } ln_translucent;
 
 // This frame's textures. Their passes are dropped unless something reads them.
@@ -38,8 +39,34 @@ typedef struct ln_frame_targets {
     ln_target scene_color;  // all the light, single-sampled
     ln_target occlusion;    // may be 0
     ln_target shadow_atlas;
+    ln_target decals[2];                         // may be 0
+    ln_target backdrop, mirror;                  // what translucents refract and reflect; may be 0
     ln_target albedo, specular, shape, emissive; // the G-buffer
 } ln_frame_targets;
+
+// What a pass that sets bind group 2 reads.
+#define LN_LIGHTING_READS(t) (t)->shadow_atlas, (t)->occlusion, (t)->decals[0], (t)->decals[1]
+
+typedef LN_ARRAY(ln_translucent) ln_translucents;
+
+typedef struct ln_mirror {
+    bool in_scene, visible;
+    bool entered;                    // its view and the camera's have changed places
+    ln_vec4 plane;                   // of the nearest water in view, facing the camera; or zero
+    LN_ARRAY(uint32_t) light_places; // by slot: a light's index among the camera's, plus 1
+    void (*records[LN_MAX_PASSES])(ln_renderer *r, const ln_pass *pass);
+
+    // Its view: these stand in for the renderer's fields of the same names.
+    ln_render_settings settings;
+    uint32_t width, height;
+    ln_viewpoint camera;
+    struct ln_gpu_frame uniforms;
+    ln_buffer uniform_buffer;
+    ln_lights lights;
+    ln_frame_targets targets;
+    ln_draw_list camera_draws;
+    ln_translucents translucents;
+} ln_mirror;
 
 struct ln_renderer {
     ln_scene *scene;
@@ -56,6 +83,9 @@ struct ln_renderer {
     ln_light_images light_images;
     ln_shadows shadows;
     ln_sky_light sky_light;
+    ln_mirror mirror;
+    LN_ARRAY(struct ln_gpu_fog_area) fog_areas;
+    ln_buffer fog_area_buffer;
 
     ln_buffer uniform_buffer;
     rhi_texture own_target; // of ln_renderer_draw_to_memory
@@ -68,7 +98,8 @@ struct ln_renderer {
     struct ln_gpu_frame uniforms;
     ln_frame_targets targets;
     ln_draw_list camera_draws, shadow_draws;
-    LN_ARRAY(ln_translucent) translucents;
+    ln_translucents translucents;
+    ln_staged quads; // the scene's, once any is drawn
     rhi_texture sky;
 };
 
@@ -96,10 +127,14 @@ static inline rhi_binding ln_write_to(const ln_renderer *r, ln_target target) {
     return (rhi_binding){.texture = ln_graph_texture_of(&r->graph, target)};
 }
 
-// Set groups 0 and 2 for the current pipeline. A pass that sets the second reads
-// targets.shadow_atlas and targets.occlusion.
+// Fills in what the uniforms say of `camera`, `width` and `height`.
+void ln_set_view_uniforms(ln_renderer *r);
+void ln_stage_uniforms(ln_renderer *r);
+
+// Set groups 0, 2 and 3 for the current pipeline.
 void ln_bind_frame(ln_renderer *r);
 void ln_bind_lighting(ln_renderer *r);
+void ln_bind_backdrop(ln_renderer *r);
 
 // ---- Drawing meshes (draws.c) ----
 
@@ -109,7 +144,15 @@ typedef enum ln_mesh_pass {
     LN_DRAW_GBUFFER,
     LN_DRAW_SHADED, // opaque layers over their own depth; the others blended
     LN_DRAW_GLOW,
+    LN_DRAW_BEND, // this and the next: see translucent.glsl
+    LN_DRAW_SHEEN,
 } ln_mesh_pass;
+
+// See MeshConstants in mesh.glsl.
+typedef struct ln_mesh_constants {
+    ln_mat4 eye_to_clip;
+    ln_vec4 origin, tint;
+} ln_mesh_constants;
 
 #define LN_OPAQUE_LAYERS (1U << LN_LAYER_OPAQUE | 1U << LN_LAYER_OPAQUE_FORWARD)
 
@@ -133,6 +176,37 @@ void ln_draw_mesh(ln_mesh_drawer *drawer, ln_draw draw, const ln_vec4 *tint);
 // `layers` has a bit for each ln_layer.
 void ln_draw_layers(ln_renderer *r, const ln_draw_list *list, ln_mesh_pass pass, uint32_t layers);
 
+// ---- Drawing billboards and particles (sprites.c) ----
+
+// As ln_mesh_drawer.
+typedef struct ln_sprite_drawer {
+    ln_renderer *r;
+    bool started;
+    ln_draw_state state;
+} ln_sprite_drawer;
+
+static inline const ln_material_entry *ln_sprite_material(const ln_renderer *r,
+                                                          const ln_quad_batch *batch) {
+    return &r->materials.entries.items[ln_pool_slot(&r->scene->materials, batch->material.id)];
+}
+
+// `tint` may be NULL.
+void ln_draw_sprites(ln_sprite_drawer *drawer, const ln_quad_batch *batch, ln_mesh_pass pass,
+                     const ln_vec4 *tint);
+
+// ---- Water's mirror (mirror.c) and fog areas (fog.c), in the order called ----
+
+// Finds the nearest water, and the camera's image in it.
+void ln_mirror_place(ln_renderer *r);
+// Stages those that either of them may see.
+void ln_fog_areas_update(ln_renderer *r);
+// Clusters the lights that the mirror sees. Those that the camera doesn't see join its list, in no
+// cluster, so that they get images and shadows too.
+void ln_mirror_find_lights(ln_renderer *r);
+// Sets `targets.mirror`, if the scene has water that reflects.
+void ln_add_mirror_passes(ln_renderer *r);
+void ln_mirror_free(ln_mirror *mirror, rhi_device *device);
+
 // ---- Passes ----
 
 // Each sets `color`, `depth`, `scene_depth` and `occlusion`, and draws the opaque surfaces and sky.
@@ -140,7 +214,9 @@ void ln_add_forward_passes(ln_renderer *r);
 void ln_add_deferred_passes(ln_renderer *r);
 // Sets the G-buffer, `depth` and `scene_depth`.
 void ln_add_gbuffer_pass(ln_renderer *r);
-// Shades opaque layers over their depth, then the decals, then the sky around them.
+// Sets `decals` from `scene_depth`, if the scene has any.
+void ln_add_decal_pass(ln_renderer *r);
+// Shades opaque layers over their depth, then the sky around them.
 void ln_add_opaque_pass(ln_renderer *r, uint32_t layers);
 // What shows where there is neither a surface nor a sky image.
 ln_color ln_background(const ln_renderer *r);

@@ -13,7 +13,7 @@
 
 enum {
     LN_FRAMES_IN_FLIGHT = 3,
-    LN_MAX_PASSES = 48,
+    LN_MAX_PASSES = 64,
     LN_MAX_COLOR_TARGETS = 4
 };
 
@@ -21,7 +21,8 @@ enum {
 typedef enum ln_vertex_layout {
     LN_VERTICES_NONE,
     LN_VERTICES_PLAIN,
-    LN_VERTICES_RICH, // with a second UV set and colours
+    LN_VERTICES_RICH,  // with a second UV set and colours
+    LN_VERTICES_QUADS, // an ln_quad for each instance
 } ln_vertex_layout;
 
 // A graphics pipeline, but for the formats, which come from the pass. Bytes, so that it compares
@@ -163,6 +164,8 @@ void ln_gpu_dispatch(ln_gpu *gpu, uint32_t x, uint32_t y, uint32_t z);
 void ln_gpu_draw_fullscreen(ln_gpu *gpu);
 // Fills in a mesh pipeline's vertex input (geometry.c).
 void ln_describe_vertices(ln_vertex_layout layout, rhi_graphics_pipeline_desc *desc);
+// And a sprite pipeline's (sprites.c).
+void ln_describe_quads(rhi_graphics_pipeline_desc *desc);
 
 // ---- Bind groups and samplers (bindings.c) ----
 

@@ -7,8 +7,8 @@
 #include "passes/gpu.h"
 
 enum {
-    LN_MAX_GRAPH_TEXTURES = 48,
-    LN_MAX_PASS_READS = 8,
+    LN_MAX_GRAPH_TEXTURES = 64,
+    LN_MAX_PASS_READS = 10,
     LN_MAX_PASS_WRITES = 2
 };
 

@@ -30,6 +30,8 @@ typedef struct ln_lights {
 void ln_cluster_lights(ln_renderer *r);
 // Does that, then packs and stages the lights, with their images and shadows.
 void ln_lights_update(ln_renderer *r);
+// Stages `packed` and `cluster_words`.
+void ln_lights_stage(ln_lights *lights, ln_gpu *gpu);
 void ln_lights_free(ln_lights *lights, rhi_device *device);
 
 // The tangents of a spot's half angles, across and up. Very wide spots are cut short.

@@ -44,18 +44,7 @@ static struct ln_gpu_light pack_light(ln_renderer *r, const ln_light_record *lig
     return packed;
 }
 
-void ln_lights_update(ln_renderer *r) {
-    ln_lights *lights = &r->lights;
-    ln_gpu *gpu = &r->gpu;
-    ln_cluster_lights(r);
-    ln_light_images_begin(r);
-    if (!ln_gpu_allocated(gpu, ln_array_resize(&lights->packed, lights->visible.count)))
-        return;
-    for (uint32_t i = 0; i < lights->visible.count; i++)
-        lights->packed.items[i] = pack_light(r, lights->visible.items[i].record);
-    ln_light_images_end(r);
-    ln_shadows_update(r);
-
+void ln_lights_stage(ln_lights *lights, ln_gpu *gpu) {
     ln_gpu_replace(
         gpu, &lights->buffer,
         (rhi_bytes){lights->packed.items, lights->packed.count * sizeof(struct ln_gpu_light)},
@@ -64,6 +53,21 @@ void ln_lights_update(ln_renderer *r) {
         gpu, &lights->clusters,
         (rhi_bytes){lights->cluster_words.items, lights->cluster_words.count * sizeof(uint32_t)},
         "light clusters");
+}
+
+void ln_lights_update(ln_renderer *r) {
+    ln_lights *lights = &r->lights;
+    ln_gpu *gpu = &r->gpu;
+    ln_cluster_lights(r);
+    ln_mirror_find_lights(r);
+    ln_light_images_begin(r);
+    if (!ln_gpu_allocated(gpu, ln_array_resize(&lights->packed, lights->visible.count)))
+        return;
+    for (uint32_t i = 0; i < lights->visible.count; i++)
+        lights->packed.items[i] = pack_light(r, lights->visible.items[i].record);
+    ln_light_images_end(r);
+    ln_shadows_update(r);
+    ln_lights_stage(lights, gpu);
     gpu->stats.visible_lights = lights->visible.count;
 }
 
@@ -87,6 +91,8 @@ void ln_bind_lighting(ln_renderer *r) {
         ln_gpu_smooth(gpu, sky->brdf_table.id ? sky->brdf_table : r->textures.white),
         ln_read_exact(r, r->targets.occlusion),
         ln_read_exact(r, r->targets.occlusion ? r->targets.scene_depth : 0),
+        ln_read_exact(r, r->targets.decals[0]),
+        ln_read_exact(r, r->targets.decals[1]),
     };
     ln_gpu_bind(gpu, 2, bindings, LN_COUNT_OF(bindings));
 }

@@ -15,6 +15,9 @@ enum {
                   1 << LN_TEXTURE_REFLECTION,
 };
 
+// Below this, Amnesia's blended materials have no effect, even in modes that ignore alpha.
+#define FAINTEST_ALPHA 0.01F
+
 static const ln_material_record default_material = {
     .desc = {.base_color = {1, 1, 1, 1},
              .roughness = 1,
@@ -71,6 +74,28 @@ static bool is_extended(const resolved_material *material) {
            has(material, LN_TEXTURE_TINT_MASK) || desc->subsurface.a > 0;
 }
 
+// Of Amnesia's Decal, Translucent and Water.
+static void add_blending_traits(const resolved_material *material, ln_material_traits *traits) {
+    const ln_material_desc *desc = &material->record->desc;
+    const ln_amnesia_material *values = &desc->amnesia;
+    traits->water = desc->shading == LN_SHADING_AMNESIA_WATER;
+    if (desc->blend < LN_BLEND_ALPHA) {
+        traits->blend = traits->water ? LN_BLEND_MULTIPLY : LN_BLEND_ALPHA;
+        traits->cutout = false;
+    }
+    if (desc->shading == LN_SHADING_AMNESIA_DECAL) {
+        traits->layer = LN_LAYER_DECAL;
+        traits->forward_program = LN_PROGRAM_decal;
+        return;
+    }
+    bool has_cube = has(material, LN_TEXTURE_REFLECTION);
+    traits->layer = LN_LAYER_TRANSLUCENT;
+    traits->forward_program = LN_PROGRAM_translucent;
+    traits->refracts = values->refraction && values->refraction_scale != 0;
+    traits->reflects = traits->water ? values->water_reflection : has_cube;
+    traits->mirrors = traits->reflects && !has_cube;
+}
+
 static ln_material_traits traits_of(const resolved_material *material) {
     const ln_material_desc *desc = &material->record->desc;
     ln_light_model model = model_of(desc->shading);
@@ -78,20 +103,13 @@ static ln_material_traits traits_of(const resolved_material *material) {
     bool cutout = desc->blend == LN_BLEND_CUTOUT;
     ln_program forward = LN_PROGRAM_forward_pbr + 2 * model + extended;
     ln_layer layer = desc->subsurface.a > 0 ? LN_LAYER_OPAQUE_FORWARD : LN_LAYER_OPAQUE;
-    if (desc->shading == LN_SHADING_GOURAUD || desc->shading == LN_SHADING_UNLIT ||
-        desc->shading > LN_SHADING_AMNESIA_SOLID) {
+    if (desc->shading == LN_SHADING_GOURAUD || desc->shading == LN_SHADING_UNLIT) {
         forward = desc->shading == LN_SHADING_GOURAUD ? LN_PROGRAM_gouraud : LN_PROGRAM_unlit;
         layer = LN_LAYER_OPAQUE_FORWARD;
     }
     if (desc->blend >= LN_BLEND_ALPHA || desc->no_depth_test)
         layer = LN_LAYER_TRANSLUCENT;
-    if (desc->shading == LN_SHADING_AMNESIA_DECAL) {
-        layer = LN_LAYER_DECAL;
-        // A decal that multiplies does the same to the lit colour as to the albedo.
-        if (desc->blend < LN_BLEND_MULTIPLY)
-            forward = LN_PROGRAM_forward_amnesia;
-    }
-    return (ln_material_traits){
+    ln_material_traits traits = {
         .layer = (uint8_t)layer,
         .model = (uint8_t)model,
         .forward_program = (uint8_t)forward,
@@ -103,6 +121,9 @@ static ln_material_traits traits_of(const resolved_material *material) {
         .glows = desc->glow > 0,
         .follows_light_level = desc->amnesia.affected_by_light_level,
     };
+    if (desc->shading > LN_SHADING_AMNESIA_SOLID)
+        add_blending_traits(material, &traits);
+    return traits;
 }
 
 // The texture's own transform, after the material's motion.
@@ -132,7 +153,30 @@ static uint32_t flags_of(const resolved_material *material, const ln_material_tr
            (replaces_alpha ? LN_MATERIAL_OPACITY_TEXTURE : 0) |
            (traits->layer == LN_LAYER_TRANSLUCENT ? LN_MATERIAL_BLENDED : 0) |
            (traits->cutout && desc->amnesia.dithered_cutout ? LN_MATERIAL_DITHERED : 0) |
-           (amnesia ? LN_MATERIAL_DEPTH_IN_ALPHA : 0);
+           (amnesia ? LN_MATERIAL_DEPTH_IN_ALPHA : 0) |
+           (desc->amnesia.refraction_normals ? LN_MATERIAL_REFRACTS_BY_SHAPE : 0) |
+           (traits->mirrors ? LN_MATERIAL_MIRRORS : 0);
+}
+
+static void pack_amnesia(const ln_material_desc *desc, const ln_material_traits *traits,
+                         struct ln_gpu_material *packed) {
+    const ln_amnesia_material *values = &desc->amnesia;
+    packed->fresnel_bias = values->fresnel_bias;
+    packed->fresnel_power = values->fresnel_power;
+    packed->rim_strength = values->rim_strength;
+    packed->rim_power = values->rim_power;
+    packed->refraction_scale = values->refraction_scale;
+    packed->reflection_fade_start = values->reflection_fade_start;
+    if (values->reflection_fade_end > 0)
+        packed->reflection_fade_scale =
+            1 / fmaxf(values->reflection_fade_end - values->reflection_fade_start, 1e-6F);
+    if (traits->water) {
+        packed->wave_speed = values->wave_speed;
+        packed->wave_amplitude = values->wave_amplitude;
+        packed->wave_frequency = values->wave_frequency;
+    } else if (desc->shading > LN_SHADING_AMNESIA_SOLID) {
+        packed->alpha_cutoff = FAINTEST_ALPHA;
+    }
 }
 
 // Factors are zeroed where a white stand-in texture wouldn't be neutral.
@@ -159,11 +203,10 @@ static struct ln_gpu_material pack(const resolved_material *material,
         .normal_scale = {normal_scale, desc->normal_green_down ? -normal_scale : normal_scale},
         .height_scale = has(material, LN_TEXTURE_HEIGHT) ? desc->height_scale : 0,
         .flags = flags_of(material, traits),
-        .fresnel_bias = desc->amnesia.fresnel_bias,
-        .fresnel_power = desc->amnesia.fresnel_power,
         .reflection = has(material, LN_TEXTURE_REFLECTION),
-        .blend = desc->blend,
+        .blend = traits->blend,
     };
+    pack_amnesia(desc, traits, &packed);
     memcpy(&packed.base_color, &desc->base_color, sizeof packed.base_color);
     memcpy(&packed.subsurface, &desc->subsurface, sizeof packed.subsurface);
     for (uint32_t i = 0; i < LN_MAX_TINTS; i++) {

@@ -60,7 +60,10 @@ static rhi_result create_pipeline(ln_gpu *gpu, const ln_pipeline_key *key, rhi_p
             desc.colors[i] =
                 (rhi_color_state){.format = key->formats.colors[i], .preserve = RHI_CHANNEL_ALL};
     }
-    ln_describe_vertices(state->vertices, &desc);
+    if (state->vertices == LN_VERTICES_QUADS)
+        ln_describe_quads(&desc);
+    else
+        ln_describe_vertices(state->vertices, &desc);
     for (uint32_t i = 0; i < RHI_MAX_VERTEX_ATTRIBUTES; i++) {
         if (info->vertex_inputs[i] == RHI_SCALAR_NONE)
             desc.attributes[i] = (rhi_vertex_attribute){0};

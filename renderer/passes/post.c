@@ -5,7 +5,8 @@
 // The pyramid ends at about this height, so its reach is the same share of any picture.
 enum {
     SMALLEST_BLOOM_HEIGHT = 16,
-    MAX_BLOOM_LEVELS = 8
+    MAX_BLOOM_LEVELS = 8,
+    SMALLEST_GLARE_HEIGHT = 48
 };
 
 static uint32_t target_encodes(const ln_renderer *r, const ln_pass *pass) {
@@ -61,7 +62,7 @@ static void record_bloom(ln_renderer *r, const ln_pass *pass) {
                                     ln_read_smooth(r, pass->reads[1]),
                                     ln_write_to(r, pass->writes[0])};
     const float constants[] = {(float)size->width, (float)size->height, pass->arguments[0],
-                               pass->arguments[1]};
+                               pass->arguments[1], r->uniforms.color_limit};
     ln_gpu_use_compute(&r->gpu, pass->program);
     ln_gpu_bind(&r->gpu, 0, bindings, LN_COUNT_OF(bindings));
     ln_gpu_push(&r->gpu, constants, sizeof constants);
@@ -98,17 +99,29 @@ static ln_target add_bloom_passes(ln_renderer *r, float scattered, ln_target glo
     return sum;
 }
 
+// The blurred picture that Amnesia's bloom is made from. It is as wide a share of any picture.
+static ln_target add_glare_passes(ln_renderer *r) {
+    ln_target blurred = r->targets.scene_color;
+    uint32_t level = 0;
+    do {
+        blurred = add_bloom_step(r, LN_PROGRAM_bloom_down, level++, blurred, 1, 0, 0);
+    } while (level < 2 || r->height >> level > SMALLEST_GLARE_HEIGHT);
+    return add_bloom_step(r, LN_PROGRAM_bloom_up, level - 2, blurred, 1, 0, 0);
+}
+
 static void record_tonemap(ln_renderer *r, const ln_pass *pass) {
     const rhi_binding bindings[] = {ln_read_exact(r, pass->reads[0]),
-                                    ln_read_smooth(r, pass->reads[1])};
+                                    ln_read_smooth(r, pass->reads[1]),
+                                    ln_read_smooth(r, pass->reads[2])};
     float exposure = r->settings.exposure;
     const struct {
         ln_vec2 pixel_size;
-        float scene_weight, bloom_weight;
+        float scene_weight, bloom_weight, glare_weight;
         uint32_t curve, encodes, decodes;
     } constants = {r->uniforms.pixel_size,        exposure * (1 - pass->arguments[0]),
-                   pass->reads[1] ? exposure : 0, r->settings.tonemap,
-                   ln_scene_is_linear(r),         target_encodes(r, pass)};
+                   pass->reads[1] ? exposure : 0, pass->reads[2] ? exposure : 0,
+                   r->settings.tonemap,           ln_scene_is_linear(r),
+                   target_encodes(r, pass)};
     ln_gpu_use(&r->gpu, (ln_draw_state){.program = LN_PROGRAM_tonemap});
     ln_gpu_bind(&r->gpu, 0, bindings, LN_COUNT_OF(bindings));
     ln_gpu_push(&r->gpu, &constants, sizeof constants);
@@ -133,13 +146,14 @@ void ln_add_post_passes(ln_renderer *r) {
     float scattered = settings->no_bloom ? 0 : settings->bloom;
     ln_target glow = r->instances.any_glow && !settings->no_bloom ? add_glow_pass(r) : 0;
     ln_target bloom = scattered > 0 || glow ? add_bloom_passes(r, scattered, glow) : 0;
+    ln_target glare = ln_scene_is_linear(r) || settings->no_bloom ? 0 : add_glare_passes(r);
 
     bool smooths = settings->pipeline == LN_PIPELINE_DEFERRED && settings->msaa > 1;
     ln_target mapped =
         smooths ? ln_screen_target(r, "tone mapped", RHI_FORMAT_RGBA8_UNORM, 1) : t->output;
     ln_graph_add(&r->graph, &(ln_pass){.name = "tone map",
                                        .record = record_tonemap,
-                                       .reads = {t->scene_color, bloom},
+                                       .reads = {t->scene_color, bloom, glare},
                                        .colors = {mapped},
                                        .covers_all = true,
                                        .arguments = {scattered}});

@@ -11,7 +11,9 @@
     X(bloom_up)                  \
     X(brdf_table)                \
     X(clear_depth)               \
+    X(copy)                      \
     X(debug_view)                \
+    X(decal)                     \
     X(deferred_pbr)              \
     X(deferred_phong)            \
     X(deferred_amnesia)          \
@@ -46,7 +48,14 @@
     X(resolve)                   \
     X(sky_cube)                  \
     X(sky_panorama)              \
+    X(sprite)                    \
+    X(sprite_bend)               \
+    X(sprite_halo)               \
+    X(sprite_sheen)              \
     X(tonemap)                   \
+    X(translucent)               \
+    X(translucent_bend)          \
+    X(translucent_sheen)         \
     X(unlit)
 
 #define LN_PROGRAM_ENUMERATOR(name) LN_PROGRAM_##name,

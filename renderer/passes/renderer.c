@@ -38,6 +38,9 @@ static void reset(ln_renderer *r) {
     ln_light_images_free(&r->light_images, device);
     ln_shadows_free(&r->shadows, device);
     ln_sky_light_free(&r->sky_light, device);
+    ln_mirror_free(&r->mirror, device);
+    ln_array_free(&r->fog_areas);
+    rhi_buffer_destroy(device, r->fog_area_buffer.handle);
     rhi_buffer_destroy(device, r->uniform_buffer.handle);
     rhi_texture_destroy(device, r->own_target);
     ln_array_free(&r->camera_draws.draws);
@@ -129,32 +132,46 @@ static void place_camera(ln_renderer *r, ln_view view) {
         camera->reach = glm_min(camera->reach, environment->fog.end);
 }
 
-static void start_uniforms(ln_renderer *r) {
+void ln_set_view_uniforms(ln_renderer *r) {
     const ln_viewpoint *camera = &r->camera;
+    struct ln_gpu_frame *u = &r->uniforms;
+    u->eye = camera->origin;
+    u->right = camera->right;
+    u->up = camera->up;
+    u->forward = camera->forward;
+    u->half_width = camera->half_width;
+    u->half_height = camera->half_height;
+    u->perspective = camera->perspective;
+    u->depth_map = ln_viewpoint_depth_map(camera);
+    u->size = (ln_vec2){(float)r->width, (float)r->height};
+    u->pixel_size = (ln_vec2){1 / u->size.x, 1 / u->size.y};
+    // The plane that clips the mirror's view also tilts its depths.
+    u->depth_plane = ln_viewpoint_depth_plane(camera);
+}
+
+static void start_uniforms(ln_renderer *r) {
     const ln_fog *fog = &r->scene->environment.fog;
     r->uniforms = (struct ln_gpu_frame){
-        .eye = camera->origin,
         .time = (float)r->scene->moment.time,
-        .right = camera->right,
-        .up = camera->up,
-        .forward = camera->forward,
-        .half_width = camera->half_width,
-        .half_height = camera->half_height,
-        .perspective = camera->perspective,
-        .depth_map = ln_viewpoint_depth_map(camera),
-        .size = {(float)r->width, (float)r->height},
-        .pixel_size = {1.0F / (float)r->width, 1.0F / (float)r->height},
         .color_limit = ln_scene_is_linear(r) ? HDR_LIMIT : 1,
         .fog_color = {fog->color.r, fog->color.g, fog->color.b, glm_clamp_zo(fog->color.a)},
         .fog_start = fog->start,
         .fog_scale = 1 / glm_max(fog->end - fog->start, 1e-6F),
         .fog_exponent = fog->exponent,
     };
+    ln_set_view_uniforms(r);
+}
+
+void ln_stage_uniforms(ln_renderer *r) {
+    ln_gpu_reserve(&r->gpu, &r->uniform_buffer, sizeof r->uniforms, RHI_BUFFER_UNIFORM,
+                   "frame uniforms");
+    ln_gpu_replace(&r->gpu, &r->uniform_buffer, RHI_BYTES(r->uniforms), "frame uniforms");
 }
 
 void ln_bind_frame(ln_renderer *r) {
     const rhi_binding bindings[] = {{.buffer = r->uniform_buffer.handle},
-                                    {.buffer = r->instances.buffer.handle}};
+                                    {.buffer = r->instances.buffer.handle},
+                                    {.buffer = r->fog_area_buffer.handle}};
     ln_gpu_bind(&r->gpu, 0, bindings, LN_COUNT_OF(bindings));
 }
 
@@ -175,7 +192,10 @@ static bool update_view(ln_renderer *r, ln_view view) {
     place_camera(r, view);
     start_uniforms(r);
     ln_sky_light_update(r);
+    ln_mirror_place(r);
+    ln_fog_areas_update(r);
     ln_lights_update(r);
+    r->quads = (ln_staged){0};
     ln_cull(r, &r->camera, LN_SEEN_BY_CAMERA, &r->camera_draws);
     r->gpu.stats.visible_instances = r->camera_draws.instance_count;
     return ln_gpu_ok(&r->gpu);
@@ -191,6 +211,7 @@ static void add_passes(ln_renderer *r, const ln_draw_desc *desc) {
         ln_add_debug_passes(r);
         return;
     }
+    ln_add_mirror_passes(r);
     if (r->settings.pipeline == LN_PIPELINE_DEFERRED)
         ln_add_deferred_passes(r);
     else
@@ -202,9 +223,7 @@ static void add_passes(ln_renderer *r, const ln_draw_desc *desc) {
 static void record_frame(ln_renderer *r, const ln_draw_desc *desc) {
     ln_gpu *gpu = &r->gpu;
     add_passes(r, desc);
-    ln_gpu_reserve(gpu, &r->uniform_buffer, sizeof r->uniforms, RHI_BUFFER_UNIFORM,
-                   "frame uniforms");
-    ln_gpu_replace(gpu, &r->uniform_buffer, RHI_BYTES(r->uniforms), "frame uniforms");
+    ln_stage_uniforms(r);
     ln_gpu_flush_writes(gpu);
     ln_gpu_mark(gpu, "uploads");
     ln_deformer_run(&r->deformer, &r->geometry, gpu);

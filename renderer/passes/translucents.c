@@ -1,7 +1,16 @@
-// Blended surfaces, drawn forward from far to near in both pipelines.
+// Blended meshes and sprites, drawn forward from far to near in both pipelines.
 #include "passes/frame.h"
 
+// A sheet of water has no one depth, so it splits the rest into what is beyond it and before it.
+enum {
+    BEYOND_WATER,
+    IN_WATER,
+    BEFORE_WATER
+};
+
 static bool drawn_before(const ln_translucent *a, const ln_translucent *b) {
+    if (a->side != b->side)
+        return a->side < b->side;
     return a->depth != b->depth ? a->depth > b->depth : a->order < b->order;
 }
 
@@ -19,61 +28,156 @@ static void sort_far_to_near(ln_translucent *items, uint32_t count) {
     }
 }
 
-static void list_meshes(ln_renderer *r) {
+static void list_item(ln_renderer *r, ln_bounds bounds, ln_translucent item, bool water) {
+    ln_vec3 center = ln_box_center(bounds);
+    float height = r->mirror.entered ? 0 : ln_plane_height(r->mirror.plane, center);
+    item.side = height < 0 ? BEYOND_WATER : BEFORE_WATER;
+    if (water && fabsf(height) < LN_MIRROR_THICKNESS)
+        item.side = IN_WATER;
+    item.depth = ln_viewpoint_local(&r->camera, center).z;
+    ln_gpu_allocated(&r->gpu, ln_array_push(&r->translucents, item));
+}
+
+static const ln_material_traits *mesh_traits(const ln_renderer *r, uint32_t batch) {
+    return &r->materials.entries.items[r->instances.batches.items[batch].material].traits;
+}
+
+static void list_meshes(ln_renderer *r, const ln_frustum *frustum) {
     const ln_instances *instances = &r->instances;
-    ln_frustum frustum = ln_viewpoint_frustum(&r->camera);
     for (uint32_t b = instances->batches.count; b-- > 0;) {
         const ln_batch *batch = &instances->batches.items[b];
         if (batch->layer != LN_LAYER_TRANSLUCENT)
             break;
+        bool water = mesh_traits(r, b)->water;
+        if (water && r->mirror.entered)
+            continue;
         for (uint32_t i = batch->first; i < batch->first + batch->count; i++) {
             uint32_t slot = instances->slots.items[i];
             ln_bounds bounds = instances->entries.items[slot].bounds;
-            ln_translucent item = {ln_viewpoint_local(&r->camera, ln_box_center(bounds)).z, slot, b,
-                                   slot};
-            if (ln_frustum_touches(&frustum, bounds))
-                ln_gpu_allocated(&r->gpu, ln_array_push(&r->translucents, item));
+            if (ln_frustum_touches(frustum, bounds))
+                list_item(r, bounds, (ln_translucent){.order = slot, .batch = b, .slot = slot},
+                          water);
         }
     }
+}
+
+static void list_sprites(ln_renderer *r, const ln_frustum *frustum) {
+    for (uint32_t b = 0; b < r->scene->batch_count; b++) {
+        const ln_quad_batch *batch = &r->scene->batches[b];
+        ln_translucent item = {.order = r->scene->instances.end + b, .batch = b};
+        if (ln_frustum_touches(frustum, batch->bounds) &&
+            (!batch->halo || ln_frustum_touches(frustum, batch->halo_source)))
+            list_item(r, batch->bounds, item, false);
+    }
+}
+
+void ln_bind_backdrop(ln_renderer *r) {
+    const ln_frame_targets *t = &r->targets;
+    const rhi_binding bindings[] = {ln_read_exact(r, t->scene_depth),
+                                    ln_read_smooth(r, t->backdrop), ln_read_smooth(r, t->mirror)};
+    ln_gpu_bind(&r->gpu, 3, bindings, LN_COUNT_OF(bindings));
+}
+
+typedef struct painter {
+    ln_renderer *r;
+    ln_mesh_drawer meshes;
+    ln_sprite_drawer sprites;
+} painter;
+
+// `count` items from `first` are instances of one mesh batch; or the first is a batch of sprites.
+static void paint(painter *p, uint32_t first, uint32_t count) {
+    ln_renderer *r = p->r;
+    const ln_translucent *item = &r->translucents.items[first];
+    const ln_quad_batch *sprites = item->slot ? NULL : &r->scene->batches[item->batch];
+    const ln_material_traits *traits =
+        sprites ? &ln_sprite_material(r, sprites)->traits : mesh_traits(r, item->batch);
+    ln_vec4 dimmed = {1, 1, 1, 1};
+    const ln_vec4 *tint = traits->follows_light_level ? &dimmed : NULL;
+    if (tint) {
+        ln_bounds bounds =
+            sprites ? sprites->bounds : r->instances.entries.items[item->slot].bounds;
+        dimmed.x = dimmed.y = dimmed.z = ln_light_level_at(r->scene, ln_box_center(bounds));
+    }
+    static const ln_mesh_pass passes[] = {LN_DRAW_BEND, LN_DRAW_SHADED, LN_DRAW_SHEEN};
+    const bool wanted[] = {traits->refracts && r->targets.backdrop, true, traits->reflects};
+    for (size_t i = 0; i < LN_COUNT_OF(passes); i++) {
+        p->meshes.pass = passes[i];
+        if (wanted[i] && sprites)
+            ln_draw_sprites(&p->sprites, sprites, passes[i], tint);
+        else if (wanted[i])
+            ln_draw_mesh(&p->meshes, (ln_draw){item->batch, first, count}, tint);
+    }
+    *(sprites ? &p->meshes.started : &p->sprites.started) = false;
+}
+
+static bool can_share_a_draw(const ln_renderer *r, const ln_translucent *a,
+                             const ln_translucent *b) {
+    return a->slot && b->slot && a->batch == b->batch &&
+           !mesh_traits(r, a->batch)->follows_light_level;
 }
 
 static void record_translucents(ln_renderer *r, const ln_pass *pass) {
     (void)pass;
-    const ln_translucent *items = r->translucents.items;
+    ln_frustum frustum = ln_viewpoint_frustum(&r->camera);
+    r->translucents.count = 0;
+    list_meshes(r, &frustum);
+    list_sprites(r, &frustum);
+    ln_translucent *items = r->translucents.items;
     uint32_t count = r->translucents.count;
+    sort_far_to_near(items, count);
+
     ln_draw_list list = {.viewpoint = &r->camera,
                          .stream = ln_gpu_stage(&r->gpu, count * sizeof(uint32_t))};
     uint32_t *stream = list.stream.data;
-    ln_mesh_drawer drawer = {.r = r, .list = &list, .pass = LN_DRAW_SHADED};
-    for (uint32_t i = 0; i < count && stream;) {
-        const ln_batch *batch = &r->instances.batches.items[items[i].batch];
-        bool dims = r->materials.entries.items[batch->material].traits.follows_light_level;
-        ln_draw draw = {.batch = items[i].batch, .first = i};
-        do {
-            stream[i] = items[i].slot;
-            draw.count++;
-        } while (++i < count && items[i].batch == draw.batch && !dims);
-        ln_vec4 tint = {1, 1, 1, 1};
-        if (dims) {
-            ln_bounds bounds = r->instances.entries.items[items[draw.first].slot].bounds;
-            tint.x = tint.y = tint.z = ln_light_level_at(r->scene, ln_box_center(bounds));
-        }
-        ln_draw_mesh(&drawer, draw, dims ? &tint : NULL);
+    for (uint32_t i = 0; i < count && stream; i++)
+        stream[i] = items[i].slot;
+    painter p = {r, {.r = r, .list = &list}, {.r = r}};
+    for (uint32_t first = 0, end = 1; first < count && ln_gpu_ok(&r->gpu); first = end++) {
+        while (end < count && can_share_a_draw(r, &items[first], &items[end]))
+            end++;
+        paint(&p, first, end - first);
     }
+}
+
+static void record_copy(ln_renderer *r, const ln_pass *pass) {
+    rhi_binding source = ln_read_exact(r, pass->reads[0]);
+    ln_gpu_use(&r->gpu, (ln_draw_state){.program = LN_PROGRAM_copy});
+    ln_gpu_bind(&r->gpu, 0, &source, 1);
+    ln_gpu_draw_fullscreen(&r->gpu);
+}
+
+static ln_target add_backdrop_pass(ln_renderer *r) {
+    ln_target resolved = ln_add_resolve_pass(r);
+    if (resolved != r->targets.color)
+        return resolved;
+    ln_target copy = ln_screen_target(r, "backdrop", LN_HDR_FORMAT, 1);
+    ln_graph_add(&r->graph, &(ln_pass){.name = "backdrop",
+                                       .record = record_copy,
+                                       .reads = {resolved},
+                                       .colors = {copy},
+                                       .covers_all = true});
+    return copy;
 }
 
 void ln_add_translucent_passes(ln_renderer *r) {
     ln_frame_targets *t = &r->targets;
-    if (r->instances.layers & 1U << LN_LAYER_TRANSLUCENT) {
-        r->translucents.count = 0;
-        list_meshes(r);
-        sort_far_to_near(r->translucents.items, r->translucents.count);
-        ln_graph_add(&r->graph, &(ln_pass){.name = "translucents",
-                                           .record = record_translucents,
-                                           .reads = {t->shadow_atlas, t->occlusion},
-                                           .colors = {t->color},
-                                           .depth = t->depth,
-                                           .depth_read_only = true});
+    bool any_sprites = r->scene->billboards.live_count + r->scene->emitters.live_count > 0;
+    if (any_sprites || r->instances.layers & 1U << LN_LAYER_TRANSLUCENT) {
+        bool refracts = false, reflects = false;
+        for (uint32_t i = 0; i < r->materials.entries.count; i++) {
+            refracts |= r->materials.entries.items[i].traits.refracts;
+            reflects |= r->materials.entries.items[i].traits.reflects;
+        }
+        t->backdrop = refracts && !r->mirror.entered ? add_backdrop_pass(r) : 0;
+        // Unless it is read, a multisampled frame needs no second depth pass.
+        ln_target depth = any_sprites || refracts || reflects ? t->scene_depth : 0;
+        ln_graph_add(&r->graph,
+                     &(ln_pass){.name = "translucents",
+                                .record = record_translucents,
+                                .reads = {LN_LIGHTING_READS(t), depth, t->backdrop, t->mirror},
+                                .colors = {t->color},
+                                .depth = t->depth,
+                                .depth_read_only = true});
     }
     t->scene_color = ln_add_resolve_pass(r);
 }

@@ -29,12 +29,30 @@ static ln_vec2 clip_depth(const ln_viewpoint *v) {
     return (ln_vec2){-v->near_plane / span, v->near_plane * (v->far_plane / span)};
 }
 
+// Scaled so that no point in view is as far above it as its clip w.
+ln_vec4 ln_viewpoint_depth_plane(const ln_viewpoint *viewpoint) {
+    const ln_viewpoint *v = viewpoint;
+    ln_vec4 p = v->clip_plane;
+    float spread = hypotf(v->half_width, v->half_height);
+    float scale = 1 / (v->perspective != 0 ? hypotf(spread, 1) : spread + fabsf(v->far_plane));
+    return (ln_vec4){p.x * scale, p.y * scale, p.z * scale, ln_plane_height(p, v->origin) * scale};
+}
+
+static bool has_clip_plane(const ln_viewpoint *v) {
+    return v->clip_plane.x != 0 || v->clip_plane.y != 0 || v->clip_plane.z != 0;
+}
+
 ln_mat4 ln_viewpoint_matrix(const ln_viewpoint *viewpoint) {
     ln_vec2 depth = clip_depth(viewpoint);
     ln_vec3 x = ln_scale(viewpoint->right, 1 / viewpoint->half_width);
     ln_vec3 y = ln_scale(viewpoint->up, 1 / viewpoint->half_height);
     ln_vec3 z = ln_scale(viewpoint->forward, depth.x);
     ln_vec3 w = ln_scale(viewpoint->forward, viewpoint->perspective);
+    if (has_clip_plane(viewpoint)) {
+        ln_vec4 p = ln_viewpoint_depth_plane(viewpoint);
+        z = ln_subtract(w, (ln_vec3){p.x, p.y, p.z});
+        depth.y = 1 - viewpoint->perspective - p.w;
+    }
     return (ln_mat4){{x.x, y.x, z.x, w.x, x.y, y.y, z.y, w.y, x.z, y.z, z.z, w.z, 0, 0, depth.y,
                       1 - viewpoint->perspective}};
 }
@@ -59,6 +77,8 @@ ln_frustum ln_viewpoint_frustum(const ln_viewpoint *viewpoint) {
         frustum.planes[i] = plane(viewpoint, normal, half * (1 - viewpoint->perspective));
     }
     frustum.planes[4] = plane(viewpoint, viewpoint->forward, -viewpoint->near_plane);
+    if (has_clip_plane(viewpoint))
+        frustum.planes[4] = viewpoint->clip_plane;
     frustum.planes[5] = plane(viewpoint, ln_scale(viewpoint->forward, -1), viewpoint->reach);
     return frustum;
 }

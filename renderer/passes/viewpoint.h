@@ -13,6 +13,7 @@ typedef struct ln_viewpoint {
     float half_width, half_height; // at a depth of 1
     float near_plane, far_plane;   // a perspective far plane of 0 is at infinity
     float reach;                   // the depth beyond which things are culled, or FLT_MAX
+    ln_vec4 clip_plane; // if not zero, a plane with a unit normal that replaces the near one
 } ln_viewpoint;
 
 // A point p is inside where dot(plane.xyz, p) + plane.w >= 0 for all six. The normals have any
@@ -27,10 +28,16 @@ ln_viewpoint ln_viewpoint_of(const ln_view *view, float aspect);
 ln_mat4 ln_viewpoint_matrix(const ln_viewpoint *viewpoint);
 // See ln_gpu_frame.depth_map.
 ln_vec4 ln_viewpoint_depth_map(const ln_viewpoint *viewpoint);
+// See ln_gpu_frame.depth_plane.
+ln_vec4 ln_viewpoint_depth_plane(const ln_viewpoint *viewpoint);
 ln_frustum ln_viewpoint_frustum(const ln_viewpoint *viewpoint);
 // The least and greatest depth of a box.
 ln_range ln_viewpoint_depths(const ln_viewpoint *viewpoint, ln_bounds bounds);
 bool ln_frustum_touches(const ln_frustum *frustum, ln_bounds bounds);
+
+static inline float ln_plane_height(ln_vec4 plane, ln_vec3 point) {
+    return plane.x * point.x + plane.y * point.y + plane.z * point.z + plane.w;
+}
 
 // As distances right, up and forward.
 static inline ln_vec3 ln_viewpoint_local(const ln_viewpoint *viewpoint, ln_vec3 point) {

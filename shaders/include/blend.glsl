@@ -22,11 +22,12 @@ vec4 fade_blended(vec4 color, float strength) {
 
 // What covers its background takes the fog's colour; what only alters it fades away.
 vec4 fogged_output(vec3 color, float alpha, vec3 offset) {
+    vec4 fog = fog_before(offset);
     if (material.blend <= BLEND_ALPHA) {
-        return vec4(apply_fog(color, offset), material.blend == BLEND_ALPHA ? clamp01(alpha) : 1.0);
+        return vec4(behind_fog(color, fog), material.blend == BLEND_ALPHA ? clamp01(alpha) : 1.0);
     }
     vec4 limited = vec4(min(color, frame.color_limit), clamp01(alpha));
-    return fade_blended(limited, 1.0 - fog_amount(offset));
+    return fade_blended(limited, 1.0 - fog.a);
 }
 
 #endif

@@ -1,4 +1,4 @@
-// Bind group 0: the view, and the instances.
+// Bind group 0: the view, the instances and the fog areas.
 #ifndef FRAME_GLSL
 #define FRAME_GLSL
 
@@ -11,6 +11,10 @@ layout(set = 0, binding = 0, std140) uniform Frame {
 
 layout(set = 0, binding = 1, std430) readonly buffer Instances {
     ln_gpu_instance instances[];
+};
+
+layout(set = 0, binding = 2, std430) readonly buffer FogAreas {
+    ln_gpu_fog_area fog_areas[];
 };
 
 // Stored depth is reversed, and 0 where there is only sky.

@@ -45,6 +45,26 @@ struct ln_gpu_frame {
     ln_vec4 fog_color;
     float fog_start, fog_scale, fog_exponent;
     float occlusion_radius; /* in pixels; 0 without screen-space occlusion */
+    uint32_t fog_area_count;
+    float has_decals;
+    ln_vec2 unused;
+
+    /* Planes, of offsets from the eye. Water within LN_MIRROR_THICKNESS of the first shows the
+     * mirror. In the mirror's own view, clip z is clip w less the height above the second. */
+    ln_vec4 mirror_plane;
+    ln_vec4 depth_plane;
+};
+
+#define LN_MIRROR_THICKNESS 0.1F
+
+#define LN_FOG_ENDLESS_FROM_OUTSIDE 1U
+#define LN_FOG_ENDLESS_FROM_INSIDE 2U
+
+struct ln_gpu_fog_area {
+    ln_vec4 rows[3]; /* from the world to its unit cube */
+    ln_vec4 color;
+    float start, scale, exponent;
+    uint32_t flags;
 };
 
 struct ln_gpu_instance {
@@ -78,6 +98,8 @@ struct ln_gpu_instance {
 #define LN_MATERIAL_BLENDED 8U
 #define LN_MATERIAL_DITHERED 16U
 #define LN_MATERIAL_DEPTH_IN_ALPHA 32U /* how the height texture is read */
+#define LN_MATERIAL_REFRACTS_BY_SHAPE 64U
+#define LN_MATERIAL_MIRRORS 128U
 
 struct ln_gpu_material {
     ln_vec4 base_color;
@@ -96,6 +118,10 @@ struct ln_gpu_material {
     float fresnel_bias, fresnel_power;
     float reflection; /* 1 with a reflection cube */
     uint32_t blend;   /* an ln_blend */
+    float rim_strength, rim_power;
+    float reflection_fade_start, reflection_fade_scale;
+    float refraction_scale;
+    float wave_speed, wave_amplitude, wave_frequency;
     ln_vec4 tints[4];
     /* Two for each slot: a coordinate is dot(row.xy, uv) + row.z, and the first row's w picks the
      * UV set. */

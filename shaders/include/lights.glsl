@@ -21,6 +21,8 @@ layout(set = 2, binding = 6) uniform samplerCube radiance_map;
 layout(set = 2, binding = 7) uniform sampler2D brdf_table;
 layout(set = 2, binding = 8) uniform sampler2D screen_occlusion;
 layout(set = 2, binding = 9) uniform sampler2D occluder_depth;
+layout(set = 2, binding = 10) uniform sampler2D decals_over_white;
+layout(set = 2, binding = 11) uniform sampler2D decals_over_black;
 
 // In the order of ln_light_kind.
 const uint LIGHT_POINT = 0u;

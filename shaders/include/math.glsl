@@ -32,6 +32,13 @@ vec2 sign_not_zero(vec2 v) {
     return step(0.0, v) * 2.0 - 1.0;
 }
 
+// Where a line enters and leaves a box around the origin, in multiples of `ray`. It misses if x > y.
+vec2 box_span(vec3 start, vec3 ray, vec3 extent) {
+    vec3 inverse = (step(0.0, ray) * 2.0 - 1.0) / max(abs(ray), 1e-12);
+    vec3 middle = -start * inverse, reach = extent * abs(inverse);
+    return vec2(max3(middle - reach), -max3(-middle - reach));
+}
+
 // Unit vectors as points of the square from -1 to 1.
 vec2 encode_octahedral(vec3 n) {
     vec2 p = n.xy / max(abs(n.x) + abs(n.y) + abs(n.z), 1e-12);

@@ -9,6 +9,9 @@ layout(push_constant) uniform MeshConstants {
     mat4 eye_to_clip; // from an offset from `origin`
     vec4 origin;
     vec4 tint;
+#ifdef HALO
+    vec4 halo_center, halo_extent; // of its source; the centre is an offset too
+#endif
 } view;
 
 #ifdef VERTEX
@@ -25,7 +28,7 @@ layout(location = 3) VARYING vec4 v_uvs;
 layout(location = 4) VARYING vec4 v_color;
 #endif
 
-#ifdef VERTEX
+#if defined(VERTEX) && !defined(QUADS)
 layout(location = 0) in uint a_instance;
 layout(location = 1) in vec3 a_position;
 #ifndef POSITION_ONLY

@@ -178,8 +178,16 @@ Reflected reflected_light(Surface s, uvec3 cluster, bool on_depth, vec4 hidden) 
     return Reflected(direct.diffuse + indirect.diffuse, direct.specular + indirect.specular);
 }
 
+vec3 decorated_albedo(vec3 albedo, ivec2 pixel) {
+    vec3 over_black = texelFetch(decals_over_black, pixel, 0).rgb;
+    return min(mix(over_black, texelFetch(decals_over_white, pixel, 0).rgb, albedo), 1.0);
+}
+
 // `occluded` is false for surfaces that aren't in the depth buffer.
 vec3 shade_pixel(Surface s, uvec2 pixel, bool occluded) {
+    if (occluded && frame.has_decals > 0.0) {
+        s.albedo = decorated_albedo(s.albedo, ivec2(pixel));
+    }
     bool known = occluded && frame.occlusion_radius > 0.0;
     vec4 hidden = texelFetch(screen_occlusion, known ? ivec2(pixel) : ivec2(0), 0);
     uvec3 cluster = cluster_at(pixel, dot(s.offset, frame.forward));

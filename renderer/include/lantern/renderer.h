@@ -77,7 +77,7 @@ typedef struct ln_render_settings {
     ln_tonemap tonemap;
     float exposure; /* multiplies the light; default 1 */
     float bloom;    /* the share of all light that the lens scatters, such as 0.04; default 0 */
-    bool no_bloom;  /* turns off that, and materials' glow */
+    bool no_bloom;  /* turns off that, materials' glow, and an LN_COLOR_DISPLAY scene's own bloom */
     bool no_occlusion;
     float occlusion_radius; /* as a share of the picture's height; default 0.2 */
     bool no_shadows;
