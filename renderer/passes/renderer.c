@@ -123,7 +123,10 @@ static void place_camera(ln_renderer *r, ln_view view) {
     ln_viewpoint *camera = &r->camera;
     *camera = ln_viewpoint_of(&view, (float)r->width / (float)r->height);
     if (camera->perspective == 0 && camera->far_plane == 0) {
-        float far_side = ln_viewpoint_depths(camera, ln_instances_bounds(&r->instances)).max;
+        ln_bounds bounds = ln_instances_bounds(&r->instances);
+        for (uint32_t i = 0; i < r->scene->batch_count; i++)
+            bounds = ln_bounds_union(bounds, r->scene->batches[i].bounds);
+        float far_side = ln_viewpoint_depths(camera, bounds).max;
         camera->far_plane =
             camera->near_plane + 2 * glm_max(far_side - camera->near_plane, camera->half_height);
     }

@@ -46,7 +46,8 @@ static void change_pipeline(ln_sprite_drawer *drawer, ln_draw_state state) {
     }
     if (!ln_gpu_use(&r->gpu, state))
         return;
-    ln_mesh_constants constants = {ln_viewpoint_matrix(&r->camera), widened(r->camera.origin), {0}};
+    ln_mesh_constants constants = {.eye_to_clip = ln_viewpoint_matrix(&r->camera),
+                                   .origin = widened(r->camera.origin)};
     ln_gpu_push(&r->gpu, &constants, sizeof constants);
     ln_bind_frame(r);
     if (state.program != LN_PROGRAM_sprite)

@@ -1,0 +1,19 @@
+atmosphere_test = executable(
+  'test_atmosphere',
+  'stage.c',
+  'test_air.c',
+  'test_lights.c',
+  'test_surfaces.c',
+  'test_translucents.c',
+  dependencies: studio_dep,
+)
+foreach backend : drawing_backends
+  test(
+    f'maps on @backend@',
+    atmosphere_test,
+    args: meson.current_build_dir() / f'@backend@-mod',
+    env: {'LANTERN_BACKEND': backend},
+    suite: 'atmosphere',
+    timeout: 900,
+  )
+endforeach
