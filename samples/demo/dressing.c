@@ -21,8 +21,8 @@ static void dress_pool(map *level) {
     place_decal(level, "caustics", VEC(0, 0.02, middle), VEC(POOL_SIDE, 0, 0),
                 VEC(0, 0, POOL_FAR - middle));
     place_entity(level, "candles", VEC(-POOL_SIDE, KERB, POOL_NEAR), 0, NULL);
-    place_entity(level, "candles", VEC(POOL_SIDE, KERB, POOL_NEAR - 3.4), 2, NULL);
-    place_static(level, "rubble", VEC(-3.2, 0, -12.9), 1, true);
+    place_entity(level, "candles", VEC(POOL_SIDE, KERB, POOL_NEAR - 2.6), 2, NULL);place_entity(level, "candle_stand", VEC(-2.65, 0, -13.9), 0.3, NULL);
+    place_static(level, "rubble", VEC(-3.6, 0, -12.3), 1, true);
     place_on_floor(level, "damp", VEC(2.6, 0, -12.5), 2.4, 0);
     place_on_floor(level, "moss", VEC(-2.9, 0, -10.6), 1.5, 1);
     place_on_floor(level, "fallen_leaves", VEC(2.3, 0.008, -9), 1.5, 0.4);
@@ -45,15 +45,15 @@ static void dress_hall(map *level) {
     place_entity(level, "candles", VEC(0.9, DAIS + 1, HALL_END + 1.6), 3, NULL);
     for (int side = -1; side <= 1; side += 2) {
         place_entity(level, "brazier", VEC(side * 2, DAIS, HALL_END + 2.5), side, NULL);
-        place_banner(level, side, -4 * BAY);
+        place_banner(level, side, -3 * BAY);
     }
-    for (int bay = 1; bay < HALL_BAYS; bay += 2) {
+    for (int bay = 2; bay < HALL_BAYS; bay += 2) {
         place_entity(level, "chandelier", VEC(AISLE, CHANDELIER_HEIGHT, bay_z(bay)), bay,
                      VARIABLE(ConnectedLight, candle_bounce) VARIABLE(ConnectionLightAmount, 0.07));
-        place_entity(level, "bench", VEC(HALL_SIDE - 0.6, 0, bay_z(bay)), -PI / 2, NULL);
+        place_entity(level, "bench", VEC(HALL_SIDE - 0.6, 0, bay_z(bay - 1)), -PI / 2, NULL);
     }
     place_entity(level, "chandelier", VEC(0, CHANDELIER_HEIGHT, bay_z(0)), 0, NULL);
-    place_entity(level, "candle_stand", VEC(4.3, 0, -8.9), 0, NULL);
+    place_entity(level, "candle_stand", VEC(4.75, 0, -8.5), 0, NULL);
     place_entity(level, "candle_stand", VEC(-AISLE - 0.6, 0, HALL_END + 1.6), 1, NULL);
     place_entity(level, "candle_stand", VEC(-AISLE, 0, -1.5), 2, VARIABLE(Lit, false));
     place_entity(level, "bench", VEC(0.6 - HALL_SIDE, 0, bay_z(2)), PI / 2, NULL);
@@ -69,8 +69,7 @@ static void dress_hall(map *level) {
 
 static void dress_chapel(map *level) {
     double z = bay_z(CHAPEL_BAY), tomb = CHAPEL_START + 6.6;
-    place_entity(level, "pierced_lantern", VEC(CHAPEL_START + 1.5 * BAY, LANTERN_HEIGHT, z), 0,
-                 NULL);
+    place_entity(level, "pierced_lantern", VEC(CHAPEL_START + BAY, LANTERN_HEIGHT, z), 0, NULL);
     place_static(level, "altar", VEC(tomb, 0, z), PI / 2, false);
     place_entity(level, "orb", VEC(tomb, 1, z), 0, NULL);
     place_entity(level, "candles", VEC(tomb - 0.2, 1, z - 0.9), 0, NULL);

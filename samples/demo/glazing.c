@@ -129,8 +129,7 @@ static vec lancet_glass(const tracery *bars, double x, double y, int lancet) {
     double lobe = 0.19 - fmin(hypot(fabs(x) - 0.17, up), hypot(x, fabs(up) - 0.17)),
            heart = 0.13 - fabs(x) - fabs(up);
     vec glass = quarries(x, y, AZURE, FROST);
-    if (y < bars->lancet.spring + 0.1 ||
-        along - fraction(along) + 0.85 < (bars->lancet.spring + 0.5 - bars->lancet.sill) / panel) {
+    if (y - up < bars->lancet.spring + 0.25) {
         vec field = ((int)along + lancet) % 2 ? RUBY : COBALT;
         if (lobe > 0)
             glass = lobe < 0.045 || heart > 0 ? GOLD : leaded(field, (fabs(x) - fabs(up)) * 0.7);

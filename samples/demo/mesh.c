@@ -59,7 +59,7 @@ void add_grid(part *to, const vec *points, int columns, int rows) {
                 /* Starting each grid elsewhere in the texture hides the repetition. */
                 added.u = distance_along(points + rows / 2 * columns, 1, column) / to->tile +
                           fraction(first * 0.377);
-                added.v = -distance_along(points + column, columns, row) / to->tile;
+                added.v = -distance_along(points + columns / 2, columns, row) / to->tile;
             }
             add_vertex(to, added);
             int here = to->vertex_count - 1;

@@ -46,7 +46,7 @@ static void place_hall(map *level) {
                          -side * PI / 2, false);
         }
         place_static(level, "wall_plain", VEC(side * aisle, 0, HALL_END), 0, false);
-        place_static(level, "wall_plain", VEC(side * aisle, 0, 0), PI, false);
+        place_window(level, &side_window, VEC(side * aisle, 0, 0), PI);
     }
     place_window(level, &great_window, VEC(0, 0, HALL_END), 0);
     place_static(level, "wall_entrance", grey(0), PI, false);
@@ -85,8 +85,7 @@ static void place_court(map *level) {
     place_static(level, "wall_of_court", VEC(0, LANDING, end), PI, false);
     for (int side = -1; side <= 1; side += 2) {
         place_window(level, &side_window, VEC(side * aisle, 0, COURT_START), 0);
-        place_static(level, "pillar", VEC(side * NAVE / 2, LANDING - 0.01, COURT_START + 0.25), 0,
-                     false);
+        place_static(level, "buttress", VEC(side * NAVE / 2, 0, COURT_START), 0, false);place_static(level, "buttress", VEC(side * HALL_SIDE, 0, COURT_START), 0, false);
         place_static(level, "wall_of_court",
                      VEC(side * HALL_SIDE, LANDING - 0.02, COURT_START + HALL_SIDE), -side * PI / 2,
                      false);
@@ -98,9 +97,9 @@ void place_rooms(map *level) {
     place_chapel(level);
     place_court(level);
     place_start(level, "entrance", VEC(0.9, LANDING, -3.1), VEC(-1.2, 0, HALL_END));
-    place_start(level, "altar", VEC(-1.6, DAIS, HALL_END + 2.8), VEC(1, 0, 0));
-    place_start(level, "aisle", VEC(-5.6, 0, -3.5), VEC(-3, 0, HALL_END));
+    place_start(level, "altar", VEC(-0.5, DAIS, HALL_END + 2.9), VEC(0.8, 0, 0));
+    place_start(level, "aisle", VEC(-6.6, 0, -5.6), VEC(1, 0, HALL_END));
     place_start(level, "chapel", VEC(CHAPEL_START - 0.4, 0, bay_z(CHAPEL_BAY) + 0.5),
                 VEC(CHAPEL_START + 2 * BAY, 0, bay_z(CHAPEL_BAY) - 0.3));
-    place_start(level, "court", VEC(3, LANDING, COURT_START + 9), VEC(-0.5, 0, 0));
+    place_start(level, "court", VEC(3.6, LANDING, COURT_START + 9.3), VEC(-1.6, 0, 0));
 }
