@@ -164,9 +164,11 @@ static void make_buttress(void) {
     for (int stage = 0; stage < 3; stage++) {
         double x = 0.55 - 0.05 * stage, z = 1.3 - 0.3 * stage, top = 3.6 + 3 * stage;
         add_box(buttress.parts, VEC(-x, top - 3.6, -0.1), VEC(x, top, z));
-        add_box(&buttress.parts[1], VEC(-x - 0.07, top - 0.1, -0.15), VEC(x + 0.07, top + 0.08, z + 0.07));
+        add_box(&buttress.parts[1], VEC(-x - 0.07, top - 0.1, -0.15),
+                VEC(x + 0.07, top + 0.08, z + 0.07));
     }
-    add_lathe(&buttress.parts[1], VEC(0, 9.6, 0.3), PROFILE({0.5, 0, 0}, {0.5, 1, 0}, {0.62, 1.1, 0}, {0.45, 1.2, 0}, {0, 3.2, 0}), 4);
+    add_lathe(&buttress.parts[1], VEC(0, 9.6, 0.3),
+              PROFILE({0.5, 0, 0}, {0.5, 1, 0}, {0.62, 1.1, 0}, {0.45, 1.2, 0}, {0, 3.2, 0}), 4);
     save_collada(&buttress, COLLADA_Y_UP);
 }
 
@@ -220,6 +222,7 @@ void make_architecture(void) {
     make_wall(great_window.name, NAVE, &great_window, NULL);
     make_platform("landing", 2.2, 3.2, LANDING);
     make_platform("dais", 2.4, 3.0, DAIS);
-    make_buttress();make_court_wall();
+    make_buttress();
+    make_court_wall();
     make_pool_kerb();
 }

@@ -21,7 +21,8 @@ static void dress_pool(map *level) {
     place_decal(level, "caustics", VEC(0, 0.02, middle), VEC(POOL_SIDE, 0, 0),
                 VEC(0, 0, POOL_FAR - middle));
     place_entity(level, "candles", VEC(-POOL_SIDE, KERB, POOL_NEAR), 0, NULL);
-    place_entity(level, "candles", VEC(POOL_SIDE, KERB, POOL_NEAR - 2.6), 2, NULL);place_entity(level, "candle_stand", VEC(-2.65, 0, -13.9), 0.3, NULL);
+    place_entity(level, "candles", VEC(POOL_SIDE, KERB, POOL_NEAR - 2.6), 2, NULL);
+    place_entity(level, "candle_stand", VEC(-2.65, 0, -13.9), 0.3, NULL);
     place_static(level, "rubble", VEC(-3.6, 0, -12.3), 1, true);
     place_on_floor(level, "damp", VEC(2.6, 0, -12.5), 2.4, 0);
     place_on_floor(level, "moss", VEC(-2.9, 0, -10.6), 1.5, 1);

@@ -85,7 +85,8 @@ static void place_court(map *level) {
     place_static(level, "wall_of_court", VEC(0, LANDING, end), PI, false);
     for (int side = -1; side <= 1; side += 2) {
         place_window(level, &side_window, VEC(side * aisle, 0, COURT_START), 0);
-        place_static(level, "buttress", VEC(side * NAVE / 2, 0, COURT_START), 0, false);place_static(level, "buttress", VEC(side * HALL_SIDE, 0, COURT_START), 0, false);
+        place_static(level, "buttress", VEC(side * NAVE / 2, 0, COURT_START), 0, false);
+        place_static(level, "buttress", VEC(side * HALL_SIDE, 0, COURT_START), 0, false);
         place_static(level, "wall_of_court",
                      VEC(side * HALL_SIDE, LANDING - 0.02, COURT_START + HALL_SIDE), -side * PI / 2,
                      false);
