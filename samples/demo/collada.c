@@ -40,7 +40,7 @@ static void put_source(const document *doc, buffer *out, const char *owner, cons
 
 static void put_materials(document *doc) {
     buffer images = {0}, links = {0}, materials = {0};
-    EACH_PART(each, doc->shape) {
+    for (const part *each = doc->shape->parts; each < parts_end(doc->shape); each++) {
         const char *name = part_name(each);
         if (doc->dialect == COLLADA_1_3) {
             put(&images, "<image id=\"%s-image\" source=\"../textures/%s.dds\" />\n", name,
@@ -164,8 +164,8 @@ static void put_sway(const document *doc, buffer *out, int bone) {
 
 static void put_rig(document *doc, buffer *nodes) {
     buffer skins = {0}, animations = {0};
-    EACH_PART(each, doc->shape)
-    put_skin(doc, &skins, each);
+    for (const part *each = doc->shape->parts; each < parts_end(doc->shape); each++)
+        put_skin(doc, &skins, each);
     for (int bone = 0; bone < doc->bones->count; bone++) {
         put_sway(doc, &animations, bone);
         put(nodes,
@@ -188,7 +188,7 @@ static void save_document(document *doc) {
         is_old ? "" : "11/", is_old ? "1.3.1" : "1.4.1", doc->dialect == COLLADA_Z_UP ? 'Z' : 'Y');
     put_materials(doc);
     buffer geometries = {0}, nodes = {0};
-    EACH_PART(each, doc->shape) {
+    for (const part *each = doc->shape->parts; each < parts_end(doc->shape); each++) {
         const char *name = part_name(each);
         put_geometry(doc, &geometries, each);
         put(&nodes, "<node id=\"%s\" name=\"%s\"><%s url=\"#%s-%s\" /></node>\n", name, name,

@@ -6,9 +6,10 @@ void save_entity(const model *shape, const char *type, buffer *effects) {
     put_element(&out, "Entities", effects);
     if (shape->parts[0].material) {
         put(&out, "<Mesh Filename=\"models/%s.dae\">\n", shape->name);
-        EACH_PART(each, shape)
-        put(&out, "<SubMesh Name=\"%s\" WorldPos=\"0 0 0\" Rotation=\"0 0 0\" Scale=\"1 1 1\" />\n",
-            part_name(each));
+        for (const part *each = shape->parts; each < parts_end(shape); each++)
+            put(&out,
+                "<SubMesh Name=\"%s\" WorldPos=\"0 0 0\" Rotation=\"0 0 0\" Scale=\"1 1 1\" />\n",
+                part_name(each));
         put(&out, "</Mesh>\n");
     }
     put(&out, "</ModelData>\n<UserDefinedVariables EntityType=\"%s\" />\n</Entity>\n", type);

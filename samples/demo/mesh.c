@@ -126,12 +126,19 @@ void add_tube(part *to, profile path, vec side, double half_depth, double half_w
     add_sweep(to, path, side, PROFILE({-d, 0, 0}, {0, w, 0}, {d, 0, 0}, {0, -w, 0}, {-d, 0, 0}));
 }
 
+const part *parts_end(const model *shape) {
+    const part *end = shape->parts;
+    while (end < shape->parts + MAX_PARTS && end->material)
+        end++;
+    return end;
+}
+
 const char *part_name(const part *of) {
     return of->name ? of->name : of->material;
 }
 
 void free_model(model *shape) {
-    EACH_PART(each, shape) {
+    for (const part *each = shape->parts; each < parts_end(shape); each++) {
         free(each->vertices);
         free(each->triangles);
     }

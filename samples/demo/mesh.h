@@ -32,9 +32,7 @@ typedef struct model {
     part parts[MAX_PARTS];
 } model;
 
-#define EACH_PART(each, whole)                                                                   \
-    for (const part *each = (whole)->parts; each < (whole)->parts + MAX_PARTS && each->material; \
-         each++)
+const part *parts_end(const model *shape);
 
 /* A repeated point makes a crease. */
 typedef struct profile {

@@ -92,24 +92,22 @@ static void put_submesh(buffer *out, const part *shape) {
 }
 
 void save_msh(model *shape) {
-    uint32_t part_count = 0;
     buffer out = {0}, nodes = {0};
-    EACH_PART(each, shape) {
+    for (const part *each = shape->parts; each < parts_end(shape); each++) {
         put(&nodes, "%s%c", part_name(each), 0);
         put_identity(&nodes);
         put_u32(&nodes, 0); /* flags */
         put_u32(&nodes, 0); /* children */
-        part_count++;
     }
     put_u32(&out, MAGIC);
     put_u32(&out, VERSION);
-    put_u32(&out, part_count);
+    put_u32(&out, (uint32_t)(parts_end(shape) - shape->parts));
     put_u32(&out, 0);   /* animations */
     put(&out, "%c", 0); /* not skinned */
-    put_u32(&out, part_count);
+    put_u32(&out, (uint32_t)(parts_end(shape) - shape->parts));
     put_all(&out, &nodes);
-    EACH_PART(each, shape)
-    put_submesh(&out, each);
+    for (const part *each = shape->parts; each < parts_end(shape); each++)
+        put_submesh(&out, each);
     put_u32(&out, 0); /* animations */
     save(&out, "models/%s.msh", shape->name);
     free_model(shape);
