@@ -4,6 +4,7 @@ test(
   python,
   args: [files('test_cli.py'), lantern, lantern_replay, faulty_backend, drawing_backends],
   env: python_test_env,
+  depends: demo_level,
   suite: 'cli',
   timeout: 900,
 )

@@ -1,0 +1,20 @@
+# Each list, and the folder of the outside data that it needs, if any.
+diff_lists = {'own': []}
+
+foreach name, data_folder : diff_lists
+  test(
+    data_folder.length() > 0 ? name + ' data' : name,
+    python,
+    args: [
+      files('run.py'),
+      lantern,
+      files(name + '.json'),
+      meson.current_build_dir() / name,
+      data_folder,
+    ],
+    depends: demo_level,
+    suite: 'diffs',
+    priority: 8,
+    timeout: 1800,
+  )
+endforeach

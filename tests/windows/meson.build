@@ -1,0 +1,8 @@
+test(
+  'wine',
+  python,
+  args: [files('run.py'), meson.current_build_dir() / 'work', meson.project_build_root()],
+  suite: 'windows',
+  priority: 10,
+  timeout: 1800,
+)
