@@ -28,6 +28,7 @@ subdir('base')
 subdir('scene')
 subdir('formats')
 subdir('passes')
+subdir('overlay')
 
 renderer_lib = library(
   'lantern-renderer',

@@ -21,6 +21,7 @@ if get_option('renderer')
   subdir('atmosphere')
   subdir('formats')
   subdir('fuzz')
+  subdir('overlay')
   subdir('scene')
 endif
 subdir('rhi')

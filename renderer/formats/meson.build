@@ -1,5 +1,6 @@
 renderer_sources += files(
   'asset_jobs.c',
+  'bmfont.c',
   'collada_source.c',
   'dds.c',
   'grey_maps.c',

@@ -1,6 +1,7 @@
 # libFuzzer targets; docs/models.md says how to run them. Without -Dfuzz they are only compiled.
 fuzz_targets = {
   'amnesia-mesh': ['amnesia_mesh.c', []],
+  'bmfont': ['bmfont.c', []],
   'dds': ['dds.c', []],
   'mtl': ['mtl.c', []],
   'shader-package': [['shader_package.c', '../../rhi/src/shader_package.c'], []],

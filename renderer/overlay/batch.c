@@ -1,0 +1,438 @@
+// The sprite batch. Unsorted sprites are written straight into the vertex buffer; sorted ones wait
+// in `held` until the end.
+#include "base/array.h"
+#include "overlay/ring.h"
+#include "overlay/sort.h"
+#include "overlay/texture.h"
+
+#include "sprite.glsl.h"
+
+enum {
+    DEFAULT_CAPACITY = 4096,
+    SAMPLER_COUNT = 4,     // by filter and tiling
+    IDLE_PASSES_KEPT = 256 // before a texture's bind groups are dropped
+};
+
+typedef struct known_texture {
+    rhi_texture texture;
+    ln_vec2 size, texel;
+    rhi_bind_group groups[SAMPLER_COUNT];
+    uint64_t pass;  // the last to use it
+    uint32_t place; // in that pass's `used`
+} known_texture;
+
+typedef struct used_texture {
+    rhi_bind_group group;
+    ln_vec2 size, texel;
+} used_texture;
+
+typedef struct held_sprite {
+    ln_sprite_quad quad;
+    uint32_t texture; // in `used`
+} held_sprite;
+
+typedef struct target_pipeline {
+    rhi_format format;
+    uint32_t sample_count;
+    rhi_pipeline pipeline;
+} target_pipeline;
+
+struct ln_sprite_batch {
+    rhi_device *device;
+    rhi_shader shader;
+    rhi_texture white;
+    rhi_sampler samplers[SAMPLER_COUNT];
+    LN_ARRAY(target_pipeline) pipelines;
+    LN_ARRAY(known_texture) known; // by rising id
+    ln_sprite_ring ring;
+    uint64_t pass;
+
+    // From begin to end.
+    rhi_list *list;
+    ln_sprites_desc desc;
+    rhi_pipeline pipeline;
+    ln_vec4 camera;
+    ln_error error; // the first
+    ln_sprite_stats stats;
+    LN_ARRAY(used_texture) used;
+    rhi_texture current; // the last sprite's, as it was given
+    uint32_t current_place;
+    uint32_t run_length, run_texture; // of the undrawn quads just before the ring's head
+    LN_ARRAY(held_sprite) held;
+    LN_ARRAY(ln_sort_item) keys, spare_keys;
+};
+
+static bool create_objects(ln_sprite_batch *batch, uint32_t capacity, ln_error *error) {
+    static const uint8_t white[4] = {255, 255, 255, 255};
+    rhi_result result = ln_ring_open(&batch->ring, batch->device, capacity);
+    if (result == RHI_OK)
+        result = rhi_shader_create(
+            batch->device, &(rhi_shader_desc){"sprite", RHI_BYTES(sprite_package)}, &batch->shader);
+    if (result == RHI_OK)
+        result = rhi_texture_create(
+            batch->device,
+            &(rhi_texture_desc){
+                .label = "white", .width = 1, .height = 1, .data = RHI_BYTES(white)},
+            &batch->white);
+    for (uint32_t i = 0; i < SAMPLER_COUNT && result == RHI_OK; i++) {
+        rhi_filter filter = i & 1 ? RHI_FILTER_NEAREST : RHI_FILTER_LINEAR;
+        rhi_address address = i & 2 ? RHI_ADDRESS_REPEAT : RHI_ADDRESS_CLAMP;
+        rhi_sampler_desc desc = {.label = "sprite",
+                                 .min_filter = filter,
+                                 .mag_filter = filter,
+                                 .mip_filter = filter,
+                                 .address_u = address,
+                                 .address_v = address};
+        result = rhi_sampler_create(batch->device, &desc, &batch->samplers[i]);
+    }
+    return ln_overlay_check(result, "creating a sprite batch", error);
+}
+
+ln_sprite_batch *ln_sprite_batch_create(const ln_sprite_batch_desc *desc, ln_error *error) {
+    if (!desc || !desc->device || desc->capacity > LN_RING_MAX_QUADS) {
+        ln_fail_argument(error, "a sprite batch needs a device, and a capacity of at most %d",
+                         LN_RING_MAX_QUADS);
+        return NULL;
+    }
+    ln_sprite_batch *batch = calloc(1, sizeof *batch);
+    if (!batch) {
+        ln_fail_memory(error);
+        return NULL;
+    }
+    batch->device = desc->device;
+    if (create_objects(batch, desc->capacity ? desc->capacity : DEFAULT_CAPACITY, error))
+        return batch;
+    ln_sprite_batch_destroy(batch);
+    return NULL;
+}
+
+static void forget_idle_textures(ln_sprite_batch *batch, uint64_t least_idle_passes) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < batch->known.count; i++) {
+        known_texture *known = &batch->known.items[i];
+        if (batch->pass - known->pass < least_idle_passes &&
+            rhi_texture_get_desc(batch->device, known->texture)) {
+            batch->known.items[kept++] = *known;
+            continue;
+        }
+        for (uint32_t j = 0; j < SAMPLER_COUNT; j++)
+            rhi_bind_group_destroy(batch->device, known->groups[j]);
+    }
+    batch->known.count = kept;
+}
+
+void ln_sprite_batch_destroy(ln_sprite_batch *batch) {
+    if (!batch)
+        return;
+    rhi_list_discard(batch->list);
+    forget_idle_textures(batch, 0);
+    for (uint32_t i = 0; i < batch->pipelines.count; i++)
+        rhi_pipeline_destroy(batch->device, batch->pipelines.items[i].pipeline);
+    for (uint32_t i = 0; i < SAMPLER_COUNT; i++)
+        rhi_sampler_destroy(batch->device, batch->samplers[i]);
+    rhi_texture_destroy(batch->device, batch->white);
+    rhi_shader_destroy(batch->device, batch->shader);
+    ln_ring_close(&batch->ring);
+    free(batch->pipelines.items);
+    free(batch->known.items);
+    free(batch->used.items);
+    free(batch->held.items);
+    free(batch->keys.items);
+    free(batch->spare_keys.items);
+    free(batch);
+}
+
+static bool choose_pipeline(ln_sprite_batch *batch, const rhi_texture_desc *target,
+                            ln_error *error) {
+    for (uint32_t i = 0; i < batch->pipelines.count; i++) {
+        const target_pipeline *made = &batch->pipelines.items[i];
+        batch->pipeline = made->pipeline;
+        if (made->format == target->format && made->sample_count == target->sample_count)
+            return true;
+    }
+    const rhi_blend over = {RHI_FACTOR_ONE, RHI_FACTOR_ONE_MINUS_SOURCE_ALPHA, RHI_BLEND_ADD};
+    rhi_graphics_pipeline_desc desc = {
+        .label = "sprites",
+        .shader = batch->shader,
+        .attributes = {{RHI_FORMAT_RGBA32_FLOAT, offsetof(ln_sprite_quad, dest), 0},
+                       {RHI_FORMAT_RGBA32_FLOAT, offsetof(ln_sprite_quad, uv), 0},
+                       {RHI_FORMAT_RGB32_FLOAT, offsetof(ln_sprite_quad, pivot), 0},
+                       {RHI_FORMAT_RGBA8_UNORM, offsetof(ln_sprite_quad, tint), 0},
+                       {RHI_FORMAT_RGBA8_UNORM, offsetof(ln_sprite_quad, switches), 0}},
+        .vertex_buffers = {{sizeof(ln_sprite_quad), true}},
+        .topology = RHI_TOPOLOGY_TRIANGLE_STRIP,
+        .colors = {{.format = target->format, .color = over, .alpha = over}},
+        .sample_count = target->sample_count,
+    };
+    if (!ln_array_reserve(&batch->pipelines, (size_t)batch->pipelines.count + 1))
+        return ln_fail_memory(error);
+    if (!ln_overlay_check(rhi_graphics_pipeline_create(batch->device, &desc, &batch->pipeline),
+                          "creating the sprite pipeline", error))
+        return false;
+    batch->pipelines.items[batch->pipelines.count++] =
+        (target_pipeline){target->format, target->sample_count, batch->pipeline};
+    return true;
+}
+
+static void begin_pass(ln_sprite_batch *batch, const rhi_texture_desc *target) {
+    const ln_sprites_desc *desc = &batch->desc;
+    ln_color clear = desc->clear_color;
+    bool clears = desc->clear || desc->before == RHI_STATE_UNDEFINED;
+    rhi_cmd_texture_barrier(batch->list, desc->target, desc->before, RHI_STATE_COLOR_TARGET);
+    rhi_cmd_begin_pass(
+        batch->list, &(rhi_pass_desc){.label = "sprites",
+                                      .colors = {{.texture = desc->target,
+                                                  .load = clears ? RHI_LOAD_CLEAR : RHI_LOAD_KEEP,
+                                                  .clear = {clear.r, clear.g, clear.b, clear.a}}}});
+    if (desc->scissor.x || desc->scissor.y || desc->scissor.width || desc->scissor.height) {
+        rhi_rect within = {.x = LN_MIN(desc->scissor.x, target->width),
+                           .y = LN_MIN(desc->scissor.y, target->height)};
+        within.width = LN_MIN(desc->scissor.width, target->width - within.x);
+        within.height = LN_MIN(desc->scissor.height, target->height - within.y);
+        rhi_cmd_set_scissor(batch->list, &within);
+    }
+    float zoom = desc->zoom != 0 ? desc->zoom : 1;
+    float x = 2 * zoom / (float)target->width, y = -2 * zoom / (float)target->height;
+    batch->camera = (ln_vec4){x, y, -1 - desc->scroll.x * x, 1 - desc->scroll.y * y};
+}
+
+bool ln_sprites_begin(ln_sprite_batch *batch, const ln_sprites_desc *desc, ln_error *error) {
+    if (batch->list)
+        return ln_fail_argument(error, "ln_sprites_begin was called twice with no end between");
+    const rhi_texture_desc *target =
+        desc->target.id ? rhi_texture_get_desc(batch->device, desc->target) : NULL;
+    if (!target || !(target->usage & RHI_TEXTURE_TARGET) ||
+        !(rhi_device_get_format_support(batch->device, target->format).caps & RHI_FORMAT_CAP_BLEND))
+        return ln_fail_argument(error, "sprites need a live colour target that can be blended");
+    if ((unsigned)desc->order > LN_SPRITES_FRONT_TO_BACK)
+        return ln_fail_argument(error, "%d is not an ln_sprite_order", (int)desc->order);
+    if (!choose_pipeline(batch, target, error) ||
+        !ln_overlay_check(
+            rhi_list_begin(batch->device, &(rhi_list_desc){.label = "sprites"}, &batch->list),
+            "beginning sprites", error))
+        return false;
+    batch->pass++;
+    batch->desc = *desc;
+    batch->error.code = LN_OK;
+    batch->stats = (ln_sprite_stats){0};
+    batch->used.count = batch->held.count = batch->keys.count = batch->run_length = 0;
+    forget_idle_textures(batch, IDLE_PASSES_KEPT);
+    begin_pass(batch, target);
+    return true;
+}
+
+static known_texture *know_texture(ln_sprite_batch *batch, rhi_texture texture) {
+    uint32_t low = 0, high = batch->known.count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (batch->known.items[middle].texture.id == texture.id)
+            return &batch->known.items[middle];
+        if (batch->known.items[middle].texture.id < texture.id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const rhi_texture_desc *desc = rhi_texture_get_desc(batch->device, texture);
+    if (!desc || desc->type != RHI_TEXTURE_2D || !(desc->usage & RHI_TEXTURE_SAMPLED)) {
+        ln_fail_argument(&batch->error, "a sprite's texture must be alive, 2D and sampled");
+        return NULL;
+    }
+    if (!ln_array_resize(&batch->known, (size_t)batch->known.count + 1)) {
+        ln_fail_memory(&batch->error);
+        return NULL;
+    }
+    known_texture *known = &batch->known.items[low];
+    memmove(known + 1, known, (batch->known.count - 1 - low) * sizeof *known);
+    ln_vec2 size = {(float)desc->width, (float)desc->height};
+    *known = (known_texture){.texture = texture, .size = size, .texel = {1 / size.x, 1 / size.y}};
+    return known;
+}
+
+static bool use_texture(ln_sprite_batch *batch, rhi_texture texture) {
+    known_texture *known = know_texture(batch, texture.id ? texture : batch->white);
+    if (!known)
+        return false;
+    if (known->pass != batch->pass) {
+        uint32_t sampler = (batch->desc.filter == LN_FILTER_NEAREST) + 2U * batch->desc.tile;
+        rhi_bind_group *group = &known->groups[sampler];
+        rhi_bind_group_desc desc = {
+            .label = "sprite",
+            .shader = batch->shader,
+            .bindings = {{.texture = known->texture, .sampler = batch->samplers[sampler]}}};
+        if (!group->id && !ln_overlay_check(rhi_bind_group_create(batch->device, &desc, group),
+                                            "binding a sprite's texture", &batch->error))
+            return false;
+        known->pass = batch->pass;
+        known->place = batch->used.count;
+        if (!ln_array_push(&batch->used, (used_texture){*group, known->size, known->texel}))
+            return ln_fail_memory(&batch->error);
+    }
+    batch->current = texture;
+    batch->current_place = known->place;
+    return true;
+}
+
+static void draw_run(ln_sprite_batch *batch) {
+    if (!batch->run_length)
+        return;
+    rhi_list *list = batch->list;
+    if (!batch->stats.draw_calls++ || batch->desc.order == LN_SPRITES_IMMEDIATE) {
+        rhi_cmd_set_pipeline(list, batch->pipeline);
+        rhi_cmd_push_constants(list, 0, &batch->camera, sizeof batch->camera);
+    }
+    rhi_cmd_set_bind_group(list, batch->used.items[batch->run_texture].group, NULL, 0);
+    rhi_cmd_set_vertex_buffer(list, 0, batch->ring.buffer, 0);
+    rhi_cmd_draw(list, 4, batch->run_length, 0, batch->ring.head - batch->run_length);
+    batch->run_length = 0;
+}
+
+// `expected` quads are known to follow, this one included, so the ring grows once for all of them.
+static inline ln_sprite_quad *next_quad(ln_sprite_batch *batch, uint32_t texture,
+                                        uint32_t expected) {
+    if (texture != batch->run_texture || !batch->ring.room) {
+        draw_run(batch);
+        batch->run_texture = texture;
+        if (!batch->ring.room &&
+            !ln_overlay_check(ln_ring_make_room(&batch->ring, LN_MIN(expected, LN_RING_MAX_QUADS)),
+                              "growing the sprites' vertex buffer", &batch->error))
+            return NULL;
+    }
+    batch->run_length++;
+    return ln_ring_take(&batch->ring, 1);
+}
+
+static ln_sprite_quad *hold_quad(ln_sprite_batch *batch, float depth) {
+    uint32_t key = batch->desc.order == LN_SPRITES_BY_TEXTURE      ? batch->current_place
+                   : batch->desc.order == LN_SPRITES_BACK_TO_FRONT ? ~ln_sort_key_of(depth)
+                                                                   : ln_sort_key_of(depth);
+    if (!ln_array_reserve(&batch->held, (size_t)batch->held.count + 1) ||
+        !ln_array_push(&batch->keys, (ln_sort_item){key, batch->held.count})) {
+        ln_fail_memory(&batch->error);
+        return NULL;
+    }
+    held_sprite *held = &batch->held.items[batch->held.count++];
+    held->texture = batch->current_place;
+    return &held->quad;
+}
+
+static inline bool is_unset(const void *pair_of_floats) {
+    uint64_t bits;
+    memcpy(&bits, pair_of_floats, sizeof bits);
+    return !bits;
+}
+
+// Written so that compilers do the four channels at once. Not-a-number becomes 0.
+static inline void pack_tint(ln_color tint, uint8_t bytes[4]) {
+    float channels[4] = {tint.r, tint.g, tint.b, tint.a};
+    bool is_default = is_unset(&channels[0]) && is_unset(&channels[2]);
+    for (int i = 0; i < 4; i++) {
+        float level = channels[i] * 255 + 0.5F;
+        level = level > 0 ? level : 0;
+        bytes[i] = (uint8_t)(int32_t)(level < 255 ? level : 255);
+    }
+    if (is_default)
+        memset(bytes, 255, 4);
+}
+
+// `quad` may be write-combined memory, so it is written once and never read.
+static inline void write_quad(ln_sprite_quad *quad, const ln_sprite *sprite,
+                              const used_texture *texture) {
+    ln_rect source = sprite->source, dest = sprite->dest;
+    if (is_unset(&source.width)) {
+        source.width = texture->size.x;
+        source.height = texture->size.y;
+    }
+    if (is_unset(&dest.width)) {
+        dest.width = source.width;
+        dest.height = source.height;
+    }
+    if (!is_unset(&sprite->scale)) {
+        dest.width *= sprite->scale.x;
+        dest.height *= sprite->scale.y;
+    }
+    if (sprite->flip_x) {
+        source.x += source.width;
+        source.width = -source.width;
+    }
+    if (sprite->flip_y) {
+        source.y += source.height;
+        source.height = -source.height;
+    }
+    ln_vec2 texel = texture->texel;
+    uint8_t bytes[8] = {[4] = sprite->premultiplied ? 255 : 0,
+                        [5] = sprite->blend == LN_SPRITE_ADD ? 255 : 0,
+                        [6] = sprite->blend == LN_SPRITE_OPAQUE ? 255 : 0};
+    pack_tint(sprite->tint, bytes);
+    quad->dest = dest;
+    quad->uv = (ln_rect){source.x * texel.x, source.y * texel.y, source.width * texel.x,
+                         source.height * texel.y};
+    quad->pivot = sprite->pivot;
+    quad->turns = sprite->rotation * 0.159154943F;
+    memcpy(quad->tint, bytes, 4);
+    memcpy(quad->switches, bytes + 4, 4);
+}
+
+void ln_sprites_add(ln_sprite_batch *batch, const ln_sprite *sprites, uint32_t count) {
+    if (!batch->list || batch->error.code)
+        return;
+    bool sorts = batch->desc.order >= LN_SPRITES_BY_TEXTURE;
+    for (uint32_t i = 0; i < count; i++) {
+        const ln_sprite *sprite = &sprites[i];
+        if ((sprite->texture.id != batch->current.id || !batch->used.count) &&
+            !use_texture(batch, sprite->texture))
+            return;
+        ln_sprite_quad *quad = sorts ? hold_quad(batch, sprite->depth)
+                                     : next_quad(batch, batch->current_place, count - i);
+        if (!quad)
+            return;
+        write_quad(quad, sprite, &batch->used.items[batch->current_place]);
+    }
+    batch->stats.sprites += count;
+    if (batch->desc.order == LN_SPRITES_IMMEDIATE)
+        draw_run(batch);
+}
+
+rhi_list *ln_sprites_list(ln_sprite_batch *batch) {
+    return batch->list;
+}
+
+static void write_held_sprites(ln_sprite_batch *batch) {
+    uint32_t count = batch->held.count;
+    if (!ln_array_reserve(&batch->spare_keys, count)) {
+        ln_fail_memory(&batch->error);
+        return;
+    }
+    const ln_sort_item *order = ln_sort_items(batch->keys.items, batch->spare_keys.items, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const held_sprite *held = &batch->held.items[order[i].index];
+        ln_sprite_quad *quad = next_quad(batch, held->texture, count - i);
+        if (!quad)
+            return;
+        *quad = held->quad;
+    }
+}
+
+bool ln_sprites_end(ln_sprite_batch *batch, ln_error *error) {
+    rhi_list *list = batch->list;
+    if (!list)
+        return ln_fail_argument(error, "ln_sprites_end was called with no ln_sprites_begin");
+    if (!batch->error.code)
+        write_held_sprites(batch);
+    draw_run(batch);
+    rhi_cmd_end_pass(list);
+    batch->list = NULL;
+    if (batch->error.code) {
+        rhi_list_discard(list);
+        return ln_fail(error, batch->error.code, "%s", batch->error.message);
+    }
+    if (batch->desc.after && batch->desc.after != RHI_STATE_COLOR_TARGET)
+        rhi_cmd_texture_barrier(list, batch->desc.target, RHI_STATE_COLOR_TARGET,
+                                batch->desc.after);
+    return ln_overlay_check(ln_ring_submit(&batch->ring, list), "drawing sprites", error);
+}
+
+ln_sprite_stats ln_sprites_stats(const ln_sprite_batch *batch) {
+    ln_sprite_stats stats = batch->stats;
+    stats.capacity = batch->ring.capacity;
+    return stats;
+}

@@ -1,0 +1,53 @@
+// A wrap-around vertex buffer of sprites. Where it would have to wait for the GPU, it grows.
+#ifndef LANTERN_OVERLAY_RING_H
+#define LANTERN_OVERLAY_RING_H
+
+#include <lantern/sprites.h>
+
+// The attributes of shaders/sprite.glsl.
+typedef struct ln_sprite_quad {
+    ln_rect dest, uv;
+    ln_vec2 pivot;
+    float turns;
+    uint8_t tint[4];
+    uint8_t switches[4]; // each 0 or 255: premultiplied, additive, opaque, and one unused
+} ln_sprite_quad;
+
+enum {
+    LN_RING_MAX_QUADS = RHI_MAX_SHADER_INDEX,
+    LN_RING_MARKS = 64
+};
+
+typedef struct ln_sprite_ring {
+    rhi_device *device;
+    rhi_buffer buffer;
+    ln_sprite_quad *quads;
+    uint32_t capacity;
+    uint32_t head; // the next quad to write
+    uint32_t room; // quads from there on that are known to be free
+    // Totals since the buffer was made. They include what is skipped at its end.
+    uint64_t taken, released;
+    rhi_fence fence;
+    uint64_t submissions;
+    uint64_t marks[LN_RING_MARKS]; // `taken` at each of the latest submissions
+} ln_sprite_ring;
+
+rhi_result ln_ring_open(ln_sprite_ring *ring, rhi_device *device, uint32_t capacity);
+void ln_ring_close(ln_sprite_ring *ring);
+
+// Makes `room` at least `count`. It may move `head`, or replace `buffer`, so record the draws of
+// earlier quads first.
+rhi_result ln_ring_make_room(ln_sprite_ring *ring, uint32_t count);
+
+// Needs the room.
+static inline ln_sprite_quad *ln_ring_take(ln_sprite_ring *ring, uint32_t count) {
+    ring->head += count;
+    ring->room -= count;
+    ring->taken += count;
+    return ring->quads + (ring->head - count);
+}
+
+// Submits the list that draws all that was taken.
+rhi_result ln_ring_submit(ln_sprite_ring *ring, rhi_list *list);
+
+#endif
