@@ -11,6 +11,7 @@ status command_info(const options *given);
 status command_diff(const options *given);
 status command_bench(const options *given);
 status command_backends(const options *given);
+status command_samples(const options *given);
 
 /* Writes it, and deletes it. */
 status print_json(cJSON *json, FILE *stream);

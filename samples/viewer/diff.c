@@ -6,6 +6,7 @@
 #include "diff_list.h"
 #include "diff_report.h"
 #include "gpu.h"
+#include "samples.h"
 
 enum {
     MOST_BACKENDS = 8,
@@ -17,6 +18,7 @@ typedef struct diff_run {
     char backend_list[PATH_CAPACITY];
     const char *backends[MOST_BACKENDS];
     gpu gpus[MOST_BACKENDS];
+    gallery *galleries[MOST_BACKENDS]; /* made by the first case that is a sample */
     size_t backend_count;
     stage stage;
     const options *staged; /* what it was loaded with */
@@ -136,10 +138,17 @@ static status compare_case(diff_run *run, const diff_case *wanted, named_picture
         if (picture_load(&pictures[count].picture, wanted->reference) != STATUS_OK)
             return fail(STATUS_BAD_INPUT, "%s: store a new reference with --accept", wanted->name);
     }
-    TRY(set_stage(run, &wanted->options));
+    const options *asked = &wanted->options;
+    if (asked->sample && asked->operands[0])
+        return fail(STATUS_BAD_INPUT, "%s: name a scene or a sample, not both", wanted->name);
+    if (!asked->sample)
+        TRY(set_stage(run, asked));
     for (size_t i = 0; i < count; i++) {
         pictures[i].name = run->backends[i];
-        TRY(gpu_take_picture(&run->gpus[i], &run->stage, &wanted->options, &pictures[i].picture));
+        picture *taken = &pictures[i].picture;
+        TRY(asked->sample ? take_sample_picture(&run->gpus[i], &run->galleries[i], asked->sample,
+                                                asked, taken)
+                          : gpu_take_picture(&run->gpus[i], &run->stage, asked, taken));
     }
     /* A picture that the backends disagree on is never accepted. */
     TRY(compare_all(run, wanted->name, pictures, count + loads_reference));
@@ -161,8 +170,10 @@ static status compare_cases(diff_run *run, const diff_case *cases, size_t count)
         if (result == STATUS_FAILED)
             result = STATUS_OK;
     }
-    for (size_t i = 0; i < run->backend_count; i++)
+    for (size_t i = 0; i < run->backend_count; i++) {
+        gallery_destroy(run->galleries[i]);
         result = gpu_close(&run->gpus[i], result);
+    }
     stage_destroy(&run->stage);
     return result;
 }
@@ -185,7 +196,9 @@ static status compare_what_is_asked(diff_run *run) {
     if (given->operands[1])
         return compare_files(run);
     if (!given->list) {
-        const char *path = given->operands[0] ? given->operands[0] : "demo";
+        const char *path = given->operands[0] ? given->operands[0]
+                           : given->sample    ? given->sample
+                                              : "demo";
         const char *slash = strrchr(path, '/');
         return compare_cases(run, &(diff_case){slash ? slash + 1 : path, NULL, *given}, 1);
     }

@@ -10,9 +10,10 @@ status command_view(const options *given) {
 
 static status run(const options *given) {
     static status (*const commands[COMMAND_COUNT])(const options *) = {
-        [COMMAND_VIEW] = command_view,   [COMMAND_RENDER] = command_render,
-        [COMMAND_INFO] = command_info,   [COMMAND_DIFF] = command_diff,
-        [COMMAND_BENCH] = command_bench, [COMMAND_BACKENDS] = command_backends,
+        [COMMAND_VIEW] = command_view,       [COMMAND_RENDER] = command_render,
+        [COMMAND_INFO] = command_info,       [COMMAND_DIFF] = command_diff,
+        [COMMAND_BENCH] = command_bench,     [COMMAND_BACKENDS] = command_backends,
+        [COMMAND_SAMPLES] = command_samples,
     };
     if (given->help)
         options_print_help(stdout);

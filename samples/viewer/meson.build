@@ -10,18 +10,20 @@ viewer_sources = files(
   'main.c',
   'options.c',
   'render.c',
+  'samples.c',
   'stage.c',
   'studio.c',
   'terminal.c',
   'workload.c',
 )
-viewer_deps = [cjson_dep, math_dep, renderer_dep, rhi_dep, samples_common_dep]
+viewer_deps = [cjson_dep, gallery_dep, math_dep, renderer_dep, rhi_dep, samples_common_dep]
 
 # Relative to the program, so that an installed tree can be moved.
 viewer_args = ['-DINSTALLED_DEMO_FOLDER="../@0@/lantern/demo"'.format(get_option('datadir'))]
 
 if glfw_dep.found()
   viewer_sources += files('camera.c', 'view.c')
+  viewer_sources += files('samples_window.c')
   viewer_deps += samples_window_dep
   viewer_args += '-DHAS_WINDOW'
 endif
@@ -31,6 +33,7 @@ lantern = executable(
   viewer_sources,
   c_args: viewer_args,
   dependencies: viewer_deps,
+  link_depends: knot, # as a source, it would be taken for an object file
   install: true,
 )
 

@@ -12,15 +12,16 @@ enum {
     DIFF = 1 << COMMAND_DIFF,
     BENCH = 1 << COMMAND_BENCH,
     BACKENDS = 1 << COMMAND_BACKENDS,
+    SAMPLES = 1 << COMMAND_SAMPLES,
     DRAWING = VIEW | RENDER | DIFF | BENCH,
     SCENE = DRAWING | INFO,
-    ANY = SCENE | BACKENDS,
+    ANY = SCENE | BACKENDS | SAMPLES,
 
     FIRST_OPTION_CODE = 256,
 };
 
-static const char *const command_names[COMMAND_COUNT] = {"",     "render", "info",
-                                                         "diff", "bench",  "backends"};
+static const char *const command_names[COMMAND_COUNT] = {"",      "render",   "info",   "diff",
+                                                         "bench", "backends", "samples"};
 
 /* Each returns false if the text is not a value of the option. */
 typedef struct option_spec option_spec;
@@ -152,44 +153,46 @@ READER(read_pipeline) {
 /* clang-format off */
 static const option_spec specs[] = {
     {"backend", "NAME|PATH", ANY, read_text, AT(backend), "default: $LANTERN_BACKEND, or the best available", 0, 0},
-    {"adapter", "N", DRAWING, read_whole, AT(adapter), "as `lantern backends` numbers them", 0, 255},
-    {"validate", NULL, DRAWING, read_switch, AT(validate), "check RHI and native calls; a message fails the run", 0, 0},
-    {"capture", "FILE", VIEW | RENDER | BENCH, read_text, AT(capture), "record the RHI calls for lantern-replay", 0, 0},
+    {"adapter", "N", DRAWING | SAMPLES, read_whole, AT(adapter), "as `lantern backends` numbers them", 0, 255},
+    {"validate", NULL, DRAWING | SAMPLES, read_switch, AT(validate), "check RHI and native calls; a message fails the run", 0, 0},
+    {"capture", "FILE", VIEW | RENDER | BENCH | SAMPLES, read_text, AT(capture), "record the RHI calls for lantern-replay", 0, 0},
     {"assets", "DIR", SCENE, read_folder, 0, "search it for what a map refers to; repeatable", 0, 0},
     {"env", "FILE.hdr", SCENE, read_text, AT(environment), "image-based light and sky, in place of the default lights", 0, 0},
     {"start", "NAME", SCENE, read_text, AT(start), "a player start or a camera; bench: `all` tries each", 0, 0},
     {"eye", "X,Y,Z", SCENE, read_point, AT(eye), "+Y is up; write a negative one as --eye=-1,2,3", -FAR, FAR},
     {"look-at", "X,Y,Z", SCENE, read_point, AT(look_at), "what the eye faces", -FAR, FAR},
     {"fov", "DEGREES", SCENE, read_real, AT(fov_degrees), "the vertical angle of view", 0.01, 179},
-    {"time", "SECONDS", SCENE, read_time, AT(time), "the moment shown; a model plays its first clip", 0, 1e9},
+    {"time", "SECONDS", SCENE | SAMPLES, read_time, AT(time), "the moment shown; a model plays its first clip", 0, 1e9},
     {"clip", "NAME", SCENE, read_text, AT(clip), "the animation to play", 0, 0},
     {"seed", "N", SCENE, read_whole, AT(seed), "for flicker and particles", 0, UINT32_MAX},
     {"no-lantern", NULL, SCENE, read_switch, AT(no_lantern), "put away the player's lantern", 0, 0},
-    {"size", "WxH", SCENE, read_size, 0, "default 1280x720", 1, RHI_MAX_TEXTURE_EXTENT},
-    {"pipeline", "forward|deferred", SCENE, read_pipeline, AT(settings.pipeline), "default deferred, or forward with --msaa above 1", 0, 0},
-    {"msaa", "N", SCENE, read_samples, AT(settings.msaa), "a power of two; default 4, and 1 turns anti-aliasing off", 1, 16},
-    {"anisotropy", "N", SCENE, read_whole, AT(settings.anisotropy), "default 8, or 1 on a software adapter", 1, 16},
-    {"tonemap", "none|aces|uncharted2|reinhard", SCENE, read_choice, AT(settings.tonemap), "default aces, or none for a map", LN_TONEMAP_NONE, 0},
-    {"exposure", "X", SCENE, read_real, AT(settings.exposure), "multiplies the light", 1e-9, 1e9},
-    {"bloom", "SHARE", SCENE, read_real, AT(settings.bloom), "of light that the lens scatters, such as 0.04", 0, 1},
-    {"no-bloom", NULL, SCENE, read_switch, AT(settings.no_bloom), "nor glow", 0, 0},
-    {"no-ssao", NULL, SCENE, read_switch, AT(settings.no_occlusion), "no screen-space ambient occlusion", 0, 0},
-    {"no-shadows", NULL, SCENE, read_switch, AT(settings.no_shadows), "no shadow maps", 0, 0},
-    {"debug", "albedo|normals|depth|lights|shadows|occlusion", SCENE, read_choice, AT(settings.debug_view), "show that instead", LN_DEBUG_ALBEDO, 0},
-    {"present", "vsync|mailbox|immediate", VIEW, read_choice, AT(present_mode), "window: default vsync", 0, 0},
-    {"output", "FILE.png", RENDER | BENCH, read_text, AT(output), "render: where to; bench: its last frame; also -o", 0, 0},
-    {"terminal", NULL, RENDER, read_switch, AT(terminal), "render: print the picture in colour", 0, 0},
+    {"size", "WxH", SCENE | SAMPLES, read_size, 0, "default 1280x720", 1, RHI_MAX_TEXTURE_EXTENT},
+    {"pipeline", "forward|deferred", SCENE | SAMPLES, read_pipeline, AT(settings.pipeline), "default deferred, or forward for samples and with --msaa above 1", 0, 0},
+    {"msaa", "N", SCENE | SAMPLES, read_samples, AT(settings.msaa), "a power of two; default 4, and 1 turns anti-aliasing off", 1, 16},
+    {"anisotropy", "N", SCENE | SAMPLES, read_whole, AT(settings.anisotropy), "default 8, or 1 on a software adapter", 1, 16},
+    {"tonemap", "none|aces|uncharted2|reinhard", SCENE | SAMPLES, read_choice, AT(settings.tonemap), "default aces, or none for a map", LN_TONEMAP_NONE, 0},
+    {"exposure", "X", SCENE | SAMPLES, read_real, AT(settings.exposure), "multiplies the light", 1e-9, 1e9},
+    {"bloom", "SHARE", SCENE | SAMPLES, read_real, AT(settings.bloom), "of light that the lens scatters, such as 0.04", 0, 1},
+    {"no-bloom", NULL, SCENE | SAMPLES, read_switch, AT(settings.no_bloom), "nor glow", 0, 0},
+    {"no-ssao", NULL, SCENE | SAMPLES, read_switch, AT(settings.no_occlusion), "no screen-space ambient occlusion", 0, 0},
+    {"no-shadows", NULL, SCENE | SAMPLES, read_switch, AT(settings.no_shadows), "no shadow maps", 0, 0},
+    {"debug", "albedo|normals|depth|lights|shadows|occlusion", SCENE | SAMPLES, read_choice, AT(settings.debug_view), "show that instead", LN_DEBUG_ALBEDO, 0},
+    {"present", "vsync|mailbox|immediate", VIEW | SAMPLES, read_choice, AT(present_mode), "window: default vsync", 0, 0},
+    {"output", "FILE.png", RENDER | BENCH | SAMPLES, read_text, AT(output), "render: where to; bench: its last frame; also -o", 0, 0},
+    {"terminal", NULL, RENDER | SAMPLES, read_switch, AT(terminal), "render: print the picture in colour", 0, 0},
     {"backends", "A,B,C", DIFF, read_text, AT(backends), "diff: default all that draw", 0, 0},
     {"report", "DIR", DIFF, read_text, AT(report), "diff: write the pictures and index.html there", 0, 0},
     {"list", "FILE.json", DIFF, read_text, AT(list), "diff: compare each case of the list", 0, 0},
+    {"sample", "NAME", DIFF, read_text, AT(sample), "diff: compare a sample in place of a scene", 0, 0},
+    {"list", NULL, SAMPLES, read_switch, AT(lists_samples), "samples: name and describe each", 0, 0},
     {"root", "DIR", DIFF, read_text, AT(root), "diff: where the list's scenes are; default beside it", 0, 0},
     {"accept", NULL, DIFF, read_switch, AT(accept), "diff: store the list's references anew", 0, 0},
     {"no-references", NULL, DIFF, read_switch, AT(no_references), "diff: compare the list's backends only", 0, 0},
-    {"frames", "N", VIEW | BENCH, read_whole, AT(frames), "bench: default 100; window: quit after that many", 1, 1e6},
+    {"frames", "N", VIEW | BENCH | SAMPLES, read_whole, AT(frames), "bench: default 100; window: quit after that many", 1, 1e6},
     {"trace", "FILE.json", BENCH, read_text, AT(trace), "bench: write a trace for Perfetto or Chrome", 0, 0},
     {"lights", "N", BENCH, read_whole, AT(lights), "bench: add moving point lights", 0, 1e6},
     {"instances", "N", BENCH, read_whole, AT(instances), "bench: add cubes, 1% of them moving", 0, 2e6},
-    {"json", NULL, INFO | DIFF | BENCH | BACKENDS, read_switch, AT(json), "print the result as JSON", 0, 0},
+    {"json", NULL, INFO | DIFF | BENCH | BACKENDS | SAMPLES, read_switch, AT(json), "print the result as JSON", 0, 0},
     {"help", NULL, ANY, read_switch, AT(help), "this text; also -h", 0, 0},
     {"version", NULL, ANY, read_switch, AT(version), "Lantern's version", 0, 0},
 };
@@ -202,6 +205,7 @@ void options_print_help(FILE *stream) {
           "       lantern diff [SCENE]              compare the backends' pictures of it\n"
           "       lantern diff A.png B.png\n"
           "       lantern bench [SCENE]             time its frames and passes\n"
+          "       lantern samples [NAME | --list]   browse the samples; -o FILE.png draws one\n"
           "       lantern backends                  each backend and adapter\n\n"
           "SCENE is a .map, .gltf, .glb, .obj or .dae file. Default: the demo level.\n\n",
           stream);
@@ -225,7 +229,8 @@ void options_print_help(FILE *stream) {
 status options_set(options *target, const char *source, const char *name, const char *value) {
     const option_spec *spec = NULL;
     for (size_t i = 0; i < COUNT_OF(specs); i++)
-        if (strcmp(specs[i].name, name) == 0)
+        if (strcmp(specs[i].name, name) == 0 &&
+            (!spec || specs[i].commands & 1U << target->command))
             spec = &specs[i];
     if (!spec)
         return fail(STATUS_BAD_INPUT, "%s%s is not an option; see lantern --help", source, name);
@@ -247,12 +252,25 @@ typedef struct given_option {
     const char *name, *value;
 } given_option;
 
+static command first_command_word(int count, char **arguments) {
+    for (int i = 1; i < count; i++)
+        for (command known = COMMAND_RENDER; known < COMMAND_COUNT; known++)
+            if (strcmp(arguments[i], command_names[known]) == 0)
+                return known;
+    return COMMAND_VIEW;
+}
+
 /* Collects the options, and leaves the operands from arguments[optind] on. */
 static status collect(int count, char **arguments, given_option *given) {
     struct option table[COUNT_OF(specs) + 1] = {{0}};
     for (size_t i = 0; i < COUNT_OF(specs); i++)
         table[i] = (struct option){specs[i].name, specs[i].value ? required_argument : no_argument,
                                    NULL, FIRST_OPTION_CODE + (int)i};
+    /* --list names a file, except for `lantern samples`. */
+    bool list_is_switch = first_command_word(count, arguments) == COMMAND_SAMPLES;
+    for (size_t i = 0; i < COUNT_OF(specs); i++)
+        if (strcmp(specs[i].name, "list") == 0)
+            table[i].has_arg = list_is_switch ? no_argument : required_argument;
     opterr = 0;
     for (int code; (code = getopt_long(count, arguments, ":o:h", table, NULL)) != -1; given++) {
         if (code == ':')

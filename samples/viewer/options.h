@@ -22,6 +22,7 @@ typedef enum command {
     COMMAND_DIFF,
     COMMAND_BENCH,
     COMMAND_BACKENDS,
+    COMMAND_SAMPLES,
     COMMAND_COUNT
 } command;
 
@@ -57,6 +58,8 @@ typedef struct options {
     bool terminal;
     const char *backends, *report, *list, *root;
     bool accept, no_references;
+    const char *sample; /* diff: in place of a scene */
+    bool lists_samples;
     uint32_t frames; /* 0: the command's default */
     const char *trace;
     uint32_t lights, instances; /* to add */

@@ -1,0 +1,35 @@
+/* The list of samples, and a gallery that runs one of them at a time on a device. */
+#ifndef GALLERY_GALLERY_H
+#define GALLERY_GALLERY_H
+
+#include "picture.h"
+#include "sample.h"
+
+/* Null past the last. */
+const sample *sample_at(size_t index);
+size_t sample_count(void);
+
+/* Says which there are if none has that name. */
+status sample_find(const char *name, size_t *index);
+
+typedef struct gallery gallery;
+
+status gallery_create(rhi_device *device, rhi_format format, gallery **created);
+void gallery_destroy(gallery *self);
+
+typedef struct gallery_shot {
+    size_t sample;
+    double time;
+    ln_render_settings settings;
+    const char *hint; /* shown in the top right corner */
+} gallery_shot;
+
+/* Starts the sample if another was drawn last, and draws it with its caption. `target` is new or
+ * just acquired, and is left in `after`. */
+status gallery_draw(gallery *self, const gallery_shot *shot, rhi_texture target, rhi_state after);
+
+/* For a gallery whose format is RGBA8_UNORM. */
+status gallery_take_picture(gallery *self, const gallery_shot *shot, uint32_t width,
+                            uint32_t height, picture *taken);
+
+#endif

@@ -1,0 +1,42 @@
+#include <string.h>
+
+#include "gallery.h"
+
+#ifdef HAS_LIBCCD
+#define KICK(X) X(kick)
+#else
+#define KICK(X)
+#endif
+
+/* clang-format off */
+#define EACH_SAMPLE(X) \
+    X(triangle) X(cube) X(mipmaps) X(threads) X(obj) X(pbr) X(shadows) X(glow) \
+    X(wireframe) X(sprites) X(lights) KICK(X)
+/* clang-format on */
+
+#define DECLARE(name) extern const sample name##_sample;
+#define POINT_TO(name) &name##_sample,
+
+EACH_SAMPLE(DECLARE)
+static const sample *const samples[] = {EACH_SAMPLE(POINT_TO)};
+
+size_t sample_count(void) {
+    return COUNT_OF(samples);
+}
+
+const sample *sample_at(size_t index) {
+    return index < COUNT_OF(samples) ? samples[index] : NULL;
+}
+
+status sample_find(const char *name, size_t *index) {
+    char names[512] = "";
+    for (*index = 0; *index < COUNT_OF(samples); ++*index) {
+        if (strcmp(samples[*index]->name, name) == 0)
+            return STATUS_OK;
+        size_t used = strlen(names);
+        snprintf(names + used, sizeof names - used, " %s", samples[*index]->name);
+    }
+    if (strcmp(name, "kick") == 0)
+        return fail(STATUS_BAD_INPUT, "this build has no kick sample, which needs libccd");
+    return fail(STATUS_BAD_INPUT, "\"%s\" is not a sample; they are:%s", name, names);
+}

@@ -1,0 +1,58 @@
+gallery_sources = files(
+  'cube.c',
+  'glow.c',
+  'kit/gallery.c',
+  'kit/lettering.c',
+  'kit/list.c',
+  'kit/parallel.c',
+  'kit/props.c',
+  'kit/tile.c',
+  'lights.c',
+  'mipmaps.c',
+  'obj.c',
+  'pbr.c',
+  'shadows.c',
+  'sprites.c',
+  'threads.c',
+  'triangle.c',
+  'wireframe.c',
+)
+gallery_shaders = embed_shader.process(
+  'cube.glsl',
+  'mipmaps_show.glsl',
+  'mipmaps_shrink.glsl',
+  'threads.glsl',
+  'triangle.glsl',
+)
+gallery_deps = [cglm_dep, math_dep, renderer_dep, samples_common_dep, threads_dep]
+
+gallery_folder = get_option('datadir') / 'lantern/samples'
+gallery_args = [f'-DINSTALLED_SAMPLES_FOLDER="../@gallery_folder@"']
+knot = custom_target(
+  input: 'make_knot.py',
+  output: 'knot.obj',
+  command: [python, '@INPUT@', '@OUTPUT@'],
+  install: true,
+  install_dir: gallery_folder,
+)
+
+ccd_dep = dependency('ccd', required: get_option('kick'), include_type: 'system')
+summary('kick', ccd_dep.found() ? 'libccd' : 'left out: needs libccd', section: 'Samples')
+if ccd_dep.found()
+  gallery_sources += files('kick/collision.c', 'kick/figure.c', 'kick/kick.c', 'kick/pitch.c')
+  gallery_deps += ccd_dep
+  gallery_args += '-DHAS_LIBCCD'
+endif
+
+gallery_lib = static_library(
+  'gallery',
+  gallery_sources,
+  gallery_shaders,
+  c_args: gallery_args,
+  dependencies: gallery_deps,
+)
+gallery_dep = declare_dependency(
+  link_with: gallery_lib,
+  include_directories: '.',
+  dependencies: [renderer_dep, samples_common_dep],
+)
