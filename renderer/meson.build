@@ -39,6 +39,12 @@ renderer_lib = library(
   install: true,
 )
 install_subdir('include/lantern', install_dir: get_option('includedir'))
+# For materials' own shaders.
+install_subdir(
+  '../shaders/include',
+  install_dir: get_option('datadir') / 'lantern/shaders',
+  strip_directory: true,
+)
 pkgconfig.generate(renderer_lib, description: 'Scenes, model loaders and a renderer on lantern-rhi')
 
 renderer_dep = declare_dependency(

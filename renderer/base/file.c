@@ -63,7 +63,8 @@ char *ln_text_of(ln_bytes file, ln_error *error) {
     return NULL;
 }
 
-bool ln_write_file(const char *path, const void *data, size_t size, ln_error *error) {
+static bool write_then_move(const char *path, const void *data, size_t size,
+                            bool (*move)(const char *from, const char *to), ln_error *error) {
     if (ln_file_kind_of(path) == LN_FILE_SPECIAL)
         return ln_fail(error, LN_ERROR_FILE, "%s: is not a regular file", path);
     char draft[LN_MAX_PATH + 16];
@@ -74,12 +75,22 @@ bool ln_write_file(const char *path, const void *data, size_t size, ln_error *er
         if (!file && (errno != EEXIST || attempt == 999))
             return fail_with_errno(error, path);
     }
-    bool written = size == 0 || fwrite(data, 1, size, file) == size;
-    if (fclose(file) == 0 && written && ln_system_replace(draft, path))
+    bool written = (size == 0 || fwrite(data, 1, size, file) == size) && ln_system_flush(file);
+    if (fclose(file) == 0 && written && move(draft, path))
         return true;
     fail_with_errno(error, path);
     ln_system_remove(draft);
     return false;
+}
+
+bool ln_write_file(const char *path, const void *data, size_t size, ln_error *error) {
+    return write_then_move(path, data, size, ln_system_replace, error);
+}
+
+bool ln_write_new_file(const char *path, const void *data, size_t size, ln_error *error) {
+    if (ln_file_kind_of(path) != LN_FILE_ABSENT)
+        return ln_fail(error, LN_ERROR_FILE, "%s: exists already", path);
+    return write_then_move(path, data, size, ln_system_move, error);
 }
 
 typedef struct folder_entry {

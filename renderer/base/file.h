@@ -36,6 +36,9 @@ char *ln_text_of(ln_bytes file, ln_error *error);
 // Replaces the file in one step: a failure leaves the old one as it was.
 bool ln_write_file(const char *path, const void *data, size_t size, ln_error *error);
 
+// The same, but a file that exists is an error, even one that appears meanwhile.
+bool ln_write_new_file(const char *path, const void *data, size_t size, ln_error *error);
+
 // `path` is the folder, a slash and the rest. Returning false says that memory ran out.
 typedef bool ln_file_visitor(void *context, const char *path);
 
@@ -62,5 +65,7 @@ const char *ln_path_extension(const char *path);
 // The next two return false when the result is too long. A bare name's folder is ".".
 bool ln_path_folder(const char *path, char folder[LN_MAX_PATH]);
 bool ln_path_join(const char *folder, const char *name, char joined[LN_MAX_PATH]);
+// The way from a folder to a file, both absolute. False also if they are on different drives.
+bool ln_path_relative(const char *folder, const char *file, char relative[LN_MAX_PATH]);
 
 #endif

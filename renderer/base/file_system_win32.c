@@ -81,6 +81,22 @@ bool ln_system_replace(const char *from, const char *to) {
            (MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING) || fail_with_last_error());
 }
 
+bool ln_system_move(const char *from, const char *to) {
+    wchar_t wide_from[LN_MAX_PATH], wide_to[LN_MAX_PATH];
+    if (!widen(from, wide_from) || !widen(to, wide_to))
+        return false;
+    if (MoveFileExW(wide_from, wide_to, 0))
+        return true;
+    if (GetLastError() != ERROR_ALREADY_EXISTS)
+        return fail_with_last_error();
+    errno = EEXIST;
+    return false;
+}
+
+bool ln_system_flush(FILE *file) {
+    return fflush(file) == 0 && _commit(_fileno(file)) == 0;
+}
+
 void ln_system_remove(const char *path) {
     wchar_t wide[LN_MAX_PATH];
     if (widen(path, wide))

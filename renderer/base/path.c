@@ -45,6 +45,21 @@ bool ln_path_join(const char *folder, const char *name, char joined[LN_MAX_PATH]
     return true;
 }
 
+bool ln_path_relative(const char *folder, const char *file, char relative[LN_MAX_PATH]) {
+    char base[LN_MAX_PATH];
+    if (!ln_path_join(folder, "", base))
+        return false;
+    size_t shared = 0;
+    for (size_t i = 0; base[i] && base[i] == file[i]; i++)
+        if (base[i] == '/')
+            shared = i + 1;
+    relative[0] = 0;
+    for (const char *at = base + shared; *at; at++)
+        if (*at == '/' && !ln_path_join(relative, "..", relative))
+            return false;
+    return shared > 0 && ln_path_join(relative, file + shared, relative);
+}
+
 typedef struct spelling_search {
     char *name;
     bool found;

@@ -12,6 +12,10 @@ enum {
     BATCH_SIZE = 64
 };
 
+enum {
+    KEY_SIZE = LN_MAX_PATH + 16
+};
+
 typedef struct ln_asset_job {
     ln_mesh mesh;
     ln_mesh_desc mesh_desc;
@@ -58,24 +62,30 @@ ln_image ln_loader_image_bytes(ln_loader *loader, const char *name, const void *
     return (ln_image){ln_fail_memory(loader->error)};
 }
 
-// The name is compared as well, in case the id has come round to another image.
-static ln_image image_of_path(const ln_scene *scene, const char *path) {
-    ln_image image = {0};
-    ln_string_map_get(&scene->image_of_path, path, &image.id);
-    const ln_image_desc *desc = ln_image_get(scene, image);
-    return desc && strcmp(desc->name, path) == 0 ? image : (ln_image){0};
+// Every spelling of a path gives one key. An image that may have been adapted to its slot isn't
+// shared with other slots.
+static void key_of(const char *path, ln_texture_slot slot, char key[KEY_SIZE]) {
+    char absolute[LN_MAX_PATH];
+    bool adaptable = slot == LN_TEXTURE_NORMAL || slot == LN_TEXTURE_OPACITY;
+    snprintf(key, KEY_SIZE, "%d %s", adaptable ? (int)slot : 0,
+             ln_absolute_path(path, absolute, NULL) ? absolute : path);
 }
 
-// An image that may have been adapted to its slot isn't shared with other slots.
-static bool is_adaptable(ln_texture_slot slot) {
-    return slot == LN_TEXTURE_NORMAL || slot == LN_TEXTURE_OPACITY;
+// The name is compared as well, in case the id has come round to another image.
+static ln_image image_of_key(const ln_scene *scene, const char *key, ln_texture_slot slot) {
+    ln_image image = {0};
+    ln_string_map_get(&scene->image_of_path, key, &image.id);
+    const ln_image_desc *desc = ln_image_get(scene, image);
+    char own_key[KEY_SIZE];
+    if (desc)
+        key_of(desc->name, slot, own_key);
+    return desc && strcmp(own_key, key) == 0 ? image : (ln_image){0};
 }
 
 ln_image ln_loader_image_file(ln_loader *loader, const char *path, ln_texture_slot slot) {
-    bool adaptable = is_adaptable(slot);
-    char key[LN_MAX_PATH + 8];
-    snprintf(key, sizeof key, "%d %s", adaptable ? (int)slot : 0, path);
-    ln_image image = adaptable ? (ln_image){0} : image_of_path(loader->scene, path);
+    char key[KEY_SIZE];
+    key_of(path, slot, key);
+    ln_image image = image_of_key(loader->scene, key, slot);
     if (image.id || ln_string_map_get(&loader->image_of_path, key, &image.id))
         return image;
     image = ln_loader_image_bytes(loader, path, NULL, 0, slot);
@@ -127,8 +137,11 @@ static uint32_t store_image(ln_scene *scene, const asset_job *job, const ln_bitm
                             ln_error *error) {
     uint32_t id =
         ln_image_adopt(scene, job->image.id ? &job->image.id : NULL, &bitmap->desc, error);
-    if (!id || job->data || is_adaptable(job->slot) ||
-        ln_string_map_put(&scene->image_of_path, job->name, id))
+    if (!id || job->data)
+        return id;
+    char key[KEY_SIZE];
+    key_of(job->name, job->slot, key);
+    if (ln_string_map_put(&scene->image_of_path, key, id))
         return id;
     ln_image_destroy(scene, (ln_image){id});
     return ln_fail_memory(error);
@@ -172,10 +185,17 @@ bool ln_loader_finish_assets(ln_loader *loader) {
 }
 
 ln_image ln_load_image(ln_scene *scene, const char *path, ln_error *error) {
+    return ln_load_image_for(scene, path, LN_TEXTURE_BASE_COLOR, error);
+}
+
+ln_image ln_load_image_for(ln_scene *scene, const char *path, ln_texture_slot slot,
+                           ln_error *error) {
     if (!path)
         return (ln_image){ln_fail_argument(error, "an image needs a path")};
-    ln_image image = image_of_path(scene, path);
-    asset_job job = {.name = path};
+    char key[KEY_SIZE];
+    key_of(path, slot, key);
+    ln_image image = image_of_key(scene, key, slot);
+    asset_job job = {.name = path, .slot = slot};
     ln_bitmap bitmap;
     if (!image.id && decode_image(&job, &bitmap, error))
         image.id = store_image(scene, &job, &bitmap, error);

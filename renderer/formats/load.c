@@ -10,7 +10,7 @@ static const struct {
     ln_reader *read;
 } readers[] = {
     {"gltf", ln_read_gltf},   {"glb", ln_read_gltf}, {"obj", ln_read_obj},
-    {"dae", ln_read_collada}, {"map", ln_read_map},
+    {"dae", ln_read_collada}, {"map", ln_read_map},  {"lscene", ln_read_saved},
 };
 
 static ln_reader *reader_for(const char *path, ln_error *error) {

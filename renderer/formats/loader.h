@@ -49,11 +49,15 @@ typedef struct ln_loader {
 // A reader gets the main file's bytes, which it may change and which last until the load ends. On
 // failure it fills loader->error, without the path, and leaves undoing its work to ln_load.
 typedef bool ln_reader(ln_loader *loader, ln_bytes file);
-ln_reader ln_read_gltf, ln_read_obj, ln_read_collada, ln_read_map;
+ln_reader ln_read_gltf, ln_read_obj, ln_read_collada, ln_read_map, ln_read_saved;
 
 // ln_load, with the contents of desc->path already in memory.
 ln_load_report *ln_load_bytes(ln_scene *scene, const ln_load_desc *desc, ln_bytes file,
                               ln_error *error);
+
+// ln_load_image, with a grey picture adapted to `slot`.
+ln_image ln_load_image_for(ln_scene *scene, const char *path, ln_texture_slot slot,
+                           ln_error *error);
 
 // All but its scene and its report.
 void ln_loader_free(ln_loader *loader);

@@ -37,6 +37,7 @@ typedef enum ln_layer {
     LN_LAYER_OPAQUE,
     LN_LAYER_OPAQUE_FORWARD, // what the G-buffer can't describe
     LN_LAYER_DECAL,
+    LN_LAYER_OWN_STATE, // tests or writes depth in a way of its own
     LN_LAYER_TRANSLUCENT,
 } ln_layer;
 
@@ -56,8 +57,17 @@ typedef struct ln_material_traits {
     uint8_t blend;                            // ln_blend
     bool cutout, double_sided, no_depth_test, glows, follows_light_level;
     bool water, refracts, reflects;
-    bool mirrors; // what it reflects is the scene, not a cube
+    bool mirrors;     // what it reflects is the scene, not a cube
+    uint8_t cull;     // ln_cull_mode
+    uint8_t override; // see ln_draw_state
+    bool own_shader, writes_depth;
 } ln_material_traits;
+
+static inline rhi_cull ln_cull_of(const ln_material_traits *traits) {
+    if (traits->cull == LN_CULL_DEFAULT)
+        return traits->double_sided ? RHI_CULL_NONE : RHI_CULL_BACK;
+    return (rhi_cull)(traits->cull - LN_CULL_NONE);
+}
 
 typedef struct ln_material_entry {
     uint32_t id; // 0 while the slot is free
@@ -82,6 +92,9 @@ typedef struct ln_materials {
 void ln_materials_update(ln_materials *materials, ln_textures *textures, ln_gpu *gpu,
                          const ln_scene *scene, uint32_t anisotropy);
 void ln_materials_free(ln_materials *materials, rhi_device *device);
+// For a material's own shader and state (overrides.c). The second gives ln_draw_state.override.
+void ln_override_traits(const ln_material_desc *desc, ln_material_traits *traits);
+uint8_t ln_override_of(const ln_materials *materials, ln_gpu *gpu, const ln_material_desc *desc);
 
 // ---- Geometry ----
 

@@ -59,12 +59,12 @@ void ln_cull(ln_renderer *r, const ln_viewpoint *viewpoint, uint32_t views, ln_d
 
 static ln_draw_state state_of(const ln_mesh_drawer *drawer, const ln_batch *batch,
                               const ln_mesh_entry *mesh, const ln_material_traits *traits) {
-    bool culls = !traits->double_sided && mesh->topology == RHI_TOPOLOGY_TRIANGLES;
     ln_draw_state state = {
         .program = traits->cutout ? LN_PROGRAM_depth_cutout : LN_PROGRAM_depth,
         .vertices = batch->store == LN_STORE_PLAIN ? LN_VERTICES_PLAIN : LN_VERTICES_RICH,
         .topology = mesh->topology,
-        .cull = culls ? RHI_CULL_BACK : RHI_CULL_NONE,
+        .cull = (uint8_t)(mesh->topology == RHI_TOPOLOGY_TRIANGLES ? ln_cull_of(traits)
+                                                                   : RHI_CULL_NONE),
         .clockwise = batch->mirrored != ln_viewpoint_mirrors(drawer->list->viewpoint),
         .compare = RHI_COMPARE_GREATER_EQUAL,
         .depth_write = drawer->pass < LN_DRAW_SHADED,
@@ -82,9 +82,11 @@ static ln_draw_state state_of(const ln_mesh_drawer *drawer, const ln_batch *batc
     case LN_DRAW_DEPTH: break;
     case LN_DRAW_GBUFFER: state.program = traits->gbuffer_program; break;
     case LN_DRAW_SHADED:
-        state.program = mesh->has_normals || batch->layer == LN_LAYER_DECAL
+        state.program = mesh->has_normals || traits->own_shader || batch->layer == LN_LAYER_DECAL
                             ? traits->forward_program
                             : LN_PROGRAM_unlit;
+        state.override = traits->override;
+        state.depth_write = traits->writes_depth;
         state.blend = traits->cutout ? LN_BLEND_OPAQUE : traits->blend;
         if (batch->layer < LN_LAYER_DECAL)
             state.compare = RHI_COMPARE_EQUAL;

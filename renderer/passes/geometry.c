@@ -116,8 +116,9 @@ bool ln_meshes_reserve(ln_meshes *geometry, ln_gpu *gpu, ln_vertex_store store, 
     ln_vertex_buffers *buffers = &geometry->stores[store];
     rhi_buffer_usage usage =
         RHI_BUFFER_VERTEX | (store == LN_STORE_DEFORMED ? RHI_BUFFER_STORAGE : 0);
-    bool lost =
-        ln_gpu_reserve(gpu, &buffers->positions, vertices * sizeof(ln_vec3), usage, "positions");
+    // Wireframes read positions and indices for themselves.
+    bool lost = ln_gpu_reserve(gpu, &buffers->positions, vertices * sizeof(ln_vec3),
+                               usage | RHI_BUFFER_STORAGE, "positions");
     lost |= ln_gpu_reserve(gpu, &buffers->attributes, vertices * attribute_size(store), usage,
                            "vertex attributes");
     return lost;
@@ -184,7 +185,7 @@ void ln_meshes_update(ln_meshes *geometry, ln_gpu *gpu, const ln_scene *scene) {
         for (ln_vertex_store store = 0; store < LN_STORE_DEFORMED; store++)
             ln_meshes_reserve(geometry, gpu, store, geometry->stores[store].used);
         ln_gpu_reserve(gpu, &geometry->indices, geometry->used_indices * sizeof(uint32_t),
-                       RHI_BUFFER_INDEX, "indices");
+                       RHI_BUFFER_INDEX | RHI_BUFFER_STORAGE, "indices");
     }
     ln_changes changes = {.pool = pool, .seen = geometry->seen};
     for (uint32_t slot; (slot = ln_changes_next(&changes)) != 0;) {

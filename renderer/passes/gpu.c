@@ -136,6 +136,9 @@ void ln_gpu_free(ln_gpu *gpu) {
     }
     rhi_fence_destroy(device, gpu->fence);
     ln_array_free(&gpu->groups);
+    for (uint32_t i = 0; i < gpu->overrides.count; i++)
+        rhi_shader_destroy(gpu->device, gpu->overrides.items[i].shader);
+    ln_array_free(&gpu->overrides);
     ln_array_free(&gpu->pipelines);
     ln_array_free(&gpu->samplers);
     ln_array_free(&gpu->outgrown);

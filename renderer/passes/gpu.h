@@ -35,7 +35,16 @@ typedef struct ln_draw_state {
     uint8_t blend;    // ln_blend
     uint8_t compare;  // rhi_compare
     bool depth_write, clockwise, slope_bias;
+    bool keeps_greatest; // in place of `blend`
+    uint8_t override;    // an index into ln_gpu.overrides, plus 1; or 0
 } ln_draw_state;
+
+// A material's own shader and render state.
+typedef struct ln_override {
+    uint64_t hash;
+    ln_render_state state;
+    rhi_shader shader; // may be null
+} ln_override;
 
 typedef struct ln_pass_formats {
     uint8_t colors[LN_MAX_COLOR_TARGETS], depth; // rhi_format
@@ -104,6 +113,7 @@ typedef struct ln_gpu {
 
     rhi_shader shaders[LN_PROGRAM_COUNT];
     LN_ARRAY(ln_cached_pipeline) pipelines;
+    LN_ARRAY(ln_override) overrides;
     LN_ARRAY(ln_cached_group) groups; // by hash
     LN_ARRAY(ln_cached_sampler) samplers;
 
@@ -162,6 +172,8 @@ void ln_gpu_push(ln_gpu *gpu, const void *constants, uint32_t size);
 // Counts are in threads.
 void ln_gpu_dispatch(ln_gpu *gpu, uint32_t x, uint32_t y, uint32_t z);
 void ln_gpu_draw_fullscreen(ln_gpu *gpu);
+// Changes a pipeline as a material asks (overrides.c).
+void ln_apply_override(const ln_render_state *state, rhi_graphics_pipeline_desc *desc);
 // Fills in a mesh pipeline's vertex input (geometry.c).
 void ln_describe_vertices(ln_vertex_layout layout, rhi_graphics_pipeline_desc *desc);
 // And a sprite pipeline's (sprites.c).

@@ -2,6 +2,7 @@
 #include "passes/content.h"
 
 #include "gpu_types.h"
+#include "scene/material.h"
 
 #include <string.h>
 
@@ -146,12 +147,15 @@ static void pack_uv_rows(const ln_material_record *record, const ln_texture *tex
 static uint32_t flags_of(const resolved_material *material, const ln_material_traits *traits) {
     const ln_material_desc *desc = &material->record->desc;
     bool amnesia = traits->model == LN_MODEL_AMNESIA;
+    bool wants_alpha = desc->state.alpha_to_coverage || ln_has_equation(desc->state.color_blend) ||
+                       ln_has_equation(desc->state.alpha_blend);
     bool replaces_alpha =
         has(material, LN_TEXTURE_OPACITY) || desc->shading == LN_SHADING_AMNESIA_SOLID;
     return (material->two_channel_normals ? LN_MATERIAL_TWO_CHANNEL_NORMALS : 0) |
            (desc->shading == LN_SHADING_FLAT ? LN_MATERIAL_FLAT : 0) |
            (replaces_alpha ? LN_MATERIAL_OPACITY_TEXTURE : 0) |
-           (traits->layer == LN_LAYER_TRANSLUCENT ? LN_MATERIAL_BLENDED : 0) |
+           (traits->layer > LN_LAYER_DECAL ? LN_MATERIAL_BLENDED : 0) |
+           (wants_alpha ? LN_MATERIAL_OUTPUTS_ALPHA : 0) |
            (traits->cutout && desc->amnesia.dithered_cutout ? LN_MATERIAL_DITHERED : 0) |
            (amnesia ? LN_MATERIAL_DEPTH_IN_ALPHA : 0) |
            (desc->amnesia.refraction_normals ? LN_MATERIAL_REFRACTS_BY_SHAPE : 0) |
@@ -208,6 +212,7 @@ static struct ln_gpu_material pack(const resolved_material *material,
     };
     pack_amnesia(desc, traits, &packed);
     memcpy(&packed.base_color, &desc->base_color, sizeof packed.base_color);
+    memcpy(packed.parameters, desc->shader.parameters, sizeof packed.parameters);
     memcpy(&packed.subsurface, &desc->subsurface, sizeof packed.subsurface);
     for (uint32_t i = 0; i < LN_MAX_TINTS; i++) {
         ln_vec3 tint = has(material, LN_TEXTURE_TINT_MASK) ? desc->tints[i] : (ln_vec3){1, 1, 1};
@@ -302,6 +307,8 @@ static void update_material(const updater *u, uint32_t slot, bool edited) {
     if (!update_group(u, slot, &material) && !edited)
         return;
     ln_material_traits traits = traits_of(&material);
+    ln_override_traits(&record->desc, &traits);
+    traits.override = ln_override_of(materials, u->gpu, &record->desc);
     uint32_t id = slot ? u->scene->materials.ids[slot] : 0;
     materials->regrouped |= entry->id != id || memcmp(&entry->traits, &traits, sizeof traits) != 0;
     materials->cutouts_changed |= traits.cutout;

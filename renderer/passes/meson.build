@@ -33,6 +33,8 @@ programs = {
   'translucent_bend': ['translucent', 'BEND'],
   'translucent_sheen': ['translucent', 'SHEEN'],
   'unlit': ['unlit'],
+  'wire_coverage': ['wire_coverage'],
+  'wire_overlay': ['wire_overlay'],
 }
 foreach model : ['pbr', 'phong', 'amnesia']
   macro = 'MODEL=MODEL_' + model.to_upper()
@@ -85,6 +87,7 @@ renderer_sources += files(
   'materials.c',
   'mirror.c',
   'occlusion.c',
+  'overrides.c',
   'pipelines.c',
   'post.c',
   'programs.c',
@@ -96,6 +99,7 @@ renderer_sources += files(
   'textures.c',
   'translucents.c',
   'viewpoint.c',
+  'wireframe.c',
 )
 renderer_private_deps += [
   rhi_dep,

@@ -175,6 +175,7 @@ void ln_add_mirror_passes(ln_renderer *r) {
     uint32_t first = r->graph.pass_count;
     swap_views(r);
     ln_add_forward_passes(r);
+    ln_add_own_state_pass(r);
     ln_add_translucent_passes(r);
     if (mirror->visible) {
         ln_cull(r, &r->camera, LN_SEEN_BY_CAMERA, &r->camera_draws);

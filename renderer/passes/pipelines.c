@@ -37,7 +37,8 @@ static rhi_color_state color_state(rhi_format format, ln_blend blend) {
 static rhi_result create_pipeline(ln_gpu *gpu, const ln_pipeline_key *key, rhi_pipeline *pipeline) {
     const ln_draw_state *state = &key->state;
     const char *label = ln_program_desc(state->program).label;
-    rhi_shader shader = gpu->shaders[state->program];
+    const ln_override *own = state->override ? &gpu->overrides.items[state->override - 1] : NULL;
+    rhi_shader shader = own && own->shader.id ? own->shader : gpu->shaders[state->program];
     const rhi_shader_info *info = rhi_shader_get_info(gpu->device, shader);
     if (info->has_stage[RHI_STAGE_COMPUTE]) {
         rhi_compute_pipeline_desc desc = {.label = label, .shader = shader};
@@ -60,6 +61,10 @@ static rhi_result create_pipeline(ln_gpu *gpu, const ln_pipeline_key *key, rhi_p
             desc.colors[i] =
                 (rhi_color_state){.format = key->formats.colors[i], .preserve = RHI_CHANNEL_ALL};
     }
+    if (state->keeps_greatest)
+        desc.colors[0].color.op = desc.colors[0].alpha.op = RHI_BLEND_MAX;
+    if (own)
+        ln_apply_override(&own->state, &desc);
     if (state->vertices == LN_VERTICES_QUADS)
         ln_describe_quads(&desc);
     else

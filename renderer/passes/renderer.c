@@ -90,7 +90,7 @@ static bool choose_settings(ln_renderer *r, ln_render_settings s, ln_error *erro
     s.exposure = or_default(s.exposure, 1);
     s.occlusion_radius = or_default(s.occlusion_radius, 0.2F);
     r->settings = s;
-    return true;
+    return ln_complete_wireframe(&r->settings.wireframe, error);
 }
 
 static bool check_view(const ln_view *view, ln_error *error) {
@@ -204,11 +204,7 @@ static bool update_view(ln_renderer *r, ln_view view) {
     return ln_gpu_ok(&r->gpu);
 }
 
-static void add_passes(ln_renderer *r, const ln_draw_desc *desc) {
-    ln_graph_begin(&r->graph);
-    r->targets = (ln_frame_targets){
-        .output = ln_graph_import(&r->graph, r->gpu.device, desc->target, desc->before,
-                                  desc->after ? desc->after : RHI_STATE_COLOR_TARGET)};
+static void add_picture_passes(ln_renderer *r) {
     ln_add_shadow_pass(r);
     if (r->settings.debug_view != LN_DEBUG_NONE) {
         ln_add_debug_passes(r);
@@ -219,8 +215,23 @@ static void add_passes(ln_renderer *r, const ln_draw_desc *desc) {
         ln_add_deferred_passes(r);
     else
         ln_add_forward_passes(r);
+    ln_add_own_state_pass(r);
     ln_add_translucent_passes(r);
     ln_add_post_passes(r);
+}
+
+static void add_passes(ln_renderer *r, const ln_draw_desc *desc) {
+    ln_graph_begin(&r->graph);
+    r->targets = (ln_frame_targets){
+        .output = ln_graph_import(&r->graph, r->gpu.device, desc->target, desc->before,
+                                  desc->after ? desc->after : RHI_STATE_COLOR_TARGET)};
+    ln_target output = r->targets.output;
+    bool wireframe = r->settings.wireframe.mode != LN_WIREFRAME_OFF;
+    if (wireframe)
+        r->targets.output = ln_screen_target(r, "shaded picture", RHI_FORMAT_RGBA8_UNORM, 1);
+    add_picture_passes(r);
+    if (wireframe)
+        ln_add_wireframe_passes(r, output);
 }
 
 static void record_frame(ln_renderer *r, const ln_draw_desc *desc) {

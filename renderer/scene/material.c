@@ -1,3 +1,5 @@
+#include "scene/material.h"
+
 #include "base/maths.h"
 #include "scene/objects.h"
 
@@ -11,45 +13,96 @@ static bool complete_texture(ln_texture *texture) {
                LN_FILTER_NEAREST;
 }
 
-static uint32_t store_material(ln_scene *scene, const uint32_t *id, ln_material_desc desc,
-                               ln_error *error) {
-    LN_DEFAULT(desc.base_color, LN_WHITE);
-    LN_DEFAULT(desc.roughness, 1);
-    LN_DEFAULT(desc.specular, 1);
-    LN_DEFAULT(desc.specular_color, LN_ONES);
-    LN_DEFAULT(desc.ior, 1.5f);
-    LN_DEFAULT(desc.shininess, 32);
-    LN_DEFAULT(desc.normal_scale, 1);
-    LN_DEFAULT(desc.occlusion_strength, 1);
-    LN_DEFAULT(desc.height_scale, 0.05f);
-    LN_DEFAULT(desc.alpha_cutoff, 0.5f);
-    if (desc.textures[LN_TEXTURE_EMISSIVE].image.id)
-        LN_DEFAULT(desc.emissive, LN_ONES);
-    if (desc.textures[LN_TEXTURE_SUBSURFACE].image.id)
-        LN_DEFAULT(desc.subsurface, LN_WHITE);
-    for (int i = 0; i < LN_MAX_TINTS; i++)
-        LN_DEFAULT(desc.tints[i], LN_ONES);
+static bool is_valid_equation(ln_blend_equation equation) {
+    return (uint32_t)equation.source <= LN_FACTOR_ONE_MINUS_DEST_ALPHA &&
+           (uint32_t)equation.dest <= LN_FACTOR_ONE_MINUS_DEST_ALPHA &&
+           (uint32_t)equation.op <= LN_BLEND_OP_MAX;
+}
 
-    if ((uint32_t)desc.shading > LN_SHADING_AMNESIA_WATER ||
-        (uint32_t)desc.blend > LN_BLEND_MULTIPLY_2X)
-        return ln_refuse(error, "material", desc.name, "its shading or blend mode is unknown");
-    if (!LN_FINITE_FROM(&desc, base_color, tints))
-        return ln_refuse(error, "material", desc.name, "a factor is not finite");
+static bool check_overrides(const ln_material_desc *desc, ln_error *error) {
+    const ln_render_state *state = &desc->state;
+    const ln_material_shader *shader = &desc->shader;
+    if ((uint32_t)state->cull > LN_CULL_FRONT || state->preserve > 15 ||
+        (uint32_t)state->depth_test > LN_DEPTH_ALWAYS ||
+        (uint32_t)state->depth_write > LN_DEPTH_WRITE_ON ||
+        !is_valid_equation(state->color_blend) || !is_valid_equation(state->alpha_blend))
+        return ln_refuse(error, "material", desc->name, "its render state has an unknown value");
+    if (!(fabsf(state->depth_bias) <= 1e9f && fabsf(state->depth_bias_slope) <= 1e9f))
+        return ln_refuse(error, "material", desc->name, "a depth bias is beyond 1e9");
+    if (!shader->package != !shader->size || shader->size > LN_MAX_SHADER_SIZE ||
+        !ln_all_finite(shader->parameters, sizeof shader->parameters))
+        return ln_refuse(error, "material", desc->name,
+                         "its shader needs a package of at most 16 MiB, and finite parameters");
+    if (desc->blend == LN_BLEND_CUTOUT && !shader->size && ln_skips_depth_pass(state))
+        return ln_refuse(error, "material", desc->name,
+                         "the depth pass makes a cut-out's holes, so one with its own depth or "
+                         "blend state needs a shader that discards");
+    return true;
+}
+
+bool ln_material_complete(ln_material_desc *desc, ln_error *error) {
+    LN_DEFAULT(desc->base_color, LN_WHITE);
+    LN_DEFAULT(desc->roughness, 1);
+    LN_DEFAULT(desc->specular, 1);
+    LN_DEFAULT(desc->specular_color, LN_ONES);
+    LN_DEFAULT(desc->ior, 1.5f);
+    LN_DEFAULT(desc->shininess, 32);
+    LN_DEFAULT(desc->normal_scale, 1);
+    LN_DEFAULT(desc->occlusion_strength, 1);
+    LN_DEFAULT(desc->height_scale, 0.05f);
+    LN_DEFAULT(desc->alpha_cutoff, 0.5f);
+    if (desc->textures[LN_TEXTURE_EMISSIVE].image.id)
+        LN_DEFAULT(desc->emissive, LN_ONES);
+    if (desc->textures[LN_TEXTURE_SUBSURFACE].image.id)
+        LN_DEFAULT(desc->subsurface, LN_WHITE);
+    for (int i = 0; i < LN_MAX_TINTS; i++)
+        LN_DEFAULT(desc->tints[i], LN_ONES);
+
+    if ((uint32_t)desc->shading > LN_SHADING_AMNESIA_WATER ||
+        (uint32_t)desc->blend > LN_BLEND_MULTIPLY_2X)
+        return ln_refuse(error, "material", desc->name, "its shading or blend mode is unknown");
+    if (!LN_FINITE_FROM(desc, base_color, tints))
+        return ln_refuse(error, "material", desc->name, "a factor is not finite");
     for (int i = 0; i < LN_TEXTURE_SLOT_COUNT; i++)
-        if (!complete_texture(&desc.textures[i]))
-            return ln_refuse(error, "material", desc.name,
+        if (!complete_texture(&desc->textures[i]))
+            return ln_refuse(error, "material", desc->name,
                              "a texture's sampler, UV set or transform is wrong");
     for (int i = 0; i < LN_MAX_UV_MOTIONS; i++)
-        if ((uint32_t)desc.uv_motions[i].kind > LN_UV_ROTATE || desc.uv_motions[i].axis > 2 ||
-            !LN_FINITE_FROM(&desc.uv_motions[i], speed, amplitude))
-            return ln_refuse(error, "material", desc.name, "a UV motion is wrong");
+        if ((uint32_t)desc->uv_motions[i].kind > LN_UV_ROTATE || desc->uv_motions[i].axis > 2 ||
+            !LN_FINITE_FROM(&desc->uv_motions[i], speed, amplitude))
+            return ln_refuse(error, "material", desc->name, "a UV motion is wrong");
+    return check_overrides(desc, error);
+}
 
+static uint32_t store_material(ln_scene *scene, const uint32_t *id, ln_material_desc desc,
+                               ln_error *error) {
+    if (!ln_material_complete(&desc, error))
+        return 0;
+    const ln_material_desc *old = id ? ln_pool_get(&scene->materials, *id) : NULL;
+    void *replaced = old ? (void *)old->shader.package : NULL, *copy = NULL;
+    if (desc.shader.size && desc.shader.package == replaced) {
+        replaced = NULL;
+    } else if (desc.shader.size) {
+        if (!(copy = malloc(desc.shader.size)))
+            return ln_fail_memory(error);
+        desc.shader.package = memcpy(copy, desc.shader.package, desc.shader.size);
+    }
     uint32_t stored = ln_object_store(scene, ln_kind_material, id, &desc, error);
     ln_material_record *record = ln_pool_get(&scene->materials, stored);
     if (record)
         memcpy(record->uv_motion, (float[2][3]){{1, 0, 0}, {0, 1, 0}}, sizeof record->uv_motion);
+    free(stored ? replaced : copy);
     return stored;
 }
 
-LN_DEFINE_PLAIN_VERBS(material, materials)
+LN_DEFINE_VERBS(material, materials)
 LN_DEFINE_FIND(material, materials)
+
+void ln_material_destroy(ln_scene *scene, ln_material material) {
+    ln_material_record *record = ln_pool_get(&scene->materials, material.id);
+    if (record) {
+        free((void *)record->desc.shader.package);
+        free(record->unscripted);
+    }
+    ln_object_remove(scene, ln_kind_material, material.id);
+}

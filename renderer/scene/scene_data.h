@@ -31,17 +31,24 @@ typedef struct ln_image_record {
     ln_image shown;            /* evaluated: a flipbook's current frame */
 } ln_image_record;
 
+/* A material as it was before a script changed it, in one allocation. */
+typedef struct ln_unscripted {
+    ln_material_desc desc; /* nameless */
+    char script[];         /* its absolute path */
+} ln_unscripted;
+
 typedef struct ln_material_record {
     ln_material_desc desc;
     float uv_motion[2][3]; /* evaluated: the rows of the affine map that desc.uv_motions give */
+    ln_unscripted *unscripted;
 } ln_material_record;
 
 /* The topology is LN_TRIANGLES, LN_LINES or LN_POINTS, with indices, all in range. Triangles have
  * unit normals, and tangents if they have UVs. Every number is finite. */
 typedef struct ln_mesh_record {
     ln_mesh_desc desc;
-    ln_bounds bounds;     /* undeformed */
-    uint32_t joint_count; /* the highest joint in use, plus 1 */
+    ln_bounds bounds;        /* undeformed */
+    uint32_t joint_count;    /* the highest joint in use, plus 1 */
     ln_bounds *joint_bounds; /* of the vertices that each joint moves */
     ln_bounds *morph_bounds; /* of each target's offsets */
     uint32_t first_instance;

@@ -10,6 +10,7 @@ status command_render(const options *given);
 status command_info(const options *given);
 status command_diff(const options *given);
 status command_bench(const options *given);
+status command_save(const options *given);
 status command_backends(const options *given);
 status command_samples(const options *given);
 

@@ -13,7 +13,7 @@ static status run(const options *given) {
         [COMMAND_VIEW] = command_view,       [COMMAND_RENDER] = command_render,
         [COMMAND_INFO] = command_info,       [COMMAND_DIFF] = command_diff,
         [COMMAND_BENCH] = command_bench,     [COMMAND_BACKENDS] = command_backends,
-        [COMMAND_SAMPLES] = command_samples,
+        [COMMAND_SAMPLES] = command_samples, [COMMAND_SAVE] = command_save,
     };
     if (given->help)
         options_print_help(stdout);

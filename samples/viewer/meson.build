@@ -11,6 +11,7 @@ viewer_sources = files(
   'options.c',
   'render.c',
   'samples.c',
+  'save.c',
   'stage.c',
   'studio.c',
   'terminal.c',

@@ -12,16 +12,17 @@ enum {
     DIFF = 1 << COMMAND_DIFF,
     BENCH = 1 << COMMAND_BENCH,
     BACKENDS = 1 << COMMAND_BACKENDS,
+    SAVE = 1 << COMMAND_SAVE,
     SAMPLES = 1 << COMMAND_SAMPLES,
     DRAWING = VIEW | RENDER | DIFF | BENCH,
     SCENE = DRAWING | INFO,
-    ANY = SCENE | BACKENDS | SAMPLES,
+    ANY = SCENE | SAVE | BACKENDS | SAMPLES,
 
     FIRST_OPTION_CODE = 256,
 };
 
-static const char *const command_names[COMMAND_COUNT] = {"",      "render",   "info",   "diff",
-                                                         "bench", "backends", "samples"};
+static const char *const command_names[COMMAND_COUNT] = {"",      "render",   "info",    "diff",
+                                                         "bench", "backends", "samples", "save"};
 
 /* Each returns false if the text is not a value of the option. */
 typedef struct option_spec option_spec;
@@ -117,6 +118,15 @@ READER(read_point) {
     return true;
 }
 
+READER(read_color) {
+    UNUSED_ARGUMENTS;
+    double rgb[3];
+    if (!read_numbers(spec, text, ',', rgb, 3))
+        return false;
+    *(ln_color *)field = (ln_color){(float)rgb[0], (float)rgb[1], (float)rgb[2], 1};
+    return true;
+}
+
 READER(read_size) {
     UNUSED_ARGUMENTS;
     double size[2];
@@ -156,8 +166,9 @@ static const option_spec specs[] = {
     {"adapter", "N", DRAWING | SAMPLES, read_whole, AT(adapter), "as `lantern backends` numbers them", 0, 255},
     {"validate", NULL, DRAWING | SAMPLES, read_switch, AT(validate), "check RHI and native calls; a message fails the run", 0, 0},
     {"capture", "FILE", VIEW | RENDER | BENCH | SAMPLES, read_text, AT(capture), "record the RHI calls for lantern-replay", 0, 0},
-    {"assets", "DIR", SCENE, read_folder, 0, "search it for what a map refers to; repeatable", 0, 0},
-    {"env", "FILE.hdr", SCENE, read_text, AT(environment), "image-based light and sky, in place of the default lights", 0, 0},
+    {"assets", "DIR", SCENE | SAVE, read_folder, 0, "search it for what a map refers to; repeatable", 0, 0},
+    {"env", "FILE.hdr", SCENE | SAVE, read_text, AT(environment), "image-based light and sky, in place of the default lights", 0, 0},
+    {"materials", "FILE.lmat", SCENE | SAVE, read_text, AT(materials), "a script that changes the scene's materials, by name", 0, 0},
     {"start", "NAME", SCENE, read_text, AT(start), "a player start or a camera; bench: `all` tries each", 0, 0},
     {"eye", "X,Y,Z", SCENE, read_point, AT(eye), "+Y is up; write a negative one as --eye=-1,2,3", -FAR, FAR},
     {"look-at", "X,Y,Z", SCENE, read_point, AT(look_at), "what the eye faces", -FAR, FAR},
@@ -177,9 +188,14 @@ static const option_spec specs[] = {
     {"no-ssao", NULL, SCENE | SAMPLES, read_switch, AT(settings.no_occlusion), "no screen-space ambient occlusion", 0, 0},
     {"no-shadows", NULL, SCENE | SAMPLES, read_switch, AT(settings.no_shadows), "no shadow maps", 0, 0},
     {"debug", "albedo|normals|depth|lights|shadows|occlusion", SCENE | SAMPLES, read_choice, AT(settings.debug_view), "show that instead", LN_DEBUG_ALBEDO, 0},
+    {"wireframe", "over|alone|xray", SCENE | SAMPLES, read_choice, AT(settings.wireframe.mode), "edges over the picture, alone, or with the hidden ones", LN_WIREFRAME_OVER, 0},
+    {"wire-width", "PIXELS", SCENE | SAMPLES, read_real, AT(settings.wireframe.width), "default 1.5", 0.01, 64},
+    {"wire-color", "R,G,B", SCENE | SAMPLES, read_color, AT(settings.wireframe.color), "as shown; default amber", 0, 1},
     {"present", "vsync|mailbox|immediate", VIEW | SAMPLES, read_choice, AT(present_mode), "window: default vsync", 0, 0},
-    {"output", "FILE.png", RENDER | BENCH | SAMPLES, read_text, AT(output), "render: where to; bench: its last frame; also -o", 0, 0},
+    {"output", "FILE", RENDER | BENCH | SAMPLES | SAVE, read_text, AT(output), "render, save: where to; bench: its last frame; also -o", 0, 0},
     {"terminal", NULL, RENDER | SAMPLES, read_switch, AT(terminal), "render: print the picture in colour", 0, 0},
+    {"force", NULL, SAVE, read_switch, AT(force), "save: replace the file if it exists", 0, 0},
+    {"reference-images", NULL, SAVE, read_switch, AT(reference_images), "save: store image files' paths, not their pixels", 0, 0},
     {"backends", "A,B,C", DIFF, read_text, AT(backends), "diff: default all that draw", 0, 0},
     {"report", "DIR", DIFF, read_text, AT(report), "diff: write the pictures and index.html there", 0, 0},
     {"list", "FILE.json", DIFF, read_text, AT(list), "diff: compare each case of the list", 0, 0},
@@ -206,8 +222,9 @@ void options_print_help(FILE *stream) {
           "       lantern diff A.png B.png\n"
           "       lantern bench [SCENE]             time its frames and passes\n"
           "       lantern samples [NAME | --list]   browse the samples; -o FILE.png draws one\n"
+          "       lantern save [SCENE] -o FILE.lscene\n"
           "       lantern backends                  each backend and adapter\n\n"
-          "SCENE is a .map, .gltf, .glb, .obj or .dae file. Default: the demo level.\n\n",
+          "SCENE is a .map, .gltf, .glb, .obj, .dae or .lscene file. Default: the demo level.\n\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(specs); i++) {
         enum {

@@ -23,6 +23,7 @@ typedef enum command {
     COMMAND_BENCH,
     COMMAND_BACKENDS,
     COMMAND_SAMPLES,
+    COMMAND_SAVE,
     COMMAND_COUNT
 } command;
 
@@ -35,6 +36,7 @@ typedef struct options {
     const char *assets[MAX_ASSET_FOLDERS];
     uint32_t asset_count;
     const char *environment;
+    const char *materials;
     const char *clip;
     bool no_lantern;
 
@@ -56,6 +58,7 @@ typedef struct options {
 
     const char *output;
     bool terminal;
+    bool force, reference_images;
     const char *backends, *report, *list, *root;
     bool accept, no_references;
     const char *sample; /* diff: in place of a scene */

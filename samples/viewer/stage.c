@@ -68,12 +68,26 @@ static bool load_file(stage *loaded, const options *given, ln_error *error) {
 static bool add_light(stage *loaded, const options *given, ln_error *error) {
     if (!given->environment)
         return loaded->report->map || given->command == COMMAND_INFO ||
+               given->command == COMMAND_SAVE || ln_scene_environment(loaded->scene)->light.id ||
                studio_light(loaded->scene, error);
     ln_environment environment = *ln_scene_environment(loaded->scene);
     environment.light = environment.sky = ln_load_image(loaded->scene, given->environment, error);
     environment.sky_color = (ln_color){1, 1, 1, 1};
     ln_scene_set_environment(loaded->scene, &environment);
     return environment.light.id;
+}
+
+static bool apply_script(stage *loaded, const options *given, ln_error *error) {
+    if (!given->materials)
+        return true;
+    const ln_script_report *script = loaded->script =
+        ln_load_materials(loaded->scene, given->materials, error);
+    for (uint32_t i = script ? script->created_count : 0; i > 0; i--) {
+        ln_material unused = script->materials[script->material_count - i];
+        fprintf(stderr, "lantern: warning: %s: the scene has no material \"%s\"\n",
+                given->materials, ln_material_get(loaded->scene, unused)->name);
+    }
+    return script;
 }
 
 status stage_load(stage *loaded, const options *given) {
@@ -83,7 +97,8 @@ status stage_load(stage *loaded, const options *given) {
     double start = seconds_now();
     ln_error error;
     loaded->scene = ln_scene_create(&error);
-    if (!loaded->scene || !load_file(loaded, given, &error) || !add_light(loaded, given, &error)) {
+    if (!loaded->scene || !load_file(loaded, given, &error) || !add_light(loaded, given, &error) ||
+        !apply_script(loaded, given, &error)) {
         stage_destroy(loaded);
         return fail_with(&error);
     }
@@ -95,6 +110,7 @@ status stage_load(stage *loaded, const options *given) {
 void stage_destroy(stage *loaded) {
     if (loaded->report)
         ln_load_report_destroy(loaded->report);
+    ln_script_report_destroy(loaded->script);
     if (loaded->scene)
         ln_scene_destroy(loaded->scene);
     *loaded = (stage){0};

@@ -14,7 +14,8 @@ typedef struct stage {
     char path[PATH_CAPACITY];
     ln_scene *scene;
     ln_load_report *report;
-    ln_bounds bounds; /* of what the file holds, at rest */
+    ln_script_report *script; /* of --materials */
+    ln_bounds bounds;         /* of what the file holds, at rest */
     ln_clip playing;
     double load_ms;
 } stage;

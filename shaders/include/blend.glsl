@@ -24,7 +24,8 @@ vec4 fade_blended(vec4 color, float strength) {
 vec4 fogged_output(vec3 color, float alpha, vec3 offset) {
     vec4 fog = fog_before(offset);
     if (material.blend <= BLEND_ALPHA) {
-        return vec4(behind_fog(color, fog), material.blend == BLEND_ALPHA ? clamp01(alpha) : 1.0);
+        bool has_alpha = material.blend == BLEND_ALPHA || material_has(LN_MATERIAL_OUTPUTS_ALPHA);
+        return vec4(behind_fog(color, fog), has_alpha ? clamp01(alpha) : 1.0);
     }
     vec4 limited = vec4(min(color, frame.color_limit), clamp01(alpha));
     return fade_blended(limited, 1.0 - fog.a);

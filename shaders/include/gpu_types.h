@@ -97,6 +97,7 @@ struct ln_gpu_instance {
 #define LN_MATERIAL_OPACITY_TEXTURE 4U /* cuts out in place of the base colour's alpha */
 #define LN_MATERIAL_BLENDED 8U
 #define LN_MATERIAL_DITHERED 16U
+#define LN_MATERIAL_OUTPUTS_ALPHA 32768U /* its own render state reads it */
 #define LN_MATERIAL_DEPTH_IN_ALPHA 32U /* how the height texture is read */
 #define LN_MATERIAL_REFRACTS_BY_SHAPE 64U
 #define LN_MATERIAL_MIRRORS 128U
@@ -123,6 +124,7 @@ struct ln_gpu_material {
     float refraction_scale;
     float wave_speed, wave_amplitude, wave_frequency;
     ln_vec4 tints[4];
+    ln_vec4 parameters[4]; /* of a material's own shader */
     /* Two for each slot: a coordinate is dot(row.xy, uv) + row.z, and the first row's w picks the
      * UV set. */
     ln_vec4 uv_rows[2 * LN_SLOT_COUNT];

@@ -3,10 +3,11 @@ fuzz_targets = {
   'amnesia-mesh': ['amnesia_mesh.c', []],
   'bmfont': ['bmfont.c', []],
   'dds': ['dds.c', []],
+  'lmat': ['material_script.c', []],
   'mtl': ['mtl.c', []],
   'shader-package': [['shader_package.c', '../../rhi/src/shader_package.c'], []],
 }
-foreach extension : ['dae', 'gltf', 'obj']
+foreach extension : ['dae', 'gltf', 'lscene', 'obj']
   fuzz_targets += {extension: ['model.c', '-DFUZZ_NAME="fuzz.@0@"'.format(extension)]}
 endforeach
 foreach file : [

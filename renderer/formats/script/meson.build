@@ -1,0 +1,1 @@
+renderer_sources += files('apply.c', 'parse.c', 'tokens.c')

@@ -1,0 +1,206 @@
+// Materials with a shader or a render state of their own. Those that ask for the same share an
+// override, and so its pipelines.
+#include "passes/frame.h"
+
+#include "base/error.h"
+#include "formats/script/script.h"
+#include "scene/material.h"
+
+#include <string.h>
+
+_Static_assert((int)LN_FACTOR_ONE_MINUS_DEST_ALPHA == (int)RHI_FACTOR_ONE_MINUS_DEST_ALPHA &&
+                   (int)LN_BLEND_OP_MAX == (int)RHI_BLEND_MAX,
+               "blend factors and operations are passed to the RHI as they are");
+
+static rhi_blend blend_of(ln_blend_equation equation) {
+    return (rhi_blend){(rhi_blend_factor)equation.source, (rhi_blend_factor)equation.dest,
+                       (rhi_blend_op)equation.op};
+}
+
+void ln_apply_override(const ln_render_state *state, rhi_graphics_pipeline_desc *desc) {
+    // Depth is reversed: what is nearer is greater.
+    static const rhi_compare comparisons[] = {
+        [LN_DEPTH_NEVER] = RHI_COMPARE_NEVER,
+        [LN_DEPTH_NEARER] = RHI_COMPARE_GREATER,
+        [LN_DEPTH_NEARER_OR_EQUAL] = RHI_COMPARE_GREATER_EQUAL,
+        [LN_DEPTH_EQUAL] = RHI_COMPARE_EQUAL,
+        [LN_DEPTH_NOT_EQUAL] = RHI_COMPARE_NOT_EQUAL,
+        [LN_DEPTH_FARTHER_OR_EQUAL] = RHI_COMPARE_LESS_EQUAL,
+        [LN_DEPTH_FARTHER] = RHI_COMPARE_LESS,
+        [LN_DEPTH_ALWAYS] = RHI_COMPARE_ALWAYS,
+    };
+    if (state->depth_test != LN_DEPTH_DEFAULT)
+        desc->depth.compare = comparisons[state->depth_test];
+    if (desc->depth.write && desc->depth.compare == RHI_COMPARE_OFF)
+        desc->depth.compare = RHI_COMPARE_ALWAYS;
+    if (desc->topology == RHI_TOPOLOGY_TRIANGLES) {
+        desc->depth.bias = (int32_t)state->depth_bias;
+        desc->depth.bias_slope = state->depth_bias_slope;
+    }
+    rhi_color_state *color = &desc->colors[0];
+    if (ln_has_equation(state->color_blend))
+        color->color = blend_of(state->color_blend);
+    if (ln_has_equation(state->alpha_blend)) {
+        color->alpha = blend_of(state->alpha_blend);
+        color->preserve = 0;
+    }
+    color->preserve |= state->preserve;
+    desc->raster.alpha_to_coverage = state->alpha_to_coverage && desc->sample_count > 1;
+}
+
+static bool same_interface(const rhi_shader_info *own, const rhi_shader_info *ours) {
+    for (uint32_t i = 0; i < RHI_MAX_VERTEX_ATTRIBUTES; i++) {
+        if (own->vertex_inputs[i] && own->vertex_inputs[i] != ours->vertex_inputs[i])
+            return false;
+    }
+    return own->layout == ours->layout &&
+           memcmp(own->has_stage, ours->has_stage, sizeof own->has_stage) == 0 &&
+           memcmp(own->color_outputs, ours->color_outputs, sizeof own->color_outputs) == 0;
+}
+
+// It stands in for a forward program, whose bindings it must declare.
+static bool create_shader(rhi_device *device, rhi_bytes package, rhi_shader *shader,
+                          ln_error *error) {
+    rhi_shader_desc forward = ln_program_desc(LN_PROGRAM_forward_pbr);
+    rhi_shader model = {0};
+    rhi_result result = rhi_shader_create(device, &forward, &model);
+    if (result == RHI_OK)
+        result = rhi_shader_create(device, &(rhi_shader_desc){"material shader", package}, shader);
+    bool fits = result == RHI_OK && same_interface(rhi_shader_get_info(device, *shader),
+                                                   rhi_shader_get_info(device, model));
+    rhi_shader_destroy(device, model);
+    if (fits)
+        return true;
+    if (result == RHI_OK) {
+        rhi_shader_destroy(device, *shader);
+        *shader = (rhi_shader){0};
+        return ln_fail_format(error,
+                              "the shader must include this version's lantern_material.glsl, "
+                              "and declare no resources, inputs or outputs of its own");
+    }
+    if (result == RHI_ERROR_BAD_DATA)
+        return ln_fail_format(error, "the shader package is damaged");
+    if (result == RHI_ERROR_UNSUPPORTED)
+        return ln_fail_unsupported(error, "the shader package has no code for this backend");
+    return ln_fail(error, LN_ERROR_DEVICE, "the shader: %s", rhi_result_text(result));
+}
+
+static bool check_shader(void *device, const void *package, size_t size, ln_error *error) {
+    rhi_shader shader = {0};
+    bool ok = create_shader(device, (rhi_bytes){package, size}, &shader, error);
+    rhi_shader_destroy(device, shader);
+    return ok;
+}
+
+ln_script_report *ln_renderer_load_materials(ln_renderer *renderer, const char *path,
+                                             ln_error *error) {
+    ln_script_source source = {
+        .path = path, .check_shader = check_shader, .context = renderer->gpu.device};
+    return ln_load_script(renderer->scene, &source, error);
+}
+
+static uint64_t hash_of(const ln_material_desc *desc) {
+    const ln_render_state *state = &desc->state;
+    uint32_t words[offsetof(ln_render_state, alpha_to_coverage) / sizeof(uint32_t)];
+    memcpy(words, state, sizeof words);
+    uint64_t hash = ln_hash_in(LN_HASH_START, state->alpha_to_coverage);
+    for (size_t i = 0; i < LN_COUNT_OF(words); i++)
+        hash = ln_hash_in(hash, words[i]);
+    for (size_t at = 0; at < desc->shader.size; at += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)desc->shader.package + at,
+               LN_MIN(sizeof word, desc->shader.size - at));
+        hash = ln_hash_in(hash, word);
+    }
+    return hash;
+}
+
+static void forget(ln_gpu *gpu, uint8_t number) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < gpu->pipelines.count; i++) {
+        ln_cached_pipeline cached = gpu->pipelines.items[i];
+        if (cached.key.state.override == number)
+            rhi_pipeline_destroy(gpu->device, cached.pipeline);
+        else
+            gpu->pipelines.items[kept++] = cached;
+    }
+    gpu->pipelines.count = kept;
+    rhi_shader_destroy(gpu->device, gpu->overrides.items[number - 1].shader);
+}
+
+// The first that no material has, so that a shader can be edited for hours.
+static uint32_t unused_number(const ln_materials *materials) {
+    bool used[UINT8_MAX + 2] = {false};
+    for (uint32_t i = 0; i < materials->entries.count; i++)
+        used[materials->entries.items[i].traits.override] = true;
+    uint32_t number = 1;
+    while (used[number])
+        number++;
+    return number;
+}
+
+uint8_t ln_override_of(const ln_materials *materials, ln_gpu *gpu, const ln_material_desc *desc) {
+    if (!ln_gpu_ok(gpu) ||
+        (!desc->shader.size && !desc->state.preserve && !ln_skips_depth_pass(&desc->state)))
+        return 0;
+    ln_override made = {.hash = hash_of(desc), .state = desc->state};
+    for (uint32_t i = 0; i < gpu->overrides.count; i++) {
+        if (gpu->overrides.items[i].hash == made.hash)
+            return (uint8_t)(i + 1);
+    }
+    uint32_t number = unused_number(materials);
+    if (number > UINT8_MAX)
+        return ln_fail_unsupported(&gpu->error,
+                                   "materials have more than %d different shaders or render states",
+                                   UINT8_MAX);
+    if (number > gpu->overrides.count &&
+        !ln_gpu_allocated(gpu, ln_array_resize(&gpu->overrides, number)))
+        return 0;
+    rhi_bytes package = {desc->shader.package, desc->shader.size};
+    if (package.size && !create_shader(gpu->device, package, &made.shader, &gpu->error))
+        return ln_fail_within(&gpu->error, "material '%s'", desc->name);
+    forget(gpu, (uint8_t)number);
+    gpu->overrides.items[number - 1] = made;
+    return (uint8_t)number;
+}
+
+// A shader replaces the shading model, with all that is particular to one.
+static void take_shader(ln_material_traits *traits) {
+    traits->own_shader = true;
+    traits->forward_program = LN_PROGRAM_forward_pbr;
+    traits->model = LN_MODEL_PBR;
+    traits->water = traits->refracts = traits->reflects = traits->mirrors = false;
+    if (traits->layer == LN_LAYER_DECAL)
+        traits->layer = LN_LAYER_TRANSLUCENT;
+}
+
+void ln_override_traits(const ln_material_desc *desc, ln_material_traits *traits) {
+    const ln_render_state *state = &desc->state;
+    traits->cull = (uint8_t)state->cull;
+    if (desc->shader.size)
+        take_shader(traits);
+    if (traits->layer == LN_LAYER_OPAQUE && (traits->own_shader || state->preserve))
+        traits->layer = LN_LAYER_OPAQUE_FORWARD;
+    // Amnesia's blended surfaces read the depth buffer, and so can't write it.
+    if (!ln_skips_depth_pass(state) ||
+        (desc->shading > LN_SHADING_AMNESIA_SOLID && !traits->own_shader))
+        return;
+    bool blends = traits->layer == LN_LAYER_TRANSLUCENT || ln_has_equation(state->color_blend);
+    traits->writes_depth = state->depth_write ? state->depth_write == LN_DEPTH_WRITE_ON : !blends;
+    traits->layer = traits->writes_depth || !blends ? LN_LAYER_OWN_STATE : LN_LAYER_TRANSLUCENT;
+}
+
+static void record_own_state(ln_renderer *r, const ln_pass *pass) {
+    ln_draw_layers(r, &r->camera_draws, LN_DRAW_SHADED, pass->layers);
+}
+
+void ln_add_own_state_pass(ln_renderer *r) {
+    const ln_frame_targets *t = &r->targets;
+    if (r->instances.layers & 1U << LN_LAYER_OWN_STATE)
+        ln_graph_add(&r->graph, &(ln_pass){.name = "own state",
+                                           .record = record_own_state,
+                                           .reads = {LN_LIGHTING_READS(t)},
+                                           .colors = {t->color},
+                                           .depth = t->depth,
+                                           .layers = 1U << LN_LAYER_OWN_STATE});
+}

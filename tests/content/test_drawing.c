@@ -1,0 +1,162 @@
+// Wireframes, and materials with a state or a shader of their own, against worked-out pixels.
+#include "scratch.h"
+#include "studio.h"
+
+#define PIXEL (2.0F / SIDE)
+
+static const ln_vec3 black = {0, 0, 0};
+
+static ln_material flat(ln_color color) {
+    return MAKE(material, .name = "flat", .shading = LN_SHADING_UNLIT, .base_color = color);
+}
+
+static void use_wires(ln_wireframe_mode mode, float width) {
+    the.draw.settings.wireframe = (ln_wireframe){mode, width, .color = {1, 1, 1, 1}};
+}
+
+// Its edges lie between pixels 15 and 16, and between 47 and 48.
+static ln_node add_half_square(ln_material material, float z) {
+    return add_square(material, (ln_transform){.position.z = z, .scale = {0.5F, 0.5F, 1}});
+}
+
+static void lines_have_their_width_and_soft_sides(void **state) {
+    (void)state;
+    add_half_square(flat((ln_color){1, 0, 0, 1}), 0);
+    use_wires(LN_WIREFRAME_OVER, 4.5F);
+    shoot();
+    const float coverage[] = {0, 0.25F, 1, 1, 1, 1, 0.25F, 0};
+    for (int i = 0; i < 8; i++) {
+        float c = coverage[i];
+        expect_encoded(12 + i, 24, 1, (ln_vec3){i < 4 ? c : 1, c, c});
+    }
+    // The diagonal, which both triangles draw, is no heavier.
+    float diagonal = 2.75F - 3 / sqrtf(2);
+    expect_encoded(32, 34, 1, (ln_vec3){1, diagonal, diagonal});
+    use_wires(LN_WIREFRAME_ALONE, 0.5F);
+    shoot();
+    expect_encoded(15, 24, 1, grey(0.25F));
+    expect_encoded(24, 24, 0, black);
+}
+
+static void hidden_edges_show_only_in_xray(void **state) {
+    (void)state;
+    ln_material white = flat((ln_color){1, 1, 1, 1});
+    add_wall(white);
+    add_half_square(white, -1);
+    add_square(white, (ln_transform){{0, 0, 1}, turned((ln_vec3){0, 1, 0}, PI), {0.25F, 0.25F, 1}});
+    for (ln_wireframe_mode mode = LN_WIREFRAME_ALONE; mode <= LN_WIREFRAME_XRAY; mode++) {
+        use_wires(mode, 2);
+        shoot();
+        expect_encoded(16, 24, 1, grey(mode == LN_WIREFRAME_XRAY));
+        expect_encoded(24, 28, 1, grey(mode == LN_WIREFRAME_XRAY)); // on a back face
+    }
+}
+
+static void a_line_that_passes_the_eye_stays_whole(void **state) {
+    (void)state;
+    static const ln_vec3 corners[] = {{0, -1, 50}, {40, -1, -20}, {0, -1, -20}};
+    ln_mesh floor = MAKE(mesh, .vertex_count = 3, .positions = corners);
+    (void)MAKE(instance, .mesh = floor, .material = flat((ln_color){1, 0, 0, 1}));
+    use_perspective((ln_vec3){0}, (ln_vec3){0, 0, -1}, PI / 2);
+    use_wires(LN_WIREFRAME_ALONE, 4);
+    shoot();
+    for (int row = 40; row < SIDE; row++)
+        for (int column = 28; column < 36; column++)
+            expect_encoded(column, row, 2, grey(column >= 30 && column < 34));
+}
+
+static void wires_follow_a_skin(void **state) {
+    (void)state;
+    static const ln_vertex_joints joints[] = {{{0}, {1}}, {{0}, {1}}, {{0}, {1}}, {{0}, {1}}};
+    ln_mesh_desc square = square_desc();
+    square.joints = joints;
+    ln_node bone = MAKE(node, .transform = {.position.x = 4 * PIXEL, .scale = {0.5F, 0.5F, 1}});
+    (void)MAKE(instance, .mesh = ln_mesh_create(the.scene, &square, NULL),
+               .skin = MAKE(skin, .joints = &bone, .joint_count = 1));
+    use_wires(LN_WIREFRAME_ALONE, 2);
+    shoot();
+    expect_encoded(16, 24, 0, black);
+    expect_encoded(20, 24, 1, grey(1));
+}
+
+// For the material "flat".
+static bool script(const char *properties) {
+    char text[256], path[512];
+    snprintf(text, sizeof text, "lantern-materials 1\nmaterial flat { %s }", properties);
+    snprintf(path, sizeof path, SCRATCH "%s.lmat", rhi_device_get_info(the.device)->backend);
+    write_bytes(path, text, strlen(text));
+    ln_script_report *report = ln_renderer_load_materials(the.renderer, path, &the.error);
+    ln_script_report_destroy(report);
+    return report != NULL;
+}
+
+static void render_state_reaches_the_picture(void **state) {
+    (void)state;
+    add_wall(MAKE(material, .shading = LN_SHADING_UNLIT, .base_color = {0.5F, 0.5F, 0.5F, 1}));
+    ln_node node = add_half_square(flat((ln_color){0.25F, 0.75F, 0.125F, 0.5F}), 0);
+    static const struct {
+        const char *properties;
+        float z;
+        ln_vec3 light;
+    } cases[] = {
+        {"", 1, {0.25F, 0.75F, 0.125F}},
+        {"cull front", 1, {0.5F, 0.5F, 0.5F}},
+        {"depth_test farther", 1, {0.5F, 0.5F, 0.5F}},
+        {"depth_test farther", -1, {0.25F, 0.75F, 0.125F}},
+        {"depth_test nearer", 0, {0.5F, 0.5F, 0.5F}},
+        {"depth_test nearer; depth_bias 64", 0, {0.25F, 0.75F, 0.125F}},
+        {"color_blend one one min", 1, {0.25F, 0.5F, 0.125F}},
+        {"color_blend source_alpha one reverse_subtract", 1, {0.375F, 0.125F, 0.4375F}},
+        {"blend add; color_write r", 1, {0.75F, 0.5F, 0.5F}},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        assert_true(script(cases[i].properties));
+        ln_node_set_transform(the.scene, node, &(ln_transform){.position.z = cases[i].z});
+        shoot();
+        expect_light(0.1F, 0.2F, cases[i].light);
+    }
+}
+
+static void a_blended_surface_may_write_depth(void **state) {
+    (void)state;
+    add_wall(MAKE(material, .shading = LN_SHADING_UNLIT, .blend = LN_BLEND_ADD,
+                  .base_color = {0.5F, 0, 0, 1}));
+    add_half_square(flat((ln_color){0, 0.5F, 0, 1}), 1);
+    assert_true(script("blend add; depth_write on"));
+    shoot();
+    expect_light(0.1F, 0.2F, (ln_vec3){0, 0.5F, 0});
+    expect_light(0.8F, 0.2F, (ln_vec3){0.5F, 0, 0});
+}
+
+static void own_shaders_draw_and_reload(void **state) {
+    (void)state;
+    add_half_square(flat((ln_color){1, 0.5F, 0, 1}), 0);
+    add_sun(0, 0.6F);
+    assert_true(script("shader toon.lsp; parameter 0 4"));
+    shoot();
+    expect_light(0.1F, 0.2F, (ln_vec3){0.75F, 0.375F, 0});
+
+    assert_false(script("shader stranger.lsp"));
+    expect_in(the.error.message, "stranger.lsp: the shader must include");
+    shoot();
+    expect_light(0.1F, 0.2F, (ln_vec3){0.75F, 0.375F, 0});
+
+    assert_true(script("shader shift.lsp; parameter 0 0.5; depth_write on"));
+    shoot();
+    ln_vec2 at = pixel_center(56, 24);
+    expect_pixel(56, 24, (ln_vec3){at.x, 0.5F - at.y, at.x});
+    expect_pixel(24, 24, black);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        STUDIO_TEST(lines_have_their_width_and_soft_sides),
+        STUDIO_TEST(hidden_edges_show_only_in_xray),
+        STUDIO_TEST(a_line_that_passes_the_eye_stays_whole),
+        STUDIO_TEST(wires_follow_a_skin),
+        STUDIO_TEST(render_state_reaches_the_picture),
+        STUDIO_TEST(a_blended_surface_may_write_depth),
+        STUDIO_TEST(own_shaders_draw_and_reload),
+    };
+    return cmocka_run_group_tests(tests, open_studio, close_studio);
+}
