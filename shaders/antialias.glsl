@@ -1,26 +1,24 @@
 // Smooths edges as FXAA does (Lottes 2009): follows the step that a pixel lies on to both its ends,
 // and blends across it by as much as a straight edge through those ends would cover.
 #version 450
-#pragma stages vertex fragment
-#include "fullscreen.glsl"
-
-#ifdef FRAGMENT
+#pragma stages compute
 #include "math.glsl"
 
+layout(local_size_x = 8, local_size_y = 8) in;
+
 layout(set = 0, binding = 0) uniform sampler2D picture;
+layout(set = 0, binding = 1, rgba8) uniform writeonly image2D smoothed;
 
 layout(push_constant) uniform Constants {
-    vec2 pixel_size;
-    uint decodes; // the target will encode
+    vec2 size, pixel_size;
 } constants;
-
-layout(location = 0) out vec4 o_color;
 
 // Bytes often tie. This settles ties alike on every driver, however it rounds.
 const float TIE = 1.37e-4;
 
 vec4 tap(vec2 offset) {
-    return textureLod(picture, (gl_FragCoord.xy + offset) * constants.pixel_size, 0.0);
+    vec2 center = vec2(gl_GlobalInvocationID.xy) + 0.5;
+    return textureLod(picture, (center + offset) * constants.pixel_size, 0.0);
 }
 
 float luma(vec2 offset) {
@@ -28,6 +26,9 @@ float luma(vec2 offset) {
 }
 
 void main() {
+    if (any(greaterThanEqual(vec2(gl_GlobalInvocationID.xy), constants.size))) {
+        return;
+    }
     float center = luma(vec2(0.0));
     vec2 before = vec2(luma(vec2(-1.0, 0.0)), luma(vec2(0.0, -1.0))) - center;
     vec2 after = vec2(luma(vec2(1.0, 0.0)), luma(vec2(0.0, 1.0))) - center;
@@ -59,6 +60,5 @@ void main() {
     // A step of one pixel has no slope to go by, so it is taken for a diagonal.
     float blend = reach.x + reach.y < 2.5 ? 0.125 : max(covered.x, covered.y);
     vec4 color = mix(tap(vec2(0.0)), tap(across), blend * strength);
-    o_color = vec4(constants.decodes != 0u ? decode_srgb(color.rgb) : color.rgb, color.a);
+    imageStore(smoothed, ivec2(gl_GlobalInvocationID.xy), color);
 }
-#endif

@@ -1,24 +1,21 @@
 // From the scene's light to encoded colours.
 #version 450
-#pragma stages vertex fragment
-#include "fullscreen.glsl"
-
-#ifdef FRAGMENT
+#pragma stages compute
 #include "math.glsl"
+
+layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(set = 0, binding = 0) uniform sampler2D scene;
 layout(set = 0, binding = 1) uniform sampler2D bloom;
 layout(set = 0, binding = 2) uniform sampler2D glare;
+layout(set = 0, binding = 3, FORMAT) uniform writeonly image2D mapped;
 
 layout(push_constant) uniform Constants {
-    vec2 pixel_size;
+    vec2 size, pixel_size;
     float scene_weight, bloom_weight, glare_weight;
     uint curve;   // an ln_tonemap
     uint encodes; // the scene is linear
-    uint decodes; // the target will encode
 } constants;
-
-layout(location = 0) out vec4 o_color;
 
 const uint ACES = 2u;
 const uint UNCHARTED2 = 3u;
@@ -39,11 +36,16 @@ vec3 filmic(vec3 c) {
 }
 
 void main() {
-    vec4 texel = texelFetch(scene, ivec2(gl_FragCoord.xy), 0);
-    vec3 halo = textureLod(bloom, gl_FragCoord.xy * constants.pixel_size, 0.0).rgb;
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(vec2(pixel), constants.size))) {
+        return;
+    }
+    vec4 texel = texelFetch(scene, pixel, 0);
+    vec2 uv = (vec2(pixel) + 0.5) * constants.pixel_size;
+    vec3 halo = textureLod(bloom, uv, 0.0).rgb;
     vec3 c = texel.rgb * constants.scene_weight + halo * constants.bloom_weight;
     // Amnesia's bloom.
-    vec3 blurred = textureLod(glare, gl_FragCoord.xy * constants.pixel_size, 0.0).rgb;
+    vec3 blurred = textureLod(glare, uv, 0.0).rgb;
     c += blurred * blurred * (dot(blurred, vec3(0.3, 0.58, 0.12)) * constants.glare_weight);
     c = clamp(c, 0.0, 6e4);
 
@@ -58,6 +60,5 @@ void main() {
     if (constants.encodes != 0u) {
         c = constants.curve == ACES ? pow(max(c, 1e-12), vec3(1.0 / 2.2)) : encode_srgb(c);
     }
-    o_color = vec4(constants.decodes != 0u ? decode_srgb(c) : c, clamp01(texel.a));
+    imageStore(mapped, pixel, vec4(c, clamp01(texel.a)));
 }
-#endif

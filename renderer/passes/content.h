@@ -144,6 +144,7 @@ enum {
     LN_SEEN_BY_CAMERA = 1,
     LN_STATIC_CASTER = 2,
     LN_DYNAMIC_CASTER = 4,
+    LN_VIEW_KINDS = 3,
 };
 
 // Instances that one draw can cover.
@@ -169,8 +170,19 @@ typedef struct ln_box_block {
     float center[3][4], extent[3][4];
 } ln_box_block;
 
+enum {
+    LN_GROUP_SIZE = 16
+};
+
+// A run of the sorted instances, which culling can take or leave whole.
+typedef struct ln_instance_group {
+    uint16_t seen_by[LN_VIEW_KINDS]; // a bit for each member
+    bool stale;                      // its box is
+} ln_instance_group;
+
 typedef struct ln_sorted_instance {
     uint64_t key;
+    uint32_t rank; // within its batch
     uint32_t slot;
 } ln_sorted_instance;
 
@@ -183,23 +195,37 @@ typedef struct ln_instances {
 
     LN_ARRAY(ln_sorted_instance) sorting;
     LN_ARRAY(uint32_t) slots;
-    LN_ARRAY(uint8_t) views;
-    LN_ARRAY(ln_box_block) boxes;
+    LN_ARRAY(ln_box_block) boxes, group_boxes;
+    LN_ARRAY(ln_instance_group) groups;
+    LN_ARRAY(uint32_t) stale_groups;
     LN_ARRAY(ln_batch) batches;
     uint32_t layers, models; // a bit for each that some batch has
     bool any_glow, any_deformed, any_pbr;
 
     ln_bounds bounds;
-    bool bounds_known;
+    ln_buffer change_buffer;
     // This frame.
     bool resorted;
     LN_ARRAY(ln_bounds) disturbed; // where casters were, and now are
+    LN_ARRAY(struct ln_instance_change) changes; // for ln_instances_scatter
 } ln_instances;
 
 void ln_instances_update(ln_instances *instances, const ln_materials *materials,
                          const ln_meshes *geometry, ln_gpu *gpu, const ln_scene *scene);
+// Once the writes are flushed, applies the changes that were too scattered to copy.
+void ln_instances_scatter(const ln_instances *instances, ln_gpu *gpu);
 void ln_instances_free(ln_instances *instances, rhi_device *device);
-ln_bounds ln_instances_bounds(ln_instances *instances);
+
+static inline ln_bounds ln_instances_bounds(const ln_instances *instances) {
+    return instances->bounds;
+}
+
+// The boxes and groups (instance_groups.c). Resetting is false when memory runs out.
+bool ln_groups_reset(ln_instances *instances, uint32_t instance_count);
+void ln_groups_set(ln_instances *instances, const ln_instance_entry *entry);
+void ln_groups_refit(ln_instances *instances);
+// From 0 to 2^30, along a Morton curve: boxes with close numbers are mostly close in the world.
+uint32_t ln_place_on_curve(ln_bounds world, ln_bounds bounds);
 
 // ---- Skinning and morphing ----
 

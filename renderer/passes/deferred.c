@@ -1,6 +1,18 @@
 // The deferred pipeline. gbuffer.glsl has the G-buffer's layout.
 #include "passes/frame.h"
 
+// Depth from what is large and simple, so that little of the G-buffer is written twice. Which
+// draws those are has no bearing on the picture.
+static void record_occluders(ln_renderer *r, const ln_pass *pass) {
+    (void)pass;
+    const ln_draw_list *list = &r->camera_draws;
+    ln_mesh_drawer drawer = {.r = r, .list = list, .pass = LN_DRAW_DEPTH};
+    for (uint32_t i = 0; i < list->draws.count; i++) {
+        if (ln_is_occluder(r, list, list->draws.items[i]))
+            ln_draw_mesh(&drawer, list->draws.items[i], NULL);
+    }
+}
+
 // Surfaces that are shaded forward go in too, for their depth and for the debug views.
 static void record_gbuffer(ln_renderer *r, const ln_pass *pass) {
     ln_draw_layers(r, &r->camera_draws, LN_DRAW_GBUFFER, pass->layers);
@@ -14,6 +26,8 @@ void ln_add_gbuffer_pass(ln_renderer *r) {
     t->shape = ln_screen_target(r, "shape", RHI_FORMAT_RG32_UINT, 1);
     t->emissive = ln_screen_target(r, "emissive", LN_HDR_FORMAT, 1);
     t->depth = t->scene_depth = ln_screen_target(r, "depth", LN_DEPTH_FORMAT, 1);
+    ln_graph_add(&r->graph,
+                 &(ln_pass){.name = "occluders", .record = record_occluders, .depth = t->depth});
     ln_graph_add(&r->graph, &(ln_pass){.name = "g-buffer",
                                        .record = record_gbuffer,
                                        .colors = {t->albedo, t->specular, t->shape, t->emissive},

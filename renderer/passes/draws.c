@@ -1,61 +1,7 @@
-// Culling a view into a list of instanced draws, and recording them.
+// Recording a view's instanced draws.
 #include "passes/frame.h"
 
 #include <string.h>
-
-// Fixed loops over four lanes, which compilers turn into vector code.
-static void test_block(const ln_frustum *frustum, const ln_vec3 sizes[6], const ln_box_block *block,
-                       int outside[4]) {
-    int result[4] = {0};
-    for (int i = 0; i < 6; i++) {
-        ln_vec4 p = frustum->planes[i];
-        ln_vec3 s = sizes[i];
-        for (int lane = 0; lane < 4; lane++) {
-            float center = p.x * block->center[0][lane] + p.y * block->center[1][lane] +
-                           p.z * block->center[2][lane] + p.w;
-            float extent = s.x * block->extent[0][lane] + s.y * block->extent[1][lane] +
-                           s.z * block->extent[2][lane];
-            result[lane] |= center + extent < 0;
-        }
-    }
-    memcpy(outside, result, sizeof result);
-}
-
-void ln_cull(ln_renderer *r, const ln_viewpoint *viewpoint, uint32_t views, ln_draw_list *list) {
-    const ln_instances *instances = &r->instances;
-    list->viewpoint = viewpoint;
-    list->draws.count = list->instance_count = 0;
-    ln_gpu_allocated(&r->gpu, ln_array_reserve(&list->draws, instances->batches.count));
-    list->stream = ln_gpu_stage(&r->gpu, instances->slots.count * sizeof(uint32_t));
-    uint32_t *stream = list->stream.data;
-    if (!stream)
-        return;
-    ln_frustum frustum = ln_viewpoint_frustum(viewpoint);
-    ln_vec3 sizes[6];
-    for (int i = 0; i < 6; i++)
-        sizes[i] = (ln_vec3){fabsf(frustum.planes[i].x), fabsf(frustum.planes[i].y),
-                             fabsf(frustum.planes[i].z)};
-
-    // The batches follow one another, so a block is tested once even where it straddles them.
-    const uint32_t *slots = instances->slots.items;
-    const uint8_t *seen_by = instances->views.items;
-    int outside[4] = {0};
-    uint32_t count = 0;
-    for (uint32_t b = 0; b < instances->batches.count; b++) {
-        const ln_batch *batch = &instances->batches.items[b];
-        uint32_t first = count;
-        for (uint32_t i = batch->first, end = i + batch->count; i < end; i++) {
-            if (i % 4 == 0)
-                test_block(&frustum, sizes, &instances->boxes.items[i / 4], outside);
-            stream[count] = slots[i];
-            count += !outside[i % 4] & ((seen_by[i] & views) != 0);
-        }
-        if (count > first)
-            list->draws.items[list->draws.count++] = (ln_draw){b, first, count - first};
-    }
-    list->instance_count = count;
-    ln_gpu_unstage(&r->gpu, (instances->slots.count - count) * sizeof(uint32_t));
-}
 
 static ln_draw_state state_of(const ln_mesh_drawer *drawer, const ln_batch *batch,
                               const ln_mesh_entry *mesh, const ln_material_traits *traits) {

@@ -21,6 +21,7 @@ typedef struct ln_draw_list {
     LN_ARRAY(ln_draw) draws;
     ln_staged stream;
     uint32_t instance_count;
+    LN_ARRAY(uint16_t) visible; // for each group, a bit for each member
 } ln_draw_list;
 
 // Something to blend.
@@ -136,7 +137,7 @@ void ln_bind_frame(ln_renderer *r);
 void ln_bind_lighting(ln_renderer *r);
 void ln_bind_backdrop(ln_renderer *r);
 
-// ---- Drawing meshes (draws.c) ----
+// ---- Drawing meshes (culling.c, draws.c) ----
 
 typedef enum ln_mesh_pass {
     LN_DRAW_SHADOW,
@@ -171,6 +172,8 @@ typedef struct ln_mesh_drawer {
 
 // Lists the instances in a viewpoint's frustum that have any of the `views` bits.
 void ln_cull(ln_renderer *r, const ln_viewpoint *viewpoint, uint32_t views, ln_draw_list *list);
+// Whether a draw of that list is opaque, and covers many pixels with each triangle.
+bool ln_is_occluder(const ln_renderer *r, const ln_draw_list *list, ln_draw draw);
 // `tint` may be NULL.
 void ln_draw_mesh(ln_mesh_drawer *drawer, ln_draw draw, const ln_vec4 *tint);
 // `layers` has a bit for each ln_layer.

@@ -17,12 +17,26 @@ enum {
     KEY_LAYER,
 };
 
+enum {
+    // From this many changes in a frame, a dispatch takes the place of a copy for each.
+    SCATTERED_CHANGES = 16,
+    // From this size, an opaque batch is ordered so that its groups are compact.
+    LARGE_BATCH = 256,
+};
+
+// As scatter.glsl reads it.
+struct ln_instance_change {
+    uint32_t slot, unused[3];
+    struct ln_gpu_instance record;
+};
+
 typedef struct updater {
     ln_instances *instances;
     const ln_materials *materials;
     const ln_meshes *geometry;
     ln_gpu *gpu;
     const ln_scene *scene;
+    bool scatters;
 } updater;
 
 static bool mirrors(const ln_mat4 *world) {
@@ -59,19 +73,6 @@ static ln_vertex_store store_in(uint64_t key) {
     return (ln_vertex_store)(key >> KEY_STORE & 3);
 }
 
-static void set_box(ln_instances *instances, const ln_instance_entry *entry) {
-    ln_box_block *block = &instances->boxes.items[entry->place / 4];
-    uint32_t lane = entry->place % 4;
-    ln_vec3 center = ln_box_center(entry->bounds), extent = ln_box_extent(entry->bounds);
-    block->center[0][lane] = center.x;
-    block->center[1][lane] = center.y;
-    block->center[2][lane] = center.z;
-    block->extent[0][lane] = extent.x;
-    block->extent[1][lane] = extent.y;
-    block->extent[2][lane] = extent.z;
-    instances->views.items[entry->place] = entry->views;
-}
-
 static void upload_instance(const updater *u, uint32_t slot, const ln_instance_record *instance,
                             uint64_t key) {
     struct ln_gpu_instance packed = {
@@ -81,6 +82,11 @@ static void upload_instance(const updater *u, uint32_t slot, const ln_instance_r
     };
     ln_matrix_rows(&instance->world, packed.rows);
     memcpy(&packed.color, &instance->desc.color, sizeof packed.color);
+    if (u->scatters) {
+        struct ln_instance_change change = {.slot = slot, .record = packed};
+        ln_gpu_allocated(u->gpu, ln_array_push(&u->instances->changes, change));
+        return;
+    }
     void *staged =
         ln_gpu_write(u->gpu, u->instances->buffer, (uint64_t)slot * sizeof packed, sizeof packed);
     if (staged)
@@ -98,7 +104,6 @@ static void update_instance(const updater *u, uint32_t slot) {
     const ln_instance_record *instance = ln_pool_at(&u->scene->instances, slot);
     uint64_t key = key_of(u, instance);
     instances->resorted |= key != entry->key;
-    instances->bounds_known = false;
     note_disturbance(u, entry);
     entry->key = key;
     entry->views = 0;
@@ -112,14 +117,32 @@ static void update_instance(const updater *u, uint32_t slot) {
     note_disturbance(u, entry);
     upload_instance(u, slot, instance, key);
     if (!instances->resorted)
-        set_box(instances, entry);
+        ln_groups_set(instances, entry);
 }
 
 static int compare_instances(const void *left, const void *right) {
     const ln_sorted_instance *a = left, *b = right;
     if (a->key != b->key)
         return a->key < b->key ? -1 : 1;
+    if (a->rank != b->rank)
+        return a->rank < b->rank ? -1 : 1;
     return a->slot < b->slot ? -1 : 1;
+}
+
+// Dynamic instances go last, where their moves loosen no group of still ones.
+static void order_large_batches(const updater *u, ln_sorted_instance *sorted, uint32_t count) {
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && sorted[end].key == sorted[first].key)
+            end++;
+        if (end - first < LARGE_BATCH || sorted[first].key >> KEY_LAYER >= LN_LAYER_DECAL)
+            continue;
+        for (uint32_t i = first; i < end; i++) {
+            const ln_instance_record *instance = ln_pool_at(&u->scene->instances, sorted[i].slot);
+            sorted[i].rank = ln_place_on_curve(u->instances->bounds, instance->bounds) |
+                             (uint32_t)instance->desc.dynamic << 31;
+        }
+        qsort(sorted + first, end - first, sizeof *sorted, compare_instances);
+    }
 }
 
 static void start_batch(const updater *u, uint64_t key, uint32_t first) {
@@ -147,12 +170,12 @@ static void sort_into_batches(const updater *u) {
     uint32_t count = 0;
     for (uint32_t slot = 1; slot < instances->entries.count; slot++) {
         if (instances->entries.items[slot].key)
-            sorted[count++] = (ln_sorted_instance){instances->entries.items[slot].key, slot};
+            sorted[count++] = (ln_sorted_instance){instances->entries.items[slot].key, 0, slot};
     }
     qsort(sorted, count, sizeof *sorted, compare_instances);
-    ln_gpu_allocated(u->gpu, ln_array_resize(&instances->slots, count) &&
-                                 ln_array_resize(&instances->views, count) &&
-                                 ln_array_resize(&instances->boxes, (count + 3) / 4));
+    order_large_batches(u, sorted, count);
+    ln_gpu_allocated(u->gpu,
+                     ln_array_resize(&instances->slots, count) && ln_groups_reset(instances, count));
     instances->batches.count = instances->layers = instances->models = 0;
     instances->any_glow = instances->any_deformed = instances->any_pbr = false;
     for (uint32_t i = 0; i < count; i++) {
@@ -166,7 +189,7 @@ static void sort_into_batches(const updater *u) {
         ln_instance_entry *entry = &instances->entries.items[sorted[i].slot];
         entry->place = i;
         instances->slots.items[i] = sorted[i].slot;
-        set_box(instances, entry);
+        ln_groups_set(instances, entry);
     }
 }
 
@@ -179,14 +202,16 @@ void ln_instances_update(ln_instances *instances, const ln_materials *materials,
     bool lost =
         ln_gpu_reserve(gpu, &instances->buffer, (uint64_t)count * sizeof(struct ln_gpu_instance),
                        RHI_BUFFER_STORAGE, "instances");
-    instances->disturbed.count = 0;
+    instances->disturbed.count = instances->changes.count = 0;
+    instances->bounds = ln_scene_bounds(scene);
     instances->resorted = materials->regrouped;
 
-    updater u = {instances, materials, geometry, gpu, scene};
+    updater u = {instances, materials, geometry, gpu, scene, false};
     if (lost || materials->regrouped) {
         for (uint32_t slot = 1; slot < count; slot++)
             update_instance(&u, slot);
     } else {
+        u.scatters = pool->revision - instances->seen >= SCATTERED_CHANGES;
         ln_changes changes = {.pool = pool, .seen = instances->seen};
         for (uint32_t slot; (slot = ln_changes_next(&changes)) != 0;)
             update_instance(&u, slot);
@@ -194,27 +219,41 @@ void ln_instances_update(ln_instances *instances, const ln_materials *materials,
     instances->seen = pool->revision;
     if (instances->resorted)
         sort_into_batches(&u);
+    ln_groups_refit(instances);
+    if (instances->changes.count > 0) {
+        rhi_bytes changes = {instances->changes.items,
+                             instances->changes.count * sizeof *instances->changes.items};
+        ln_gpu_replace(gpu, &instances->change_buffer, changes, "instance changes");
+    }
 }
 
-ln_bounds ln_instances_bounds(ln_instances *instances) {
-    if (instances->bounds_known)
-        return instances->bounds;
-    ln_bounds bounds = LN_EMPTY_BOUNDS;
-    for (uint32_t slot = 1; slot < instances->entries.count; slot++) {
-        if (instances->entries.items[slot].key)
-            bounds = ln_bounds_union(bounds, instances->entries.items[slot].bounds);
-    }
-    instances->bounds = bounds;
-    instances->bounds_known = true;
-    return bounds;
+void ln_instances_scatter(const ln_instances *instances, ln_gpu *gpu) {
+    if (instances->changes.count == 0 || !ln_gpu_use_compute(gpu, LN_PROGRAM_scatter))
+        return;
+    const rhi_binding bindings[] = {{.buffer = instances->change_buffer.handle},
+                                    {.buffer = instances->buffer.handle}};
+    const uint32_t counts[] = {instances->changes.count,
+                               sizeof(struct ln_gpu_instance) / sizeof(ln_vec4)};
+    const rhi_barrier barriers[] = {
+        {.buffer = bindings[1].buffer, .before = RHI_STATE_COMMON, .after = RHI_STATE_SHADER_WRITE},
+        {.buffer = bindings[1].buffer, .before = RHI_STATE_SHADER_WRITE, .after = RHI_STATE_COMMON}};
+    rhi_cmd_barriers(gpu->list, &barriers[0], 1);
+    ln_gpu_bind(gpu, 0, bindings, LN_COUNT_OF(bindings));
+    ln_gpu_push(gpu, counts, sizeof counts);
+    ln_gpu_dispatch(gpu, counts[0], counts[1], 1);
+    rhi_cmd_barriers(gpu->list, &barriers[1], 1);
 }
 
 void ln_instances_free(ln_instances *instances, rhi_device *device) {
     rhi_buffer_destroy(device, instances->buffer.handle);
+    rhi_buffer_destroy(device, instances->change_buffer.handle);
     ln_array_free(&instances->entries);
     ln_array_free(&instances->sorting);
     ln_array_free(&instances->slots);
-    ln_array_free(&instances->views);
+    ln_array_free(&instances->groups);
+    ln_array_free(&instances->group_boxes);
+    ln_array_free(&instances->stale_groups);
+    ln_array_free(&instances->changes);
     ln_array_free(&instances->boxes);
     ln_array_free(&instances->batches);
     ln_array_free(&instances->disturbed);

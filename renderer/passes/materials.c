@@ -151,7 +151,8 @@ static uint32_t flags_of(const resolved_material *material, const ln_material_tr
                        ln_has_equation(desc->state.alpha_blend);
     bool replaces_alpha =
         has(material, LN_TEXTURE_OPACITY) || desc->shading == LN_SHADING_AMNESIA_SOLID;
-    return (material->two_channel_normals ? LN_MATERIAL_TWO_CHANNEL_NORMALS : 0) |
+    return material->filled * LN_MATERIAL_FIRST_SLOT |
+           (material->two_channel_normals ? LN_MATERIAL_TWO_CHANNEL_NORMALS : 0) |
            (desc->shading == LN_SHADING_FLAT ? LN_MATERIAL_FLAT : 0) |
            (replaces_alpha ? LN_MATERIAL_OPACITY_TEXTURE : 0) |
            (traits->layer > LN_LAYER_DECAL ? LN_MATERIAL_BLENDED : 0) |

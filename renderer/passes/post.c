@@ -112,32 +112,56 @@ static ln_target add_glare_passes(ln_renderer *r) {
 static void record_tonemap(ln_renderer *r, const ln_pass *pass) {
     const rhi_binding bindings[] = {ln_read_exact(r, pass->reads[0]),
                                     ln_read_smooth(r, pass->reads[1]),
-                                    ln_read_smooth(r, pass->reads[2])};
+                                    ln_read_smooth(r, pass->reads[2]),
+                                    ln_write_to(r, pass->writes[0])};
     float exposure = r->settings.exposure;
     const struct {
-        ln_vec2 pixel_size;
+        ln_vec2 size, pixel_size;
         float scene_weight, bloom_weight, glare_weight;
-        uint32_t curve, encodes, decodes;
-    } constants = {r->uniforms.pixel_size,        exposure * (1 - pass->arguments[0]),
-                   pass->reads[1] ? exposure : 0, pass->reads[2] ? exposure : 0,
-                   r->settings.tonemap,           ln_scene_is_linear(r),
-                   target_encodes(r, pass)};
-    ln_gpu_use(&r->gpu, (ln_draw_state){.program = LN_PROGRAM_tonemap});
+        uint32_t curve, encodes;
+    } constants = {r->uniforms.size,
+                   r->uniforms.pixel_size,
+                   exposure * (1 - pass->arguments[0]),
+                   pass->reads[1] ? exposure : 0,
+                   pass->reads[2] ? exposure : 0,
+                   r->settings.tonemap,
+                   ln_scene_is_linear(r)};
+    ln_gpu_use_compute(&r->gpu, pass->program);
     ln_gpu_bind(&r->gpu, 0, bindings, LN_COUNT_OF(bindings));
     ln_gpu_push(&r->gpu, &constants, sizeof constants);
-    ln_gpu_draw_fullscreen(&r->gpu);
+    ln_gpu_dispatch(&r->gpu, r->width, r->height, 1);
 }
 
 static void record_antialias(ln_renderer *r, const ln_pass *pass) {
-    rhi_binding picture = ln_read_smooth(r, pass->reads[0]);
-    const struct {
-        ln_vec2 pixel_size;
-        uint32_t decodes;
-    } constants = {r->uniforms.pixel_size, target_encodes(r, pass)};
-    ln_gpu_use(&r->gpu, (ln_draw_state){.program = LN_PROGRAM_antialias});
+    const rhi_binding bindings[] = {ln_read_smooth(r, pass->reads[0]),
+                                    ln_write_to(r, pass->writes[0])};
+    const ln_vec2 constants[] = {r->uniforms.size, r->uniforms.pixel_size};
+    ln_gpu_use_compute(&r->gpu, LN_PROGRAM_antialias);
+    ln_gpu_bind(&r->gpu, 0, bindings, LN_COUNT_OF(bindings));
+    ln_gpu_push(&r->gpu, constants, sizeof constants);
+    ln_gpu_dispatch(&r->gpu, r->width, r->height, 1);
+}
+
+static ln_target add_antialias_pass(ln_renderer *r, ln_target picture) {
+    ln_target smoothed = ln_screen_target(r, "smoothed", RHI_FORMAT_RGBA8_UNORM, 1);
+    ln_graph_add(&r->graph, &(ln_pass){.name = "anti-aliasing",
+                                       .record = record_antialias,
+                                       .reads = {picture},
+                                       .writes = {smoothed}});
+    return smoothed;
+}
+
+static void record_output(ln_renderer *r, const ln_pass *pass) {
+    rhi_binding picture = ln_read_exact(r, pass->reads[0]);
+    ln_program program = target_encodes(r, pass) ? LN_PROGRAM_present_srgb : LN_PROGRAM_present;
+    ln_gpu_use(&r->gpu, (ln_draw_state){.program = (uint8_t)program});
     ln_gpu_bind(&r->gpu, 0, &picture, 1);
-    ln_gpu_push(&r->gpu, &constants, sizeof constants);
     ln_gpu_draw_fullscreen(&r->gpu);
+}
+
+static bool output_holds_bytes(const ln_renderer *r) {
+    rhi_format format = rhi_format_without_srgb(ln_graph_desc(&r->graph, r->targets.output)->format);
+    return format == RHI_FORMAT_RGBA8_UNORM || format == RHI_FORMAT_BGRA8_UNORM;
 }
 
 void ln_add_post_passes(ln_renderer *r) {
@@ -149,21 +173,22 @@ void ln_add_post_passes(ln_renderer *r) {
     ln_target glare = ln_scene_is_linear(r) || settings->no_bloom ? 0 : add_glare_passes(r);
 
     bool smooths = settings->pipeline == LN_PIPELINE_DEFERRED && settings->msaa > 1;
-    ln_target mapped =
-        smooths ? ln_screen_target(r, "tone mapped", RHI_FORMAT_RGBA8_UNORM, 1) : t->output;
-    ln_graph_add(&r->graph, &(ln_pass){.name = "tone map",
-                                       .record = record_tonemap,
-                                       .reads = {t->scene_color, bloom, glare},
-                                       .colors = {mapped},
-                                       .covers_all = true,
-                                       .arguments = {scattered}});
-    if (smooths) {
-        ln_graph_add(&r->graph, &(ln_pass){.name = "anti-aliasing",
-                                           .record = record_antialias,
-                                           .reads = {mapped},
-                                           .colors = {t->output},
-                                           .covers_all = true});
-    }
+    bool bytes = smooths || output_holds_bytes(r);
+    ln_target mapped = ln_screen_target(
+        r, "tone mapped", bytes ? RHI_FORMAT_RGBA8_UNORM : RHI_FORMAT_RGBA32_FLOAT, 1);
+    ln_graph_add(&r->graph,
+                 &(ln_pass){.name = "tone map",
+                            .record = record_tonemap,
+                            .reads = {t->scene_color, bloom, glare},
+                            .writes = {mapped},
+                            .program = bytes ? LN_PROGRAM_tonemap_rgba8 : LN_PROGRAM_tonemap_rgba32f,
+                            .arguments = {scattered}});
+    ln_target finished = smooths ? add_antialias_pass(r, mapped) : mapped;
+    ln_graph_add(&r->graph, &(ln_pass){.name = "output",
+                                       .record = record_output,
+                                       .reads = {finished},
+                                       .colors = {t->output},
+                                       .covers_all = true});
 }
 
 static void record_debug_view(ln_renderer *r, const ln_pass *pass) {

@@ -45,14 +45,18 @@
     X(mipmap_rgba32f)            \
     X(occlusion)                 \
     X(occlusion_blur)            \
+    X(present)                   \
+    X(present_srgb)              \
     X(resolve)                   \
+    X(scatter)                   \
     X(sky_cube)                  \
     X(sky_panorama)              \
     X(sprite)                    \
     X(sprite_bend)               \
     X(sprite_halo)               \
     X(sprite_sheen)              \
-    X(tonemap)                   \
+    X(tonemap_rgba32f)           \
+    X(tonemap_rgba8)             \
     X(translucent)               \
     X(translucent_bend)          \
     X(translucent_sheen)         \

@@ -44,7 +44,9 @@ static void reset(ln_renderer *r) {
     rhi_buffer_destroy(device, r->uniform_buffer.handle);
     rhi_texture_destroy(device, r->own_target);
     ln_array_free(&r->camera_draws.draws);
+    ln_array_free(&r->camera_draws.visible);
     ln_array_free(&r->shadow_draws.draws);
+    ln_array_free(&r->shadow_draws.visible);
     ln_array_free(&r->translucents);
     memset(r, 0, sizeof *r);
     r->gpu.device = device;
@@ -239,6 +241,7 @@ static void record_frame(ln_renderer *r, const ln_draw_desc *desc) {
     add_passes(r, desc);
     ln_stage_uniforms(r);
     ln_gpu_flush_writes(gpu);
+    ln_instances_scatter(&r->instances, gpu);
     ln_gpu_mark(gpu, "uploads");
     ln_deformer_run(&r->deformer, &r->geometry, gpu);
     if (ln_gpu_ok(gpu))

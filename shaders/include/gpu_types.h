@@ -101,6 +101,8 @@ struct ln_gpu_instance {
 #define LN_MATERIAL_DEPTH_IN_ALPHA 32U /* how the height texture is read */
 #define LN_MATERIAL_REFRACTS_BY_SHAPE 64U
 #define LN_MATERIAL_MIRRORS 128U
+/* From here up, a bit for each slot that has a texture. */
+#define LN_MATERIAL_FIRST_SLOT 0x10000U
 
 struct ln_gpu_material {
     ln_vec4 base_color;

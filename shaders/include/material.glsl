@@ -35,4 +35,12 @@ vec2 transform_uv(vec4 row_u, vec4 row_v, vec4 uvs) {
 #define SLOT_UV(slot, uvs) \
     transform_uv(material.uv_rows[2 * (slot)], material.uv_rows[2 * (slot) + 1], uvs)
 
+bool slot_is_filled(int slot) {
+    return material_has(LN_MATERIAL_FIRST_SLOT << uint(slot));
+}
+
+// Even a white texel takes a turn of the texture unit, which is what a G-buffer pass waits for.
+#define SLOT_TEXEL(map, slot, uvs) \
+    (slot_is_filled(slot) ? texture(map, SLOT_UV(slot, uvs)) : vec4(1.0))
+
 #endif

@@ -12,7 +12,7 @@ float material_alpha(float base_alpha) {
     if (material_has(LN_MATERIAL_OPACITY_TEXTURE)) {
         base_alpha = 1.0;
     }
-    base_alpha *= texture(opacity_map, SLOT_UV(LN_SLOT_OPACITY, v_uvs)).a;
+    base_alpha *= SLOT_TEXEL(opacity_map, LN_SLOT_OPACITY, v_uvs).a;
 #endif
     return base_alpha * material.base_color.a * v_color.a;
 }
@@ -42,7 +42,7 @@ TangentFrame tangent_frame() {
 }
 
 vec3 mapped_normal(TangentFrame basis, vec4 uvs) {
-    vec3 n = texture(normal_map, SLOT_UV(LN_SLOT_NORMAL, uvs)).xyz * 2.0 - 1.0;
+    vec3 n = SLOT_TEXEL(normal_map, LN_SLOT_NORMAL, uvs).xyz * 2.0 - 1.0;
     if (material_has(LN_MATERIAL_TWO_CHANNEL_NORMALS)) {
         n.z = sqrt(max(1.0 - dot(n.xy, n.xy), 1e-4));
     }
@@ -76,7 +76,7 @@ vec2 parallax_shift(TangentFrame basis, vec3 to_eye) {
 }
 
 vec3 tint_at(vec4 uvs) {
-    vec4 mask = texture(tint_map, SLOT_UV(LN_SLOT_TINT_MASK, uvs));
+    vec4 mask = SLOT_TEXEL(tint_map, LN_SLOT_TINT_MASK, uvs);
     return mix(vec3(1.0), material.tints[0].rgb, mask.r) *
            mix(vec3(1.0), material.tints[1].rgb, mask.g) *
            mix(vec3(1.0), material.tints[2].rgb, mask.b) *
@@ -91,12 +91,12 @@ float reflection_share(vec3 normal, vec3 to_eye) {
 
 vec3 cube_reflection(vec3 normal, vec3 to_eye, vec4 uvs) {
     return texture(reflection_map, reflect(-to_eye, normal)).rgb * material.reflection *
-           texture(reflection_mask_map, SLOT_UV(LN_SLOT_REFLECTION_MASK, uvs)).a;
+           SLOT_TEXEL(reflection_mask_map, LN_SLOT_REFLECTION_MASK, uvs).a;
 }
 
 vec3 emitted_light(vec4 uvs) {
     return material.emissive * v_offset.w *
-           texture(emissive_map, SLOT_UV(LN_SLOT_EMISSIVE, uvs)).rgb;
+           SLOT_TEXEL(emissive_map, LN_SLOT_EMISSIVE, uvs).rgb;
 }
 
 Surface material_surface() {
@@ -104,7 +104,9 @@ Surface material_surface() {
     vec3 to_eye = direction_to_eye(v_offset.xyz);
     vec4 uvs = v_uvs;
 #ifdef EXTENDED
-    uvs += parallax_shift(basis, to_eye).xyxy;
+    if (slot_is_filled(LN_SLOT_HEIGHT)) {
+        uvs += parallax_shift(basis, to_eye).xyxy;
+    }
 #endif
     vec4 base = texture(base_color_map, SLOT_UV(LN_SLOT_BASE_COLOR, uvs));
 
@@ -123,25 +125,27 @@ Surface material_surface() {
     s.subsurface = vec3(0.0);
 
 #if MODEL == MODEL_AMNESIA
-    vec2 highlight = texture(specular_map, SLOT_UV(LN_SLOT_SPECULAR, uvs)).rg;
+    vec2 highlight = SLOT_TEXEL(specular_map, LN_SLOT_SPECULAR, uvs).rg;
     s.specular_color *= highlight.r;
     s.roughness = (10.0 * highlight.g + 1.0) / 12.0;
 #ifdef EXTENDED
-    s.albedo += cube_reflection(s.normal, to_eye, uvs) * reflection_share(s.normal, to_eye);
+    if (slot_is_filled(LN_SLOT_REFLECTION)) {
+        s.albedo += cube_reflection(s.normal, to_eye, uvs) * reflection_share(s.normal, to_eye);
+    }
 #endif
 #else
-    float occlusion = texture(occlusion_map, SLOT_UV(LN_SLOT_OCCLUSION, uvs)).r;
+    float occlusion = SLOT_TEXEL(occlusion_map, LN_SLOT_OCCLUSION, uvs).r;
     s.occlusion = mix(1.0, occlusion, material.occlusion_strength);
 #if MODEL == MODEL_PBR
-    vec4 factors = texture(metallic_roughness_map, SLOT_UV(LN_SLOT_METALLIC_ROUGHNESS, uvs));
+    vec4 factors = SLOT_TEXEL(metallic_roughness_map, LN_SLOT_METALLIC_ROUGHNESS, uvs);
     s.roughness *= factors.g;
     s.metallic *= factors.b;
 #endif
 #ifdef EXTENDED
-    s.specular *= texture(specular_map, SLOT_UV(LN_SLOT_SPECULAR, uvs)).a;
-    s.specular_color *= texture(specular_color_map, SLOT_UV(LN_SLOT_SPECULAR_COLOR, uvs)).rgb;
+    s.specular *= SLOT_TEXEL(specular_map, LN_SLOT_SPECULAR, uvs).a;
+    s.specular_color *= SLOT_TEXEL(specular_color_map, LN_SLOT_SPECULAR_COLOR, uvs).rgb;
     s.albedo *= tint_at(uvs);
-    vec4 below = material.subsurface * texture(subsurface_map, SLOT_UV(LN_SLOT_SUBSURFACE, uvs));
+    vec4 below = material.subsurface * SLOT_TEXEL(subsurface_map, LN_SLOT_SUBSURFACE, uvs);
     s.subsurface = below.rgb * below.a;
 #endif
 #endif

@@ -1,0 +1,169 @@
+// Culling a view into a list of instanced draws. The boxes around groups of instances are tested
+// first, and then the members of a group only against the planes that cut it.
+#include "passes/frame.h"
+
+#include <string.h>
+
+enum {
+    WHOLE_GROUP = (1 << LN_GROUP_SIZE) - 1,
+    OCCLUDER_SAMPLES = 16,
+};
+
+// A draw is worth repeating for its depth if its triangles' share of its outline is this large.
+#define OCCLUDER_PIXELS_PER_TRIANGLE 64.0F
+
+// Each number is repeated in four lanes. The loops over those become vector code.
+typedef struct wide_plane {
+    float normal[3][4], size[3][4], offset[4];
+} wide_plane;
+
+static void widen_planes(const ln_viewpoint *viewpoint, wide_plane planes[6]) {
+    ln_frustum frustum = ln_viewpoint_frustum(viewpoint);
+    for (int i = 0; i < 6; i++) {
+        ln_vec4 p = frustum.planes[i];
+        const float normal[3] = {p.x, p.y, p.z};
+        for (int lane = 0; lane < 4; lane++) {
+            for (int axis = 0; axis < 3; axis++) {
+                planes[i].normal[axis][lane] = normal[axis];
+                planes[i].size[axis][lane] = fabsf(normal[axis]);
+            }
+            planes[i].offset[lane] = p.w;
+        }
+    }
+}
+
+static inline float center_height(const wide_plane *p, const ln_box_block *block, int lane) {
+    return p->normal[0][lane] * block->center[0][lane] +
+           p->normal[1][lane] * block->center[1][lane] +
+           p->normal[2][lane] * block->center[2][lane] + p->offset[lane];
+}
+
+static inline float half_thickness(const wide_plane *p, const ln_box_block *block, int lane) {
+    return p->size[0][lane] * block->extent[0][lane] + p->size[1][lane] * block->extent[1][lane] +
+           p->size[2][lane] * block->extent[2][lane];
+}
+
+// For each of four groups: a bit for each plane that cuts it, or a negative number if it is outside.
+static void test_groups(const wide_plane planes[6], const ln_box_block *block, int32_t cuts[4]) {
+    int32_t result[4] = {0};
+    for (int i = 0; i < 6; i++) {
+        for (int lane = 0; lane < 4; lane++) {
+            float height = center_height(&planes[i], block, lane);
+            float half = half_thickness(&planes[i], block, lane);
+            result[lane] |= -(height + half < 0) | (-(height - half < 0) & 1 << i);
+        }
+    }
+    memcpy(cuts, result, sizeof result);
+}
+
+// A bit for each member of a group that is outside.
+static uint32_t test_members(const wide_plane *planes, int32_t cuts, const ln_box_block *blocks) {
+    static const int32_t bits[LN_GROUP_SIZE / 4][4] = {
+        {1, 2, 4, 8}, {16, 32, 64, 128}, {256, 512, 1024, 2048}, {4096, 8192, 16384, 32768}};
+    int32_t outside[4] = {0};
+    for (const wide_plane *plane = planes; cuts; plane++, cuts >>= 1) {
+        for (int b = 0; b < LN_GROUP_SIZE / 4 && cuts & 1; b++) {
+            for (int lane = 0; lane < 4; lane++) {
+                float top = center_height(plane, &blocks[b], lane) +
+                            half_thickness(plane, &blocks[b], lane);
+                outside[lane] |= -(top < 0) & bits[b][lane];
+            }
+        }
+    }
+    return (uint32_t)(outside[0] | outside[1] | outside[2] | outside[3]);
+}
+
+static void find_visible(const ln_instances *instances, const ln_viewpoint *viewpoint,
+                         uint32_t views, uint16_t *visible) {
+    wide_plane planes[6];
+    widen_planes(viewpoint, planes);
+    int32_t cuts[4] = {0};
+    for (uint32_t g = 0; g < instances->groups.count; g++) {
+        if (g % 4 == 0)
+            test_groups(planes, &instances->group_boxes.items[g / 4], cuts);
+        uint32_t members = 0;
+        for (uint32_t view = 0; view < LN_VIEW_KINDS; view++)
+            members |= views >> view & 1 ? instances->groups.items[g].seen_by[view] : 0;
+        if (cuts[g % 4] < 0)
+            members = 0;
+        else if (cuts[g % 4] > 0 && members)
+            members &= ~test_members(planes, cuts[g % 4],
+                                     &instances->boxes.items[g * (LN_GROUP_SIZE / 4)]);
+        visible[g] = (uint16_t)members;
+    }
+}
+
+// By a de Bruijn sequence.
+static uint32_t lowest_bit(uint32_t members) {
+    static const uint8_t places[LN_GROUP_SIZE] = {0, 1, 2, 5, 3, 9, 6, 11, 15, 4, 8, 10, 14, 7, 13, 12};
+    return places[(members & (0 - members)) * 0x09afU >> 12 & 15];
+}
+
+// The stream may be uncached memory, so it is written once and in order.
+static uint32_t list_visible(const ln_batch *batch, const uint32_t *slots, const uint16_t *visible,
+                             uint32_t *stream) {
+    uint32_t count = 0;
+    for (uint32_t at = batch->first, end = at + batch->count; at < end;) {
+        uint32_t length = LN_MIN(LN_GROUP_SIZE - at % LN_GROUP_SIZE, end - at);
+        uint32_t members = visible[at / LN_GROUP_SIZE] >> at % LN_GROUP_SIZE & ((1U << length) - 1);
+        if (members == WHOLE_GROUP) {
+            memcpy(stream + count, slots + at, LN_GROUP_SIZE * sizeof *slots);
+            count += LN_GROUP_SIZE;
+        } else {
+            for (; members; members &= members - 1)
+                stream[count++] = slots[at + lowest_bit(members)];
+        }
+        at += length;
+    }
+    return count;
+}
+
+void ln_cull(ln_renderer *r, const ln_viewpoint *viewpoint, uint32_t views, ln_draw_list *list) {
+    const ln_instances *instances = &r->instances;
+    list->viewpoint = viewpoint;
+    list->draws.count = list->instance_count = 0;
+    ln_gpu_allocated(&r->gpu, ln_array_reserve(&list->draws, instances->batches.count) &&
+                                  ln_array_reserve(&list->visible, instances->groups.count));
+    list->stream = ln_gpu_stage(&r->gpu, instances->slots.count * sizeof(uint32_t));
+    uint32_t *stream = list->stream.data;
+    if (!stream)
+        return;
+    find_visible(instances, viewpoint, views, list->visible.items);
+    uint32_t total = 0;
+    for (uint32_t b = 0; b < instances->batches.count; b++) {
+        uint32_t count = list_visible(&instances->batches.items[b], instances->slots.items,
+                                      list->visible.items, stream + total);
+        if (count > 0)
+            list->draws.items[list->draws.count++] = (ln_draw){b, total, count};
+        total += count;
+    }
+    list->instance_count = total;
+    ln_gpu_unstage(&r->gpu, (instances->slots.count - total) * sizeof(uint32_t));
+}
+
+// Roughly, as a share of the picture. A box shows a quarter of its surface on average.
+static float outline_of(const ln_viewpoint *camera, const ln_box_block *block, uint32_t lane) {
+    ln_vec3 e = {block->extent[0][lane], block->extent[1][lane], block->extent[2][lane]};
+    ln_vec3 center = {block->center[0][lane], block->center[1][lane], block->center[2][lane]};
+    ln_vec3 offset = ln_subtract(center, camera->origin);
+    float area = 2 * (e.x * e.y + e.y * e.z + e.z * e.x);
+    float view_area = 4 * camera->half_width * camera->half_height *
+                      (camera->perspective != 0 ? ln_dot(offset, offset) : 1);
+    return area < view_area ? area / view_area : 1;
+}
+
+bool ln_is_occluder(const ln_renderer *r, const ln_draw_list *list, ln_draw draw) {
+    const ln_batch *batch = &r->instances.batches.items[draw.batch];
+    if (batch->layer >= LN_LAYER_DECAL || r->materials.entries.items[batch->material].traits.cutout)
+        return false;
+    float outlines = 0, samples = 0;
+    uint32_t stride = batch->count / OCCLUDER_SAMPLES + 1;
+    for (uint32_t at = batch->first; at < batch->first + batch->count; at += stride) {
+        if (list->visible.items[at / LN_GROUP_SIZE] >> at % LN_GROUP_SIZE & 1) {
+            outlines += outline_of(list->viewpoint, &r->instances.boxes.items[at / 4], at % 4);
+            samples++;
+        }
+    }
+    float triangles = samples * (float)r->geometry.meshes.items[batch->mesh].index_count / 3;
+    return outlines * (float)r->width * (float)r->height > triangles * OCCLUDER_PIXELS_PER_TRIANGLE;
+}
