@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define HALO_RAYS 128
+
 void ln_describe_quads(rhi_graphics_pipeline_desc *desc) {
     const rhi_vertex_attribute inputs[] = {
         {RHI_FORMAT_RGB32_FLOAT, offsetof(ln_quad, center), 0},
@@ -67,10 +69,11 @@ void ln_draw_sprites(ln_sprite_drawer *drawer, const ln_quad_batch *batch, ln_me
         change_pipeline(drawer, state);
     if (!ln_gpu_ok(gpu))
         return;
+    ln_vec3 extent = ln_box_extent(batch->halo_source);
     const ln_vec4 constants[] = {
         tint ? *tint : (ln_vec4){1, 1, 1, 1},
         widened(ln_subtract(ln_box_center(batch->halo_source), r->camera.origin)),
-        widened(ln_box_extent(batch->halo_source))};
+        {extent.x, extent.y, extent.z, HALO_RAYS}};
     rhi_cmd_push_constants(gpu->list, offsetof(ln_mesh_constants, tint), constants,
                            state.program == LN_PROGRAM_sprite_halo ? sizeof constants
                                                                    : sizeof constants[0]);

@@ -16,8 +16,9 @@ float opaque_depth_at(vec2 uv) {
         return view_depth(stored);
     }
     // Along a ray, both clip w and the height above the plane are linear in the depth.
-    vec3 start = view_to_world(view_position(uv * frame.size, 0.0));
-    float rise = dot(plane.xyz, view_to_world(view_position(uv * frame.size, 1.0)) - start);
+    vec2 pixel = floor(uv * frame.size) + 0.5;
+    vec3 start = view_to_world(view_position(pixel, 0.0));
+    float rise = dot(plane.xyz, view_to_world(view_position(pixel, 1.0)) - start);
     float share = 1.0 - stored;
     return (share * (1.0 - frame.perspective) - dot(plane, vec4(start, 1.0))) /
            max(rise - share * frame.perspective, 1e-12);

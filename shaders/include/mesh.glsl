@@ -10,7 +10,8 @@ layout(push_constant) uniform MeshConstants {
     vec4 origin;
     vec4 tint;
 #ifdef HALO
-    vec4 halo_center, halo_extent; // of its source; the centre is an offset too
+    vec4 halo_center; // of its source, as an offset too
+    vec4 halo_extent; // w is the number of rays, which vkd3d would unroll were it a constant
 #endif
 } view;
 

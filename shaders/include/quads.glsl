@@ -14,11 +14,9 @@ layout(location = 3) in vec4 a_uvs; // the centre, then the extent
 layout(location = 4) in vec4 a_color;
 
 #ifdef HALO
-const uint HALO_RAYS = 128u;
-
 // The share of the source box's outline that is on the screen and in front of the opaque surfaces.
 // It comes from this frame's depth, so unlike an occlusion query it is never late.
-float visible_share(vec3 center, vec3 extent) {
+float visible_share(vec3 center, vec3 extent, uint rays) {
     vec3 toward = -direction_to_eye(center);
     vec3 across = safe_normalize(cross(toward, frame.up));
     vec3 above = cross(across, toward);
@@ -32,7 +30,7 @@ float visible_share(vec3 center, vec3 extent) {
     float hits = 0.0, seen = 0.0;
     uint i = 0u;
     LOOP do {
-        vec2 point = fibonacci_point(i, HALO_RAYS) * 2.0 - 1.0;
+        vec2 point = fibonacci_point(i, rays) * 2.0 - 1.0;
         vec3 target = center + across * point.x + above * point.y;
         vec3 ray = frame.perspective > 0.0 ? target : frame.forward * dot(target, frame.forward);
         vec2 span = box_span(target - ray - center, ray, extent);
@@ -44,7 +42,7 @@ float visible_share(vec3 center, vec3 extent) {
         hits += hit ? 1.0 : 0.0;
         seen += hit && in_view && span.x * depth < opaque_depth_at(uv) ? 1.0 : 0.0;
         i++;
-    } while (i < HALO_RAYS);
+    } while (i < rays);
     return seen / max(hits, 1.0);
 }
 #endif
@@ -59,7 +57,7 @@ void main() {
     v_uvs = (a_uvs.xy + a_uvs.zw * corner).xyxy;
     v_color = a_color * view.tint;
 #ifdef HALO
-    v_color *= visible_share(view.halo_center.xyz, view.halo_extent.xyz);
+    v_color *= visible_share(view.halo_center.xyz, view.halo_extent.xyz, uint(view.halo_extent.w));
 #endif
 }
 #endif
