@@ -1,5 +1,5 @@
 studio_dep = declare_dependency(
-  link_with: static_library('studio', 'studio.c', dependencies: [cmocka_dep, renderer_dep]),
+  link_with: static_library('studio', 'showcase.c', 'studio.c', dependencies: [cmocka_dep, renderer_dep]),
   dependencies: [cmocka_dep, math_dep, renderer_dep],
   include_directories: '.',
 )
@@ -9,7 +9,7 @@ foreach backend : backend_names
   drawing_backends += backend == 'null' ? [] : [backend]
 endforeach
 
-foreach name : ['lighting', 'materials', 'picture', 'shadows']
+foreach name : ['changes', 'lighting', 'materials', 'picture', 'shadows']
   program = executable(f'test_@name@', f'test_@name@.c', dependencies: studio_dep)
   foreach backend : drawing_backends
     test(
@@ -28,3 +28,21 @@ test(
   suite: 'renderer',
   timeout: 600,
 )
+
+test(
+  'agreement',
+  executable('test_agreement', 'test_agreement.c', dependencies: studio_dep),
+  suite: 'renderer',
+  timeout: 900,
+)
+
+wrap_heap = '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc'
+if get_option('default_library') == 'static' and cc.has_link_argument(wrap_heap)
+  test(
+    'memory',
+    executable('test_memory', 'test_memory.c', dependencies: studio_dep, link_args: wrap_heap),
+    env: {'LANTERN_BACKEND': 'null'},
+    suite: 'renderer',
+    timeout: 600,
+  )
+endif

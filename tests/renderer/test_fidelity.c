@@ -8,7 +8,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SIDE = 512, SKIPPED = 77 };
+enum {
+    SIDE = 512,
+    SKIPPED = 77
+};
 
 typedef struct scenario {
     char name[64], model[128], environment[64], reference[128];
@@ -55,7 +58,8 @@ static double rmse(const rig *r, const uint8_t *reference, const uint8_t *mask) 
             continue;
         double ours = 0;
         for (uint32_t k = 0; k < r->scale * r->scale; k++)
-            ours += r->pixels[((y + k / r->scale) * SIDE * r->scale + x + k % r->scale) * 4 + channel];
+            ours +=
+                r->pixels[((y + k / r->scale) * SIDE * r->scale + x + k % r->scale) * 4 + channel];
         sum += pow(ours / (r->scale * r->scale) - reference[i], 2);
         count++;
     }
@@ -69,15 +73,19 @@ static bool beats_the_peers(const rig *r, const scenario *s) {
     require(report);
     ln_image environment = load_image(r, ".", s->environment);
     ln_scene_set_environment(r->scene, &(ln_environment){.light = environment, .sky = environment});
-    ln_draw_desc draw = {.moment.view = ln_view_look_at(s->eye, s->target), .settings.tonemap = LN_TONEMAP_ACES};
+    ln_draw_desc draw = {.moment.view = ln_view_look_at(s->eye, s->target),
+                         .settings.tonemap = LN_TONEMAP_ACES};
     draw.moment.view.lens.fov = s->fov * 3.14159265F / 180;
 
     bool wins = true;
     for (; draw.settings.pipeline <= LN_PIPELINE_DEFERRED; draw.settings.pipeline++) {
-        require(ln_renderer_draw_to_memory(r->renderer, &draw, SIDE * r->scale, SIDE * r->scale, r->pixels, &error));
-        double score = rmse(r, load_picture(r, ".", s->reference), load_picture(r, s->name, "mask.png"));
+        require(ln_renderer_draw_to_memory(r->renderer, &draw, SIDE * r->scale, SIDE * r->scale,
+                                           r->pixels, &error));
+        double score =
+            rmse(r, load_picture(r, ".", s->reference), load_picture(r, s->name, "mask.png"));
         printf("%-28s %-8s %5.2f  (Filament %5.2f, sample viewer %5.2f)\n", s->name,
-               draw.settings.pipeline ? "deferred" : "forward", score, s->filament, s->sample_viewer);
+               draw.settings.pipeline ? "deferred" : "forward", score, s->filament,
+               s->sample_viewer);
         wins = wins && score < fminf(s->filament, s->sample_viewer);
     }
     ln_node_destroy(r->scene, report->root);
@@ -95,7 +103,8 @@ int main(int argc, char **argv) {
     snprintf(path, sizeof path, "%s/scenarios.tsv", r.folder);
     FILE *table = fopen(path, "r");
     rhi_device *device;
-    if (!table || r.scale < 1 || r.scale > 4 || rhi_device_create(&(rhi_device_desc){0}, &device) != RHI_OK) {
+    if (!table || r.scale < 1 || r.scale > 4 ||
+        rhi_device_create(&(rhi_device_desc){0}, &device) != RHI_OK) {
         fprintf(stderr, "needs %s, a device, and a scale from 1 to 4\n", path);
         return EXIT_FAILURE;
     }
@@ -107,9 +116,11 @@ int main(int argc, char **argv) {
     int scored = 0, lost = 0;
     for (char line[1024]; fgets(line, sizeof line, table);) {
         scenario s;
-        if (sscanf(line, "%63s %127s %63s %*d %*d %f %f,%f,%f %f,%f,%f %*s %*s %*s %*s %127s %*d %f %f",
-                   s.name, s.model, s.environment, &s.fov, &s.eye.x, &s.eye.y, &s.eye.z, &s.target.x,
-                   &s.target.y, &s.target.z, s.reference, &s.filament, &s.sample_viewer) == 13) {
+        if (sscanf(line,
+                   "%63s %127s %63s %*d %*d %f %f,%f,%f %f,%f,%f %*s %*s %*s %*s %127s %*d %f %f",
+                   s.name, s.model, s.environment, &s.fov, &s.eye.x, &s.eye.y, &s.eye.z,
+                   &s.target.x, &s.target.y, &s.target.z, s.reference, &s.filament,
+                   &s.sample_viewer) == 13) {
             scored++;
             lost += !beats_the_peers(&r, &s);
         }

@@ -189,6 +189,26 @@ static void occlusion_finds_half_the_sky_in_a_crease(void **state) {
     }
 }
 
+// A mirror floor shows the sky, except where a wall that stands on it is in the way.
+static void reflections_are_blocked_along_their_direction(void **state) {
+    (void)state;
+    ln_material mirror =
+        MAKE(material, .base_color = {0.1F, 0.1F, 0.1F, 1}, .metallic = 1, .roughness = LN_ZERO);
+    add_square(mirror,
+               (ln_transform){.rotation = turned((ln_vec3){1, 0, 0}, -PI / 4), .scale = grey(3)});
+    add_square(matte(white),
+               (ln_transform){{-1, 0, 0}, turned((ln_vec3){1, 0, 0}, PI / 4), grey(1)});
+    set_environment((ln_environment){.ambient = grey(4)});
+    the.draw.settings.no_occlusion = false;
+    shoot();
+    // Schlick's reflectance at 45 degrees.
+    float reflectance = 0.1F + 0.9F * powf(1 - sqrtf(0.5F), 5);
+    expect_light(0.5F, -0.1F, grey(4 * reflectance));
+    for (int pipeline = 0; pipeline < 2; pipeline++)
+        assert_true(from_srgb(the.shots[pipeline].pixels[row_at(-0.1F)][16][0] / 255.0F) <
+                    reflectance);
+}
+
 static float random_between(uint32_t *seed, float low, float high) {
     *seed = *seed * 1664525 + 1013904223;
     return low + (high - low) * (float)(*seed >> 8) / (1 << 24);
@@ -269,6 +289,7 @@ int main(void) {
         STUDIO_TEST(rough_metal_keeps_the_energy_of_direct_light),
         STUDIO_TEST(the_environment_lights_and_shows_from_the_right_sides),
         STUDIO_TEST(occlusion_finds_half_the_sky_in_a_crease),
+        STUDIO_TEST(reflections_are_blocked_along_their_direction),
         STUDIO_TEST(thousands_of_lights_all_count),
         STUDIO_TEST(amnesias_materials_follow_the_games_equation),
     };

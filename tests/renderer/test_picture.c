@@ -147,6 +147,21 @@ static void debug_views_show_what_they_name(void **state) {
     assert_in_range(the.shots[0].pixels[32][32][0], 30, 225);
 }
 
+static void the_framing_view_faces_a_sheet(void **state) {
+    (void)state;
+    ln_node node = add_wall(unlit((ln_color){1, 1, 1, 1}));
+    const ln_vec3 axes[] = {{0, 0, 1}, {0, 1, 0}, {-1, 0, 0}};
+    for (int i = 0; i < 3; i++) {
+        ln_node_set_transform(the.scene, node,
+                              &(ln_transform){.rotation = turned(axes[i], PI / 2)});
+        assert_true(ln_scene_evaluate(the.scene, &the.draw.moment, NULL));
+        the.draw.moment.view = ln_view_framing(ln_scene_bounds(the.scene), 1);
+        shoot();
+        expect_light(0.85F, -0.85F, grey(1));
+        expect_light(0.95F, 0, grey(0));
+    }
+}
+
 static void passes_are_timed_and_share_memory(void **state) {
     (void)state;
     add_wall(matte((ln_color){1, 1, 1, 1}));
@@ -173,6 +188,7 @@ int main(void) {
         STUDIO_TEST(bloom_spreads_light_and_glow_adds_to_it),
         STUDIO_TEST(both_pipelines_smooth_edges),
         STUDIO_TEST(debug_views_show_what_they_name),
+        STUDIO_TEST(the_framing_view_faces_a_sheet),
         STUDIO_TEST(passes_are_timed_and_share_memory),
     };
     return cmocka_run_group_tests(tests, open_studio, close_studio);

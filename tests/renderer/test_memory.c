@@ -1,0 +1,126 @@
+// The renderer's use of the heap, on the null backend. The linker sends every allocation of ours
+// here.
+#include "showcase.h"
+#include "studio.h"
+
+static struct {
+    long count, failing; // the allocation with that number fails
+    size_t bytes;
+} heap;
+
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *memory, size_t size);
+void *__wrap_malloc(size_t size);
+void *__wrap_calloc(size_t count, size_t size);
+void *__wrap_realloc(void *memory, size_t size);
+
+static bool grants(size_t size) {
+    heap.bytes += size;
+    return ++heap.count != heap.failing;
+}
+
+void *__wrap_malloc(size_t size) {
+    return grants(size) ? __real_malloc(size) : NULL;
+}
+
+void *__wrap_calloc(size_t count, size_t size) {
+    return grants(count * size) ? __real_calloc(count, size) : NULL;
+}
+
+void *__wrap_realloc(void *memory, size_t size) {
+    return grants(size) ? __real_realloc(memory, size) : NULL;
+}
+
+static void ignore(void *user, const rhi_message *message) {
+    (void)user;
+    (void)message;
+}
+
+// Without validation, which allocates.
+static ln_renderer_desc open_device(void) {
+    ln_renderer_desc desc = {.scene = the.scene};
+    rhi_device_desc device = {.backend = "null", .messages.receive = ignore};
+    assert_int_equal(rhi_device_create(&device, &desc.device), RHI_OK);
+    rhi_texture_desc target = {.width = SIDE, .height = SIDE, .usage = RHI_TEXTURE_TARGET};
+    assert_int_equal(rhi_texture_create(desc.device, &target, &the.draw.target), RHI_OK);
+    return desc;
+}
+
+static void a_steady_frame_allocates_nothing(void **state) {
+    (void)state;
+    build_showcase();
+    add_wall(MAKE(material, .blend = LN_BLEND_ALPHA));
+    ln_renderer_desc desc = open_device();
+    ln_renderer *renderer = ln_renderer_create(&desc, NULL);
+    the.draw.settings = (ln_render_settings){.bloom = 0.05F, .time_passes = true};
+    for (; the.draw.settings.pipeline <= LN_PIPELINE_DEFERRED; the.draw.settings.pipeline++) {
+        for (int frame = 0; frame < 60; frame++) {
+            heap.count = frame == 10 ? 0 : heap.count;
+            the.draw.moment.time += 0.03;
+            the.draw.moment.view.position.x += 0.002F;
+            assert_true(ln_renderer_draw(renderer, &the.draw, NULL));
+            assert_true(frame > 0 || heap.count > 0 ||
+                        the.draw.settings.pipeline == LN_PIPELINE_DEFERRED);
+        }
+        assert_true(ln_renderer_stats(renderer).shadow_maps_drawn > 0);
+        assert_int_equal(heap.count, 0);
+    }
+    ln_renderer_destroy(renderer);
+    rhi_device_destroy(desc.device);
+}
+
+static size_t bytes_for_instances(int count) {
+    empty_studio(NULL);
+    ln_mesh mesh = sphere_mesh();
+    for (int i = 0; i < count; i++)
+        (void)MAKE(instance, .mesh = mesh);
+    ln_renderer_desc desc = open_device();
+    heap.bytes = 0;
+    ln_renderer *renderer = ln_renderer_create(&desc, NULL);
+    assert_true(ln_renderer_draw(renderer, &the.draw, NULL));
+    ln_renderer_destroy(renderer);
+    rhi_device_destroy(desc.device);
+    return heap.bytes;
+}
+
+static void memory_grows_in_proportion(void **state) {
+    (void)state;
+    size_t few = bytes_for_instances(10000);
+    assert_in_range(bytes_for_instances(100000), few + 1, 10 * few);
+}
+
+static void any_failed_allocation_is_reported_and_survived(void **state) {
+    (void)state;
+    build_showcase();
+    assert_true(ln_scene_evaluate(the.scene, &the.draw.moment, NULL));
+    ln_renderer_desc desc = open_device();
+    the.draw.settings = (ln_render_settings){.bloom = 0.05F};
+    long failures = 0;
+    for (long failing = 1;; failing++) {
+        ln_renderer *renderer = ln_renderer_create(&desc, NULL);
+        heap.count = 0;
+        heap.failing = failing;
+        bool drawn = ln_renderer_draw(renderer, &the.draw, &the.error);
+        bool reached = heap.count >= failing;
+        heap.failing = 0;
+        assert_true(drawn || the.error.code == LN_ERROR_MEMORY);
+        failures += !drawn;
+        assert_true(ln_renderer_draw(renderer, &the.draw, NULL));
+        assert_int_equal(ln_renderer_stats(renderer).visible_instances, 8);
+        ln_renderer_destroy(renderer);
+        if (!reached)
+            break;
+    }
+    assert_true(failures > 20);
+    rhi_device_destroy(desc.device);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        STUDIO_TEST(a_steady_frame_allocates_nothing),
+        STUDIO_TEST(any_failed_allocation_is_reported_and_survived),
+        STUDIO_TEST(memory_grows_in_proportion),
+    };
+    return cmocka_run_group_tests(tests, open_studio, close_studio);
+}
