@@ -36,10 +36,22 @@ ln_view ln_view_framing(ln_bounds bounds, float aspect) {
     if (bounds.min.x > bounds.max.x)
         bounds = (ln_bounds){{-1, -1, -1}, {1, 1, 1}};
     ln_vec3 half = ln_subtract(ln_scale(bounds.max, 0.5f), ln_scale(bounds.min, 0.5f));
-    ln_vec3 eye = ln_add(bounds.min, half);
+    ln_vec3 center = ln_add(bounds.min, half), back = {0, 0, 1};
+    ln_quat rotation = {0, 0, 0, 1};
+    // From the front, unless that would show a sheet edge-on.
+    const float thin = half.z / 100, quarter_turn = sqrtf(0.5f);
+    if (half.x < thin) {
+        half = (ln_vec3){half.z, half.y, half.x};
+        back = (ln_vec3){1, 0, 0};
+        rotation = (ln_quat){0, quarter_turn, 0, quarter_turn};
+    } else if (half.y < thin) {
+        half = (ln_vec3){half.x, half.z, half.y};
+        back = (ln_vec3){0, 1, 0};
+        rotation = (ln_quat){-quarter_turn, 0, 0, quarter_turn};
+    }
     float height = fmaxf(half.y, aspect > 0 ? half.x / aspect : half.x);
     height = fmaxf(height, half.z / 4);
     const float margin = 1.1f;
-    eye.z += half.z + (height > 0 ? height : 1) * margin / tanf(DEFAULT_FOV / 2);
-    return (ln_view){eye, {0, 0, 0, 1}, {.fov = DEFAULT_FOV}};
+    float distance = half.z + (height > 0 ? height : 1) * margin / tanf(DEFAULT_FOV / 2);
+    return (ln_view){ln_add(center, ln_scale(back, distance)), rotation, {.fov = DEFAULT_FOV}};
 }

@@ -172,6 +172,27 @@ static void the_environment_lights_and_shows_from_the_right_sides(void **state) 
     expect_light(0.9F, -0.9F, (ln_vec3){1, 0, 0});
 }
 
+static void a_cube_serves_as_sky_and_as_light(void **state) {
+    (void)state;
+    uint8_t faces[6][16 * 16][4] = {0};
+    for (int i = 0; i < 16 * 16; i++) {
+        faces[0][i][0] = faces[4][i][1] = 255;
+        // The top half of -Z.
+        faces[5][i][2] = i < 8 * 16 ? 255 : 0;
+    }
+    ln_image cube =
+        MAKE(image, .cube = true, .width = 16, .height = 16, .pixels = faces, .size = sizeof faces);
+    set_environment((ln_environment){.light = cube, .sky = cube});
+    add_square(matte(white), (ln_transform){.scale = grey(0.5F)});
+    use_perspective((ln_vec3){0, 0, 3}, (ln_vec3){0}, 1);
+    shoot();
+    expect_light(0.8F, 0.5F, (ln_vec3){0, 0, 1});
+    expect_light(0.8F, -0.5F, grey(0));
+    // The form factors from a cube's centre to the face ahead, and to one beside.
+    float ahead = 4 / PI * sqrtf(0.5F) * atanf(sqrtf(0.5F));
+    expect_encoded(32, 32, 3, encoded((ln_vec3){(1 - ahead) / 4, ahead, 0}));
+}
+
 // Beside a tall wall, half of the sky is hidden; far from it, none.
 static void occlusion_finds_half_the_sky_in_a_crease(void **state) {
     (void)state;
@@ -288,6 +309,7 @@ int main(void) {
         STUDIO_TEST(white_spheres_vanish_in_a_furnace),
         STUDIO_TEST(rough_metal_keeps_the_energy_of_direct_light),
         STUDIO_TEST(the_environment_lights_and_shows_from_the_right_sides),
+        STUDIO_TEST(a_cube_serves_as_sky_and_as_light),
         STUDIO_TEST(occlusion_finds_half_the_sky_in_a_crease),
         STUDIO_TEST(reflections_are_blocked_along_their_direction),
         STUDIO_TEST(thousands_of_lights_all_count),

@@ -75,6 +75,20 @@ static void normal_maps_point_right_and_up(void **state) {
     expect_light(0.5F, 0, grey(0));
 }
 
+static void compressed_textures_decode_and_bc5_normals_get_their_z(void **state) {
+    (void)state;
+    // One block each, all of its first endpoint: 5:6:5 bits of 16, 63, 0; and X 0.6, Y 0.
+    const uint8_t color[8] = {0xe0, 0x87}, normal[16] = {204, [8] = 128};
+    ln_image bc1 =
+        MAKE(image, .format = LN_IMAGE_BC1, .width = 4, .height = 4, .pixels = color, .size = 8);
+    ln_image bc5 =
+        MAKE(image, .format = LN_IMAGE_BC5, .width = 4, .height = 4, .pixels = normal, .size = 16);
+    add_wall(MAKE(material, .specular = LN_ZERO, .textures = {{.image = bc1}, {.image = bc5}}));
+    add_sun(0, 1);
+    shoot();
+    expect_light(0, 0, (ln_vec3){0.8F * from_srgb(16 / 31.0F), 0.8F, 0});
+}
+
 static void parallax_shifts_by_depth_and_angle(void **state) {
     (void)state;
     // The whole surface lies half of 0.25 UV units deep. Seen at 45 degrees, the edge between the
@@ -259,6 +273,7 @@ int main(void) {
         STUDIO_TEST(colours_multiply_and_uv_sets_are_apart),
         STUDIO_TEST(texture_transforms_scale_then_rotate_then_offset),
         STUDIO_TEST(normal_maps_point_right_and_up),
+        STUDIO_TEST(compressed_textures_decode_and_bc5_normals_get_their_z),
         STUDIO_TEST(parallax_shifts_by_depth_and_angle),
         STUDIO_TEST(tint_masks_recolour_their_regions),
         STUDIO_TEST(subsurface_light_wraps_past_the_terminator),
