@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-WINDOWS_ONLY = ("_win32.c", "_windows.c")
+WINDOWS_ONLY = re.compile(r"win32\.c$|/windows/")
 
 
 def tracked(*patterns: str) -> list[str]:
@@ -36,7 +37,7 @@ def write_database(build: Path) -> Path:
 def tidy_command(database: Path, source: str) -> list[str]:
     """A file that this build leaves out borrows the flags of its nearest neighbour."""
     flags = ["-Wno-everything", f"-I{ROOT}/rhi/include", f"-I{ROOT}/renderer/include"]
-    if source.endswith(WINDOWS_ONLY):
+    if WINDOWS_ONLY.search(source):
         flags.append("--target=x86_64-w64-mingw32")
     return ["clang-tidy", "--quiet", "-p", str(database), source] + [
         f"--extra-arg={flag}" for flag in flags

@@ -17,7 +17,6 @@ const rhi_calls rhi_core_calls = {
     .commands = &rhi_core_commands,
 };
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 #define DEFINE_CREATE(object, type) \
     rhi_result rhi_##object##_create(rhi_device *device, const rhi_##object##_desc *desc, \
                                      type *handle) { \
@@ -33,7 +32,6 @@ RHI_CREATE_CALLS(DEFINE_CREATE)
             device->calls->destroy(device, RHI_KIND_##NAME, handle.id); \
     }
 RHI_KINDS(DEFINE_DESTROY)
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 #define DEFINE_DEVICE_CALL(name, parameters, arguments) \
     rhi_result rhi_##name parameters { \
