@@ -29,7 +29,6 @@ uint64_t rhi_core_fence_get_value(rhi_device *device, rhi_fence fence) {
 }
 
 static rhi_result raise_fence(rhi_device *device, rhi_fence_point point) {
-    RHI_TRY(rhi_device_check_lost(device));
     rhi_fence_object *fence =
         rhi_object_require(device, RHI_KIND_FENCE, point.fence.id, "rhi_fence_signal");
     if (!fence)
@@ -39,8 +38,10 @@ static rhi_result raise_fence(rhi_device *device, rhi_fence_point point) {
 }
 
 rhi_result rhi_core_fence_signal(rhi_device *device, rhi_fence fence, uint64_t value) {
-    rhi_mutex_lock(&device->lock);
-    rhi_result result = raise_fence(device, (rhi_fence_point){fence, value});
+    /* The submissions that this releases come after the uploads made so far. */
+    rhi_result result = rhi_uploads_lock_and_flush(device);
+    if (result >= 0)
+        result = raise_fence(device, (rhi_fence_point){fence, value});
     rhi_mutex_unlock(&device->lock);
     return result;
 }

@@ -117,7 +117,11 @@ static const char *reason_to_keep(const rhi_object *object) {
 void rhi_core_destroy(rhi_device *device, rhi_kind kind, uint32_t id) {
     char call[32];
     snprintf(call, sizeof call, "rhi_%s_destroy", rhi_kind_name(kind));
-    rhi_mutex_lock(&device->lock);
+    /* A fence's end releases submissions, which come after the uploads made so far. */
+    if (kind == RHI_KIND_FENCE)
+        rhi_uploads_lock_and_flush(device);
+    else
+        rhi_mutex_lock(&device->lock);
     rhi_object *object = rhi_object_require(device, kind, id, call);
     if (object && reason_to_keep(object)) {
         rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC, "%s \"%s\": %s", call, object->label,

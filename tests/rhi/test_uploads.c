@@ -126,6 +126,41 @@ static void resources_destroyed_with_uploads_pending_are_all_released(void **sta
     assert_int_equal(stats.memory[RHI_MEMORY_DEVICE].used_bytes, 0);
 }
 
+/* The submission counts as made when the gate opens, which is after the upload. */
+static void upload_behind_a_gate(bool opens_by_destruction) {
+    const uint32_t old = 1, uploaded = 2;
+    rhi_buffer source, result;
+    rhi_fence gate;
+    rhi_list *list;
+    OK(rhi_buffer_create(device, &(rhi_buffer_desc){.data = RHI_BYTES(old)}, &source));
+    OK(rhi_buffer_create(device, &(rhi_buffer_desc){.size = 4, .memory = RHI_MEMORY_READBACK},
+                         &result));
+    OK(rhi_fence_create(device, NULL, &gate));
+    OK(rhi_list_begin(device, NULL, &list));
+    rhi_cmd_copy_buffer(list, result, 0, source, 0, 4);
+    OK(rhi_submit(device,
+                  &(rhi_submit_desc){.lists = &list, .list_count = 1, .waits = {{gate, 1}}}));
+    OK(rhi_buffer_upload(device, source, 0, RHI_BYTES(uploaded)));
+    if (!opens_by_destruction)
+        OK(rhi_fence_signal(device, gate, 1));
+    rhi_fence_destroy(device, gate);
+    OK(rhi_device_wait_idle(device));
+    uint32_t seen = *(const uint32_t *)rhi_buffer_get_mapping(device, result);
+    rhi_buffer_destroy(device, result);
+    rhi_buffer_destroy(device, source);
+    assert_int_equal(seen, uploaded);
+}
+
+static void a_held_submission_sees_uploads_made_before_its_signal(void **state) {
+    (void)state;
+    upload_behind_a_gate(false);
+}
+
+static void a_held_submission_sees_uploads_made_before_its_fence_is_destroyed(void **state) {
+    (void)state;
+    upload_behind_a_gate(true);
+}
+
 int main(int argc, char **argv) {
     backend = argc > 1 ? argv[1] : NULL;
 #define TEST(function) cmocka_unit_test_setup_teardown(function, open_device, close_device)
@@ -133,6 +168,8 @@ int main(int argc, char **argv) {
         TEST(overlapping_buffer_uploads_land_in_order),
         TEST(overlapping_texture_uploads_land_in_order),
         TEST(resources_destroyed_with_uploads_pending_are_all_released),
+        TEST(a_held_submission_sees_uploads_made_before_its_signal),
+        TEST(a_held_submission_sees_uploads_made_before_its_fence_is_destroyed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
