@@ -172,6 +172,83 @@ static void aliases_taking_turns(rig *r) {
     rhi_heap_destroy(r->device, heap);
 }
 
+static void take_an_alias_over_on_the_compute_queue(rig *r, bool waits) {
+    rhi_buffer pair[2];
+    rhi_heap heap = rig_create_aliases(r, pair);
+    rhi_cmd_buffer_barrier(r->list, pair[0], RHI_STATE_UNDEFINED, RHI_STATE_COPY_DEST);
+    rhi_cmd_copy_buffer(r->list, pair[0], 0, r->geometry, 0, 16);
+    rig_submit(r, RHI_QUEUE_COMPUTE);
+    OK(rhi_submit(r->device, &(rhi_submit_desc){.signals = {{r->fence, 1}}}));
+    if (waits)
+        OK(rhi_submit(r->device, &(rhi_submit_desc){RHI_QUEUE_COMPUTE, .waits = {{r->fence, 1}}}));
+    rhi_cmd_buffer_barrier(r->list, pair[1], RHI_STATE_UNDEFINED, RHI_STATE_COPY_DEST);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+    rhi_buffer_destroy(r->device, pair[0]);
+    rhi_buffer_destroy(r->device, pair[1]);
+    rhi_heap_destroy(r->device, heap);
+}
+
+static void aliases_on_two_queues_with_no_fence(rig *r) {
+    take_an_alias_over_on_the_compute_queue(r, false);
+}
+
+static void aliases_on_two_queues_with_a_fence(rig *r) {
+    take_an_alias_over_on_the_compute_queue(r, true);
+}
+
+/* On `queue`, discards a new target or else moves it out of SHADER_READ. */
+static void move_a_target(rig *r, rhi_texture_usage usage, rhi_queue queue, bool discard) {
+    rhi_texture texture;
+    OK(rhi_texture_create(
+        r->device,
+        &(rhi_texture_desc){"glow", .width = 4, .height = 4,
+                            .usage = usage | RHI_TEXTURE_TARGET | RHI_TEXTURE_SAMPLED},
+        &texture));
+    rhi_state rest = discard ? RHI_STATE_COMMON : RHI_STATE_SHADER_READ;
+    rhi_cmd_texture_barrier(r->list, texture, RHI_STATE_UNDEFINED, rest);
+    rig_submit(r, queue);
+    OK(rhi_device_wait_idle(r->device));
+    rhi_cmd_barriers(
+        r->list,
+        &(rhi_barrier){
+            .texture = texture, .before = rest, .after = RHI_STATE_COMMON, .discard = discard},
+        1);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+    rhi_texture_destroy(r->device, texture);
+}
+
+static void a_target_leaving_shader_read_on_the_compute_queue(rig *r) {
+    move_a_target(r, 0, RHI_QUEUE_COMPUTE, false);
+}
+
+static void a_target_discarded_on_the_compute_queue(rig *r) {
+    move_a_target(r, 0, RHI_QUEUE_COMPUTE, true);
+}
+
+static void a_storage_target_discarded_on_the_copy_queue(rig *r) {
+    move_a_target(r, RHI_TEXTURE_STORAGE, RHI_QUEUE_COPY, true);
+}
+
+static void a_storage_target_moved_on_the_compute_queue(rig *r) {
+    move_a_target(r, RHI_TEXTURE_STORAGE, RHI_QUEUE_COMPUTE, false);
+    move_a_target(r, RHI_TEXTURE_STORAGE, RHI_QUEUE_COMPUTE, true);
+}
+
+static void two_targets_resolved_to_one(rig *r) {
+    rhi_pass_desc pass = {0};
+    for (int i = 0; i < 2; i++) {
+        OK(rhi_texture_create(
+            r->device,
+            &(rhi_texture_desc){
+                .width = 16, .height = 16, .sample_count = 4, .usage = RHI_TEXTURE_TARGET},
+            &pass.colors[i].texture));
+        pass.colors[i].resolve = r->target;
+    }
+    rhi_cmd_begin_pass(r->list, &pass);
+    for (int i = 0; i < 2; i++)
+        rhi_texture_destroy(r->device, pass.colors[i].texture);
+}
+
 static void a_signal_that_falls(rig *r) {
     rhi_fence_signal(r->device, r->fence, 5);
     OK(rhi_submit(r->device, &(rhi_submit_desc){.signals = {{r->fence, 1}}}));
@@ -194,6 +271,26 @@ static void drawing_to_a_presented_image(rig *r) {
     OK(rhi_swapchain_present(r->device, r->swapchain));
     rhi_cmd_texture_barrier(r->list, frame.texture, RHI_STATE_PRESENT, RHI_STATE_COLOR_TARGET);
     rig_submit(r, RHI_QUEUE_GRAPHICS);
+}
+
+static void reading_a_presented_image(rig *r) {
+    rhi_frame frame;
+    uint32_t texels[16 * 16];
+    OK(rhi_swapchain_acquire(r->device, r->swapchain, &frame));
+    rhi_cmd_texture_barrier(r->list, frame.texture, RHI_STATE_UNDEFINED, RHI_STATE_PRESENT);
+    rig_submit(r, RHI_QUEUE_GRAPHICS);
+    OK(rhi_swapchain_present(r->device, r->swapchain));
+    rhi_texture_read(r->device, &(rhi_texture_region){.texture = frame.texture}, RHI_STATE_PRESENT,
+                     texels, sizeof texels);
+}
+
+static void submitting_after_the_swapchain_is_destroyed(rig *r) {
+    rhi_frame frame;
+    OK(rhi_swapchain_acquire(r->device, r->swapchain, &frame));
+    rhi_cmd_texture_barrier(r->list, frame.texture, RHI_STATE_UNDEFINED, RHI_STATE_PRESENT);
+    rhi_swapchain_destroy(r->device, r->swapchain);
+    r->swapchain.id = 0;
+    assert_int_equal(rig_submit(r, RHI_QUEUE_GRAPHICS), RHI_ERROR_INVALID_ARGUMENT);
 }
 
 static void resolving_an_unwritten_query(rig *r) {
@@ -233,10 +330,20 @@ const mistake state_mistakes[] = {
     MISTAKE(the_copy_queue_given_a_state, COPY_QUEUE_STATE, "reaches the copy queue"),
     MISTAKE(an_alias_used_with_no_takeover, ALIASING, "\"first\""),
     MISTAKE(aliases_taking_turns, NONE, ""),
+    MISTAKE(aliases_on_two_queues_with_no_fence, QUEUE_HAZARD, "\"first\", which the graphics"),
+    MISTAKE(aliases_on_two_queues_with_a_fence, NONE, ""),
+    MISTAKE(a_target_leaving_shader_read_on_the_compute_queue, WRONG_QUEUE,
+            "compute queue cannot end SHADER_READ of target \"glow\""),
+    MISTAKE(a_target_discarded_on_the_compute_queue, WRONG_QUEUE, "compute queue cannot discard"),
+    MISTAKE(a_storage_target_discarded_on_the_copy_queue, WRONG_QUEUE, "copy queue cannot discard"),
+    MISTAKE(a_storage_target_moved_on_the_compute_queue, NONE, ""),
+    MISTAKE(two_targets_resolved_to_one, TARGET_MISMATCH, "\"target\" receives two"),
     MISTAKE(a_signal_that_falls, FENCE_VALUE, "gate"),
     MISTAKE(idling_behind_a_wait, NEVER_SIGNALLED, "gate"),
     MISTAKE(presenting_with_no_frame, FRAME_ORDER, "window"),
     MISTAKE(drawing_to_a_presented_image, FRAME_ORDER, "is not acquired"),
+    MISTAKE(reading_a_presented_image, FRAME_ORDER, "rhi_texture_read"),
+    MISTAKE(submitting_after_the_swapchain_is_destroyed, STALE_HANDLE, "swapchain"),
     MISTAKE(resolving_an_unwritten_query, QUERY_ORDER, "query 1 of \"clock\""),
     MISTAKE(writing_a_query_twice, QUERY_ORDER, "written twice"),
     {0},

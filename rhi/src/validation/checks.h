@@ -68,6 +68,9 @@ const char *rhi_state_problem(const rhi_resource *resource, rhi_state state);
 void rhi_track_outside_lists(rhi_device *device, const char *call, resource_record *record,
                              rhi_texture_range range, rhi_state before, rhi_state after);
 
+/* Fails the list if it uses a swapchain's image that is gone; no list keeps those alive. */
+void rhi_check_images_alive(rhi_list *list);
+
 /* Follows one list of a submission. */
 void rhi_track_list(rhi_device *device, const rhi_list *list);
 void rhi_track_copy_queue_end(rhi_device *device, const rhi_list *list);

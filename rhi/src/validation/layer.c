@@ -74,6 +74,11 @@ static rhi_result check_possible(rhi_device *device, const char *call, rhi_textu
         return rhi_fail(&device->context, RHI_MESSAGE_IMPOSSIBLE_STATE,
                         "%s: texture \"%s\" cannot be in %s; %s", call, texture->base.label,
                         rhi_check_state_text(state, text), problem);
+    const resource_record *record = texture ? texture->base.checks : NULL;
+    if (record && record->is_withheld)
+        return rhi_fail(&device->context, RHI_MESSAGE_FRAME_ORDER,
+                        "%s: texture \"%s\" is not acquired; do this before presenting it", call,
+                        texture->base.label);
     return RHI_OK;
 }
 
@@ -137,16 +142,18 @@ static void check_markers_closed(rhi_list *list) {
 
 static rhi_result check_submit(rhi_device *device, const rhi_submit_desc *desc) {
     bool will_run = true;
+    rhi_mutex_lock(&device->lock);
     for (uint32_t i = 0; i < desc->list_count; i++) {
         rhi_list *list = desc->lists[i];
         bool is_ours = list && list->device == device &&
                        (list->state == RHI_LIST_RECORDING || list->state == RHI_LIST_ENDED);
-        if (is_ours)
+        if (is_ours) {
             check_markers_closed(list);
+            rhi_check_images_alive(list);
+        }
         will_run = will_run && is_ours && list->result == RHI_OK && !list->in_pass &&
                    list->queue == desc->queue;
     }
-    rhi_mutex_lock(&device->lock);
     if (will_run && !rhi_check_query_order(device, desc->lists, desc->list_count))
         rhi_list_fail(desc->lists[0], RHI_ERROR_INVALID_ARGUMENT);
     rhi_mutex_unlock(&device->lock);

@@ -139,6 +139,12 @@ static bool check_color(command at, const rhi_color_target *colors, uint32_t slo
         return true;
     const rhi_texture_desc *resolve = check_target(
         at, color->resolve, color->resolve_mip, color->resolve_layer, RHI_STATE_COLOR_TARGET, true);
+    for (const rhi_color_target *other = colors; resolve && other < color; other++)
+        if (other->resolve.id == color->resolve.id && other->resolve_mip == color->resolve_mip &&
+            other->resolve_layer == color->resolve_layer)
+            return rhi_check_reject(at, RHI_MESSAGE_TARGET_MISMATCH,
+                                    "texture \"%s\" receives two resolves; give each its own",
+                                    resolve->label);
     rhi_numeric numeric = rhi_format_describe(desc->format)->numeric;
     if (resolve && (desc->sample_count == 1 || resolve->format != desc->format ||
                     numeric == RHI_NUMERIC_UINT || numeric == RHI_NUMERIC_SINT))

@@ -139,8 +139,26 @@ static void follow_access(walk *at, part_record *part) {
         follow_write(at, part);
 }
 
+/* A barrier orders only its own queue's use of the memory that it takes over. */
+static void check_tenant_has_left(walk *at, const resource_record *tenant) {
+    rhi_queue queue = at->list->queue;
+    const queue_clock *finished = &at->device->validation->waited[queue];
+    queue_clock used = {0};
+    for (uint32_t i = 0; i < tenant->mip_count * tenant->layer_count; i++) {
+        rhi_clock_join(&used, &tenant->parts[i].reads);
+        rhi_clock_join(&used, &tenant->parts[i].writes);
+    }
+    for (rhi_queue other = 0; other < RHI_QUEUE_COUNT; other++)
+        if (other != queue && used.of[other] > finished->of[other])
+            report(at, RHI_MESSAGE_QUEUE_HAZARD,
+                   "takes the memory of \"%s\", which the %s queue may still be using; signal a "
+                   "fence there, and wait for it in this submission",
+                   tenant->resource->base.label, rhi_check_queue_name(other));
+}
+
 /* Returns a resource that shares the memory and has now lost it, if there is one. */
-static const resource_record *take_memory(resource_record *record) {
+static const resource_record *take_memory(walk *at) {
+    resource_record *record = at->record;
     const resource_record *evicted = NULL;
     for (resource_record *other = record->resource->heap->base.checks; other;
          other = other->next_in_heap) {
@@ -148,6 +166,8 @@ static const resource_record *take_memory(resource_record *record) {
             other->heap_start < record->heap_end && record->heap_start < other->heap_end) {
             other->tenancy = TENANCY_EVICTED;
             evicted = other;
+            if (at->list && at->event->discard)
+                check_tenant_has_left(at, other);
         }
     }
     if (record->tenancy != TENANCY_ENDED)
@@ -160,10 +180,10 @@ static void follow_tenancy(walk *at) {
     if (!record->resource->heap || record->tenancy == TENANCY_HOLDS)
         return;
     bool was_evicted = record->tenancy == TENANCY_EVICTED;
-    const resource_record *evicted = take_memory(record);
     at->has_reported = false;
     at->mip = at->event->range.first_mip;
     at->layer = at->event->range.first_layer;
+    const resource_record *evicted = take_memory(at);
     if (!at->event->discard && (evicted || was_evicted))
         report(at, RHI_MESSAGE_ALIASING,
                "lies in memory that \"%s\" has used since; take it back with a barrier that has "
@@ -178,6 +198,20 @@ static resource_record *record_of(rhi_device *device, const event *logged) {
         return logged->record;
     const rhi_object *image = rhi_object_find(device, RHI_KIND_TEXTURE, logged->id);
     return image ? image->checks : NULL;
+}
+
+void rhi_check_images_alive(rhi_list *list) {
+    const list_record *log = list->checks;
+    for (uint32_t i = 0; i < log->event_count && list->result == RHI_OK; i++) {
+        const event *logged = &log->events[i];
+        if ((logged->kind == EVENT_BARRIER || logged->kind == EVENT_ACCESS) && !logged->record &&
+            !rhi_object_find(list->device, RHI_KIND_TEXTURE, logged->id))
+            rhi_list_fail(list,
+                          rhi_fail(&list->device->context, RHI_MESSAGE_STALE_HANDLE,
+                                   "rhi_submit: list \"%s\" uses an image of a swapchain that "
+                                   "has since been resized or destroyed; submit it before that",
+                                   list->label));
+    }
 }
 
 void rhi_track_list(rhi_device *device, const rhi_list *list) {
