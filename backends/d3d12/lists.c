@@ -103,6 +103,11 @@ rhi_result rhi_d3d12_list_begin(rhi_be_list *list, const char *label) {
 rhi_result rhi_d3d12_list_end(rhi_be_list *list) {
     HRESULT status = ID3D12GraphicsCommandList_Close(list->native);
     rhi_result result = rhi_d3d12_check(list->device, status, "record a command list");
+    /* A list that failed to close can never be reset, so the next list_begin makes another. */
+    if (FAILED(status)) {
+        RELEASE(list->native);
+        list->native = list->last_part->native = NULL;
+    }
     return result != RHI_OK ? result : list->failure;
 }
 
