@@ -800,7 +800,8 @@ typedef struct rhi_list_desc {
 } rhi_list_desc;
 
 /* Lends a recycled list until it is submitted or discarded. A null desc means the defaults.
- * Recording into it takes no lock and allocates nothing. */
+ * Without validation or capture, the RHI takes no lock and allocates nothing to record into it;
+ * a backend may, as its command memory grows. */
 rhi_result rhi_list_begin(rhi_device *device, const rhi_list_desc *desc, rhi_list **list);
 
 /* Optional: rhi_submit ends lists itself, but a worker thread can take that cost here.
@@ -1063,7 +1064,9 @@ typedef struct rhi_submit_desc {
     rhi_fence_point signals[RHI_MAX_SUBMIT_FENCES];
 } rhi_submit_desc;
 
-/* Takes the lists back, even when it fails, and then runs none of them. Does not block. */
+/* Takes the lists back, even when it fails, and then runs none of them. It does not wait for the
+ * GPU, but does for an upload that another thread is in the middle of, as signalling or destroying
+ * a fence does; so stream large resources a mip or a few megabytes at a time. */
 rhi_result rhi_submit(rhi_device *device, const rhi_submit_desc *desc);
 
 /* Shorthand for rhi_submit of one list, on its queue, with no fences. */
@@ -1124,7 +1127,8 @@ typedef struct rhi_frame {
 rhi_result rhi_swapchain_create(rhi_device *device, const rhi_swapchain_desc *desc,
                                 rhi_swapchain *swapchain);
 
-/* Waits for its frames, so that the window may be destroyed next. */
+/* Waits for its frames, so that the window may be destroyed next. Its images end at once: submit
+ * the lists that use them first, with the signals that those wait for. */
 void rhi_swapchain_destroy(rhi_device *device, rhi_swapchain swapchain);
 
 /* What the swapchain is now; all zero for a dead handle. */
