@@ -22,20 +22,20 @@ static void dress_pool(map *level) {
                 VEC(0, 0, POOL_FAR - middle));
     place_entity(level, "candles", VEC(-POOL_SIDE, KERB, POOL_NEAR), 0, NULL);
     place_entity(level, "candles", VEC(POOL_SIDE, KERB, POOL_NEAR - 2.6), 2, NULL);
-    place_entity(level, "candle_stand", VEC(-2.65, 0, -13.9), 0.3, NULL);
-    place_static(level, "rubble", VEC(-3.6, 0, -12.3), 1, true);
+    place_entity(level, "candle_stand", VEC(-2.55, 0, -13.2), 0.3, NULL);
+    place_static(level, "rubble", VEC(-3.9, 0, -12.4), 1, true);
     place_on_floor(level, "damp", VEC(2.6, 0, -12.5), 2.4, 0);
     place_on_floor(level, "moss", VEC(-2.9, 0, -10.6), 1.5, 1);
-    place_on_floor(level, "fallen_leaves", VEC(2.3, 0.008, -9), 1.5, 0.4);
+    place_on_floor(level, "fallen_leaves", VEC(2.9, 0.008, -8.4), 1.5, 0.4);
     for (int i = 0; i < 4; i++)
         place_static(level, "ivy",
-                     VEC(i % 2 ? 2 - 0.2 * i : 0.3 * i - 2.1, 8.7 + 0.2 * i,
+                     VEC(i % 2 ? 2 - 0.2 * i : 0.3 * i - 2.1, 8.15 + 0.32 * i,
                          bay_z(OPEN_BAY) - 2.2 + 0.3 * i),
                      0.5 * i - 0.6, false);
 }
 
 static void dress_hall(map *level) {
-    place_plane(level, "carpet", VEC(-1.1, 0.02, POOL_NEAR + 0.7), VEC(1.1, 0.02, -5), grey(2.2));
+    place_plane(level, "carpet", VEC(-1.1, 0.02, POOL_NEAR + 1.6), VEC(1.1, 0.02, -5), grey(2.2));
     place_plane(level, "carpet", VEC(-1.1, 0.02, HALL_END + 3.8), VEC(1.1, 0.02, POOL_FAR - 0.6),
                 grey(2.2));
     place_plane(level, "carpet", VEC(AISLE - 1.1, 0.02, HALL_END + 1.5),
@@ -55,9 +55,9 @@ static void dress_hall(map *level) {
     }
     place_entity(level, "chandelier", VEC(0, CHANDELIER_HEIGHT, bay_z(0)), 0, NULL);
     place_entity(level, "candle_stand", VEC(4.75, 0, -8.5), 0, NULL);
-    place_entity(level, "candle_stand", VEC(-AISLE - 0.6, 0, HALL_END + 1.6), 1, NULL);
+    place_entity(level, "candle_stand", VEC(-AISLE + 1.2, 0, HALL_END + 2.8), 1, NULL);
     place_entity(level, "candle_stand", VEC(-AISLE, 0, -1.5), 2, VARIABLE(Lit, false));
-    place_entity(level, "bench", VEC(0.6 - HALL_SIDE, 0, bay_z(2)), PI / 2, NULL);
+    place_entity(level, "bench", VEC(0.6 - HALL_SIDE, 0, bay_z(1)), PI / 2, NULL);
     place_decal(level, "moss", VEC(-HALL_SIDE, 0.6, -8.6), VEC(0, 0, -1.4), VEC(0, 1.1, 0));
     place_decal(level, "damp", VEC(-AISLE, 6, HALL_END), VEC(1.6, 0, 0), VEC(0, 3.5, 0));
     put_billboard(&level->entities, &(billboard){.material = "cobweb",
@@ -82,7 +82,7 @@ static void dress_chapel(map *level) {
 
 static void dress_court(map *level) {
     for (int side = -1; side <= 1; side += 2) {
-        place_entity(level, "brazier", VEC(side * 2.3, LANDING, COURT_START + 1.3), side, NULL);
+        place_entity(level, "brazier", VEC(side * 2.1, LANDING, COURT_START + 2.6), side, NULL);
         place_static(level, "ivy", VEC(side * 2.2, 7.4 + side, COURT_START + 0.2), 0, false);
         place_on_floor(level, "fallen_leaves", VEC(side * 2.5, LANDING, COURT_START + 4 + side),
                        1.8, side);

@@ -11,7 +11,7 @@ static texel oak(double u, double v) {
     double grain = 0.6 * noise(u + 0.01 * noise(u, v + plank, 4, 4, 31), v + plank, 70, 3, 32) +
                    0.4 * noise(u, v, 128, 12, 33);
     return (texel){
-        .color = scale(VEC(0.4, 0.26, 0.15), (0.8 + 0.3 * plank + 0.22 * grain) * (1 - 0.7 * gap)),
+        .color = scale(VEC(0.56, 0.39, 0.24), (0.8 + 0.3 * plank + 0.22 * grain) * (1 - 0.7 * gap)),
         .depth = 0.3 - 0.12 * grain + 0.6 * gap,
         .specular = 0.22,
         .gloss = 0.36};
@@ -37,7 +37,7 @@ static texel brass(double u, double v) {
 /* The top of the image is the lit end of a candle. */
 static texel wax(double u, double v) {
     double drips = noise(u, v, 12, 2, 36);
-    return (texel){.color = {0.62, 0.56, 0.44},
+    return (texel){.color = {0.7, 0.63, 0.5},
                    .depth = 0.5 + 0.4 * drips,
                    .specular = 0.15,
                    .gloss = 0.3,
@@ -112,7 +112,7 @@ static texel ivy(double u, double v) {
                    rim = hypot(x, y) / (0.6 + 0.11 * cos(5 * atan2(x, y)));
             t.mask = fmax(t.mask, ramp(1.25, 0.75, rim));
             if (rim < 1) {
-                t.color = scale(VEC(0.2, 0.34, 0.14), 0.7 + 0.7 * chance(trail, leaf, 42));
+                t.color = scale(VEC(0.27, 0.42, 0.19), 0.7 + 0.7 * chance(trail, leaf, 42));
                 t.depth = 0.3 + 0.4 * rim;
             }
         }

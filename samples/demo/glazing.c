@@ -177,7 +177,9 @@ static rgba pane_color(double u, double v, const void *context) {
     double top = arch_point(of->opening, 1).y;
     vec glass =
         glass_at(of, (2 * u - 1) * of->opening.half_width, top + v * (of->opening.sill - top));
-    return (rgba){scale(glass, 0.98 - 0.22 * v + 0.2 * clouds(u, v, 5, 3, 22)), 1};
+    return (rgba){
+        scale(glass, (of == &great_window ? 1.3 : 1.05) - 0.22 * v + 0.25 * clouds(u, v, 5, 3, 22)),
+        1};
 }
 
 /* The glass as its spot sees it, paled and cooled so that the floor reads as moonlit. */

@@ -110,7 +110,7 @@ static void make_candle_stand(void) {
         add_candle(&made, turn(VEC(0, top, reach), metal->yaw), 0.022,
                    0.17 + 0.1 * chance(arm, 0, 91));
     }
-    add_firelight(&made, VEC(0, 2.1, 0), 6, 1.45, NULL);
+    add_firelight(&made, VEC(0, 2.1, 0), 6, 1.3, NULL);
     add_halo(&made, VEC(0, 1.95, 0), 2.6, 0.26);
     save_lamp(&made, "Lamp");
 }
@@ -137,7 +137,7 @@ static void make_chandelier(void) {
               PROFILE({0, 1.36, 0}, {0.07, 1.5, 0}, {0.018, 1.62, 0},
                       {0.018, SPRING + RISE - CHANDELIER_HEIGHT, 0}),
               5);
-    add_firelight(&made, VEC(0, 0.3, 0), 9, 1.5, NULL);
+    add_firelight(&made, VEC(0, 0.3, 0), 9, 1.25, NULL);
     add_halo(&made, VEC(0, 0.35, 0), 4.2, 0.24);
     save_lamp(&made, "Prop_Lamp");
 }
@@ -151,7 +151,7 @@ static void make_brazier(void) {
               10);
     add_tripod(&made.shape.parts[1], 0.45, 0.98, 0.028);
     put_particles(&made.effects, "fire", VEC(0, 1.25, 0));
-    add_firelight(&made, VEC(0, 1.7, 0), 7, 1.6, NULL);
+    add_firelight(&made, VEC(0, 1.7, 0), 7, 1.35, NULL);
     add_halo(&made, VEC(0, 1.55, 0), 3.4, 0.34);
     save_lamp(&made, "Lamp");
 }

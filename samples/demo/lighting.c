@@ -13,14 +13,16 @@ static void place_moonbeam(map *level, const window *through, vec foot, double y
     put_light(&level->entities, &(light){.position = advance(middle, back, MOON_DISTANCE),
                                          .direction = scale(back, -1),
                                          .color = scale(MOONLIGHT, strength),
-                                         .specular = 0.15,
+                                         .specular = 0.3,
                                          .radius = 80,
                                          .fov = 2 * atan(through->zoom),
                                          .near_plane = MOON_DISTANCE - 3,
                                          .gobo = gobo,
                                          .shadows = shadows});
 
-    /* A shaft from the upper half of the window, and one from the lower. */
+    /* A shaft from each half of the window. Further ones are fainter, since they are seen through
+     * the nearer. */
+    double haze = foot.z < bay_z(2) ? 0.5 : foot.z < bay_z(1) ? 1.1 : 0.6;
     for (int half = -1; half <= 1; half += 2) {
         vec start = advance(middle, VEC(0, 1, 0), 1.2 * half);
         double reach = start.y / back.y + 0.6;
@@ -28,8 +30,8 @@ static void place_moonbeam(map *level, const window *through, vec foot, double y
                       &(billboard){.material = "shaft",
                                    .position = advance(start, back, 0.4 - reach / 2),
                                    .axis = back,
-                                   .color = scale(VEC(0.13, 0.19, 0.3), strength),
-                                   .width = 2.6 * through->opening.half_width,
+                                   .color = scale(VEC(0.17, 0.25, 0.38), haze),
+                                   .width = 2.3 * through->opening.half_width,
                                    .height = reach});
     }
     put_particles(&level->entities, "dust", advance(middle, back, -3.5));
@@ -37,7 +39,7 @@ static void place_moonbeam(map *level, const window *through, vec foot, double y
 
 static void place_fill(map *level, vec at, vec color, double radius) {
     put_light(&level->entities,
-              &(light){.position = at, .color = color, .radius = radius, .specular = 0.25});
+              &(light){.position = at, .color = color, .radius = radius, .specular = 0.6});
 }
 
 static void place_moonlight(map *level) {
@@ -45,6 +47,12 @@ static void place_moonlight(map *level) {
         place_moonbeam(level, &side_window, VEC(-HALL_SIDE, 0, bay_z(bay)), PI / 2, 1,
                        bay < 4 ? "Medium" : NULL);
     place_moonbeam(level, &great_window, VEC(0, 0, HALL_END), 0, 0.6, NULL);
+    put_billboard(&level->entities, &(billboard){.material = "glow",
+                                                 .position = {0, 6.6, HALL_END + 0.6},
+                                                 .color = {0.04, 0.07, 0.15},
+                                                 .width = 12,
+                                                 .height = 12,
+                                                 .halo_source = 1});
     place_fill(level, VEC(-6, 4.2, -8.5), VEC(0.17, 0.26, 0.42), 8);
     place_fill(level, VEC(-6, 4.2, -17.5), VEC(0.17, 0.26, 0.42), 8);
     place_fill(level, VEC(0, 6.4, bay_z(OPEN_BAY)), VEC(0.2, 0.29, 0.45), 8.5);
@@ -84,7 +92,7 @@ static void place_weather(map *level) {
     put_particles(&level->entities, "mist", VEC(0, 0.8, POOL_FAR));
     put_particles(&level->entities, "mist", VEC(-6, 0.7, -16));
     place_fog(level, VEC(CHAPEL_START - 0.1, -0.5, z - 3),
-              VEC(CHAPEL_START + 2 * BAY + 1, 0.6, z + 3), VEC(0.2, 0.25, 0.34), 0.7, 4);
+              VEC(CHAPEL_START + 2 * BAY + 1, 0.6, z + 3), VEC(0.22, 0.27, 0.37), 0.75, 2.5);
 }
 
 void place_lighting(map *level) {

@@ -34,7 +34,7 @@ int main(int count, char **arguments) {
     place_dressing(&level);
     place_lighting(&level);
     save_map(&level, "hall",
-             "FogActive=\"true\" FogColor=\"0.07 0.1 0.17 0.6\" FogStart=\"4\" FogEnd=\"42\" "
+             "FogActive=\"true\" FogColor=\"0.08 0.12 0.2 0.5\" FogStart=\"4\" FogEnd=\"42\" "
              "FogCulling=\"false\" SkyBoxActive=\"true\" SkyBoxTexture=\"night_sky.dds\"");
     return STATUS_OK;
 }

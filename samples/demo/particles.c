@@ -69,13 +69,13 @@ void make_particles(void) {
                     .opacity = 1};
     emitter ripples = {.material = "ripple",
                        .draw_type = "Axis",
-                       .count = 36,
+                       .count = 48,
                        .life = 0.9,
                        .spread = {1.4, 0, 2.6},
                        .half_width = 0.17,
                        .start_size = 0.1,
                        .end_size = 1.7,
-                       .color = {0.12, 0.16, 0.21},
+                       .color = {0.22, 0.28, 0.36},
                        .opacity = 1};
     save_system("rain_indoors", &rain, NULL);
     save_system("ripples", &ripples, NULL);
@@ -83,6 +83,7 @@ void make_particles(void) {
     rain.spread = VEC(8, 0.2, 4.6);
     rain.half_width = 0.008;
     ripples.count = 160;
+    ripples.color = scale(ripples.color, 0.5);
     ripples.spread = VEC(8, 0, 4.6);
     ripples.half_width = 0.08;
     save_system("rain", &rain, NULL);

@@ -22,7 +22,7 @@
 #define COURT_START (2 * WALL_DEPTH)
 
 #define POOL_SIDE 1.9
-#define POOL_NEAR (-9.4)
+#define POOL_NEAR (-8.7)
 #define POOL_FAR (-17.4)
 #define WATER_LEVEL 0.15
 #define KERB 0.24

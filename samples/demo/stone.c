@@ -41,7 +41,7 @@ static texel masonry(double u, double v, block stone, double joint, double varie
     double tilt = (stone.u - 0.5) * (tone - 0.5) + (stone.v - 0.5) * (hue - 0.5);
 
     vec color = mix(VEC(0.60, 0.59, 0.57), VEC(0.66, 0.60, 0.51), hue);
-    double shade = 1 + variety * (tone - 0.6) + 0.2 * rock + 0.05 * grain - 0.2 * pits;
+    double shade = 1 + variety * (tone - 0.6) + 0.27 * rock + 0.06 * grain - 0.2 * pits;
     shade *= 0.86 + 0.14 * ramp(0, joint * 7, stone.edge);
     return (texel){
         .color = mix(scale(VEC(0.29, 0.27, 0.25), 1 + 0.3 * chips), scale(color, shade), face),
@@ -66,11 +66,14 @@ static texel web(double u, double v) {
 }
 
 static texel paving(double u, double v) {
-    texel t = masonry(u, v, block_at(u, v, 4, 6, 0.8), 0.003, 0.42);
+    texel t = masonry(u, v, block_at(u, v, 5, 7, 0.8), 0.003, 0.42);
     double wet = ramp(-0.25, 0.35, clouds(u, v, 3, 4, 12));
-    t.specular = ramp(0.8, 0.4, t.depth) * (0.25 + 0.55 * wet);
-    t.gloss = 0.36 + 0.24 * wet;
-    t.color = scale(t.color, 0.86 - 0.18 * wet);
+    double crack =
+        ramp(0.02, 0, fabs(clouds(u, v, 5, 4, 15))) * ramp(0.1, 0.5, noise(u, v, 6, 6, 16));
+    t.depth += 0.25 * crack;
+    t.specular = ramp(0.8, 0.4, t.depth) * (0.3 + 0.7 * wet);
+    t.gloss = 0.34 + 0.18 * wet;
+    t.color = scale(t.color, 0.9 - 0.22 * wet - 0.3 * crack);
     return t;
 }
 
@@ -97,9 +100,9 @@ static texel mosaic(double u, double v) {
 void make_stone(void) {
     static const solid solids[] = {
         {.name = "wall", .texel_at = wall, .side = 1024, .relief = 0.007},
-        {.name = "paving", .texel_at = paving, .side = 1024, .relief = 0.005},
+        {.name = "paving", .texel_at = paving, .side = 1024, .relief = 0.008},
         {.name = "web", .texel_at = web, .side = 512, .relief = 0.006},
-        {.name = "dressed_stone", .texel_at = dressed_stone, .side = 512, .relief = 0.007},
+        {.name = "dressed_stone", .texel_at = dressed_stone, .side = 512, .relief = 0.01},
         {.name = "mosaic", .texel_at = mosaic, .side = 256, .relief = 0.008, .has_parallax = true},
     };
     for (size_t i = 0; i < COUNT_OF(solids); i++)

@@ -34,9 +34,9 @@ static rgba fire(double u, double v) {
 
 /* The window is at the bottom of the image. */
 static rgba shaft(double u, double v) {
-    double rays = 0.62 + 0.3 * noise(u, 0, 9, 1, 52) + 0.16 * noise(u, 0, 31, 1, 53);
-    return (rgba){grey(rays * ramp(0.46, 0.15, fabs(u - 0.5)) * ramp(1, 0.86, v) * ramp(0, 0.8, v) *
-                       (0.9 + 0.2 * noise(u, v, 4, 5, 54))),
+    double rays = 0.55 + 0.38 * noise(u, 0, 11, 1, 52) + 0.2 * noise(u, 0, 37, 1, 53);
+    return (rgba){grey(rays * ramp(0.46, 0.28, fabs(u - 0.5)) * ramp(1, 0.86, v) * ramp(0, 0.3, v) *
+                       (0.4 + 0.6 * v) * (0.9 + 0.2 * noise(u, v, 4, 5, 54))),
                   1};
 }
 
@@ -102,7 +102,7 @@ static rgba caustics(double u, double v, double phase) {
 }
 
 static rgba water(double u, double v) {
-    return (rgba){scale(VEC(0.42, 0.56, 0.62), 1 + 0.05 * noise(u, v, 4, 4, 68)), 1};
+    return (rgba){scale(VEC(0.26, 0.36, 0.42), 1 + 0.05 * noise(u, v, 4, 4, 68)), 1};
 }
 
 static rgba wavelets(double u, double v) {
@@ -187,7 +187,7 @@ void make_translucents(void) {
           .type = "Water",
           .units = WAVELETS,
           .variables =
-              VARIABLE(RefractionScale, 0.06) VARIABLE(FrenselBias, 0.55) VARIABLE(FrenselPow, 2)
+              VARIABLE(RefractionScale, 0.035) VARIABLE(FrenselBias, 0.62) VARIABLE(FrenselPow, 2)
                   VARIABLE(WaveSpeed, 1.2) VARIABLE(WaveAmplitude, 0.4) VARIABLE(WaveFreq, 0.6)},
          32,
          .still = water},
