@@ -11,13 +11,18 @@ enum {
     LARGEST_FILE = 1 << 30
 };
 
+static _Thread_local char failure[2 * PATH_CAPACITY];
+
+const char *last_failure(void) {
+    return failure;
+}
+
 status fail(status result, const char *format, ...) {
-    char text[2 * PATH_CAPACITY];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    vsnprintf(failure, sizeof failure, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "lantern: %s\n", text);
+    fprintf(stderr, "lantern: %s\n", failure);
     return result;
 }
 

@@ -45,6 +45,9 @@ typedef enum status {
 /* Prints one line to stderr and returns `result`. */
 PRINTF_LIKE(2) status fail(status result, const char *format, ...);
 
+/* What `fail` last said on this thread. */
+const char *last_failure(void);
+
 /* For a result of the RHI, which has already said what was wrong. */
 status status_of(rhi_result result);
 
@@ -62,6 +65,9 @@ void program_folder(char folder[PATH_CAPACITY]);
 PRINTF_LIKE(2) status format_path(char path[PATH_CAPACITY], const char *format, ...);
 
 FILE *open_file(const char *path, const char *mode);
+
+/* A number that changes when the file does; 0 if there is no such file. */
+uint64_t file_stamp(const char *path);
 
 /* With the folders above it. An existing one is fine. */
 bool make_folder(const char *path);

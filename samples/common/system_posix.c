@@ -25,6 +25,14 @@ FILE *open_file(const char *path, const char *mode) {
     return fopen(path, mode);
 }
 
+uint64_t file_stamp(const char *path) {
+    struct stat facts;
+    if (stat(path, &facts) != 0)
+        return 0;
+    uint64_t nanoseconds = (uint64_t)facts.st_ctim.tv_sec * 1000000000 + facts.st_ctim.tv_nsec;
+    return (nanoseconds ^ (uint64_t)facts.st_size << 32) << 1 | 1;
+}
+
 bool system_program_path(char path[PATH_CAPACITY]) {
     ssize_t length = readlink("/proc/self/exe", path, PATH_CAPACITY - 1);
     path[length > 0 ? length : 0] = '\0';

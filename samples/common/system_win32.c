@@ -53,6 +53,15 @@ FILE *open_file(const char *path, const char *mode) {
     return _wfopen(widen(path, wide_path), widen(mode, wide_mode));
 }
 
+uint64_t file_stamp(const char *path) {
+    wchar_t wide[PATH_CAPACITY];
+    WIN32_FILE_ATTRIBUTE_DATA facts;
+    if (!GetFileAttributesExW(widen(path, wide), GetFileExInfoStandard, &facts))
+        return 0;
+    uint64_t high = facts.ftLastWriteTime.dwHighDateTime ^ facts.nFileSizeLow;
+    return (high << 32 | facts.ftLastWriteTime.dwLowDateTime) << 1 | 1;
+}
+
 bool system_program_path(char path[PATH_CAPACITY]) {
     wchar_t wide[PATH_CAPACITY];
     return GetModuleFileNameW(NULL, wide, PATH_CAPACITY) && narrow(wide, path, PATH_CAPACITY);

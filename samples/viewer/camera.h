@@ -1,29 +1,18 @@
-/* A camera that flies. */
+/* A camera that flies, or orbits a point ahead of it. */
 #ifndef VIEWER_CAMERA_H
 #define VIEWER_CAMERA_H
 
 #include <lantern/scene.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+ln_vec3 camera_forward(const ln_view *view);
 
-typedef struct fly_camera {
-    ln_view view;
-    float yaw, pitch; /* left from -Z, and up */
-    float speed;      /* metres a second */
-} fly_camera;
+/* In radians, about a point `radius` ahead. It leaves the view level. */
+void camera_turn(ln_view *view, float right, float down, float radius);
 
-fly_camera fly_camera_at(ln_view view, float speed);
-ln_vec3 fly_camera_forward(const fly_camera *camera);
+/* In metres, along the view's own axes. */
+void camera_move(ln_view *view, float right, float up, float forward);
 
-/* In radians. */
-void fly_camera_turn(fly_camera *camera, float right, float down);
+/* The metres that the picture's height spans at a distance. */
+float camera_span(const ln_view *view, float distance);
 
-/* In metres; `up` is the world's. */
-void fly_camera_move(fly_camera *camera, float right, float up, float forward);
-
-#ifdef __cplusplus
-}
-#endif
 #endif

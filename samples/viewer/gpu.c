@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "still.h"
+
 static void print_message(void *user, const rhi_message *message) {
     gpu *opened = user;
     if (message->severity == RHI_SEVERITY_INFO)
@@ -14,9 +16,9 @@ static void print_message(void *user, const rhi_message *message) {
     if (message->id != RHI_MESSAGE_BACKEND_PASSED_OVER)
         atomic_fetch_add(&opened->complaints, 1);
     if (opened->validates && opened->device)
-        fprintf(stderr, "lantern: [%s] %s\n", message->id_name, message->text);
+        fail(STATUS_FAILED, "[%s] %s", message->id_name, message->text);
     else
-        fprintf(stderr, "lantern: %s\n", message->text);
+        fail(STATUS_FAILED, "%s", message->text);
 }
 
 /* One file for each backend name, in the user's cache folder. The RHI ignores a stale one. */
@@ -108,11 +110,15 @@ status gpu_take_picture(gpu *opened, stage *shown, const options *given, picture
     TRY(stage_direct(shown, given, &draw));
     TRY(picture_create(taken, given->width, given->height));
     ln_error error;
-    if (ln_renderer_draw_to_memory(opened->renderer, &draw, taken->width, taken->height,
-                                   taken->pixels, &error))
-        return STATUS_OK;
-    picture_destroy(taken);
-    return fail_with(&error);
+    status result = STATUS_OK;
+    if (given->inspector > INSPECTOR_OFF)
+        result = draw_with_inspector(opened, shown, &draw, given->inspector, taken);
+    else if (!ln_renderer_draw_to_memory(opened->renderer, &draw, taken->width, taken->height,
+                                         taken->pixels, &error))
+        result = fail_with(&error);
+    if (result != STATUS_OK)
+        picture_destroy(taken);
+    return result;
 }
 
 status run_on_gpu(const options *given, status (*work)(gpu *, stage *, const options *)) {

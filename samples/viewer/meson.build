@@ -13,17 +13,18 @@ viewer_sources = files(
   'samples.c',
   'save.c',
   'stage.c',
+  'still.c',
   'studio.c',
   'terminal.c',
   'workload.c',
 )
-viewer_deps = [cjson_dep, gallery_dep, math_dep, renderer_dep, rhi_dep, samples_common_dep]
+viewer_deps = [cjson_dep, gallery_dep, inspector_dep, math_dep, renderer_dep, rhi_dep, samples_common_dep]
 
 # Relative to the program, so that an installed tree can be moved.
 viewer_args = ['-DINSTALLED_DEMO_FOLDER="../@0@/lantern/demo"'.format(get_option('datadir'))]
 
 if glfw_dep.found()
-  viewer_sources += files('camera.c', 'view.c')
+  viewer_sources += files('actions.c', 'camera.c', 'devices.c', 'input.c', 'notice.c', 'view.c')
   viewer_sources += files('samples_window.c')
   viewer_deps += samples_window_dep
   viewer_args += '-DHAS_WINDOW'

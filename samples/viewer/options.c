@@ -191,6 +191,7 @@ static const option_spec specs[] = {
     {"wireframe", "over|alone|xray", SCENE | SAMPLES, read_choice, AT(settings.wireframe.mode), "edges over the picture, alone, or with the hidden ones", LN_WIREFRAME_OVER, 0},
     {"wire-width", "PIXELS", SCENE | SAMPLES, read_real, AT(settings.wireframe.width), "default 1.5", 0.01, 64},
     {"wire-color", "R,G,B", SCENE | SAMPLES, read_color, AT(settings.wireframe.color), "as shown; default amber", 0, 1},
+    {"inspector", "off|view|timing|picture|lights|materials|animation", VIEW | RENDER | DIFF, read_choice, AT(inspector), "the page that is open; default view in a window, else off", INSPECTOR_OFF, 0},
     {"present", "vsync|mailbox|immediate", VIEW | SAMPLES, read_choice, AT(present_mode), "window: default vsync", 0, 0},
     {"output", "FILE", RENDER | BENCH | SAMPLES | SAVE, read_text, AT(output), "render, save: where to; bench: its last frame; also -o", 0, 0},
     {"terminal", NULL, RENDER | SAMPLES, read_switch, AT(terminal), "render: print the picture in colour", 0, 0},

@@ -4,6 +4,7 @@
 
 #include <lantern/renderer.h>
 
+#include "inspector.h"
 #include "program.h"
 
 #ifdef __cplusplus
@@ -49,6 +50,7 @@ typedef struct options {
     uint32_t width, height;
     ln_render_settings settings;
     bool has_pipeline;
+    inspector_page inspector;
 
     const char *backend;
     uint32_t adapter;

@@ -6,7 +6,7 @@
 
 #include "studio.h"
 
-#define RADIANS_PER_DEGREE 0.017453292519943295F
+#define WALKING_SPEED 3.0F
 #define SECONDS_BEFORE_PROGRESS 0.5
 
 enum {
@@ -65,16 +65,22 @@ static bool load_file(stage *loaded, const options *given, ln_error *error) {
     return loaded->report;
 }
 
-static bool add_light(stage *loaded, const options *given, ln_error *error) {
-    if (!given->environment)
-        return loaded->report->map || given->command == COMMAND_INFO ||
-               given->command == COMMAND_SAVE || ln_scene_environment(loaded->scene)->light.id ||
-               studio_light(loaded->scene, error);
+bool stage_set_environment(stage *loaded, const char *path, ln_error *error) {
     ln_environment environment = *ln_scene_environment(loaded->scene);
-    environment.light = environment.sky = ln_load_image(loaded->scene, given->environment, error);
+    environment.light = environment.sky = ln_load_image(loaded->scene, path, error);
+    if (!environment.light.id)
+        return false;
     environment.sky_color = (ln_color){1, 1, 1, 1};
     ln_scene_set_environment(loaded->scene, &environment);
-    return environment.light.id;
+    return true;
+}
+
+static bool add_light(stage *loaded, const options *given, ln_error *error) {
+    if (given->environment)
+        return stage_set_environment(loaded, given->environment, error);
+    return loaded->report->map || given->command == COMMAND_INFO ||
+           given->command == COMMAND_SAVE || ln_scene_environment(loaded->scene)->light.id ||
+           studio_light(loaded->scene, error);
 }
 
 static bool apply_script(stage *loaded, const options *given, ln_error *error) {
@@ -154,7 +160,25 @@ static status choose_clip(stage *loaded, const options *given) {
     return STATUS_OK;
 }
 
-static ln_vec3 centre_of(ln_bounds bounds) {
+float stage_size(const stage *loaded) {
+    ln_bounds box = loaded->bounds;
+    float size = fmaxf(box.max.x - box.min.x, fmaxf(box.max.y - box.min.y, box.max.z - box.min.z));
+    return size > 0 ? size : 1;
+}
+
+void stage_share(const stage *loaded, controls *shared) {
+    shared->scene = loaded->scene;
+    shared->revision++;
+    shared->is_map = loaded->report->map;
+    shared->clip = loaded->playing;
+    shared->camera = loaded->report->camera;
+    /* A map is walked; a model is crossed in about two seconds, whatever its units. */
+    shared->orbits = !shared->is_map;
+    shared->speed = shared->is_map ? WALKING_SPEED : stage_size(loaded) / 2;
+}
+
+ln_vec3 stage_centre(const stage *loaded) {
+    ln_bounds bounds = loaded->bounds;
     if (bounds.min.x > bounds.max.x)
         return (ln_vec3){0};
     return (ln_vec3){(bounds.min.x + bounds.max.x) / 2, (bounds.min.y + bounds.max.y) / 2,
@@ -172,7 +196,7 @@ static status choose_view(const stage *loaded, const options *given, ln_view *vi
                       : ln_view_framing(loaded->bounds, (float)given->width / (float)given->height);
     if (given->has_eye || given->has_look_at) {
         ln_vec3 eye = given->has_eye ? given->eye : view->position;
-        ln_vec3 target = given->has_look_at ? given->look_at : centre_of(loaded->bounds);
+        ln_vec3 target = given->has_look_at ? given->look_at : stage_centre(loaded);
         if (given->has_look_at && eye.x == target.x && eye.y == target.y && eye.z == target.z)
             return fail(STATUS_BAD_INPUT, "--look-at is where the eye is; move one of them");
         /* A model's lens is fitted to its own camera's place; a player's suits any. */

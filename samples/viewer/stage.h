@@ -10,6 +10,8 @@
 extern "C" {
 #endif
 
+#define RADIANS_PER_DEGREE 0.017453292519943295F
+
 typedef struct stage {
     char path[PATH_CAPACITY];
     ln_scene *scene;
@@ -29,6 +31,16 @@ void stage_print_problems(const stage *loaded);
 
 /* Starts the clip, shows or hides the lantern, and gives the moment and settings to draw. */
 status stage_direct(stage *loaded, const options *given, ln_draw_desc *draw);
+
+/* Lights it by an image, which is also its sky. */
+bool stage_set_environment(stage *loaded, const char *path, ln_error *error);
+
+/* Of its bounds. The size is the longest side, and never 0. */
+ln_vec3 stage_centre(const stage *loaded);
+float stage_size(const stage *loaded);
+
+/* Gives an inspector the scene, its clip, and the kind of camera that suits it. */
+void stage_share(const stage *loaded, controls *shared);
 
 /* Prints the error and returns the exit status that goes with it. */
 status fail_with(const ln_error *error);

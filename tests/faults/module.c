@@ -1,5 +1,6 @@
 /* The wrapper as a backend module. LANTERN_FAULT names the fault, and LANTERN_FAULT_BACKEND the
- * backend that it wraps, vulkan (the default) or console. */
+ * backend that it wraps, vulkan (the default) or console. If the file that LANTERN_FAULT_LOSS names
+ * exists, the next submission removes it and loses its device. */
 #define RHI_BACKEND_MODULE
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +13,21 @@
 #define DECLARE(name) const rhi_backend *rhi_##name##_backend(void);
 INNER_BACKENDS(DECLARE)
 
+static rhi_backend losing, sound;
+
+static rhi_result submit_or_lose(rhi_be_device *device, const rhi_be_submit_desc *desc) {
+    return remove(getenv("LANTERN_FAULT_LOSS")) == 0 ? RHI_ERROR_DEVICE_LOST
+                                                     : sound.queue_submit(device, desc);
+}
+
+static const rhi_backend *with_losses(const rhi_backend *table) {
+    if (!getenv("LANTERN_FAULT_LOSS"))
+        return table;
+    losing = sound = *table;
+    losing.queue_submit = submit_or_lose;
+    return &losing;
+}
+
 const rhi_backend *rhi_backend_entry(void) {
     static const rhi_backend *table; /* The RHI asks again for each device. */
     const char *fault_name = getenv("LANTERN_FAULT"), *name = getenv("LANTERN_FAULT_BACKEND");
@@ -20,7 +36,7 @@ const rhi_backend *rhi_backend_entry(void) {
     const rhi_backend *inner[] = {INNER_BACKENDS(TABLE)};
     for (size_t i = 0; !table && planted < FAULT_COUNT && i < sizeof inner / sizeof *inner; i++)
         if (!name || strcmp(inner[i]->name, name) == 0)
-            table = fault_wrap(inner[i], planted);
+            table = with_losses(fault_wrap(inner[i], planted));
     if (!table)
         fputs("LANTERN_FAULT or LANTERN_FAULT_BACKEND names nothing that is known\n", stderr);
     return table;

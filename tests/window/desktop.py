@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 PATIENCE_SECONDS = 180
-SCREEN = (640, 480)
+SCREEN = (480, 360)
 Seen = TypeVar("Seen")
 
 
@@ -124,6 +124,9 @@ class Window:
     def press(self, *keys: str) -> None:
         # With no window manager, nothing else gives it the focus.
         self.xdotool("windowfocus", self.id, "key", *keys)
+
+    def point(self, x: int, y: int, *words: object) -> None:
+        self.xdotool("windowfocus", self.id, "mousemove", "--window", self.id, x, y, *words)
 
     def hold(self, key: str, what: str, condition: Callable[[Screenshot], bool]) -> None:
         self.xdotool("windowfocus", self.id, "keydown", key)

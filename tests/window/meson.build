@@ -1,11 +1,18 @@
-if not glfw_dep.found()
+xlib_dep = dependency('x11', required: false, include_type: 'system')
+if not (has_inspector and xlib_dep.found())
   subdir_done()
 endif
 
 test(
   'window',
   python,
-  args: [files('test_window.py'), lantern, drawing_backends],
+  args: [
+    files('test_window.py'),
+    lantern,
+    faulty_backend,
+    executable('drop', 'drop.c', dependencies: xlib_dep),
+    drawing_backends,
+  ],
   env: python_test_env,
   suite: 'window',
   timeout: 1200,

@@ -1,4 +1,4 @@
-"""Works the viewer's real window. Usage: test_window.py LANTERN BACKEND..."""
+"""Works the viewer's real window. Usage: test_window.py LANTERN FAULTY_BACKEND DROP BACKEND..."""
 
 import os
 import sys
@@ -6,11 +6,14 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from desktop import Desktop, Window
+import png_file
+from desktop import SCREEN, Desktop, Window
 
-LANTERN = os.path.abspath(sys.argv[1])
-BACKENDS = sys.argv[2:]
+LANTERN, FAULTY, DROP = (os.path.abspath(path) for path in sys.argv[1:4])
+BACKENDS = sys.argv[4:]
 MAP = Path(__file__).resolve().parent / "game" / "wall.map"
+SQUARE = MAP.parents[2] / "cli" / "square.gltf"
+SMALL = ["--size", "128x96", "--inspector", "off"]
 GLOW = (102, 0, 0)  # the box light's 0.4
 
 
@@ -52,10 +55,105 @@ class Viewer(unittest.TestCase):
 
     def test_each_backend(self):
         for backend in BACKENDS:
-            with self.subTest(backend), self.open(MAP, "--backend", backend, "--size", "128x96") as window:
+            with self.subTest(backend), self.open(MAP, "--backend", backend, *SMALL) as window:
                 window.is_titled(backend)
                 self.walk_through(window)
                 self.assert_quits_in_silence(window)
+
+    def open_dark_wall(self, *arguments, **environment):
+        """With the lamp put out, so that the scene is no longer as it was loaded."""
+        window = self.enterContext(self.open(MAP, "--no-lantern", *arguments, **environment))
+        window.shows("the lit wall", lambda seen: seen.centre[2] > 100)
+        window.press("l")
+        window.shows("the lamp put out", lambda seen: seen.centre == GLOW)
+        return window
+
+    def assert_draws_anew(self, window, cross):
+        """The old picture would stay on the screen if nothing were drawn, so this changes it."""
+        window.press("f")
+        window.shows("the lantern", lambda seen: seen.centre[1] > 20 and seen.cross == cross)
+        window.press("f")
+        window.shows("the lamp still out", lambda seen: seen.centre == GLOW and seen.cross == cross)
+
+    def test_switching_backend_and_pipeline_keeps_the_scene_and_the_camera(self):
+        window = self.open_dark_wall("--backend", BACKENDS[0], *SMALL)
+        window.point(30, 48, "mousedown", 1, "mousemove_relative", 50, 0, "mouseup", 1)
+        window.shows("the wall go left as the view turns right", lambda seen: 0 < seen.cross[0] < 35)
+        window.press("Home")
+        window.shows("the first view", wall_is_ahead(128, 96))
+        # At the orbit's 3 m, the picture's 96 pixels span 6 m: this steps 1 m up.
+        window.point(30, 48, "mousedown", 3, "mousemove_relative", 0, 16, "mouseup", 3)
+        raised = (40, 36, 88, 84)
+        window.shows("the wall lower down", lambda seen: seen.cross == raised)
+        for backend in BACKENDS[1:] + BACKENDS[:1]:
+            window.press("b")
+            window.is_titled(backend)
+            self.assert_draws_anew(window, raised)
+        window.press("p")
+        window.is_titled("forward")
+        self.assert_draws_anew(window, raised)
+        self.assert_quits_in_silence(window)
+
+    def test_a_backend_that_cannot_start_leaves_the_last_one(self):
+        window = self.open_dark_wall("--backend", "d3d12", *SMALL, __EGL_VENDOR_LIBRARY_FILENAMES="/no/such.json")
+        window.press("b")
+        window.says("console")
+        window.press("b")
+        window.says("Now on vulkan")
+        self.assertEqual(window.quit(), 0, window.messages)
+
+    def test_a_lost_device_is_replaced_but_not_for_ever(self):
+        trigger = self.folder / "lose"
+        window = self.open_dark_wall("--backend", FAULTY, *SMALL, LANTERN_FAULT_LOSS=str(trigger))
+        trigger.touch()
+        window.press("o")
+        window.says("a new one has taken over")
+        self.assert_draws_anew(window, (40, 24, 88, 72))
+
+        def lose_again():
+            trigger.touch()
+            window.press("o")
+            return window.program.poll() is not None
+
+        window.wait("it give up", lose_again, bool)
+        self.assertEqual(window.program.returncode, 3)
+        self.assertIn("giving up", window.messages)
+
+    def test_screenshot_fullscreen_and_dropped_files(self):
+        (self.folder / "lantern-001.png").write_text("older")
+        window = self.open_dark_wall(*SMALL, "--tonemap", "none")
+        shown = window.screenshot().rows()
+        window.press("F12")
+        window.says("Saved lantern-002.png")
+        self.assertEqual(png_file.read(self.folder / "lantern-002.png"), shown)
+        self.assertEqual((self.folder / "lantern-001.png").read_text(), "older")
+
+        window.press("F11")
+        window.shows("the wall over the screen", wall_is_ahead(*SCREEN))
+        window.press("F11")
+        window.shows("the wall in its window", wall_is_ahead(128, 96))
+
+        broken = self.folder / "cut off.gltf"
+        broken.write_text("{")
+        self.desktop.run(DROP, window.id, broken.as_uri())
+        window.says("cut off.gltf")
+        window.is_titled("wall.map")
+        self.desktop.run(DROP, window.id, SQUARE.as_uri())
+        window.shows("the red square", lambda seen: seen.centre == (255, 0, 0))
+        self.assertEqual(window.quit(), 0, window.messages)
+
+    def test_the_inspector_takes_clicks(self):
+        with self.open(MAP, "--no-lantern", "--backend", "vulkan", "--size", "480x360") as window:
+            def is_chosen(x):
+                return lambda seen: seen.pixel(x, 68)[0] > 150 > seen.pixel(x, 68)[2]
+
+            window.shows("the first backend's button lit", is_chosen(26))
+            window.point(165, 68, "click", 1)
+            window.is_titled("console")
+            window.shows("the third backend's button lit", is_chosen(165))
+            window.press("i")
+            window.shows("the wall alone", lambda seen: seen.pixel(165, 68) == (0, 0, 0) and seen.cross[2] == 330)
+            self.assert_quits_in_silence(window)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,9 @@ lib = static_library(
   'imgui_draw.cpp',
   'imgui_tables.cpp',
   'imgui_widgets.cpp',
+  'backends/imgui_impl_glfw.cpp',
+  cpp_args: '-DGLFW_INCLUDE_NONE',
+  dependencies: dependency('glfw3'),
 )
 meson.override_dependency(
   'imgui',

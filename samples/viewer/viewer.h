@@ -1,0 +1,89 @@
+/* The window's state, shared by its loop (view.c), its input and its devices. */
+#ifndef VIEWER_VIEWER_H
+#define VIEWER_VIEWER_H
+
+#include "gpu.h"
+#include "inspector.h"
+#include "window.h"
+
+/* What the mouse did since the last frame. */
+typedef struct mouse_motion {
+    double x, y; /* where it is */
+    ln_vec2 turn, pan;
+    float wheel;
+} mouse_motion;
+
+/* It must not move. */
+typedef struct viewer {
+    options given; /* follows the scene and the backend as they change */
+    GLFWwindow *window;
+    stage stage;
+    inspector *inspector;
+    controls shared;
+
+    gpu gpu;
+    rhi_swapchain swapchain;
+    const char *refused_backend; /* by the last switch, so that the next goes past it */
+    status verdict;              /* of validation and capture, on the devices closed so far */
+    uint32_t losses;             /* of devices, with no long run of frames between them */
+    uint64_t device_frames;      /* drawn on this device */
+
+    mouse_motion mouse;
+    ln_view first_view;
+    float orbit_radius;
+    uint32_t frames_owed; /* while the clock stands, frames are drawn only after input */
+    struct {
+        int x, y, width, height;
+    } windowed;
+    char dropped_path[PATH_CAPACITY]; /* to be opened */
+
+    char notice[2048];
+    double notice_end;
+} viewer;
+
+/* ---- notice.c ---- */
+
+/* Shows a few words for a few seconds, and prints them. */
+PRINTF_LIKE(2) void viewer_tell(viewer *self, const char *format, ...);
+
+/* Shows the last failure, which has been printed, until the next notice. */
+void viewer_show_failure(viewer *self);
+
+/* Has the next frames drawn, even if the clock stands. */
+void viewer_wake(viewer *self);
+
+/* ---- input.c ---- */
+
+extern const key_help viewer_keys[];
+
+void viewer_listen(viewer *self);
+
+/* Moves the camera by the keys that are held, and by what the mouse did. */
+void viewer_steer(viewer *self, float seconds);
+
+/* ---- devices.c ---- */
+
+/* Makes the renderer, the swapchain and the inspector's objects on the open device. */
+status viewer_attach_device(viewer *self);
+
+/* Returns `so_far`, as gpu_close does. */
+status viewer_close_device(viewer *self, status so_far);
+
+/* Goes back to the present backend if the other cannot start. */
+status viewer_switch_backend(viewer *self, const char *backend);
+
+/* Replaces a lost device, unless that keeps happening. */
+status viewer_recover(viewer *self);
+
+/* The next built-in one that draws. */
+const char *viewer_next_backend(const viewer *self);
+
+/* ---- actions.c ---- */
+
+/* Takes the camera, the clip and the clock from the stage and the options. */
+status viewer_enter_stage(viewer *self);
+
+/* Does what the keys, the inspector and dropped files have asked for. */
+status viewer_do_requests(viewer *self);
+
+#endif
