@@ -36,5 +36,6 @@ if get_option('renderer') and get_option('samples') and backend_names == drawing
   subdir('outside')
   subdir('replay')
   subdir('windows')
+  subdir('samples')
   subdir('window')
 endif

@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/file.h"
 
-#include <lantern/font.h>
+#include <lantern/atlas.h>
 
 enum {
     LN_BMFONT_MAX_PAGES = 256,

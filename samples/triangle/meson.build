@@ -1,4 +1,4 @@
-executable(
+triangle = executable(
   'triangle',
   'main.c',
   embed_shader.process('../gallery/triangle.glsl'),

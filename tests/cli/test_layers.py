@@ -16,9 +16,9 @@ FORBIDDEN = {
     "backends/console/sdk": r"rhi/|lantern/|vulkan|volk|d3d12",
     "renderer": rf"{GRAPHICS_APIS}|rhi/(?!rhi\.h)|samples/|GLFW|imgui",
     "renderer/base": rf"{GRAPHICS_APIS}|rhi/|scene/|formats/|passes/|lantern/renderer",
-    "renderer/scene": rf"{GRAPHICS_APIS}|rhi/|passes/|lantern/renderer",
-    "renderer/formats": rf"{GRAPHICS_APIS}|rhi/|passes/|lantern/renderer",
-    "samples": rf"{GRAPHICS_APIS}|rhi/src|\.\./\.\./|^(base|scene|formats|passes)/",
+    "renderer/scene": rf"{GRAPHICS_APIS}|rhi/|passes/|overlay/|lantern/(renderer|sprites|font)",
+    "renderer/formats": rf"{GRAPHICS_APIS}|rhi/|passes/|overlay/|lantern/(renderer|sprites|font)",
+    "samples": rf"{GRAPHICS_APIS}|rhi/src|\.\./\.\./|^(base|scene|formats|passes|overlay)/",
     "samples/port": r"rhi/(?!backend\.h)|lantern/|\.\./",
 }
 

@@ -1,5 +1,7 @@
 #include "formats/bmfont.h"
 
+#include <lantern/font.h>
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 // The file is also the text that is laid out with it.

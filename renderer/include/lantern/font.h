@@ -11,22 +11,6 @@ extern "C" {
 
 typedef struct ln_font ln_font;
 
-/* The code point of the glyph that stands for those a font lacks. Failing that, U+FFFD or '?'. */
-#define LN_MISSING_GLYPH UINT32_MAX
-
-typedef struct ln_glyph {
-    uint32_t code_point;
-    uint32_t page;
-    ln_rect source; /* in the page's texels; no size for a space */
-    ln_vec2 offset; /* of its top left corner from the pen, which is at the top of the line */
-    float advance;
-} ln_glyph;
-
-typedef struct ln_kerning {
-    uint32_t first, second; /* code points */
-    float amount;           /* added to the advance between them */
-} ln_kerning;
-
 typedef struct ln_font_page {
     rhi_texture texture;
     bool premultiplied;

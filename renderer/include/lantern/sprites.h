@@ -10,6 +10,7 @@
 #define LANTERN_SPRITES_H
 
 #include <lantern/assets.h>
+#include <lantern/atlas.h>
 #include <rhi/rhi.h>
 
 #ifdef __cplusplus
@@ -49,10 +50,6 @@ typedef struct ln_sprites_desc {
     float zoom;       /* default 1 */
     rhi_rect scissor; /* in the target's pixels; default: all of it */
 } ln_sprites_desc;
-
-typedef struct ln_rect {
-    float x, y, width, height;
-} ln_rect;
 
 typedef enum ln_sprite_blend {
     LN_SPRITE_ALPHA,
