@@ -26,7 +26,7 @@ void main() {
         arm = arm * cos(angle) + vec2(-arm.y, arm.x) * sin(angle);
     gl_Position = vec4((dest.xy + arm) * camera.scale + camera.offset, 0.0, 1.0);
     uv = source.xy + corner * source.zw;
-    color = tint;
+    color = clamp(tint, 0.0, 1.0);
     blend = switches.xyz;
 }
 #else

@@ -157,7 +157,7 @@ static bool choose_pipeline(ln_sprite_batch *batch, const rhi_texture_desc *targ
         .attributes = {{RHI_FORMAT_RGBA32_FLOAT, offsetof(ln_sprite_quad, dest), 0},
                        {RHI_FORMAT_RGBA32_FLOAT, offsetof(ln_sprite_quad, uv), 0},
                        {RHI_FORMAT_RGB32_FLOAT, offsetof(ln_sprite_quad, pivot), 0},
-                       {RHI_FORMAT_RGBA8_UNORM, offsetof(ln_sprite_quad, tint), 0},
+                       {RHI_FORMAT_RGBA32_FLOAT, offsetof(ln_sprite_quad, tint), 0},
                        {RHI_FORMAT_RGBA8_UNORM, offsetof(ln_sprite_quad, switches), 0}},
         .vertex_buffers = {{sizeof(ln_sprite_quad), true}},
         .topology = RHI_TOPOLOGY_TRIANGLE_STRIP,
@@ -321,19 +321,6 @@ static inline bool is_unset(const void *pair_of_floats) {
     return !bits;
 }
 
-// Written so that compilers do the four channels at once. Not-a-number becomes 0.
-static inline void pack_tint(ln_color tint, uint8_t bytes[4]) {
-    float channels[4] = {tint.r, tint.g, tint.b, tint.a};
-    bool is_default = is_unset(&channels[0]) && is_unset(&channels[2]);
-    for (int i = 0; i < 4; i++) {
-        float level = channels[i] * 255 + 0.5F;
-        level = level > 0 ? level : 0;
-        bytes[i] = (uint8_t)(int32_t)(level < 255 ? level : 255);
-    }
-    if (is_default)
-        memset(bytes, 255, 4);
-}
-
 // `quad` may be write-combined memory, so it is written once and never read.
 static inline void write_quad(ln_sprite_quad *quad, const ln_sprite *sprite,
                               const used_texture *texture) {
@@ -359,17 +346,16 @@ static inline void write_quad(ln_sprite_quad *quad, const ln_sprite *sprite,
         source.height = -source.height;
     }
     ln_vec2 texel = texture->texel;
-    uint8_t bytes[8] = {[4] = sprite->premultiplied ? 255 : 0,
-                        [5] = sprite->blend == LN_SPRITE_ADD ? 255 : 0,
-                        [6] = sprite->blend == LN_SPRITE_OPAQUE ? 255 : 0};
-    pack_tint(sprite->tint, bytes);
     quad->dest = dest;
     quad->uv = (ln_rect){source.x * texel.x, source.y * texel.y, source.width * texel.x,
                          source.height * texel.y};
     quad->pivot = sprite->pivot;
     quad->turns = sprite->rotation * 0.159154943F;
-    memcpy(quad->tint, bytes, 4);
-    memcpy(quad->switches, bytes + 4, 4);
+    quad->switches = (sprite->premultiplied ? 0xFFU : 0) |
+                     (sprite->blend == LN_SPRITE_ADD ? 0xFF00U : 0) |
+                     (sprite->blend == LN_SPRITE_OPAQUE ? 0xFF0000U : 0);
+    quad->tint = is_unset(&sprite->tint.r) && is_unset(&sprite->tint.b) ? (ln_color){1, 1, 1, 1}
+                                                                        : sprite->tint;
 }
 
 void ln_sprites_add(ln_sprite_batch *batch, const ln_sprite *sprites, uint32_t count) {

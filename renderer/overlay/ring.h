@@ -9,8 +9,8 @@ typedef struct ln_sprite_quad {
     ln_rect dest, uv;
     ln_vec2 pivot;
     float turns;
-    uint8_t tint[4];
-    uint8_t switches[4]; // each 0 or 255: premultiplied, additive, opaque, and one unused
+    uint32_t switches; // from the low byte, each 0 or 255: premultiplied, additive, opaque
+    ln_color tint;
 } ln_sprite_quad;
 
 enum {

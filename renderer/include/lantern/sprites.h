@@ -60,13 +60,13 @@ typedef enum ln_sprite_blend {
 typedef struct ln_sprite {
     /* 2D, in SHADER_READ, and alive until ln_sprites_end. Default: one white texel. */
     rhi_texture texture;
-    ln_rect source; /* in texels; with no size, the whole texture */
-    ln_rect dest;   /* x and y place the pivot; with no size, it has the source's */
-    ln_vec2 pivot;  /* from 0, 0 at the top left corner to 1, 1 at the bottom right */
-    ln_vec2 scale;  /* about the pivot; default 1, 1 */
-    float rotation; /* clockwise about the pivot */
-    ln_color tint;  /* multiplies the texture; 0 to 1, kept to 8 bits; default opaque white */
-    float depth;    /* for sorting only */
+    ln_rect source;        /* in texels; with no size, the whole texture */
+    ln_rect dest;          /* x and y place the pivot; with no size, it has the source's */
+    ln_vec2 pivot;         /* from 0, 0 at the top left corner to 1, 1 at the bottom right */
+    ln_vec2 scale;         /* about the pivot; default 1, 1 */
+    float rotation;        /* clockwise about the pivot */
+    ln_color tint;         /* multiplies the texture; from 0 to 1; default opaque white */
+    float depth;           /* for sorting only */
     ln_sprite_blend blend; /* sprites that differ in this still share a draw */
     bool flip_x, flip_y;   /* of the picture within its rectangle */
     bool premultiplied;    /* the texture's colour is already multiplied by its alpha */
