@@ -17,9 +17,9 @@ static status start(sample_host *host) {
             ln_material_desc desc = rows[row];
             /* A plain 0 would ask for the default, which is 1. */
             desc.roughness = ln_exact((float)column / (COLUMNS - 1));
-            place(
-                host, sphere, ln_material_create(host->scene, &desc, host->error),
-                (ln_transform){.position = {2.3F * (float)(column - 3), 2.3F * (1 - (float)row)}});
+            place(host, sphere, ln_material_create(host->scene, &desc, host->error),
+                  (ln_transform){
+                      .position = {2.3F * (float)(column - 3), 2.3F * (1 - (float)row), 0}});
         }
     }
     /* ln_load_image of an .hdr panorama serves as well as this painted sky. */
@@ -32,7 +32,9 @@ static status start(sample_host *host) {
 
 static status draw(sample_host *host, const sample_frame *frame) {
     ln_vec3 eye = on_circle(18.5F, 0.3F * sinf(angle_at(frame, 16)), 1);
-    return draw_scene(host, frame, eye, (ln_vec3){0, -0.3F, 0});
+    sample_frame unoccluded = *frame; /* so that each sphere shows its material and nothing else */
+    unoccluded.settings.no_occlusion = true;
+    return draw_scene(host, &unoccluded, eye, (ln_vec3){0, -0.3F, 0});
 }
 
 const sample pbr_sample = {

@@ -15,7 +15,7 @@ static const float corners[3][5] = {
 static const uint32_t checks[] = {0xFFFFFFFF, 0xFFB0B0B0, 0xFFB0B0B0, 0xFFFFFFFF};
 
 int main(void) {
-    GLFWwindow *window = window_open("Triangle", 640, 480);
+    GLFWwindow *window = window_open("Lantern triangle", 640, 480);
     if (!window)
         return EXIT_FAILURE;
     rhi_device *gpu;

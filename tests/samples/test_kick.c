@@ -17,7 +17,8 @@ static void a_turned_box_meets_a_sphere_only_if_both_filters_allow(void **state)
         corners[i] = (ln_vec3){i & 1 ? 2.0F : -2.0F, i & 2 ? 1.0F : -1.0F, i & 4 ? 1.0F : -1.0F};
     // A quarter turn about Z stands it on end, with its top at y = 2.
     collider box = {corners, 8, 0, {{0, 1, 0, 0, -1, 0, 0, 0, 0, 0, 1, 0, 5, 0, 0, 1}}, 1, 2};
-    collider ball = {&centre, 1, 0.5F, {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 5.2F, 2.4F, 0, 1}}, 2, 1};
+    collider ball = {&centre, 1, 0.5F, {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 5.2F, 2.4F, 0, 1}},
+                     2,       1};
     contact found;
     assert_true(collide(&box, &ball, &found));
     assert_float_equal(found.depth, 0.1, 0.005);
@@ -64,7 +65,9 @@ static void watch_a_round(sample_host *host, sample_frame *frame) {
         highest = fmaxf(highest, ball.y);
     }
     assert_string_equal(story, "irki");
-    assert_true(blends >= 6 && highest > 0.5F && highest < GOAL_HEIGHT && ball.x > 3);
+    assert_true(blends >= 6);
+    assert_true(highest > 0.5F && highest < GOAL_HEIGHT);
+    assert_true(ball.x > GOAL_LINE);
 
     // Earlier frames leave no trace.
     ln_vec3 rewound = ball_at(host, frame, 3);
@@ -80,7 +83,8 @@ static void the_figure_runs_up_and_scores(void **state) {
     sample_host host = {.scene = ln_scene_create(&error),
                         .state = calloc(1, kick_sample.state_size),
                         .error = &error};
-    assert_int_equal(rhi_device_create(&(rhi_device_desc){.backend = "null"}, &host.device), RHI_OK);
+    assert_int_equal(rhi_device_create(&(rhi_device_desc){.backend = "null"}, &host.device),
+                     RHI_OK);
     host.renderer = ln_renderer_create(&(ln_renderer_desc){host.device, host.scene}, &error);
     host.sprites = ln_sprite_batch_create(&(ln_sprite_batch_desc){.device = host.device}, &error);
     sample_frame frame = {.width = 16, .height = 16};

@@ -122,6 +122,7 @@ static void move_ball(sample_host *host, state *self, float time) {
         bounce(now, &(contact){.normal = Y_AXIS, .depth = BALL_RADIUS - now->ball.y}, centre,
                0.55F);
         now->ball_velocity.x *= 1 - 2 * STEP;
+        now->ball_velocity.z *= 1 - 2 * STEP;
     }
 
     /* The ball's mask lets a foot touch it only in the kick, and the standing foot never. */
@@ -130,7 +131,7 @@ static void move_ball(sample_host *host, state *self, float time) {
     collider net = {net_corners, 4, 0.05F, placed_at((ln_vec3){GOAL_BACK, 0, 0}), NET, BALL};
     contact touch;
     if (collide(&net, &ball, &touch))
-        bounce(now, &touch, centre, 0.12F);
+        bounce(now, &touch, centre, 0.02F);
     for (int i = 0; i < 2; i++) {
         collider *foot = &now->feet[i];
         ln_vec3 toe_before = collider_point(foot, boot_corners[1]);
