@@ -1,5 +1,8 @@
 # Each list, and the folder of the outside data that it needs, if any.
-diff_lists = {'own': []}
+diff_lists = {'own': [], 'maps': ['.'], 'models': ['models']}
+if ccd_dep.found()
+  diff_lists += {'samples': []}
+endif
 
 foreach name, data_folder : diff_lists
   test(

@@ -23,7 +23,7 @@ foreach name : ['changes', 'lighting', 'materials', 'picture', 'shadows']
 endforeach
 
 test(
-  'fidelity',
+  'fidelity data',
   executable('test_fidelity', 'test_fidelity.c', dependencies: [math_dep, renderer_dep]),
   suite: 'renderer',
   timeout: 600,
