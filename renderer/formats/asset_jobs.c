@@ -1,5 +1,6 @@
 // Images and meshes whose slow part is put off, and then done on worker threads.
 #include "base/workers.h"
+#include "formats/asset_cache.h"
 #include "formats/grey_maps.h"
 #include "formats/loader.h"
 #include "scene/assets.h"
@@ -24,6 +25,7 @@ typedef struct ln_asset_job {
     const char *name; // the path, unless there is data
     const void *data;
     size_t size;
+    uint64_t source; // unless it is a file of its own
 } asset_job;
 
 typedef struct job_result {
@@ -50,9 +52,20 @@ static ln_image stand_in(ln_loader *loader, const char *name, ln_texture_slot sl
         loader->error);
 }
 
+// Assets that a file repeats stay apart.
+static uint64_t next_source(ln_loader *loader) {
+    uint32_t place = loader->asset_count++;
+    return ln_source_with(loader->source, &place, sizeof place);
+}
+
 ln_image ln_loader_image_bytes(ln_loader *loader, const char *name, const void *data, size_t size,
                                ln_texture_slot slot) {
+    uint64_t source = data ? ln_source_with(next_source(loader) + slot, data, size) : 0;
+    ln_image cached = {data ? ln_cache_find(loader->scene, ln_kind_image, source) : 0};
+    if (cached.id)
+        return cached;
     asset_job job = {.image = stand_in(loader, name, slot),
+                     .source = source,
                      .name = ln_arena_string(&loader->scratch, name),
                      .slot = slot,
                      .data = data,
@@ -104,9 +117,14 @@ ln_image ln_loader_image_reference(ln_loader *loader, const char *reference, con
 }
 
 ln_mesh ln_loader_mesh(ln_loader *loader, const ln_mesh_desc *desc) {
+    uint64_t source = ln_source_with_mesh(next_source(loader), desc);
+    ln_mesh cached = {ln_cache_find(loader->scene, ln_kind_mesh, source)};
+    if (cached.id)
+        return cached;
     ln_mesh_record empty = {.desc.name = desc->name, .bounds = {{1, 1, 1}, {0, 0, 0}}};
     asset_job job = {.mesh = {ln_mesh_adopt(loader->scene, NULL, &empty, loader->error)},
-                     .mesh_desc = *desc};
+                     .mesh_desc = *desc,
+                     .source = source};
     if (!job.mesh.id)
         return job.mesh;
     job.mesh_desc.name = ln_mesh_get(loader->scene, job.mesh)->name;
@@ -138,7 +156,7 @@ static uint32_t store_image(ln_scene *scene, const asset_job *job, const ln_bitm
     uint32_t id =
         ln_image_adopt(scene, job->image.id ? &job->image.id : NULL, &bitmap->desc, error);
     if (!id || job->data)
-        return id;
+        return id && ln_cache_add(scene, ln_kind_image, job->source, id, error) ? id : 0;
     char key[KEY_SIZE];
     key_of(job->name, job->slot, key);
     if (ln_string_map_put(&scene->image_of_path, key, id))
@@ -149,7 +167,8 @@ static uint32_t store_image(ln_scene *scene, const asset_job *job, const ln_bitm
 
 static bool store_result(ln_loader *loader, const asset_job *job, job_result *result) {
     if (result->ok && job->mesh.id)
-        return ln_mesh_adopt(loader->scene, &job->mesh.id, &result->mesh, loader->error) != 0;
+        return ln_mesh_adopt(loader->scene, &job->mesh.id, &result->mesh, loader->error) &&
+               ln_cache_add(loader->scene, ln_kind_mesh, job->source, job->mesh.id, loader->error);
     if (result->ok)
         return store_image(loader->scene, job, &result->bitmap, loader->error) != 0;
     if (job->image.id)

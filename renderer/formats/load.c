@@ -1,5 +1,6 @@
 // Picks a file's reader, and sees that a load happens whole or not at all.
 #include "base/text.h"
+#include "formats/asset_cache.h"
 #include "formats/loader.h"
 #include "scene/objects.h"
 
@@ -59,6 +60,7 @@ ln_load_report *ln_load_bytes(ln_scene *scene, const ln_load_desc *desc, ln_byte
                         .error = &failure,
                         .report = &storage->report,
                         .storage = storage,
+                        .source = ln_source_of_path(desc->path),
                         .bytes_read = file.size,
                         .missed.ignore_case = true};
     ln_scene_mark mark = ln_scene_mark_now(scene);

@@ -42,6 +42,8 @@ typedef struct ln_loader {
     uint64_t bytes_read, bytes_spent; // see ln_loader_spend
     ln_string_map warned, missed, image_of_path;
     LN_ARRAY(struct ln_asset_job) jobs;
+    uint64_t source;      // of desc->path: see asset_cache.h
+    uint32_t asset_count; // so far, from the cache or not
     uint32_t jobs_done, node_count, instance_count;
     uint64_t stand_in_triangles; // which the report doesn't count
 } ln_loader;

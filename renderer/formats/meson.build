@@ -1,4 +1,5 @@
 renderer_sources += files(
+  'asset_cache.c',
   'asset_jobs.c',
   'bmfont.c',
   'collada_source.c',

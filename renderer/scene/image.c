@@ -32,6 +32,7 @@ uint32_t ln_image_adopt(ln_scene *scene, const uint32_t *id, const ln_image_desc
     release(&old);
     image->flipbook = (ln_flipbook_desc){0};
     image->shown = (ln_image){0};
+    image->source = 0;
     return stored;
 }
 

@@ -22,6 +22,7 @@ void ln_scene_destroy(ln_scene *scene) {
     for (ln_kind kind = 0; kind < LN_KIND_COUNT; kind++)
         ln_pool_free(ln_kind_pool(scene, kind));
     ln_string_map_free(&scene->image_of_path);
+    ln_string_map_free(&scene->asset_of_source);
     ln_array_free(&scene->changed_slots);
     ln_array_free(&scene->poses);
     ln_array_free(&scene->previous_poses);

@@ -29,6 +29,7 @@ typedef struct ln_image_record {
     ln_image_desc desc;        /* only a name, for a flipbook */
     ln_flipbook_desc flipbook; /* frame_count is 0 for a plain image */
     ln_image shown;            /* evaluated: a flipbook's current frame */
+    uint64_t source;           /* see asset_cache.h */
 } ln_image_record;
 
 /* A material as it was before a script changed it, in one allocation. */
@@ -52,6 +53,7 @@ typedef struct ln_mesh_record {
     ln_bounds *joint_bounds; /* of the vertices that each joint moves */
     ln_bounds *morph_bounds; /* of each target's offsets */
     uint32_t first_instance;
+    uint64_t source; /* see asset_cache.h */
 } ln_mesh_record;
 
 typedef struct ln_node_record {
@@ -180,7 +182,7 @@ struct ln_scene {
     ln_quad_batch *batches;
     uint32_t batch_count, batch_capacity;
 
-    ln_string_map image_of_path;
+    ln_string_map image_of_path, asset_of_source;
 
     /* ln_evaluate_hierarchy's own. */
     struct {

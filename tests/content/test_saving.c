@@ -1,4 +1,5 @@
-// Saved scenes: what survives, the version 1 file, and files that are in the way or damaged.
+// Saved scenes: what survives, the version 1 file, files that are in the way or damaged; and the
+// sharing of a model that is loaded twice.
 #include <lantern/save.h>
 
 #include "scratch.h"
@@ -191,6 +192,27 @@ static void only_unchanged_images_are_referenced(void **state) {
     assert_string_equal(report->missing[0].name, "../same.tga");
 }
 
+static uint32_t meshes_after_loading(const char *path, const char *text) {
+    write_bytes(SCRATCH "cached.obj", text, strlen(text));
+    ln_load_report *loaded = ln_load(scene, &(ln_load_desc){.path = path}, &error);
+    assert_non_null(loaded);
+    assert_int_equal(loaded->triangles, 1);
+    ln_load_report_destroy(loaded);
+    return ln_scene_count(scene).meshes;
+}
+
+static void a_model_is_shared_until_it_changes(void **state) {
+    (void)state;
+    const char *small = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+    const char *large = "v 0 0 0\nv 2 0 0\nv 0 1 0\nf 1 2 3\n";
+    assert_int_equal(meshes_after_loading(SCRATCH "cached.obj", small), 1);
+    assert_int_equal(meshes_after_loading(SCRATCH "./cached.obj", small), 1);
+    assert_int_equal(ln_scene_count(scene).instances, 2);
+    assert_int_equal(meshes_after_loading(SCRATCH "cached.obj", large), 2);
+    assert_true(ln_mesh_set(scene, ln_mesh_next(scene, (ln_mesh){0}), FIRST(mesh), NULL));
+    assert_int_equal(meshes_after_loading(SCRATCH "cached.obj", small), 3);
+}
+
 static void damage_is_refused_whole(void **state) {
     (void)state;
     size_t size;
@@ -219,6 +241,7 @@ int main(void) {
         cmocka_unit_test_setup(what_a_later_version_adds_is_passed_over, new_scene),
         cmocka_unit_test_setup(nothing_is_overwritten_unasked, new_scene),
         cmocka_unit_test_setup(only_unchanged_images_are_referenced, new_scene),
+        cmocka_unit_test_setup(a_model_is_shared_until_it_changes, new_scene),
         cmocka_unit_test_setup(damage_is_refused_whole, new_scene),
         cmocka_unit_test_setup(every_kind_of_object_survives, new_scene),
     };

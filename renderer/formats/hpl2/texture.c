@@ -2,6 +2,7 @@
 #include "formats/hpl2/level.h"
 
 #include "base/text.h"
+#include "formats/asset_cache.h"
 #include "scene/assets.h"
 
 #include <stdio.h>
@@ -20,6 +21,21 @@ bool ln_hpl_numbered(const char *reference, uint32_t number, char result[LN_MAX_
     return with_suffix(reference, suffix, result);
 }
 
+// Maps in one scene share their images.
+static ln_image adopt(ln_hpl_level *level, const ln_image_desc *desc) {
+    uint64_t source = ln_source_of_path(desc->name);
+    ln_image image = {ln_cache_find(level->scene, ln_kind_image, source)};
+    if (image.id) {
+        free((void *)desc->pixels);
+        return image;
+    }
+    image.id = ln_image_adopt(level->scene, NULL, desc, &level->refusal);
+    if (image.id)
+        ln_hpl_check_memory(level,
+                            ln_cache_add(level->scene, ln_kind_image, source, image.id, NULL));
+    return image;
+}
+
 static ln_image single_image(ln_hpl_asset *asker, const char *reference, bool cube) {
     ln_hpl_level *level = asker->level;
     ln_hpl_asset *file = ln_hpl_need(asker, LN_HPL_IMAGE, reference);
@@ -33,7 +49,7 @@ static ln_image single_image(ln_hpl_asset *asker, const char *reference, bool cu
     if (file->bitmap.pixels) {
         file->bitmap.pixels = NULL; // the scene takes them
         file->bitmap.desc.name = file->path;
-        file->image.id = ln_image_adopt(level->scene, NULL, &file->bitmap.desc, &level->refusal);
+        file->image = adopt(level, &file->bitmap.desc);
         ln_hpl_made(file, file->image.id);
     }
     return file->image;

@@ -49,7 +49,8 @@ typedef struct ln_load_report {
 
 /* Adds a file's contents to a scene, and evaluates it at time 0. A map also sets the environment
  * and the hand lantern. A missing or broken asset costs only itself, and is listed in the report.
- * If the file itself can't be loaded, the result is NULL and the scene is as it was. */
+ * If the file itself can't be loaded, the result is NULL and the scene is as it was.
+ * A file that is loaded again shares the meshes and images that it gave before. */
 ln_load_report *ln_load(ln_scene *scene, const ln_load_desc *desc, ln_error *error);
 /* Frees the report alone. */
 void ln_load_report_destroy(ln_load_report *report);
