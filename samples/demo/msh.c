@@ -76,9 +76,9 @@ static void put_submesh(buffer *out, const part *shape) {
     put(out, "%s%ctextures/%s.mat%c", part_name(shape), 0, shape->material, 0);
     put_identity(out);
     put_floats(out, (const double[]){1, 1, 1}, 3);
-    put(out, "%c", part_name(shape)[0] == '_'); /* a collider */
-    put_u32(out, 0);                            /* collision shapes */
-    put_u32(out, 0);                            /* bone weights */
+    put(out, "%c", part_name(shape)[0] == '_' ? 1 : 0); /* a collider */
+    put_u32(out, 0);                                    /* collision shapes */
+    put_u32(out, 0);                                    /* bone weights */
     put_u32(out, shape->vertex_count);
     put_u32(out, COUNT_OF(streams));
     uv_axes *axes = find_uv_axes(shape);
