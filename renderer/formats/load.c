@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "formats/asset_cache.h"
 #include "formats/loader.h"
+#include "scene/assets.h"
 #include "scene/objects.h"
 
 #include <stdio.h>
@@ -44,8 +45,8 @@ static bool run_reader(ln_loader *loader, ln_reader *read, ln_bytes file) {
     return false;
 }
 
-ln_load_report *ln_load_bytes(ln_scene *scene, const ln_load_desc *desc, ln_bytes file,
-                              ln_error *error) {
+static ln_load_report *load(ln_scene *scene, const ln_load_desc *desc, ln_bytes file,
+                            ln_shared_bytes *lender, ln_error *error) {
     ln_reader *read = reader_for(desc->path, error);
     if (!read)
         return NULL;
@@ -61,6 +62,7 @@ ln_load_report *ln_load_bytes(ln_scene *scene, const ln_load_desc *desc, ln_byte
                         .report = &storage->report,
                         .storage = storage,
                         .source = ln_source_of_path(desc->path),
+                        .lender = lender,
                         .bytes_read = file.size,
                         .missed.ignore_case = true};
     ln_scene_mark mark = ln_scene_mark_now(scene);
@@ -82,6 +84,11 @@ ln_load_report *ln_load_bytes(ln_scene *scene, const ln_load_desc *desc, ln_byte
     return report;
 }
 
+ln_load_report *ln_load_bytes(ln_scene *scene, const ln_load_desc *desc, ln_bytes file,
+                              ln_error *error) {
+    return load(scene, desc, file, NULL, error);
+}
+
 ln_load_report *ln_load(ln_scene *scene, const ln_load_desc *desc, ln_error *error) {
     if (!desc || !desc->path) {
         ln_fail_argument(error, "a load needs a path");
@@ -90,8 +97,15 @@ ln_load_report *ln_load(ln_scene *scene, const ln_load_desc *desc, ln_error *err
     ln_bytes file;
     if (!reader_for(desc->path, error) || !ln_read_file(desc->path, &file, error))
         return NULL;
-    ln_load_report *report = ln_load_bytes(scene, desc, file, error);
-    free(file.data);
+    ln_shared_bytes *lender = malloc(sizeof *lender);
+    if (!lender) {
+        free(file.data);
+        ln_fail_memory(error);
+        return NULL;
+    }
+    *lender = (ln_shared_bytes){file.data, 1};
+    ln_load_report *report = load(scene, desc, file, lender, error);
+    ln_shared_bytes_release(lender);
     return report;
 }
 

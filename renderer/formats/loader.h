@@ -45,7 +45,8 @@ typedef struct ln_loader {
     uint64_t source;      // of desc->path: see asset_cache.h
     uint32_t asset_count; // so far, from the cache or not
     uint32_t jobs_done, node_count, instance_count;
-    uint64_t stand_in_triangles; // which the report doesn't count
+    uint64_t stand_in_triangles;    // which the report doesn't count
+    struct ln_shared_bytes *lender; // of the main file, if images may keep it
 } ln_loader;
 
 // A reader gets the main file's bytes, which it may change and which last until the load ends. On

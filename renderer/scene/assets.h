@@ -13,6 +13,10 @@ enum {
 // `desc` is valid and its pixels came from malloc. Decodes blocks that the GPU wouldn't take, and
 // frees the pixels on failure.
 bool ln_image_prepare(ln_image_desc *desc, ln_error *error);
+// ln_image_create, for pixels within `lender`, which may be NULL. They are copied only if need be.
+uint32_t ln_image_borrow(ln_scene *scene, const ln_image_desc *desc, ln_shared_bytes *lender,
+                         ln_error *error);
+void ln_shared_bytes_release(ln_shared_bytes *bytes);
 // Checks a desc and builds what the scene would store for it.
 bool ln_mesh_prepare(const ln_mesh_desc *desc, ln_mesh_record *mesh, ln_error *error);
 void ln_mesh_release(ln_mesh_record *mesh);

@@ -5,8 +5,12 @@
 
 #include <math.h>
 
+static bool suits_gpu(const ln_image_desc *desc) {
+    return !ln_is_block_format(desc->format) || (desc->width % 4 == 0 && desc->height % 4 == 0);
+}
+
 bool ln_image_prepare(ln_image_desc *desc, ln_error *error) {
-    if (!ln_is_block_format(desc->format) || (desc->width % 4 == 0 && desc->height % 4 == 0))
+    if (suits_gpu(desc))
         return true;
     void *blocks = (void *)desc->pixels;
     bool ok = ln_decompress_image(desc, error);
@@ -14,8 +18,18 @@ bool ln_image_prepare(ln_image_desc *desc, ln_error *error) {
     return ok;
 }
 
+void ln_shared_bytes_release(ln_shared_bytes *bytes) {
+    if (--bytes->holders == 0) {
+        free(bytes->data);
+        free(bytes);
+    }
+}
+
 static void release(ln_image_record *image) {
-    free((void *)image->desc.pixels);
+    if (image->lender)
+        ln_shared_bytes_release(image->lender);
+    else
+        free((void *)image->desc.pixels);
     free((void *)image->flipbook.frames);
 }
 
@@ -33,30 +47,52 @@ uint32_t ln_image_adopt(ln_scene *scene, const uint32_t *id, const ln_image_desc
     image->flipbook = (ln_flipbook_desc){0};
     image->shown = (ln_image){0};
     image->source = 0;
+    image->lender = NULL;
     return stored;
+}
+
+static bool complete(ln_image_desc *desc, ln_error *error) {
+    LN_DEFAULT(desc->mip_count, 1);
+    if ((uint32_t)desc->format > LN_IMAGE_BC6H)
+        return ln_refuse(error, "image", desc->name, "its format is unknown");
+    if (desc->width - 1 >= LN_MAX_IMAGE_SIDE || desc->height - 1 >= LN_MAX_IMAGE_SIDE)
+        return ln_refuse(error, "image", desc->name, "each side must be 1 to 16384");
+    if (desc->cube && desc->width != desc->height)
+        return ln_refuse(error, "image", desc->name, "a cube's faces must be square");
+    if (desc->mip_count > ln_full_mip_count(desc->width, desc->height))
+        return ln_refuse(error, "image", desc->name, "it has more mips than its size allows");
+    if (!desc->pixels || desc->size != ln_image_size(desc))
+        return ln_fail_argument(error, "image '%s': it needs %llu bytes of pixels, not %zu",
+                                ln_name_or_empty(desc->name),
+                                (unsigned long long)ln_image_size(desc),
+                                desc->pixels ? desc->size : 0);
+    return true;
 }
 
 static uint32_t store_image(ln_scene *scene, const uint32_t *id, ln_image_desc desc,
                             ln_error *error) {
-    LN_DEFAULT(desc.mip_count, 1);
-    if ((uint32_t)desc.format > LN_IMAGE_BC6H)
-        return ln_refuse(error, "image", desc.name, "its format is unknown");
-    if (desc.width - 1 >= LN_MAX_IMAGE_SIDE || desc.height - 1 >= LN_MAX_IMAGE_SIDE)
-        return ln_refuse(error, "image", desc.name, "each side must be 1 to 16384");
-    if (desc.cube && desc.width != desc.height)
-        return ln_refuse(error, "image", desc.name, "a cube's faces must be square");
-    if (desc.mip_count > ln_full_mip_count(desc.width, desc.height))
-        return ln_refuse(error, "image", desc.name, "it has more mips than its size allows");
-    if (!desc.pixels || desc.size != ln_image_size(&desc))
-        return ln_fail_argument(error, "image '%s': it needs %llu bytes of pixels, not %zu",
-                                ln_name_or_empty(desc.name),
-                                (unsigned long long)ln_image_size(&desc),
-                                desc.pixels ? desc.size : 0);
+    if (!complete(&desc, error))
+        return 0;
     void *pixels = malloc(desc.size);
     if (!pixels)
         return ln_fail_memory(error);
     desc.pixels = memcpy(pixels, desc.pixels, desc.size);
     return ln_image_prepare(&desc, error) ? ln_image_adopt(scene, id, &desc, error) : 0;
+}
+
+uint32_t ln_image_borrow(ln_scene *scene, const ln_image_desc *desc, ln_shared_bytes *lender,
+                         ln_error *error) {
+    if (!lender || !suits_gpu(desc))
+        return store_image(scene, NULL, *desc, error);
+    ln_image_desc whole = *desc;
+    uint32_t stored =
+        complete(&whole, error) ? ln_object_store(scene, ln_kind_image, NULL, &whole, error) : 0;
+    ln_image_record *image = ln_pool_get(&scene->images, stored);
+    if (image) {
+        image->lender = lender;
+        lender->holders++;
+    }
+    return stored;
 }
 
 LN_DEFINE_VERBS(image, images)

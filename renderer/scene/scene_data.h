@@ -24,12 +24,19 @@ typedef struct ln_joint_use {
     uint32_t skin; /* a slot */
 } ln_joint_use;
 
+/* A file's bytes, which images use in place. The last to let go frees them, and this. */
+typedef struct ln_shared_bytes {
+    void *data;
+    uint32_t holders;
+} ln_shared_bytes;
+
 /* A block-compressed image's size is a multiple of 4: any other was decoded to RGBA8. */
 typedef struct ln_image_record {
     ln_image_desc desc;        /* only a name, for a flipbook */
     ln_flipbook_desc flipbook; /* frame_count is 0 for a plain image */
     ln_image shown;            /* evaluated: a flipbook's current frame */
     uint64_t source;           /* see asset_cache.h */
+    ln_shared_bytes *lender;   /* of its pixels, unless it owns them */
 } ln_image_record;
 
 /* A material as it was before a script changed it, in one allocation. */

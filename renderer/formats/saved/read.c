@@ -1,5 +1,6 @@
 // A saved scene's records into objects. They go through the scene's own verbs, and so its checks.
 #include "formats/saved/saved.h"
+#include "scene/assets.h"
 
 typedef union any_record {
     ln_saved_image image;
@@ -38,7 +39,7 @@ static ln_node lost_node(scene_reader *reader) {
 
 static uint32_t add_image(ln_loader *loader, const ln_saved_image *image) {
     if (!image->file)
-        return ln_image_create(loader->scene, &image->desc, loader->error).id;
+        return ln_image_borrow(loader->scene, &image->desc, loader->lender, loader->error);
     if ((uint32_t)image->slot >= LN_TEXTURE_SLOT_COUNT)
         return ln_fail_format(loader->error, "its slot is unknown");
     return ln_loader_image_reference(loader, image->file, loader->desc->path, image->slot).id;

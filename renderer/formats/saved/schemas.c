@@ -23,7 +23,7 @@ _Static_assert(sizeof(ln_vertex_joints) == 24 && sizeof(ln_blend) == 4,
 #define STRING(number, member) {FIELD(number, LN_FIELD_STRING, member), .size = sizeof(void *)}
 #define ID(number, member, noun) {VALUE(number, LN_FIELD_ID, member), .kind = ln_kind_##noun}
 #define STRUCT(number, member, noun) \
-    {VALUE(number, LN_FIELD_STRUCTS, member), .item_size = sizeof(ln_##noun), .schema = noun}
+    {VALUE(number, LN_FIELD_STRUCTS, member), .item_size = sizeof(ln_##noun), .schema = (noun)}
 #define ARRAY(number, member, count) {POINTER(number, LN_FIELD_ARRAY, member), COUNTED_BY(count)}
 #define ARRAY_OF(number, member, how_many) \
     {POINTER(number, LN_FIELD_ARRAY, member), .extent = LN_EXTENT_##how_many}
@@ -33,7 +33,7 @@ _Static_assert(sizeof(ln_vertex_joints) == 24 && sizeof(ln_blend) == 4,
 #define IDS(number, member, count, noun) \
     {POINTER(number, LN_FIELD_IDS, member), COUNTED_BY(count), .kind = ln_kind_##noun}
 #define LIST(number, member, count, noun) \
-    {POINTER(number, LN_FIELD_LIST, member), COUNTED_BY(count), .schema = noun}
+    {POINTER(number, LN_FIELD_LIST, member), COUNTED_BY(count), .schema = (noun)}
 #define END {0}
 
 #define OWNER ln_image_desc

@@ -407,7 +407,7 @@ static bool read_heading(ln_script *script) {
     if (version == VERSION)
         return true;
     ln_fail_unsupported(script->error, "the script is of version %g, and this Lantern reads %d",
-                        fabs(version), VERSION);
+                        (double)fabsf(version), VERSION);
     return ln_script_blame(script, at);
 }
 
