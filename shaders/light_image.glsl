@@ -1,4 +1,4 @@
-// Resamples a gobo into a layer of the light images, or a ramp into one row.
+// Resamples a gobo into a layer of the light images, or a ramp into a row or two.
 #version 450
 #pragma stages compute
 #include "gpu_types.h"
@@ -16,7 +16,8 @@ layout(push_constant) uniform Constants {
 void main() {
     uvec2 texel = gl_GlobalInvocationID.xy;
     if (texel.y < constants.rows) {
-        vec2 uv = (vec2(texel) + 0.5) / vec2(LN_LIGHT_IMAGE_SIDE, constants.rows);
+        vec2 uv = (vec2(texel) + 0.5) / float(LN_LIGHT_IMAGE_SIDE);
+        uv.y = constants.rows < LN_LIGHT_IMAGE_SIDE ? 0.5 : uv.y;
         imageStore(target, ivec2(texel.x, texel.y + constants.first_row),
                    textureLod(source, uv, constants.mip));
     }

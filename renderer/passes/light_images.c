@@ -73,10 +73,14 @@ uint32_t ln_light_gobo(ln_renderer *r, ln_image image, bool cube) {
 static void copy_in(ln_gpu *gpu, rhi_texture target, const ln_light_image *entry,
                     rhi_state before) {
     const rhi_texture_desc *source = rhi_texture_get_desc(gpu->device, entry->source);
+    // A ramp also fills the row after it, until the next ramp does. Filtering gives that row no
+    // weight, but a NaN left in its memory would still get through.
+    uint32_t ramp_rows = LN_MIN(LN_LIGHT_IMAGE_SIDE - entry->place, 2);
     struct {
         uint32_t first_row, rows;
         float mip;
-    } constants = {entry->layers ? 0 : entry->place, entry->layers ? LN_LIGHT_IMAGE_SIDE : 1,
+    } constants = {entry->layers ? 0 : entry->place,
+                   entry->layers ? LN_LIGHT_IMAGE_SIDE : ramp_rows,
                    fmaxf(log2f((float)source->width / LN_LIGHT_IMAGE_SIDE), 0)};
     ln_gpu_transition(gpu, target, (rhi_texture_range){0}, before, RHI_STATE_SHADER_WRITE);
     ln_gpu_use_compute(gpu, LN_PROGRAM_light_image);
