@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "system.h"
 
@@ -24,6 +25,11 @@ status fail(status result, const char *format, ...) {
     va_end(arguments);
     fprintf(stderr, "lantern: %s\n", failure);
     return result;
+}
+
+bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
 }
 
 status status_of(rhi_result result) {
@@ -105,7 +111,7 @@ bool output_close(output_file *file) {
     if (!*file->draft_path || (written && system_replace_file(file->draft_path, file->path)))
         return written;
     int cause = errno;
-    system_remove_file(file->draft_path);
+    remove_file(file->draft_path);
     errno = cause;
     return false;
 }

@@ -69,6 +69,15 @@ FILE *open_file(const char *path, const char *mode);
 /* A number that changes when the file does; 0 if there is no such file. */
 uint64_t file_stamp(const char *path);
 
+/* In any letter case. The extension includes its dot. */
+bool has_extension(const char *path, const char *extension);
+
+void remove_file(const char *path);
+
+/* Runs the program at the path command[0], with no shell, and waits. What it says on stderr goes to
+ * `log`. Returns whether it succeeded. */
+bool run_program(const char *const *command, FILE *log);
+
 /* With the folders above it. An existing one is fine. */
 bool make_folder(const char *path);
 

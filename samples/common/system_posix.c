@@ -1,7 +1,10 @@
 #include "system.h"
 
+#include <spawn.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -33,6 +36,21 @@ uint64_t file_stamp(const char *path) {
     return (nanoseconds ^ (uint64_t)facts.st_size << 32) << 1 | 1;
 }
 
+bool run_program(const char *const *command, FILE *log) {
+    posix_spawn_file_actions_t actions;
+    if (posix_spawn_file_actions_init(&actions) != 0)
+        return false;
+    pid_t child = 0;
+    int error = posix_spawn_file_actions_adddup2(&actions, fileno(log), STDERR_FILENO);
+    if (!error)
+        error = posix_spawn(&child, command[0], &actions, NULL, (char *const *)command, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error)
+        fprintf(log, "cannot run %s: %s\n", command[0], strerror(error));
+    int ending = 0;
+    return !error && waitpid(child, &ending, 0) == child && ending == 0;
+}
+
 bool system_program_path(char path[PATH_CAPACITY]) {
     ssize_t length = readlink("/proc/self/exe", path, PATH_CAPACITY - 1);
     path[length > 0 ? length : 0] = '\0';
@@ -51,7 +69,7 @@ bool system_replace_file(const char *from, const char *to) {
     return rename(from, to) == 0;
 }
 
-void system_remove_file(const char *path) {
+void remove_file(const char *path) {
     remove(path);
 }
 

@@ -2,6 +2,7 @@
 
 #include <direct.h>
 #include <errno.h>
+#include <io.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -62,6 +63,29 @@ uint64_t file_stamp(const char *path) {
     return (high << 32 | facts.ftLastWriteTime.dwLowDateTime) << 1 | 1;
 }
 
+/* Quoting is enough for paths of files, which hold no quote and end in no backslash. */
+bool run_program(const char *const *command, FILE *log) {
+    char line[PATH_CAPACITY];
+    size_t used = 0;
+    for (const char *const *word = command; *word && used < sizeof line; word++)
+        used += (size_t)snprintf(line + used, sizeof line - used, "\"%s\" ", *word);
+    wchar_t program[PATH_CAPACITY], wide_line[PATH_CAPACITY];
+    STARTUPINFOW start = {.cb = sizeof start,
+                          .dwFlags = STARTF_USESTDHANDLES,
+                          .hStdError = (HANDLE)_get_osfhandle(_fileno(log))};
+    PROCESS_INFORMATION child;
+    if (!used || used >= sizeof line || !*widen(line, wide_line) ||
+        !CreateProcessW(widen(command[0], program), wide_line, NULL, NULL, TRUE, 0, NULL, NULL,
+                        &start, &child))
+        return false;
+    DWORD ending = 1;
+    WaitForSingleObject(child.hProcess, INFINITE);
+    GetExitCodeProcess(child.hProcess, &ending);
+    CloseHandle(child.hThread);
+    CloseHandle(child.hProcess);
+    return ending == 0;
+}
+
 bool system_program_path(char path[PATH_CAPACITY]) {
     wchar_t wide[PATH_CAPACITY];
     return GetModuleFileNameW(NULL, wide, PATH_CAPACITY) && narrow(wide, path, PATH_CAPACITY);
@@ -84,7 +108,7 @@ bool system_replace_file(const char *from, const char *to) {
     return false;
 }
 
-void system_remove_file(const char *path) {
+void remove_file(const char *path) {
     wchar_t wide[PATH_CAPACITY];
     _wremove(widen(path, wide));
 }

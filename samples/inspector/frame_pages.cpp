@@ -69,7 +69,7 @@ void timing_page(inspector &self, controls &shared) {
     ln_render_stats stats = ln_renderer_stats(shared.renderer);
     ImGui::Text("%u draws, %u dispatches", stats.draw_calls, stats.dispatches);
     ImGui::Text("%llu triangles", static_cast<unsigned long long>(stats.triangles));
-    ImGui::Text("%u instances, %u lights in view", stats.visible_instances, stats.visible_lights);
+    ImGui::Text("In view: instances %u, lights %u", stats.visible_instances, stats.visible_lights);
     if (!self.desc.window)
         return;
     ImGui::Text("%u shadow maps, %u drawn anew", stats.shadow_maps, stats.shadow_maps_drawn);

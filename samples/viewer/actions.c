@@ -1,7 +1,5 @@
 /* What is done between frames: opening files, going to cameras, screenshots. */
 #include <math.h>
-#include <string.h>
-#include <strings.h>
 
 #include "camera.h"
 #include "viewer.h"
@@ -25,6 +23,7 @@ status viewer_enter_stage(viewer *self) {
     stage_share(shown, shared);
     if (self->given.start)
         shared->camera = ln_camera_find(shown->scene, self->given.start);
+    viewer_watch_script(self);
     self->first_view = shared->draw.moment.view;
     set_view(self, self->first_view);
     return STATUS_OK;
@@ -39,11 +38,6 @@ static status load_scene(viewer *self, const options *wanted) {
     stage_destroy(&self->stage);
     self->stage = loaded;
     return STATUS_OK;
-}
-
-static bool has_extension(const char *path, const char *extension) {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
 }
 
 static status open_scene(viewer *self, const char *path) {
@@ -84,10 +78,20 @@ static void open_environment(viewer *self, const char *path) {
     viewer_show_failure(self);
 }
 
+static void open_script(viewer *self, const char *path) {
+    if (!viewer_load_script(self, path))
+        return;
+    snprintf(self->script_path, sizeof self->script_path, "%s", path);
+    self->given.materials = self->script_path;
+    viewer_watch_script(self);
+}
+
 static status open_dropped_file(viewer *self) {
     status result = STATUS_OK;
     if (has_extension(self->dropped_path, ".hdr"))
         open_environment(self, self->dropped_path);
+    else if (has_extension(self->dropped_path, ".lmat"))
+        open_script(self, self->dropped_path);
     else
         result = open_scene(self, self->dropped_path);
     *self->dropped_path = '\0';
@@ -146,5 +150,6 @@ status viewer_do_requests(viewer *self) {
     shared->wanted_backend = NULL;
     if (*self->dropped_path)
         TRY(open_dropped_file(self));
+    viewer_reload(self);
     return backend ? viewer_switch_backend(self, backend) : STATUS_OK;
 }

@@ -24,10 +24,23 @@ viewer_deps = [cjson_dep, gallery_dep, inspector_dep, math_dep, renderer_dep, rh
 viewer_args = ['-DINSTALLED_DEMO_FOLDER="../@0@/lantern/demo"'.format(get_option('datadir'))]
 
 if glfw_dep.found()
-  viewer_sources += files('actions.c', 'camera.c', 'devices.c', 'input.c', 'notice.c', 'view.c')
-  viewer_sources += files('samples_window.c')
+  viewer_sources += files(
+    'actions.c',
+    'camera.c',
+    'devices.c',
+    'input.c',
+    'notice.c',
+    'reload.c',
+    'samples_window.c',
+    'shader_source.c',
+    'view.c',
+  )
   viewer_deps += samples_window_dep
-  viewer_args += '-DHAS_WINDOW'
+  viewer_args += [
+    '-DHAS_WINDOW',
+    '-DINSTALLED_SHADER_FOLDER="../@0@/lantern/shaders"'.format(get_option('datadir')),
+    '-DSOURCE_SHADER_FOLDER="@0@"'.format(meson.project_source_root() / 'shaders/include'),
+  ]
 endif
 
 lantern = executable(

@@ -77,6 +77,14 @@ READER(read_folder) {
     return *text;
 }
 
+READER(read_shader) {
+    UNUSED_ARGUMENTS;
+    if (all->shader_count == MAX_SHADER_SOURCES)
+        return false;
+    all->shaders[all->shader_count++] = text;
+    return has_extension(text, ".glsl");
+}
+
 READER(read_whole) {
     UNUSED_ARGUMENTS;
     double number;
@@ -169,6 +177,7 @@ static const option_spec specs[] = {
     {"assets", "DIR", SCENE | SAVE, read_folder, 0, "search it for what a map refers to; repeatable", 0, 0},
     {"env", "FILE.hdr", SCENE | SAVE, read_text, AT(environment), "image-based light and sky, in place of the default lights", 0, 0},
     {"materials", "FILE.lmat", SCENE | SAVE, read_text, AT(materials), "a script that changes the scene's materials, by name", 0, 0},
+    {"shader", "FILE.glsl", VIEW, read_shader, 0, "window: compile it to FILE.lsp, and again on each edit; repeatable", 0, 0},
     {"start", "NAME", SCENE, read_text, AT(start), "a player start or a camera; bench: `all` tries each", 0, 0},
     {"eye", "X,Y,Z", SCENE, read_point, AT(eye), "+Y is up; write a negative one as --eye=-1,2,3", -FAR, FAR},
     {"look-at", "X,Y,Z", SCENE, read_point, AT(look_at), "what the eye faces", -FAR, FAR},

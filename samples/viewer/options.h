@@ -13,6 +13,7 @@ extern "C" {
 
 enum {
     MAX_ASSET_FOLDERS = 32,
+    MAX_SHADER_SOURCES = 32,
     MAX_OPERANDS = 2,
 };
 
@@ -38,6 +39,8 @@ typedef struct options {
     uint32_t asset_count;
     const char *environment;
     const char *materials;
+    const char *shaders[MAX_SHADER_SOURCES];
+    uint32_t shader_count;
     const char *clip;
     bool no_lantern;
 

@@ -93,6 +93,7 @@ static status run_frames(viewer *self) {
 static status run(viewer *self) {
     const options *given = &self->given;
     TRY(gpu_open(&self->gpu, given, given->backend));
+    TRY(viewer_compile_shaders(self));
     TRY(stage_load(&self->stage, given));
     stage_print_problems(&self->stage);
     TRY(viewer_enter_stage(self));
@@ -120,5 +121,7 @@ status command_view(const options *given) {
     if (self.window)
         window_close(self.window);
     stage_destroy(&self.stage);
+    for (uint32_t i = 0; i < given->shader_count; i++)
+        shader_source_destroy(&self.shaders[i]);
     return result == STATUS_OK ? self.verdict : result;
 }

@@ -4,6 +4,7 @@
 
 #include "gpu.h"
 #include "inspector.h"
+#include "shader_source.h"
 #include "window.h"
 
 /* What the mouse did since the last frame. */
@@ -36,6 +37,11 @@ typedef struct viewer {
         int x, y, width, height;
     } windowed;
     char dropped_path[PATH_CAPACITY]; /* to be opened */
+
+    char script_path[PATH_CAPACITY]; /* of one that was dropped */
+    uint64_t script_stamp;
+    shader_source shaders[MAX_SHADER_SOURCES];
+    double next_look; /* for edits */
 
     char notice[2048];
     double notice_end;
@@ -77,6 +83,19 @@ status viewer_recover(viewer *self);
 
 /* The next built-in one that draws. */
 const char *viewer_next_backend(const viewer *self);
+
+/* ---- reload.c ---- */
+
+status viewer_compile_shaders(viewer *self);
+
+/* Takes the script's files as they are now for unedited. */
+void viewer_watch_script(viewer *self);
+
+/* A broken one shows its error and changes nothing. */
+bool viewer_load_script(viewer *self, const char *path);
+
+/* Takes up any edits. Cheap enough for every frame. */
+void viewer_reload(viewer *self);
 
 /* ---- actions.c ---- */
 

@@ -17,3 +17,11 @@ test(
   suite: 'window',
   timeout: 1200,
 )
+
+test(
+  'inspector',
+  lantern,
+  args: ['diff', '--validate', '--list', files('inspector.json')],
+  suite: 'diffs',
+  timeout: 900,
+)

@@ -14,6 +14,14 @@ BACKENDS = sys.argv[4:]
 MAP = Path(__file__).resolve().parent / "game" / "wall.map"
 SQUARE = MAP.parents[2] / "cli" / "square.gltf"
 SMALL = ["--size", "128x96", "--inspector", "off"]
+PAINT = """#version 450
+#pragma stages vertex fragment
+#include "lantern_material.glsl"
+#include "my blue.glsl"
+#ifdef FRAGMENT
+vec4 ln_fragment() { return vec4(ln_parameter(0).x, 1.0, BLUE, 1.0); }
+#endif
+"""
 GLOW = (102, 0, 0)  # the box light's 0.4
 
 
@@ -141,6 +149,39 @@ class Viewer(unittest.TestCase):
         self.desktop.run(DROP, window.id, SQUARE.as_uri())
         window.shows("the red square", lambda seen: seen.centre == (255, 0, 0))
         self.assertEqual(window.quit(), 0, window.messages)
+
+    def test_edits_are_taken_up_and_broken_ones_are_not(self):
+        def write(name, text):
+            (self.folder / "draft").write_text(text)
+            (self.folder / "draft").replace(self.folder / name)
+
+        script = 'lantern-materials 1\nmaterial * {\n shader "paint.lsp"\n parameter 0 %s\n}\n'
+        write("paint.lmat", script % "1")
+        write("my blue.glsl", "#define BLUE 0.0\n")
+        write("paint.glsl", PAINT)
+        with self.open(SQUARE, *SMALL, "--tonemap", "none", "--materials", "paint.lmat", "--shader", "paint.glsl") as window:
+            def shows_error(seen):
+                return any((255, 110, 100) in row for row in seen.rows())
+
+            def reaches(color):
+                window.shows(str(color), lambda seen: seen.centre == color and not shows_error(seen))
+
+            window.wait("a window", window.screenshot, bool)
+            window.xdotool("windowsize", window.id, 320, 240)
+            reaches((255, 255, 0))
+            write("paint.lmat", script % "0")
+            reaches((0, 255, 0))
+            write("paint.lmat", script % "oops")
+            window.says("paint.lmat:4:")
+            self.assertEqual(window.shows("the error", shows_error).centre, (0, 255, 0))
+            write("paint.lmat", script % "1")
+            reaches((255, 255, 0))
+            write("my blue.glsl", "#define BLUE nonsense\n")
+            window.says("nonsense")
+            self.assertEqual(window.shows("the error", shows_error).centre, (255, 255, 0))
+            write("my blue.glsl", "#define BLUE 1.0\n")
+            reaches((255, 255, 255))
+            self.assertEqual(window.quit(), 0, window.messages)
 
     def test_the_inspector_takes_clicks(self):
         with self.open(MAP, "--no-lantern", "--backend", "vulkan", "--size", "480x360") as window:

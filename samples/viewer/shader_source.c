@@ -1,0 +1,100 @@
+#include "shader_source.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef _WIN32
+#define COMPILER "lantern-shaderc.exe"
+#else
+#define COMPILER "lantern-shaderc"
+#endif
+
+/* Beside the program, whether that is installed or in its build folder. */
+static status find_compiler(char compiler[PATH_CAPACITY], char includes[PATH_CAPACITY]) {
+    char folder[PATH_CAPACITY];
+    program_folder(folder);
+    TRY(format_path(compiler, "%s/" COMPILER, folder));
+    if (file_stamp(compiler))
+        return format_path(includes, "%s/%s", folder, INSTALLED_SHADER_FOLDER);
+    TRY(format_path(compiler, "%s/../../shaders/compiler/" COMPILER, folder));
+    if (file_stamp(compiler))
+        return format_path(includes, "%s", SOURCE_SHADER_FOLDER);
+    return fail(STATUS_BAD_INPUT, "--shader needs " COMPILER ", which is not in %s", folder);
+}
+
+/* Returns what follows the word. */
+static const char *read_make_word(const char *text, char word[PATH_CAPACITY]) {
+    size_t length = 0;
+    for (; *text && !strchr(" \r\n", *text) && length < PATH_CAPACITY - 1; text++) {
+        if ((*text == '\\' && (text[1] == ' ' || text[1] == '#')) || strncmp(text, "$$", 2) == 0)
+            text++;
+        word[length++] = *text;
+    }
+    word[length] = '\0';
+    return text + strspn(text, " \r\n");
+}
+
+static uint64_t stamp_of(const shader_source *source) {
+    char path[PATH_CAPACITY];
+    uint64_t stamp = 0;
+    for (const char *rest = read_make_word(source->rule, path); *rest;) {
+        rest = read_make_word(rest, path);
+        stamp += file_stamp(path);
+    }
+    return stamp;
+}
+
+bool shader_source_has_changed(const shader_source *source) {
+    return stamp_of(source) != source->stamp;
+}
+
+static status run_compiler(const char *input, const char *package, const char *rule_path) {
+    char compiler[PATH_CAPACITY], includes[PATH_CAPACITY], said[1024];
+    TRY(find_compiler(compiler, includes));
+    FILE *log = tmpfile();
+    if (!log)
+        return fail_to_write("a temporary file");
+    const char *command[] = {compiler, input,       "-I",      includes, "-o",
+                             package,  "--depfile", rule_path, NULL};
+    bool succeeded = run_program(command, log);
+    rewind(log);
+    size_t length = fread(said, 1, sizeof said - 1, log);
+    fclose(log);
+    while (length && strchr("\r\n", said[length - 1]))
+        length--;
+    if (succeeded)
+        return STATUS_OK;
+    if (!length)
+        return fail(STATUS_BAD_INPUT, "%s failed on %s, and gave no cause", compiler, input);
+    return fail(STATUS_BAD_INPUT, "%.*s", (int)length, said);
+}
+
+status shader_source_compile(shader_source *source) {
+    char input[PATH_CAPACITY], package[PATH_CAPACITY], rule_path[PATH_CAPACITY];
+    TRY(format_path(input, "%s%s", *source->path == '-' ? "./" : "", source->path));
+    TRY(format_path(package, "%.*s.lsp", (int)(strrchr(input, '.') - input), input));
+    TRY(format_path(rule_path, "%s.lantern.d", package));
+    /* Taken first, so that an edit made meanwhile is not missed. */
+    bool is_first = !source->rule;
+    if (!is_first)
+        source->stamp = stamp_of(source);
+
+    status result = run_compiler(input, package, rule_path);
+    size_t size;
+    char *rule = result == STATUS_OK ? read_file(rule_path, &size) : NULL;
+    if (result == STATUS_OK && !rule)
+        result = fail(STATUS_BAD_INPUT, "%s: cannot read it: %s", rule_path, strerror(errno));
+    remove_file(rule_path);
+    TRY(result);
+    free(source->rule);
+    source->rule = rule;
+    if (is_first)
+        source->stamp = stamp_of(source);
+    return STATUS_OK;
+}
+
+void shader_source_destroy(shader_source *source) {
+    free(source->rule);
+    source->rule = NULL;
+}
