@@ -50,27 +50,32 @@ vec3 mapped_normal(TangentFrame basis, vec4 uvs) {
     return safe_normalize(basis.tangent * n.x + basis.bitangent * n.y + basis.normal * n.z);
 }
 
+float relief_depth(vec2 uv, vec4 footprint) {
+    vec4 texel = textureGrad(height_map, uv, footprint.xy, footprint.zw);
+    return material_has(LN_MATERIAL_DEPTH_IN_ALPHA) ? texel.a : 1.0 - texel.r;
+}
+
 // Marches the eye's ray down into the height field, and returns how far that moves the UVs.
 vec2 parallax_shift(TangentFrame basis, vec3 to_eye) {
     const float STEPS = 8.0;
     vec2 start = SLOT_UV(LN_SLOT_HEIGHT, v_uvs);
-    vec2 texels = start * vec2(textureSize(height_map, 0));
-    vec2 across = dFdx(texels), down = dFdy(texels);
-    float lod = 0.5 * log2(max(max(dot(across, across), dot(down, down)), 1.0));
+    vec4 footprint = vec4(dFdx(start), dFdy(start));
 
     // The bitangent points up the image, against V. The floor keeps grazing rays from smearing.
     vec2 ray = vec2(-dot(to_eye, basis.tangent), dot(to_eye, basis.bitangent)) *
                (material.height_scale / max(dot(to_eye, basis.normal), 0.25));
     vec2 stride = (SLOT_UV(LN_SLOT_HEIGHT, v_uvs + ray.xyxy) - start) / STEPS;
-    bool in_alpha = material_has(LN_MATERIAL_DEPTH_IN_ALPHA);
 
-    float taken = -1.0, above = 0.0, was_above;
+    // Only the count leaves the loop, and it stays put once the ray has arrived.
+    float taken = 0.0;
+    bool going;
     LOOP do {
-        taken += 1.0;
-        was_above = above;
-        vec4 texel = textureLod(height_map, start + stride * taken, lod);
-        above = (in_alpha ? texel.a : 1.0 - texel.r) - taken / STEPS;
-    } while (above > 0.0 && taken < STEPS && material.height_scale != 0.0);
+        going = relief_depth(start + stride * taken, footprint) > taken / STEPS && taken < STEPS;
+        taken += going ? 1.0 : 0.0;
+    } while (going && material.height_scale != 0.0);
+    float before = taken - 1.0;
+    float above = relief_depth(start + stride * taken, footprint) - taken / STEPS;
+    float was_above = relief_depth(start + stride * before, footprint) - before / STEPS;
     float overshoot = min(above, 0.0) / min(above - was_above, -1e-6);
     return ray * (max(taken - overshoot, 0.0) / STEPS);
 }
