@@ -48,7 +48,8 @@ void main() {
     float stride = 1.0;
     LOOP do {
         reach += going * floor(stride);
-        change = vec2(luma(0.5 * across - axis.yx * reach.x), luma(0.5 * across + axis.yx * reach.y));
+        change = vec2(luma(0.5 * across - axis.yx * reach.x),
+                      luma(0.5 * across + axis.yx * reach.y));
         change -= center + 0.5 * contrast;
         going = step(abs(change), vec2(0.23 * abs(contrast)));
         stride *= 1.25;

@@ -31,7 +31,8 @@ void main() {
         vec3 light = reflect(-view, halfway);
         float cosine = clamp01(light.z);
         float light_term = sqrt(mix(square(cosine), 1.0, square(alpha)));
-        float unshadowed = cosine * (facing + view_term) / (cosine * view_term + facing * light_term);
+        float unshadowed =
+            cosine * (facing + view_term) / (cosine * view_term + facing * light_term);
         float fresnel = safe_pow(1.0 - dot(view, halfway), 5.0);
         vec2 weights = unshadowed * vec2(1.0 - fresnel, fresnel);
         sum += weights;

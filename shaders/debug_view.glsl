@@ -40,7 +40,8 @@ vec3 light_count_color(ivec2 pixel, float depth) {
     float count = count_lights(lights_in(cluster, PLAIN_LIGHTS)) +
                   count_lights(lights_in(cluster, SHAPED_LIGHTS));
     float heat = clamp01(log2(max(count, 1.0)) / 5.0);
-    return min(count, 1.0) * clamp(vec3(4.0 * heat - 2.0, 2.0 - abs(4.0 * heat - 2.0), 2.0 - 4.0 * heat), 0.0, 1.0);
+    return min(count, 1.0) *
+           clamp(vec3(4.0 * heat - 2.0, 2.0 - abs(4.0 * heat - 2.0), 2.0 - 4.0 * heat), 0.0, 1.0);
 }
 
 vec3 atlas_color() {
@@ -64,7 +65,8 @@ void main() {
     } else if (constants.view == SHADOW_ATLAS) {
         color = atlas_color();
     } else {
-        color = vec3(1.0 - texelFetch(screen_occlusion, frame.occlusion_radius > 0.0 ? pixel : ivec2(0), 0).w);
+        bool known = frame.occlusion_radius > 0.0;
+        color = vec3(known ? 1.0 - texelFetch(screen_occlusion, pixel, 0).w : 1.0);
     }
     color = stored > 0.0 || constants.view == SHADOW_ATLAS ? color : vec3(0.0);
     o_color = vec4(constants.decodes != 0u ? decode_srgb(color) : color, 1.0);

@@ -26,7 +26,8 @@ void main() {
     LOOP do {
         vec2 overlap = vec2(min((texel + 1) * size, end) - max(texel * size, begin));
         sum += texelFetch(source, texel, 0) * (overlap.x * overlap.y);
-        texel = (texel.x + 1) * size.x < end.x ? texel + ivec2(1, 0) : ivec2(pixel.x * 2, texel.y + 1);
+        texel = (texel.x + 1) * size.x < end.x ? texel + ivec2(1, 0)
+                                               : ivec2(pixel.x * 2, texel.y + 1);
     } while (texel.y * size.y < end.y);
     sum /= float(constants.source_size.x) * float(constants.source_size.y);
     imageStore(target, pixel, vec4(constants.srgb != 0u ? encode_srgb(sum.rgb) : sum.rgb, sum.a));

@@ -26,11 +26,12 @@ vec3 surface_step(ivec2 pixel, float stored, ivec2 axis) {
     float behind_error = abs(stored - stored_depth(pixel - 2 * axis) - 2.0 * behind);
     ahead_error += on_screen(pixel + 2 * axis) ? abs(ahead) * 0.1 : 1.0;
     behind_error += on_screen(pixel - 2 * axis) ? abs(behind) * 0.1 : 1.0;
-    float floor_error = stored * 1e-6;
-    float weight = square(square((ahead_error + floor_error) / (ahead_error + behind_error + 2.0 * floor_error)));
-    float other = square(square((behind_error + floor_error) / (ahead_error + behind_error + 2.0 * floor_error)));
-    float slope = mix(ahead, behind, weight / (weight + other));
-    return position_at(pixel + axis, max(stored + slope, stored * 0.01)) - position_at(pixel, stored);
+    vec2 errors = vec2(ahead_error, behind_error) + stored * 1e-6;
+    errors /= errors.x + errors.y;
+    errors *= errors;
+    float slope = mix(ahead, behind, square(errors.x) / dot(errors, errors));
+    return position_at(pixel + axis, max(stored + slope, stored * 0.01)) -
+           position_at(pixel, stored);
 }
 
 // Integrals from the eye's ray out to an angle whose cosine is `c`, of the cosine lobe: its weight
@@ -73,7 +74,8 @@ void main() {
         float horizon = lowest;
         uint i = 0u;
         LOOP do {
-            float distance = floor(square((float(i) + jitter) / float(STEPS)) * frame.occlusion_radius + 1.53);
+            float distance =
+                floor(square((float(i) + jitter) / float(STEPS)) * frame.occlusion_radius + 1.53);
             ivec2 other = pixel + ivec2(floor(along * distance + 0.5));
             float other_stored = stored_depth(other);
             vec3 to_other = position_at(other, other_stored) - center;

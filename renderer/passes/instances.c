@@ -174,8 +174,8 @@ static void sort_into_batches(const updater *u) {
     }
     qsort(sorted, count, sizeof *sorted, compare_instances);
     order_large_batches(u, sorted, count);
-    ln_gpu_allocated(u->gpu,
-                     ln_array_resize(&instances->slots, count) && ln_groups_reset(instances, count));
+    ln_gpu_allocated(u->gpu, ln_array_resize(&instances->slots, count) &&
+                                 ln_groups_reset(instances, count));
     instances->batches.count = instances->layers = instances->models = 0;
     instances->any_glow = instances->any_deformed = instances->any_pbr = false;
     for (uint32_t i = 0; i < count; i++) {
@@ -236,7 +236,9 @@ void ln_instances_scatter(const ln_instances *instances, ln_gpu *gpu) {
                                sizeof(struct ln_gpu_instance) / sizeof(ln_vec4)};
     const rhi_barrier barriers[] = {
         {.buffer = bindings[1].buffer, .before = RHI_STATE_COMMON, .after = RHI_STATE_SHADER_WRITE},
-        {.buffer = bindings[1].buffer, .before = RHI_STATE_SHADER_WRITE, .after = RHI_STATE_COMMON}};
+        {.buffer = bindings[1].buffer,
+         .before = RHI_STATE_SHADER_WRITE,
+         .after = RHI_STATE_COMMON}};
     rhi_cmd_barriers(gpu->list, &barriers[0], 1);
     ln_gpu_bind(gpu, 0, bindings, LN_COUNT_OF(bindings));
     ln_gpu_push(gpu, counts, sizeof counts);

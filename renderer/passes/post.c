@@ -110,10 +110,9 @@ static ln_target add_glare_passes(ln_renderer *r) {
 }
 
 static void record_tonemap(ln_renderer *r, const ln_pass *pass) {
-    const rhi_binding bindings[] = {ln_read_exact(r, pass->reads[0]),
-                                    ln_read_smooth(r, pass->reads[1]),
-                                    ln_read_smooth(r, pass->reads[2]),
-                                    ln_write_to(r, pass->writes[0])};
+    const rhi_binding bindings[] = {
+        ln_read_exact(r, pass->reads[0]), ln_read_smooth(r, pass->reads[1]),
+        ln_read_smooth(r, pass->reads[2]), ln_write_to(r, pass->writes[0])};
     float exposure = r->settings.exposure;
     const struct {
         ln_vec2 size, pixel_size;
@@ -160,7 +159,8 @@ static void record_output(ln_renderer *r, const ln_pass *pass) {
 }
 
 static bool output_holds_bytes(const ln_renderer *r) {
-    rhi_format format = rhi_format_without_srgb(ln_graph_desc(&r->graph, r->targets.output)->format);
+    rhi_format format =
+        rhi_format_without_srgb(ln_graph_desc(&r->graph, r->targets.output)->format);
     return format == RHI_FORMAT_RGBA8_UNORM || format == RHI_FORMAT_BGRA8_UNORM;
 }
 
@@ -176,13 +176,13 @@ void ln_add_post_passes(ln_renderer *r) {
     bool bytes = smooths || output_holds_bytes(r);
     ln_target mapped = ln_screen_target(
         r, "tone mapped", bytes ? RHI_FORMAT_RGBA8_UNORM : RHI_FORMAT_RGBA32_FLOAT, 1);
-    ln_graph_add(&r->graph,
-                 &(ln_pass){.name = "tone map",
-                            .record = record_tonemap,
-                            .reads = {t->scene_color, bloom, glare},
-                            .writes = {mapped},
-                            .program = bytes ? LN_PROGRAM_tonemap_rgba8 : LN_PROGRAM_tonemap_rgba32f,
-                            .arguments = {scattered}});
+    ln_graph_add(&r->graph, &(ln_pass){.name = "tone map",
+                                       .record = record_tonemap,
+                                       .reads = {t->scene_color, bloom, glare},
+                                       .writes = {mapped},
+                                       .program = bytes ? LN_PROGRAM_tonemap_rgba8
+                                                        : LN_PROGRAM_tonemap_rgba32f,
+                                       .arguments = {scattered}});
     ln_target finished = smooths ? add_antialias_pass(r, mapped) : mapped;
     ln_graph_add(&r->graph, &(ln_pass){.name = "output",
                                        .record = record_output,

@@ -16,7 +16,8 @@ uint pack_direction(vec3 n, uint bits) {
 
 vec3 unpack_direction(uint word, uint bits) {
     uint mask = (1u << bits) - 1u;
-    return decode_octahedral(vec2(word & mask, word >> bits & mask) * (2.0 / float(mask - 1u)) - 1.0);
+    return decode_octahedral(
+        vec2(word & mask, word >> bits & mask) * (2.0 / float(mask - 1u)) - 1.0);
 }
 
 uvec2 pack_shape(Surface s, uint model) {

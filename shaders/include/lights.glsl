@@ -194,15 +194,18 @@ Arrival shaped_arrival(uint index, vec3 offset, vec3 smooth_normal) {
                           axis_z * a.direction.z);
     float layer = float(light.bits >> LN_GPU_LIGHT_GOBO_SHIFT);
     float cone_row = float(light.bits >> LN_GPU_LIGHT_CONE_SHIFT & 511u) + 0.5;
-    vec3 lookup = vec3((1.0 - axial) * light.cone_scale, cone_row / float(LN_LIGHT_IMAGE_SIDE), 0.0);
+    vec3 lookup =
+        vec3((1.0 - axial) * light.cone_scale, cone_row / float(LN_LIGHT_IMAGE_SIDE), 0.0);
     if (layer > 0.0) {
         vec2 point = kind == LIGHT_SPOT ? projected : face.xy / max(face.z, 1e-12);
-        lookup = vec3(clamp(point, -1.0, 1.0) * 0.5 + 0.5, kind == LIGHT_SPOT ? layer : layer + face.w);
+        lookup = vec3(clamp(point, -1.0, 1.0) * 0.5 + 0.5,
+                      kind == LIGHT_SPOT ? layer : layer + face.w);
     }
     vec3 image = textureLod(light_images, lookup, 0.0).rgb;
     vec3 pattern = layer > 0.0 ? image : kind == LIGHT_SPOT && ramp ? image.rrr : vec3(1.0);
     if (kind == LIGHT_SPOT) {
-        bool inside = max(abs(projected.x), abs(projected.y)) <= 1.0 && local.z >= light.cone_offset;
+        bool inside =
+            max(abs(projected.x), abs(projected.y)) <= 1.0 && local.z >= light.cone_offset;
         pattern *= ramp ? (inside ? 1.0 : 0.0)
                         : square(clamp01(axial * light.cone_scale + light.cone_offset));
     }

@@ -125,7 +125,8 @@ float reflection_blocked(Surface s, Response r, vec3 peak, bool on_depth) {
     float blocked = 0.0, taken = 0.0;
     LOOP do {
         taken += 1.0;
-        ivec2 pixel = ivec2(floor(start + along * (square(taken / STEPS) * frame.occlusion_radius + 2.0)));
+        ivec2 pixel =
+            ivec2(floor(start + along * (square(taken / STEPS) * frame.occlusion_radius + 2.0)));
         bool known = on_depth && on_screen(pixel);
         float stored = texelFetch(occluder_depth, known ? pixel : ivec2(0), 0).r;
         vec3 to_other = position_at(pixel, stored) - center;
@@ -133,7 +134,8 @@ float reflection_blocked(Surface s, Response r, vec3 peak, bool on_depth) {
         float above = peak_angle - acos(clamp(dot(to_other, to_eye) / range, -1.0, 1.0));
         float rise = clamp01((dot(to_other, normal) / range - 0.1) * 8.0);
         // The lobe passes behind what is both distant and well above it.
-        float solid = clamp01(2.0 - 2.0 * min(range / (frame.occlusion_radius * pixel_width), above));
+        float solid =
+            clamp01(2.0 - 2.0 * min(range / (frame.occlusion_radius * pixel_width), above));
         if (known && stored > 0.0) {
             blocked = max(blocked, clamp01(0.5 + 0.5 * above / width) * rise * solid);
         }

@@ -68,7 +68,7 @@ void build_showcase(void) {
                .color = {0, 0.2F, 0});
     ln_image sky = noise(4, 60, 180).image;
     set_environment(
-        (ln_environment){.light = sky, .sky = sky, .fog = {{0.3F, 0.3F, 0.4F, 0.7F}, 3, 12}});
+        (ln_environment){.light = sky, .sky = sky, .fog = {{0.3F, 0.3F, 0.4F, 0.7F}, 3, 12, 1}});
     use_perspective((ln_vec3){1.3F, 2.1F, 3.4F}, (ln_vec3){0, 0.4F, -0.7F}, 0.8F);
     the.draw.moment.time = 0.3;
 }

@@ -184,6 +184,11 @@ float from_srgb(float value) {
     return value <= 0.04045F ? value / 12.92F : powf((value + 0.055F) / 1.055F, 2.4F);
 }
 
+float channel_of(const picture *shot, int index, int channel) {
+    uint8_t byte = shot->pixels[index / SIDE][index % SIDE][channel];
+    return (float)byte / 255;
+}
+
 ln_vec3 grey(float value) {
     return (ln_vec3){value, value, value};
 }

@@ -76,8 +76,11 @@ ln_vec2 pixel_center(int column, int row);
 int column_at(float x);
 int row_at(float y);
 float to_srgb(float linear);
-float from_srgb(float encoded);
+float from_srgb(float value);
 ln_vec3 grey(float value);
+
+// From 0 to 1, of the pixel at an index that counts along the rows.
+float channel_of(const picture *shot, int index, int channel);
 
 // In both pictures. Values run from 0 to 1, and the tolerance is in 255ths.
 void expect_encoded_at(int column, int row, ln_vec3 color, float tolerance, const char *file,

@@ -57,9 +57,10 @@ static double rmse(const rig *r, const uint8_t *reference, const uint8_t *mask) 
         if (channel == 3 || mask[i - channel] < 128)
             continue;
         double ours = 0;
-        for (uint32_t k = 0; k < r->scale * r->scale; k++)
-            ours +=
-                r->pixels[((y + k / r->scale) * SIDE * r->scale + x + k % r->scale) * 4 + channel];
+        for (uint32_t row = y; row < y + r->scale; row++) {
+            for (uint32_t column = x; column < x + r->scale; column++)
+                ours += r->pixels[(row * SIDE * r->scale + column) * 4 + channel];
+        }
         sum += pow(ours / (r->scale * r->scale) - reference[i], 2);
         count++;
     }

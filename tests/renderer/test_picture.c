@@ -69,7 +69,7 @@ static void fog_takes_surfaces_and_leaves_the_sky(void **state) {
 static float total_light(const picture *shot, int channel) {
     float sum = 0;
     for (int i = 0; i < SIDE * SIDE; i++)
-        sum += from_srgb(shot->pixels[i / SIDE][i % SIDE][channel] / 255.0F);
+        sum += from_srgb(channel_of(shot, i, channel));
     return sum;
 }
 
@@ -103,8 +103,7 @@ static float coverage_error(const picture *shot, float angle) {
     for (int i = 8 * SIDE; i < 56 * SIDE; i++) {
         ln_vec2 p = pixel_center(i % SIDE, i / SIDE);
         float inside = (p.x * cosf(angle) + p.y * sinf(angle)) * SIDE / 2;
-        error +=
-            fabsf(shot->pixels[i / SIDE][i % SIDE][3] / 255.0F - fminf(fmaxf(inside + 0.5F, 0), 1));
+        error += fabsf(channel_of(shot, i, 3) - fminf(fmaxf(inside + 0.5F, 0), 1));
     }
     return error;
 }
@@ -172,8 +171,8 @@ static void passes_are_timed_and_share_memory(void **state) {
     assert_true(stats.target_bytes < stats.target_bytes_unaliased);
     if (!(rhi_device_get_info(the.device)->features & RHI_FEATURE_TIMESTAMPS))
         skip();
-    const char *names[] = {"uploads", "occluders", "g-buffer", "occlusion", "occlusion blur",
-                           "lighting", "bloom",    "tone map",  "anti-aliasing", "output"};
+    const char *names[] = {"uploads",  "occluders", "g-buffer", "occlusion",     "occlusion blur",
+                           "lighting", "bloom",     "tone map", "anti-aliasing", "output"};
     assert_int_equal(stats.pass_count, sizeof names / sizeof names[0]);
     for (uint32_t i = 0; i < stats.pass_count; i++)
         assert_string_equal(stats.passes[i].name, names[i]);

@@ -101,8 +101,7 @@ static void cascades_dont_shimmer(void **state) {
         the.draw.moment.view.position.y = (float)shift * 2 / SIDE;
         shoot();
         for (int i = shift * SIDE; i < SIDE * SIDE; i++)
-            expect_encoded(i % SIDE, i / SIDE, 2,
-                           grey(before.pixels[i / SIDE - shift][i % SIDE][0] / 255.0F));
+            expect_encoded(i % SIDE, i / SIDE, 2, grey(channel_of(&before, i - shift * SIDE, 0)));
     }
 }
 
