@@ -1,6 +1,4 @@
 /* The ImGui context and the windows around the pages. */
-#define GLFW_INCLUDE_NONE
-#include <GLFW/glfw3.h>
 #include <backends/imgui_impl_glfw.h>
 
 #include <algorithm>
@@ -28,6 +26,7 @@ void set_colors(ImGuiStyle &style) {
                                         color.z);
     }
     style.Colors[ImGuiCol_WindowBg] = {0.06F, 0.06F, 0.07F, 0.92F};
+    style.Colors[ImGuiCol_PopupBg].w = 1;
     style.Colors[ImGuiCol_FrameBg] = {0.17F, 0.17F, 0.19F, 1};
     style.Colors[ImGuiCol_TitleBg] = style.Colors[ImGuiCol_TitleBgActive];
 }
@@ -58,6 +57,7 @@ status begin_frame(inspector &self, uint32_t width, uint32_t height) {
     io.DisplaySize = pixels;
     if (self.desc.window) {
         ImGui_ImplGlfw_NewFrame();
+        clicks_give_next(self.clicks);
         /* The window may have changed size since the frame was acquired. */
         float density = io.DisplayFramebufferScale.x, scale;
         io.DisplaySize = {pixels.x / density, pixels.y / density};
@@ -159,8 +159,10 @@ status inspector_create(const inspector_desc *desc, inspector **created) {
     ImGui::SetCurrentContext(self->context);
     ImGui::GetIO().IniFilename = nullptr;
     set_scale(*self, 1, 1);
-    if (desc->window)
+    if (desc->window) {
         ImGui_ImplGlfw_InitForOther(desc->window, true);
+        clicks_listen(self->clicks, desc->window);
+    }
     desc->shared->shows_panel = desc->page != INSPECTOR_OFF;
     return STATUS_OK;
 }
@@ -169,8 +171,10 @@ void inspector_destroy(inspector *self) {
     if (!self)
         return;
     inspector_detach(self);
-    if (self->desc.window)
+    if (self->desc.window) {
+        glfwSetCursorPosCallback(self->desc.window, self->clicks.next_cursor_callback);
         ImGui_ImplGlfw_Shutdown();
+    }
     ImGui::DestroyContext(self->context);
     delete self;
 }

@@ -61,9 +61,10 @@ static void edit_placement(const controls &shared, const ln_light_desc &light) {
     if (!node || node->matrix)
         return;
     ln_transform transform = node->transform;
-    bool changed =
-        light.kind != LN_LIGHT_DIRECTIONAL &&
-        ImGui::DragFloat3("Position", &transform.position.x, shared.speed / 200, 0, 0, "%.2f");
+    ln_vec3 &at = transform.position;
+    at = {at.x + 0.0F, at.y + 0.0F, at.z + 0.0F}; /* without LN_ZERO's minus */
+    bool changed = light.kind != LN_LIGHT_DIRECTIONAL &&
+                   ImGui::DragFloat3("Position", &at.x, shared.speed / 200, 0, 0, "%.2f");
     if (light.kind == LN_LIGHT_DIRECTIONAL || light.kind == LN_LIGHT_SPOT)
         changed |= edit_direction(&transform.rotation);
     if (changed)

@@ -25,6 +25,7 @@ if has_inspector
   )
   inspector_sources = files(
     'animation_page.cpp',
+    'clicks.cpp',
     'frame_pages.cpp',
     'inspector.cpp',
     'lights_page.cpp',

@@ -4,6 +4,7 @@
 
 #include <imgui.h>
 
+#include "clicks.h"
 #include "inspector.h"
 #include "preview.h"
 
@@ -13,6 +14,7 @@ struct inspector {
     rhi_device *device;
     rhi_format format;
     float font_scale; /* pixels to a point */
+    click_queue clicks;
     bool has_mouse, has_keyboard;
     ln_error refusal; /* of the last edit, if its code is not LN_OK */
 

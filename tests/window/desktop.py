@@ -72,6 +72,7 @@ class Screenshot:
 class Window:
     def __init__(self, desktop: Desktop, command: list[str], folder: Path, **environment: str):
         self.desktop = desktop
+        self.found = ""
         self.log = tempfile.TemporaryFile("a+")
         self.program = subprocess.Popen(command, cwd=folder, stderr=self.log,
                                         env=dict(desktop.environment, **environment))
@@ -90,8 +91,9 @@ class Window:
 
     @property
     def id(self) -> str:
-        found = self.desktop.run("xdotool", "search", "--onlyvisible", "--name", "Lantern").split()
-        return found[0].decode() if found else "1"
+        if not self.found:
+            self.found = self.wait("a window", lambda: self.xdotool("search", "--onlyvisible", "--name", "Lantern"), bool)
+        return self.found.split()[0]
 
     def xdotool(self, *words: object) -> str:
         return self.desktop.run("xdotool", *words).decode()
@@ -106,7 +108,7 @@ class Window:
             if self.program.poll() is not None or time.monotonic() > deadline:
                 raise AssertionError(f"never saw {what}, but {seen!r}; exit status {self.program.poll()}\n"
                                      + self.messages)
-            time.sleep(0.1)
+            time.sleep(0.2)
 
     def screenshot(self) -> Screenshot | None:
         dump = self.desktop.run("xwd", "-silent", "-id", self.id)

@@ -166,7 +166,6 @@ class Viewer(unittest.TestCase):
             def reaches(color):
                 window.shows(str(color), lambda seen: seen.centre == color and not shows_error(seen))
 
-            window.wait("a window", window.screenshot, bool)
             window.xdotool("windowsize", window.id, 320, 240)
             reaches((255, 255, 0))
             write("paint.lmat", script % "0")
@@ -184,16 +183,20 @@ class Viewer(unittest.TestCase):
             self.assertEqual(window.quit(), 0, window.messages)
 
     def test_the_inspector_takes_clicks(self):
-        with self.open(MAP, "--no-lantern", "--backend", "vulkan", "--size", "480x360") as window:
+        with self.open(MAP, "--no-lantern", "--backend", "vulkan", "--size", "480x360", "--inspector", "lights") as window:
             def is_chosen(x):
                 return lambda seen: seen.pixel(x, 68)[0] > 150 > seen.pixel(x, 68)[2]
 
+            window.shows("the panel and the lit wall", lambda seen: seen.pixel(250, 306)[0] > 50 and seen.pixel(310, 180)[2])
+            window.point(26, 279, "click", 1)
+            window.shows("the lamp put out by its box", lambda seen: seen.pixel(310, 180) == GLOW)
+            window.point(100, 45, "click", 1)
             window.shows("the first backend's button lit", is_chosen(26))
-            window.point(165, 68, "click", 1)
+            window.point(165, 68, "click", 1, "mousemove_relative", 200, 200)  # gone before the next frame
             window.is_titled("console")
             window.shows("the third backend's button lit", is_chosen(165))
             window.press("i")
-            window.shows("the wall alone", lambda seen: seen.pixel(165, 68) == (0, 0, 0) and seen.cross[2] == 330)
+            window.shows("the wall alone", lambda seen: wall_is_ahead(480, 360)(seen) and seen.centre == GLOW)
             self.assert_quits_in_silence(window)
 
 
