@@ -25,8 +25,10 @@ void main() {
         return;
     }
     uvec2 shape = texelFetch(shape_buffer, pixel, 0).xy;
-    if (shape_model(shape) == uint(MODEL)) {
-        float depth = view_depth(texelFetch(depth_buffer, pixel, 0).r);
+    float stored = texelFetch(depth_buffer, pixel, 0).r;
+    // The G-buffer isn't cleared, so without depth it holds anything.
+    if (stored > 0.0 && shape_model(shape) == uint(MODEL)) {
+        float depth = view_depth(stored);
         vec3 offset = view_to_world(view_position(vec2(pixel) + 0.5, depth));
         Surface s = unpack_surface(offset, texelFetch(albedo_buffer, pixel, 0),
                                    texelFetch(specular_buffer, pixel, 0), shape,

@@ -13,11 +13,6 @@ layout(location = 3) out vec4 o_emissive;
 
 void main() {
     Surface s = material_surface();
-#ifdef CUTOUT
-    if (is_cut_out()) {
-        discard;
-    }
-#endif
     o_albedo = vec4(s.albedo, s.occlusion);
     o_specular = pack_specular(s);
     o_shape = pack_shape(s, uint(MODEL));

@@ -7,10 +7,11 @@
 enum {
     WHOLE_GROUP = (1 << LN_GROUP_SIZE) - 1,
     OCCLUDER_SAMPLES = 16,
+    OCCLUDER_CLASSES = 5,
 };
 
 // A draw is worth repeating for its depth if its triangles' share of its outline is this large.
-#define OCCLUDER_PIXELS_PER_TRIANGLE 64.0F
+#define OCCLUDER_PIXELS_PER_TRIANGLE 16.0F
 
 // Each number is repeated in four lanes. The loops over those become vector code.
 typedef struct wide_plane {
@@ -43,7 +44,8 @@ static inline float half_thickness(const wide_plane *p, const ln_box_block *bloc
            p->size[2][lane] * block->extent[2][lane];
 }
 
-// For each of four groups: a bit for each plane that cuts it, or a negative number if it is outside.
+// For each of four groups: a bit for each plane that cuts it, or a negative number if it is
+// outside.
 static void test_groups(const wide_plane planes[6], const ln_box_block *block, int32_t cuts[4]) {
     int32_t result[4] = {0};
     for (int i = 0; i < 6; i++) {
@@ -77,13 +79,16 @@ static void find_visible(const ln_instances *instances, const ln_viewpoint *view
                          uint32_t views, uint16_t *visible) {
     wide_plane planes[6];
     widen_planes(viewpoint, planes);
+    uint32_t wanted[LN_VIEW_KINDS];
+    for (uint32_t view = 0; view < LN_VIEW_KINDS; view++)
+        wanted[view] = views >> view & 1 ? WHOLE_GROUP : 0;
     int32_t cuts[4] = {0};
     for (uint32_t g = 0; g < instances->groups.count; g++) {
         if (g % 4 == 0)
             test_groups(planes, &instances->group_boxes.items[g / 4], cuts);
-        uint32_t members = 0;
-        for (uint32_t view = 0; view < LN_VIEW_KINDS; view++)
-            members |= views >> view & 1 ? instances->groups.items[g].seen_by[view] : 0;
+        const uint16_t *seen_by = instances->groups.items[g].seen_by;
+        uint32_t members =
+            (seen_by[0] & wanted[0]) | (seen_by[1] & wanted[1]) | (seen_by[2] & wanted[2]);
         if (cuts[g % 4] < 0)
             members = 0;
         else if (cuts[g % 4] > 0 && members)
@@ -95,7 +100,8 @@ static void find_visible(const ln_instances *instances, const ln_viewpoint *view
 
 // By a de Bruijn sequence.
 static uint32_t lowest_bit(uint32_t members) {
-    static const uint8_t places[LN_GROUP_SIZE] = {0, 1, 2, 5, 3, 9, 6, 11, 15, 4, 8, 10, 14, 7, 13, 12};
+    static const uint8_t places[LN_GROUP_SIZE] = {0,  1, 2, 5,  3,  9, 6,  11,
+                                                  15, 4, 8, 10, 14, 7, 13, 12};
     return places[(members & (0 - members)) * 0x09afU >> 12 & 15];
 }
 
@@ -107,8 +113,11 @@ static uint32_t list_visible(const ln_batch *batch, const uint32_t *slots, const
         uint32_t length = LN_MIN(LN_GROUP_SIZE - at % LN_GROUP_SIZE, end - at);
         uint32_t members = visible[at / LN_GROUP_SIZE] >> at % LN_GROUP_SIZE & ((1U << length) - 1);
         if (members == WHOLE_GROUP) {
-            memcpy(stream + count, slots + at, LN_GROUP_SIZE * sizeof *slots);
-            count += LN_GROUP_SIZE;
+            while (length + LN_GROUP_SIZE <= end - at &&
+                   visible[(at + length) / LN_GROUP_SIZE] == WHOLE_GROUP)
+                length += LN_GROUP_SIZE;
+            memcpy(stream + count, slots + at, length * sizeof *slots);
+            count += length;
         } else {
             for (; members; members &= members - 1)
                 stream[count++] = slots[at + lowest_bit(members)];
@@ -152,10 +161,9 @@ static float outline_of(const ln_viewpoint *camera, const ln_box_block *block, u
     return area < view_area ? area / view_area : 1;
 }
 
-bool ln_is_occluder(const ln_renderer *r, const ln_draw_list *list, ln_draw draw) {
-    const ln_batch *batch = &r->instances.batches.items[draw.batch];
-    if (batch->layer >= LN_LAYER_DECAL || r->materials.entries.items[batch->material].traits.cutout)
-        return false;
+// The mean outline of a batch's visible instances, or 0 if it has too many triangles for that.
+static float worth_as_occluder(const ln_renderer *r, const ln_draw_list *list,
+                               const ln_batch *batch) {
     float outlines = 0, samples = 0;
     uint32_t stride = batch->count / OCCLUDER_SAMPLES + 1;
     for (uint32_t at = batch->first; at < batch->first + batch->count; at += stride) {
@@ -165,5 +173,42 @@ bool ln_is_occluder(const ln_renderer *r, const ln_draw_list *list, ln_draw draw
         }
     }
     float triangles = samples * (float)r->geometry.meshes.items[batch->mesh].index_count / 3;
-    return outlines * (float)r->width * (float)r->height > triangles * OCCLUDER_PIXELS_PER_TRIANGLE;
+    float pixels = outlines * (float)r->width * (float)r->height;
+    return pixels > triangles * OCCLUDER_PIXELS_PER_TRIANGLE ? outlines / samples : 0;
+}
+
+// Each class has outlines a quarter the size of the one before. Cut-outs are a last class.
+static uint32_t occluder_class(const ln_renderer *r, const ln_draw_list *list, ln_draw draw) {
+    const ln_batch *batch = &r->instances.batches.items[draw.batch];
+    if (batch->layer >= LN_LAYER_DECAL)
+        return OCCLUDER_CLASSES;
+    if (r->materials.entries.items[batch->material].traits.cutout)
+        return OCCLUDER_CLASSES - 1;
+    float outline = worth_as_occluder(r, list, batch);
+    if (!(outline > 0))
+        return OCCLUDER_CLASSES;
+    uint32_t size_class = 0;
+    for (; outline < 1 && size_class < OCCLUDER_CLASSES - 2; size_class++)
+        outline *= 4;
+    return size_class;
+}
+
+void ln_draw_occluders(ln_renderer *r, ln_draw_list *list) {
+    if (!ln_gpu_allocated(&r->gpu, ln_array_reserve(&list->classes, list->draws.count)))
+        return;
+    for (uint32_t i = 0; i < list->draws.count; i++)
+        list->classes.items[i] = (uint8_t)occluder_class(r, list, list->draws.items[i]);
+    ln_mesh_drawer drawer = {.r = r, .list = list, .pass = LN_DRAW_DEPTH};
+    for (uint32_t size_class = 0; size_class < OCCLUDER_CLASSES; size_class++) {
+        for (uint32_t i = 0; i < list->draws.count; i++) {
+            if (list->classes.items[i] == size_class)
+                ln_draw_mesh(&drawer, list->draws.items[i], NULL);
+        }
+    }
+}
+
+void ln_draw_list_free(ln_draw_list *list) {
+    ln_array_free(&list->draws);
+    ln_array_free(&list->visible);
+    ln_array_free(&list->classes);
 }

@@ -1,16 +1,10 @@
 // The deferred pipeline. gbuffer.glsl has the G-buffer's layout.
 #include "passes/frame.h"
 
-// Depth from what is large and simple, so that little of the G-buffer is written twice. Which
-// draws those are has no bearing on the picture.
+// With most of its depth known beforehand, little of the G-buffer is written twice.
 static void record_occluders(ln_renderer *r, const ln_pass *pass) {
     (void)pass;
-    const ln_draw_list *list = &r->camera_draws;
-    ln_mesh_drawer drawer = {.r = r, .list = list, .pass = LN_DRAW_DEPTH};
-    for (uint32_t i = 0; i < list->draws.count; i++) {
-        if (ln_is_occluder(r, list, list->draws.items[i]))
-            ln_draw_mesh(&drawer, list->draws.items[i], NULL);
-    }
+    ln_draw_occluders(r, &r->camera_draws);
 }
 
 // Surfaces that are shaded forward go in too, for their depth and for the debug views.
@@ -31,6 +25,8 @@ void ln_add_gbuffer_pass(ln_renderer *r) {
     ln_graph_add(&r->graph, &(ln_pass){.name = "g-buffer",
                                        .record = record_gbuffer,
                                        .colors = {t->albedo, t->specular, t->shape, t->emissive},
+                                       // Lighting reads it only where there is depth.
+                                       .covers_all = r->settings.debug_view == LN_DEBUG_NONE,
                                        .depth = t->depth,
                                        .layers = LN_OPAQUE_LAYERS});
 }

@@ -26,7 +26,14 @@ static ln_draw_state state_of(const ln_mesh_drawer *drawer, const ln_batch *batc
         }
         break;
     case LN_DRAW_DEPTH: break;
-    case LN_DRAW_GBUFFER: state.program = traits->gbuffer_program; break;
+    case LN_DRAW_GBUFFER:
+        state.program = traits->gbuffer_program;
+        // The occluder pass has cut the holes: a discard here would cost the early depth test.
+        if (traits->cutout) {
+            state.compare = RHI_COMPARE_EQUAL;
+            state.depth_write = false;
+        }
+        break;
     case LN_DRAW_SHADED:
         state.program = mesh->has_normals || traits->own_shader || batch->layer == LN_LAYER_DECAL
                             ? traits->forward_program

@@ -22,6 +22,7 @@ typedef struct ln_draw_list {
     ln_staged stream;
     uint32_t instance_count;
     LN_ARRAY(uint16_t) visible; // for each group, a bit for each member
+    LN_ARRAY(uint8_t) classes;  // for each draw, in ln_draw_occluders
 } ln_draw_list;
 
 // Something to blend.
@@ -172,8 +173,9 @@ typedef struct ln_mesh_drawer {
 
 // Lists the instances in a viewpoint's frustum that have any of the `views` bits.
 void ln_cull(ln_renderer *r, const ln_viewpoint *viewpoint, uint32_t views, ln_draw_list *list);
-// Whether a draw of that list is opaque, and covers many pixels with each triangle.
-bool ln_is_occluder(const ln_renderer *r, const ln_draw_list *list, ln_draw draw);
+// Draws the depth of that list's cut-outs, and of what covers many pixels with each triangle.
+void ln_draw_occluders(ln_renderer *r, ln_draw_list *list);
+void ln_draw_list_free(ln_draw_list *list);
 // `tint` may be NULL.
 void ln_draw_mesh(ln_mesh_drawer *drawer, ln_draw draw, const ln_vec4 *tint);
 // `layers` has a bit for each ln_layer.

@@ -74,8 +74,8 @@ static uint32_t spread_bits(uint32_t bits) {
 }
 
 static uint32_t cell_at(float share) {
-    return spread_bits(share > 0 ? (uint32_t)glm_min(share * (1 << CURVE_BITS), (1 << CURVE_BITS) - 1)
-                                 : 0);
+    return spread_bits(
+        share > 0 ? (uint32_t)glm_min(share * (1 << CURVE_BITS), (1 << CURVE_BITS) - 1) : 0);
 }
 
 uint32_t ln_place_on_curve(ln_bounds world, ln_bounds bounds) {

@@ -114,7 +114,7 @@ static ln_material_traits traits_of(const resolved_material *material) {
         .layer = (uint8_t)layer,
         .model = (uint8_t)model,
         .forward_program = (uint8_t)forward,
-        .gbuffer_program = (uint8_t)(LN_PROGRAM_gbuffer_pbr + 3 * model + (extended ? 2 : cutout)),
+        .gbuffer_program = (uint8_t)(LN_PROGRAM_gbuffer_pbr + 2 * model + extended),
         .blend = (uint8_t)desc->blend,
         .cutout = cutout,
         .double_sided = desc->double_sided,

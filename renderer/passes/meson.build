@@ -8,6 +8,7 @@ programs = {
   'copy': ['copy'],
   'debug_view': ['debug_view'],
   'decal': ['decal'],
+  'decal_clear': ['decal_clear'],
   'deform': ['deform'],
   'depth': ['depth'],
   'depth_cutout': ['depth_cutout'],
@@ -47,8 +48,7 @@ foreach model : ['pbr', 'phong', 'amnesia']
     f'forward_@model@': ['forward', macro],
     f'forward_@model@_extended': ['forward', macro, 'EXTENDED'],
     f'gbuffer_@model@': ['gbuffer_fill', macro],
-    f'gbuffer_@model@_cutout': ['gbuffer_fill', macro, 'CUTOUT'],
-    f'gbuffer_@model@_extended': ['gbuffer_fill', macro, 'CUTOUT', 'EXTENDED'],
+    f'gbuffer_@model@_extended': ['gbuffer_fill', macro, 'EXTENDED'],
   }
 endforeach
 

@@ -194,7 +194,7 @@ void ln_add_mirror_passes(ln_renderer *r) {
 void ln_mirror_free(ln_mirror *mirror, rhi_device *device) {
     ln_lights_free(&mirror->lights, device);
     rhi_buffer_destroy(device, mirror->uniform_buffer.handle);
-    ln_array_free(&mirror->camera_draws.draws);
+    ln_draw_list_free(&mirror->camera_draws);
     ln_array_free(&mirror->translucents);
     ln_array_free(&mirror->light_places);
 }

@@ -4,7 +4,7 @@
 
 #include <rhi/rhi.h>
 
-// Each extended variant follows its plain one; for the G-buffer, a cut-out one comes between.
+// Each extended variant follows its plain one.
 #define LN_PROGRAMS(X)           \
     X(antialias)                 \
     X(bloom_down)                \
@@ -14,6 +14,7 @@
     X(copy)                      \
     X(debug_view)                \
     X(decal)                     \
+    X(decal_clear)               \
     X(deferred_pbr)              \
     X(deferred_phong)            \
     X(deferred_amnesia)          \
@@ -30,13 +31,10 @@
     X(forward_amnesia)           \
     X(forward_amnesia_extended)  \
     X(gbuffer_pbr)               \
-    X(gbuffer_pbr_cutout)        \
     X(gbuffer_pbr_extended)      \
     X(gbuffer_phong)             \
-    X(gbuffer_phong_cutout)      \
     X(gbuffer_phong_extended)    \
     X(gbuffer_amnesia)           \
-    X(gbuffer_amnesia_cutout)    \
     X(gbuffer_amnesia_extended)  \
     X(glow)                      \
     X(gouraud)                   \

@@ -43,10 +43,8 @@ static void reset(ln_renderer *r) {
     rhi_buffer_destroy(device, r->fog_area_buffer.handle);
     rhi_buffer_destroy(device, r->uniform_buffer.handle);
     rhi_texture_destroy(device, r->own_target);
-    ln_array_free(&r->camera_draws.draws);
-    ln_array_free(&r->camera_draws.visible);
-    ln_array_free(&r->shadow_draws.draws);
-    ln_array_free(&r->shadow_draws.visible);
+    ln_draw_list_free(&r->camera_draws);
+    ln_draw_list_free(&r->shadow_draws);
     ln_array_free(&r->translucents);
     memset(r, 0, sizeof *r);
     r->gpu.device = device;

@@ -140,10 +140,11 @@ static void record_translucents(ln_renderer *r, const ln_pass *pass) {
 }
 
 static void record_copy(ln_renderer *r, const ln_pass *pass) {
-    rhi_binding source = ln_read_exact(r, pass->reads[0]);
-    ln_gpu_use(&r->gpu, (ln_draw_state){.program = LN_PROGRAM_copy});
-    ln_gpu_bind(&r->gpu, 0, &source, 1);
-    ln_gpu_draw_fullscreen(&r->gpu);
+    const rhi_binding bindings[] = {ln_read_exact(r, pass->reads[0]),
+                                    ln_write_to(r, pass->writes[0])};
+    ln_gpu_use_compute(&r->gpu, LN_PROGRAM_copy);
+    ln_gpu_bind(&r->gpu, 0, bindings, LN_COUNT_OF(bindings));
+    ln_gpu_dispatch(&r->gpu, r->width, r->height, 1);
 }
 
 static ln_target add_backdrop_pass(ln_renderer *r) {
@@ -154,8 +155,7 @@ static ln_target add_backdrop_pass(ln_renderer *r) {
     ln_graph_add(&r->graph, &(ln_pass){.name = "backdrop",
                                        .record = record_copy,
                                        .reads = {resolved},
-                                       .colors = {copy},
-                                       .covers_all = true});
+                                       .writes = {copy}});
     return copy;
 }
 

@@ -33,7 +33,8 @@ static ln_vec3 random_color(workload *added) {
     return random_point(added, (ln_bounds){{0.1F, 0.1F, 0.1F}, {1, 1, 1}});
 }
 
-/* The side of each one's share of the room. A flat room counts as a tenth as thick as it is long. */
+/* The side of each one's share of the room. A flat room counts as a tenth as thick as it is long.
+ */
 static float spacing_of(ln_bounds room, uint32_t count) {
     ln_vec3 size = {room.max.x - room.min.x, room.max.y - room.min.y, room.max.z - room.min.z};
     float least = fmaxf(fmaxf(size.x, size.y), fmaxf(size.z, 1e-6F)) / 10;

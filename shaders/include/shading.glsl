@@ -92,7 +92,11 @@ Reflected direct_light(Surface s, Response r, uvec3 cluster, inout BoxLight boxe
     LightCursor cursor = lights_in(cluster, PLAIN_LIGHTS);
     if (find_light(cursor)) {
         LOOP do {
-            add_light(s, r, plain_arrival(take_light(cursor), s.offset, boxes), sum);
+            // Most of a cluster's lights fall short of any one point in it.
+            Arrival a = plain_arrival(take_light(cursor), s.offset, boxes);
+            if (max3(abs(a.color)) > 0.0) {
+                add_light(s, r, a, sum);
+            }
         } while (find_light(cursor));
     }
     cursor = lights_in(cluster, SHAPED_LIGHTS);

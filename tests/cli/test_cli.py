@@ -141,6 +141,14 @@ class Reports(Lantern):
         self.assertEqual({event["name"] for event in events if event["cat"] == "gpu"},
                          {entry["name"] for entry in bench["passes"]})
 
+    def test_bench_adds_lights_and_instances_and_needs_starts_to_try(self):
+        wide = "--eye", "0,0,9", "--look-at", "0,0,0", "--backend", "null", "--frames", "2", "--json", "--validate"
+        plain = json.loads(self.lantern("bench", SQUARE, *wide).stdout)
+        busy = json.loads(self.lantern("bench", SQUARE, *wide, "--lights", "40", "--instances", "5000").stdout)
+        self.assertEqual(busy["visible_lights"], plain["visible_lights"] + 40)
+        self.assertEqual(busy["visible_instances"], plain["visible_instances"] + 5000)
+        self.assertIn("no player start", self.lantern("bench", SQUARE, *wide, "--start", "all", status=2).stderr)
+
 
 class Page(HTMLParser):
     def __init__(self, path):

@@ -9,7 +9,7 @@ foreach backend : backend_names
   drawing_backends += backend == 'null' ? [] : [backend]
 endforeach
 
-foreach name : ['changes', 'lighting', 'materials', 'picture', 'shadows']
+foreach name : ['crowds', 'changes', 'lighting', 'materials', 'picture', 'shadows']
   program = executable(f'test_@name@', f'test_@name@.c', dependencies: studio_dep)
   foreach backend : drawing_backends
     test(

@@ -1,0 +1,73 @@
+// Many instances, which are culled in groups and whose changes are scattered by a shader.
+#include "studio.h"
+
+// A square for every 4x4 pixels, over twice the view each way.
+enum {
+    CELL = 4,
+    COLUMNS = 2 * SIDE / CELL,
+    SQUARES = COLUMNS * COLUMNS,
+    SQUARES_IN_VIEW = SQUARES / 4,
+};
+
+static ln_transform place_of(int square) {
+    float width = 2.0F * CELL / SIDE;
+    int row = square / COLUMNS;
+    return (ln_transform){.position = {((float)(square % COLUMNS) + 0.5F) * width - 2,
+                                       ((float)row + 0.5F) * width - 2, 0},
+                          .scale = grey(width / 4)};
+}
+
+static ln_vec3 color_of(int square) {
+    int row = square / COLUMNS;
+    return (ln_vec3){(float)(square % COLUMNS) / COLUMNS, (float)row / COLUMNS, 1};
+}
+
+// `shown` has the square that is at each place.
+static void expect_crowd(const int *shown) {
+    shoot();
+    assert_int_equal(the.stats.visible_instances, SQUARES_IN_VIEW);
+    for (int place = 0; place < SQUARES; place++) {
+        ln_vec3 at = place_of(place).position;
+        if (fabsf(at.x) < 1 && fabsf(at.y) < 1)
+            expect_light(at.x, at.y, color_of(shown[place]));
+    }
+}
+
+static void a_crowd_is_culled_exactly_as_its_members_trade_places(void **state) {
+    (void)state;
+    ln_mesh_desc square = square_desc();
+    ln_mesh mesh = {made(ln_mesh_create(the.scene, &square, &the.error).id)};
+    ln_material unlit = MAKE(material, .shading = LN_SHADING_UNLIT);
+    ln_node nodes[SQUARES];
+    int shown[SQUARES];
+    for (int i = 0; i < SQUARES; i++) {
+        ln_vec3 color = color_of(i);
+        shown[i] = i;
+        nodes[i] = MAKE(node, .transform = place_of(i));
+        (void)MAKE(instance, .node = nodes[i], .mesh = mesh, .material = unlit,
+                   .color = {color.x, color.y, color.z, 1}, .dynamic = i % 7 == 0);
+    }
+    expect_crowd(shown);
+
+    // Few enough to be copied, and then too many.
+    for (int trades = 3; trades <= 300; trades *= 10) {
+        for (int i = 0; i < trades; i++) {
+            const int places[] = {(i * 37 + trades) % SQUARES, (i * 101 + 528) % SQUARES};
+            int first = shown[places[0]];
+            shown[places[0]] = shown[places[1]];
+            shown[places[1]] = first;
+            for (int k = 0; k < 2; k++) {
+                ln_transform moved = place_of(places[k]);
+                assert_true(ln_node_set_transform(the.scene, nodes[shown[places[k]]], &moved));
+            }
+        }
+        expect_crowd(shown);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        STUDIO_TEST(a_crowd_is_culled_exactly_as_its_members_trade_places),
+    };
+    return cmocka_run_group_tests(tests, open_studio, close_studio);
+}
