@@ -206,7 +206,7 @@ typedef struct ln_instances {
     ln_buffer change_buffer;
     // This frame.
     bool resorted;
-    LN_ARRAY(ln_bounds) disturbed; // where casters were, and now are
+    LN_ARRAY(ln_bounds) disturbed;               // where casters were, and now are
     LN_ARRAY(struct ln_instance_change) changes; // for ln_instances_scatter
 } ln_instances;
 
