@@ -81,6 +81,26 @@ static const char *narrow_shadow_lookups(const char *hlsl) {
     return hlsl;
 }
 
+/* SPIRV-Cross drops the hint on a do loop. Loops can't be matched to the text, so one hint marks
+ * them all, but for those that SPIRV-Cross itself makes of a switch with only a default. */
+static const char *keep_do_loops_rolled(const char *hlsl, rhi_bytes spirv) {
+    spirv_module module = spirv_index(spirv);
+    bool hinted = false;
+    for (const instruction *at = module.instructions; at < module.end; at++)
+        hinted |= at->op == SpvOpLoopMerge && at->operands[2] & SpvLoopControlDontUnrollMask;
+    buffer result = {0};
+    for (const char *at; hinted && (at = strstr(hlsl, " do\n")) != NULL; hlsl = at + 3) {
+        const char *body = at + strlen(" do\n");
+        const char *closing = format_text("\n%.*s} while (", (int)strspn(body, " "), body);
+        const char *end = strstr(body, closing);
+        bool repeats = end && strncmp(end + strlen(closing), "false)", strlen("false)")) != 0;
+        append(&result, hlsl, (size_t)(at - hlsl));
+        append_text(&result, repeats ? " [loop] do" : " do");
+    }
+    append_text(&result, hlsl);
+    return result.data;
+}
+
 static const char *translate_stage(const shader_program *program, rhi_stage stage,
                                    bool with_lines) {
     rhi_bytes spirv = with_lines ? program->spirv_with_lines[stage] : program->package.code[stage];
@@ -106,6 +126,7 @@ static const char *translate_stage(const shader_program *program, rhi_stage stag
     /* The system values leave out a draw's bases, so the backend supplies vertex streams. */
     hlsl = replace_all(hlsl, ": SV_VertexID;", ": VERTEXINDEX;");
     hlsl = replace_all(hlsl, ": SV_InstanceID;", ": INSTANCEINDEX;");
+    hlsl = keep_do_loops_rolled(hlsl, spirv);
     hlsl = move_writable_registers(narrow_shadow_lookups(hlsl));
     return add_substitutes(structure_writable_buffers(hlsl));
 }
