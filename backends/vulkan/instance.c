@@ -1,6 +1,10 @@
 /* The loader, the instance and the validation layer. */
 #include <stdlib.h>
 
+#ifdef __GLIBC__
+#include <stdatomic.h>
+#endif
+
 #include "internal.h"
 
 #ifdef _WIN32
@@ -153,9 +157,22 @@ rhi_result rhi_vk_instance_create(const rhi_host *host, bool validate, rhi_vk_in
     return rhi_vk_check(host, code, "vkCreateDebugUtilsMessengerEXT");
 }
 
+/* The loader unloads drivers with its last instance, and each reload of NVIDIA's takes more of
+ * glibc's static TLS until none is left. So a process keeps its first plain instance. */
+static bool keeps_drivers_loaded(const rhi_vk_instance *instance) {
+#ifdef __GLIBC__
+    static _Atomic(VkInstance) kept;
+    VkInstance none = VK_NULL_HANDLE;
+    return !instance->messenger && atomic_compare_exchange_strong(&kept, &none, instance->handle);
+#else
+    (void)instance;
+    return false;
+#endif
+}
+
 void rhi_vk_instance_destroy(rhi_vk_instance *instance) {
     if (instance->messenger)
         instance->vkDestroyDebugUtilsMessengerEXT(instance->handle, instance->messenger, NULL);
-    if (instance->handle)
+    if (instance->handle && !keeps_drivers_loaded(instance))
         instance->vkDestroyInstance(instance->handle, NULL);
 }

@@ -192,8 +192,9 @@ static status choose_view(const stage *loaded, const options *given, ln_view *vi
         return fail(STATUS_BAD_INPUT,
                     "%s has no player start or camera \"%s\"; `lantern info` lists them",
                     loaded->path, given->start);
+    ln_bounds posed = loaded->playing.id ? ln_scene_bounds(loaded->scene) : loaded->bounds;
     *view = camera.id ? ln_camera_view(loaded->scene, camera)
-                      : ln_view_framing(loaded->bounds, (float)given->width / (float)given->height);
+                      : ln_view_framing(posed, (float)given->width / (float)given->height);
     if (given->has_eye || given->has_look_at) {
         ln_vec3 eye = given->has_eye ? given->eye : view->position;
         ln_vec3 target = given->has_look_at ? given->look_at : stage_centre(loaded);

@@ -98,7 +98,7 @@ struct ln_gpu_instance {
 #define LN_MATERIAL_BLENDED 8U
 #define LN_MATERIAL_DITHERED 16U
 #define LN_MATERIAL_OUTPUTS_ALPHA 32768U /* its own render state reads it */
-#define LN_MATERIAL_DEPTH_IN_ALPHA 32U /* how the height texture is read */
+#define LN_MATERIAL_DEPTH_IN_ALPHA 32U   /* how the height texture is read */
 #define LN_MATERIAL_REFRACTS_BY_SHAPE 64U
 #define LN_MATERIAL_MIRRORS 128U
 /* From here up, a bit for each slot that has a texture. */

@@ -1,6 +1,6 @@
 foreach name : ['effects', 'map', 'real_maps', 'xml']
   test(
-    name,
+    name == 'real_maps' ? 'map data' : name,
     executable(name + '_test', name + '_test.c', dependencies: [renderer_internals_dep, cmocka_dep]),
     workdir: meson.current_source_dir() / 'files',
     suite: 'amnesia',

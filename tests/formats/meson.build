@@ -5,7 +5,7 @@ endif
 
 foreach name, link_args : format_tests
   test(
-    name,
+    name == 'published' ? 'model data' : name,
     executable(
       name + '_test',
       name + '_test.c',

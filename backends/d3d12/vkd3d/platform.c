@@ -4,6 +4,7 @@
 #endif
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -188,7 +189,12 @@ rhi_result rhi_d3d12_adapter_describe(const rhi_host *host, uint32_t index,
     result = list_adapters(host, &vk, adapters, count);
     if (result == RHI_OK && index < *count)
         describe_adapter(&vk, adapters[index], adapter);
-    vkd3d_instance_decref(vk.vkd3d);
+    /* The loader unloads drivers with its last instance, and each reload of NVIDIA's takes more of
+     * glibc's static TLS until none is left. So a process keeps its first. */
+    static _Atomic(struct vkd3d_instance *) kept;
+    struct vkd3d_instance *none = NULL;
+    if (!atomic_compare_exchange_strong(&kept, &none, vk.vkd3d))
+        vkd3d_instance_decref(vk.vkd3d);
     return result;
 }
 

@@ -59,8 +59,9 @@ ln_clip ln_clip_find(const ln_scene *scene, const char *name);
 ln_clip ln_clip_next(const ln_scene *scene, ln_clip after);
 void ln_clip_destroy(ln_scene *scene, ln_clip clip);
 
-/* At scene time t, from `start` on, the clip is at offset + speed (t - start). Clips that move the same node blend by
- * weight; where the weights add up to less than 1, the node's own transform makes up the rest. */
+/* At scene time t, from `start` on, the clip is at offset + speed (t - start). Clips that move the
+ * same node blend by weight; where the weights add up to less than 1, the node's own transform
+ * makes up the rest. */
 typedef struct ln_playback {
     double start;
     float offset;
