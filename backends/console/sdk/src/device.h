@@ -74,6 +74,10 @@ struct csim_device {
     csim_gpu_info info;
     pthread_t thread;
 
+    // Windows on one connection share an EGL display, and llvmpipe crashes if two threads draw on
+    // it at once.
+    pthread_mutex_t display_lock;
+
     // Guards the rest, and all queues. Only the GPU's thread changes the two tables, so it reads
     // them without the lock.
     pthread_mutex_t lock;

@@ -143,7 +143,9 @@ static void *run_display(void *argument) {
     display self = {.window = argument};
     csim_window *window = argument;
     csim_device *device = window->device;
+    pthread_mutex_lock(&device->display_lock);
     bool started = open_display(&self);
+    pthread_mutex_unlock(&device->display_lock);
     if (!started)
         csim_device_fault(device, CSIM_FAULT_HOST, "csim_window_create: %s", self.host.error);
     pthread_mutex_lock(&device->lock);
@@ -157,13 +159,17 @@ static void *run_display(void *argument) {
         }
         scanout frame = window->waiting[0];
         pthread_mutex_unlock(&device->lock);
+        pthread_mutex_lock(&device->display_lock);
         show(&self, &frame);
+        pthread_mutex_unlock(&device->display_lock);
         pthread_mutex_lock(&device->lock);
         memmove(window->waiting, window->waiting + 1, --window->waiting_count * sizeof frame);
         release(device, &frame);
     }
     pthread_mutex_unlock(&device->lock);
+    pthread_mutex_lock(&device->display_lock);
     close_display(&self);
+    pthread_mutex_unlock(&device->display_lock);
     return NULL;
 }
 
