@@ -90,10 +90,19 @@ vec4 cube_face(vec3 d) {
     return size.x >= max(size.y, size.z) ? along_x : size.y >= size.z ? along_y : along_z;
 }
 
+// atan(y, x), and 0 at the origin. Drivers' own inverse functions are each off by enough to shift a
+// panorama visibly, and not alike. The polynomial is Abramowitz and Stegun's 4.4.49.
+float precise_angle(float y, float x) {
+    float t = min(abs(x), abs(y)) / max(max(abs(x), abs(y)), 1e-30), s = t * t;
+    float high = 0.1065626393 + s * (-0.07528964 + s * (0.0429096138 + s * (-0.0161657367 + s * 0.0028662257)));
+    float angle = t * (1.0 + s * (-0.3333314528 + s * (0.1999355085 + s * (-0.1420889944 + s * high))));
+    angle = abs(y) > abs(x) ? 0.5 * PI - angle : angle;
+    angle = x < 0.0 ? PI - angle : angle;
+    return y < 0.0 ? -angle : angle;
+}
+
 vec2 panorama_uv(vec3 d) {
-    // Nudged, since atan(0, 0) is undefined.
-    float longitude = atan(d.z, abs(d.x) < 1e-12 ? 1e-12 : d.x);
-    return vec2(0.5 + longitude / (2.0 * PI), acos(clamp(d.y, -1.0, 1.0)) / PI);
+    return vec2(0.5 + precise_angle(d.z, d.x) / (2.0 * PI), precise_angle(length(d.xz), d.y) / PI);
 }
 
 #endif

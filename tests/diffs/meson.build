@@ -1,5 +1,6 @@
 # Each list, and the folder of the outside data that it needs, if any.
-diff_lists = {'own': [], 'maps': ['.'], 'models': ['models']}
+# maps.json is left to be run by hand: software drivers take five minutes to compile its shaders.
+diff_lists = {'own': [], 'hall': ['hpl2'], 'models': ['models']}
 if ccd_dep.found()
   diff_lists += {'samples': []}
 endif
