@@ -40,7 +40,7 @@ class Scratch(unittest.TestCase):
     def assert_triangles(self, build):
         for backend in BACKENDS:
             with self.subTest(backend):
-                done = run(build / "triangle", backend, build / "triangle.shader")
+                done = run(build / "triangle", backend, build / "triangle.lsp")
                 self.assertEqual((done.stdout, done.stderr), (TRIANGLE, ""))
 
 
@@ -105,7 +105,7 @@ class FromAnArchive(Scratch):
         self.assertIn("template", json.dumps(self.conform(self.template, *draw, status=1)["cases"]))
         packages = self.folder / "packages"
         run(self.kit, "--write-shaders", packages)
-        for package in packages.glob("*.shader"):
+        for package in packages.glob("*.lsp"):
             run("lantern-shaderc", package, "-o", package, "--target", "template=cp {spirv} {output}",
                 env=self.environment)
         report = self.conform(self.template, "--filter", "compute/", "--stop", "--shaders", packages, status=1)
@@ -152,7 +152,7 @@ class AsASubproject(Scratch):
         build = project / "build"
         run("meson", "setup", build, project, "--buildtype=plain", "--force-fallback-for=lantern",
             "-Dlantern:renderer=false", f"-Dlantern:vkd3d_prefix={VKD3D}")
-        run("ninja", "-C", build, "triangle", "triangle.shader")
+        run("ninja", "-C", build, "triangle", "triangle.lsp")
         self.assert_triangles(build)
 
 
