@@ -16,7 +16,8 @@ LANTERN, REPLAY, FAULTY = (os.path.abspath(path) for path in sys.argv[1:4])
 BACKENDS = sys.argv[4:]
 SQUARE = Path(__file__).resolve().parent / "square.gltf"
 # The unit square then fills exactly the top right quarter of the picture.
-FACING = ["--eye", "0,0,1", "--look-at", "0,0,0", "--fov", "90", "--size", "16x16", "--tonemap", "none"]
+FACING = ["--eye", "0,0,1", "--look-at", "0,0,0", "--fov", "90", "--size", "16x16", "--tonemap", "none",
+          "--msaa", "1"]
 NO_VULKAN = {"VK_ICD_FILENAMES": "/no/such/driver.json", "VK_DRIVER_FILES": "/no/such/driver.json"}
 NO_EGL = {"__EGL_VENDOR_LIBRARY_FILENAMES": "/no/such/driver.json"}
 
@@ -192,7 +193,8 @@ class Diff(Lantern):
 
     def write_list(self, **case):
         shutil.copy(SQUARE, self.folder)
-        defaults = {"scene": SQUARE.name, "size": "16x16", "eye": "0,0,1", "look-at": "0,0,0", "fov": 90}
+        defaults = {"scene": SQUARE.name, "size": "16x16", "eye": "0,0,1", "look-at": "0,0,0", "fov": 90,
+                    "msaa": 1}
         (self.folder / "list.json").write_text(json.dumps({"version": 1, "defaults": defaults, "cases": [case]}))
         return ["diff", "--list", "list.json", "--backends", "vulkan,console"]
 
