@@ -60,7 +60,8 @@ typedef struct ln_material_traits {
     bool mirrors;     // what it reflects is the scene, not a cube
     uint8_t cull;     // ln_cull_mode
     uint8_t override; // see ln_draw_state
-    bool own_shader, writes_depth;
+    uint8_t order;
+    bool own_shader, writes_depth, uses_stencil, clockwise;
 } ln_material_traits;
 
 static inline rhi_cull ln_cull_of(const ln_material_traits *traits) {

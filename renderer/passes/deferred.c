@@ -19,7 +19,7 @@ void ln_add_gbuffer_pass(ln_renderer *r) {
     t->specular = ln_screen_target(r, "specular", RHI_FORMAT_RGBA8_UNORM, 1);
     t->shape = ln_screen_target(r, "shape", RHI_FORMAT_RG32_UINT, 1);
     t->emissive = ln_screen_target(r, "emissive", LN_HDR_FORMAT, 1);
-    t->depth = t->scene_depth = ln_screen_target(r, "depth", LN_DEPTH_FORMAT, 1);
+    t->depth = t->scene_depth = ln_screen_target(r, "depth", ln_scene_depth_format(r), 1);
     ln_graph_add(&r->graph,
                  &(ln_pass){.name = "occluders", .record = record_occluders, .depth = t->depth});
     ln_graph_add(&r->graph, &(ln_pass){.name = "g-buffer",

@@ -41,7 +41,7 @@ static void record_depth(ln_renderer *r, const ln_pass *pass) {
 }
 
 static ln_target add_depth_pass(ln_renderer *r, const char *name, uint32_t samples) {
-    ln_target depth = ln_screen_target(r, name, LN_DEPTH_FORMAT, samples);
+    ln_target depth = ln_screen_target(r, name, ln_scene_depth_format(r), samples);
     ln_graph_add(&r->graph, &(ln_pass){.name = name,
                                        .record = record_depth,
                                        .depth = depth,

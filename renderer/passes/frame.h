@@ -235,11 +235,13 @@ ln_target ln_add_resolve_pass(ln_renderer *r);
 void ln_add_post_passes(ln_renderer *r);
 // In place of all those.
 void ln_add_debug_passes(ln_renderer *r);
+// It has a stencil only while some material uses one.
+rhi_format ln_scene_depth_format(const ln_renderer *r);
 // Draws LN_LAYER_OWN_STATE into `color` and `depth`.
 void ln_add_own_state_pass(ln_renderer *r);
 // Fills in its defaults, and checks it.
 bool ln_complete_wireframe(ln_wireframe *wireframe, ln_error *error);
-// From the picture in targets.output, and `scene_depth`, to the true output.
-void ln_add_wireframe_passes(ln_renderer *r, ln_target output);
+// Draws the edges that `scene_depth` doesn't hide into the true output.
+void ln_add_wireframe_pass(ln_renderer *r, ln_target output);
 
 #endif

@@ -35,8 +35,7 @@ typedef struct ln_draw_state {
     uint8_t blend;    // ln_blend
     uint8_t compare;  // rhi_compare
     bool depth_write, clockwise, slope_bias;
-    bool keeps_greatest; // in place of `blend`
-    uint8_t override;    // an index into ln_gpu.overrides, plus 1; or 0
+    uint8_t override; // an index into ln_gpu.overrides, plus 1; or 0
 } ln_draw_state;
 
 // A material's own shader and render state.

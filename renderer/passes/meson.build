@@ -38,8 +38,7 @@ programs = {
   'translucent_bend': ['translucent', 'BEND'],
   'translucent_sheen': ['translucent', 'SHEEN'],
   'unlit': ['unlit'],
-  'wire_coverage': ['wire_coverage'],
-  'wire_overlay': ['wire_overlay'],
+  'wireframe': ['wireframe'],
 }
 foreach model : ['pbr', 'phong', 'amnesia']
   macro = 'MODEL=MODEL_' + model.to_upper()

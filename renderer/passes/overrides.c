@@ -8,9 +8,26 @@
 
 #include <string.h>
 
-_Static_assert((int)LN_FACTOR_ONE_MINUS_DEST_ALPHA == (int)RHI_FACTOR_ONE_MINUS_DEST_ALPHA &&
-                   (int)LN_BLEND_OP_MAX == (int)RHI_BLEND_MAX,
-               "blend factors and operations are passed to the RHI as they are");
+_Static_assert((int)LN_FACTOR_SOURCE_ALPHA_SATURATE == (int)RHI_FACTOR_SOURCE_ALPHA_SATURATE &&
+                   (int)LN_BLEND_OP_MAX == (int)RHI_BLEND_MAX &&
+                   (int)LN_STENCIL_TEST_ALWAYS == (int)RHI_COMPARE_ALWAYS &&
+                   (int)LN_STENCIL_OP_DECREMENT_WRAP == (int)RHI_STENCIL_DECREMENT_WRAP,
+               "these are passed to the RHI as they are");
+
+static rhi_stencil_face face_of(ln_stencil_face face) {
+    return (rhi_stencil_face){face.test ? (rhi_compare)face.test : RHI_COMPARE_ALWAYS,
+                              (rhi_stencil_op)face.fail, (rhi_stencil_op)face.depth_fail,
+                              (rhi_stencil_op)face.pass};
+}
+
+static rhi_stencil_state stencil_of(const ln_stencil_state *stencil) {
+    return (rhi_stencil_state){
+        .front = face_of(stencil->front),
+        .back = face_of(ln_face_uses_stencil(stencil->back) ? stencil->back : stencil->front),
+        .read_mask = (uint8_t)stencil->read_mask,
+        .write_mask = (uint8_t)stencil->write_mask,
+    };
+}
 
 static rhi_blend blend_of(ln_blend_equation equation) {
     return (rhi_blend){(rhi_blend_factor)equation.source, (rhi_blend_factor)equation.dest,
@@ -36,7 +53,12 @@ void ln_apply_override(const ln_render_state *state, rhi_graphics_pipeline_desc 
     if (desc->topology == RHI_TOPOLOGY_TRIANGLES) {
         desc->depth.bias = (int32_t)state->depth_bias;
         desc->depth.bias_slope = state->depth_bias_slope;
+        desc->depth.bias_clamp = state->depth_bias_clamp;
+        desc->raster.wireframe = state->wireframe;
     }
+    desc->raster.depth_clamp = state->depth_clamp;
+    if (ln_uses_stencil(state))
+        desc->stencil = stencil_of(&state->stencil);
     rhi_color_state *color = &desc->colors[0];
     if (ln_has_equation(state->color_blend))
         color->color = blend_of(state->color_blend);
@@ -46,6 +68,14 @@ void ln_apply_override(const ln_render_state *state, rhi_graphics_pipeline_desc 
     }
     color->preserve |= state->preserve;
     desc->raster.alpha_to_coverage = state->alpha_to_coverage && desc->sample_count > 1;
+}
+
+rhi_format ln_scene_depth_format(const ln_renderer *r) {
+    for (uint32_t i = 0; i < r->materials.entries.count && r->gpu.overrides.count; i++) {
+        if (r->materials.entries.items[i].traits.uses_stencil)
+            return RHI_FORMAT_D32_FLOAT_S8;
+    }
+    return LN_DEPTH_FORMAT;
 }
 
 static bool same_interface(const rhi_shader_info *own, const rhi_shader_info *ours) {
@@ -99,11 +129,18 @@ ln_script_report *ln_renderer_load_materials(ln_renderer *renderer, const char *
     return ln_load_script(renderer->scene, &source, error);
 }
 
-static uint64_t hash_of(const ln_material_desc *desc) {
-    const ln_render_state *state = &desc->state;
+// Amnesia's blended surfaces read the depth buffer, and so can write neither it nor its stencil.
+static bool reads_depth(const ln_material_desc *desc) {
+    return desc->shading > LN_SHADING_AMNESIA_SOLID && !desc->shader.size;
+}
+
+static uint64_t hash_of(const ln_material_desc *desc, const ln_render_state *state) {
     uint32_t words[offsetof(ln_render_state, alpha_to_coverage) / sizeof(uint32_t)];
     memcpy(words, state, sizeof words);
-    uint64_t hash = ln_hash_in(LN_HASH_START, state->alpha_to_coverage);
+    const bool switches[] = {state->alpha_to_coverage, state->depth_clamp, state->wireframe};
+    uint64_t hash = LN_HASH_START;
+    for (size_t i = 0; i < LN_COUNT_OF(switches); i++)
+        hash = ln_hash_in(hash, switches[i]);
     for (size_t i = 0; i < LN_COUNT_OF(words); i++)
         hash = ln_hash_in(hash, words[i]);
     for (size_t at = 0; at < desc->shader.size; at += sizeof(uint64_t)) {
@@ -143,7 +180,12 @@ uint8_t ln_override_of(const ln_materials *materials, ln_gpu *gpu, const ln_mate
     if (!ln_gpu_ok(gpu) ||
         (!desc->shader.size && !desc->state.preserve && !ln_skips_depth_pass(&desc->state)))
         return 0;
-    ln_override made = {.hash = hash_of(desc), .state = desc->state};
+    ln_override made = {.state = desc->state};
+    if (reads_depth(desc)) {
+        made.state.stencil.front = (ln_stencil_face){.test = desc->state.stencil.front.test};
+        made.state.stencil.back = (ln_stencil_face){.test = desc->state.stencil.back.test};
+    }
+    made.hash = hash_of(desc, &made.state);
     for (uint32_t i = 0; i < gpu->overrides.count; i++) {
         if (gpu->overrides.items[i].hash == made.hash)
             return (uint8_t)(i + 1);
@@ -177,21 +219,41 @@ static void take_shader(ln_material_traits *traits) {
 void ln_override_traits(const ln_material_desc *desc, ln_material_traits *traits) {
     const ln_render_state *state = &desc->state;
     traits->cull = (uint8_t)state->cull;
+    traits->clockwise = state->clockwise_front;
+    traits->order = (uint8_t)state->order;
+    traits->uses_stencil = ln_uses_stencil(state);
     if (desc->shader.size)
         take_shader(traits);
     if (traits->layer == LN_LAYER_OPAQUE && (traits->own_shader || state->preserve))
         traits->layer = LN_LAYER_OPAQUE_FORWARD;
-    // Amnesia's blended surfaces read the depth buffer, and so can't write it.
-    if (!ln_skips_depth_pass(state) ||
-        (desc->shading > LN_SHADING_AMNESIA_SOLID && !traits->own_shader))
+    if (!ln_skips_depth_pass(state) || reads_depth(desc))
         return;
     bool blends = traits->layer == LN_LAYER_TRANSLUCENT || ln_has_equation(state->color_blend);
     traits->writes_depth = state->depth_write ? state->depth_write == LN_DEPTH_WRITE_ON : !blends;
-    traits->layer = traits->writes_depth || !blends ? LN_LAYER_OWN_STATE : LN_LAYER_TRANSLUCENT;
+    bool sorted = blends && !traits->writes_depth && !state->order &&
+                  !ln_face_writes_stencil(state->stencil.front) &&
+                  !ln_face_writes_stencil(state->stencil.back);
+    traits->layer = sorted ? LN_LAYER_TRANSLUCENT : LN_LAYER_OWN_STATE;
 }
 
+// Each sweep draws one order, and finds the next.
 static void record_own_state(ln_renderer *r, const ln_pass *pass) {
-    ln_draw_layers(r, &r->camera_draws, LN_DRAW_SHADED, pass->layers);
+    (void)pass;
+    const ln_draw_list *list = &r->camera_draws;
+    ln_mesh_drawer drawer = {.r = r, .list = list, .pass = LN_DRAW_SHADED};
+    for (uint32_t order = 0, next; order != UINT32_MAX; order = next) {
+        next = UINT32_MAX;
+        for (uint32_t i = 0; i < list->draws.count; i++) {
+            const ln_batch *batch = &r->instances.batches.items[list->draws.items[i].batch];
+            if (batch->layer != LN_LAYER_OWN_STATE)
+                continue;
+            uint32_t own = r->materials.entries.items[batch->material].traits.order;
+            if (own == order)
+                ln_draw_mesh(&drawer, list->draws.items[i], NULL);
+            else if (own > order)
+                next = LN_MIN(next, own);
+        }
+    }
 }
 
 void ln_add_own_state_pass(ln_renderer *r) {
@@ -201,6 +263,5 @@ void ln_add_own_state_pass(ln_renderer *r) {
                                            .record = record_own_state,
                                            .reads = {LN_LIGHTING_READS(t)},
                                            .colors = {t->color},
-                                           .depth = t->depth,
-                                           .layers = 1U << LN_LAYER_OWN_STATE});
+                                           .depth = t->depth});
 }

@@ -61,8 +61,6 @@ static rhi_result create_pipeline(ln_gpu *gpu, const ln_pipeline_key *key, rhi_p
             desc.colors[i] =
                 (rhi_color_state){.format = key->formats.colors[i], .preserve = RHI_CHANNEL_ALL};
     }
-    if (state->keeps_greatest)
-        desc.colors[0].color.op = desc.colors[0].alpha.op = RHI_BLEND_MAX;
     if (own)
         ln_apply_override(&own->state, &desc);
     if (state->vertices == LN_VERTICES_QUADS)
@@ -91,6 +89,13 @@ bool ln_gpu_use(ln_gpu *gpu, ln_draw_state state) {
                        ln_program_desc(state.program).label)))
         return false;
     rhi_cmd_set_pipeline(gpu->list, gpu->pipelines.items[at].pipeline);
+    if (state.override) {
+        const ln_render_state *own = &gpu->overrides.items[state.override - 1].state;
+        ln_color constant = own->blend_constant;
+        rhi_cmd_set_stencil_reference(gpu->list, (uint8_t)own->stencil.reference);
+        rhi_cmd_set_blend_constant(gpu->list,
+                                   (float[]){constant.r, constant.g, constant.b, constant.a});
+    }
     gpu->program = state.program;
     gpu->layout = rhi_shader_get_info(gpu->device, shader)->layout;
     return true;

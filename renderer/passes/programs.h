@@ -58,8 +58,7 @@
     X(translucent)               \
     X(translucent_bend)          \
     X(translucent_sheen)         \
-    X(wire_coverage)             \
-    X(wire_overlay)              \
+    X(wireframe)                 \
     X(unlit)
 
 #define LN_PROGRAM_ENUMERATOR(name) LN_PROGRAM_##name,

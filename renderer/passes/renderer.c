@@ -226,12 +226,12 @@ static void add_passes(ln_renderer *r, const ln_draw_desc *desc) {
         .output = ln_graph_import(&r->graph, r->gpu.device, desc->target, desc->before,
                                   desc->after ? desc->after : RHI_STATE_COLOR_TARGET)};
     ln_target output = r->targets.output;
-    bool wireframe = r->settings.wireframe.mode != LN_WIREFRAME_OFF;
-    if (wireframe)
-        r->targets.output = ln_screen_target(r, "shaded picture", RHI_FORMAT_RGBA8_UNORM, 1);
+    // Of a picture that nobody reads, the graph keeps only the depth.
+    if (r->settings.wireframe.mode > LN_WIREFRAME_OVER)
+        r->targets.output = ln_screen_target(r, "unseen picture", RHI_FORMAT_RGBA8_UNORM, 1);
     add_picture_passes(r);
-    if (wireframe)
-        ln_add_wireframe_passes(r, output);
+    if (r->settings.wireframe.mode != LN_WIREFRAME_OFF)
+        ln_add_wireframe_pass(r, output);
 }
 
 static void record_frame(ln_renderer *r, const ln_draw_desc *desc) {

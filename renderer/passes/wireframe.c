@@ -1,21 +1,24 @@
-// Wireframes. The meshes are drawn once, into a texture that keeps each pixel's greatest coverage,
-// so an edge that two triangles share is no heavier than any other. That is laid over the finished
-// picture, where neither tone mapping nor anti-aliasing can alter it.
+// Wireframes: one pass blends the meshes' edges into the finished picture, where neither tone
+// mapping nor anti-aliasing can alter them. Its depth buffer holds each pixel's greatest coverage
+// so far, so an edge that two triangles share is blended once.
 #include "passes/frame.h"
 
 #include "base/error.h"
 #include "scene/objects.h"
+#include "scene/pixels.h"
 
 enum {
     VERTICES_PER_EDGE = 6,
     WIDEST_LINE = 64
 };
 
-// See wire_coverage.glsl.
+// See wireframe.glsl.
 typedef struct edge_constants {
     ln_mat4 eye_to_clip;
+    ln_color color;
     uint32_t first_index, first_vertex, corners;
     float culled_side, width;
+    uint32_t sees_through;
 } edge_constants;
 
 bool ln_complete_wireframe(ln_wireframe *wireframe, ln_error *error) {
@@ -32,25 +35,39 @@ bool ln_complete_wireframe(ln_wireframe *wireframe, ln_error *error) {
 }
 
 static float culled_side(const ln_renderer *r, const ln_batch *batch) {
-    rhi_cull cull = ln_cull_of(&r->materials.entries.items[batch->material].traits);
+    const ln_material_traits *traits = &r->materials.entries.items[batch->material].traits;
+    rhi_cull cull = ln_cull_of(traits);
     if (cull == RHI_CULL_NONE || r->settings.wireframe.mode == LN_WIREFRAME_XRAY)
         return 0;
-    return (cull == RHI_CULL_FRONT) != batch->mirrored ? 1.0F : -1.0F;
+    return (cull == RHI_CULL_FRONT) != (batch->mirrored != traits->clockwise) ? 1.0F : -1.0F;
+}
+
+// What to write, so that the target stores `color`.
+static ln_color for_target(const ln_renderer *r, ln_target target, ln_color color) {
+    rhi_format format = ln_graph_desc(&r->graph, target)->format;
+    float rgb[] = {glm_clamp_zo(color.r), glm_clamp_zo(color.g), glm_clamp_zo(color.b)};
+    for (size_t i = 0; i < LN_COUNT_OF(rgb) && format != rhi_format_without_srgb(format); i++)
+        rgb[i] = ln_decode_srgb(rgb[i]);
+    return (ln_color){rgb[0], rgb[1], rgb[2], glm_clamp_zo(color.a)};
 }
 
 static void record_edges(ln_renderer *r, const ln_pass *pass) {
     ln_gpu *gpu = &r->gpu;
     const ln_draw_list *list = &r->camera_draws;
-    ln_draw_state state = {.program = LN_PROGRAM_wire_coverage,
+    ln_draw_state state = {.program = LN_PROGRAM_wireframe,
                            .vertices = LN_VERTICES_PLAIN,
-                           .compare = pass->depth ? RHI_COMPARE_GREATER_EQUAL : RHI_COMPARE_OFF,
-                           .keeps_greatest = true};
+                           .compare = RHI_COMPARE_GREATER,
+                           .depth_write = true,
+                           .blend = LN_BLEND_ALPHA};
     if (list->draws.count == 0 || !ln_gpu_use(gpu, state))
         return;
     ln_bind_frame(r);
     rhi_cmd_set_vertex_buffer(gpu->list, 0, list->stream.buffer, list->stream.offset);
     edge_constants constants = {.eye_to_clip = ln_viewpoint_matrix(&r->camera),
-                                .width = r->settings.wireframe.width};
+                                .color =
+                                    for_target(r, pass->colors[0], r->settings.wireframe.color),
+                                .width = r->settings.wireframe.width,
+                                .sees_through = !pass->reads[0]};
     ln_vertex_store bound = LN_STORE_COUNT;
     for (uint32_t i = 0; i < list->draws.count; i++) {
         ln_draw draw = list->draws.items[i];
@@ -61,7 +78,8 @@ static void record_edges(ln_renderer *r, const ln_pass *pass) {
         if (batch->store != bound) {
             bound = batch->store;
             const rhi_binding buffers[] = {{.buffer = r->geometry.indices.handle},
-                                           {.buffer = r->geometry.stores[bound].positions.handle}};
+                                           {.buffer = r->geometry.stores[bound].positions.handle},
+                                           ln_read_exact(r, pass->reads[0])};
             ln_gpu_bind(gpu, 1, buffers, LN_COUNT_OF(buffers));
         }
         bool lines = mesh->topology == RHI_TOPOLOGY_LINES;
@@ -80,35 +98,19 @@ static void record_edges(ln_renderer *r, const ln_pass *pass) {
     }
 }
 
-static void record_overlay(ln_renderer *r, const ln_pass *pass) {
-    const rhi_binding bindings[] = {ln_read_exact(r, pass->reads[0]),
-                                    ln_read_exact(r, pass->reads[1])};
-    rhi_format format = ln_graph_desc(&r->graph, pass->colors[0])->format;
-    const struct {
-        ln_color color, background;
-        uint32_t has_picture, decodes;
-    } constants = {r->settings.wireframe.color, r->settings.wireframe.background,
-                   pass->reads[1] != 0, format != rhi_format_without_srgb(format)};
-    ln_gpu_use(&r->gpu, (ln_draw_state){.program = LN_PROGRAM_wire_overlay});
-    ln_gpu_bind(&r->gpu, 0, bindings, LN_COUNT_OF(bindings));
-    ln_gpu_push(&r->gpu, &constants, sizeof constants);
-    ln_gpu_draw_fullscreen(&r->gpu);
-}
-
-// Where the picture isn't read, the graph drops the passes that would have shaded it.
-void ln_add_wireframe_passes(ln_renderer *r, ln_target output) {
-    ln_wireframe_mode mode = r->settings.wireframe.mode;
-    ln_target coverage = ln_screen_target(r, "wire coverage", RHI_FORMAT_R8_UNORM, 1);
-    ln_graph_add(&r->graph,
-                 &(ln_pass){.name = "wireframe",
-                            .record = record_edges,
-                            .colors = {coverage},
-                            .depth = mode == LN_WIREFRAME_XRAY ? 0 : r->targets.scene_depth,
-                            .depth_read_only = true});
-    ln_graph_add(&r->graph,
-                 &(ln_pass){.name = "wire overlay",
-                            .record = record_overlay,
-                            .reads = {coverage, mode == LN_WIREFRAME_OVER ? r->targets.output : 0},
-                            .colors = {output},
-                            .covers_all = true});
+void ln_add_wireframe_pass(ln_renderer *r, ln_target output) {
+    const ln_wireframe *wireframe = &r->settings.wireframe;
+    ln_color plain = wireframe->background;
+    float alpha = glm_clamp_zo(plain.a);
+    plain = (ln_color){plain.r * alpha, plain.g * alpha, plain.b * alpha, alpha};
+    if (wireframe->mode != LN_WIREFRAME_OVER)
+        r->graph.textures[output].has_contents = false;
+    ln_graph_add(
+        &r->graph,
+        &(ln_pass){.name = "wireframe",
+                   .record = record_edges,
+                   .reads = {wireframe->mode == LN_WIREFRAME_XRAY ? 0 : r->targets.scene_depth},
+                   .colors = {output},
+                   .clear = for_target(r, output, plain),
+                   .depth = ln_screen_target(r, "wire coverage", RHI_FORMAT_D16_UNORM, 1)});
 }

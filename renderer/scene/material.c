@@ -14,29 +14,45 @@ static bool complete_texture(ln_texture *texture) {
 }
 
 static bool is_valid_equation(ln_blend_equation equation) {
-    return (uint32_t)equation.source <= LN_FACTOR_ONE_MINUS_DEST_ALPHA &&
-           (uint32_t)equation.dest <= LN_FACTOR_ONE_MINUS_DEST_ALPHA &&
+    return (uint32_t)equation.source <= LN_FACTOR_SOURCE_ALPHA_SATURATE &&
+           (uint32_t)equation.dest < LN_FACTOR_SOURCE_ALPHA_SATURATE &&
            (uint32_t)equation.op <= LN_BLEND_OP_MAX;
+}
+
+static bool is_valid_face(ln_stencil_face face) {
+    return (uint32_t)face.test <= LN_STENCIL_TEST_ALWAYS &&
+           (uint32_t)face.fail <= LN_STENCIL_OP_DECREMENT_WRAP &&
+           (uint32_t)face.depth_fail <= LN_STENCIL_OP_DECREMENT_WRAP &&
+           (uint32_t)face.pass <= LN_STENCIL_OP_DECREMENT_WRAP;
 }
 
 static bool check_overrides(const ln_material_desc *desc, ln_error *error) {
     const ln_render_state *state = &desc->state;
+    const ln_stencil_state *stencil = &state->stencil;
     const ln_material_shader *shader = &desc->shader;
     if ((uint32_t)state->cull > LN_CULL_FRONT || state->preserve > 15 ||
         (uint32_t)state->depth_test > LN_DEPTH_ALWAYS ||
         (uint32_t)state->depth_write > LN_DEPTH_WRITE_ON ||
-        !is_valid_equation(state->color_blend) || !is_valid_equation(state->alpha_blend))
+        !is_valid_equation(state->color_blend) || !is_valid_equation(state->alpha_blend) ||
+        !is_valid_face(stencil->front) || !is_valid_face(stencil->back))
         return ln_refuse(error, "material", desc->name, "its render state has an unknown value");
-    if (!(fabsf(state->depth_bias) <= 1e9f && fabsf(state->depth_bias_slope) <= 1e9f))
+    if ((state->order | stencil->reference | stencil->read_mask | stencil->write_mask) > UINT8_MAX)
+        return ln_refuse(error, "material", desc->name,
+                         "its order, or a stencil reference or mask, is above 255");
+    if (!ln_all_finite(&state->blend_constant, sizeof state->blend_constant))
+        return ln_refuse(error, "material", desc->name, "its blend constant is not finite");
+    if (!(fabsf(state->depth_bias) <= 1e9f && fabsf(state->depth_bias_slope) <= 1e9f &&
+          fabsf(state->depth_bias_clamp) <= 1e9f))
         return ln_refuse(error, "material", desc->name, "a depth bias is beyond 1e9");
     if (!shader->package != !shader->size || shader->size > LN_MAX_SHADER_SIZE ||
         !ln_all_finite(shader->parameters, sizeof shader->parameters))
         return ln_refuse(error, "material", desc->name,
                          "its shader needs a package of at most 16 MiB, and finite parameters");
     if (desc->blend == LN_BLEND_CUTOUT && !shader->size && ln_skips_depth_pass(state))
-        return ln_refuse(error, "material", desc->name,
-                         "the depth pass makes a cut-out's holes, so one with its own depth or "
-                         "blend state needs a shader that discards");
+        return ln_refuse(
+            error, "material", desc->name,
+            "the depth pass makes a cut-out's holes, so one with its own order, or depth, "
+            "stencil or blend state, needs a shader that discards");
     return true;
 }
 

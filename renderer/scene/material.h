@@ -15,11 +15,24 @@ static inline bool ln_has_equation(ln_blend_equation equation) {
     return equation.source || equation.dest || equation.op;
 }
 
+static inline bool ln_face_writes_stencil(ln_stencil_face face) {
+    return face.fail || face.depth_fail || face.pass;
+}
+
+static inline bool ln_face_uses_stencil(ln_stencil_face face) {
+    return face.test || ln_face_writes_stencil(face);
+}
+
+static inline bool ln_uses_stencil(const ln_render_state *state) {
+    return ln_face_uses_stencil(state->stencil.front) || ln_face_uses_stencil(state->stencil.back);
+}
+
 // Whether the state is one that shading over an earlier depth pass couldn't honour.
 static inline bool ln_skips_depth_pass(const ln_render_state *state) {
-    return state->depth_test || state->depth_write || state->depth_bias != 0 ||
-           state->depth_bias_slope != 0 || ln_has_equation(state->color_blend) ||
-           ln_has_equation(state->alpha_blend) || state->alpha_to_coverage;
+    return state->order || state->depth_test || state->depth_write || state->depth_bias != 0 ||
+           state->depth_bias_slope != 0 || ln_uses_stencil(state) ||
+           ln_has_equation(state->color_blend) || ln_has_equation(state->alpha_blend) ||
+           state->alpha_to_coverage || state->depth_clamp || state->wireframe;
 }
 
 #endif

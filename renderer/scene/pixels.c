@@ -2,6 +2,12 @@
 
 #include "base/array.h"
 
+#include <math.h>
+
+float ln_decode_srgb(float value) {
+    return value <= 0.04045F ? value / 12.92F : powf((value + 0.055F) / 1.055F, 2.4F);
+}
+
 uint32_t ln_full_mip_count(uint32_t width, uint32_t height) {
     uint32_t count = 1;
     for (uint32_t side = width | height; side > 1; side >>= 1)

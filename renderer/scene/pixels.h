@@ -10,6 +10,7 @@ static inline bool ln_is_block_format(ln_image_format format) {
     return format >= LN_IMAGE_BC1;
 }
 
+float ln_decode_srgb(float value);
 uint32_t ln_full_mip_count(uint32_t width, uint32_t height);
 // Bytes in one level of one face.
 uint64_t ln_image_level_size(const ln_image_desc *desc, uint32_t level);

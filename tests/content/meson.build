@@ -3,7 +3,7 @@ content_packages = []
 foreach name, source : {
   'toon': '../../samples/materials/toon.glsl',
   'shift': 'shift.glsl',
-  'stranger': '../../shaders/wire_overlay.glsl',
+  'stranger': '../../samples/gallery/triangle.glsl',
 }
   content_packages += custom_target(
     input: source,

@@ -107,6 +107,14 @@ static void render_state_reaches_the_picture(void **state) {
         {"depth_test nearer; depth_bias 64", 0, {0.25F, 0.75F, 0.125F}},
         {"color_blend one one min", 1, {0.25F, 0.5F, 0.125F}},
         {"color_blend source_alpha one reverse_subtract", 1, {0.375F, 0.125F, 0.4375F}},
+        {"front_face clockwise", 1, {0.5F, 0.5F, 0.5F}},
+        {"front_face clockwise; cull front", 1, {0.25F, 0.75F, 0.125F}},
+        {"wireframe on", 1, {0.5F, 0.5F, 0.5F}},
+        {"depth_test nearer; depth_bias 1e8; depth_bias_clamp 1e-6", -1, {0.5F, 0.5F, 0.5F}},
+        {"depth_test nearer; depth_bias 1e8", -1, {0.25F, 0.75F, 0.125F}},
+        {"color_blend constant one_minus_constant; blend_constant 1 0.5 0",
+         1,
+         {0.25F, 0.625F, 0.5F}},
         {"blend add; color_write r", 1, {0.75F, 0.5F, 0.5F}},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -115,6 +123,57 @@ static void render_state_reaches_the_picture(void **state) {
         shoot();
         expect_light(0.1F, 0.2F, cases[i].light);
     }
+    // Its right side passes the eye.
+    ln_node_set_transform(
+        the.scene, node,
+        &(ln_transform){.position.z = 4.9F, .rotation = turned((ln_vec3){0, 1, 0}, -PI / 4)});
+    for (int clamps = 0; clamps < 2; clamps++) {
+        assert_true(script(clamps ? "depth_clamp on" : "depth_write on"));
+        shoot();
+        expect_light(0.4F, 0.2F, clamps ? cases[0].light : grey(0.5F));
+    }
+}
+
+// The wall shows where the small square has marked the stencil, whichever was made first.
+static void a_stencil_masks_what_is_drawn_later(void **state) {
+    (void)state;
+    const ln_vec3 red = {1, 0, 0};
+    add_wall(
+        MAKE(material, .name = "wall", .shading = LN_SHADING_UNLIT, .base_color = {1, 0, 0, 1}));
+    add_half_square(flat((ln_color){0, 1, 0, 1}), 1);
+    shoot();
+    uint64_t plain_bytes = the.stats.target_bytes_unaliased;
+    static const struct {
+        const char *mask, *wall;
+        bool inside, outside;
+    } cases[] = {
+        {"stencil { reference 5; pass replace }", "order 1; stencil { reference 5; test equal }",
+         true, false},
+        {"stencil { reference 5; pass replace }",
+         "order 1; stencil { reference 5; test not_equal }", false, true},
+        {"order 2; stencil { reference 5; pass replace }",
+         "order 1; stencil { reference 5; test equal }", false, false},
+        {"stencil { pass invert; write_mask 0x0c }",
+         "blend add; stencil { reference 0xf4; read_mask 7; test equal }", true, false},
+        {"blend add; depth_test never; stencil { depth_fail increment_clamp }",
+         "order 1; stencil { test less }", true, false},
+        {"front_face clockwise; cull none; stencil { pass invert; back { pass keep } }",
+         "order 1; stencil { test equal }", true, true},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char text[200];
+        snprintf(text, sizeof text, "color_write none; depth_write off; %s }\nmaterial wall { %s",
+                 cases[i].mask, cases[i].wall);
+        assert_true(script(text));
+        shoot();
+        expect_light(0.1F, 0.2F, cases[i].inside ? red : black);
+        expect_light(0.8F, 0.2F, cases[i].outside ? red : black);
+    }
+    // Where every texture takes 64 KiB, one this small holds a stencil at no cost.
+    assert_true(the.stats.target_bytes_unaliased > plain_bytes || plain_bytes % 65536 == 0);
+    assert_true(script("}\nmaterial wall {"));
+    shoot();
+    assert_int_equal(the.stats.target_bytes_unaliased, plain_bytes);
 }
 
 static void a_blended_surface_may_write_depth(void **state) {
@@ -155,6 +214,7 @@ int main(void) {
         STUDIO_TEST(a_line_that_passes_the_eye_stays_whole),
         STUDIO_TEST(wires_follow_a_skin),
         STUDIO_TEST(render_state_reaches_the_picture),
+        STUDIO_TEST(a_stencil_masks_what_is_drawn_later),
         STUDIO_TEST(a_blended_surface_may_write_depth),
         STUDIO_TEST(own_shaders_draw_and_reload),
     };

@@ -74,7 +74,8 @@ static void build_one_of_everything(void) {
         NEW(material, .name = "paint", .roughness = LN_ZERO, .amnesia.wave_speed = 3,
             .textures[LN_TEXTURE_HEIGHT] = {.image = ln_image_create_flipbook(scene, &flips, NULL),
                                             .sampler.no_mips = true},
-            .state.color_blend.op = LN_BLEND_OP_MAX, .shader = {"code", 5, {{1, 2, 3, 4}}});
+            .state = {.color_blend.op = LN_BLEND_OP_MAX, .stencil.back.pass = LN_STENCIL_OP_INVERT},
+            .shader = {"code", 5, {{1, 2, 3, 4}}});
     ln_lamp lamp = NEW(lamp, .name = "lamp");
     add_figure(material, lamp);
     ln_node node = NEW(node, .name = "carried");
@@ -107,6 +108,7 @@ static void expect_one_of_everything(void) {
     assert_true(material->roughness == 0 && material->amnesia.wave_speed == 3 && height->image.id &&
                 height->sampler.no_mips && material->state.color_blend.op == LN_BLEND_OP_MAX &&
                 material->shader.parameters[0].w == 4);
+    assert_int_equal(material->state.stencil.back.pass, LN_STENCIL_OP_INVERT);
     assert_string_equal(material->shader.package, "code");
     ln_light flame = ln_light_find(scene, "flame");
     const ln_light_desc *light = ln_light_get(scene, flame);

@@ -71,6 +71,17 @@ static void version_1_reads_as_written(void **state) {
                 s->color_blend.source == LN_FACTOR_SOURCE_ALPHA &&
                 s->color_blend.op == LN_BLEND_OP_REVERSE_SUBTRACT &&
                 s->alpha_blend.source == LN_FACTOR_ZERO && s->alpha_blend.dest == LN_FACTOR_ONE);
+    assert_true(s->blend_constant.g == 0.25F && s->clockwise_front && s->wireframe &&
+                s->order == 3 && s->depth_bias_clamp == 0.25F && s->depth_clamp);
+    const ln_stencil_state stencil = {
+        .front = {LN_STENCIL_TEST_NOT_EQUAL, LN_STENCIL_OP_ZERO, LN_STENCIL_OP_INVERT,
+                  LN_STENCIL_OP_INCREMENT_WRAP},
+        .back.test = LN_STENCIL_TEST_ALWAYS,
+        .reference = 0x12,
+        .read_mask = 0x0f,
+        .write_mask = 0xf0,
+    };
+    assert_memory_equal(&s->stencil, &stencil, sizeof stencil);
     assert_true(named("plain")->shininess == 32);
 }
 
@@ -103,6 +114,10 @@ static void errors_give_their_place_and_change_nothing(void **state) {
         {"base_color 1 1\n}", ":4:15: expected a number such as 0.5 before the end of the line"},
         {"base_color #12345 }", ":4:12: expected #rrggbb"},
         {"/* \xc3\xa9 */ blend x }", ":4:15: expected opaque|cutout|"},
+        {"stencil { reference 256 } }", ":4:21: expected a whole number from 0 to 255"},
+        {"stencil { read_mask 0 } }", ":4:21: expected a mask"},
+        {"stencil { back { reference 1 } } }", ":4:18: expected test, fail"},
+        {"order 1.5 }", ":4:7: expected a whole number"},
         {"tint 4 1 1 1 }", ":4:6: expected 0|1|2|3"},
         {"texture normal \"absent.png\" }", ":4:16: there is no file \"absent.png\""},
         {"texture normal toon.lsp }", ":4:16: "},

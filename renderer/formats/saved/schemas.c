@@ -85,11 +85,24 @@ static const ln_field blend_equation[] = {
     WORD(1, source), WORD(2, dest), WORD(3, op), END};
 #undef OWNER
 
+#define OWNER ln_stencil_face
+static const ln_field stencil_face[] = {
+    WORD(1, test), WORD(2, fail), WORD(3, depth_fail), WORD(4, pass), END};
+#undef OWNER
+
+#define OWNER ln_stencil_state
+static const ln_field stencil_state[] = {
+    STRUCT(1, front, stencil_face), STRUCT(2, back, stencil_face), WORD(3, reference),
+    WORD(4, read_mask), WORD(5, write_mask), END};
+#undef OWNER
+
 #define OWNER ln_render_state
 static const ln_field render_state[] = {
     WORD(1, cull), WORD(2, preserve), WORD(3, depth_test), WORD(4, depth_write),
     FLOATS(5, depth_bias), FLOATS(6, depth_bias_slope), STRUCT(7, color_blend, blend_equation),
-    STRUCT(8, alpha_blend, blend_equation), BOOL(9, alpha_to_coverage), END};
+    STRUCT(8, alpha_blend, blend_equation), BOOL(9, alpha_to_coverage), WORD(10, order),
+    FLOATS(11, depth_bias_clamp), STRUCT(12, stencil, stencil_state), FLOATS(13, blend_constant),
+    BOOL(14, clockwise_front), BOOL(15, depth_clamp), BOOL(16, wireframe), END};
 #undef OWNER
 
 #define OWNER ln_material_shader

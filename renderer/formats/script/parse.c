@@ -4,6 +4,7 @@
 #include "formats/loader.h"
 #include "formats/script/script.h"
 #include "scene/material.h"
+#include "scene/pixels.h"
 
 #include <string.h>
 
@@ -76,8 +77,30 @@ READER(read_switch) {
            give(into, &(bool){position != (known->choices != NULL)});
 }
 
-static float decode_srgb(float value) {
-    return value <= 0.04045F ? value / 12.92F : powf((value + 0.055F) / 1.055F, 2.4F);
+READER(read_front_face) {
+    uint32_t position;
+    return ln_script_take_choice(script, known->choices, &position) &&
+           give(into, &(bool){position != 0});
+}
+
+static bool take_byte(ln_script *script, field into, long least, const char *expected) {
+    ln_token token = script->token;
+    bool hex = token.length > 2 && token.at[0] == '0' && (token.at[1] == 'x' || token.at[1] == 'X');
+    char *end = NULL;
+    long value = has_more(script) ? strtol(token.at, &end, hex ? 16 : 10) : -1;
+    if (end != token.at + token.length || value < least || value > UINT8_MAX)
+        return ln_script_expected(script, expected);
+    return give(into, &(uint32_t){(uint32_t)value}) && ln_script_advance(script);
+}
+
+READER(read_byte) {
+    (void)known;
+    return take_byte(script, into, 0, "a whole number from 0 to 255");
+}
+
+READER(read_mask) {
+    (void)known;
+    return take_byte(script, into, 1, "a mask from 0x01 to 0xff");
 }
 
 // As a colour picker shows it.
@@ -90,7 +113,7 @@ static bool take_hex_color(ln_script *script, float color[4], size_t channels) {
     for (size_t i = 0; i < digits / 2; i++) {
         const char pair[] = {token.at[1 + 2 * i], token.at[2 + 2 * i], 0};
         float value = (float)strtol(pair, NULL, 16) / 255;
-        color[i] = ln_exact(linear && i < 3 ? decode_srgb(value) : value);
+        color[i] = ln_exact(linear && i < 3 ? ln_decode_srgb(value) : value);
     }
     return ln_script_advance(script);
 }
@@ -138,13 +161,14 @@ READER(read_motion) {
     return give(into, &(ln_uv_motion){kind, axis, numbers[0], numbers[1]});
 }
 
+#define FACTORS                                                                         \
+    "zero|one|source_color|one_minus_source_color|source_alpha|one_minus_source_alpha|" \
+    "dest_color|one_minus_dest_color|dest_alpha|one_minus_dest_alpha|constant|one_minus_constant"
+
 READER(read_equation) {
-    static const char factors[] =
-        "zero|one|source_color|one_minus_source_color|source_alpha|one_minus_source_alpha|"
-        "dest_color|one_minus_dest_color|dest_alpha|one_minus_dest_alpha";
     uint32_t source, dest, op = LN_BLEND_OP_ADD;
-    return ln_script_take_choice(script, factors, &source) &&
-           ln_script_take_choice(script, factors, &dest) &&
+    return ln_script_take_choice(script, FACTORS "|source_alpha_saturate", &source) &&
+           ln_script_take_choice(script, FACTORS, &dest) &&
            (!has_more(script) || ln_script_take_choice(script, known->choices, &op)) &&
            give(into, &(ln_blend_equation){LN_FACTOR_ZERO + source, LN_FACTOR_ZERO + dest, op});
 }
@@ -264,6 +288,48 @@ READER(read_texture) {
     return true;
 }
 
+#define FACE(member) MEMBER(ln_stencil_face, member)
+#define STENCIL(member) MEMBER(ln_stencil_state, member)
+#define STENCIL_TESTS "default|never|less|equal|less_equal|greater|not_equal|greater_equal|always"
+#define STENCIL_OPERATIONS \
+    "keep|zero|replace|increment_clamp|decrement_clamp|invert|increment_wrap|decrement_wrap"
+
+static const property back_properties[] = {
+    {"test", read_choice, FACE(test), STENCIL_TESTS},
+    {"fail", read_choice, FACE(fail), STENCIL_OPERATIONS},
+    {"depth_fail", read_choice, FACE(depth_fail), STENCIL_OPERATIONS},
+    {"pass", read_choice, FACE(pass), STENCIL_OPERATIONS},
+    {0},
+};
+
+// A face that is all zero would follow the front one.
+READER(read_back) {
+    (void)known;
+    if (!read_block(script, back_properties, "test, fail, depth_fail or pass", into))
+        return false;
+    return into.edit->values.state.stencil.back.test ||
+           give(part_of(into, FACE(test)), &(ln_stencil_test){LN_STENCIL_TEST_ALWAYS});
+}
+
+static const property stencil_properties[] = {
+    {"test", read_choice, STENCIL(front.test), STENCIL_TESTS},
+    {"fail", read_choice, STENCIL(front.fail), STENCIL_OPERATIONS},
+    {"depth_fail", read_choice, STENCIL(front.depth_fail), STENCIL_OPERATIONS},
+    {"pass", read_choice, STENCIL(front.pass), STENCIL_OPERATIONS},
+    {"back", read_back, STENCIL(back), NULL},
+    {"reference", read_byte, STENCIL(reference), NULL},
+    {"read_mask", read_mask, STENCIL(read_mask), NULL},
+    {"write_mask", read_mask, STENCIL(write_mask), NULL},
+    {0},
+};
+
+READER(read_stencil) {
+    (void)known;
+    if (SEES(script, "none"))
+        return ln_script_advance(script) && give(into, &(ln_stencil_state){0});
+    return read_block(script, stencil_properties, "a stencil's property", into);
+}
+
 // Its magic word and the size in its header; a device checks the rest.
 static bool is_package(ln_bytes file) {
     uint32_t words[3] = {0};
@@ -339,11 +405,18 @@ static const property material_properties[] = {
     {"alpha_cutoff", read_numbers, AT(alpha_cutoff), NULL},
     {"double_sided", read_switch, AT(double_sided), NULL},
     {"cull", read_choice, AT(state.cull), "default|none|back|front"},
+    {"front_face", read_front_face, AT(state.clockwise_front), "counter_clockwise|clockwise"},
+    {"wireframe", read_switch, AT(state.wireframe), NULL},
+    {"order", read_byte, AT(state.order), NULL},
     {"depth_test", read_choice, AT(state.depth_test),
      "default|never|nearer|nearer_or_equal|equal|not_equal|farther_or_equal|farther|always"},
     {"depth_write", read_choice, AT(state.depth_write), "default|off|on"},
     {"depth_bias", read_numbers, AT(state.depth_bias), NULL},
     {"depth_bias_slope", read_numbers, AT(state.depth_bias_slope), NULL},
+    {"depth_bias_clamp", read_numbers, AT(state.depth_bias_clamp), NULL},
+    {"depth_clamp", read_switch, AT(state.depth_clamp), NULL},
+    {"stencil", read_stencil, AT(state.stencil), NULL},
+    {"blend_constant", read_color, AT(state.blend_constant), NULL},
     {"color_blend", read_equation, AT(state.color_blend), OPERATIONS},
     {"alpha_blend", read_equation, AT(state.alpha_blend), OPERATIONS},
     {"color_write", read_channels, AT(state.preserve),

@@ -193,6 +193,9 @@ typedef enum ln_blend_factor {
     LN_FACTOR_ONE_MINUS_DEST_COLOR,
     LN_FACTOR_DEST_ALPHA,
     LN_FACTOR_ONE_MINUS_DEST_ALPHA,
+    LN_FACTOR_CONSTANT,
+    LN_FACTOR_ONE_MINUS_CONSTANT,
+    LN_FACTOR_SOURCE_ALPHA_SATURATE,
 } ln_blend_factor;
 
 typedef enum ln_blend_op {
@@ -209,17 +212,62 @@ typedef struct ln_blend_equation {
     ln_blend_op op;
 } ln_blend_equation;
 
+/* Passes when `reference` is this, compared with the stored value. */
+typedef enum ln_stencil_test {
+    LN_STENCIL_TEST_DEFAULT, /* ALWAYS */
+    LN_STENCIL_TEST_NEVER,
+    LN_STENCIL_TEST_LESS,
+    LN_STENCIL_TEST_EQUAL,
+    LN_STENCIL_TEST_LESS_EQUAL,
+    LN_STENCIL_TEST_GREATER,
+    LN_STENCIL_TEST_NOT_EQUAL,
+    LN_STENCIL_TEST_GREATER_EQUAL,
+    LN_STENCIL_TEST_ALWAYS,
+} ln_stencil_test;
+
+typedef enum ln_stencil_op {
+    LN_STENCIL_OP_KEEP,
+    LN_STENCIL_OP_ZERO,
+    LN_STENCIL_OP_REPLACE,
+    LN_STENCIL_OP_INCREMENT_CLAMP,
+    LN_STENCIL_OP_DECREMENT_CLAMP,
+    LN_STENCIL_OP_INVERT,
+    LN_STENCIL_OP_INCREMENT_WRAP,
+    LN_STENCIL_OP_DECREMENT_WRAP,
+} ln_stencil_op;
+
+typedef struct ln_stencil_face {
+    ln_stencil_test test;
+    ln_stencil_op fail, depth_fail, pass;
+} ln_stencil_face;
+
+/* The stencil buffer has 8 bits, and starts each frame at zero. */
+typedef struct ln_stencil_state {
+    ln_stencil_face front;
+    ln_stencil_face back; /* default: the same as `front` */
+    uint32_t reference;
+    uint32_t read_mask, write_mask; /* default 0xff */
+} ln_stencil_state;
+
 /* Overrides what `blend`, `double_sided` and `no_depth_test` imply. A material that sets more than
- * `cull` and `preserve` is drawn after the opaque surfaces, and casts no shadow. */
+ * `cull`, `clockwise_front` and `preserve` is drawn after the opaque surfaces, and casts no shadow.
+ */
 typedef struct ln_render_state {
     ln_cull_mode cull;
     uint32_t preserve; /* channels that are not written: 1 is R, 2 G, 4 B and 8 A */
+    uint32_t order;    /* up to 255: those of a lower order are drawn first */
     ln_depth_test depth_test;
     ln_depth_write depth_write;
     float depth_bias;       /* towards the eye, in the depth buffer's smallest steps */
     float depth_bias_slope; /* the same, in steps of the surface's depth across a pixel */
+    float depth_bias_clamp; /* a limit on their sum, with its sign, in stored depth; default none */
+    ln_stencil_state stencil;
     ln_blend_equation color_blend, alpha_blend;
+    ln_color blend_constant;
     bool alpha_to_coverage;
+    bool clockwise_front;
+    bool depth_clamp; /* in place of clipping to near and far; RHI_FEATURE_DEPTH_CLAMP */
+    bool wireframe;   /* the rasteriser's own one-pixel edges; RHI_FEATURE_WIREFRAME */
 } ln_render_state;
 
 /* A shader of your own in place of `shading`'s: see docs/materials.md. */

@@ -1,4 +1,4 @@
-// How much of each pixel a mesh's edges cover. Each edge becomes a rectangle on the screen, whose
+// A mesh's edges, as anti-aliased lines. Each edge becomes a rectangle on the screen, whose
 // vertices read the mesh's buffers for themselves, so no geometry shader is needed and a line keeps
 // its whole width on a silhouette.
 #version 450
@@ -11,13 +11,16 @@ layout(set = 1, binding = 0, std430) readonly buffer Indices {
 layout(set = 1, binding = 1, std430) readonly buffer Positions {
     float positions[];
 };
+layout(set = 1, binding = 2) uniform sampler2D scene_depth;
 
 layout(push_constant) uniform Constants {
     mat4 eye_to_clip;
+    vec4 color;
     uint first_index, first_vertex;
     uint corners;      // 3 for triangles, 2 for lines
     float culled_side; // the sign of the screen area of faces that are left out, or 0
     float width;       // in pixels
+    uint sees_through;
 } constants;
 
 #ifdef VERTEX
@@ -82,6 +85,12 @@ void main() {
     vec3 plane = a.z * normal + ab.z * cross(ac.xyw, a.xyw) + ac.z * cross(a.xyw, ab.xyw);
     float slope = length(plane.xy * 2.0 * frame.pixel_size) / max(abs(area), 1e-30);
 
+    // Both triangles at an edge must give it the very same coverage.
+    bool backwards = a.x != b.x ? a.x > b.x : a.y != b.y ? a.y > b.y : a.w > b.w;
+    vec4 former_a = a;
+    a = backwards ? b : a;
+    b = backwards ? former_a : b;
+
     float reach = 0.5 * max(constants.width, 1.0) + 0.5;
     vec2 span = visible_span(a, b, reach);
     vec4 start = mix(a, b, span.x), end = mix(a, b, span.y);
@@ -106,13 +115,20 @@ void main() {
 
 #ifdef FRAGMENT
 layout(location = 0) flat in vec4 v_ends;
-layout(location = 0) out vec4 o_coverage;
+layout(location = 0) out vec4 o_color;
+
+// Coarse, so that rounding seldom decides which of two lines covers a pixel more.
+const float COVERAGE_STEPS = 13.0;
 
 void main() {
     vec2 edge = v_ends.zw - v_ends.xy, here = gl_FragCoord.xy - v_ends.xy;
     float away = length(here - edge * clamp01(dot(here, edge) / max(dot(edge, edge), 1e-8)));
     // Below a pixel, a line grows fainter rather than thinner.
     float reach = 0.5 * max(constants.width, 1.0) + 0.5;
-    o_coverage = vec4(clamp01(reach - away) * min(constants.width, 1.0));
+    float coverage = clamp01(reach - away);
+    ivec2 pixel = constants.sees_through != 0u ? ivec2(0) : ivec2(gl_FragCoord.xy);
+    bool hidden = constants.sees_through == 0u && gl_FragCoord.z < texelFetch(scene_depth, pixel, 0).r;
+    gl_FragDepth = hidden || coverage == 0.0 ? 0.0 : floor(coverage * COVERAGE_STEPS + 1.3) / 16.0;
+    o_color = vec4(constants.color.rgb, constants.color.a * coverage * min(constants.width, 1.0));
 }
 #endif
