@@ -17,8 +17,8 @@ LN_PRINTF(3, 4) bool ln_fail(ln_error *error, ln_result code, const char *format
 // Puts a place in front of the message: "place: message".
 LN_PRINTF(2, 3) bool ln_fail_within(ln_error *error, const char *format, ...);
 
-#define ln_fail_memory(error) ln_fail((error), LN_ERROR_MEMORY, "out of memory")
-#define ln_fail_argument(error, ...) ln_fail((error), LN_ERROR_ARGUMENT, __VA_ARGS__)
+#define ln_fail_memory(error) ln_fail((error), LN_ERROR_OUT_OF_MEMORY, "out of memory")
+#define ln_fail_argument(error, ...) ln_fail((error), LN_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
 #define ln_fail_format(error, ...) ln_fail((error), LN_ERROR_FORMAT, __VA_ARGS__)
 #define ln_fail_unsupported(error, ...) ln_fail((error), LN_ERROR_UNSUPPORTED, __VA_ARGS__)
 

@@ -175,8 +175,8 @@ static bool read_text_form(ln_bmfont *font, char *text, ln_error *error) {
 static bool read_xml_form(ln_bmfont *font, ln_bytes file, ln_error *error) {
     ln_xml_document document;
     if (!ln_xml_parse(&document, file.data, file.size))
-        return ln_fail(error, document.out_of_memory ? LN_ERROR_MEMORY : LN_ERROR_FORMAT, "%s",
-                       document.error);
+        return ln_fail(error, document.out_of_memory ? LN_ERROR_OUT_OF_MEMORY : LN_ERROR_FORMAT,
+                       "%s", document.error);
     bool good = true;
     for (const ln_xml_element *at = document.top; at && good; at = ln_xml_walk(at, document.top))
         good = read_tag(font, &(tag){at->name, at->attributes, at->line, error, false});

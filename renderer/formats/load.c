@@ -40,7 +40,7 @@ static bool run_reader(ln_loader *loader, ln_reader *read, ln_bytes file) {
     if (read(loader, file) && ln_loader_finish_assets(loader))
         return ln_scene_evaluate(loader->scene, &(ln_moment){0}, loader->error);
     // What the scene refused came from the file, not from the caller.
-    if (loader->error->code == LN_ERROR_ARGUMENT)
+    if (loader->error->code == LN_ERROR_INVALID_ARGUMENT)
         loader->error->code = LN_ERROR_FORMAT;
     return false;
 }

@@ -44,7 +44,7 @@ bool ln_loader_warn(ln_loader *loader, const char *format, ...) {
 }
 
 bool ln_loader_tolerate(ln_loader *loader, const ln_error *error) {
-    if (error->code == LN_ERROR_MEMORY)
+    if (error->code == LN_ERROR_OUT_OF_MEMORY)
         return ln_fail_memory(loader->error);
     return ln_loader_warn(loader, "%s", error->message);
 }

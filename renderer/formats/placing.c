@@ -51,7 +51,10 @@ ln_material ln_loader_plain_material(ln_loader *loader) {
 
 bool ln_loader_spend_on_mesh(ln_loader *loader, const ln_mesh_desc *desc) {
     uint64_t corners = desc->indices ? desc->index_count : desc->vertex_count;
-    corners *= desc->topology == LN_TRIANGLE_STRIP || desc->topology == LN_TRIANGLE_FAN ? 3 : 1;
+    corners *=
+        desc->topology == LN_TOPOLOGY_TRIANGLE_STRIP || desc->topology == LN_TOPOLOGY_TRIANGLE_FAN
+            ? 3
+            : 1;
     // Flat normals give each corner a vertex.
     uint64_t vertices = desc->normals ? desc->vertex_count : LN_MAX(corners, desc->vertex_count);
     return ln_loader_spend(loader, vertices * (ln_geometry_vertex_size(desc) + sizeof(ln_vec4)) +

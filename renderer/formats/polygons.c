@@ -124,7 +124,7 @@ bool ln_triangulate(ln_loader *loader, const ln_vec3 *positions, const ln_corner
 // Corners that are alike share a vertex.
 static uint32_t number_vertices(ln_topology topology, const ln_corners *corners,
                                 uint32_t *indices) {
-    if (topology == LN_TRIANGLES)
+    if (topology == LN_TOPOLOGY_TRIANGLES)
         return (uint32_t)meshopt_generateVertexRemap(indices, NULL, corners->count, corners->items,
                                                      corners->count, sizeof(ln_corner));
     for (uint32_t i = 0; i < corners->count; i++)

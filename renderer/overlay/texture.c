@@ -5,7 +5,8 @@
 
 bool ln_overlay_check(rhi_result result, const char *doing, ln_error *error) {
     return result == RHI_OK ||
-           ln_fail(error, result == RHI_ERROR_OUT_OF_MEMORY ? LN_ERROR_MEMORY : LN_ERROR_DEVICE,
+           ln_fail(error,
+                   result == RHI_ERROR_OUT_OF_MEMORY ? LN_ERROR_OUT_OF_MEMORY : LN_ERROR_DEVICE,
                    "%s: %s", doing, rhi_result_text(result));
 }
 

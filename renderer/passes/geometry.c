@@ -143,9 +143,9 @@ static void place(ln_meshes *geometry, ln_mesh_entry *entry, const ln_mesh_desc 
     entry->index_count = mesh->index_count;
     entry->store = (uint8_t)store;
     entry->has_normals = mesh->normals != NULL;
-    entry->topology = mesh->topology == LN_POINTS  ? RHI_TOPOLOGY_POINTS
-                      : mesh->topology == LN_LINES ? RHI_TOPOLOGY_LINES
-                                                   : RHI_TOPOLOGY_TRIANGLES;
+    entry->topology = mesh->topology == LN_TOPOLOGY_POINTS  ? RHI_TOPOLOGY_POINTS
+                      : mesh->topology == LN_TOPOLOGY_LINES ? RHI_TOPOLOGY_LINES
+                                                            : RHI_TOPOLOGY_TRIANGLES;
 }
 
 static void place_changes(ln_meshes *geometry, ln_gpu *gpu, const ln_pool *pool, uint64_t seen) {

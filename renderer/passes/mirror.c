@@ -36,7 +36,7 @@ static void swap_views(ln_renderer *r) {
 static bool find_plane(const ln_scene *scene, uint32_t slot, ln_vec4 *plane) {
     const ln_instance_record *instance = ln_pool_at(&scene->instances, slot);
     const ln_mesh_desc *mesh = ln_mesh_get(scene, instance->desc.mesh);
-    if (mesh->topology != LN_TRIANGLES)
+    if (mesh->topology != LN_TOPOLOGY_TRIANGLES)
         return false;
     ln_vec3 p[3];
     for (int i = 0; i < 3; i++)

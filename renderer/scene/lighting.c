@@ -62,7 +62,7 @@ void ln_scene_set_hand_lantern(ln_scene *scene, const ln_hand_lantern *lantern) 
     scene->hand_lantern = lantern ? *lantern : (ln_hand_lantern){0};
 }
 
-const ln_hand_lantern *ln_scene_hand_lantern(const ln_scene *scene) {
+const ln_hand_lantern *ln_scene_get_hand_lantern(const ln_scene *scene) {
     return &scene->hand_lantern;
 }
 
@@ -74,6 +74,6 @@ void ln_scene_set_environment(ln_scene *scene, const ln_environment *environment
         LN_DEFAULT(scene->environment.sky_color, LN_WHITE);
 }
 
-const ln_environment *ln_scene_environment(const ln_scene *scene) {
+const ln_environment *ln_scene_get_environment(const ln_scene *scene) {
     return &scene->environment;
 }

@@ -5,7 +5,7 @@
 #include "scene/objects.h"
 
 static bool check(const ln_mesh_desc *desc, ln_error *error) {
-    if ((uint32_t)desc->topology > LN_POINTS)
+    if ((uint32_t)desc->topology > LN_TOPOLOGY_POINTS)
         return ln_fail_argument(error, "its topology is unknown");
     if (!desc->positions || !desc->vertex_count)
         return ln_fail_argument(error, "it has no positions");
@@ -30,10 +30,11 @@ static bool check(const ln_mesh_desc *desc, ln_error *error) {
 static uint32_t listed_corner(ln_topology topology, uint32_t i, uint32_t count) {
     uint32_t triangle = i / 3, corner = i % 3;
     switch (topology) {
-    case LN_TRIANGLE_STRIP: return triangle + (triangle % 2 && corner ? 3 - corner : corner);
-    case LN_TRIANGLE_FAN: return corner == 2 ? 0 : triangle + corner + 1;
-    case LN_LINE_STRIP:
-    case LN_LINE_LOOP: return (i / 2 + i % 2) % count;
+    case LN_TOPOLOGY_TRIANGLE_STRIP:
+        return triangle + (triangle % 2 && corner ? 3 - corner : corner);
+    case LN_TOPOLOGY_TRIANGLE_FAN: return corner == 2 ? 0 : triangle + corner + 1;
+    case LN_TOPOLOGY_LINE_STRIP:
+    case LN_TOPOLOGY_LINE_LOOP: return (i / 2 + i % 2) % count;
     default: return i;
     }
 }
@@ -41,18 +42,18 @@ static uint32_t listed_corner(ln_topology topology, uint32_t i, uint32_t count) 
 static bool list_indices(const ln_mesh_desc *from, ln_mesh_desc *to) {
     uint32_t given = from->indices ? from->index_count : from->vertex_count;
     const uint32_t counts[] = {
-        [LN_TRIANGLES] = given - given % 3,
-        [LN_TRIANGLE_STRIP] = given < 3 ? 0 : 3 * (given - 2),
-        [LN_TRIANGLE_FAN] = given < 3 ? 0 : 3 * (given - 2),
-        [LN_LINES] = given - given % 2,
-        [LN_LINE_STRIP] = given < 2 ? 0 : 2 * (given - 1),
-        [LN_LINE_LOOP] = given < 2 ? 0 : 2 * given,
-        [LN_POINTS] = given,
+        [LN_TOPOLOGY_TRIANGLES] = given - given % 3,
+        [LN_TOPOLOGY_TRIANGLE_STRIP] = given < 3 ? 0 : 3 * (given - 2),
+        [LN_TOPOLOGY_TRIANGLE_FAN] = given < 3 ? 0 : 3 * (given - 2),
+        [LN_TOPOLOGY_LINES] = given - given % 2,
+        [LN_TOPOLOGY_LINE_STRIP] = given < 2 ? 0 : 2 * (given - 1),
+        [LN_TOPOLOGY_LINE_LOOP] = given < 2 ? 0 : 2 * given,
+        [LN_TOPOLOGY_POINTS] = given,
     };
     to->index_count = counts[from->topology];
-    to->topology = from->topology < LN_LINES    ? LN_TRIANGLES
-                   : from->topology < LN_POINTS ? LN_LINES
-                                                : LN_POINTS;
+    to->topology = from->topology < LN_TOPOLOGY_LINES    ? LN_TOPOLOGY_TRIANGLES
+                   : from->topology < LN_TOPOLOGY_POINTS ? LN_TOPOLOGY_LINES
+                                                         : LN_TOPOLOGY_POINTS;
     uint32_t *indices = calloc((size_t)to->index_count + 1, sizeof *indices);
     for (uint32_t i = 0; indices && i < to->index_count; i++) {
         uint32_t corner = listed_corner(from->topology, i, given);
@@ -103,7 +104,7 @@ static void mend_attributes(ln_mesh_desc *mesh) {
 }
 
 static bool complete_triangles(ln_mesh_desc *mesh, bool optimize) {
-    if (mesh->topology != LN_TRIANGLES || mesh->index_count == 0)
+    if (mesh->topology != LN_TOPOLOGY_TRIANGLES || mesh->index_count == 0)
         return true;
     bool flat = !mesh->normals;
     if (flat) { // tangents that were made for other normals mean nothing

@@ -66,7 +66,8 @@ uint64_t ln_scene_triangles_since(const ln_scene *scene, const ln_scene_mark *ma
     for (uint32_t slot; (slot = ln_changes_next(&changes)) != 0;) {
         const ln_instance_desc *instance = ln_pool_at(&scene->instances, slot);
         const ln_mesh_desc *mesh = instance ? ln_mesh_get(scene, instance->mesh) : NULL;
-        if (mesh && mesh->topology == LN_TRIANGLES && scene->instances.births[slot] > changes.seen)
+        if (mesh && mesh->topology == LN_TOPOLOGY_TRIANGLES &&
+            scene->instances.births[slot] > changes.seen)
             triangles += mesh->index_count / 3;
     }
     return triangles;

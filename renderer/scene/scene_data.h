@@ -51,8 +51,8 @@ typedef struct ln_material_record {
     ln_unscripted *unscripted;
 } ln_material_record;
 
-/* The topology is LN_TRIANGLES, LN_LINES or LN_POINTS, with indices, all in range. Triangles have
- * unit normals, and tangents if they have UVs. Every number is finite. */
+/* The topology is LN_TOPOLOGY_TRIANGLES, LN_TOPOLOGY_LINES or LN_TOPOLOGY_POINTS, with indices, all
+ * in range. Triangles have unit normals, and tangents if they have UVs. Every number is finite. */
 typedef struct ln_mesh_record {
     ln_mesh_desc desc;
     ln_bounds bounds;        /* undeformed */

@@ -48,7 +48,7 @@ void ln_geometry_mend_normals(ln_mesh_desc *mesh) {
         all_good &= ln_normalize(&normals[i]);
     if (all_good)
         return;
-    for (uint32_t i = 0; mesh->topology == LN_TRIANGLES && i < mesh->index_count; i++)
+    for (uint32_t i = 0; mesh->topology == LN_TOPOLOGY_TRIANGLES && i < mesh->index_count; i++)
         if (!ln_normalize(&normals[mesh->indices[i]]))
             normals[mesh->indices[i]] = face_normal(mesh, &mesh->indices[i - i % 3], NULL);
     for (uint32_t i = 0; i < mesh->vertex_count; i++)

@@ -4,7 +4,7 @@
 #include "pages.h"
 
 static void edit_environment(ln_scene *scene) {
-    ln_environment environment = *ln_scene_environment(scene);
+    ln_environment environment = *ln_scene_get_environment(scene);
     bool changed =
         environment.light.id && log_slider("Sky light", &environment.light_intensity, 0, 16);
     changed |= color_edit("Ambient", &environment.ambient);
@@ -13,7 +13,7 @@ static void edit_environment(ln_scene *scene) {
     if (changed)
         ln_scene_set_environment(scene, &environment);
 
-    ln_hand_lantern lantern = *ln_scene_hand_lantern(scene);
+    ln_hand_lantern lantern = *ln_scene_get_hand_lantern(scene);
     if (!lantern.node.id)
         return;
     ImGui::SameLine();
@@ -23,7 +23,7 @@ static void edit_environment(ln_scene *scene) {
 
 /* Leaves out the hand lantern's, which would always win. */
 static ln_light nearest_light(const ln_scene *scene, ln_vec3 eye) {
-    ln_node carried = ln_scene_hand_lantern(scene)->node;
+    ln_node carried = ln_scene_get_hand_lantern(scene)->node;
     ln_light nearest = ln_light_next(scene, {});
     float least = INFINITY;
     for (ln_light light = nearest; light.id; light = ln_light_next(scene, light)) {

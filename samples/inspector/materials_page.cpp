@@ -5,7 +5,8 @@ constexpr float PREVIEW_POINTS = 128;
 
 static bool draw_sphere(inspector &self, const controls &shared) {
     preview_desc desc = {self.device, static_cast<uint32_t>(PREVIEW_POINTS * self.font_scale),
-                         ln_scene_environment(shared.scene)->color_space, self.desc.light_preview};
+                         ln_scene_get_environment(shared.scene)->color_space,
+                         self.desc.light_preview};
     if ((self.sphere.renderer || preview_open(&self.sphere, &desc, &self.sphere_error)) &&
         preview_draw(&self.sphere, shared.scene, self.material, &shared.draw, &self.sphere_error))
         return true;

@@ -75,7 +75,7 @@ static void want_next_camera(controls *shared) {
 }
 
 static void toggle_lantern(ln_scene *scene) {
-    ln_hand_lantern lantern = *ln_scene_hand_lantern(scene);
+    ln_hand_lantern lantern = *ln_scene_get_hand_lantern(scene);
     lantern.hidden = !lantern.hidden;
     ln_scene_set_hand_lantern(scene, &lantern);
 }
@@ -214,7 +214,7 @@ static void follow_mouse(viewer *self, mouse_motion mouse) {
 
 /* The swing builds up and dies away, rather than starting and stopping with the keys. */
 static void swing_lantern(viewer *self, float pace, float seconds) {
-    ln_hand_lantern lantern = *ln_scene_hand_lantern(self->stage.scene);
+    ln_hand_lantern lantern = *ln_scene_get_hand_lantern(self->stage.scene);
     lantern.pace += (pace - lantern.pace) * (1 - expf(-5 * seconds));
     lantern.walked += lantern.pace * seconds;
     ln_scene_set_hand_lantern(self->stage.scene, &lantern);

@@ -66,7 +66,7 @@ static bool load_file(stage *loaded, const options *given, ln_error *error) {
 }
 
 bool stage_set_environment(stage *loaded, const char *path, ln_error *error) {
-    ln_environment environment = *ln_scene_environment(loaded->scene);
+    ln_environment environment = *ln_scene_get_environment(loaded->scene);
     environment.light = environment.sky = ln_load_image(loaded->scene, path, error);
     if (!environment.light.id)
         return false;
@@ -79,7 +79,7 @@ static bool add_light(stage *loaded, const options *given, ln_error *error) {
     if (given->environment)
         return stage_set_environment(loaded, given->environment, error);
     return loaded->report->map || given->command == COMMAND_INFO ||
-           given->command == COMMAND_SAVE || ln_scene_environment(loaded->scene)->light.id ||
+           given->command == COMMAND_SAVE || ln_scene_get_environment(loaded->scene)->light.id ||
            studio_light(loaded->scene, error);
 }
 
@@ -219,7 +219,7 @@ status stage_direct(stage *loaded, const options *given, ln_draw_desc *draw) {
     *draw = (ln_draw_desc){.moment = {.time = given->time, .seed = given->seed},
                            .settings = given->settings};
     TRY(choose_clip(loaded, given));
-    ln_hand_lantern lantern = *ln_scene_hand_lantern(loaded->scene);
+    ln_hand_lantern lantern = *ln_scene_get_hand_lantern(loaded->scene);
     lantern.hidden = given->no_lantern;
     ln_scene_set_hand_lantern(loaded->scene, &lantern);
 

@@ -61,7 +61,7 @@ static bool add_sun(ln_scene *scene, ln_error *error) {
 
 bool studio_light(ln_scene *scene, ln_error *error) {
     bool has_own_lights = ln_scene_count(scene).lights > 0;
-    ln_environment environment = *ln_scene_environment(scene);
+    ln_environment environment = *ln_scene_get_environment(scene);
     environment.light = create_room(scene, error);
     environment.light_intensity = has_own_lights ? 0.25F : 1;
     environment.sky_color = (ln_color){0.045F, 0.048F, 0.055F, 1};

@@ -103,7 +103,7 @@ void load_map(map_parts parts) {
     else if (report->missing_count + report->warning_count > 0)
         fail_msg("%s", report->missing_count ? report->missing[0].name : report->warnings[0]);
     ln_load_report_destroy(report);
-    ln_hand_lantern lantern = *ln_scene_hand_lantern(the.scene);
+    ln_hand_lantern lantern = *ln_scene_get_hand_lantern(the.scene);
     lantern.hidden = true;
     ln_scene_set_hand_lantern(the.scene, &lantern);
 }

@@ -120,8 +120,8 @@ static void expect_one_of_everything(void) {
     assert_true(FIRST(billboard)->light.id == flame.id && FIRST(billboard)->halo);
     assert_true(FIRST(emitter)->start == 0.1 && FIRST(emitter)->velocity.length.max == 3);
     assert_true(FIRST(fog_area)->fog.end == 7);
-    assert_int_equal(ln_scene_environment(scene)->sky.id, light->gobo.id);
-    const ln_hand_lantern *lantern = ln_scene_hand_lantern(scene);
+    assert_int_equal(ln_scene_get_environment(scene)->sky.id, light->gobo.id);
+    const ln_hand_lantern *lantern = ln_scene_get_hand_lantern(scene);
     assert_true(lantern->pace == 2 && lantern->node.id == light->node.id &&
                 !ln_node_get(scene, lantern->node)->parent.id);
 }

@@ -53,7 +53,7 @@ static void every_allocation_may_fail(void **state) {
             reached = allocations >= failing;
             // stb_image allocates to rule out JPEG, and does without if it can't.
             if (report ? report->warning_count || !report->triangles
-                       : !reached || error.code != LN_ERROR_MEMORY)
+                       : !reached || error.code != LN_ERROR_OUT_OF_MEMORY)
                 fail_msg("%s, allocation %ld: %s", paths[i], failing,
                          report ? "damaged" : error.message);
             assert_true(report || !scene || ln_scene_count(scene).nodes == 0);

@@ -78,7 +78,8 @@ static void obj(void **state) {
     const ln_mesh_desc *roof = mesh_of(scene, 1);
     assert_at(roof->normals[vertex_at(roof, 0, 4, 0)], 0, 1, 0);
     assert_true(roof->colors[0].r == 1 && roof->colors[0].g == 0);
-    assert_true(mesh_of(scene, 2)->topology == LN_LINES && mesh_of(scene, 2)->index_count == 4);
+    assert_true(mesh_of(scene, 2)->topology == LN_TOPOLOGY_LINES &&
+                mesh_of(scene, 2)->index_count == 4);
 
     const ln_material_desc *brick = ln_material_get(scene, ln_material_find(scene, "Brick #2"));
     assert_true(brick->base_color.r == 1 && brick->blend == LN_BLEND_CUTOUT &&

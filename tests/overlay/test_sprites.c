@@ -219,7 +219,7 @@ TEST(mistakes_are_reported_and_leave_the_batch_usable) {
     ADD(.dest = {0, 0, 4, 4});
     ADD(.texture = image);
     assert_false(ln_sprites_end(the.batch, &error));
-    assert_int_equal(error.code, LN_ERROR_ARGUMENT);
+    assert_int_equal(error.code, LN_ERROR_INVALID_ARGUMENT);
     check_picture();
 
     begin((ln_sprites_desc){0});

@@ -102,13 +102,15 @@ static void expect_refusal(ln_draw_desc draw, ln_result code, const char *words)
 
 static void bad_arguments_are_named(void **state) {
     (void)state;
-    expect_refusal((ln_draw_desc){.settings.msaa = 3}, LN_ERROR_ARGUMENT, "msaa");
+    expect_refusal((ln_draw_desc){.settings.msaa = 3}, LN_ERROR_INVALID_ARGUMENT, "msaa");
     expect_refusal((ln_draw_desc){.settings.msaa = 256}, LN_ERROR_UNSUPPORTED, "256 samples");
-    expect_refusal((ln_draw_desc){.settings.exposure = -1}, LN_ERROR_ARGUMENT, "exposure");
-    expect_refusal((ln_draw_desc){.moment.view.position.x = NAN}, LN_ERROR_ARGUMENT, "finite");
-    expect_refusal((ln_draw_desc){.moment.view.lens.fov = 45}, LN_ERROR_ARGUMENT, "field of view");
+    expect_refusal((ln_draw_desc){.settings.exposure = -1}, LN_ERROR_INVALID_ARGUMENT, "exposure");
+    expect_refusal((ln_draw_desc){.moment.view.position.x = NAN}, LN_ERROR_INVALID_ARGUMENT,
+                   "finite");
+    expect_refusal((ln_draw_desc){.moment.view.lens.fov = 45}, LN_ERROR_INVALID_ARGUMENT,
+                   "field of view");
     expect_refusal((ln_draw_desc){.moment.view.lens = {.near_plane = 2, .far_plane = 1}},
-                   LN_ERROR_ARGUMENT, "near plane");
+                   LN_ERROR_INVALID_ARGUMENT, "near plane");
     assert_false(ln_renderer_draw(the.renderer, &the.draw, &the.error));
     assert_non_null(strstr(the.error.message, "target"));
     // Everything zero, on an empty scene, is fine.

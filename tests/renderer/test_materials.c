@@ -227,9 +227,11 @@ static void lines_and_points_without_normals_are_unlit(void **state) {
     const ln_vec3 line[] = {{-1, p.y, 0}, {1, p.y, 0}}, point = {q.x, q.y, 0};
     ln_material material = matte((ln_color){0.5F, 0.25F, 1, 1});
     (void)MAKE(instance, .material = material,
-               .mesh = MAKE(mesh, .topology = LN_LINES, .vertex_count = 2, .positions = line));
-    (void)MAKE(instance, .material = material,
-               .mesh = MAKE(mesh, .topology = LN_POINTS, .vertex_count = 1, .positions = &point));
+               .mesh =
+                   MAKE(mesh, .topology = LN_TOPOLOGY_LINES, .vertex_count = 2, .positions = line));
+    (void)MAKE(
+        instance, .material = material,
+        .mesh = MAKE(mesh, .topology = LN_TOPOLOGY_POINTS, .vertex_count = 1, .positions = &point));
     shoot();
     expect_pixel(10, 20, (ln_vec3){0.5F, 0.25F, 1});
     expect_pixel(40, 50, (ln_vec3){0.5F, 0.25F, 1});

@@ -104,7 +104,7 @@ static void any_failed_allocation_is_reported_and_survived(void **state) {
         bool drawn = ln_renderer_draw(renderer, &the.draw, &the.error);
         bool reached = heap.count >= failing;
         heap.failing = 0;
-        assert_true(drawn || the.error.code == LN_ERROR_MEMORY);
+        assert_true(drawn || the.error.code == LN_ERROR_OUT_OF_MEMORY);
         failures += !drawn;
         assert_true(ln_renderer_draw(renderer, &the.draw, NULL));
         assert_int_equal(ln_renderer_stats(renderer).visible_instances, 8);

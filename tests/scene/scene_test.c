@@ -246,12 +246,12 @@ static void topologies_become_lists(void **state) {
     static const struct {
         ln_topology topology;
         uint32_t count, indices[8];
-    } cases[] = {{LN_TRIANGLES, 3, {0, 1, 2}},
-                 {LN_TRIANGLE_STRIP, 6, {0, 1, 2, 1, 3, 2}},
-                 {LN_TRIANGLE_FAN, 6, {1, 2, 0, 2, 3, 0}},
-                 {LN_LINE_STRIP, 6, {0, 1, 1, 2, 2, 3}},
-                 {LN_LINE_LOOP, 8, {0, 1, 1, 2, 2, 3, 3, 0}},
-                 {LN_POINTS, 4, {0, 1, 2, 3}}};
+    } cases[] = {{LN_TOPOLOGY_TRIANGLES, 3, {0, 1, 2}},
+                 {LN_TOPOLOGY_TRIANGLE_STRIP, 6, {0, 1, 2, 1, 3, 2}},
+                 {LN_TOPOLOGY_TRIANGLE_FAN, 6, {1, 2, 0, 2, 3, 0}},
+                 {LN_TOPOLOGY_LINE_STRIP, 6, {0, 1, 1, 2, 2, 3}},
+                 {LN_TOPOLOGY_LINE_LOOP, 8, {0, 1, 1, 2, 2, 3, 3, 0}},
+                 {LN_TOPOLOGY_POINTS, 4, {0, 1, 2, 3}}};
     for (size_t i = 0; i < LN_COUNT_OF(cases); i++) {
         ln_mesh_desc desc = {.topology = cases[i].topology,
                              .vertex_count = 4,

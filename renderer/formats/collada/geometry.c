@@ -197,8 +197,9 @@ static bool read_primitives(primitive_reader *reader, const ln_vertex_joints *jo
                                  channels[COLOR].items,
                                  joints};
     ln_mesh_desc desc = {.name = ln_dae_name(reader->element->parent->parent),
-                         .topology = strncmp(reader->element->name, "line", 4) == 0 ? LN_LINES
-                                                                                    : LN_TRIANGLES,
+                         .topology = strncmp(reader->element->name, "line", 4) == 0
+                                         ? LN_TOPOLOGY_LINES
+                                         : LN_TOPOLOGY_TRIANGLES,
                          .optimize = !reader->dae->any_blended};
     part->symbol = ln_xml_string(reader->element, "material");
     part->mesh = ln_mesh_of_corners(loader, desc, &sources, &reader->listed);

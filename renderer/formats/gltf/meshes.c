@@ -89,9 +89,10 @@ static vertex_range read_indices(gltf_file *gltf, const cJSON *primitive, uint32
 // Null without a failure when there is nothing to draw.
 static ln_mesh read_geometry(gltf_file *gltf, const cJSON *primitive, const char *name,
                              const gltf_material *material) {
-    static const ln_topology topologies[] = {LN_POINTS,      LN_LINES,     LN_LINE_LOOP,
-                                             LN_LINE_STRIP,  LN_TRIANGLES, LN_TRIANGLE_STRIP,
-                                             LN_TRIANGLE_FAN};
+    static const ln_topology topologies[] = {LN_TOPOLOGY_POINTS,      LN_TOPOLOGY_LINES,
+                                             LN_TOPOLOGY_LINE_LOOP,   LN_TOPOLOGY_LINE_STRIP,
+                                             LN_TOPOLOGY_TRIANGLES,   LN_TOPOLOGY_TRIANGLE_STRIP,
+                                             LN_TOPOLOGY_TRIANGLE_FAN};
     uint32_t mode = ln_gltf_unsigned(gltf, primitive, "mode", 4);
     if (mode >= LN_COUNT_OF(topologies))
         return (ln_mesh){ln_gltf_fail(gltf, "'mode' can't be %u", mode)};

@@ -31,7 +31,7 @@ void ln_hpl_warn(ln_hpl_asset *file, const ln_xml_element *element, const char *
 
 bool ln_hpl_made(ln_hpl_asset *file, uint32_t id) {
     ln_hpl_level *level = file->level;
-    if (id == 0 && ln_hpl_check_memory(level, level->refusal.code != LN_ERROR_MEMORY))
+    if (id == 0 && ln_hpl_check_memory(level, level->refusal.code != LN_ERROR_OUT_OF_MEMORY))
         ln_hpl_warn(file, NULL, "%s", level->refusal.message);
     return id != 0;
 }

@@ -48,7 +48,7 @@ static void add_built_in_flame(ln_hpl_level *level, ln_node node) {
 
 // A scene has one lantern, however many maps are loaded into it.
 static void place_lantern(ln_hpl_level *level) {
-    if (ln_node_get(level->scene, ln_scene_hand_lantern(level->scene)->node))
+    if (ln_node_get(level->scene, ln_scene_get_hand_lantern(level->scene)->node))
         return;
     ln_hand_lantern lantern = {
         .node = ln_hpl_create_node(level->map, &(ln_node_desc){.name = "hand lantern"})};

@@ -205,17 +205,17 @@ static bool read_element(obj_file *obj, const later_statement *at, ln_topology t
     }
     const ln_corner *corners = obj->element.items;
     uint32_t count = obj->element.count;
-    if (count < (topology == LN_TRIANGLES ? 3u : topology == LN_LINES ? 2u : 1u))
+    if (count < (topology == LN_TOPOLOGY_TRIANGLES ? 3u : topology == LN_TOPOLOGY_LINES ? 2u : 1u))
         return ln_loader_warn(loader, "%s: line %u: '%s' has too few corners", loader->desc->path,
                               at->statement.line, at->statement.keyword);
     if (!select_batch(obj, topology))
         return false;
     ln_corners *list = &obj->batch->corners;
-    if (topology == LN_TRIANGLES)
+    if (topology == LN_TOPOLOGY_TRIANGLES)
         return (supply_normals(obj) || ln_fail_memory(loader->error)) &&
                ln_triangulate(loader, obj->positions.items, corners, count, list);
-    for (uint32_t i = topology == LN_LINES; i < count; i++)
-        if ((topology == LN_LINES && !ln_array_push(list, corners[i - 1])) ||
+    for (uint32_t i = topology == LN_TOPOLOGY_LINES; i < count; i++)
+        if ((topology == LN_TOPOLOGY_LINES && !ln_array_push(list, corners[i - 1])) ||
             !ln_array_push(list, corners[i]))
             return ln_fail_memory(loader->error);
     return true;
@@ -225,9 +225,9 @@ static bool read_use(obj_file *obj, const later_statement *at) {
     const obj_statement *statement = &at->statement;
     ln_loader *loader = obj->loader;
     if (is(statement, "f") || is(statement, "fo"))
-        return read_element(obj, at, LN_TRIANGLES);
+        return read_element(obj, at, LN_TOPOLOGY_TRIANGLES);
     if (is(statement, "l") || is(statement, "p"))
-        return read_element(obj, at, is(statement, "l") ? LN_LINES : LN_POINTS);
+        return read_element(obj, at, is(statement, "l") ? LN_TOPOLOGY_LINES : LN_TOPOLOGY_POINTS);
     if (is(statement, "s")) {
         const char *text = statement->rest;
         int64_t group = ln_equal_ignoring_case(text, "on");
@@ -254,7 +254,7 @@ static bool read_use(obj_file *obj, const later_statement *at) {
 static bool read_as_points(obj_file *obj) {
     if (obj->positions.count == 0)
         return ln_fail_format(obj->loader->error, "it has no vertices, so it is not an OBJ model");
-    if (!select_batch(obj, LN_POINTS))
+    if (!select_batch(obj, LN_TOPOLOGY_POINTS))
         return false;
     for (uint32_t i = 0; i < obj->positions.count; i++) {
         ln_corner corner = {i,

@@ -102,6 +102,6 @@ void ln_write_record(ln_saved_writer *writer, ln_record_tag tag, const void *rec
         return;
     writer->record = record;
     write_struct(writer, (uint32_t)tag << LN_TAG_SHIFT, ln_record_types[tag].schema, record, true);
-    if (writer->error.code == LN_ERROR_ARGUMENT)
+    if (writer->error.code == LN_ERROR_INVALID_ARGUMENT)
         ln_fail_within(&writer->error, "%s", ln_record_types[tag].noun);
 }

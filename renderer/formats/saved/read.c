@@ -94,7 +94,7 @@ static bool set_hand_lantern(ln_loader *loader, const ln_hand_lantern *lantern) 
     if (!ln_node_get(scene, lantern->node))
         return ln_fail_format(loader->error, "it has no node");
     ln_node_desc node = *ln_node_get(scene, lantern->node);
-    if (ln_node_get(scene, ln_scene_hand_lantern(scene)->node)) {
+    if (ln_node_get(scene, ln_scene_get_hand_lantern(scene)->node)) {
         node.hidden = true;
     } else {
         node.parent = (ln_node){0};

@@ -109,7 +109,7 @@ static bool take_hex_color(ln_script *script, float color[4], size_t channels) {
     size_t digits = strspn(token.at + 1, "0123456789abcdefABCDEF");
     if (digits != token.length - 1 || (digits != 6 && digits != 2 * channels))
         return ln_script_expected(script, channels == 4 ? "#rrggbb or #rrggbbaa" : "#rrggbb");
-    bool linear = ln_scene_environment(script->scene)->color_space == LN_COLOR_LINEAR;
+    bool linear = ln_scene_get_environment(script->scene)->color_space == LN_COLOR_LINEAR;
     for (size_t i = 0; i < digits / 2; i++) {
         const char pair[] = {token.at[1 + 2 * i], token.at[2 + 2 * i], 0};
         float value = (float)strtol(pair, NULL, 16) / 255;

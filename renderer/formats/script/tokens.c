@@ -18,7 +18,7 @@ bool ln_script_blame(ln_script *script, const char *at) {
         line += ends_line;
         column = ends_line ? 1 : column + (((unsigned char)*c & 0xc0) != 0x80);
     }
-    if (script->error->code == LN_ERROR_ARGUMENT)
+    if (script->error->code == LN_ERROR_INVALID_ARGUMENT)
         script->error->code = LN_ERROR_FORMAT;
     return ln_fail_within(script->error, "%s:%u:%u", script->source->path, line, column);
 }

@@ -318,13 +318,13 @@ void ln_material_destroy(ln_scene *scene, ln_material material);
 /* ---- Meshes ---------------------------------------------------------------------------------- */
 
 typedef enum ln_topology {
-    LN_TRIANGLES,
-    LN_TRIANGLE_STRIP,
-    LN_TRIANGLE_FAN,
-    LN_LINES,
-    LN_LINE_STRIP,
-    LN_LINE_LOOP,
-    LN_POINTS,
+    LN_TOPOLOGY_TRIANGLES,
+    LN_TOPOLOGY_TRIANGLE_STRIP,
+    LN_TOPOLOGY_TRIANGLE_FAN,
+    LN_TOPOLOGY_LINES,
+    LN_TOPOLOGY_LINE_STRIP,
+    LN_TOPOLOGY_LINE_LOOP,
+    LN_TOPOLOGY_POINTS,
 } ln_topology;
 
 typedef struct ln_vertex_joints {

@@ -21,13 +21,13 @@ extern "C" {
 
 typedef enum ln_result {
     LN_OK,
-    LN_ERROR_ARGUMENT,    /* a desc or an id is wrong */
-    LN_ERROR_MEMORY,      /* out of memory, on the host or the device */
-    LN_ERROR_FILE,        /* a file can't be opened, read or written */
-    LN_ERROR_FORMAT,      /* a file is malformed */
-    LN_ERROR_UNSUPPORTED, /* a file or a setting needs something that we lack */
-    LN_ERROR_DEVICE,      /* the RHI refused a call, or the device was lost */
-    LN_ERROR_CANCELLED,   /* a progress callback asked to stop */
+    LN_ERROR_INVALID_ARGUMENT, /* a desc or an id is wrong */
+    LN_ERROR_OUT_OF_MEMORY,    /* out of memory, on the host or the device */
+    LN_ERROR_FILE,             /* a file can't be opened, read or written */
+    LN_ERROR_FORMAT,           /* a file is malformed */
+    LN_ERROR_UNSUPPORTED,      /* a file or a setting needs something that we lack */
+    LN_ERROR_DEVICE,           /* the RHI refused a call, or the device was lost */
+    LN_ERROR_CANCELLED,        /* a progress callback asked to stop */
 } ln_result;
 
 /* A function that can fail returns false, NULL or a null id, and fills its last argument, which may

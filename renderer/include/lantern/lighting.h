@@ -111,7 +111,7 @@ typedef struct ln_hand_lantern {
 } ln_hand_lantern;
 
 void ln_scene_set_hand_lantern(ln_scene *scene, const ln_hand_lantern *lantern);
-const ln_hand_lantern *ln_scene_hand_lantern(const ln_scene *scene);
+const ln_hand_lantern *ln_scene_get_hand_lantern(const ln_scene *scene);
 
 /* ---- Sky and fog ----------------------------------------------------------------------------- */
 
@@ -141,7 +141,7 @@ typedef struct ln_environment {
 } ln_environment;
 
 void ln_scene_set_environment(ln_scene *scene, const ln_environment *environment);
-const ln_environment *ln_scene_environment(const ln_scene *scene);
+const ln_environment *ln_scene_get_environment(const ln_scene *scene);
 
 /* Fog in the unit cube centred on a node. Depth counts from where a ray enters it. */
 typedef struct ln_fog_area_desc {

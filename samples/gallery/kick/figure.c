@@ -116,7 +116,7 @@ static void add_tube(body *made, const ring *rings, size_t count, int right, flo
 static ln_mesh create_body(sample_host *host) {
     body *made = calloc(1, sizeof *made);
     if (!made) {
-        *host->error = (ln_error){LN_ERROR_MEMORY, "out of memory"};
+        *host->error = (ln_error){LN_ERROR_OUT_OF_MEMORY, "out of memory"};
         return (ln_mesh){0};
     }
     add_tube(made, trunk, COUNT_OF(trunk), 0, 0.35F);

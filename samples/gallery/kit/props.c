@@ -52,7 +52,7 @@ static ln_mesh lathe(sample_host *host, const outline_point *outline, uint32_t c
                      uint32_t sides) {
     lathe_arrays *made = malloc(sizeof *made);
     if (!made) {
-        *host->error = (ln_error){LN_ERROR_MEMORY, "out of memory"};
+        *host->error = (ln_error){LN_ERROR_OUT_OF_MEMORY, "out of memory"};
         return (ln_mesh){0};
     }
     uint32_t vertex = 0, index = 0;
