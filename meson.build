@@ -1,7 +1,7 @@
 project(
   'lantern',
   'c',
-  version: '0.1.0',
+  version: '1.0.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
   default_options: [
@@ -48,6 +48,10 @@ math_dep = cc.find_library('m', required: false)
 dl_dep = on_windows ? declare_dependency() : dependency('dl')
 cjson_dep = dependency('libcjson', include_type: 'system')
 stb_dep = dependency('stb', include_type: 'system')
+
+# Structs grow, so a shared library suits only programs that were built for its minor release.
+version_parts = meson.project_version().split('.')
+library_version = {'version': meson.project_version(), 'soversion': version_parts[0] + '.' + version_parts[1]}
 
 rhi_include = include_directories('rhi/include')
 

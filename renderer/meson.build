@@ -37,6 +37,7 @@ renderer_lib = library(
   implicit_include_directories: false,
   dependencies: renderer_private_deps,
   install: true,
+  kwargs: library_version,
 )
 install_subdir('include/lantern', install_dir: get_option('includedir'))
 # For materials' own shaders.

@@ -49,8 +49,8 @@ rhi_lib = library(
   include_directories: rhi_include,
   link_whole: backend_libs,
   dependencies: [threads_dep, dl_dep, math_dep, backend_deps],
-  version: meson.project_version(),
   install: true,
+  kwargs: library_version,
 )
 rhi_dep = declare_dependency(
   link_with: rhi_lib,

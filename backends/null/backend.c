@@ -63,6 +63,8 @@ static void null_format_support(rhi_be_device *device, rhi_format format,
                                 rhi_format_support *support) {
     const rhi_format_info *info = rhi_format_describe(format);
     bool is_integer = info->numeric == RHI_NUMERIC_UINT || info->numeric == RHI_NUMERIC_SINT;
+    if (!info->block_bytes)
+        return;
     if (info->block_bytes == 12) {
         support->caps = RHI_FORMAT_CAP_VERTEX;
         return;

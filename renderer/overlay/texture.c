@@ -2,12 +2,10 @@
 
 #include "base/array.h"
 #include "formats/image.h"
+#include "passes/device_error.h"
 
 bool ln_overlay_check(rhi_result result, const char *doing, ln_error *error) {
-    return result == RHI_OK ||
-           ln_fail(error,
-                   result == RHI_ERROR_OUT_OF_MEMORY ? LN_ERROR_OUT_OF_MEMORY : LN_ERROR_DEVICE,
-                   "%s: %s", doing, rhi_result_text(result));
+    return result == RHI_OK || ln_fail_device(error, result, doing);
 }
 
 rhi_texture ln_overlay_texture(rhi_device *device, const ln_image_desc *image, const char *path,

@@ -1,6 +1,6 @@
 #include "passes/gpu.h"
 
-#include "base/error.h"
+#include "passes/device_error.h"
 
 #include <string.h>
 
@@ -11,12 +11,8 @@ enum {
 };
 
 bool ln_gpu_check(ln_gpu *gpu, rhi_result result, const char *what) {
-    if (result < 0 && ln_gpu_ok(gpu)) {
-        ln_result code = result == RHI_ERROR_OUT_OF_MEMORY ? LN_ERROR_OUT_OF_MEMORY
-                         : result == RHI_ERROR_UNSUPPORTED ? LN_ERROR_UNSUPPORTED
-                                                           : LN_ERROR_DEVICE;
-        ln_fail(&gpu->error, code, "%s: %s", what, rhi_result_text(result));
-    }
+    if (result < 0 && ln_gpu_ok(gpu))
+        ln_fail_device(&gpu->error, result, what);
     return ln_gpu_ok(gpu);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "formats/script/script.h"
+#include "passes/device_error.h"
 #include "scene/material.h"
 
 #include <string.h>
@@ -112,7 +113,7 @@ static bool create_shader(rhi_device *device, rhi_bytes package, rhi_shader *sha
         return ln_fail_format(error, "the shader package is damaged");
     if (result == RHI_ERROR_UNSUPPORTED)
         return ln_fail_unsupported(error, "the shader package has no code for this backend");
-    return ln_fail(error, LN_ERROR_DEVICE, "the shader: %s", rhi_result_text(result));
+    return ln_fail_device(error, result, "the shader");
 }
 
 static bool check_shader(void *device, const void *package, size_t size, ln_error *error) {

@@ -96,6 +96,7 @@ uint32_t ln_image_borrow(ln_scene *scene, const ln_image_desc *desc, ln_shared_b
 }
 
 LN_DEFINE_VERBS(image, images)
+LN_DEFINE_FIND(image, images)
 
 static uint32_t store_flipbook(ln_scene *scene, ln_flipbook_desc desc, ln_error *error) {
     LN_DEFAULT(desc.frame_seconds, 1);

@@ -47,6 +47,7 @@ static uint32_t store_lamp(ln_scene *scene, const uint32_t *id, ln_lamp_desc des
 }
 
 LN_DEFINE_PLAIN_VERBS(lamp, lamps)
+LN_DEFINE_FIND(lamp, lamps)
 
 static uint32_t store_fog_area(ln_scene *scene, const uint32_t *id, ln_fog_area_desc desc,
                                ln_error *error) {
@@ -57,6 +58,7 @@ static uint32_t store_fog_area(ln_scene *scene, const uint32_t *id, ln_fog_area_
 }
 
 LN_DEFINE_PLAIN_VERBS(fog_area, fog_areas)
+LN_DEFINE_FIND(fog_area, fog_areas)
 
 void ln_scene_set_hand_lantern(ln_scene *scene, const ln_hand_lantern *lantern) {
     scene->hand_lantern = lantern ? *lantern : (ln_hand_lantern){0};

@@ -191,6 +191,7 @@ static uint32_t store_mesh(ln_scene *scene, const uint32_t *id, ln_mesh_desc des
 }
 
 LN_DEFINE_VERBS(mesh, meshes)
+LN_DEFINE_FIND(mesh, meshes)
 
 void ln_mesh_destroy(ln_scene *scene, ln_mesh mesh) {
     const ln_mesh_record *record = ln_pool_get(&scene->meshes, mesh.id);

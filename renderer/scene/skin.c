@@ -51,6 +51,8 @@ ln_skin ln_skin_create(ln_scene *scene, const ln_skin_desc *desc, ln_error *erro
 }
 
 LN_DEFINE_GET(skin, skins)
+LN_DEFINE_FIND(skin, skins)
+LN_DEFINE_NEXT(skin, skins)
 
 void ln_skin_destroy(ln_scene *scene, ln_skin skin) {
     ln_skin_record *record = ln_pool_get(&scene->skins, skin.id);

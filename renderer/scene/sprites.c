@@ -20,6 +20,7 @@ static uint32_t store_billboard(ln_scene *scene, const uint32_t *id, ln_billboar
 }
 
 LN_DEFINE_PLAIN_VERBS(billboard, billboards)
+LN_DEFINE_FIND(billboard, billboards)
 
 static bool is_finite_emitter(const ln_emitter_desc *desc) {
     return isfinite(desc->rate) && isfinite(desc->start) && LN_FINITE_FROM(desc, life, life) &&
@@ -58,3 +59,4 @@ static uint32_t store_emitter(ln_scene *scene, const uint32_t *id, ln_emitter_de
 }
 
 LN_DEFINE_PLAIN_VERBS(emitter, emitters)
+LN_DEFINE_FIND(emitter, emitters)

@@ -54,9 +54,11 @@ void port_format_support(rhi_be_device *device, rhi_format format, rhi_format_su
     bool is_integer = info->numeric == RHI_NUMERIC_UINT || info->numeric == RHI_NUMERIC_SINT;
     bool is_plain = info->block_edge == 1, is_color = !rhi_format_has_depth(format);
     bool is_vertex_only = info->block_bytes == 12;
+    if (!info->block_bytes) /* a format of a later release */
+        return;
     if (is_plain && is_color && info->numeric != RHI_NUMERIC_SRGB)
         support->caps = RHI_FORMAT_CAP_VERTEX | (is_vertex_only ? 0 : RHI_FORMAT_CAP_STORAGE);
-    if (!info->block_bytes || is_vertex_only)
+    if (is_vertex_only)
         return;
     support->caps |= RHI_FORMAT_CAP_SAMPLED | (is_integer ? 0 : RHI_FORMAT_CAP_FILTER);
     if (is_plain) {

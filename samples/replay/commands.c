@@ -62,12 +62,12 @@ void record_command(rhi_list *list, const rhi_call *call) {
         record_push(list, call->as.push.offset, call->as.push.data);
         break;
     case RHI_CALL_SET_VERTEX_BUFFER:
-        rhi_cmd_set_vertex_buffer(list, call->as.stream.choice, call->as.stream.buffer,
-                                  call->as.stream.offset);
+        rhi_cmd_set_vertex_buffer(list, call->as.vertex_buffer.slot, call->as.vertex_buffer.buffer,
+                                  call->as.vertex_buffer.offset);
         break;
     case RHI_CALL_SET_INDEX_BUFFER:
-        rhi_cmd_set_index_buffer(list, call->as.stream.buffer, call->as.stream.offset,
-                                 (rhi_index_type)call->as.stream.choice);
+        rhi_cmd_set_index_buffer(list, call->as.index_buffer.buffer, call->as.index_buffer.offset,
+                                 call->as.index_buffer.type);
         break;
     case RHI_CALL_SET_VIEWPORT: rhi_cmd_set_viewport(list, &call->as.viewport); break;
     case RHI_CALL_SET_SCISSOR: rhi_cmd_set_scissor(list, &call->as.scissor); break;

@@ -14,8 +14,8 @@ enum {
 };
 
 status fail_with(const ln_error *error) {
-    return fail(error->code == LN_ERROR_DEVICE ? STATUS_UNAVAILABLE : STATUS_BAD_INPUT, "%s",
-                error->message);
+    bool of_device = error->code == LN_ERROR_DEVICE || error->code == LN_ERROR_DEVICE_LOST;
+    return fail(of_device ? STATUS_UNAVAILABLE : STATUS_BAD_INPUT, "%s", error->message);
 }
 
 /* Beside the program, whether that is installed or in its build folder. */

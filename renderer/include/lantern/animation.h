@@ -22,6 +22,8 @@ typedef struct ln_skin_desc {
 
 ln_skin ln_skin_create(ln_scene *scene, const ln_skin_desc *desc, ln_error *error);
 const ln_skin_desc *ln_skin_get(const ln_scene *scene, ln_skin skin);
+ln_skin ln_skin_find(const ln_scene *scene, const char *name);
+ln_skin ln_skin_next(const ln_scene *scene, ln_skin after);
 void ln_skin_destroy(ln_scene *scene, ln_skin skin);
 
 typedef enum ln_channel_target {
@@ -42,7 +44,7 @@ typedef struct ln_channel {
     ln_channel_target target;
     ln_interpolation interpolation;
     uint32_t key_count;
-    const float *times; /* ascending */
+    const float *times; /* seconds, ascending */
     const float *values;
 } ln_channel;
 
@@ -50,7 +52,7 @@ typedef struct ln_clip_desc {
     const char *name;
     const ln_channel *channels;
     uint32_t channel_count;
-    float duration; /* default: the last key's time */
+    float duration; /* seconds; default: the last key's time */
 } ln_clip_desc;
 
 ln_clip ln_clip_create(ln_scene *scene, const ln_clip_desc *desc, ln_error *error);
@@ -84,6 +86,7 @@ typedef struct ln_clip_state {
     float weight; /* 0 when it isn't playing */
 } ln_clip_state;
 
+/* All zero for a stale id. */
 ln_clip_state ln_clip_state_at(const ln_scene *scene, ln_clip clip, double scene_time);
 
 #ifdef __cplusplus

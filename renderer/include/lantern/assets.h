@@ -47,6 +47,7 @@ ln_image ln_image_create(ln_scene *scene, const ln_image_desc *desc, ln_error *e
 ln_image ln_image_create_flipbook(ln_scene *scene, const ln_flipbook_desc *desc, ln_error *error);
 bool ln_image_set(ln_scene *scene, ln_image image, const ln_image_desc *desc, ln_error *error);
 const ln_image_desc *ln_image_get(const ln_scene *scene, ln_image image);
+ln_image ln_image_find(const ln_scene *scene, const char *name);
 ln_image ln_image_next(const ln_scene *scene, ln_image after);
 void ln_image_destroy(ln_scene *scene, ln_image image);
 
@@ -363,6 +364,7 @@ typedef struct ln_mesh_desc {
 ln_mesh ln_mesh_create(ln_scene *scene, const ln_mesh_desc *desc, ln_error *error);
 bool ln_mesh_set(ln_scene *scene, ln_mesh mesh, const ln_mesh_desc *desc, ln_error *error);
 const ln_mesh_desc *ln_mesh_get(const ln_scene *scene, ln_mesh mesh);
+ln_mesh ln_mesh_find(const ln_scene *scene, const char *name);
 ln_mesh ln_mesh_next(const ln_scene *scene, ln_mesh after);
 void ln_mesh_destroy(ln_scene *scene, ln_mesh mesh);
 

@@ -6,7 +6,12 @@
  *
  * Objects are made from desc structs, in which zero means the default given beside the field.
  * Everything that a desc points to is copied. Where the default isn't zero and you want zero, write
- * LN_ZERO. A vector or colour takes its default only when all of it is zero.
+ * LN_ZERO. A vector or colour takes its default only when all of it is zero. Strings and paths are
+ * UTF-8. A pointer that is an argument may be NULL only where that is said, and in a destroy.
+ *
+ * A program compiles and works with every later release, but is compiled against the headers of the
+ * library that it links. Structs gain members and enums gain values, so start every struct from
+ * zero, and expect error codes that you do not know.
  */
 #ifndef LANTERN_BASE_H
 #define LANTERN_BASE_H
@@ -19,6 +24,9 @@
 extern "C" {
 #endif
 
+/* The release of these headers: 10000 major + 100 minor + patch. */
+#define LN_VERSION 10000
+
 typedef enum ln_result {
     LN_OK,
     LN_ERROR_INVALID_ARGUMENT, /* a desc or an id is wrong */
@@ -26,8 +34,9 @@ typedef enum ln_result {
     LN_ERROR_FILE,             /* a file can't be opened, read or written */
     LN_ERROR_FORMAT,           /* a file is malformed */
     LN_ERROR_UNSUPPORTED,      /* a file or a setting needs something that we lack */
-    LN_ERROR_DEVICE,           /* the RHI refused a call, or the device was lost */
+    LN_ERROR_DEVICE,           /* the RHI refused a call */
     LN_ERROR_CANCELLED,        /* a progress callback asked to stop */
+    LN_ERROR_DEVICE_LOST,      /* destroy the device and all that uses it; scenes stay good */
 } ln_result;
 
 /* A function that can fail returns false, NULL or a null id, and fills its last argument, which may

@@ -35,6 +35,7 @@ ln_billboard ln_billboard_create(ln_scene *scene, const ln_billboard_desc *desc,
 bool ln_billboard_set(ln_scene *scene, ln_billboard billboard, const ln_billboard_desc *desc,
                       ln_error *error);
 const ln_billboard_desc *ln_billboard_get(const ln_scene *scene, ln_billboard billboard);
+ln_billboard ln_billboard_find(const ln_scene *scene, const char *name);
 ln_billboard ln_billboard_next(const ln_scene *scene, ln_billboard after);
 void ln_billboard_destroy(ln_scene *scene, ln_billboard billboard);
 
@@ -105,6 +106,7 @@ ln_emitter ln_emitter_create(ln_scene *scene, const ln_emitter_desc *desc, ln_er
 bool ln_emitter_set(ln_scene *scene, ln_emitter emitter, const ln_emitter_desc *desc,
                     ln_error *error);
 const ln_emitter_desc *ln_emitter_get(const ln_scene *scene, ln_emitter emitter);
+ln_emitter ln_emitter_find(const ln_scene *scene, const char *name);
 ln_emitter ln_emitter_next(const ln_scene *scene, ln_emitter after);
 void ln_emitter_destroy(ln_scene *scene, ln_emitter emitter);
 

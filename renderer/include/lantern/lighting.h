@@ -94,11 +94,12 @@ typedef struct ln_lamp_desc {
 ln_lamp ln_lamp_create(ln_scene *scene, const ln_lamp_desc *desc, ln_error *error);
 bool ln_lamp_set(ln_scene *scene, ln_lamp lamp, const ln_lamp_desc *desc, ln_error *error);
 const ln_lamp_desc *ln_lamp_get(const ln_scene *scene, ln_lamp lamp);
+ln_lamp ln_lamp_find(const ln_scene *scene, const char *name);
 ln_lamp ln_lamp_next(const ln_scene *scene, ln_lamp after);
 void ln_lamp_destroy(ln_scene *scene, ln_lamp lamp);
 /* Lights it or puts it out. Returns false for a stale id. */
 bool ln_lamp_toggle(ln_scene *scene, ln_lamp lamp);
-/* The lamp that a ray points at, or null. */
+/* The lamp that a ray points at within `reach` metres, or null. */
 ln_lamp ln_lamp_pick(const ln_scene *scene, ln_vec3 origin, ln_vec3 direction, float reach);
 
 /* What the viewer carries. Each evaluation places `node` in front of the view, swinging it. */
@@ -111,6 +112,7 @@ typedef struct ln_hand_lantern {
 } ln_hand_lantern;
 
 void ln_scene_set_hand_lantern(ln_scene *scene, const ln_hand_lantern *lantern);
+/* Valid until the scene next changes. */
 const ln_hand_lantern *ln_scene_get_hand_lantern(const ln_scene *scene);
 
 /* ---- Sky and fog ----------------------------------------------------------------------------- */
@@ -141,6 +143,7 @@ typedef struct ln_environment {
 } ln_environment;
 
 void ln_scene_set_environment(ln_scene *scene, const ln_environment *environment);
+/* With the defaults filled in; valid until the scene next changes. */
 const ln_environment *ln_scene_get_environment(const ln_scene *scene);
 
 /* Fog in the unit cube centred on a node. Depth counts from where a ray enters it. */
@@ -155,6 +158,7 @@ ln_fog_area ln_fog_area_create(ln_scene *scene, const ln_fog_area_desc *desc, ln
 bool ln_fog_area_set(ln_scene *scene, ln_fog_area area, const ln_fog_area_desc *desc,
                      ln_error *error);
 const ln_fog_area_desc *ln_fog_area_get(const ln_scene *scene, ln_fog_area area);
+ln_fog_area ln_fog_area_find(const ln_scene *scene, const char *name);
 ln_fog_area ln_fog_area_next(const ln_scene *scene, ln_fog_area after);
 void ln_fog_area_destroy(ln_scene *scene, ln_fog_area area);
 

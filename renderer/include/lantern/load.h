@@ -52,7 +52,7 @@ typedef struct ln_load_report {
  * If the file itself can't be loaded, the result is NULL and the scene is as it was.
  * A file that is loaded again shares the meshes and images that it gave before. */
 ln_load_report *ln_load(ln_scene *scene, const ln_load_desc *desc, ln_error *error);
-/* Frees the report alone. */
+/* Frees the report and all that it points to, but nothing of the scene. */
 void ln_load_report_destroy(ln_load_report *report);
 
 /* DDS, PNG, JPEG, TGA, BMP or Radiance HDR. A path that is already loaded gives the same image. */

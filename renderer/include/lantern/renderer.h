@@ -1,11 +1,13 @@
 /* Draws a scene into an RHI texture of yours.
  *
- *     ln_renderer *renderer = ln_renderer_create(&(ln_renderer_desc){device, scene}, &error);
+ *     ln_renderer_desc desc = {.device = device, .scene = scene};
+ *     ln_renderer *renderer = ln_renderer_create(&desc, &error);
  *     ln_renderer_draw(renderer, &(ln_draw_desc){.target = frame.texture,
  *                                                .after = RHI_STATE_PRESENT,
  *                                                .moment = {.time = now, .view = view}}, &error);
  *
  * A picture depends on the scene, the moment and the settings alone, never on earlier frames.
+ * A renderer's calls use its scene, so one thread at a time makes them and the scene's own.
  */
 #ifndef LANTERN_RENDERER_H
 #define LANTERN_RENDERER_H

@@ -2,12 +2,13 @@
  * it with <lantern/renderer.h>.
  *
  *     ln_scene *scene = ln_scene_create(&error);
- *     ln_mesh mesh = ln_mesh_create(scene, &(ln_mesh_desc){.vertex_count = 3, .positions =
- * corners}, &error); ln_node node = ln_node_create(scene, &(ln_node_desc){.transform.position = {0,
- * 1, 0}}, &error); ln_instance_create(scene, &(ln_instance_desc){.node = node, .mesh = mesh},
- * &error);
+ *     ln_mesh_desc triangle = {.vertex_count = 3, .positions = corners};
+ *     ln_mesh mesh = ln_mesh_create(scene, &triangle, &error);
+ *     ln_node node = ln_node_create(scene, &(ln_node_desc){.transform.position.y = 1}, &error);
+ *     ln_instance_create(scene, &(ln_instance_desc){.node = node, .mesh = mesh}, &error);
  *
- * Every kind of object has the same verbs:
+ * Every kind of object has the same verbs, except that skins and clips have no `set`, and
+ * instances no names to `find`:
  *
  *     create   makes one from a desc
  *     get      its desc with the defaults filled in, valid until the scene next changes; NULL for a
@@ -33,6 +34,7 @@ extern "C" {
 #endif
 
 ln_scene *ln_scene_create(ln_error *error);
+/* With all its objects. Destroy its renderers first. */
 void ln_scene_destroy(ln_scene *scene);
 
 /* ---- Nodes ----------------------------------------------------------------------------------- */
@@ -91,7 +93,7 @@ ln_vec3 ln_instance_vertex(const ln_scene *scene, ln_instance instance, uint32_t
 
 /* The aspect ratio is always the target's. */
 typedef struct ln_lens {
-    float fov;          /* vertical; default 45 degrees */
+    float fov;          /* vertical, in radians; default pi / 4 */
     float ortho_height; /* not 0: orthographic, and this tall */
     float near_plane;   /* default: chosen from the scene's size */
     float far_plane;    /* default: none */

@@ -17,10 +17,16 @@
  * A function that fails reports the cause through rhi_host.report, leaves nothing behind, and
  * returns a negative result.
  *
- * Growth. The table, rhi_host, and structs passed singly by pointer gain fields only at their
- * ends, and what a new field asks of a backend is behind a new feature bit. Structs that are
- * nested in them or passed in arrays never change. An RHI loads every backend whose version is at
- * most its own. */
+ * What a function is given is valid until it returns, unless its comment says otherwise.
+ *
+ * Releases. A module loads, unchanged, into every later release, and its source compiles with them.
+ *   - The table, rhi_host, and structs passed singly by pointer gain members only at their ends, so
+ *     never compare or store one by its size. Structs within them or in arrays never change, except
+ *     rhi_limits, which comes last.
+ *   - A list of functions never changes; later functions are optional, in lists of their own.
+ *   - A later member, flag or enumerator reaches only a backend that sets its feature bit, except
+ *     in format_support, native_handle and extension, which answer zero to what they do not know.
+ */
 #ifndef RHI_BACKEND_H
 #define RHI_BACKEND_H
 
@@ -30,6 +36,7 @@
 extern "C" {
 #endif
 
+/* Rises whenever this interface grows. An RHI loads every version up to its own. */
 #define RHI_BACKEND_VERSION 1
 
 /* Each backend defines these structs as it likes. */
@@ -78,9 +85,9 @@ typedef struct rhi_be_device_desc {
 /* Arrives zeroed. */
 typedef struct rhi_be_device_info {
     rhi_features features;
-    rhi_limits limits;
     double timestamp_period_ns;
     bool native_validation;
+    rhi_limits limits; /* last, so that it can grow */
 } rhi_be_device_info;
 
 typedef enum rhi_be_view_use {
@@ -115,7 +122,8 @@ typedef struct rhi_be_bind_group_desc {
 typedef struct rhi_be_shader {
     rhi_be_layout *layout;
     const rhi_shader_info *info;
-    rhi_bytes code[RHI_STAGE_COUNT]; /* for the table's shader_target; aligned to 8, or empty */
+    /* By rhi_stage, for the table's shader_target; aligned to 8, or empty. */
+    rhi_bytes code[RHI_MAX_STAGES];
 } rhi_be_shader;
 
 /* One of `buffer` and `texture` is set. Upload buffers never appear, and readback buffers only
@@ -228,7 +236,7 @@ typedef enum rhi_be_native {
                                   rhi_be_device_info *info, rhi_be_device **device)) \
     /* The queues are idle, or lost, and every object is destroyed. */ \
     X(void, device_destroy, (rhi_be_device *device)) \
-    /* `support` arrives zeroed. The format may be newer than the backend. */ \
+    /* `support` arrives zeroed. Leave it so for a format newer than the backend. */ \
     X(void, format_support, (rhi_be_device *device, rhi_format format, \
                              rhi_format_support *support)) \
     /* `desc` has no attributes that the shader does not read, and `preserve` covers targets that \
@@ -370,6 +378,7 @@ typedef enum rhi_be_native {
     X(void, cmd_end_marker, (rhi_be_list *list)) \
     /* As rhi_pipeline_cache_save. Needed for RHI_FEATURE_PIPELINE_CACHE. */ \
     X(rhi_result, pipeline_cache_save, (rhi_be_device *device, void *data, size_t *size)) \
+    /* `object` is the rhi_be_ object of that kind, if there is one. 0 if unknown. */ \
     X(uint64_t, native_handle, (rhi_be_device *device, rhi_be_native kind, const void *object)) \
     /* Tables for bindless resources, ray tracing, mesh shaders and the like; null if unknown. */ \
     X(const void *, extension, (rhi_be_device *device, const char *name))
@@ -421,8 +430,9 @@ rhi_result rhi_backend_get_table(const rhi_device_desc *desc, rhi_backend *table
 #define RHI_BACKEND_EXPORT __attribute__((visibility("default")))
 #endif
 
-/* A module defines this. A statically linked port passes its table in
- * rhi_device_desc.backend_table instead. */
+/* A module defines RHI_BACKEND_MODULE before it includes this header, and then this function, which
+ * may be called many times. The table lasts as long as the module, which is never unloaded.
+ * A statically linked port passes its table in rhi_device_desc.backend_table instead. */
 #ifdef RHI_BACKEND_MODULE
 RHI_BACKEND_EXPORT const rhi_backend *rhi_backend_entry(void);
 #endif

@@ -47,8 +47,8 @@ typedef enum rhi_call_type {
     RHI_CALL_SET_PIPELINE,           /* pipeline */
     RHI_CALL_SET_BIND_GROUP,         /* group */
     RHI_CALL_PUSH_CONSTANTS,         /* push */
-    RHI_CALL_SET_VERTEX_BUFFER,      /* stream, with the slot in `choice` */
-    RHI_CALL_SET_INDEX_BUFFER,       /* stream, with the rhi_index_type in `choice` */
+    RHI_CALL_SET_VERTEX_BUFFER,      /* vertex_buffer */
+    RHI_CALL_SET_INDEX_BUFFER,       /* index_buffer */
     RHI_CALL_SET_VIEWPORT,           /* viewport */
     RHI_CALL_SET_SCISSOR,            /* scissor */
     RHI_CALL_SET_STENCIL_REFERENCE,  /* stencil_reference */
@@ -113,8 +113,13 @@ typedef struct rhi_call {
         struct {
             rhi_buffer buffer;
             uint64_t offset;
-            uint32_t choice;
-        } stream;
+            uint32_t slot;
+        } vertex_buffer;
+        struct {
+            rhi_buffer buffer;
+            uint64_t offset;
+            rhi_index_type type;
+        } index_buffer;
         rhi_viewport viewport;
         rhi_rect scissor;
         uint8_t stencil_reference;
@@ -138,7 +143,8 @@ typedef struct rhi_call {
     } as;
 } rhi_call;
 
-/* Start with only `file` set. A copy of a reader goes on from the same place. */
+/* Start with only `file` set, whose bytes stay yours. A copy of a reader goes on from the same
+ * place. */
 typedef struct rhi_capture_reader {
     rhi_bytes file;
     size_t position;

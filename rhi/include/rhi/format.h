@@ -22,8 +22,10 @@ typedef enum rhi_numeric {
     RHI_NUMERIC_DEPTH_STENCIL,
 } rhi_numeric;
 
-/* X(name, bytes a block, block edge in texels, channels, numeric). Only ever appended to.
- * Channels lie in memory in the order of the name; packed formats start at the low bit. */
+/* X(name, bytes a block, block edge in texels, channels, numeric). Channels lie in memory in the
+ * order of the name; packed formats start at the low bit. An sRGB format follows its UNORM twin.
+ * Backends build tables from this list, so it never changes: later formats get lists of their own.
+ */
 #define RHI_FORMATS(X)                      \
     X(R8_UNORM, 1, 1, 1, UNORM)             \
     X(R8_SNORM, 1, 1, 1, SNORM)             \
@@ -98,7 +100,7 @@ typedef enum rhi_format {
 typedef struct rhi_format_info {
     const char *name;
     uint32_t block_bytes;
-    uint32_t block_edge; /* 4 for compressed formats, else 1 */
+    uint32_t block_edge; /* in texels; above 1 for compressed formats */
     uint32_t channels;
     rhi_numeric numeric;
 } rhi_format_info;

@@ -1,7 +1,7 @@
 /* Lantern RHI: the three commands of every draw, inlined. Included by <rhi/rhi.h>.
  *
  * As with getc, each is both a function and a macro that does the same with one jump less.
- * Nothing here is for programs to name. */
+ * Nothing here is for programs to name, and any release may change it. */
 #ifndef RHI_INLINE_H
 #define RHI_INLINE_H
 
@@ -14,8 +14,8 @@ extern "C" {
 struct rhi_list;
 struct rhi_be_list;
 
-/* Every list starts with this, and it never changes shape. It leads straight to the backend, or
- * else to validation or capture. */
+/* Every list starts with this. It leads straight to the backend, or else to validation or capture.
+ */
 typedef struct rhi_draw_route {
     struct rhi_be_list *target;
     void (*push_constants)(struct rhi_be_list *target, uint32_t offset, const void *data,

@@ -2,7 +2,8 @@
 #ifndef RHI_MESSAGES_H
 #define RHI_MESSAGES_H
 
-/* X(name, number, meaning). A name and its number never change. These are always reported. */
+/* X(name, number, meaning). A name and its number never change, but the lists grow, and the words
+ * of a meaning or a message may change. These are always reported. */
 #define RHI_CORE_MESSAGES(X)                                                     \
     X(BACKEND, 1, "the backend or its driver reports a problem")                 \
     X(NATIVE_VALIDATION, 2, "the native API's own checks report a problem")      \

@@ -1,7 +1,9 @@
 /* Lantern RHI: one explicit graphics interface over interchangeable backends.
  *
  * Descs     are for designated initialisers. Zero is the default of every field, including fields
- *           that later versions add. Nothing that a desc points to is kept after the call.
+ *           that later versions add. Nothing that a desc points to is kept after the call, but
+ *           for a device's callbacks and backend table. Sizes and offsets are in bytes, and
+ *           strings are UTF-8. A pointer may be null only where its comment says so.
  * Handles   are an index and a generation. Zero is null; destroying a null handle does nothing.
  *           A handle dies when it is destroyed, but its object lives until every command list
  *           begun before that has finished, so destroying never needs a wait.
@@ -17,6 +19,9 @@
  *           RHI_ERROR_OUT_OF_MEMORY or RHI_ERROR_DEVICE_LOST; its comment names any others.
  *           rhi_cmd_* functions return nothing: a command that fails is dropped, and rhi_list_end
  *           and rhi_submit then fail. Most misuse is found only with `validate`.
+ * Releases  A program compiles and works with every later release, but is compiled against the
+ *           headers of the library that it links. Structs gain members and enums gain values, so
+ *           start every struct from zero, and expect results and ids that you do not know.
  */
 #ifndef RHI_RHI_H
 #define RHI_RHI_H
@@ -29,6 +34,9 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* The release of these headers: 10000 major + 100 minor + patch. */
+#define RHI_VERSION 10000
 
 /* ---- Limits that hold on every backend ------------------------------------------------------ */
 
@@ -44,6 +52,7 @@ enum {
     RHI_MAX_STORAGE_TEXTURES = 8,
     RHI_MAX_DYNAMIC_BUFFERS = 4,
 
+    RHI_MAX_STAGES = 16, /* room for the rhi_stage values of later releases */
     RHI_MAX_COLOR_TARGETS = 8,
     RHI_MAX_VERTEX_BUFFERS = 8,
     RHI_MAX_VERTEX_ATTRIBUTES = 16,
@@ -113,6 +122,7 @@ typedef enum rhi_severity {
     RHI_SEVERITY_ERROR,
 } rhi_severity;
 
+/* Valid, with its strings, until `receive` returns. */
 typedef struct rhi_message {
     rhi_severity severity;
     rhi_message_id id;
@@ -127,8 +137,8 @@ typedef struct rhi_message_sink {
     void *user;
 } rhi_message_sink;
 
-/* Host memory for the RHI and its backend, aligned as malloc's. Called on any thread.
- * Default: malloc and free. */
+/* Host memory for the RHI and its backend, aligned as malloc's. Called on any thread, until
+ * rhi_device_destroy returns; `allocate` may return null. Default: malloc and free. */
 typedef struct rhi_allocator {
     void *(*allocate)(void *user, size_t size);
     void (*free)(void *user, void *memory);
@@ -170,7 +180,7 @@ typedef enum rhi_queue {
     RHI_QUEUE_GRAPHICS, /* every command */
     RHI_QUEUE_COMPUTE,  /* dispatches, copies and timestamps */
     RHI_QUEUE_COPY,     /* copies of buffers and of colour textures */
-    RHI_QUEUE_COUNT
+    RHI_QUEUE_COUNT     /* never changes: every device has these */
 } rhi_queue;
 
 typedef uint32_t rhi_features;
@@ -188,7 +198,8 @@ enum {
     RHI_FEATURE_NATIVE_MULTI_DRAW = 1 << 9,
 };
 
-/* What this device allows; at least the RHI_MAX_ constants, which are what validation checks. */
+/* What this device allows; at least the RHI_MAX_ constants, which are what validation checks.
+ * Extents are in texels, and the range and the size in bytes. */
 typedef struct rhi_limits {
     uint32_t max_texture_extent;
     uint32_t max_texture_extent_3d;
@@ -203,8 +214,8 @@ typedef struct rhi_device_info {
     rhi_adapter_info adapter;
     rhi_features features;
     rhi_limits limits;
-    double timestamp_period_ns;
-    bool native_validation; /* the native API's own checks are running */
+    double timestamp_period_ns; /* of one tick */
+    bool native_validation;     /* the native API's own checks are running */
 } rhi_device_info;
 
 struct rhi_backend;
@@ -215,10 +226,11 @@ typedef struct rhi_device_desc {
      * system's library path. Default: $LANTERN_BACKEND, or else the first built-in backend with an
      * adapter; each one passed over is reported in a warning. */
     const char *backend;
-    const struct rhi_backend *backend_table; /* a statically linked port; overrides `backend` */
-    uint32_t adapter;                        /* a place in rhi_enumerate_adapters' list */
-    bool validate;                           /* check every call against the portable rules */
-    bool native_validation;                  /* also run the native API's checks, if it has any */
+    /* A statically linked port, which outlives the device; overrides `backend`. */
+    const struct rhi_backend *backend_table;
+    uint32_t adapter;       /* a place in rhi_enumerate_adapters' list */
+    bool validate;          /* check every call against the portable rules */
+    bool native_validation; /* also run the native API's checks, if it has any */
     /* Records every call and its data into this file, which appears when the device is destroyed.
      * RHI_FEATURE_INDIRECT_COUNT is withheld meanwhile, so that it replays on every backend. */
     const char *capture_path;
@@ -237,11 +249,12 @@ const char *rhi_builtin_backend(uint32_t index);
 rhi_result rhi_enumerate_adapters(const rhi_device_desc *desc, rhi_adapter_info *adapters,
                                   uint32_t *count);
 
-/* Fails with RHI_ERROR_UNKNOWN_BACKEND, RHI_ERROR_UNAVAILABLE or RHI_ERROR_IO. */
+/* A null desc means the defaults.
+ * Fails with RHI_ERROR_UNKNOWN_BACKEND, RHI_ERROR_UNAVAILABLE or RHI_ERROR_IO. */
 rhi_result rhi_device_create(const rhi_device_desc *desc, rhi_device **device);
 
 /* Waits for the GPU and destroys what is left, which validation reports as leaks.
- * No other thread may be using the device. */
+ * No other thread may be using the device. Null does nothing. */
 void rhi_device_destroy(rhi_device *device);
 
 /* Valid as long as the device. */
@@ -251,7 +264,8 @@ const rhi_device_info *rhi_device_get_info(const rhi_device *device);
  * value that nothing has signalled. */
 rhi_result rhi_device_wait_idle(rhi_device *device);
 
-/* The backend's table for an optional feature beyond this header, or null. */
+/* The backend's table for an optional feature beyond this header, or null. Valid as long as the
+ * device. */
 const void *rhi_device_get_extension(rhi_device *device, const char *name);
 
 typedef uint32_t rhi_format_caps;
@@ -323,6 +337,7 @@ typedef struct rhi_memory_stats {
     uint32_t retiring_objects; /* destroyed, and waiting for the GPU */
 } rhi_memory_stats;
 
+/* A snapshot. Destroyed objects count until the GPU has finished with them. */
 rhi_memory_stats rhi_device_get_memory_stats(rhi_device *device);
 
 /* ---- States --------------------------------------------------------------------------------- */
@@ -390,8 +405,8 @@ void *rhi_buffer_get_mapping(rhi_device *device, rhi_buffer buffer);
 
 /* Writes to a device buffer that is in COMMON, through the upload ring and the copy queue. Uploads
  * take effect in order, after earlier submissions and before later ones; a submission whose waits
- * have no signal yet counts as made once they do. Blocks only while the
- * ring is full. */
+ * have no signal yet counts as made once they do. `data` is copied before it returns, and it blocks
+ * only while the ring is full. */
 rhi_result rhi_buffer_upload(rhi_device *device, rhi_buffer buffer, uint64_t offset,
                              rhi_bytes data);
 
@@ -578,8 +593,8 @@ typedef struct rhi_layout {
 } rhi_layout;
 
 typedef struct rhi_shader_info {
-    const rhi_layout *layout; /* shaders that declare the same things share one pointer */
-    bool has_stage[RHI_STAGE_COUNT];
+    const rhi_layout *layout;       /* shaders that declare the same things share one pointer */
+    bool has_stage[RHI_MAX_STAGES]; /* by rhi_stage */
     rhi_scalar vertex_inputs[RHI_MAX_VERTEX_ATTRIBUTES]; /* by location */
     rhi_scalar color_outputs[RHI_MAX_COLOR_TARGETS];     /* by location */
     bool reads_vertex_index, reads_instance_index;
@@ -1051,7 +1066,8 @@ uint64_t rhi_fence_get_value(rhi_device *device, rhi_fence fence);
 /* Raises the fence from the CPU. */
 rhi_result rhi_fence_signal(rhi_device *device, rhi_fence fence, uint64_t value);
 
-/* Blocks until the fence reaches `value`, or returns RHI_TIMEOUT. */
+/* Blocks until the fence reaches `value`, or returns RHI_TIMEOUT. A timeout of 0 only looks, and
+ * RHI_WAIT_FOREVER has no limit. */
 rhi_result rhi_fence_wait(rhi_device *device, rhi_fence fence, uint64_t value, uint64_t timeout_ns);
 
 typedef struct rhi_submit_desc {
@@ -1098,7 +1114,7 @@ typedef enum rhi_present_mode {
 
 typedef struct rhi_swapchain_desc {
     const char *label;
-    rhi_window window;
+    rhi_window window;             /* outlives the swapchain */
     uint32_t width, height;        /* the window's, in pixels; 0 while it is minimised */
     bool srgb;                     /* an sRGB format in place of a UNORM one */
     rhi_present_mode present_mode; /* VSYNC where the window lacks it */
@@ -1151,7 +1167,8 @@ rhi_result rhi_swapchain_present(rhi_device *device, rhi_swapchain swapchain);
 /* ---- Native handles ------------------------------------------------------------------------- */
 
 /* The backend's own objects, cast to integers; docs/backends.md gives their types. Each is 0 where
- * there is none. Use a native queue only while no thread is submitting, uploading or presenting. */
+ * there is none, and stays the RHI's. Use a native queue only while no thread is submitting,
+ * uploading or presenting. */
 typedef struct rhi_native_device {
     uint64_t instance, adapter, device;
     uint64_t queues[RHI_QUEUE_COUNT];

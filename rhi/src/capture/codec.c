@@ -281,10 +281,14 @@ static void command(codec *c, rhi_call *v) {
         bytes(c, &v->as.push.data);
         break;
     case RHI_CALL_SET_VERTEX_BUFFER:
+        HANDLE(BUFFER, v->as.vertex_buffer.buffer);
+        WIDE(v->as.vertex_buffer.offset);
+        WORD(v->as.vertex_buffer.slot);
+        break;
     case RHI_CALL_SET_INDEX_BUFFER:
-        HANDLE(BUFFER, v->as.stream.buffer);
-        WIDE(v->as.stream.offset);
-        WORD(v->as.stream.choice);
+        HANDLE(BUFFER, v->as.index_buffer.buffer);
+        WIDE(v->as.index_buffer.offset);
+        WORD(v->as.index_buffer.type);
         break;
     case RHI_CALL_SET_VIEWPORT: WORDS(v->as.viewport.x, v->as.viewport.height); break;
     case RHI_CALL_SET_SCISSOR: WORDS(v->as.scissor.x, v->as.scissor.height); break;

@@ -42,12 +42,12 @@ static void record_push_constants(rhi_list *list, uint32_t offset, const void *d
 
 static void record_set_vertex_buffer(rhi_list *list, uint32_t slot, rhi_buffer buffer,
                                      uint64_t offset) {
-    RECORD(SET_VERTEX_BUFFER, .as.stream = {buffer, offset, slot});
+    RECORD(SET_VERTEX_BUFFER, .as.vertex_buffer = {buffer, offset, slot});
 }
 
 static void record_set_index_buffer(rhi_list *list, rhi_buffer buffer, uint64_t offset,
                                     rhi_index_type type) {
-    RECORD(SET_INDEX_BUFFER, .as.stream = {buffer, offset, type});
+    RECORD(SET_INDEX_BUFFER, .as.index_buffer = {buffer, offset, type});
 }
 
 static void record_set_viewport(rhi_list *list, const rhi_viewport *viewport) {

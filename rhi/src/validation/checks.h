@@ -64,7 +64,7 @@ const char *rhi_state_problem(const rhi_resource *resource, rhi_state state);
 
 /* ---- tracking.c and order.c. They need the device's lock. ---- */
 
-/* For an upload, a read or a present, which `call` says is done to a resource in `before`. */
+/* For initial data, an upload or a read, which `call` says is done to a resource in `before`. */
 void rhi_track_outside_lists(rhi_device *device, const char *call, resource_record *record,
                              rhi_texture_range range, rhi_state before, rhi_state after);
 

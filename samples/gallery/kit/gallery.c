@@ -18,8 +18,9 @@ static status checked(gallery *self, status so_far) {
     self->error.code = LN_OK;
     if (code == LN_OK)
         return so_far;
-    return fail(code == LN_ERROR_DEVICE ? STATUS_UNAVAILABLE : STATUS_BAD_INPUT, "%s: %s",
-                self->running ? self->running->name : "samples", self->error.message);
+    return fail(code == LN_ERROR_DEVICE || code == LN_ERROR_DEVICE_LOST ? STATUS_UNAVAILABLE
+                                                                        : STATUS_BAD_INPUT,
+                "%s: %s", self->running ? self->running->name : "samples", self->error.message);
 }
 
 status gallery_create(rhi_device *device, rhi_format format, gallery **created) {
