@@ -21,7 +21,10 @@
 #define LN_BRDF_TABLE_SIDE 32U
 #define LN_LIGHT_IMAGE_SIDE 512U
 
+/* Uniform blocks start with a row that no shader reads. Where a shader branches on a block and also
+ * reads its first vector, lavapipe 22 compiles it anew for every draw, and never frees it. */
 struct ln_gpu_frame {
+    ln_vec4 never_read;
     ln_vec3 eye;
     float time;
     ln_vec3 right;
@@ -105,6 +108,7 @@ struct ln_gpu_instance {
 #define LN_MATERIAL_FIRST_SLOT 0x10000U
 
 struct ln_gpu_material {
+    ln_vec4 never_read;
     ln_vec4 base_color;
     ln_vec3 emissive;
     float glow;
