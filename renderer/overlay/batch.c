@@ -1,14 +1,18 @@
-// The sprite batch. Unsorted sprites are written straight into the vertex buffer; sorted ones wait
-// in `held` until the end.
+// The sprite batch. Every sprite is written once, straight into the vertex buffer. Sorting moves
+// only their places, which follow them there.
 #include "base/array.h"
 #include "overlay/ring.h"
 #include "overlay/sort.h"
 #include "overlay/texture.h"
 
 #include "sprite.glsl.h"
+#include "sprite_sorted.glsl.h"
 
 enum {
     DEFAULT_CAPACITY = 4096,
+    PLACES_PER_QUAD = sizeof(ln_sprite_quad) / sizeof(uint32_t),
+    MOST_SORTED = LN_RING_MAX_QUADS / (PLACES_PER_QUAD + 1) * PLACES_PER_QUAD,
+    FETCHED_AHEAD = 32,
     SAMPLER_COUNT = 4,     // by filter and tiling
     IDLE_PASSES_KEPT = 256 // before a texture's bind groups are dropped
 };
@@ -26,25 +30,24 @@ typedef struct used_texture {
     ln_vec2 size, texel;
 } used_texture;
 
-typedef struct held_sprite {
-    ln_sprite_quad quad;
-    uint32_t texture; // in `used`
-} held_sprite;
-
 typedef struct target_pipeline {
     rhi_format format;
     uint32_t sample_count;
+    bool sorts;
     rhi_pipeline pipeline;
 } target_pipeline;
 
 struct ln_sprite_batch {
     rhi_device *device;
-    rhi_shader shader;
+    rhi_shader shader, sorted_shader;
     rhi_texture white;
     rhi_sampler samplers[SAMPLER_COUNT];
     LN_ARRAY(target_pipeline) pipelines;
     LN_ARRAY(known_texture) known; // by rising id
     ln_sprite_ring ring;
+    rhi_buffer bound_buffer; // the ring's, when `quads_group` was made
+    rhi_bind_group quads_group;
+    uint32_t sorted_room; // the most quads that a sorted pass has needed in one piece
     uint64_t pass;
 
     // From begin to end.
@@ -58,8 +61,9 @@ struct ln_sprite_batch {
     rhi_texture current; // the last sprite's, as it was given
     uint32_t current_place;
     uint32_t run_length, run_texture; // of the undrawn quads just before the ring's head
-    LN_ARRAY(held_sprite) held;
-    LN_ARRAY(ln_sort_item) keys, spare_keys;
+    // Of the quads there that wait to be sorted.
+    LN_ARRAY(uint32_t) keys, spare_keys;
+    LN_ARRAY(uint32_t) textures; // in `used`
 };
 
 static bool create_objects(ln_sprite_batch *batch, uint32_t capacity, ln_error *error) {
@@ -68,6 +72,10 @@ static bool create_objects(ln_sprite_batch *batch, uint32_t capacity, ln_error *
     if (result == RHI_OK)
         result = rhi_shader_create(
             batch->device, &(rhi_shader_desc){"sprite", RHI_BYTES(sprite_package)}, &batch->shader);
+    if (result == RHI_OK)
+        result = rhi_shader_create(
+            batch->device, &(rhi_shader_desc){"sorted sprite", RHI_BYTES(sprite_sorted_package)},
+            &batch->sorted_shader);
     if (result == RHI_OK)
         result = rhi_texture_create(
             batch->device,
@@ -132,22 +140,25 @@ void ln_sprite_batch_destroy(ln_sprite_batch *batch) {
         rhi_sampler_destroy(batch->device, batch->samplers[i]);
     rhi_texture_destroy(batch->device, batch->white);
     rhi_shader_destroy(batch->device, batch->shader);
+    rhi_shader_destroy(batch->device, batch->sorted_shader);
+    rhi_bind_group_destroy(batch->device, batch->quads_group);
     ln_ring_close(&batch->ring);
     free(batch->pipelines.items);
     free(batch->known.items);
     free(batch->used.items);
-    free(batch->held.items);
+    free(batch->textures.items);
     free(batch->keys.items);
     free(batch->spare_keys.items);
     free(batch);
 }
 
-static bool choose_pipeline(ln_sprite_batch *batch, const rhi_texture_desc *target,
+static bool choose_pipeline(ln_sprite_batch *batch, const rhi_texture_desc *target, bool sorts,
                             ln_error *error) {
     for (uint32_t i = 0; i < batch->pipelines.count; i++) {
         const target_pipeline *made = &batch->pipelines.items[i];
         batch->pipeline = made->pipeline;
-        if (made->format == target->format && made->sample_count == target->sample_count)
+        if (made->format == target->format && made->sample_count == target->sample_count &&
+            made->sorts == sorts)
             return true;
     }
     const rhi_blend over = {RHI_FACTOR_ONE, RHI_FACTOR_ONE_MINUS_SOURCE_ALPHA, RHI_BLEND_ADD};
@@ -164,13 +175,19 @@ static bool choose_pipeline(ln_sprite_batch *batch, const rhi_texture_desc *targ
         .colors = {{.format = target->format, .color = over, .alpha = over}},
         .sample_count = target->sample_count,
     };
+    if (sorts) {
+        desc.shader = batch->sorted_shader;
+        memset(desc.attributes, 0, sizeof desc.attributes);
+        desc.attributes[0].format = RHI_FORMAT_R32_UINT;
+        desc.vertex_buffers[0].stride = sizeof(uint32_t);
+    }
     if (!ln_array_reserve(&batch->pipelines, (size_t)batch->pipelines.count + 1))
         return ln_fail_memory(error);
     if (!ln_overlay_check(rhi_graphics_pipeline_create(batch->device, &desc, &batch->pipeline),
                           "creating the sprite pipeline", error))
         return false;
     batch->pipelines.items[batch->pipelines.count++] =
-        (target_pipeline){target->format, target->sample_count, batch->pipeline};
+        (target_pipeline){target->format, target->sample_count, sorts, batch->pipeline};
     return true;
 }
 
@@ -206,7 +223,7 @@ bool ln_sprites_begin(ln_sprite_batch *batch, const ln_sprites_desc *desc, ln_er
         return ln_fail_argument(error, "sprites need a live colour target that can be blended");
     if ((unsigned)desc->order > LN_SPRITES_FRONT_TO_BACK)
         return ln_fail_argument(error, "%d is not an ln_sprite_order", (int)desc->order);
-    if (!choose_pipeline(batch, target, error) ||
+    if (!choose_pipeline(batch, target, desc->order >= LN_SPRITES_BY_TEXTURE, error) ||
         !ln_overlay_check(
             rhi_list_begin(batch->device, &(rhi_list_desc){.label = "sprites"}, &batch->list),
             "beginning sprites", error))
@@ -215,7 +232,7 @@ bool ln_sprites_begin(ln_sprite_batch *batch, const ln_sprites_desc *desc, ln_er
     batch->desc = *desc;
     batch->error.code = LN_OK;
     batch->stats = (ln_sprite_stats){0};
-    batch->used.count = batch->held.count = batch->keys.count = batch->run_length = 0;
+    batch->used.count = batch->keys.count = batch->run_length = 0;
     forget_idle_textures(batch, IDLE_PASSES_KEPT);
     begin_pass(batch, target);
     return true;
@@ -286,33 +303,44 @@ static void draw_run(ln_sprite_batch *batch) {
     batch->run_length = 0;
 }
 
+static bool make_room(ln_sprite_batch *batch, uint64_t count, uint32_t carried) {
+    if (count + carried > LN_RING_MAX_QUADS)
+        return ln_fail_argument(&batch->error, "at most %d sprites can be sorted together",
+                                MOST_SORTED);
+    return ln_overlay_check(ln_ring_make_room(&batch->ring, (uint32_t)count, carried),
+                            "growing the sprites' vertex buffer", &batch->error);
+}
+
 // `expected` quads are known to follow, this one included, so the ring grows once for all of them.
 static inline ln_sprite_quad *next_quad(ln_sprite_batch *batch, uint32_t texture,
                                         uint32_t expected) {
     if (texture != batch->run_texture || !batch->ring.room) {
         draw_run(batch);
         batch->run_texture = texture;
-        if (!batch->ring.room &&
-            !ln_overlay_check(ln_ring_make_room(&batch->ring, LN_MIN(expected, LN_RING_MAX_QUADS)),
-                              "growing the sprites' vertex buffer", &batch->error))
+        if (!batch->ring.room && !make_room(batch, LN_MIN(expected, LN_RING_MAX_QUADS), 0))
             return NULL;
     }
     batch->run_length++;
     return ln_ring_take(&batch->ring, 1);
 }
 
-static ln_sprite_quad *hold_quad(ln_sprite_batch *batch, float depth) {
-    uint32_t key = batch->desc.order == LN_SPRITES_BY_TEXTURE      ? batch->current_place
-                   : batch->desc.order == LN_SPRITES_BACK_TO_FRONT ? ~ln_sort_key_of(depth)
-                                                                   : ln_sort_key_of(depth);
-    if (!ln_array_reserve(&batch->held, (size_t)batch->held.count + 1) ||
-        !ln_array_push(&batch->keys, (ln_sort_item){key, batch->held.count})) {
-        ln_fail_memory(&batch->error);
-        return NULL;
-    }
-    held_sprite *held = &batch->held.items[batch->held.count++];
-    held->texture = batch->current_place;
-    return &held->quad;
+static uint64_t quads_for_places(uint64_t count) {
+    return (count + PLACES_PER_QUAD - 1) / PLACES_PER_QUAD;
+}
+
+// Sorted quads and their places lie in one piece. Moving that means reading memory that may be
+// write-combined, so a pass starts with the room that the largest before it needed.
+static bool make_sorted_room(ln_sprite_batch *batch, uint32_t count) {
+    uint32_t held = batch->keys.count;
+    uint64_t total = (uint64_t)held + count, needed = total + quads_for_places(total);
+    if (needed > batch->sorted_room)
+        batch->sorted_room =
+            (uint32_t)LN_MIN(held ? needed + needed / 2 : needed, LN_RING_MAX_QUADS);
+    if ((!held || needed - held > batch->ring.room) &&
+        !make_room(batch, LN_MAX(needed, batch->sorted_room) - held, held))
+        return false;
+    return (ln_array_reserve(&batch->keys, total) && ln_array_reserve(&batch->textures, total)) ||
+           ln_fail_memory(&batch->error);
 }
 
 static inline bool is_unset(const void *pair_of_floats) {
@@ -358,43 +386,109 @@ static inline void write_quad(ln_sprite_quad *quad, const ln_sprite *sprite,
                                                                         : sprite->tint;
 }
 
-void ln_sprites_add(ln_sprite_batch *batch, const ln_sprite *sprites, uint32_t count) {
-    if (!batch->list || batch->error.code)
+static inline bool take_texture(ln_sprite_batch *batch, const ln_sprite *sprite) {
+    return (sprite->texture.id == batch->current.id && batch->used.count) ||
+           use_texture(batch, sprite->texture);
+}
+
+// A long array comes from memory faster than the processor's own guesses fetch it.
+static inline void fetch_ahead(const ln_sprite *sprite, uint32_t remaining) {
+#ifdef __GNUC__
+    if (remaining > FETCHED_AHEAD) {
+        __builtin_prefetch(sprite + FETCHED_AHEAD);
+        __builtin_prefetch(&sprite[FETCHED_AHEAD].rotation);
+    }
+#else
+    (void)sprite, (void)remaining;
+#endif
+}
+
+static void add_sorted(ln_sprite_batch *batch, const ln_sprite *sprites, uint32_t count) {
+    if (!make_sorted_room(batch, count))
         return;
-    bool sorts = batch->desc.order >= LN_SPRITES_BY_TEXTURE;
-    for (uint32_t i = 0; i < count; i++) {
-        const ln_sprite *sprite = &sprites[i];
-        if ((sprite->texture.id != batch->current.id || !batch->used.count) &&
-            !use_texture(batch, sprite->texture))
-            return;
-        ln_sprite_quad *quad = sorts ? hold_quad(batch, sprite->depth)
-                                     : next_quad(batch, batch->current_place, count - i);
+    ln_sprite_quad *quads = ln_ring_take(&batch->ring, count);
+    uint32_t first = batch->keys.count;
+    uint32_t *keys = batch->keys.items + first;
+    uint32_t *textures = batch->textures.items + first;
+    bool by_texture = batch->desc.order == LN_SPRITES_BY_TEXTURE;
+    uint32_t reversal = batch->desc.order == LN_SPRITES_BACK_TO_FRONT ? UINT32_MAX : 0;
+    batch->keys.count += count;
+    for (uint32_t i = 0; i < count && take_texture(batch, &sprites[i]); i++) {
+        fetch_ahead(&sprites[i], count - i);
+        uint32_t texture = textures[i] = batch->current_place;
+        keys[i] = by_texture ? texture : ln_sort_key_of(sprites[i].depth) ^ reversal;
+        write_quad(&quads[i], &sprites[i], &batch->used.items[texture]);
+    }
+}
+
+static void add_in_order(ln_sprite_batch *batch, const ln_sprite *sprites, uint32_t count) {
+    for (uint32_t i = 0; i < count && take_texture(batch, &sprites[i]); i++) {
+        fetch_ahead(&sprites[i], count - i);
+        ln_sprite_quad *quad = next_quad(batch, batch->current_place, count - i);
         if (!quad)
             return;
-        write_quad(quad, sprite, &batch->used.items[batch->current_place]);
+        write_quad(quad, &sprites[i], &batch->used.items[batch->current_place]);
     }
-    batch->stats.sprites += count;
     if (batch->desc.order == LN_SPRITES_IMMEDIATE)
         draw_run(batch);
+}
+
+void ln_sprites_add(ln_sprite_batch *batch, const ln_sprite *sprites, uint32_t count) {
+    if (!batch->list || batch->error.code || !count)
+        return;
+    if (batch->desc.order >= LN_SPRITES_BY_TEXTURE)
+        add_sorted(batch, sprites, count);
+    else
+        add_in_order(batch, sprites, count);
+    batch->stats.sprites += count;
 }
 
 rhi_list *ln_sprites_list(ln_sprite_batch *batch) {
     return batch->list;
 }
 
-static void write_held_sprites(ln_sprite_batch *batch) {
-    uint32_t count = batch->held.count;
-    if (!ln_array_reserve(&batch->spare_keys, count)) {
+static bool bind_quads(ln_sprite_batch *batch) {
+    if (batch->bound_buffer.id != batch->ring.buffer.id) {
+        rhi_bind_group_destroy(batch->device, batch->quads_group);
+        rhi_bind_group_desc desc = {.label = "sprites",
+                                    .shader = batch->sorted_shader,
+                                    .group = 1,
+                                    .bindings = {{.buffer = batch->ring.buffer}}};
+        if (!ln_overlay_check(rhi_bind_group_create(batch->device, &desc, &batch->quads_group),
+                              "binding the sprites' vertex buffer", &batch->error))
+            return false;
+        batch->bound_buffer = batch->ring.buffer;
+    }
+    rhi_cmd_set_bind_group(batch->list, batch->quads_group, NULL, 0);
+    return true;
+}
+
+static void draw_sorted(ln_sprite_batch *batch) {
+    rhi_list *list = batch->list;
+    uint32_t count = batch->keys.count, first_quad = batch->ring.head - count;
+    if (!ln_array_reserve(&batch->spare_keys, 2 * (size_t)count)) {
         ln_fail_memory(&batch->error);
         return;
     }
-    const ln_sort_item *order = ln_sort_items(batch->keys.items, batch->spare_keys.items, count);
-    for (uint32_t i = 0; i < count; i++) {
-        const held_sprite *held = &batch->held.items[order[i].index];
-        ln_sprite_quad *quad = next_quad(batch, held->texture, count - i);
-        if (!quad)
-            return;
-        *quad = held->quad;
+    rhi_cmd_set_pipeline(list, batch->pipeline);
+    rhi_cmd_push_constants(list, 0, &batch->camera, sizeof batch->camera);
+    rhi_cmd_set_vertex_buffer(list, 0, batch->ring.buffer,
+                              batch->ring.head * sizeof(ln_sprite_quad));
+    if (!bind_quads(batch))
+        return;
+    const uint32_t *order = ln_sort_keys(batch->keys.items, batch->spare_keys.items, count);
+    uint32_t *places = (void *)ln_ring_take(&batch->ring, (uint32_t)quads_for_places(count));
+    for (uint32_t i = 0; i < count; i++)
+        places[i] = first_quad + order[i];
+    const uint32_t *textures = batch->textures.items;
+    for (uint32_t first = 0, end; first < count; first = end) {
+        uint32_t texture = textures[order[first]];
+        end = batch->used.count == 1 ? count : first + 1;
+        while (end < count && textures[order[end]] == texture)
+            end++;
+        rhi_cmd_set_bind_group(list, batch->used.items[texture].group, NULL, 0);
+        rhi_cmd_draw(list, 4, end - first, 0, first);
+        batch->stats.draw_calls++;
     }
 }
 
@@ -402,8 +496,8 @@ bool ln_sprites_end(ln_sprite_batch *batch, ln_error *error) {
     rhi_list *list = batch->list;
     if (!list)
         return ln_fail_argument(error, "ln_sprites_end was called with no ln_sprites_begin");
-    if (!batch->error.code)
-        write_held_sprites(batch);
+    if (!batch->error.code && batch->keys.count)
+        draw_sorted(batch);
     draw_run(batch);
     rhi_cmd_end_pass(list);
     batch->list = NULL;

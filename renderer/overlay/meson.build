@@ -1,2 +1,2 @@
-renderer_sources += embed_shader.process('../../shaders/sprite.glsl')
+renderer_sources += embed_shader.process('../../shaders/sprite.glsl', '../../shaders/sprite_sorted.glsl')
 renderer_sources += files('batch.c', 'font.c', 'font_file.c', 'ring.c', 'sort.c', 'texture.c')

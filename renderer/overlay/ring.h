@@ -4,7 +4,7 @@
 
 #include <lantern/sprites.h>
 
-// The attributes of shaders/sprite.glsl.
+// As shaders/include/sprite_stages.glsl reads it.
 typedef struct ln_sprite_quad {
     ln_rect dest, uv;
     ln_vec2 pivot;
@@ -14,7 +14,7 @@ typedef struct ln_sprite_quad {
 } ln_sprite_quad;
 
 enum {
-    LN_RING_MAX_QUADS = RHI_MAX_SHADER_INDEX,
+    LN_RING_MAX_QUADS = RHI_MAX_STORAGE_RANGE / sizeof(ln_sprite_quad),
     LN_RING_MARKS = 64
 };
 
@@ -36,8 +36,8 @@ rhi_result ln_ring_open(ln_sprite_ring *ring, rhi_device *device, uint32_t capac
 void ln_ring_close(ln_sprite_ring *ring);
 
 // Makes `room` at least `count`. It may move `head`, or replace `buffer`, so record the draws of
-// earlier quads first.
-rhi_result ln_ring_make_room(ln_sprite_ring *ring, uint32_t count);
+// earlier quads first; but the last `carried` quads come along, and stay just before `head`.
+rhi_result ln_ring_make_room(ln_sprite_ring *ring, uint32_t count, uint32_t carried);
 
 // Needs the room.
 static inline ln_sprite_quad *ln_ring_take(ln_sprite_ring *ring, uint32_t count) {

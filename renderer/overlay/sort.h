@@ -4,9 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 
-typedef struct ln_sort_item {
-    uint32_t key, index;
-} ln_sort_item;
+#define LN_SORT_MAX_KEYS (1 << 22)
 
 // Keys that rise as the numbers do.
 static inline uint32_t ln_sort_key_of(float number) {
@@ -16,7 +14,8 @@ static inline uint32_t ln_sort_key_of(float number) {
     return bits >> 31 ? ~bits : bits | 1U << 31;
 }
 
-// A stable radix sort by rising key. Returns whichever of the two arrays holds the result.
-ln_sort_item *ln_sort_items(ln_sort_item *items, ln_sort_item *spare, uint32_t count);
+// The keys' indices, by rising key and stable, in one of the two arrays. `spare` has 2 * count
+// words.
+const uint32_t *ln_sort_keys(uint32_t *keys, uint32_t *spare, uint32_t count);
 
 #endif

@@ -44,10 +44,13 @@ static status measure(rhi_device *device, ln_sprite_batch *batch, ln_sprites_des
 }
 
 static status run(rhi_device *device, ln_sprite_batch *batch, ln_sprite *sprites) {
-    static const way ways[] = {{"deferred, one call", LN_SPRITES_DEFERRED, SPRITE_COUNT},
+    static const way ways[] = {{"immediate, one call", LN_SPRITES_IMMEDIATE, SPRITE_COUNT},
+                               {"deferred, one call", LN_SPRITES_DEFERRED, SPRITE_COUNT},
                                {"deferred, a call each", LN_SPRITES_DEFERRED, 1},
                                {"by texture", LN_SPRITES_BY_TEXTURE, SPRITE_COUNT},
-                               {"back to front", LN_SPRITES_BACK_TO_FRONT, SPRITE_COUNT}};
+                               {"back to front", LN_SPRITES_BACK_TO_FRONT, SPRITE_COUNT},
+                               {"back to front, a call each", LN_SPRITES_BACK_TO_FRONT, 1},
+                               {"front to back", LN_SPRITES_FRONT_TO_BACK, SPRITE_COUNT}};
     static const uint8_t texels[8][8][4] = {{{255, 255, 255, 255}}};
     ln_sprites_desc desc = {.clear = true};
     rhi_texture texture;

@@ -180,6 +180,31 @@ TEST(the_buffer_wraps_while_the_gpu_keeps_up_and_grows_when_it_does_not) {
     ln_sprite_batch_destroy(batch);
 }
 
+// Each pass is longer, so its quads must move when the buffer wraps or grows beneath them.
+TEST(sorted_sprites_survive_wrapping_and_growth) {
+    (void)state;
+    ln_sprite_batch *small = the.batch;
+    the.batch = ln_sprite_batch_create(&(ln_sprite_batch_desc){the.device, 40}, NULL);
+    for (int count = 20; count < 3000; count += count / 2) {
+        float nearest[WIDTH] = {0};
+        begin((ln_sprites_desc){.order = LN_SPRITES_BACK_TO_FRONT});
+        for (int i = 0; i < count; i++) {
+            int x = i % WIDTH, level = i % 251;
+            float depth = -1 - (float)((uint32_t)i * 2654435761U >> 8);
+            ADD(.dest = {(float)x, 0, 1, 1}, .tint = {(float)level / 255, 0, 0, 1}, .depth = depth);
+            if (depth <= nearest[x]) {
+                nearest[x] = depth;
+                expect_box(x, 0, 1, 1, (uint32_t)level << 24 | 255);
+            }
+        }
+        end();
+        check_picture();
+        assert_int_equal(ln_sprites_stats(the.batch).draw_calls, 1);
+    }
+    ln_sprite_batch_destroy(the.batch);
+    the.batch = small;
+}
+
 TEST(a_hundred_thousand_sprites_take_a_handful_of_draws) {
     (void)state;
     enum {
@@ -236,6 +261,7 @@ int main(void) {
         cmocka_unit_test(orders),
         cmocka_unit_test(immediate_sprites_mix_with_other_commands),
         cmocka_unit_test(the_buffer_wraps_while_the_gpu_keeps_up_and_grows_when_it_does_not),
+        cmocka_unit_test(sorted_sprites_survive_wrapping_and_growth),
         cmocka_unit_test(a_hundred_thousand_sprites_take_a_handful_of_draws),
         cmocka_unit_test(tints_and_blends),
         cmocka_unit_test(mistakes_are_reported_and_leave_the_batch_usable),
