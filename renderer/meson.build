@@ -11,10 +11,19 @@ if not meshoptimizer_dep.found()
   meshoptimizer_dep = dependency('meshoptimizer', include_type: 'system')
 endif
 
+# One file is C++, to catch what meshoptimizer throws. Naming its runtime lets `cc` link programs.
+add_languages('cpp', native: false)
+cxx = meson.get_compiler('cpp')
+cxx_runtime_dep = cxx.find_library(
+  cxx.has_header_symbol('new', '_LIBCPP_VERSION') ? 'c++' : 'stdc++',
+  required: false,
+)
+
 renderer_sources = []
 renderer_private_deps = [
   cglm_dep,
   cjson_dep,
+  cxx_runtime_dep,
   expat_dep,
   math_dep,
   meshoptimizer_dep,

@@ -1,8 +1,7 @@
 #include "formats/polygons.h"
 
 #include "base/maths.h"
-
-#include <meshoptimizer.h>
+#include "scene/optimizer.h"
 
 // Ear clipping is quadratic or worse, so its steps are limited, and count against the load's
 // budget.
@@ -122,14 +121,15 @@ bool ln_triangulate(ln_loader *loader, const ln_vec3 *positions, const ln_corner
 }
 
 // Corners that are alike share a vertex.
-static uint32_t number_vertices(ln_topology topology, const ln_corners *corners,
-                                uint32_t *indices) {
+static bool number_vertices(ln_topology topology, const ln_corners *corners, uint32_t *indices,
+                            uint32_t *count) {
+    struct meshopt_Stream stream = {corners->items, sizeof(ln_corner), sizeof(ln_corner)};
     if (topology == LN_TOPOLOGY_TRIANGLES)
-        return (uint32_t)meshopt_generateVertexRemap(indices, NULL, corners->count, corners->items,
-                                                     corners->count, sizeof(ln_corner));
+        return ln_optimizer_remap(indices, NULL, corners->count, corners->count, &stream, 1, count);
     for (uint32_t i = 0; i < corners->count; i++)
         indices[i] = i;
-    return corners->count;
+    *count = corners->count;
+    return true;
 }
 
 static void *array_if(ln_loader *loader, bool wanted, size_t count, size_t item_size, bool *ok) {
@@ -143,7 +143,11 @@ ln_mesh ln_mesh_of_corners(ln_loader *loader, ln_mesh_desc desc, const ln_corner
     uint32_t *indices = ln_loader_new(loader, uint32_t, corners->count);
     if (!indices)
         return (ln_mesh){0};
-    uint32_t count = number_vertices(desc.topology, corners, indices);
+    uint32_t count;
+    if (!number_vertices(desc.topology, corners, indices, &count)) {
+        ln_fail_memory(loader->error);
+        return (ln_mesh){0};
+    }
     ln_corner lowest = corners->items[0];
     for (const ln_corner *c = corners->items; c < corners->items + corners->count; c++)
         lowest = (ln_corner){0,

@@ -2,8 +2,8 @@
 #include "scene/geometry.h"
 
 #include "base/array.h"
+#include "scene/optimizer.h"
 
-#include <meshoptimizer.h>
 #include <string.h>
 
 enum {
@@ -139,10 +139,11 @@ bool ln_geometry_weld(ln_mesh_desc *mesh) {
             streams[count++] = (struct meshopt_Stream){stream_data(s), s.item_size, s.item_size};
     }
     uint32_t *remap = allocate(mesh->vertex_count, sizeof *remap);
+    uint32_t unique_count;
     bool ok = remap &&
-              apply_remap(mesh, remap,
-                          meshopt_generateVertexRemapMulti(remap, mesh->indices, mesh->index_count,
-                                                           mesh->vertex_count, streams, count));
+              ln_optimizer_remap(remap, mesh->indices, mesh->index_count, mesh->vertex_count,
+                                 streams, count, &unique_count) &&
+              apply_remap(mesh, remap, unique_count);
     free(remap);
     return ok;
 }
@@ -157,11 +158,11 @@ bool ln_geometry_reorder(ln_mesh_desc *mesh) {
         table[indices[i]]++;
         valence = LN_MAX(valence, table[indices[i]]);
     }
-    if (valence <= MAX_ORDERED_VALENCE)
-        meshopt_optimizeVertexCache(indices, indices, mesh->index_count, mesh->vertex_count);
-    size_t used =
-        meshopt_optimizeVertexFetchRemap(table, indices, mesh->index_count, mesh->vertex_count);
-    bool ok = apply_remap(mesh, table, used);
+    bool ok = (valence > MAX_ORDERED_VALENCE ||
+               ln_optimizer_order(indices, mesh->index_count, mesh->vertex_count)) &&
+              apply_remap(mesh, table,
+                          meshopt_optimizeVertexFetchRemap(table, indices, mesh->index_count,
+                                                           mesh->vertex_count));
     free(table);
     return ok;
 }

@@ -11,6 +11,7 @@ renderer_sources += files(
   'mesh.c',
   'node.c',
   'objects.c',
+  'optimizer.cpp',
   'pixels.c',
   'pool.c',
   'pose.c',
