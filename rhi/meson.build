@@ -21,6 +21,7 @@ rhi_sources = files(
   'src/query.c',
   'src/queue.c',
   'src/readback.c',
+  'src/route.c',
   'src/sampler.c',
   'src/shader.c',
   'src/shader_package.c',

@@ -82,6 +82,7 @@ const rhi_backend *rhi_vulkan_backend(void) {
         .cmd_end_marker = rhi_vk_cmd_end_marker,
         .pipeline_cache_save = rhi_vk_pipeline_cache_save,
         .native_handle = rhi_vk_native_handle,
+        .list_shortcut = rhi_vk_list_shortcut,
     };
     /* clang-format on */
 #undef ENTRY

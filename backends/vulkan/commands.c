@@ -46,6 +46,20 @@ void rhi_vk_list_destroy(rhi_be_device *device, rhi_be_list *list) {
     rhi_vk_free(device, list);
 }
 
+/* The route's functions have Vulkan's parameters, except where handles or calling conventions are
+ * those of a 32-bit system. */
+void rhi_vk_list_shortcut(rhi_be_list *list, const rhi_backend *table, rhi_draw_route *route) {
+    if (sizeof(void *) != sizeof(uint64_t) || table->cmd_draw != rhi_vk_cmd_draw ||
+        table->cmd_draw_indexed != rhi_vk_cmd_draw_indexed ||
+        table->cmd_push_constants != rhi_vk_cmd_push_constants)
+        return;
+    route->target = list->handle;
+    memcpy(&route->push_constants, &list->push_constants, sizeof route->push_constants);
+    memcpy(&route->draw, &list->draw, sizeof route->draw);
+    memcpy(&route->draw_indexed, &list->draw_indexed, sizeof route->draw_indexed);
+    list->route = route;
+}
+
 rhi_result rhi_vk_list_begin(rhi_be_list *list, const char *label) {
     rhi_be_device *device = list->device;
     rhi_result result = RHI_VK_CALL(device, vkResetCommandPool, list->pool, 0);
@@ -168,6 +182,10 @@ void rhi_vk_cmd_end_pass(rhi_be_list *list) {
 
 void rhi_vk_cmd_set_pipeline(rhi_be_list *list, rhi_be_pipeline *pipeline) {
     list->target = pipeline->target;
+    if (list->route) {
+        list->route->push_layout = (uint64_t)pipeline->target.layout;
+        list->route->push_stages = pipeline->target.stages;
+    }
     list->vk->vkCmdBindPipeline(list->handle, pipeline->target.point, pipeline->handle);
 }
 

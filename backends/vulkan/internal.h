@@ -133,6 +133,7 @@ struct rhi_be_list {
     PFN_vkCmdDrawIndexed draw_indexed;
     PFN_vkCmdPushConstants push_constants;
     PFN_vkCmdBindDescriptorSets bind_sets;
+    rhi_draw_route *route; /* or null; kept in step with `target` */
 
     const struct VolkDeviceTable *vk;
     rhi_be_device *device;

@@ -382,26 +382,10 @@ const rhi_commands rhi_core_commands = {RHI_COMMAND_CALLS(CORE_ENTRY)};
     }
 RHI_OTHER_COMMANDS(DEFINE_COMMAND)
 
-#define AFTER_LIST(list, ...) __VA_ARGS__
 #define DEFINE_ROUTED(name, parameters, arguments) \
     void (rhi_cmd_##name) parameters { \
         rhi_inline_##name arguments; \
-    } \
-    static void layer_##name(rhi_be_list *target, AFTER_LIST parameters) { \
-        rhi_list *list = (rhi_list *)target; \
-        list->layer->name arguments; \
     }
 RHI_ROUTED_COMMANDS(DEFINE_ROUTED)
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
-
-void rhi_list_set_layer(rhi_list *list, const rhi_commands *layer) {
-    const rhi_backend *backend = list->backend;
-    list->layer = layer;
-    if (layer)
-        list->route = (rhi_draw_route){(rhi_be_list *)list, layer_push_constants, layer_draw,
-                                       layer_draw_indexed};
-    else
-        list->route = (rhi_draw_route){list->native, backend->cmd_push_constants, backend->cmd_draw,
-                                       backend->cmd_draw_indexed};
-}

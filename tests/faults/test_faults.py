@@ -146,6 +146,7 @@ class Faults(unittest.TestCase):
             "texture/copy-box",
             "compute/no-workgroups",
             "compute/thread-and-group-ids",
+            "draw/without-validation",
             "sample/fetch",
             "indirect/draw",
             "indirect/dispatch",

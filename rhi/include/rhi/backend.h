@@ -381,7 +381,13 @@ typedef enum rhi_be_native {
     /* `object` is the rhi_be_ object of that kind, if there is one. 0 if unknown. */ \
     X(uint64_t, native_handle, (rhi_be_device *device, rhi_be_native kind, const void *object)) \
     /* Tables for bindless resources, ray tracing, mesh shaders and the like; null if unknown. */ \
-    X(const void *, extension, (rhi_be_device *device, const char *name))
+    X(const void *, extension, (rhi_be_device *device, const char *name)) \
+    /* For a driver whose own functions fit <rhi/inline.h>: may point all of `route` at them, so \
+     * that draws and pushes skip the backend, and may change its push_ fields in any later command \
+     * of this list. Comes before list_begin. Leave `route` alone unless `table`, the one in use, \
+     * holds your own three functions: a tool may have wrapped them. */ \
+    X(void, list_shortcut, (rhi_be_list *list, const struct rhi_backend *table, \
+                            rhi_draw_route *route))
 
 #define RHI_BACKEND_REQUIRED_FUNCTIONS(X) \
     RHI_BACKEND_DEVICE_FUNCTIONS(X) RHI_BACKEND_OBJECT_FUNCTIONS(X) RHI_BACKEND_LIST_FUNCTIONS(X)

@@ -12,24 +12,26 @@ extern "C" {
 #endif
 
 struct rhi_list;
-struct rhi_be_list;
 
-/* Every list starts with this. It leads straight to the backend, or else to validation or capture.
- */
+/* Every list starts with this. It leads straight to the driver or the backend, or else to
+ * validation or capture. */
 typedef struct rhi_draw_route {
-    struct rhi_be_list *target;
-    void (*push_constants)(struct rhi_be_list *target, uint32_t offset, const void *data,
-                           uint32_t size);
-    void (*draw)(struct rhi_be_list *target, uint32_t vertex_count, uint32_t instance_count,
+    void *target;
+    uint64_t push_layout; /* these two mean something only to `push_constants` */
+    uint32_t push_stages;
+    void (*push_constants)(void *target, uint64_t layout, uint32_t stages, uint32_t offset,
+                           uint32_t size, const void *data);
+    void (*draw)(void *target, uint32_t vertex_count, uint32_t instance_count,
                  uint32_t first_vertex, uint32_t first_instance);
-    void (*draw_indexed)(struct rhi_be_list *target, uint32_t index_count, uint32_t instance_count,
+    void (*draw_indexed)(void *target, uint32_t index_count, uint32_t instance_count,
                          uint32_t first_index, int32_t base_vertex, uint32_t first_instance);
 } rhi_draw_route;
 
 static inline void rhi_inline_push_constants(struct rhi_list *list, uint32_t offset,
                                              const void *data, uint32_t size) {
     const rhi_draw_route *route = (const rhi_draw_route *)(void *)list;
-    route->push_constants(route->target, offset, data, size);
+    route->push_constants(route->target, route->push_layout, route->push_stages, offset, size,
+                          data);
 }
 
 static inline void rhi_inline_draw(struct rhi_list *list, uint32_t vertex_count,

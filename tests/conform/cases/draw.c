@@ -31,6 +31,33 @@ static void rectangles(kit *t) {
     canvas_check(&c);
 }
 
+/* Only here do draws take the backend's list_shortcut, and native checks and their aids are off. */
+static void unchecked(kit *t) {
+    rhi_device_desc desc = kit_device_desc(t);
+    desc.validate = desc.native_validation = false;
+    kit_replace_device(t, &desc);
+    canvas c = canvas_begin(t, (canvas_desc){.clear = BLACK});
+    static const uint16_t indices[] = {5, 5, 5, 0, 1, 2, 3, 4, 5};
+    rhi_buffer index_buffer = kit_upload_buffer(t, indices, sizeof indices);
+    for (uint32_t i = 0; i < 3; i++) {
+        canvas_use(&c, "mesh", NULL); /* which has another layout */
+        ref_vertex corners[3];
+        make_triangle(&c, 6 * i, false, kit_random_color(t), corners);
+        canvas_draw_vertices(&c, corners, 3);
+        ref_draw_triangle(&c.expected, corners, REF_FLAT);
+
+        canvas_use(&c, "flat", NULL);
+        canvas_paint(&c, (rhi_rect){2 * i, 3 * i, 7, 2}, kit_random_color(t), 0.5);
+        rhi_rect box = {9 * i, 20, 5, 3};
+        rect_constants constants = canvas_rect_constants(c.whole, box, GREEN, 0.5);
+        rhi_cmd_push_constants(c.list, 0, &constants, sizeof constants);
+        rhi_cmd_set_index_buffer(c.list, index_buffer, 0, RHI_INDEX_UINT16);
+        rhi_cmd_draw_indexed(c.list, 6, 1, 3, 0, 0);
+        image_fill(&c.expected, box, GREEN);
+    }
+    canvas_check(&c);
+}
+
 static void viewport(kit *t) {
     canvas c = flat_canvas(t);
     rhi_cmd_set_viewport(c.list, &(rhi_viewport){3, 2, 16, 12});
@@ -294,6 +321,7 @@ static void many_draws(kit *t) {
 static const kit_case cases[] = {
     {.name = "first-triangle-has-y-up", first_triangle},
     {.name = "push-constants-for-each-draw", rectangles},
+    {.name = "without-validation", unchecked},
     {.name = "viewport-off-centre", viewport},
     {.name = "viewport-clips", viewport_clips},
     {.name = "viewport-overhangs-the-target", viewport_overhangs},
