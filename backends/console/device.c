@@ -65,9 +65,13 @@ static bool create_pool(rhi_be_device *device, descriptor_pool *pool, uint32_t c
     return pool->block;
 }
 
-static rhi_result start(rhi_be_device *device, uint32_t adapter) {
-    device->native = csim_device_create(
-        &(csim_device_desc){.gpu = adapter, .on_fault = report_fault, .user = device});
+static rhi_result start(rhi_be_device *device, const rhi_be_device_desc *desc) {
+    device->native = csim_device_create(&(csim_device_desc){
+        .gpu = desc->adapter,
+        .on_fault = report_fault,
+        .user = device,
+        .skips_poison = !desc->native_validation,
+    });
     if (!device->native)
         return RHI_ERROR_UNAVAILABLE;
     device->push_constants = rhi_console_block(
@@ -85,7 +89,7 @@ rhi_result rhi_console_device_create(const rhi_host *host, const rhi_be_device_d
         return RHI_ERROR_OUT_OF_MEMORY;
     created->host = host;
     pthread_mutex_init(&created->lock, NULL);
-    rhi_result result = start(created, desc->adapter);
+    rhi_result result = start(created, desc);
     if (result) {
         rhi_console_device_destroy(created);
         return result;

@@ -134,6 +134,9 @@ typedef struct csim_device_desc {
     uint32_t gpu; // an index into csim_enumerate_gpus
     csim_fault_callback on_fault;
     void *user;
+    // For speed: new, discarded and overwritten images, and new GPU-only memory, hold anything
+    // instead of CSIM_POISON_BYTE. Every fault is still found.
+    bool skips_poison;
 } csim_device_desc;
 
 // Like every create function, returns NULL after reporting a fault.

@@ -14,10 +14,11 @@ static bool create_buffer(gpu_state *gpu, csim_block *block) {
     // The read bit and client storage ask for cached system memory, which this thread reads.
     const GLbitfield mapping =
         GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
-    GLbitfield flags = block->desc.cpu ? mapping | GL_CLIENT_STORAGE_BIT : 0;
+    GLbitfield flags = (block->desc.cpu ? mapping | GL_CLIENT_STORAGE_BIT : 0) |
+                       (takes_direct_pushes(block) ? GL_DYNAMIC_STORAGE_BIT : 0);
     GLuint buffer;
     gl->CreateBuffers(1, &buffer);
-    gl->NamedBufferStorage(buffer, block->desc.size, NULL, flags | GL_DYNAMIC_STORAGE_BIT);
+    gl->NamedBufferStorage(buffer, block->desc.size, NULL, flags);
     if (block->desc.cpu)
         block->memory = gl->MapNamedBufferRange(buffer, 0, block->desc.size, mapping);
     if (gl->GetError() || (block->desc.cpu && !block->memory)) {
@@ -80,7 +81,7 @@ static bool allocate_block(csim_block *block) {
         block->cpu = aligned_alloc(CSIM_BLOCK_ALIGNMENT, block->desc.size);
         return block->cpu;
     }
-    if (block->desc.cpu == CSIM_ACCESS_UNCACHED)
+    if (block->desc.cpu == CSIM_ACCESS_UNCACHED || block->device->desc.skips_poison)
         return true;
     size_t size = ((block->desc.size >> PAGE_SIZE_BITS) / 64 + 1) * sizeof(uint64_t);
     block->host->fresh_pages = malloc(size);
@@ -186,6 +187,7 @@ static void poison_fresh_pages(gpu_state *gpu, gpu_block *host, uint32_t offset,
         uint32_t first = page;
         for (; page <= last && pages[page / 64] >> page % 64 & 1; page++)
             pages[page / 64] &= ~(1ull << page % 64);
+        csim_gpu_fence_transfers(gpu);
         gpu->gl.ClearNamedBufferSubData(host->buffer, GL_R32UI, (GLintptr)first << PAGE_SIZE_BITS,
                                         (GLsizeiptr)(page - first) << PAGE_SIZE_BITS,
                                         GL_RED_INTEGER, GL_UNSIGNED_INT, &poison_word);
@@ -269,6 +271,9 @@ bool csim_gpu_use_buffer(gpu_state *gpu, csim_address address, uint64_t size,
     *range = (host_range){host->buffer, block_offset(address), (uint32_t)size};
     if (!size)
         return true;
+    if (access->unit == UNIT_COPY ||
+        (access->writes && access->unit == UNIT_OTHER && host->writes.count))
+        csim_gpu_fence_transfers(gpu);
     if (host->fresh_pages)
         poison_fresh_pages(gpu, host, range->offset, range->size);
     if (host->awaits_reports && access != &csim_report_access)

@@ -9,7 +9,17 @@ bool csim_gpu_push_constants(gpu_state *gpu, const address_command *at, const vo
     host_range to;
     if (!csim_gpu_use_buffer(gpu, at->address, at->size, &access, &to))
         return false;
-    gpu->gl.NamedBufferSubData(to.buffer, to.offset, to.size, data);
+    const host_gl *gl = &gpu->gl;
+    if (takes_direct_pushes(csim_block_at(gpu->device, at->address, at->size))) {
+        gl->NamedBufferSubData(to.buffer, to.offset, to.size, data);
+        return true;
+    }
+    if (!gpu->push_stage) {
+        gl->CreateBuffers(1, &gpu->push_stage);
+        gl->NamedBufferStorage(gpu->push_stage, CSIM_MAX_PUSH_SIZE, NULL, GL_DYNAMIC_STORAGE_BIT);
+    }
+    gl->NamedBufferSubData(gpu->push_stage, 0, to.size, data);
+    gl->CopyNamedBufferSubData(gpu->push_stage, to.buffer, 0, to.offset, to.size);
     return true;
 }
 
@@ -78,6 +88,7 @@ void csim_gpu_read_texels(gpu_state *gpu, const surface_view *view, const csim_b
     format_info format = csim_linear_format(at);
     GLuint texture = view->surface->texture;
     void *offset = (void *)(uintptr_t)to.offset;
+    csim_gpu_fence_transfers(gpu);
     gl->BindBuffer(GL_PIXEL_PACK_BUFFER, to.buffer);
     set_pitches(gl, true, &format, layout);
     if (format.kind == KIND_COMPRESSED)

@@ -147,7 +147,10 @@ static bool run_graphics(gpu_state *gpu, opcode op, const payload *command) {
 static bool run_command(gpu_state *gpu, opcode op, const payload *command) {
     engine *state = gpu->engine;
     switch (op) {
-    case OP_BARRIER: csim_gpu_barrier(gpu, command->barrier.order, command->barrier.caches); break;
+    case OP_BARRIER:
+        csim_gpu_barrier(gpu, command->barrier.order, command->barrier.caches);
+        csim_gpu_kick(gpu);
+        break;
     case OP_SIGNAL_VARIABLE: return signal_variable(gpu, &command->at);
     case OP_REPORT: return csim_gpu_report(gpu, &command->at);
     case OP_PUSH_MARKER: push_marker(gpu, command->marker); break;

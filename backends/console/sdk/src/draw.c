@@ -108,6 +108,7 @@ static GLuint indices_from_zero(gpu_state *gpu) {
         gl->NamedBufferStorage(copy->buffer, copy->size, NULL, 0);
         gpu->bound.index_buffer = 0;
     }
+    csim_gpu_fence_transfers(gpu);
     gl->CopyNamedBufferSubData(state->indices.buffer, copy->buffer, state->indices.offset, 0,
                                state->indices.size);
     *copied = (csim_range){state->index_buffer.address, state->indices.size};

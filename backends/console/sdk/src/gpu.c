@@ -2,6 +2,7 @@
 #include "gpu.h"
 
 #include <stdio.h>
+#include <time.h>
 
 bool csim_gpu_fault(gpu_state *gpu, csim_fault fault, const char *format, ...) {
     char message[512];
@@ -39,6 +40,19 @@ void csim_gpu_forget_bindings(gpu_state *gpu) {
     csim_gpu_recheck(gpu);
 }
 
+// A driver holds commands back until a flush, which would leave its GPU idle while this thread
+// works through a whole frame.
+void csim_gpu_kick(gpu_state *gpu) {
+    const uint64_t interval_ns = 200000;
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    uint64_t now = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+    if (gpu->device->info.is_software || now - gpu->kicked_at_ns < interval_ns)
+        return;
+    gpu->gl.Flush();
+    gpu->kicked_at_ns = now;
+}
+
 static bool check_host(gpu_state *gpu) {
     GLenum error = gpu->gl.GetError();
     return !error ||
@@ -49,7 +63,7 @@ static bool check_host(gpu_state *gpu) {
 
 bool csim_gpu_signal(gpu_state *gpu, entry item) {
     csim_gpu_write_reports(gpu);
-    csim_gpu_fence_stores(gpu);
+    csim_gpu_fence_transfers(gpu);
     if (item.flush_caches)
         csim_gpu_write_back(gpu);
     else if (!csim_gpu_withhold_writes(gpu))

@@ -213,7 +213,7 @@ struct gpu_state {
     uint64_t block_generation;
     bool has_cached_writes;
     // OpenGL orders everything but shader stores, which need its barrier both before and after.
-    bool has_unfenced_stores, stores_follow_barrier;
+    bool has_unfenced_stores, transfers_need_barrier, stores_follow_barrier;
     bool may_need_texture_barrier; // and reads of a texture that is still attached
     ARRAY(pending_signal) signals;
     ARRAY(uint32_t) prefetched;
@@ -229,6 +229,8 @@ struct gpu_state {
     csim_vertex_state host_vertex;
     csim_blend_state host_blend;
     host_range index_copy;
+    GLuint push_stage;
+    uint64_t kicked_at_ns;
 
     ARRAY(pending_report) reports;
     ARRAY(GLuint) spare_queries[2]; // by csim_counter
@@ -244,6 +246,8 @@ void csim_gpu_recheck(gpu_state *gpu);
 // To be called after deleting a buffer, texture or framebuffer, since names are reused.
 void csim_gpu_forget_bindings(gpu_state *gpu);
 bool csim_gpu_signal(gpu_state *gpu, entry item);
+// Lets the host's GPU start on what it has been given, unless it did a moment ago.
+void csim_gpu_kick(gpu_state *gpu);
 // Waits for, and retires, every signal issued so far.
 void csim_gpu_finish(gpu_state *gpu);
 
@@ -268,7 +272,8 @@ bool csim_gpu_record_write(gpu_state *gpu, csim_block *block, uint32_t offset, u
                            const gpu_access *access);
 void csim_engine_order(engine *state, uint64_t now, csim_order order, uint32_t caches);
 void csim_gpu_barrier(gpu_state *gpu, csim_order order, uint32_t caches);
-void csim_gpu_fence_stores(gpu_state *gpu);
+// Shows shaders' stores to OpenGL's copies, clears and mappings, which a barrier leaves out.
+void csim_gpu_fence_transfers(gpu_state *gpu);
 
 // surface.c
 // Checks an access to all of a view or, with a box, to those layers of its first mip.
@@ -338,6 +343,12 @@ void csim_swapchain_show(csim_swapchain *swapchain, uint32_t slot);
 static inline program *stage_program(const gpu_state *gpu, csim_stage stage) {
     uint32_t index = gpu->engine->stages[stage].shader.program;
     return index ? &gpu->programs.items[index - 1] : NULL;
+}
+
+// Drivers take a buffer that the CPU can update as a reason to keep it in system memory, so only
+// blocks that look like one uniform buffer are made so.
+static inline bool takes_direct_pushes(const csim_block *block) {
+    return block->desc.cpu || block->desc.size <= CSIM_MAX_UNIFORM_SIZE;
 }
 
 static inline void host_enable(const host_gl *gl, GLenum capability, bool enabled) {

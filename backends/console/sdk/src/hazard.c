@@ -26,9 +26,20 @@ void csim_engine_order(engine *state, uint64_t now, csim_order order, uint32_t c
         state->descriptor_epoch = now;
 }
 
-void csim_gpu_fence_stores(gpu_state *gpu) {
-    if (gpu->has_unfenced_stores)
+void csim_gpu_fence_transfers(gpu_state *gpu) {
+    if (gpu->transfers_need_barrier)
         gpu->gl.MemoryBarrier(GL_ALL_BARRIER_BITS);
+    gpu->transfers_need_barrier = false;
+}
+
+// Only for draws and dispatches: the other bits can cost a flush to system memory.
+static void fence_stores(gpu_state *gpu) {
+    gpu->stores_follow_barrier = !gpu->has_unfenced_stores;
+    if (gpu->has_unfenced_stores)
+        gpu->gl.MemoryBarrier(GL_VERTEX_ATTRIB_ARRAY_BARRIER_BIT | GL_ELEMENT_ARRAY_BARRIER_BIT |
+                              GL_UNIFORM_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT |
+                              GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_COMMAND_BARRIER_BIT |
+                              GL_FRAMEBUFFER_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT);
     gpu->has_unfenced_stores = false;
 }
 
@@ -39,8 +50,8 @@ void csim_gpu_barrier(gpu_state *gpu, csim_order order, uint32_t caches) {
         gpu->zcull_invalidated_at = copies_drained_at;
     if (caches & CSIM_CACHE_L2)
         csim_gpu_write_back(gpu);
-    csim_gpu_fence_stores(gpu);
-    gpu->stores_follow_barrier = gpu->may_need_texture_barrier = true;
+    fence_stores(gpu);
+    gpu->may_need_texture_barrier = true;
     gpu->bound.copied_indices.address = 0;
     csim_gpu_recheck(gpu);
 }

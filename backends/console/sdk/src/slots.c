@@ -228,7 +228,7 @@ bool csim_gpu_record_stores(gpu_state *gpu, csim_stage stage) {
     if (gpu->stores_follow_barrier)
         gpu->gl.MemoryBarrier(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT);
     gpu->stores_follow_barrier = false;
-    gpu->has_unfenced_stores = true;
+    gpu->has_unfenced_stores = gpu->transfers_need_barrier = true;
     for (slot_kind kind = 0; kind < SLOT_KIND_COUNT; kind++) {
         for (uint32_t slots = shader->active[kind] & shader->control.writes[kind]; slots;) {
             uint32_t slot = take_bit(&slots);

@@ -145,6 +145,9 @@ GLuint csim_gpu_view_texture(gpu_state *gpu, surface_view *view) {
 
 bool csim_gpu_poison(gpu_state *gpu, const surface *image, uint32_t mip, uint32_t first_layer,
                      uint32_t layer_count) {
+    if (gpu->device->desc.skips_poison)
+        return true;
+    csim_gpu_fence_transfers(gpu);
     const format_info *format = csim_format_info(image->image.image_format);
     uint32_t width = mip_extent(image->image.width, mip);
     uint32_t height = mip_extent(image->image.height, mip);
@@ -229,6 +232,8 @@ surface_view *csim_gpu_use_view(gpu_state *gpu, const image_descriptor *descript
         return NULL;
     surface *image = view->surface;
     image->last_flush = gpu->flush_count;
+    if (access->unit == UNIT_COPY)
+        csim_gpu_fence_transfers(gpu);
     uint32_t mip_count = box ? 1 : descriptor->mip_count;
     if (!use_layers(gpu, image, descriptor->first_mip, mip_count,
                     descriptor->first_layer + (box ? box->z : 0),

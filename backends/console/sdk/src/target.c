@@ -4,6 +4,12 @@
 // The first layer of a view's first mip, of which no texel is sure to be written.
 static const csim_box first_layer = {.depth = 1};
 
+static csim_box whole_layer(const image_descriptor *view) {
+    return (csim_box){.width = mip_extent(view->width, view->first_mip),
+                      .height = mip_extent(view->height, view->first_mip),
+                      .depth = 1};
+}
+
 static void attach(gpu_state *gpu, GLuint framebuffer, GLenum attachment, surface_view *view) {
     const image_descriptor *at = &view->descriptor;
     bool is_twin = at->format != at->image_format;
@@ -130,9 +136,7 @@ static void clear_depth_stencil(gpu_state *gpu, const clear_command *clear) {
 static csim_box cleared_box(const engine *state, const clear_command *clear) {
     const image_descriptor *image = &state->targets[clear->target];
     const csim_rect *scissor = &state->scissors[0];
-    csim_box whole = {.width = mip_extent(image->width, image->first_mip),
-                      .height = mip_extent(image->height, image->first_mip),
-                      .depth = 1};
+    csim_box whole = whole_layer(image);
     bool keeps_part = clear->target == DEPTH_TARGET &&
                       (!clear->value.depth_stencil.has_depth ||
                        (!clear->value.depth_stencil.has_stencil &&
@@ -173,7 +177,8 @@ bool csim_gpu_clear(gpu_state *gpu, const clear_command *clear) {
 // An image of one layer is only marked, so that nothing is done unless it is read again.
 bool csim_gpu_discard(gpu_state *gpu, const image_descriptor *descriptor) {
     static const gpu_access access = {"a discarded target", UNIT_TARGET, .writes = true};
-    surface_view *view = csim_gpu_use_view(gpu, descriptor, &first_layer, &access);
+    csim_box whole = whole_layer(descriptor);
+    surface_view *view = csim_gpu_use_view(gpu, descriptor, &whole, &access);
     if (!view)
         return false;
     if (descriptor->depth_or_layers > 1)
