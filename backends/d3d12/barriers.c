@@ -158,18 +158,22 @@ static D3D12_RESOURCE_STATES discard_state(const rhi_be_barrier *barrier, rhi_qu
 }
 
 /* vkd3d ignores aliasing barriers. These transitions of a buffer that nothing uses make it order
- * all earlier stages before all later ones instead. */
+ * all earlier stages before all later ones instead. Each stalls the GPU, so only the kinds of work
+ * recorded since the last are named. */
 static void order_everything(barrier_batch *batch) {
     static const D3D12_RESOURCE_STATES writes[RHI_QUEUE_COUNT] = {
         [RHI_QUEUE_GRAPHICS] = D3D12_RESOURCE_STATE_RENDER_TARGET,
         [RHI_QUEUE_COMPUTE] = D3D12_RESOURCE_STATE_UNORDERED_ACCESS,
         [RHI_QUEUE_COPY] = D3D12_RESOURCE_STATE_COPY_DEST,
     };
-    rhi_queue own = batch->list->queue;
+    rhi_be_list *list = batch->list;
     /* Each queue also runs the commands of the queues listed after it. */
-    for (rhi_queue queue = own; queue < RHI_QUEUE_COUNT; queue++)
-        *append(batch, 1) =
-            transition(batch->list->device->barrier_buffer, 0, writes[queue], read_states(own));
+    for (rhi_queue queue = list->queue; queue < RHI_QUEUE_COUNT; queue++) {
+        if (list->unordered_writes & writes[queue])
+            *append(batch, 1) = transition(list->device->barrier_buffer, 0, writes[queue],
+                                           read_states(list->queue));
+    }
+    list->unordered_writes = 0;
 }
 
 static void add_aliasing(barrier_batch *batch, const rhi_be_barrier *barriers, uint32_t count) {

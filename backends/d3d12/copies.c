@@ -2,6 +2,7 @@
 
 void rhi_d3d12_cmd_copy_buffer(rhi_be_list *list, rhi_be_buffer *dest, uint64_t dest_offset,
                                rhi_be_buffer *source, uint64_t source_offset, uint64_t size) {
+    list->unordered_writes |= D3D12_RESOURCE_STATE_COPY_DEST;
     ID3D12GraphicsCommandList_CopyBufferRegion(list->native, dest->native, dest_offset,
                                                source->native, source_offset, size);
 }
@@ -37,6 +38,7 @@ void rhi_d3d12_cmd_copy_texture(rhi_be_list *list, const rhi_be_texture_region *
                                 const rhi_be_texture_region *source) {
     D3D12_TEXTURE_COPY_LOCATION to = texture_location(dest), from = texture_location(source);
     D3D12_BOX box;
+    list->unordered_writes |= D3D12_RESOURCE_STATE_COPY_DEST;
     ID3D12GraphicsCommandList_CopyTextureRegion(list->native, &to, dest->x, dest->y, dest->z, &from,
                                                 source_box(source, &box));
 }
@@ -73,6 +75,7 @@ static void copy_footprint(rhi_be_list *list, const rhi_be_texture_region *regio
 static void copy_texels(rhi_be_list *list, const rhi_be_texture_region *region,
                         const rhi_be_buffer_texels *texels, bool upload) {
     uint32_t rows = rhi_format_row_count(region->texture->format, region->height);
+    list->unordered_writes |= D3D12_RESOURCE_STATE_COPY_DEST;
     if (region->depth == 1 || texels->rows_per_slice == rows) {
         copy_footprint(list, region, texels, 0, upload);
         return;

@@ -171,6 +171,7 @@ struct rhi_be_list {
     list_part first_part, *last_part; /* parts after the last are kept for reuse */
     rhi_queue queue;
     rhi_result failure;
+    UINT unordered_writes; /* the write states of the kinds of work since an aliasing barrier */
     rhi_be_pass_desc pass;
 };
 

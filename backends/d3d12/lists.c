@@ -96,6 +96,7 @@ rhi_result rhi_d3d12_list_begin(rhi_be_list *list, const char *label) {
 
     rhi_d3d12_set_label(list->native, label);
     list->failure = RHI_OK;
+    list->unordered_writes = UINT32_MAX; /* those of earlier lists */
     rhi_d3d12_reset_bindings(list, false);
     return RHI_OK;
 }
@@ -225,11 +226,13 @@ void rhi_d3d12_cmd_draw_indirect(rhi_be_list *list, const rhi_be_indirect_desc *
 }
 
 void rhi_d3d12_cmd_dispatch(rhi_be_list *list, uint32_t x, uint32_t y, uint32_t z) {
+    list->unordered_writes |= D3D12_RESOURCE_STATE_UNORDERED_ACCESS;
     if (x && y && z) /* the debug layer warns of an empty dispatch */
         ID3D12GraphicsCommandList_Dispatch(list->native, x, y, z);
 }
 
 void rhi_d3d12_cmd_dispatch_indirect(rhi_be_list *list, rhi_be_buffer *buffer, uint64_t offset) {
+    list->unordered_writes |= D3D12_RESOURCE_STATE_UNORDERED_ACCESS;
     ID3D12GraphicsCommandList_ExecuteIndirect(list->native,
                                               list->device->signatures[INDIRECT_DISPATCH], 1,
                                               buffer->native, offset, NULL, 0);

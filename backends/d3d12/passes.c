@@ -40,6 +40,8 @@ void rhi_d3d12_cmd_begin_pass(rhi_be_list *list, const rhi_be_pass_desc *desc) {
     ID3D12GraphicsCommandList_OMSetRenderTargets(list->native, desc->color_count, colors, FALSE,
                                                  depth);
     list->pass = *desc;
+    list->unordered_writes |=
+        D3D12_RESOURCE_STATE_RENDER_TARGET | D3D12_RESOURCE_STATE_UNORDERED_ACCESS;
     rhi_d3d12_reset_bindings(list, true);
 }
 
@@ -105,6 +107,7 @@ static void resolve(rhi_be_list *list, const rhi_be_view *source, rhi_be_view *d
     if (ON_VKD3D && list->device->is_software)
         rhi_d3d12_list_split(list);
 
+    list->unordered_writes |= D3D12_RESOURCE_STATE_COPY_DEST;
     D3D12_RESOURCE_BARRIER before[] = {transition(from, from_index, target, reading),
                                        transition(to, to_index, target, writing)};
     ID3D12GraphicsCommandList_ResourceBarrier(list->native, 2, before);

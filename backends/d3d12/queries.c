@@ -36,6 +36,7 @@ void rhi_d3d12_cmd_query(rhi_be_list *list, rhi_be_query_op op, rhi_be_query_poo
 
 void rhi_d3d12_cmd_resolve_queries(rhi_be_list *list, rhi_be_query_pool *pool, uint32_t first,
                                    uint32_t count, rhi_be_buffer *dest, uint64_t dest_offset) {
+    list->unordered_writes |= D3D12_RESOURCE_STATE_COPY_DEST;
     ID3D12GraphicsCommandList_ResolveQueryData(list->native, pool->native, pool->type, first, count,
                                                dest->native, dest_offset);
 }
