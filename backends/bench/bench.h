@@ -17,6 +17,7 @@ enum {
     MAX_LANES = 64,
     MAX_FRAMES = 1000,
     WARM_UP_FRAMES = 2,
+    FRAMES_PER_DEVICE = 5,
 };
 
 typedef struct options {
@@ -53,12 +54,14 @@ typedef struct series {
     uint32_t count; /* 0 if this backend has no such variant */
 } series;
 
-/* Adds `key`, `key`_spread and `ratio_key` to the report: medians, quartiles and extremes, and each
- * median over the first series'. Prints them too, unless JSON is wanted. */
+/* Adds `key`, `key`_spread and `ratio_key` to the report: medians, quartiles and extremes, and the
+ * median of each frame's value over the first series' in that frame. Prints them too, unless JSON
+ * is wanted. */
 void report_series(const options *given, cJSON *report, const char *key, const char *ratio_key,
-                   series *all, uint32_t count);
+                   const series *all, uint32_t count);
 
-double series_median(series *samples);
+/* The median, over the frames, of one value over the other. */
+double series_ratio(const series *above, const series *below);
 
 /* ---- Recording ---- */
 

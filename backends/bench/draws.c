@@ -51,36 +51,63 @@ static void shuffle(uint32_t *order, uint32_t count, uint32_t *seed) {
     }
 }
 
+typedef struct contest {
+    const options *given;
+    const workload *work;
+    const variant *variants;
+    uint32_t count, lane_count;
+    uint32_t order[MAX_VARIANTS], seed;
+    series *results;
+} contest;
+
+/* Times some frames on new devices, made in a shuffled order too: where a device's memory happens
+ * to lie changes its speed by more than the RHI does. Returns whether there were pictures to check.
+ */
+static bool run_round(contest *self, uint32_t frames) {
+    const variant *variants = self->variants;
+    recorder *recorders[MAX_VARIANTS] = {0};
+    shuffle(self->order, self->count, &self->seed);
+    for (uint32_t turn = 0; turn < self->count; turn++) {
+        uint32_t i = self->order[turn];
+        if (variants[i].create)
+            recorders[i] = variants[i].create(self->given, self->work, self->lane_count);
+    }
+    for (uint32_t frame = 0; frame < WARM_UP_FRAMES + frames; frame++) {
+        shuffle(self->order, self->count, &self->seed);
+        for (uint32_t turn = 0; turn < self->count; turn++) {
+            uint32_t i = self->order[turn];
+            if (!recorders[i])
+                continue;
+            double elapsed = time_recording(recorders[i], self->lane_count, variants[i].threaded);
+            recorders[i]->run(recorders[i]);
+            series *result = &self->results[i];
+            if (frame >= WARM_UP_FRAMES)
+                result->values[result->count++] =
+                    elapsed / (self->work->draw_count * self->lane_count);
+        }
+    }
+    bool checked = true;
+    for (uint32_t i = 0; i < self->count; i++) {
+        if (recorders[i]) {
+            checked &= check_picture(recorders[i], variants[i].name, self->work);
+            recorders[i]->destroy(recorders[i]);
+        }
+    }
+    return checked;
+}
+
 /* Gives each variant's nanoseconds a draw. Free them with free. */
 static series *measure(const options *given, const variant *variants, uint32_t count,
                        uint32_t lane_count, cJSON *report) {
     workload *work = workload_create(given->draws);
     series *all = bench_allocate(count * sizeof *all);
-    recorder *recorders[MAX_VARIANTS] = {0};
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count; i++)
         all[i].name = variants[i].name;
-        if (variants[i].create)
-            recorders[i] = variants[i].create(given, work, lane_count);
-    }
-    uint32_t order[MAX_VARIANTS] = {0}, seed = 1;
-    for (uint32_t frame = 0; frame < WARM_UP_FRAMES + given->frames; frame++) {
-        shuffle(order, count, &seed);
-        for (uint32_t turn = 0; turn < count; turn++) {
-            uint32_t i = order[turn];
-            if (!recorders[i])
-                continue;
-            double elapsed = time_recording(recorders[i], lane_count, variants[i].threaded);
-            recorders[i]->run(recorders[i]);
-            if (frame >= WARM_UP_FRAMES)
-                all[i].values[all[i].count++] = elapsed / (work->draw_count * lane_count);
-        }
-    }
+    contest rounds = {given, work, variants, count, lane_count, .seed = 1, .results = all};
     bool checked = true;
-    for (uint32_t i = 0; i < count; i++) {
-        if (recorders[i]) {
-            checked &= check_picture(recorders[i], variants[i].name, work);
-            recorders[i]->destroy(recorders[i]);
-        }
+    for (uint32_t done = 0; done < given->frames; done += FRAMES_PER_DEVICE) {
+        uint32_t left = given->frames - done;
+        checked &= run_round(&rounds, left < FRAMES_PER_DEVICE ? left : FRAMES_PER_DEVICE);
     }
     cJSON_AddNumberToObject(report, "draws", given->draws);
     cJSON_AddBoolToObject(report, "checked", checked);
@@ -135,7 +162,7 @@ void bench_threads(const options *given, cJSON *report) {
     for (series *pair = all; pair < all + count; pair += 2) {
         if (pair->count == 0)
             continue;
-        double speedup = series_median(&pair[0]) / series_median(&pair[1]);
+        double speedup = series_ratio(&pair[0], &pair[1]);
         cJSON_AddNumberToObject(speedups, pair->name, speedup);
         if (!given->json)
             printf("%s on %u threads: %.2f times one\n", pair->name, given->threads, speedup);

@@ -16,7 +16,7 @@ static const char usage[] =
     "\n"
     "  --backend NAME|PATH  default: $LANTERN_BACKEND, or the best available\n"
     "  --adapter N\n"
-    "  --frames N           timed frames of each variant (30)\n"
+    "  --frames N           timed frames of each variant (60)\n"
     "  --draws N            draws a list, a multiple of 8 (50000)\n"
     "  --threads N          for threads (8)\n"
     "  --mebibytes N        for uploads: how much a frame sends (128)\n"
@@ -142,7 +142,7 @@ int main(int count, char **arguments) {
         const char *name;
         void (*run)(const options *given, cJSON *report);
     } commands[] = {{"draws", bench_draws}, {"threads", bench_threads}, {"uploads", bench_uploads}};
-    options given = {.frames = 30, .draws = DEFAULT_DRAWS, .threads = 8, .mebibytes = 128};
+    options given = {.frames = 60, .draws = DEFAULT_DRAWS, .threads = 8, .mebibytes = 128};
     const char *command = parse_arguments(arguments + (count > 0), &given);
     size_t chosen = 0;
     while (strcmp(commands[chosen].name, command) != 0)

@@ -104,16 +104,19 @@ static int compare_values(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static double quantile(series *samples, double fraction) {
-    qsort(samples->values, samples->count, sizeof samples->values[0], compare_values);
+static double quantile(const series *samples, double fraction) {
+    series sorted = *samples;
+    qsort(sorted.values, sorted.count, sizeof sorted.values[0], compare_values);
     double place = fraction * (samples->count - 1);
     uint32_t below = (uint32_t)place, above = below + (below + 1 < samples->count);
-    return samples->values[below] +
-           (place - below) * (samples->values[above] - samples->values[below]);
+    return sorted.values[below] + (place - below) * (sorted.values[above] - sorted.values[below]);
 }
 
-double series_median(series *samples) {
-    return quantile(samples, 0.5);
+double series_ratio(const series *above, const series *below) {
+    series ratios = *above;
+    for (uint32_t i = 0; i < ratios.count; i++)
+        ratios.values[i] /= below->values[i];
+    return quantile(&ratios, 0.5);
 }
 
 static void add_rounded(cJSON *object, const char *key, double value) {
@@ -121,7 +124,7 @@ static void add_rounded(cJSON *object, const char *key, double value) {
 }
 
 void report_series(const options *given, cJSON *report, const char *key, const char *ratio_key,
-                   series *all, uint32_t count) {
+                   const series *all, uint32_t count) {
     char spread_key[64];
     snprintf(spread_key, sizeof spread_key, "%s_spread", key);
     cJSON *medians = cJSON_AddObjectToObject(report, key);
@@ -129,12 +132,12 @@ void report_series(const options *given, cJSON *report, const char *key, const c
     cJSON *ratios = cJSON_AddObjectToObject(report, ratio_key);
     if (!given->json)
         printf("\n%-14s %20s %19s %14s\n", "variant", key, "quartiles", ratio_key);
-    for (series *samples = all; samples < all + count; samples++) {
+    for (const series *samples = all; samples < all + count; samples++) {
         if (samples->count == 0) {
             cJSON_AddNullToObject(medians, samples->name);
             continue;
         }
-        double median = series_median(samples);
+        double median = quantile(samples, 0.5);
         double low = quantile(samples, 0.25), high = quantile(samples, 0.75);
         add_rounded(medians, samples->name, median);
         cJSON *spread = cJSON_AddObjectToObject(spreads, samples->name);
@@ -144,8 +147,8 @@ void report_series(const options *given, cJSON *report, const char *key, const c
         add_rounded(spread, "max", quantile(samples, 1));
         char ratio[16] = "-";
         if (all[0].count) {
-            add_rounded(ratios, samples->name, median / series_median(&all[0]));
-            snprintf(ratio, sizeof ratio, "%.3f", median / series_median(&all[0]));
+            add_rounded(ratios, samples->name, series_ratio(samples, &all[0]));
+            snprintf(ratio, sizeof ratio, "%.3f", series_ratio(samples, &all[0]));
         }
         if (!given->json)
             printf("%-14s %20.2f %9.2f %9.2f %14s\n", samples->name, median, low, high, ratio);
