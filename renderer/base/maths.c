@@ -1,18 +1,23 @@
 #include "base/maths.h"
 
+static inline void add_span(const float *column, float from, float to, vec4 low, vec4 high) {
+    vec4 a, b;
+    glm_vec4_scale((float *)column, from, a);
+    glm_vec4_scale((float *)column, to, b);
+    glm_vec4_minadd(a, b, low);
+    glm_vec4_maxadd(a, b, high);
+}
+
 ln_bounds ln_bounds_transform(ln_bounds bounds, const ln_mat4 *matrix) {
     if (bounds.min.x > bounds.max.x)
         return LN_EMPTY_BOUNDS;
-    const float low[3] = {bounds.min.x, bounds.min.y, bounds.min.z};
-    const float high[3] = {bounds.max.x, bounds.max.y, bounds.max.z};
-    ln_bounds result = {ln_column(matrix, 3), ln_column(matrix, 3)};
-    for (size_t i = 0; i < 3; i++) {
-        ln_vec3 a = ln_scale(ln_column(matrix, i), low[i]);
-        ln_vec3 b = ln_scale(ln_column(matrix, i), high[i]);
-        ln_bounds span = ln_bounds_union((ln_bounds){a, a}, (ln_bounds){b, b});
-        result = (ln_bounds){ln_add(result.min, span.min), ln_add(result.max, span.max)};
-    }
-    return result;
+    vec4 low, high;
+    glm_vec4_copy(LN_GLM(*matrix)[3], low);
+    glm_vec4_copy(low, high);
+    add_span(matrix->m, bounds.min.x, bounds.max.x, low, high);
+    add_span(matrix->m + 4, bounds.min.y, bounds.max.y, low, high);
+    add_span(matrix->m + 8, bounds.min.z, bounds.max.z, low, high);
+    return (ln_bounds){{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};
 }
 
 // glm_quat_mat4 would be off for a quaternion that isn't quite of unit length.

@@ -56,11 +56,17 @@ static inline ln_vec3 ln_perpendicular(ln_vec3 v) {
     return result;
 }
 
+// Zero times infinity or NaN is NaN. The four sums become one vector.
 static inline bool ln_all_finite(const void *floats, size_t size) {
-    bool finite = true;
-    for (size_t i = 0; i < size / sizeof(float); i++)
-        finite &= fabsf(((const float *)floats)[i]) <= FLT_MAX;
-    return finite;
+    const float *values = floats;
+    size_t count = size / sizeof(float), whole = count / 4 * 4;
+    float sums[4] = {0}, rest = 0;
+    for (size_t i = 0; i < whole; i += 4)
+        for (size_t lane = 0; lane < 4; lane++)
+            sums[lane] += values[i + lane] * 0;
+    for (size_t i = whole; i < count; i++)
+        rest += values[i] * 0;
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]) + rest == 0;
 }
 
 static inline ln_vec3 ln_column(const ln_mat4 *matrix, size_t column) {

@@ -1,6 +1,7 @@
 renderer_sources += files(
   'arena.c',
   'array.c',
+  'clock.c',
   'error.c',
   'file.c',
   on_windows ? 'file_system_win32.c' : 'file_system_posix.c',

@@ -172,7 +172,9 @@ typedef struct ln_box_block {
 } ln_box_block;
 
 enum {
-    LN_GROUP_SIZE = 16
+    LN_GROUP_SIZE = 16, // instances in a group, and groups in a region
+    // A view that sees a run this long draws it from `slot_buffer`, and copies nothing.
+    LN_LONG_RUN = 2048,
 };
 
 // A run of the sorted instances, which culling can take or leave whole.
@@ -196,9 +198,11 @@ typedef struct ln_instances {
 
     LN_ARRAY(ln_sorted_instance) sorting;
     LN_ARRAY(uint32_t) slots;
-    LN_ARRAY(ln_box_block) boxes, group_boxes;
+    ln_buffer slot_buffer; // the same, and then as much room for a copy of one view's stream
+    LN_ARRAY(ln_box_block) boxes, group_boxes, region_boxes;
     LN_ARRAY(ln_instance_group) groups;
     LN_ARRAY(uint32_t) stale_groups;
+    LN_ARRAY(bool) stale_regions;
     LN_ARRAY(ln_batch) batches;
     uint32_t layers, models; // a bit for each that some batch has
     bool any_glow, any_deformed, any_pbr;

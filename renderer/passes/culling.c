@@ -1,11 +1,12 @@
-// Culling a view into a list of instanced draws. The boxes around groups of instances are tested
-// first, and then the members of a group only against the planes that cut it.
+// Culling a view into a list of instanced draws. The boxes around regions are tested first, then
+// those around groups, and then instances: each only against the planes that cut the box before.
 #include "passes/frame.h"
 
 #include <string.h>
 
 enum {
     WHOLE_GROUP = (1 << LN_GROUP_SIZE) - 1,
+    ALL_PLANES = (1 << 6) - 1,
     OCCLUDER_SAMPLES = 16,
     OCCLUDER_CLASSES = 5,
 };
@@ -44,11 +45,14 @@ static inline float half_thickness(const wide_plane *p, const ln_box_block *bloc
            p->size[2][lane] * block->extent[2][lane];
 }
 
-// For each of four groups: a bit for each plane that cuts it, or a negative number if it is
+// For each of four boxes: a bit for each tested plane that cuts it, or a negative number if it is
 // outside.
-static void test_groups(const wide_plane planes[6], const ln_box_block *block, int32_t cuts[4]) {
+static void test_boxes(const wide_plane *planes, int32_t tested, const ln_box_block *block,
+                       int32_t cuts[4]) {
     int32_t result[4] = {0};
-    for (int i = 0; i < 6; i++) {
+    for (int i = 0; tested >> i; i++) {
+        if (!(tested >> i & 1))
+            continue;
         for (int lane = 0; lane < 4; lane++) {
             float height = center_height(&planes[i], block, lane);
             float half = half_thickness(&planes[i], block, lane);
@@ -75,26 +79,50 @@ static uint32_t test_members(const wide_plane *planes, int32_t cuts, const ln_bo
     return (uint32_t)(outside[0] | outside[1] | outside[2] | outside[3]);
 }
 
-static void find_visible(const ln_instances *instances, const ln_viewpoint *viewpoint,
-                         uint32_t views, uint16_t *visible) {
+typedef struct culler {
     wide_plane planes[6];
-    widen_planes(viewpoint, planes);
-    uint32_t wanted[LN_VIEW_KINDS];
-    for (uint32_t view = 0; view < LN_VIEW_KINDS; view++)
-        wanted[view] = views >> view & 1 ? WHOLE_GROUP : 0;
+    const ln_instances *instances;
+    uint32_t wanted[LN_VIEW_KINDS]; // WHOLE_GROUP or 0
+    uint16_t *visible;
+} culler;
+
+static void cull_region(const culler *c, uint32_t region, int32_t region_cuts) {
+    const ln_instances *instances = c->instances;
+    uint32_t first = region * LN_GROUP_SIZE;
+    uint32_t count = LN_MIN(LN_GROUP_SIZE, instances->groups.count - first);
+    uint16_t *visible = c->visible + first;
+    if (region_cuts < 0) {
+        memset(visible, 0, count * sizeof *visible);
+        return;
+    }
+    for (uint32_t g = 0; g < count; g++) {
+        const uint16_t *seen_by = instances->groups.items[first + g].seen_by;
+        visible[g] = (uint16_t)((seen_by[0] & c->wanted[0]) | (seen_by[1] & c->wanted[1]) |
+                                (seen_by[2] & c->wanted[2]));
+    }
     int32_t cuts[4] = {0};
-    for (uint32_t g = 0; g < instances->groups.count; g++) {
+    for (uint32_t g = 0; g < count && region_cuts > 0; g++) {
         if (g % 4 == 0)
-            test_groups(planes, &instances->group_boxes.items[g / 4], cuts);
-        const uint16_t *seen_by = instances->groups.items[g].seen_by;
-        uint32_t members =
-            (seen_by[0] & wanted[0]) | (seen_by[1] & wanted[1]) | (seen_by[2] & wanted[2]);
+            test_boxes(c->planes, region_cuts, &instances->group_boxes.items[(first + g) / 4],
+                       cuts);
+        const ln_box_block *members = &instances->boxes.items[(first + g) * (LN_GROUP_SIZE / 4)];
         if (cuts[g % 4] < 0)
-            members = 0;
-        else if (cuts[g % 4] > 0 && members)
-            members &= ~test_members(planes, cuts[g % 4],
-                                     &instances->boxes.items[g * (LN_GROUP_SIZE / 4)]);
-        visible[g] = (uint16_t)members;
+            visible[g] = 0;
+        else if (cuts[g % 4] > 0 && visible[g])
+            visible[g] &= (uint16_t)~test_members(c->planes, cuts[g % 4], members);
+    }
+}
+
+static void find_visible(const ln_instances *instances, uint32_t views, ln_draw_list *list) {
+    culler c = {.instances = instances, .visible = list->visible.items};
+    widen_planes(list->viewpoint, c.planes);
+    for (uint32_t view = 0; view < LN_VIEW_KINDS; view++)
+        c.wanted[view] = views >> view & 1 ? WHOLE_GROUP : 0;
+    int32_t cuts[4] = {0};
+    for (uint32_t region = 0; region * LN_GROUP_SIZE < instances->groups.count; region++) {
+        if (region % 4 == 0)
+            test_boxes(c.planes, ALL_PLANES, &instances->region_boxes.items[region / 4], cuts);
+        cull_region(&c, region, cuts[region % 4]);
     }
 }
 
@@ -105,49 +133,85 @@ static uint32_t lowest_bit(uint32_t members) {
     return places[(members & (0 - members)) * 0x09afU >> 12 & 15];
 }
 
-// The stream may be uncached memory, so it is written once and in order.
-static uint32_t list_visible(const ln_batch *batch, const uint32_t *slots, const uint16_t *visible,
-                             uint32_t *stream) {
-    uint32_t count = 0;
-    for (uint32_t at = batch->first, end = at + batch->count; at < end;) {
-        uint32_t length = LN_MIN(LN_GROUP_SIZE - at % LN_GROUP_SIZE, end - at);
-        uint32_t members = visible[at / LN_GROUP_SIZE] >> at % LN_GROUP_SIZE & ((1U << length) - 1);
-        if (members == WHOLE_GROUP) {
-            while (length + LN_GROUP_SIZE <= end - at &&
-                   visible[(at + length) / LN_GROUP_SIZE] == WHOLE_GROUP)
-                length += LN_GROUP_SIZE;
-            memcpy(stream + count, slots + at, length * sizeof *slots);
-            count += length;
-        } else {
-            for (; members; members &= members - 1)
-                stream[count++] = slots[at + lowest_bit(members)];
-        }
-        at += length;
+// Turns the places of the visible instances, given in order, into draws.
+typedef struct lister {
+    const ln_batch *batches;
+    const uint32_t *slots;
+    uint32_t *stream; // may be uncached memory, so it is written once and in order
+    ln_draw *draws;
+    uint32_t batch, batch_end;
+    uint32_t draw_count, streamed, in_place;
+    uint32_t open_end; // places before this can join the last draw, through the stream
+} lister;
+
+static inline void seek_batch(lister *l, uint32_t place) {
+    while (place >= l->batch_end)
+        l->batch_end += l->batches[++l->batch].count;
+}
+
+static inline void list_streamed(lister *l, uint32_t place, uint32_t count) {
+    if (place >= l->open_end) {
+        seek_batch(l, place);
+        l->draws[l->draw_count++] = (ln_draw){.batch = l->batch, .first = l->streamed};
+        l->open_end = l->batch_end;
     }
-    return count;
+    memcpy(l->stream + l->streamed, l->slots + place, count * sizeof *l->slots);
+    l->streamed += count;
+    l->draws[l->draw_count - 1].count += count;
+}
+
+static inline void list_run(lister *l, uint32_t place, uint32_t end) {
+    bool is_long = end - place >= LN_LONG_RUN;
+    for (uint32_t count; place < end; place += count) {
+        seek_batch(l, place);
+        count = LN_MIN(end, l->batch_end) - place;
+        if (is_long) {
+            l->draws[l->draw_count++] = (ln_draw){l->batch, place, count, .in_place = true};
+            l->in_place += count;
+            l->open_end = 0;
+        } else {
+            list_streamed(l, place, count);
+        }
+    }
+}
+
+static void list_visible(const ln_instances *instances, ln_draw_list *list) {
+    lister l = {.batches = instances->batches.items,
+                .slots = instances->slots.items,
+                .stream = list->stream.data,
+                .draws = list->draws.items,
+                .batch_end = instances->batches.items[0].count};
+    const uint16_t *visible = list->visible.items;
+    for (uint32_t g = 0, end = 1, count = instances->groups.count; g < count; g = end++) {
+        if (visible[g] == WHOLE_GROUP) {
+            while (end < count && visible[end] == WHOLE_GROUP)
+                end++;
+            list_run(&l, g * LN_GROUP_SIZE, end * LN_GROUP_SIZE);
+        } else {
+            for (uint32_t members = visible[g]; members; members &= members - 1)
+                list_streamed(&l, g * LN_GROUP_SIZE + lowest_bit(members), 1);
+        }
+    }
+    list->draws.count = l.draw_count;
+    list->instance_count = l.streamed + l.in_place;
+    list->streamed_count = l.streamed;
 }
 
 void ln_cull(ln_renderer *r, const ln_viewpoint *viewpoint, uint32_t views, ln_draw_list *list) {
     const ln_instances *instances = &r->instances;
+    uint32_t count = instances->slots.count;
     list->viewpoint = viewpoint;
-    list->draws.count = list->instance_count = 0;
-    ln_gpu_allocated(&r->gpu, ln_array_reserve(&list->draws, instances->batches.count) &&
+    list->draws.count = list->instance_count = list->streamed_count = 0;
+    // Each end of a long run may split a batch.
+    uint32_t most_draws = instances->batches.count + count / LN_LONG_RUN * 2;
+    ln_gpu_allocated(&r->gpu, ln_array_reserve(&list->draws, most_draws) &&
                                   ln_array_reserve(&list->visible, instances->groups.count));
-    list->stream = ln_gpu_stage(&r->gpu, instances->slots.count * sizeof(uint32_t));
-    uint32_t *stream = list->stream.data;
-    if (!stream)
+    list->stream = ln_gpu_stage(&r->gpu, count * sizeof(uint32_t));
+    if (!list->stream.data || count == 0)
         return;
-    find_visible(instances, viewpoint, views, list->visible.items);
-    uint32_t total = 0;
-    for (uint32_t b = 0; b < instances->batches.count; b++) {
-        uint32_t count = list_visible(&instances->batches.items[b], instances->slots.items,
-                                      list->visible.items, stream + total);
-        if (count > 0)
-            list->draws.items[list->draws.count++] = (ln_draw){b, total, count};
-        total += count;
-    }
-    list->instance_count = total;
-    ln_gpu_unstage(&r->gpu, (instances->slots.count - total) * sizeof(uint32_t));
+    find_visible(instances, views, list);
+    list_visible(instances, list);
+    ln_gpu_unstage(&r->gpu, (count - list->streamed_count) * sizeof(uint32_t));
 }
 
 // Roughly, as a share of the picture. A box shows a quarter of its surface on average.
@@ -196,8 +260,12 @@ static uint32_t occluder_class(const ln_renderer *r, const ln_draw_list *list, l
 void ln_draw_occluders(ln_renderer *r, ln_draw_list *list) {
     if (!ln_gpu_allocated(&r->gpu, ln_array_reserve(&list->classes, list->draws.count)))
         return;
-    for (uint32_t i = 0; i < list->draws.count; i++)
-        list->classes.items[i] = (uint8_t)occluder_class(r, list, list->draws.items[i]);
+    for (uint32_t i = 0; i < list->draws.count; i++) {
+        const ln_draw *draw = &list->draws.items[i];
+        list->classes.items[i] = i > 0 && draw[-1].batch == draw->batch
+                                     ? list->classes.items[i - 1]
+                                     : (uint8_t)occluder_class(r, list, *draw);
+    }
     ln_mesh_drawer drawer = {.r = r, .list = list, .pass = LN_DRAW_DEPTH};
     for (uint32_t size_class = 0; size_class < OCCLUDER_CLASSES; size_class++) {
         for (uint32_t i = 0; i < list->draws.count; i++) {

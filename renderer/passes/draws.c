@@ -91,14 +91,18 @@ static void change_pipeline(ln_mesh_drawer *drawer, ln_draw_state state) {
 static void set_buffers(ln_mesh_drawer *drawer, ln_vertex_store store) {
     const ln_meshes *geometry = &drawer->r->geometry;
     rhi_list *list = drawer->r->gpu.list;
-    if (!drawer->started) {
-        rhi_cmd_set_vertex_buffer(list, 0, drawer->list->stream.buffer,
-                                  drawer->list->stream.offset);
+    if (!drawer->started)
         rhi_cmd_set_index_buffer(list, geometry->indices.handle, 0, RHI_INDEX_UINT32);
-    }
     rhi_cmd_set_vertex_buffer(list, 1, geometry->stores[store].positions.handle, 0);
     rhi_cmd_set_vertex_buffer(list, 2, geometry->stores[store].attributes.handle, 0);
     drawer->store = store;
+}
+
+void ln_set_instance_stream(ln_renderer *r, const ln_draw_list *list, ln_draw draw) {
+    if (draw.in_place)
+        rhi_cmd_set_vertex_buffer(r->gpu.list, 0, r->instances.slot_buffer.handle, 0);
+    else
+        rhi_cmd_set_vertex_buffer(r->gpu.list, 0, list->stream.buffer, list->stream.offset);
 }
 
 void ln_draw_mesh(ln_mesh_drawer *drawer, ln_draw draw, const ln_vec4 *tint) {
@@ -116,6 +120,9 @@ void ln_draw_mesh(ln_mesh_drawer *drawer, ln_draw draw, const ln_vec4 *tint) {
         return;
     if (!drawer->started || drawer->store != batch->store)
         set_buffers(drawer, batch->store);
+    if (!drawer->started || drawer->in_place != draw.in_place)
+        ln_set_instance_stream(r, drawer->list, draw);
+    drawer->in_place = draw.in_place;
     drawer->started = true;
     if (drawer->material.id != material->group.id && uses_group(gpu, 1)) {
         rhi_cmd_set_bind_group(gpu->list, material->group, NULL, 0);

@@ -13,6 +13,7 @@
 typedef struct ln_draw {
     uint32_t batch;
     uint32_t first, count;
+    bool in_place; // they are a run of ln_instances.slot_buffer instead
 } ln_draw;
 
 // What one view sees, in the order of the batches.
@@ -20,7 +21,7 @@ typedef struct ln_draw_list {
     const ln_viewpoint *viewpoint;
     LN_ARRAY(ln_draw) draws;
     ln_staged stream;
-    uint32_t instance_count;
+    uint32_t instance_count, streamed_count; // the second leaves out draws that are in place
     LN_ARRAY(uint16_t) visible; // for each group, a bit for each member
     LN_ARRAY(uint8_t) classes;  // for each draw, in ln_draw_occluders
 } ln_draw_list;
@@ -168,7 +169,7 @@ typedef struct ln_mesh_drawer {
     ln_draw_state state;
     ln_vertex_store store;
     rhi_bind_group material;
-    bool tinted;
+    bool tinted, in_place;
 } ln_mesh_drawer;
 
 // Lists the instances in a viewpoint's frustum that have any of the `views` bits.
@@ -176,6 +177,8 @@ void ln_cull(ln_renderer *r, const ln_viewpoint *viewpoint, uint32_t views, ln_d
 // Draws the depth of that list's cut-outs, and of what covers many pixels with each triangle.
 void ln_draw_occluders(ln_renderer *r, ln_draw_list *list);
 void ln_draw_list_free(ln_draw_list *list);
+// Sets vertex buffer 0 to where that draw's slots are.
+void ln_set_instance_stream(ln_renderer *r, const ln_draw_list *list, ln_draw draw);
 // `tint` may be NULL.
 void ln_draw_mesh(ln_mesh_drawer *drawer, ln_draw draw, const ln_vec4 *tint);
 // `layers` has a bit for each ln_layer.

@@ -16,12 +16,6 @@ bool ln_gpu_check(ln_gpu *gpu, rhi_result result, const char *what) {
     return ln_gpu_ok(gpu);
 }
 
-bool ln_gpu_allocated(ln_gpu *gpu, bool success) {
-    if (!success && ln_gpu_ok(gpu))
-        ln_fail_memory(&gpu->error);
-    return ln_gpu_ok(gpu);
-}
-
 static void start_timing(ln_gpu *gpu) {
     ln_frame_slot *slot = gpu->slot;
     if (!slot->timestamps.id) {
@@ -38,7 +32,8 @@ static void start_timing(ln_gpu *gpu) {
 void ln_gpu_mark(ln_gpu *gpu, const char *name) {
     ln_frame_slot *slot = gpu->slot;
     if (gpu->timing && ln_gpu_ok(gpu) && slot->timestamp_count <= LN_MAX_PASSES) {
-        slot->pass_names[slot->timestamp_count] = name;
+        slot->spans[slot->timestamp_count] =
+            (ln_pass_time){.name = name, .cpu_ms = ln_lap_ms(&gpu->span_start)};
         rhi_cmd_write_timestamp(gpu->list, slot->timestamps, slot->timestamp_count++);
     }
 }
@@ -46,15 +41,13 @@ void ln_gpu_mark(ln_gpu *gpu, const char *name) {
 static void read_slot_times(ln_gpu *gpu, const ln_frame_slot *slot) {
     const uint64_t *ticks = rhi_buffer_get_mapping(gpu->device, slot->ticks);
     double tick_ms = rhi_device_get_info(gpu->device)->timestamp_period_ns * 1e-6;
-    uint32_t count = 0;
+    uint32_t count = slot->timestamp_count - 1;
     gpu->stats.gpu_ms = 0;
-    for (uint32_t i = 1; i < slot->timestamp_count; i++) {
-        // The steps of a pyramid share a name, and are reported as one.
-        if (count == 0 || strcmp(gpu->pass_times[count - 1].name, slot->pass_names[i]) != 0)
-            gpu->pass_times[count++] = (ln_pass_time){slot->pass_names[i], 0};
-        double ms = ticks[i] > ticks[i - 1] ? (double)(ticks[i] - ticks[i - 1]) * tick_ms : 0;
-        gpu->pass_times[count - 1].gpu_ms += ms;
-        gpu->stats.gpu_ms += ms;
+    for (uint32_t i = 0; i < count; i++) {
+        ln_pass_time *pass = &gpu->pass_times[i];
+        *pass = slot->spans[i + 1];
+        pass->gpu_ms = ticks[i + 1] > ticks[i] ? (double)(ticks[i + 1] - ticks[i]) * tick_ms : 0;
+        gpu->stats.gpu_ms += pass->gpu_ms;
     }
     gpu->stats.passes = gpu->pass_times;
     gpu->stats.pass_count = count;
@@ -78,6 +71,7 @@ bool ln_gpu_begin_frame(ln_gpu *gpu, bool timing) {
     if (!ln_gpu_check(gpu, rhi_fence_wait(device, gpu->fence, gpu->slot->frame, RHI_WAIT_FOREVER),
                       "waiting for an earlier frame"))
         return false;
+    gpu->step_start = ln_now_ms();
     ln_gpu_read_times(gpu);
     ln_gpu_forget_old_groups(gpu);
     gpu->slot->frame = gpu->frame;
@@ -111,6 +105,7 @@ bool ln_gpu_end_frame(ln_gpu *gpu) {
     gpu->list = NULL;
     while (gpu->outgrown.count > 0)
         rhi_buffer_destroy(gpu->device, gpu->outgrown.items[--gpu->outgrown.count]);
+    gpu->stats.submit_ms = ln_lap_ms(&gpu->step_start);
     gpu->stats.pipelines = gpu->pipelines.count;
     return ln_gpu_ok(gpu);
 }

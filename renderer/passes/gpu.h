@@ -7,6 +7,8 @@
 #define LANTERN_PASSES_GPU_H
 
 #include "base/array.h"
+#include "base/clock.h"
+#include "base/error.h"
 #include "passes/programs.h"
 
 #include <lantern/renderer.h>
@@ -93,7 +95,7 @@ typedef struct ln_frame_slot {
     uint8_t *mapping;
     rhi_query_pool timestamps;
     rhi_buffer ticks;
-    const char *pass_names[LN_MAX_PASSES + 1];
+    ln_pass_time spans[LN_MAX_PASSES + 1]; // that end at each timestamp; without gpu_ms
     uint32_t timestamp_count;
     uint64_t frame;
 } ln_frame_slot;
@@ -121,6 +123,7 @@ typedef struct ln_gpu {
     const rhi_layout *layout;
 
     bool timing;
+    double step_start, span_start; // by ln_now_ms
     uint64_t timed_frame;
     ln_pass_time pass_times[LN_MAX_PASSES];
     ln_render_stats stats;
@@ -132,7 +135,12 @@ static inline bool ln_gpu_ok(const ln_gpu *gpu) {
 
 // These note a failure, and return whether all is still well.
 bool ln_gpu_check(ln_gpu *gpu, rhi_result result, const char *what);
-bool ln_gpu_allocated(ln_gpu *gpu, bool success);
+
+static inline bool ln_gpu_allocated(ln_gpu *gpu, bool success) {
+    if (!success && ln_gpu_ok(gpu))
+        ln_fail_memory(&gpu->error);
+    return ln_gpu_ok(gpu);
+}
 
 bool ln_gpu_begin_frame(ln_gpu *gpu, bool timing);
 bool ln_gpu_end_frame(ln_gpu *gpu);

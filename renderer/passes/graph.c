@@ -266,7 +266,7 @@ static ln_pass_formats describe_attachments(const ln_graph *graph, const ln_pass
 
 static void run_pass(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer, const ln_pass *pass,
                      const pass_uses *uses) {
-    rhi_pass_desc desc = {.label = pass->name};
+    rhi_pass_desc desc = {0};
     gpu->formats = describe_attachments(graph, pass, uses->step, &desc);
 
     rhi_barrier barriers[MAX_USES];
@@ -281,16 +281,30 @@ static void run_pass(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer, const 
     bool renders = gpu->formats.samples != 0;
     if (renders)
         rhi_cmd_begin_pass(gpu->list, &desc);
-    else
-        rhi_cmd_begin_marker(gpu->list, pass->name);
     if (pass->record)
         pass->record(renderer, pass);
     if (renders)
         rhi_cmd_end_pass(gpu->list);
-    else
-        rhi_cmd_end_marker(gpu->list);
     gpu->formats = (ln_pass_formats){0};
-    ln_gpu_mark(gpu, pass->name);
+}
+
+// Passes in a row that share a name, like the steps of a pyramid, are marked and timed as one.
+static void run_passes(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer, const pass_uses *uses) {
+    for (uint32_t p = 0; p < graph->pass_count;) {
+        const char *name = graph->passes[p].name;
+        if (!uses[p].live) {
+            p++;
+            continue;
+        }
+        rhi_cmd_begin_marker(gpu->list, name);
+        for (; p < graph->pass_count && (!uses[p].live || strcmp(graph->passes[p].name, name) == 0);
+             p++) {
+            if (uses[p].live && ln_gpu_ok(gpu))
+                run_pass(graph, gpu, renderer, &graph->passes[p], &uses[p]);
+        }
+        rhi_cmd_end_marker(gpu->list);
+        ln_gpu_mark(gpu, name);
+    }
 }
 
 void ln_graph_run(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer) {
@@ -317,10 +331,7 @@ void ln_graph_run(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer) {
     gpu->stats.target_bytes = graph->heap_bytes;
     gpu->stats.target_bytes_unaliased = graph->unaliased_bytes;
 
-    for (uint32_t p = 0; p < graph->pass_count && ln_gpu_ok(gpu); p++) {
-        if (uses[p].live)
-            run_pass(graph, gpu, renderer, &graph->passes[p], &uses[p]);
-    }
+    run_passes(graph, gpu, renderer, uses);
     for (ln_target t = 1; t < graph->texture_end && ln_gpu_ok(gpu); t++) {
         ln_graph_texture *texture = &graph->textures[t];
         graph->placed_states[t] = texture->imported ? RHI_STATE_UNDEFINED : texture->state;

@@ -1,4 +1,5 @@
-// The boxes that culling tests: each instance's, and one around each group of neighbours.
+// The boxes that culling tests: each instance's, one around each group of neighbours, and one
+// around each region of groups.
 #include "passes/content.h"
 
 enum {
@@ -21,10 +22,13 @@ static void store_box(ln_box_block *blocks, uint32_t index, ln_vec3 center, ln_v
 
 bool ln_groups_reset(ln_instances *instances, uint32_t instance_count) {
     uint32_t count = (instance_count + LN_GROUP_SIZE - 1) / LN_GROUP_SIZE;
+    uint32_t regions = (count + LN_GROUP_SIZE - 1) / LN_GROUP_SIZE;
     instances->groups.count = instances->stale_groups.count = 0;
     return ln_array_resize(&instances->groups, count) &&
            ln_array_reserve(&instances->stale_groups, count) &&
-           ln_array_resize(&instances->group_boxes, (count + 3) / 4) &&
+           ln_array_resize(&instances->stale_regions, regions) &&
+           ln_array_resize(&instances->region_boxes, (regions + 3) / 4) &&
+           ln_array_resize(&instances->group_boxes, regions * (LN_GROUP_SIZE / 4)) &&
            ln_array_resize(&instances->boxes, count * (LN_GROUP_SIZE / 4));
 }
 
@@ -42,26 +46,38 @@ void ln_groups_set(ln_instances *instances, const ln_instance_entry *entry) {
     group->stale = true;
 }
 
-static void refit_group(ln_instances *instances, uint32_t index) {
-    uint32_t first = index * LN_GROUP_SIZE;
-    uint32_t end = LN_MIN(first + LN_GROUP_SIZE, instances->slots.count);
-    ln_box_block *block = &instances->group_boxes.items[index / 4];
+// Sets box `index` of `outer` around its share of the `count` boxes of `inner`.
+static void enclose(ln_box_block *outer, uint32_t index, const ln_box_block *inner,
+                    uint32_t count) {
+    uint32_t first = index * LN_GROUP_SIZE, end = LN_MIN(first + LN_GROUP_SIZE, count);
+    ln_box_block *block = &outer[index / 4];
     for (int axis = 0; axis < 3; axis++) {
         float low = FLT_MAX, high = -FLT_MAX;
         for (uint32_t at = first; at < end; at++) {
-            const ln_box_block *member = &instances->boxes.items[at / 4];
+            const ln_box_block *member = &inner[at / 4];
             low = glm_min(low, member->center[axis][at % 4] - member->extent[axis][at % 4]);
             high = glm_max(high, member->center[axis][at % 4] + member->extent[axis][at % 4]);
         }
         block->center[axis][index % 4] = low / 2 + high / 2;
         block->extent[axis][index % 4] = high / 2 - low / 2 + glm_max(high, -low) * GROUP_MARGIN;
     }
-    instances->groups.items[index].stale = false;
 }
 
 void ln_groups_refit(ln_instances *instances) {
-    for (uint32_t i = 0; i < instances->stale_groups.count; i++)
-        refit_group(instances, instances->stale_groups.items[i]);
+    const uint32_t *stale = instances->stale_groups.items;
+    for (uint32_t i = 0; i < instances->stale_groups.count; i++) {
+        enclose(instances->group_boxes.items, stale[i], instances->boxes.items,
+                instances->slots.count);
+        instances->groups.items[stale[i]].stale = false;
+        instances->stale_regions.items[stale[i] / LN_GROUP_SIZE] = true;
+    }
+    for (uint32_t i = 0; i < instances->stale_groups.count; i++) {
+        uint32_t region = stale[i] / LN_GROUP_SIZE;
+        if (instances->stale_regions.items[region])
+            enclose(instances->region_boxes.items, region, instances->group_boxes.items,
+                    instances->groups.count);
+        instances->stale_regions.items[region] = false;
+    }
     instances->stale_groups.count = 0;
 }
 

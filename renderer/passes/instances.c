@@ -39,7 +39,7 @@ typedef struct updater {
     bool scatters;
 } updater;
 
-static bool mirrors(const ln_mat4 *world) {
+static bool is_mirror(const ln_mat4 *world) {
     return ln_dot(ln_cross(ln_column(world, 0), ln_column(world, 1)), ln_column(world, 2)) < 0;
 }
 
@@ -51,7 +51,7 @@ static bool is_deformed(const ln_scene *scene, const ln_instance_record *instanc
     return node && node->desc.morph_weight_count > 0;
 }
 
-static uint64_t key_of(const updater *u, const ln_instance_record *instance) {
+static uint64_t key_of(const updater *u, const ln_instance_record *instance, bool mirrors) {
     uint32_t mesh_slot =
         instance && instance->visible ? ln_pool_slot(&u->scene->meshes, instance->desc.mesh.id) : 0;
     if (!mesh_slot || u->geometry->meshes.items[mesh_slot].index_count == 0)
@@ -62,7 +62,7 @@ static uint64_t key_of(const updater *u, const ln_instance_record *instance) {
     uint64_t layer =
         mesh->has_normals ? traits->layer : LN_MAX(traits->layer, LN_LAYER_OPAQUE_FORWARD);
     uint64_t store = is_deformed(u->scene, instance) ? LN_STORE_DEFORMED : mesh->store;
-    uint64_t mirrored = !instance->desc.keep_winding && mirrors(&instance->world);
+    uint64_t mirrored = !instance->desc.keep_winding && mirrors;
     return layer << KEY_LAYER | (uint64_t)traits->cutout << KEY_CUTOUT |
            (uint64_t)traits->forward_program << KEY_PROGRAM | store << KEY_STORE |
            (uint64_t)traits->double_sided << KEY_DOUBLE_SIDED | mirrored << KEY_MIRRORED |
@@ -74,10 +74,10 @@ static ln_vertex_store store_in(uint64_t key) {
 }
 
 static void upload_instance(const updater *u, uint32_t slot, const ln_instance_record *instance,
-                            uint64_t key) {
+                            uint64_t key, bool mirrors) {
     struct ln_gpu_instance packed = {
         .emission = !instance->dark,
-        .handedness = mirrors(&instance->world) ? -1.0F : 1.0F,
+        .handedness = mirrors ? -1.0F : 1.0F,
         .has_vertex_colors = store_in(key) != LN_STORE_PLAIN,
     };
     ln_matrix_rows(&instance->world, packed.rows);
@@ -93,7 +93,7 @@ static void upload_instance(const updater *u, uint32_t slot, const ln_instance_r
         memcpy(staged, &packed, sizeof packed);
 }
 
-static void note_disturbance(const updater *u, const ln_instance_entry *entry) {
+static inline void note_disturbance(const updater *u, const ln_instance_entry *entry) {
     if (entry->views & (LN_STATIC_CASTER | LN_DYNAMIC_CASTER))
         ln_gpu_allocated(u->gpu, ln_array_push(&u->instances->disturbed, entry->bounds));
 }
@@ -102,7 +102,8 @@ static void update_instance(const updater *u, uint32_t slot) {
     ln_instances *instances = u->instances;
     ln_instance_entry *entry = &instances->entries.items[slot];
     const ln_instance_record *instance = ln_pool_at(&u->scene->instances, slot);
-    uint64_t key = key_of(u, instance);
+    bool mirrors = instance && is_mirror(&instance->world);
+    uint64_t key = key_of(u, instance, mirrors);
     instances->resorted |= key != entry->key;
     note_disturbance(u, entry);
     entry->key = key;
@@ -115,7 +116,7 @@ static void update_instance(const updater *u, uint32_t slot) {
     if (!instance->desc.no_shadow && key >> KEY_LAYER < LN_LAYER_DECAL)
         entry->views |= instance->desc.dynamic ? LN_DYNAMIC_CASTER : LN_STATIC_CASTER;
     note_disturbance(u, entry);
-    upload_instance(u, slot, instance, key);
+    upload_instance(u, slot, instance, key, mirrors);
     if (!instances->resorted)
         ln_groups_set(instances, entry);
 }
@@ -191,6 +192,10 @@ static void sort_into_batches(const updater *u) {
         instances->slots.items[i] = sorted[i].slot;
         ln_groups_set(instances, entry);
     }
+    rhi_bytes slots = {instances->slots.items, count * sizeof(uint32_t)};
+    ln_gpu_reserve(u->gpu, &instances->slot_buffer, 2 * (uint64_t)slots.size,
+                   RHI_BUFFER_VERTEX | RHI_BUFFER_STORAGE, "sorted instances");
+    ln_gpu_replace(u->gpu, &instances->slot_buffer, slots, "sorted instances");
 }
 
 void ln_instances_update(ln_instances *instances, const ln_materials *materials,
@@ -213,8 +218,12 @@ void ln_instances_update(ln_instances *instances, const ln_materials *materials,
     } else {
         u.scatters = pool->revision - instances->seen >= SCATTERED_CHANGES;
         ln_changes changes = {.pool = pool, .seen = instances->seen};
-        for (uint32_t slot; (slot = ln_changes_next(&changes)) != 0;)
+        for (uint32_t slot; (slot = ln_changes_next(&changes)) != 0;) {
+            uint32_t soon = ln_changes_peek(&changes);
+            ln_pool_prefetch(pool, soon);
+            ln_prefetch(&instances->entries.items[soon], sizeof(ln_instance_entry));
             update_instance(&u, slot);
+        }
     }
     instances->seen = pool->revision;
     if (instances->resorted)
@@ -249,12 +258,15 @@ void ln_instances_scatter(const ln_instances *instances, ln_gpu *gpu) {
 void ln_instances_free(ln_instances *instances, rhi_device *device) {
     rhi_buffer_destroy(device, instances->buffer.handle);
     rhi_buffer_destroy(device, instances->change_buffer.handle);
+    rhi_buffer_destroy(device, instances->slot_buffer.handle);
     ln_array_free(&instances->entries);
     ln_array_free(&instances->sorting);
     ln_array_free(&instances->slots);
     ln_array_free(&instances->groups);
     ln_array_free(&instances->group_boxes);
+    ln_array_free(&instances->region_boxes);
     ln_array_free(&instances->stale_groups);
+    ln_array_free(&instances->stale_regions);
     ln_array_free(&instances->changes);
     ln_array_free(&instances->boxes);
     ln_array_free(&instances->batches);

@@ -236,6 +236,8 @@ static void add_passes(ln_renderer *r, const ln_draw_desc *desc) {
 
 static void record_frame(ln_renderer *r, const ln_draw_desc *desc) {
     ln_gpu *gpu = &r->gpu;
+    gpu->stats.prepare_ms = ln_lap_ms(&gpu->step_start);
+    gpu->span_start = gpu->step_start;
     add_passes(r, desc);
     ln_stage_uniforms(r);
     ln_gpu_flush_writes(gpu);
@@ -244,6 +246,7 @@ static void record_frame(ln_renderer *r, const ln_draw_desc *desc) {
     ln_deformer_run(&r->deformer, &r->geometry, gpu);
     if (ln_gpu_ok(gpu))
         ln_graph_run(&r->graph, gpu, r);
+    gpu->stats.record_ms = ln_lap_ms(&gpu->step_start);
 }
 
 static bool report_failure(ln_renderer *r, ln_error *error) {
@@ -263,14 +266,17 @@ bool ln_renderer_draw(ln_renderer *renderer, const ln_draw_desc *desc, ln_error 
          numeric != RHI_NUMERIC_FLOAT))
         return ln_fail_argument(error, "the target must be a live, single-sampled colour texture "
                                        "with RHI_TEXTURE_TARGET");
+    double start = ln_now_ms();
     if (!choose_settings(r, desc->settings, error) || !check_view(&desc->moment.view, error) ||
         !ln_scene_evaluate(r->scene, &desc->moment, error))
         return false;
+    double evaluate_ms = ln_lap_ms(&start);
     r->width = target->width;
     r->height = target->height;
     if (ln_gpu_begin_frame(&r->gpu, r->settings.time_passes) && update_content(r) &&
         update_view(r, desc->moment.view))
         record_frame(r, desc);
+    r->gpu.stats.evaluate_ms = evaluate_ms;
     return ln_gpu_end_frame(&r->gpu) || report_failure(r, error);
 }
 

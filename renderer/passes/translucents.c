@@ -105,7 +105,7 @@ static void paint(painter *p, uint32_t first, uint32_t count) {
         if (wanted[i] && sprites)
             ln_draw_sprites(&p->sprites, sprites, passes[i], tint);
         else if (wanted[i])
-            ln_draw_mesh(&p->meshes, (ln_draw){item->batch, first, count}, tint);
+            ln_draw_mesh(&p->meshes, (ln_draw){item->batch, first, count, false}, tint);
     }
     *(sprites ? &p->meshes.started : &p->sprites.started) = false;
 }

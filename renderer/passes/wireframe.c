@@ -62,7 +62,6 @@ static void record_edges(ln_renderer *r, const ln_pass *pass) {
     if (list->draws.count == 0 || !ln_gpu_use(gpu, state))
         return;
     ln_bind_frame(r);
-    rhi_cmd_set_vertex_buffer(gpu->list, 0, list->stream.buffer, list->stream.offset);
     edge_constants constants = {.eye_to_clip = ln_viewpoint_matrix(&r->camera),
                                 .color =
                                     for_target(r, pass->colors[0], r->settings.wireframe.color),
@@ -73,6 +72,8 @@ static void record_edges(ln_renderer *r, const ln_pass *pass) {
         ln_draw draw = list->draws.items[i];
         const ln_batch *batch = &r->instances.batches.items[draw.batch];
         const ln_mesh_entry *mesh = &r->geometry.meshes.items[batch->mesh];
+        if (i == 0 || draw.in_place != list->draws.items[i - 1].in_place)
+            ln_set_instance_stream(r, list, draw);
         if (mesh->topology == RHI_TOPOLOGY_POINTS)
             continue;
         if (batch->store != bound) {

@@ -11,7 +11,7 @@ ln_phase ln_phase_at(const ln_range *lengths, uint32_t count, double time, uint6
     double block_length = 0;
     for (uint32_t i = 0; i < count; i++)
         block_length +=
-            (fmaxf(lengths[i].min, 0) + fmaxf(lengths[i].max, 0)) * (CYCLES_PER_BLOCK / 2.0);
+            (glm_max(lengths[i].min, 0) + glm_max(lengths[i].max, 0)) * (CYCLES_PER_BLOCK / 2.0);
     if (!(block_length > 0 && time > 0))
         return (ln_phase){0};
     uint64_t block = ln_periods_in(time, block_length);
@@ -20,9 +20,9 @@ ln_phase ln_phase_at(const ln_range *lengths, uint32_t count, double time, uint6
         uint64_t random = ln_mix_seed(seed, block);
         for (uint32_t step = 0; step < count * CYCLES_PER_BLOCK / 2; step++) {
             const ln_range *range = &lengths[step % count];
-            float low = fmaxf(half ? range->max : range->min, 0);
+            float low = glm_max(half ? range->max : range->min, 0);
             float length =
-                ln_random_between(&random, low, fmaxf(half ? range->min : range->max, 0));
+                ln_random_between(&random, low, glm_max(half ? range->min : range->max, 0));
             if (left < length)
                 return (ln_phase){step % count, left / length};
             left -= length;
@@ -60,7 +60,7 @@ static light_state make_state(ln_vec3 color, float specular, float range) {
     return (light_state){{color.x, color.y, color.z, specular}, range};
 }
 
-static light_state own_state(const ln_scene *scene, uint32_t slot, bool steady) {
+static inline light_state own_state(const ln_scene *scene, uint32_t slot, bool steady) {
     const ln_light_desc *light = &((const ln_light_record *)ln_pool_at(&scene->lights, slot))->desc;
     const ln_lamp_record *lamp = ln_pool_get(&scene->lamps, light->lamp.id);
     if (lamp && lamp->desc.out)
@@ -131,17 +131,11 @@ void ln_evaluate_lights(ln_scene *scene) {
         if (!light)
             continue;
         light_state state = own_state(scene, slot, false);
-        for (int i = 0; i < 4; i++) {
-            state.color[i] += light->borrowed[i];
-            light->borrowed[i] = 0;
-        }
-        if (glm_vec3_eqv(state.color, LN_XYZ(light->color)) && state.color[3] == light->specular &&
-            state.range == light->range)
-            continue;
+        glm_vec4_add(state.color, light->borrowed, state.color);
+        glm_vec4_zero(light->borrowed);
         light->color = ln_effect_vec3(state.color);
         light->specular = state.color[3];
         light->range = state.range;
-        ln_pool_touch(&scene->lights, slot);
     }
     darken_instances(scene);
 }

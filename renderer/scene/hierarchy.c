@@ -17,17 +17,17 @@ static ln_light_record *light_at(const ln_scene *scene, uint32_t slot) {
     return (ln_light_record *)scene->lights.records + slot;
 }
 
-static bool evaluate_light(ln_scene *scene, ln_light_record *light) {
-    const ln_node_record *node = ln_pool_get(&scene->nodes, light->desc.node.id);
-    ln_mat4 world = node ? node->world : LN_IDENTITY;
-    ln_vec3 position = ln_column(&world, 3), axes[3];
-    ln_orthonormal_axes(&world, axes);
-    bool visible = !light->desc.hidden && (!node || node->visible) &&
-                   ln_all_finite(&position, sizeof position);
-    bool changed = ln_update(&light->position, &position, sizeof position);
-    changed |= ln_update(light->axes, axes, sizeof axes);
-    changed |= ln_update(&light->visible, &visible, sizeof visible);
-    return changed;
+static void evaluate_light(ln_scene *scene, ln_light_record *light) {
+    const ln_light_desc *desc = &light->desc;
+    const ln_node_record *node = ln_pool_get(&scene->nodes, desc->node.id);
+    const ln_mat4 *world = node ? &node->world : &LN_IDENTITY;
+    light->position = ln_column(world, 3);
+    light->visible = !desc->hidden && (!node || node->visible) &&
+                     ln_all_finite(&light->position, sizeof light->position);
+    if (desc->kind != LN_LIGHT_POINT || desc->cast_shadows || desc->gobo.id)
+        ln_orthonormal_axes(world, light->axes);
+    else
+        memcpy(light->axes, (ln_vec3[3]){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, sizeof light->axes);
 }
 
 static void touch_what_is_on(ln_scene *scene, const ln_node_record *node, bool reshaped) {
@@ -61,7 +61,6 @@ static void update_node(ln_scene *scene, uint32_t slot) {
     node->dirty = false;
     if (!moved && !toggled && !morphed)
         return;
-    ln_pool_touch(&scene->nodes, slot);
     touch_what_is_on(scene, node, morphed || toggled);
     for (const ln_joint_use *use = node->first_joint_use; moved && use; use = use->next)
         if (scene->skins.stamps[use->skin] <= scene->seen.skins)
@@ -83,20 +82,31 @@ static void update_subtree(ln_scene *scene, uint32_t top) {
     }
 }
 
-// Copies the journal, which can't be read while it is written to.
-static void list_changes(ln_scene *scene, const ln_pool *pool, uint64_t seen) {
-    scene->changed_slots.count = 0;
-    ln_changes changes = {.pool = pool, .seen = seen};
-    for (uint32_t slot; (slot = ln_changes_next(&changes)) != 0;)
-        scene->changed_slots.items[scene->changed_slots.count++] = slot;
+// In a large scene the nodes that move lie far apart, and each costs several cache misses.
+static void prefetch_after(const ln_scene *scene, uint32_t index) {
+    const uint32_t *slots = scene->changed_slots.items + index;
+    if (index + 2 * LN_PREFETCH_DISTANCE >= scene->changed_slots.count)
+        return;
+    ln_prefetch(node_at(scene, slots[2 * LN_PREFETCH_DISTANCE]), sizeof(ln_node_record));
+    const ln_node_record *sooner = node_at(scene, slots[LN_PREFETCH_DISTANCE]);
+    if (sooner->first_instance)
+        ln_pool_prefetch(&scene->instances, sooner->first_instance);
+    if (sooner->first_light)
+        LN_PREFETCH_LINE(&light_at(scene, sooner->first_light)->on_node);
 }
 
 static void update_nodes(ln_scene *scene) {
-    list_changes(scene, &scene->nodes, scene->seen.nodes);
-    const uint32_t *slots = scene->changed_slots.items;
-    for (uint32_t i = 0; i < scene->changed_slots.count; i++)
-        node_at(scene, slots[i])->dirty = scene->nodes.ids[slots[i]] != 0;
-    for (uint32_t i = 0; i < scene->changed_slots.count; i++) {
+    uint32_t *slots = scene->changed_slots.items, count = 0;
+    ln_changes changes = {.pool = &scene->nodes, .seen = scene->seen.nodes};
+    for (uint32_t slot; (slot = ln_changes_next(&changes)) != 0;) {
+        if (scene->nodes.ids[slot]) {
+            node_at(scene, slot)->dirty = true;
+            slots[count++] = slot;
+        }
+    }
+    scene->changed_slots.count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        prefetch_after(scene, i);
         if (!node_at(scene, slots[i])->dirty)
             continue;
         uint32_t top = slots[i];
@@ -118,10 +128,13 @@ static void update_instances(ln_scene *scene) {
     }
     scene->seen.meshes = scene->meshes.revision;
 
-    list_changes(scene, &scene->instances, scene->seen.instances);
-    for (uint32_t i = 0; i < scene->changed_slots.count; i++)
-        if (ln_evaluate_instance(scene, scene->changed_slots.items[i]))
-            ln_pool_touch(&scene->instances, scene->changed_slots.items[i]);
+    // Renderers read the journal only after an evaluation, so these need no second touch.
+    ln_changes changes = {.pool = &scene->instances, .seen = scene->seen.instances};
+    for (uint32_t slot; (slot = ln_changes_next(&changes)) != 0;) {
+        ln_prefetch(instance_at(scene, ln_changes_peek(&changes)), sizeof(ln_instance_record));
+        ln_evaluate_instance(scene, slot);
+    }
+    ln_bounds_tighten(scene);
     scene->seen.instances = scene->instances.revision;
 }
 
@@ -143,18 +156,15 @@ static void update_skins(ln_scene *scene) {
 }
 
 static void update_lights(ln_scene *scene) {
-    list_changes(scene, &scene->lights, scene->seen.lights);
-    for (uint32_t i = 0; i < scene->changed_slots.count; i++) {
-        uint32_t slot = scene->changed_slots.items[i];
-        if (scene->lights.ids[slot] && evaluate_light(scene, light_at(scene, slot)))
-            ln_pool_touch(&scene->lights, slot);
-    }
+    ln_changes changes = {.pool = &scene->lights, .seen = scene->seen.lights};
+    for (uint32_t slot; (slot = ln_changes_next(&changes)) != 0;)
+        if (scene->lights.ids[slot])
+            evaluate_light(scene, light_at(scene, slot));
     scene->seen.lights = scene->lights.revision;
 }
 
 bool ln_evaluate_hierarchy(ln_scene *scene, ln_error *error) {
-    uint32_t most = LN_MAX(LN_MAX(scene->nodes.end, scene->lights.end), scene->instances.end);
-    if (!ln_array_reserve(&scene->changed_slots, most) || !ln_reserve_instance_bounds(scene) ||
+    if (!ln_array_reserve(&scene->changed_slots, scene->nodes.end) || !ln_bounds_reserve(scene) ||
         !ln_evaluate_poses(scene))
         return ln_fail_memory(error);
     update_nodes(scene);

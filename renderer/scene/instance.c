@@ -29,7 +29,8 @@ static bool can_skin(const ln_skin_record *skin, const ln_mesh_record *mesh) {
     return skin && mesh && mesh->desc.joints && mesh->joint_count <= skin->desc.joint_count;
 }
 
-static deformation deformation_of(const ln_scene *scene, const ln_instance_record *instance) {
+static inline deformation deformation_of(const ln_scene *scene,
+                                         const ln_instance_record *instance) {
     const ln_node_record *node = ln_pool_get(&scene->nodes, instance->desc.node.id);
     const ln_skin_record *skin = ln_pool_get(&scene->skins, instance->desc.skin.id);
     deformation how = {.mesh = ln_pool_get(&scene->meshes, instance->desc.mesh.id),
@@ -49,6 +50,8 @@ static ln_bounds add_bounds(ln_bounds a, ln_bounds b) {
 
 // A skinned vertex is a weighted mean of where its joints take it, so it stays within their boxes.
 static ln_bounds deformed_bounds(const deformation *how) {
+    if (!how->joints && how->weight_count == 0)
+        return ln_bounds_transform(how->mesh->bounds, how->world);
     ln_bounds reach = {0};
     for (uint32_t i = 0; i < how->weight_count; i++) {
         ln_vec3 a = ln_scale(how->mesh->morph_bounds[i].min, how->weights[i]);
@@ -102,42 +105,16 @@ ln_bounds ln_scene_exact_bounds(const ln_scene *scene) {
     return bounds;
 }
 
-ln_bounds ln_scene_bounds(const ln_scene *scene) {
-    return scene->bounds_tree.count ? scene->bounds_tree.items[1] : LN_EMPTY_BOUNDS;
-}
-
-bool ln_reserve_instance_bounds(ln_scene *scene) {
-    uint32_t leaves = scene->instances.capacity, old_leaves = scene->bounds_tree.count / 2;
-    if (leaves == old_leaves)
-        return true;
-    if (!ln_array_resize(&scene->bounds_tree, 2 * leaves))
-        return false;
-    ln_bounds *tree = scene->bounds_tree.items;
-    for (uint32_t i = 0; i < leaves; i++)
-        tree[leaves + i] = i < old_leaves ? tree[old_leaves + i] : LN_EMPTY_BOUNDS;
-    for (size_t i = leaves - 1; i > 0; i--)
-        tree[i] = ln_bounds_union(tree[2 * i], tree[2 * i + 1]);
-    return true;
-}
-
-static void set_leaf(ln_scene *scene, uint32_t slot, ln_bounds bounds) {
-    ln_bounds *tree = scene->bounds_tree.items;
-    uint32_t at = scene->bounds_tree.count / 2 + slot;
-    for (; ln_update(&tree[at], &bounds, sizeof bounds) && at > 1; at /= 2)
-        bounds = ln_bounds_union(tree[at & ~1u], tree[at | 1]);
-}
-
-bool ln_evaluate_instance(ln_scene *scene, uint32_t slot) {
+void ln_evaluate_instance(ln_scene *scene, uint32_t slot) {
     ln_instance_record *instance = ln_pool_at(&scene->instances, slot);
     if (!instance) {
-        set_leaf(scene, slot, LN_EMPTY_BOUNDS);
-        return false;
+        ln_bounds_move(scene, slot, NULL, &LN_EMPTY_BOUNDS);
+        return;
     }
     const ln_node_record *node = ln_pool_get(&scene->nodes, instance->desc.node.id);
     deformation how = deformation_of(scene, instance);
-    bool skinned = how.joints != NULL;
-    ln_mat4 world = node && !skinned ? node->world : LN_IDENTITY;
-    bool changed = ln_update(&instance->world, &world, sizeof world);
+    instance->skinned = how.joints != NULL;
+    instance->world = node && !instance->skinned ? node->world : LN_IDENTITY;
 
     ln_bounds bounds = how.mesh ? deformed_bounds(&how) : LN_EMPTY_BOUNDS;
     // Finite transforms can overflow when multiplied, and nothing downstream should meet that.
@@ -145,9 +122,8 @@ bool ln_evaluate_instance(ln_scene *scene, uint32_t slot) {
         bounds = LN_EMPTY_BOUNDS;
     bool visible =
         bounds.min.x <= bounds.max.x && !instance->desc.hidden && (!node || node->visible);
-    changed |= ln_update(&instance->bounds, &bounds, sizeof bounds);
-    changed |= ln_update(&instance->visible, &visible, sizeof visible);
-    changed |= ln_update(&instance->skinned, &skinned, sizeof skinned);
-    set_leaf(scene, slot, visible ? bounds : LN_EMPTY_BOUNDS);
-    return changed;
+    ln_bounds_move(scene, slot, instance->visible ? &instance->bounds : NULL,
+                   visible ? &bounds : &LN_EMPTY_BOUNDS);
+    instance->bounds = bounds;
+    instance->visible = visible;
 }

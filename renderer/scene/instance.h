@@ -3,10 +3,14 @@
 
 #include "scene/scene_data.h"
 
-// Gives the bounds tree a leaf for every instance slot. False when memory runs out.
-bool ln_reserve_instance_bounds(ln_scene *scene);
-// Brings a slot, which may be free, up to date with its node, mesh and skin, and says whether any
-// evaluated field changed.
-bool ln_evaluate_instance(ln_scene *scene, uint32_t slot);
+// Brings a slot, which may be free, up to date with its node, mesh and skin.
+void ln_evaluate_instance(ln_scene *scene, uint32_t slot);
+
+// The scene's bounds (bounds.c), in the order called. Reserving is false when memory runs out.
+bool ln_bounds_reserve(ln_scene *scene);
+// `before` may be NULL, for unknown. What isn't visible has an empty box.
+void ln_bounds_move(ln_scene *scene, uint32_t slot, const ln_bounds *before,
+                    const ln_bounds *after);
+void ln_bounds_tighten(ln_scene *scene);
 
 #endif

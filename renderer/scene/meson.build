@@ -1,5 +1,6 @@
 renderer_sources += files(
   'blocks.c',
+  'bounds.c',
   'camera.c',
   'clip.c',
   'geometry.c',

@@ -54,10 +54,12 @@ uint64_t ln_scene_triangles_since(const ln_scene *scene, const ln_scene_mark *ma
 
 // Negative zero, which is how a desc says "really zero", is not unset.
 static inline bool ln_is_unset(const void *field, size_t size) {
-    unsigned char bits = 0;
-    for (size_t i = 0; i < size; i++)
-        bits |= ((const unsigned char *)field)[i];
-    return bits == 0;
+    static const unsigned char zeros[64];
+    const unsigned char *bytes = field;
+    for (; size > sizeof zeros; size -= sizeof zeros, bytes += sizeof zeros)
+        if (memcmp(bytes, zeros, sizeof zeros) != 0)
+            return false;
+    return memcmp(bytes, zeros, size) == 0;
 }
 
 static inline bool ln_same_bits(const void *a, const void *b, size_t size) {

@@ -3,6 +3,8 @@
 #ifndef LANTERN_SCENE_POOL_H
 #define LANTERN_SCENE_POOL_H
 
+#include "base/prefetch.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -56,6 +58,13 @@ static inline void *ln_pool_get(const ln_pool *pool, uint32_t id) {
     return ln_pool_at(pool, ln_pool_slot(pool, id));
 }
 
+/* For any slot below `end`. */
+static inline void ln_pool_prefetch(const ln_pool *pool, uint32_t slot) {
+    ln_prefetch((const char *)pool->records + slot * pool->record_size, pool->record_size);
+    LN_PREFETCH_LINE(&pool->ids[slot]);
+    LN_PREFETCH_LINE(&pool->stamps[slot]);
+}
+
 /* Records that a slot has changed. */
 static inline void ln_pool_touch(ln_pool *pool, uint32_t slot) {
     pool->journal[pool->revision & (pool->capacity - 1)] = slot;
@@ -74,10 +83,24 @@ typedef struct ln_changes {
     uint64_t step;
 } ln_changes;
 
+static inline bool ln_changes_are_in_journal(const ln_changes *changes) {
+    const ln_pool *pool = changes->pool;
+    return changes->seen >= pool->journal_start && pool->revision - changes->seen <= pool->capacity;
+}
+
+/* A slot that the walk may soon come to, for prefetching; or 0. */
+static inline uint32_t ln_changes_peek(const ln_changes *changes) {
+    const ln_pool *pool = changes->pool;
+    uint64_t change = changes->seen + changes->step + LN_PREFETCH_DISTANCE;
+    return change < pool->revision && ln_changes_are_in_journal(changes)
+               ? pool->journal[change & (pool->capacity - 1)]
+               : 0;
+}
+
 static inline uint32_t ln_changes_next(ln_changes *changes) {
     const ln_pool *pool = changes->pool;
     uint64_t behind = pool->revision - changes->seen;
-    if (changes->seen < pool->journal_start || behind > pool->capacity) {
+    if (!ln_changes_are_in_journal(changes)) {
         while (++changes->step < pool->end) {
             if (pool->stamps[changes->step] > changes->seen) {
                 return (uint32_t)changes->step;

@@ -26,7 +26,7 @@ void ln_scene_destroy(ln_scene *scene) {
     ln_array_free(&scene->changed_slots);
     ln_array_free(&scene->poses);
     ln_array_free(&scene->previous_poses);
-    ln_array_free(&scene->bounds_tree);
+    ln_array_free(&scene->bounds.runs);
     free(scene->quads);
     free(scene->batches);
     free(scene);

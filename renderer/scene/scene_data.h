@@ -1,8 +1,9 @@
 /* How a scene is stored, and what evaluation leaves for the passes to read.
  *
  * Each record starts with its desc, which has its defaults filled in and owns what it points to.
- * Whoever changes a desc, or gives an evaluated field a new value, calls ln_pool_touch; a field
- * that evaluates to what it was is left untouched, since cached shadows depend on that. */
+ * Whoever changes a desc calls ln_pool_touch. So does evaluation, for an image, material, skin or
+ * instance that it changes; one that evaluates to what it was is left untouched, since cached
+ * shadows depend on that. */
 #ifndef LANTERN_SCENE_DATA_H
 #define LANTERN_SCENE_DATA_H
 
@@ -103,7 +104,7 @@ typedef struct ln_light_record {
     ln_light_desc desc;
     /* Evaluated from its node. */
     ln_vec3 position;
-    ln_vec3 axes[3]; /* orthonormal and right-handed; it shines along -axes[2] */
+    ln_vec3 axes[3]; /* orthonormal and right-handed; it shines along -axes[2], if it has a front */
     bool visible;
     /* Evaluated: the desc's values after flicker and lamps. desc.intensity still applies. */
     ln_vec3 color;
@@ -174,6 +175,18 @@ typedef struct ln_pose {
 
 typedef LN_ARRAY(ln_pose) ln_poses;
 
+/* Around the visible instances in a run of slots. A loose box may be larger than they need. */
+typedef struct ln_run_bounds {
+    ln_bounds box;
+    bool loose;
+} ln_run_bounds;
+
+typedef struct ln_scene_extent {
+    ln_bounds whole;
+    bool loose; /* only during evaluation */
+    LN_ARRAY(ln_run_bounds) runs;
+} ln_scene_extent;
+
 struct ln_scene {
     /* Each pool holds the record type of its name. */
     ln_pool images, materials, meshes, nodes, skins, instances, lights, cameras, clips;
@@ -197,8 +210,7 @@ struct ln_scene {
     } seen;
     LN_ARRAY(uint32_t) changed_slots;
     ln_poses poses, previous_poses;
-    /* A binary tree of unions: the root is item 1, and instance slot s is item count / 2 + s. */
-    LN_ARRAY(ln_bounds) bounds_tree;
+    ln_scene_extent bounds;
     uint64_t lamps_applied, instances_darkened; /* the revisions that `dark` reflects */
 };
 

@@ -15,16 +15,24 @@ enum {
 
 /* One measure, frame by frame. */
 typedef struct series {
-    char name[48];
     double *ms;
 } series;
+
+/* The parts of the CPU's time. */
+static const char *const step_names[] = {"move", "evaluate", "prepare", "record", "submit"};
+
+typedef struct pass_series {
+    char name[48];
+    series cpu, gpu;
+} pass_series;
 
 typedef struct bench {
     uint32_t frame_count;
     double first_frame_ms;
     workload added;
     series cpu, gpu, whole; /* the last runs until the GPU has finished */
-    series passes[MOST_PASSES];
+    series steps[COUNT_OF(step_names)];
+    pass_series passes[MOST_PASSES];
     uint32_t pass_count;
     ln_render_stats last;
     cJSON *trace_events; /* or null */
@@ -42,11 +50,11 @@ static double median(const bench *run, const series *measure) {
 }
 
 /* Passes of one name add up. Past MOST_PASSES names, the last takes the rest. */
-static series *pass_named(bench *run, const char *name) {
+static pass_series *pass_named(bench *run, const char *name) {
     for (uint32_t i = 0; i < run->pass_count; i++)
         if (strncmp(run->passes[i].name, name, sizeof run->passes[i].name - 1) == 0)
             return &run->passes[i];
-    series *pass =
+    pass_series *pass =
         &run->passes[run->pass_count < MOST_PASSES ? run->pass_count++ : MOST_PASSES - 1];
     snprintf(pass->name, sizeof pass->name, "%s", name);
     return pass;
@@ -67,26 +75,42 @@ static void trace_span(bench *run, const char *track, const char *name, double m
     run->trace_ms += ms;
 }
 
-static void record_frame(bench *run, uint32_t frame, double cpu_ms, double whole_ms) {
+static void record_frame(bench *run, uint32_t frame, double move_ms, double cpu_ms,
+                         double whole_ms) {
     run->cpu.ms[frame] = cpu_ms;
     run->whole.ms[frame] = whole_ms;
     run->gpu.ms[frame] = run->last.gpu_ms;
+    double frame_start = run->trace_ms;
     trace_span(run, "cpu", "frame", cpu_ms);
+    run->trace_ms = frame_start;
+    const double steps[COUNT_OF(step_names)] = {move_ms, run->last.evaluate_ms,
+                                                run->last.prepare_ms, run->last.record_ms,
+                                                run->last.submit_ms};
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        run->steps[i].ms[frame] = steps[i];
+        trace_span(run, "cpu", step_names[i], steps[i]);
+    }
+    run->trace_ms = frame_start + cpu_ms;
     for (uint32_t i = 0; i < run->last.pass_count; i++) {
         const ln_pass_time *pass = &run->last.passes[i];
-        pass_named(run, pass->name)->ms[frame] += pass->gpu_ms;
+        pass_series *times = pass_named(run, pass->name);
+        times->cpu.ms[frame] += pass->cpu_ms;
+        times->gpu.ms[frame] += pass->gpu_ms;
         trace_span(run, "gpu", pass->name, pass->gpu_ms);
     }
 }
 
 static status time_frames(bench *run, gpu *opened, ln_scene *scene, ln_draw_desc *draw) {
-    for (uint32_t i = 0; i < run->pass_count; i++)
-        memset(run->passes[i].ms, 0, run->frame_count * sizeof(double));
+    for (uint32_t i = 0; i < run->pass_count; i++) {
+        memset(run->passes[i].cpu.ms, 0, run->frame_count * sizeof(double));
+        memset(run->passes[i].gpu.ms, 0, run->frame_count * sizeof(double));
+    }
     run->pass_count = 0;
     for (uint32_t frame = 0; frame < WARM_UP_FRAMES + run->frame_count; frame++) {
         ln_error error;
         double start = seconds_now();
         workload_move(&run->added, scene, draw->moment.time);
+        double move_ms = (seconds_now() - start) * 1000;
         if (!ln_renderer_draw(opened->renderer, draw, &error))
             return fail_with(&error);
         double cpu_ms = (seconds_now() - start) * 1000;
@@ -96,7 +120,7 @@ static status time_frames(bench *run, gpu *opened, ln_scene *scene, ln_draw_desc
             run->first_frame_ms = whole_ms;
         run->last = ln_renderer_stats(opened->renderer);
         if (frame >= WARM_UP_FRAMES)
-            record_frame(run, frame - WARM_UP_FRAMES, cpu_ms, whole_ms);
+            record_frame(run, frame - WARM_UP_FRAMES, move_ms, cpu_ms, whole_ms);
         draw->before = RHI_STATE_COLOR_TARGET;
         draw->moment.time += FRAME_SECONDS;
     }
@@ -124,11 +148,15 @@ static cJSON *describe(const bench *run, gpu *opened, const stage *shown) {
                             (double)memory.memory[RHI_MEMORY_DEVICE].used_bytes / 1e6);
     cJSON_AddNumberToObject(json, "host_memory_mb",
                             (double)(peak_memory_bytes() - opened->memory_when_opened) / 1e6);
+    cJSON *steps = cJSON_AddObjectToObject(json, "cpu_steps");
+    for (size_t i = 0; i < COUNT_OF(step_names); i++)
+        cJSON_AddNumberToObject(steps, step_names[i], median(run, &run->steps[i]));
     cJSON *passes = cJSON_AddArrayToObject(json, "passes");
     for (uint32_t i = 0; i < run->pass_count; i++) {
         cJSON *pass = add_object_to_array(passes);
         cJSON_AddStringToObject(pass, "name", run->passes[i].name);
-        cJSON_AddNumberToObject(pass, "gpu_ms", median(run, &run->passes[i]));
+        cJSON_AddNumberToObject(pass, "gpu_ms", median(run, &run->passes[i].gpu));
+        cJSON_AddNumberToObject(pass, "cpu_ms", median(run, &run->passes[i].cpu));
     }
     return json;
 }
@@ -141,6 +169,16 @@ static const char *text_in(const cJSON *json, const char *name) {
     return cJSON_GetStringValue(cJSON_GetObjectItem(json, name));
 }
 
+static void print_times(const cJSON *rows, const char *heading) {
+    if (rows)
+        printf("\nGPU ms  CPU ms  %s\n", heading);
+    const cJSON *row;
+    cJSON_ArrayForEach(row, rows) {
+        printf("%6.3f  %6.3f  %s\n", number_in(row, "gpu_ms"), number_in(row, "cpu_ms"),
+               text_in(row, "name"));
+    }
+}
+
 static void print_text(const cJSON *json) {
     const cJSON *item;
     cJSON_ArrayForEach(item, json) {
@@ -150,16 +188,12 @@ static void print_text(const cJSON *json) {
             printf("%-18s%.*f\n", item->string, strstr(item->string, "_ms") ? 3 : 0,
                    item->valuedouble);
     }
-    puts("\nGPU ms  pass");
-    cJSON_ArrayForEach(item, cJSON_GetObjectItem(json, "passes")) {
-        printf("%6.3f  %s\n", number_in(item, "gpu_ms"), text_in(item, "name"));
+    puts("\nCPU ms  step");
+    cJSON_ArrayForEach(item, cJSON_GetObjectItem(json, "cpu_steps")) {
+        printf("%6.3f  %s\n", item->valuedouble, item->string);
     }
-    if (cJSON_HasObjectItem(json, "starts"))
-        puts("\nGPU ms  CPU ms  start");
-    cJSON_ArrayForEach(item, cJSON_GetObjectItem(json, "starts")) {
-        printf("%6.3f  %6.3f  %s\n", number_in(item, "gpu_ms"), number_in(item, "cpu_ms"),
-               text_in(item, "name"));
-    }
+    print_times(cJSON_GetObjectItem(json, "passes"), "pass");
+    print_times(cJSON_GetObjectItem(json, "starts"), "start");
 }
 
 static status write_trace(bench *run, const char *path) {
@@ -246,14 +280,20 @@ static status measure_and_report(bench *run, gpu *opened, stage *shown, const op
 
 static status run_bench(gpu *opened, stage *shown, const options *given) {
     bench run = {.frame_count = given->frames ? given->frames : DEFAULT_FRAMES};
-    series *totals[] = {&run.cpu, &run.gpu, &run.whole};
-    size_t series_count = COUNT_OF(totals) + MOST_PASSES;
+    series *all[3 + COUNT_OF(step_names) + 2 * (size_t)MOST_PASSES] = {&run.cpu, &run.gpu,
+                                                                       &run.whole};
+    size_t series_count = 3;
+    for (size_t i = 0; i < COUNT_OF(step_names); i++)
+        all[series_count++] = &run.steps[i];
+    for (size_t i = 0; i < MOST_PASSES; i++) {
+        all[series_count++] = &run.passes[i].cpu;
+        all[series_count++] = &run.passes[i].gpu;
+    }
     double *samples = calloc(run.frame_count * series_count, sizeof *samples);
     if (!samples)
         return fail(STATUS_BAD_INPUT, "out of memory for %u frames", run.frame_count);
     for (size_t i = 0; i < series_count; i++)
-        (i < MOST_PASSES ? &run.passes[i] : totals[i - MOST_PASSES])->ms =
-            samples + i * run.frame_count;
+        all[i]->ms = samples + i * run.frame_count;
     run.trace_events = given->trace ? cJSON_CreateArray() : NULL;
     status result = measure_and_report(&run, opened, shown, given);
     workload_free(&run.added);

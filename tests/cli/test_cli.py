@@ -137,6 +137,9 @@ class Reports(Lantern):
         bench = json.loads(done.stdout)
         for key in "load_ms", "cpu_ms", "gpu_ms", "draw_calls":
             self.assertGreater(bench[key], 0, key)
+        self.assertEqual(list(bench["cpu_steps"]), ["move", "evaluate", "prepare", "record", "submit"])
+        self.assertGreater(bench["cpu_steps"]["record"], 0)
+        self.assertGreater(sum(entry["cpu_ms"] for entry in bench["passes"]), 0)
         events = json.loads((self.folder / "t.json").read_text())
         self.assertEqual(sum(event["name"] == "frame" for event in events), 3)
         self.assertEqual({event["name"] for event in events if event["cat"] == "gpu"},

@@ -65,9 +65,40 @@ static void a_crowd_is_culled_exactly_as_its_members_trade_places(void **state) 
     }
 }
 
+static ln_vec3 pixel_color(int column, int row) {
+    return (ln_vec3){(float)column / SIDE, (float)row / SIDE, (float)((column + row) % 2)};
+}
+
+// A square for every pixel, in two batches. As the view slides off them, long runs that are drawn
+// in place come between short ones that are copied.
+static void long_runs_and_short_ones_are_all_drawn(void **state) {
+    (void)state;
+    ln_mesh_desc square = square_desc();
+    ln_mesh mesh = {made(ln_mesh_create(the.scene, &square, &the.error).id)};
+    const ln_material unlit[] = {MAKE(material, .shading = LN_SHADING_UNLIT),
+                                 MAKE(material, .shading = LN_SHADING_UNLIT)};
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        ln_vec2 center = pixel_center(i % SIDE, i / SIDE);
+        ln_vec3 color = pixel_color(i % SIDE, i / SIDE);
+        ln_transform place = {.position = {center.x, center.y, 0}, .scale = grey(0.5F / SIDE)};
+        (void)MAKE(instance, .node = MAKE(node, .transform = place), .mesh = mesh,
+                   .material = unlit[i % 50 == 0], .color = {color.x, color.y, color.z, 1});
+    }
+    for (int slid = 0; slid < 20; slid += 5) {
+        the.draw.moment.view.position.y = 2.0F * (float)slid / SIDE;
+        shoot();
+        assert_int_equal(the.stats.visible_instances, (SIDE - slid) * SIDE);
+        assert_true(slid == 0 || the.stats.draw_calls > 5);
+        for (int row = 0; row < SIDE - slid; row++)
+            for (int column = 0; column < SIDE; column++)
+                expect_pixel(column, row + slid, pixel_color(column, row));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STUDIO_TEST(a_crowd_is_culled_exactly_as_its_members_trade_places),
+        STUDIO_TEST(long_runs_and_short_ones_are_all_drawn),
     };
     return cmocka_run_group_tests(tests, open_studio, close_studio);
 }

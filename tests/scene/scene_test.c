@@ -125,6 +125,44 @@ static void only_what_moved_is_touched(void **state) {
     assert_at(ln_scene_bounds(scene).max, COUNT - 1, 6, 0);
 }
 
+static uint32_t random_below(uint32_t *state, uint32_t limit) {
+    *state = *state * 1664525u + 1013904223u;
+    return (*state >> 8) % limit;
+}
+
+// Places are whole numbers, so that instances often share a face of the bounds.
+static void bounds_stay_tight_whatever_moves_hides_or_goes(void **state) {
+    ln_scene *scene = *state;
+    enum {
+        COUNT = 300
+    };
+    ln_mesh mesh = triangle(scene);
+    ln_node nodes[COUNT] = {{0}};
+    uint32_t random = 1;
+    for (int step = 0; step < 3000; step++) {
+        for (uint32_t edits = 1 + random_below(&random, 4); edits > 0; edits--) {
+            ln_node *node = &nodes[random_below(&random, COUNT)];
+            if (random_below(&random, 4) == 0)
+                ln_node_destroy(scene, *node);
+            if (!ln_node_get(scene, *node)) {
+                if (random_below(&random, 2) == 0)
+                    continue;
+                *node = node_at(scene, (ln_node){0}, 0);
+                place(scene, *node, mesh);
+            }
+            ln_node_desc desc = {.hidden = random_below(&random, 4) == 0};
+            desc.transform.position.x = (float)random_below(&random, 2000) - 1000;
+            desc.transform.position.y = (float)random_below(&random, 200);
+            desc.transform.position.z = -(float)random_below(&random, 20);
+            assert_true(ln_node_set(scene, *node, &desc, NULL));
+        }
+        evaluate_at(scene, 0);
+        ln_bounds kept = ln_scene_bounds(scene), exact = ln_scene_exact_bounds(scene);
+        assert_at(kept.min, exact.min.x, exact.min.y, exact.min.z);
+        assert_at(kept.max, exact.max.x, exact.max.y, exact.max.z);
+    }
+}
+
 static void deep_hierarchies_need_no_stack(void **state) {
     ln_scene *scene = *state;
     ln_node top = node_at(scene, (ln_node){0}, 0), tip = top;
@@ -269,6 +307,7 @@ int main(void) {
         SCENE_TEST(bad_descs_are_refused),
         SCENE_TEST(changes_reach_descendants_and_bounds),
         SCENE_TEST(only_what_moved_is_touched),
+        SCENE_TEST(bounds_stay_tight_whatever_moves_hides_or_goes),
         SCENE_TEST(deep_hierarchies_need_no_stack),
         SCENE_TEST(three_interpolations),
         SCENE_TEST(clips_fade_hold_and_stop),

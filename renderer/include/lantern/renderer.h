@@ -116,6 +116,7 @@ ln_script_report *ln_renderer_load_materials(ln_renderer *renderer, const char *
 typedef struct ln_pass_time {
     const char *name;
     double gpu_ms;
+    double cpu_ms; /* of recording it */
 } ln_pass_time;
 
 typedef struct ln_render_stats {
@@ -127,6 +128,9 @@ typedef struct ln_render_stats {
     uint64_t uploaded_bytes;
     uint64_t target_bytes, target_bytes_unaliased; /* of the frame's transient textures */
     uint32_t pipelines;                            /* compiled so far */
+    /* The CPU's time in that draw: evaluating the scene; updating the GPU's copy of it, finding
+     * lights and culling; recording the passes; and submitting. Waiting for the GPU is in none. */
+    double evaluate_ms, prepare_ms, record_ms, submit_ms;
     /* Of the latest timed frame that the GPU has finished. Valid until the next call. */
     double gpu_ms;
     const ln_pass_time *passes;
