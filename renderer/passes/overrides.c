@@ -242,6 +242,9 @@ static void record_own_state(ln_renderer *r, const ln_pass *pass) {
     (void)pass;
     const ln_draw_list *list = &r->camera_draws;
     ln_mesh_drawer drawer = {.r = r, .list = list, .pass = LN_DRAW_SHADED};
+    // Occlusion is bound with the depth, which this pass writes. Its materials take none.
+    ln_target occlusion = r->targets.occlusion;
+    r->targets.occlusion = 0;
     for (uint32_t order = 0, next; order != UINT32_MAX; order = next) {
         next = UINT32_MAX;
         for (uint32_t i = 0; i < list->draws.count; i++) {
@@ -255,6 +258,7 @@ static void record_own_state(ln_renderer *r, const ln_pass *pass) {
                 next = LN_MIN(next, own);
         }
     }
+    r->targets.occlusion = occlusion;
 }
 
 void ln_add_own_state_pass(ln_renderer *r) {
@@ -262,7 +266,7 @@ void ln_add_own_state_pass(ln_renderer *r) {
     if (r->instances.layers & 1U << LN_LAYER_OWN_STATE)
         ln_graph_add(&r->graph, &(ln_pass){.name = "own state",
                                            .record = record_own_state,
-                                           .reads = {LN_LIGHTING_READS(t)},
+                                           .reads = {t->shadow_atlas, t->decals[0], t->decals[1]},
                                            .colors = {t->color},
                                            .depth = t->depth});
 }
