@@ -32,6 +32,7 @@ drawing_backends = ['vulkan', 'd3d12', 'console']
 python_test_env = {'PYTHONPATH': meson.current_source_dir(), 'PYTHONDONTWRITEBYTECODE': '1'}
 if get_option('renderer') and get_option('samples') and backend_names == drawing_backends + 'null'
   subdir('cli')
+  subdir('compatibility')
   subdir('diffs')
   subdir('outside')
   subdir('replay')

@@ -1,0 +1,146 @@
+/* Draws a scene into an RHI texture of yours.
+ *
+ *     ln_renderer_desc desc = {.device = device, .scene = scene};
+ *     ln_renderer *renderer = ln_renderer_create(&desc, &error);
+ *     ln_renderer_draw(renderer, &(ln_draw_desc){.target = frame.texture,
+ *                                                .after = RHI_STATE_PRESENT,
+ *                                                .moment = {.time = now, .view = view}}, &error);
+ *
+ * A picture depends on the scene, the moment and the settings alone, never on earlier frames.
+ * A renderer's calls use its scene, so one thread at a time makes them and the scene's own.
+ */
+#ifndef LANTERN_RENDERER_H
+#define LANTERN_RENDERER_H
+
+#include <lantern/load.h>
+#include <lantern/scene.h>
+#include <rhi/rhi.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct ln_renderer ln_renderer;
+
+/* Both must outlive the renderer. A scene may have several renderers, on any devices. */
+typedef struct ln_renderer_desc {
+    rhi_device *device;
+    ln_scene *scene;
+} ln_renderer_desc;
+
+/* Quick: pipelines are compiled, and assets uploaded, by the first draw that needs them. */
+ln_renderer *ln_renderer_create(const ln_renderer_desc *desc, ln_error *error);
+void ln_renderer_destroy(ln_renderer *renderer);
+
+typedef enum ln_pipeline {
+    LN_PIPELINE_FORWARD,  /* clustered, after a depth pass */
+    LN_PIPELINE_DEFERRED, /* a G-buffer, lit in compute */
+} ln_pipeline;
+
+typedef enum ln_tonemap {
+    LN_TONEMAP_DEFAULT, /* ACES in a linear scene, none in an LN_COLOR_DISPLAY one */
+    LN_TONEMAP_NONE,
+    LN_TONEMAP_ACES, /* Hill's fit, of the colour over 0.6, with gamma 2.2 */
+    LN_TONEMAP_UNCHARTED2,
+    LN_TONEMAP_REINHARD,
+} ln_tonemap;
+
+typedef enum ln_debug_view {
+    LN_DEBUG_NONE,
+    LN_DEBUG_ALBEDO,
+    LN_DEBUG_NORMALS,   /* in the world, as 0.5 + 0.5 n */
+    LN_DEBUG_DEPTH,     /* from white at the eye to black at the scene's far side */
+    LN_DEBUG_LIGHTS,    /* in each cluster: black for none, then from blue to red at 32 */
+    LN_DEBUG_SHADOWS,   /* the shadow atlas */
+    LN_DEBUG_OCCLUSION, /* screen-space ambient occlusion */
+} ln_debug_view;
+
+typedef enum ln_wireframe_mode {
+    LN_WIREFRAME_OFF,
+    LN_WIREFRAME_OVER,  /* visible edges, over the shaded picture */
+    LN_WIREFRAME_ALONE, /* visible edges, on `background` */
+    LN_WIREFRAME_XRAY,  /* hidden edges too, on `background` */
+} ln_wireframe_mode;
+
+/* Its colours are as the target receives them: they are neither tone mapped nor encoded. */
+typedef struct ln_wireframe {
+    ln_wireframe_mode mode;
+    float width;         /* in pixels, up to 64; default 1.5 */
+    ln_color color;      /* default amber */
+    ln_color background; /* default opaque black */
+} ln_wireframe;
+
+/* Any of these may change from one frame to the next. */
+typedef struct ln_render_settings {
+    ln_pipeline pipeline;
+    /* Forward: samples a pixel. Deferred: above 1, edges are smoothed by a filter. Default 4. */
+    uint32_t msaa;
+    uint32_t anisotropy; /* 1 to 16; default 8, or 1 on a software adapter */
+    ln_tonemap tonemap;
+    float exposure; /* multiplies the light; default 1 */
+    float bloom;    /* the share of all light that the lens scatters, such as 0.04; default 0 */
+    bool no_bloom;  /* turns off that, materials' glow, and an LN_COLOR_DISPLAY scene's own bloom */
+    bool no_occlusion;
+    float occlusion_radius; /* as a share of the picture's height; default 0.2 */
+    bool no_shadows;
+    float shadow_distance; /* from the eye; default: the whole scene, or 40 m for ramp lights */
+    ln_debug_view debug_view;
+    bool time_passes; /* fills ln_render_stats.passes, on a device with timestamps */
+    ln_wireframe wireframe;
+} ln_render_settings;
+
+typedef struct ln_draw_desc {
+    /* A single-sampled colour target, all of whose first mip is replaced. It receives encoded
+     * colours, the same bytes in a UNORM format as in an sRGB one, premultiplied by coverage. */
+    rhi_texture target;
+    rhi_state before; /* the target's state now; default UNDEFINED: new or just acquired */
+    rhi_state after;  /* the state to leave it in; default COLOR_TARGET */
+    ln_moment moment;
+    ln_render_settings settings;
+} ln_draw_desc;
+
+/* Evaluates the scene, uploads what has changed, and submits one frame to the graphics queue.
+ * Blocks only while three earlier frames are still unfinished. */
+bool ln_renderer_draw(ln_renderer *renderer, const ln_draw_desc *desc, ln_error *error);
+
+/* Draws into a target of its own, waits, and writes width * height * 4 bytes of RGBA, top row
+ * first. The desc's target and states are ignored. */
+bool ln_renderer_draw_to_memory(ln_renderer *renderer, const ln_draw_desc *desc, uint32_t width,
+                                uint32_t height, uint8_t *pixels, ln_error *error);
+
+/* ln_load_materials on the renderer's scene, which also refuses a shader that this device can't
+ * draw with. Otherwise such a shader fails the next draw. */
+ln_script_report *ln_renderer_load_materials(ln_renderer *renderer, const char *path,
+                                             ln_error *error);
+
+typedef struct ln_pass_time {
+    const char *name;
+    double gpu_ms;
+    double cpu_ms; /* of recording it */
+} ln_pass_time;
+
+typedef struct ln_render_stats {
+    /* Of the last frame drawn, over all its passes. */
+    uint32_t draw_calls, dispatches;
+    uint64_t triangles;
+    uint32_t visible_instances, visible_lights;
+    uint32_t shadow_maps, shadow_maps_drawn; /* the rest were still good */
+    uint64_t uploaded_bytes;
+    uint64_t target_bytes, target_bytes_unaliased; /* of the frame's transient textures */
+    uint32_t pipelines;                            /* compiled so far */
+    /* The CPU's time in that draw: evaluating the scene; updating the GPU's copy of it, finding
+     * lights and culling; recording the passes; and submitting. Waiting for the GPU is in none. */
+    double evaluate_ms, prepare_ms, record_ms, submit_ms;
+    /* Of the latest timed frame that the GPU has finished. Valid until the next call. */
+    double gpu_ms;
+    const ln_pass_time *passes;
+    uint32_t pass_count;
+} ln_render_stats;
+
+ln_render_stats ln_renderer_stats(ln_renderer *renderer);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

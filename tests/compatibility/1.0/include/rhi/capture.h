@@ -1,0 +1,165 @@
+/* Lantern RHI: reading the files that rhi_device_desc.capture_path writes, for tools such as
+ * lantern-replay. docs/capture.md gives the format.
+ *
+ * A capture holds calls in the order in which they took effect, so running each submission to its
+ * end before the next call needs no fences. Heaps and placements are left out, since sizes differ
+ * between backends, and so are swapchains: each acquired image is a new texture. */
+#ifndef RHI_CAPTURE_H
+#define RHI_CAPTURE_H
+
+#include "rhi.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Beside each is the member of rhi_call.as that it fills. Only ever appended to. */
+typedef enum rhi_call_type {
+    RHI_CALL_END,
+
+    /* These make the object numbered rhi_call.object. */
+    RHI_CALL_BUFFER_CREATE,            /* buffer */
+    RHI_CALL_TEXTURE_CREATE,           /* texture */
+    RHI_CALL_SAMPLER_CREATE,           /* sampler */
+    RHI_CALL_SHADER_CREATE,            /* shader */
+    RHI_CALL_BIND_GROUP_CREATE,        /* bind_group */
+    RHI_CALL_GRAPHICS_PIPELINE_CREATE, /* graphics_pipeline */
+    RHI_CALL_COMPUTE_PIPELINE_CREATE,  /* compute_pipeline */
+    RHI_CALL_QUERY_POOL_CREATE,        /* query_pool */
+    RHI_CALL_ACQUIRE,                  /* texture */
+
+    /* These end it. */
+    RHI_CALL_DESTROY,
+    RHI_CALL_PRESENT,
+
+    RHI_CALL_BUFFER_UPLOAD,  /* buffer_data */
+    RHI_CALL_BUFFER_WRITE,   /* buffer_data, written through its mapping */
+    RHI_CALL_TEXTURE_UPLOAD, /* texture_upload */
+    RHI_CALL_TEXTURE_READ,   /* texture_upload, with its region and the state in `before` */
+
+    /* A submission is its lists, each followed by its commands, and then RHI_CALL_SUBMIT. */
+    RHI_CALL_LIST_BEGIN, /* list */
+    RHI_CALL_SUBMIT,
+
+    RHI_CALL_BARRIERS,   /* barriers */
+    RHI_CALL_BEGIN_PASS, /* pass */
+    RHI_CALL_END_PASS,
+    RHI_CALL_SET_PIPELINE,           /* pipeline */
+    RHI_CALL_SET_BIND_GROUP,         /* group */
+    RHI_CALL_PUSH_CONSTANTS,         /* push */
+    RHI_CALL_SET_VERTEX_BUFFER,      /* vertex_buffer */
+    RHI_CALL_SET_INDEX_BUFFER,       /* index_buffer */
+    RHI_CALL_SET_VIEWPORT,           /* viewport */
+    RHI_CALL_SET_SCISSOR,            /* scissor */
+    RHI_CALL_SET_STENCIL_REFERENCE,  /* stencil_reference */
+    RHI_CALL_SET_BLEND_CONSTANT,     /* blend_constant */
+    RHI_CALL_DRAW,                   /* draw */
+    RHI_CALL_DRAW_INDEXED,           /* draw_indexed */
+    RHI_CALL_DRAW_INDIRECT,          /* indirect */
+    RHI_CALL_DRAW_INDEXED_INDIRECT,  /* indirect */
+    RHI_CALL_DISPATCH,               /* dispatch */
+    RHI_CALL_DISPATCH_INDIRECT,      /* indirect */
+    RHI_CALL_COPY_BUFFER,            /* copy: both buffers with their offsets, and size */
+    RHI_CALL_COPY_TEXTURE,           /* copy: both regions */
+    RHI_CALL_COPY_BUFFER_TO_TEXTURE, /* copy: source_buffer and dest_region */
+    RHI_CALL_COPY_TEXTURE_TO_BUFFER, /* copy: source_region and dest_buffer */
+    RHI_CALL_WRITE_TIMESTAMP,        /* query */
+    RHI_CALL_BEGIN_OCCLUSION,        /* query */
+    RHI_CALL_END_OCCLUSION,          /* query */
+    RHI_CALL_RESOLVE_QUERIES,        /* query */
+    RHI_CALL_BEGIN_MARKER,           /* marker */
+    RHI_CALL_END_MARKER,
+} rhi_call_type;
+
+enum {
+    RHI_CALL_MAX_BARRIERS = 32 /* more are split over several calls */
+};
+
+/* Its strings and data point into the file. */
+typedef struct rhi_call {
+    rhi_call_type type;
+    uint32_t object; /* objects of all kinds are numbered together, from 1, as they are made */
+    union {
+        rhi_buffer_desc buffer;
+        rhi_texture_desc texture;
+        rhi_sampler_desc sampler;
+        rhi_shader_desc shader;
+        rhi_bind_group_desc bind_group;
+        rhi_graphics_pipeline_desc graphics_pipeline;
+        rhi_compute_pipeline_desc compute_pipeline;
+        rhi_query_pool_desc query_pool;
+        struct {
+            rhi_buffer buffer;
+            uint64_t offset;
+            rhi_bytes data;
+        } buffer_data;
+        rhi_texture_upload_desc texture_upload;
+        rhi_list_desc list;
+        struct {
+            uint32_t count;
+            rhi_barrier items[RHI_CALL_MAX_BARRIERS];
+        } barriers;
+        rhi_pass_desc pass;
+        rhi_pipeline pipeline;
+        struct {
+            rhi_bind_group group;
+            uint32_t offset_count;
+            uint32_t offsets[RHI_MAX_DYNAMIC_BUFFERS];
+        } group;
+        struct {
+            uint32_t offset;
+            rhi_bytes data;
+        } push;
+        struct {
+            rhi_buffer buffer;
+            uint64_t offset;
+            uint32_t slot;
+        } vertex_buffer;
+        struct {
+            rhi_buffer buffer;
+            uint64_t offset;
+            rhi_index_type type;
+        } index_buffer;
+        rhi_viewport viewport;
+        rhi_rect scissor;
+        uint8_t stencil_reference;
+        float blend_constant[4];
+        rhi_draw_args draw;
+        rhi_draw_indexed_args draw_indexed;
+        rhi_indirect_desc indirect;
+        rhi_dispatch_args dispatch;
+        struct {
+            rhi_buffer_texels dest_buffer, source_buffer;
+            rhi_texture_region dest_region, source_region;
+            uint64_t size;
+        } copy;
+        struct {
+            rhi_query_pool pool;
+            uint32_t first, count;
+            rhi_buffer dest;
+            uint64_t dest_offset;
+        } query;
+        const char *marker;
+    } as;
+} rhi_call;
+
+/* Start with only `file` set, whose bytes stay yours. A copy of a reader goes on from the same
+ * place. */
+typedef struct rhi_capture_reader {
+    rhi_bytes file;
+    size_t position;
+    /* handles[n] is the id that handles to object n are given. Others come out null. */
+    const uint32_t *handles;
+    uint32_t handle_count;
+    const char *problem; /* after a failure: what is wrong at `position` */
+} rhi_capture_reader;
+
+/* Gives the next call, and RHI_CALL_END from the last on. The first read checks the whole file's
+ * checksum. Fails with RHI_ERROR_BAD_DATA, and sends no message. The calls are not checked, so play
+ * a stranger's capture with validation on. One thread at a time uses a reader. */
+rhi_result rhi_capture_read(rhi_capture_reader *reader, rhi_call *call);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
