@@ -124,6 +124,7 @@ static void place_camera(ln_renderer *r, ln_view view) {
     *camera = ln_viewpoint_of(&view, (float)r->width / (float)r->height);
     if (camera->perspective == 0 && camera->far_plane == 0) {
         ln_bounds bounds = ln_instances_bounds(&r->instances);
+        ln_gpu_allocated(&r->gpu, ln_gather_quads(r->scene, NULL, 0, NULL));
         for (uint32_t i = 0; i < r->scene->batch_count; i++)
             bounds = ln_bounds_union(bounds, r->scene->batches[i].bounds);
         float far_side = ln_viewpoint_depths(camera, bounds).max;
@@ -191,6 +192,13 @@ static bool update_content(ln_renderer *r) {
     return ln_gpu_ok(gpu);
 }
 
+static void gather_quads(ln_renderer *r) {
+    const ln_frustum seen[] = {ln_viewpoint_frustum(&r->camera),
+                               ln_viewpoint_frustum(&r->mirror.camera)};
+    ln_gpu_allocated(&r->gpu, ln_gather_quads(r->scene, seen, r->mirror.visible ? 2 : 1, NULL));
+    r->quads = (ln_staged){0};
+}
+
 static bool update_view(ln_renderer *r, ln_view view) {
     place_camera(r, view);
     start_uniforms(r);
@@ -198,7 +206,7 @@ static bool update_view(ln_renderer *r, ln_view view) {
     ln_mirror_place(r);
     ln_fog_areas_update(r);
     ln_lights_update(r);
-    r->quads = (ln_staged){0};
+    gather_quads(r);
     ln_cull(r, &r->camera, LN_SEEN_BY_CAMERA, &r->camera_draws);
     r->gpu.stats.visible_instances = r->camera_draws.instance_count;
     return ln_gpu_ok(&r->gpu);
@@ -268,7 +276,7 @@ bool ln_renderer_draw(ln_renderer *renderer, const ln_draw_desc *desc, ln_error 
                                        "with RHI_TEXTURE_TARGET");
     double start = ln_now_ms();
     if (!choose_settings(r, desc->settings, error) || !check_view(&desc->moment.view, error) ||
-        !ln_scene_evaluate(r->scene, &desc->moment, error))
+        !ln_evaluate_objects(r->scene, &desc->moment, error))
         return false;
     double evaluate_ms = ln_lap_ms(&start);
     r->width = target->width;

@@ -2,6 +2,7 @@
 #ifndef LANTERN_PASSES_VIEWPOINT_H
 #define LANTERN_PASSES_VIEWPOINT_H
 
+#include "base/frustum.h"
 #include "base/maths.h"
 
 #include <lantern/scene.h>
@@ -15,12 +16,6 @@ typedef struct ln_viewpoint {
     float reach;                   // the depth beyond which things are culled, or FLT_MAX
     ln_vec4 clip_plane; // if not zero, a plane with a unit normal that replaces the near one
 } ln_viewpoint;
-
-// A point p is inside where dot(plane.xyz, p) + plane.w >= 0 for all six. The normals have any
-// length.
-typedef struct ln_frustum {
-    ln_vec4 planes[6];
-} ln_frustum;
 
 // The lens must have its defaults filled in.
 ln_viewpoint ln_viewpoint_of(const ln_view *view, float aspect);

@@ -1,5 +1,5 @@
 // What the parts of the effects share. Every effect is a closed form of the time and the seed:
-// there is no state to step, so any moment costs the same and always looks the same.
+// there is no state to step, so any moment can be reached at once and always looks the same.
 #ifndef LANTERN_SCENE_EFFECTS_H
 #define LANTERN_SCENE_EFFECTS_H
 
@@ -42,24 +42,66 @@ typedef struct ln_phase {
 // Up to four phases follow each other for ever, each lasting a random time from its range.
 ln_phase ln_phase_at(const ln_range *lengths, uint32_t count, double time, uint64_t seed);
 
+enum {
+    LN_MAX_EYE_FRUSTUMS = 2
+};
+
 // The camera, as quads need it.
 typedef struct ln_eye {
     vec3 position, right, up, back;
+    // The sides of each frustum, four at a time: X, Y and Z of their unit normals, then offsets.
+    mat4 sides[LN_MAX_EYE_FRUSTUMS];
+    uint32_t frustum_count; // with none, everything may be seen
 } ln_eye;
 
-// Whether a billboard or emitter shows and, if so, where.
-bool ln_effect_placement(const ln_scene *scene, ln_node node, ln_lamp lamp, mat4 world);
-void ln_evaluate_lights(ln_scene *scene);
-// Writes at most the emitter's max_particles quads, and returns how many.
-uint32_t ln_emit_particles(const ln_scene *scene, uint32_t slot, ln_eye *eye, ln_quad *quads);
-
-static inline ln_vec3 ln_effect_vec3(const float *v) {
-    return (ln_vec3){v[0], v[1], v[2]};
+static inline bool ln_eye_may_see(ln_eye *eye, ln_vec3 center, float radius) {
+    for (uint32_t i = 0; i < eye->frustum_count; i++) {
+        vec4 heights;
+        glm_mat4_mulv(eye->sides[i], (vec4){center.x, center.y, center.z, 1}, heights);
+        if (!(glm_vec4_min(heights) < -radius))
+            return true;
+    }
+    return eye->frustum_count == 0;
 }
+
+// What a particle draws at random. It is kept only for speed, since it follows from its `key`.
+typedef struct ln_birth {
+    struct {
+        uint64_t emitter_stamp, generation;
+        uint32_t seed, place;
+    } key;
+    vec4 color;
+    vec3 position, velocity, acceleration, revolution;
+    ln_vec2 size;
+    float decay, max_speed;
+    float spin, angle;
+    float atlas_place;
+    bool skipped; // its emitter was in a pause
+} ln_birth;
 
 static inline bool ln_lamp_is_out(const ln_scene *scene, ln_lamp lamp) {
     const ln_lamp_record *record = ln_pool_get(&scene->lamps, lamp.id);
     return record && record->desc.out;
+}
+
+// Where a billboard or emitter is, or NULL if it doesn't show.
+static inline const ln_mat4 *ln_effect_placement(const ln_scene *scene, ln_node node,
+                                                 ln_lamp lamp) {
+    static const ln_mat4 origin = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}};
+    const ln_node_record *record = ln_pool_get(&scene->nodes, node.id);
+    if ((record && !record->visible) || ln_lamp_is_out(scene, lamp))
+        return NULL;
+    return record ? &record->world : &origin;
+}
+
+// Sets `travel` and `radius` from the desc.
+void ln_measure_emitter(ln_emitter_record *emitter);
+// Writes at most the emitter's max_particles quads, and returns how many. It has as many `births`.
+uint32_t ln_emit_particles(const ln_scene *scene, uint32_t slot, ln_eye *eye, ln_birth *births,
+                           ln_quad *quads);
+
+static inline ln_vec3 ln_effect_vec3(const float *v) {
+    return (ln_vec3){v[0], v[1], v[2]};
 }
 
 #define LN_XYZ(v) ((vec3){(v).x, (v).y, (v).z})

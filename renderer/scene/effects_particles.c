@@ -2,6 +2,8 @@
 // life span, so its current particle and that particle's age follow from the time by a division.
 #include "scene/effects.h"
 
+#include <string.h>
+
 enum {
     INTEGRATION_STEPS = 8
 };
@@ -19,36 +21,61 @@ typedef struct emission {
 
 typedef struct particle {
     vec3 position, velocity;
-    uint64_t random;
+    ln_birth *birth;
     float age;
     float life_fraction;
 } particle;
 
-static float draw(particle *p, ln_range range) {
-    return ln_random_between(&p->random, range.min, range.max);
+static float draw(uint64_t *random, ln_range range) {
+    return ln_random_between(random, range.min, range.max);
 }
 
-static void draw_from_box(particle *p, const ln_bounds *box, vec3 vector) {
-    vector[0] = ln_random_between(&p->random, box->min.x, box->max.x);
-    vector[1] = ln_random_between(&p->random, box->min.y, box->max.y);
-    vector[2] = ln_random_between(&p->random, box->min.z, box->max.z);
+static void draw_from_box(uint64_t *random, const ln_bounds *box, vec3 vector) {
+    vector[0] = ln_random_between(random, box->min.x, box->max.x);
+    vector[1] = ln_random_between(random, box->min.y, box->max.y);
+    vector[2] = ln_random_between(random, box->min.z, box->max.z);
 }
 
-static void draw_from_spread(particle *p, const ln_spread *spread, vec3 vector) {
+static void draw_from_spread(uint64_t *random, const ln_spread *spread, vec3 vector) {
     if (!spread->spherical) {
-        draw_from_box(p, &spread->box, vector);
+        draw_from_box(random, &spread->box, vector);
         return;
     }
-    float length = draw(p, spread->length);
-    float about_x = draw(p, spread->about_x);
-    float about_y = draw(p, spread->about_y);
+    float length = draw(random, spread->length);
+    float about_x = draw(random, spread->about_x);
+    float about_y = draw(random, spread->about_y);
     vector[0] = length * sinf(about_x) * sinf(about_y);
     vector[1] = length * cosf(about_x);
     vector[2] = length * sinf(about_x) * cosf(about_y);
 }
 
+static void draw_birth(const ln_emitter_desc *desc, uint64_t random, ln_birth *birth) {
+    draw_from_spread(&random, &desc->position, birth->position);
+    draw_from_spread(&random, &desc->velocity, birth->velocity);
+    draw_from_box(&random, &desc->acceleration, birth->acceleration);
+    draw_from_box(&random, &desc->revolution, birth->revolution);
+    glm_vec3_add(birth->acceleration, LN_XYZ(desc->gravity), birth->acceleration);
+    float drag = draw(&random, desc->drag);
+    birth->decay = drag > 0 && drag != 1 ? logf(drag) : 0;
+    birth->max_speed = draw(&random, desc->max_speed);
+
+    birth->size.x = ln_random_between(&random, desc->min_size.x, desc->max_size.x);
+    birth->size.y = ln_random_between(&random, desc->min_size.y, desc->max_size.y);
+    if (desc->min_size.y == 0 && desc->max_size.y == 0)
+        birth->size.y = birth->size.x;
+    if (desc->facing != LN_PARTICLE_STREAK && desc->spins) {
+        birth->spin = draw(&random, desc->spin);
+        birth->angle = ln_random_between(&random, 0, 2 * GLM_PIf);
+    }
+    birth->color[0] = ln_random_between(&random, desc->min_color.r, desc->max_color.r);
+    birth->color[1] = ln_random_between(&random, desc->min_color.g, desc->max_color.g);
+    birth->color[2] = ln_random_between(&random, desc->min_color.b, desc->max_color.b);
+    birth->color[3] = ln_random_between(&random, desc->min_color.a, desc->max_color.a);
+    birth->atlas_place = ln_random_unit(&random);
+}
+
 // Exact for a constant acceleration and a drag of e^(decay t).
-static void advance(particle *p, const vec3 acceleration, float decay, float time) {
+static inline void advance(particle *p, const vec3 acceleration, float decay, float time) {
     float exponent = decay * time;
     float kept = 1, by_velocity = time, by_acceleration = time * time / 2;
     if (fabsf(exponent) > 0.03f) {
@@ -89,9 +116,9 @@ static void integrate(particle *p, vec3 acceleration, float decay, float radial,
 }
 
 static void revolve(particle *p, vec3 rates) {
-    float rate = glm_vec3_norm(rates);
-    if (rate == 0)
+    if (glm_vec3_norm2(rates) == 0)
         return;
+    float rate = glm_vec3_norm(rates);
     float half_angle = rate * p->age / 2;
     float share = sinf(half_angle) / rate;
     versor turn = {rates[0] * share, rates[1] * share, rates[2] * share, cosf(half_angle)};
@@ -106,20 +133,16 @@ static void revolve(particle *p, vec3 rates) {
 
 static void move(emission *from, particle *p) {
     const ln_emitter_desc *desc = from->desc;
-    vec3 acceleration, revolution;
-    draw_from_spread(p, &desc->position, p->position);
-    draw_from_spread(p, &desc->velocity, p->velocity);
-    draw_from_box(p, &desc->acceleration, acceleration);
-    draw_from_box(p, &desc->revolution, revolution);
-    glm_vec3_add(acceleration, LN_XYZ(desc->gravity), acceleration);
+    ln_birth *birth = p->birth;
+    glm_vec3_copy(birth->position, p->position);
+    glm_vec3_copy(birth->velocity, p->velocity);
     if (!desc->local && desc->position.spherical)
         glm_mat3_mulv(from->turn, p->position, p->position);
     if (!desc->local && desc->velocity_turns_with_node)
         glm_mat3_mulv(from->turn, p->velocity, p->velocity);
 
-    float drag = draw(p, desc->drag);
-    float decay = drag > 0 && drag != 1 ? logf(drag) : 0;
-    float max_speed = draw(p, desc->max_speed);
+    float *acceleration = birth->acceleration;
+    float decay = birth->decay, max_speed = birth->max_speed;
     bool may_hit_limit =
         max_speed > 0 &&
         (decay > 0 ||
@@ -128,7 +151,7 @@ static void move(emission *from, particle *p) {
         integrate(p, acceleration, decay, desc->radial_gravity, max_speed);
     else
         advance(p, acceleration, decay, p->age);
-    revolve(p, revolution);
+    revolve(p, birth->revolution);
 
     if (desc->local) {
         glm_mat4_mulv3(from->world, p->position, 0, p->position);
@@ -145,37 +168,25 @@ static float place_on_curve(ln_life_curve curve, float fraction) {
     return fraction <= release ? 1 : 1 + (fraction - release) / (1 - release);
 }
 
-static void blend_colors(ln_color a, ln_color b, const vec4 shares, vec4 blended) {
-    vec4 from = {a.r, a.g, a.b, a.a}, to = {b.r, b.g, b.b, b.a};
-    for (int i = 0; i < 4; i++)
-        blended[i] = from[i] + (to[i] - from[i]) * shares[i];
-}
-
-static ln_color color_of(const emission *from, particle *p) {
+static ln_color color_of(const emission *from, const particle *p) {
     const ln_emitter_desc *desc = from->desc;
-    vec4 shares, color, factor;
-    for (int i = 0; i < 4; i++)
-        shares[i] = ln_random_unit(&p->random);
-    blend_colors(desc->min_color, desc->max_color, shares, color);
     float place = place_on_curve(desc->color_curve, p->life_fraction);
     int key = place >= 1;
-    glm_vec4_fill(shares, place - (float)key);
-    blend_colors(desc->color_keys[key], desc->color_keys[key + 1], shares, factor);
-    glm_vec4_mul(color, factor, color);
+    vec4 keys[2], color;
+    memcpy(keys, &desc->color_keys[key], sizeof keys);
+    for (int i = 0; i < 4; i++)
+        color[i] =
+            p->birth->color[i] * (keys[0][i] + (keys[1][i] - keys[0][i]) * (place - (float)key));
     color[3] *= from->opacity;
     float scale = desc->alpha_scales_color ? color[3] : 1;
     return (ln_color){color[0] * scale, color[1] * scale, color[2] * scale, color[3]};
 }
 
-static ln_vec2 size_of(const ln_emitter_desc *desc, particle *p) {
-    float width = ln_random_between(&p->random, desc->min_size.x, desc->max_size.x);
-    float height = ln_random_between(&p->random, desc->min_size.y, desc->max_size.y);
-    if (desc->min_size.y == 0 && desc->max_size.y == 0)
-        height = width;
+static ln_vec2 size_of(const ln_emitter_desc *desc, const particle *p) {
     float place = place_on_curve(desc->size_curve, p->life_fraction);
     int key = place >= 1;
     float factor = glm_lerp(desc->size_keys[key], desc->size_keys[key + 1], place - (float)key);
-    return (ln_vec2){width * factor, height * factor};
+    return (ln_vec2){p->birth->size.x * factor, p->birth->size.y * factor};
 }
 
 static void shape_quad(emission *from, particle *p, ln_quad *quad) {
@@ -195,8 +206,8 @@ static void shape_quad(emission *from, particle *p, ln_quad *quad) {
         size.y += speed * STREAK_SECONDS / 2;
         glm_vec3_muladds(p->velocity, -STREAK_SECONDS / 2, p->position);
     } else if (desc->spins) {
-        float rate = draw(p, desc->spin) * (desc->spin_by_speed ? glm_vec3_norm(p->velocity) : 1);
-        float angle = ln_random_between(&p->random, 0, 2 * GLM_PIf) + rate * p->age;
+        float rate = p->birth->spin * (desc->spin_by_speed ? glm_vec3_norm(p->velocity) : 1);
+        float angle = p->birth->angle + rate * p->age;
         sine = sinf(angle);
         cosine = cosf(angle);
     }
@@ -210,9 +221,9 @@ static void shape_quad(emission *from, particle *p, ln_quad *quad) {
     quad->up = ln_effect_vec3(up);
 }
 
-static void pick_atlas_cell(const ln_emitter_desc *desc, particle *p, ln_quad *quad) {
+static void pick_atlas_cell(const ln_emitter_desc *desc, const particle *p, ln_quad *quad) {
     float columns = (float)desc->atlas_columns, rows = (float)desc->atlas_rows;
-    float place = (desc->atlas_animates ? p->life_fraction : ln_random_unit(&p->random)) * rows;
+    float place = (desc->atlas_animates ? p->life_fraction : p->birth->atlas_place) * rows;
     float row = (float)(int64_t)place;
     float column = (float)(int64_t)((place - row) * columns);
     quad->uv_center = (ln_vec2){(column + 0.5f) / columns, (row + 0.5f) / rows};
@@ -236,62 +247,91 @@ static float longest(const ln_spread *spread) {
                              : farthest_corner(&spread->box);
 }
 
-// No part of any particle is farther than this from the emitter.
-static float reach_of(emission *from) {
-    const ln_emitter_desc *desc = from->desc;
-    if (glm_max(desc->drag.min, desc->drag.max) > 1)
-        return INFINITY;
+void ln_measure_emitter(ln_emitter_record *emitter) {
+    const ln_emitter_desc *desc = &emitter->desc;
     float life = glm_max(desc->life.min, desc->life.max) + STREAK_SECONDS;
     float pull = farthest_corner(&desc->acceleration) + glm_vec3_norm(LN_XYZ(desc->gravity)) +
                  fabsf(desc->radial_gravity);
-    float travel = longest(&desc->position) + (longest(&desc->velocity) + pull * life / 2) * life;
-    vec3 scale = {1, 1, 1}, keys;
-    if (desc->local)
-        glm_decompose_scalev(from->world, scale);
+    emitter->travel =
+        longest(&desc->position) + (longest(&desc->velocity) + pull * life / 2) * life;
+    // Revolving keeps a particle's distance, but lengthens its streak.
+    emitter->travel *= 1 + farthest_corner(&desc->revolution) * STREAK_SECONDS;
+    if (glm_max(desc->drag.min, desc->drag.max) > 1)
+        emitter->travel = INFINITY;
+    vec3 keys;
     glm_vec3_abs((vec3){desc->size_keys[0], desc->size_keys[1], desc->size_keys[2]}, keys);
     ln_bounds sizes = {{desc->min_size.x, desc->min_size.y, desc->min_size.x},
                        {desc->max_size.x, desc->max_size.y, desc->max_size.x}};
-    return travel * glm_vec3_max(scale) + farthest_corner(&sizes) * glm_vec3_max(keys);
+    emitter->radius = farthest_corner(&sizes) * glm_vec3_max(keys);
 }
 
-static bool begin_emission(const ln_scene *scene, emission *from) {
-    const ln_emitter_desc *desc = from->desc;
-    if (!ln_effect_placement(scene, desc->node, desc->lamp, from->world))
+// No part of any particle is farther than this from the emitter.
+static float reach_of(const ln_emitter_record *emitter, const ln_mat4 *world) {
+    vec3 scale = {1, 1, 1};
+    if (emitter->desc.local)
+        glm_decompose_scalev(LN_GLM(*world), scale);
+    return emitter->travel * glm_vec3_max(scale) + emitter->radius;
+}
+
+static bool begin_emission(const ln_scene *scene, const ln_emitter_record *emitter, ln_eye *eye,
+                           emission *from) {
+    const ln_emitter_desc *desc = &emitter->desc;
+    const ln_mat4 *world = ln_effect_placement(scene, desc->node, desc->lamp);
+    if (!world || !(desc->rate > 0) || scene->moment.time < desc->start)
         return false;
+    float reach = reach_of(emitter, world);
     vec3 offset;
-    glm_vec3_sub(from->world[3], from->eye->position, offset);
+    glm_vec3_sub(LN_GLM(*world)[3], eye->position, offset);
+    if (!ln_eye_may_see(eye, ln_column(world, 3), reach) || glm_vec3_dot(offset, eye->back) > reach)
+        return false;
     float distance = glm_vec3_norm(offset);
     from->opacity = ramp(desc->fade_in, distance) *
                     (desc->fade_out.max > 0 ? 1 - ramp(desc->fade_out, distance) : 1);
+    if (!(from->opacity > 0))
+        return false;
+    from->desc = desc;
+    from->eye = eye;
+    memcpy(from->world, world->m, sizeof from->world);
     for (int axis = 0; axis < 3; axis++)
         glm_vec3_normalize_to(from->world[axis], from->turn[axis]);
-    float behind = glm_vec3_dot(offset, from->eye->back);
-    return from->opacity > 0 && (behind <= 0 || behind < reach_of(from));
+    return true;
 }
 
-uint32_t ln_emit_particles(const ln_scene *scene, uint32_t slot, ln_eye *eye, ln_quad *quads) {
-    const ln_emitter_desc *desc =
-        &((const ln_emitter_record *)ln_pool_at(&scene->emitters, slot))->desc;
-    emission from = {.desc = desc, .eye = eye};
-    if (!(desc->rate > 0) || scene->moment.time < desc->start || !begin_emission(scene, &from))
+static bool is_paused(const ln_emitter_desc *desc, double elapsed, uint64_t seed) {
+    const ln_range activity[] = {desc->pause_interval, desc->pause_length};
+    return desc->pause_length.max > 0 && desc->pause_interval.max > 0 &&
+           ln_phase_at(activity, 2, elapsed, seed).index != 0;
+}
+
+uint32_t ln_emit_particles(const ln_scene *scene, uint32_t slot, ln_eye *eye, ln_birth *births,
+                           ln_quad *quads) {
+    emission from;
+    if (!begin_emission(scene, ln_pool_at(&scene->emitters, slot), eye, &from))
         return 0;
+    const ln_emitter_desc *desc = from.desc;
     uint64_t seed = ln_mix_seed(~(uint64_t)scene->moment.seed, slot);
+    uint64_t stamp = scene->emitters.stamps[slot];
     double elapsed = scene->moment.time - desc->start + desc->warm_up;
     double interval = 1.0 / desc->rate;
-    const ln_range activity[] = {desc->pause_interval, desc->pause_length};
-    bool pauses = desc->pause_length.max > 0 && desc->pause_interval.max > 0;
     uint32_t count = 0;
     for (uint32_t place = 0; place < desc->max_particles && place * interval <= elapsed; place++) {
-        particle p = {.random = ln_mix_seed(seed, place)};
-        float life = draw(&p, desc->life);
+        uint64_t random = ln_mix_seed(seed, place);
+        float life = draw(&random, desc->life);
         double since_first = elapsed - place * interval;
         uint64_t generation = desc->respawn ? ln_periods_in(since_first, life) : 0;
-        double age = since_first - (double)generation * life;
-        if (!(life > 0 && age < life) ||
-            (pauses && ln_phase_at(activity, 2, elapsed - age, seed).index != 0))
+        double lives_before = (double)generation * life, age = since_first - lives_before;
+        if (!(life > 0 && age < life))
             continue;
-        p.random = ln_mix_seed(p.random, generation);
-        p.age = glm_max((float)age, 0);
+        ln_birth *birth = &births[place];
+        if (birth->key.emitter_stamp != stamp || birth->key.generation != generation ||
+            birth->key.seed != scene->moment.seed || birth->key.place != place) {
+            *birth = (ln_birth){.key = {stamp, generation, scene->moment.seed, place},
+                                .skipped = is_paused(desc, place * interval + lives_before, seed)};
+            draw_birth(desc, ln_mix_seed(random, generation), birth);
+        }
+        if (birth->skipped)
+            continue;
+        particle p = {.birth = birth, .age = glm_max((float)age, 0)};
         p.life_fraction = glm_min(p.age / life, 1 - FLT_EPSILON);
         move(&from, &p);
         shape_quad(&from, &p, &quads[count]);

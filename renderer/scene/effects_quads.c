@@ -6,15 +6,6 @@
 
 #include <string.h>
 
-bool ln_effect_placement(const ln_scene *scene, ln_node node, ln_lamp lamp, mat4 world) {
-    const ln_node_record *record = ln_pool_get(&scene->nodes, node.id);
-    if (record)
-        memcpy(world, record->world.m, sizeof(mat4));
-    else
-        glm_mat4_identity(world);
-    return (!record || record->visible) && !ln_lamp_is_out(scene, lamp);
-}
-
 static void face_eye(const ln_billboard_desc *billboard, ln_eye *eye, mat4 world) {
     float *right = world[0], *up = world[1], *center = world[3];
     vec3 toward;
@@ -32,16 +23,20 @@ static void face_eye(const ln_billboard_desc *billboard, ln_eye *eye, mat4 world
     glm_vec3_muladds(toward, billboard->toward_camera, center);
 }
 
+// Each vector is read with the number after it, which then goes unused.
 static ln_bounds bounds_of(const ln_quad *quads, uint32_t count) {
-    vec3 low = {INFINITY, INFINITY, INFINITY}, high = {-INFINITY, -INFINITY, -INFINITY};
+    vec4 low, high;
+    glm_vec4_fill(low, INFINITY);
+    glm_vec4_fill(high, -INFINITY);
     for (const ln_quad *quad = quads; quad < quads + count; quad++) {
-        vec3 center = {quad->center.x, quad->center.y, quad->center.z};
-        vec3 extent = {fabsf(quad->right.x) + fabsf(quad->up.x),
-                       fabsf(quad->right.y) + fabsf(quad->up.y),
-                       fabsf(quad->right.z) + fabsf(quad->up.z)};
-        for (int axis = 0; axis < 3; axis++) {
-            low[axis] = glm_min(low[axis], center[axis] - extent[axis]);
-            high[axis] = glm_max(high[axis], center[axis] + extent[axis]);
+        vec4 center, right, up;
+        memcpy(center, (const char *)quad + offsetof(ln_quad, center), sizeof center);
+        memcpy(right, (const char *)quad + offsetof(ln_quad, right), sizeof right);
+        memcpy(up, (const char *)quad + offsetof(ln_quad, up), sizeof up);
+        for (int axis = 0; axis < 4; axis++) {
+            float extent = fabsf(right[axis]) + fabsf(up[axis]);
+            low[axis] = glm_min(low[axis], center[axis] - extent);
+            high[axis] = glm_max(high[axis], center[axis] + extent);
         }
     }
     return (ln_bounds){ln_effect_vec3(low), ln_effect_vec3(high)};
@@ -51,16 +46,26 @@ static ln_bounds bounds_of(const ln_quad *quads, uint32_t count) {
 static void add_batch(ln_scene *scene, ln_quad_batch batch) {
     batch.first = scene->quad_count;
     batch.bounds = bounds_of(scene->quads + batch.first, batch.count);
-    if (!glm_vec3_isvalid(LN_XYZ(batch.bounds.min)) || !glm_vec3_isvalid(LN_XYZ(batch.bounds.max)))
+    if (!ln_all_finite(&batch.bounds, sizeof batch.bounds))
         return;
     scene->quad_count += batch.count;
     scene->batches[scene->batch_count++] = batch;
 }
 
+// No part of it is farther than this from its node.
+static float reach_of(const ln_billboard_desc *billboard, const ln_mat4 *world) {
+    float across = fabsf(billboard->size.x) / 2, up = fabsf(billboard->size.y) / 2;
+    if (billboard->facing != LN_BILLBOARD_FIXED)
+        return across + up + fabsf(billboard->toward_camera);
+    return across * glm_vec3_norm(LN_GLM(*world)[0]) + up * glm_vec3_norm(LN_GLM(*world)[1]);
+}
+
 static void add_billboard(ln_scene *scene, const ln_billboard_desc *billboard, ln_eye *eye) {
-    mat4 world;
-    if (!ln_effect_placement(scene, billboard->node, billboard->lamp, world))
+    const ln_mat4 *placed = ln_effect_placement(scene, billboard->node, billboard->lamp);
+    if (!placed || !ln_eye_may_see(eye, ln_column(placed, 3), reach_of(billboard, placed)))
         return;
+    mat4 world;
+    memcpy(world, placed->m, sizeof world);
     ln_color color = billboard->color;
     const ln_light_record *light = ln_pool_get(&scene->lights, billboard->light.id);
     if (light && !light->visible)
@@ -93,17 +98,30 @@ static void add_billboard(ln_scene *scene, const ln_billboard_desc *billboard, l
 
 // Makes room for everything at once, so that no later frame of the same scene allocates.
 static bool reserve_quads(ln_scene *scene) {
-    uint64_t particles = 0;
-    for (uint32_t slot = 1; slot < scene->emitters.end; slot++) {
-        const ln_emitter_record *emitter = ln_pool_at(&scene->emitters, slot);
-        particles += emitter ? emitter->desc.max_particles : 0;
+    if (scene->emitters_reserved != scene->emitters.revision) {
+        uint64_t particles = 0;
+        for (uint32_t slot = 1; slot < scene->emitters.end; slot++) {
+            const ln_emitter_record *emitter = ln_pool_at(&scene->emitters, slot);
+            particles += emitter ? emitter->desc.max_particles : 0;
+        }
+        if (!ln_array_resize(&scene->births, (size_t)LN_MIN(particles, LN_MAX_QUADS)))
+            return false;
+        scene->emitters_reserved = scene->emitters.revision;
     }
-    size_t quads = scene->billboards.live_count + (size_t)LN_MIN(particles, LN_MAX_QUADS);
+    size_t quads = (size_t)scene->billboards.live_count + scene->births.count;
     size_t batches = (size_t)scene->billboards.live_count + scene->emitters.live_count;
     return (quads <= scene->quad_capacity ||
             ln_array_grow(&scene->quads, &scene->quad_capacity, quads, sizeof(ln_quad))) &&
            (batches <= scene->batch_capacity ||
             ln_array_grow(&scene->batches, &scene->batch_capacity, batches, sizeof(ln_quad_batch)));
+}
+
+static void take_sides(const ln_frustum *frustum, mat4 sides) {
+    for (int i = 0; i < 4; i++) {
+        ln_vec4 p = frustum->planes[i];
+        glm_vec4_divs((vec4){p.x, p.y, p.z, p.w}, glm_vec3_norm(LN_XYZ(p)), sides[i]);
+    }
+    glm_mat4_transpose(sides);
 }
 
 static ln_eye eye_of(const ln_view *view) {
@@ -118,27 +136,30 @@ static ln_eye eye_of(const ln_view *view) {
     return eye;
 }
 
-bool ln_evaluate_effects(ln_scene *scene, ln_error *error) {
-    ln_evaluate_lights(scene);
+bool ln_gather_quads(ln_scene *scene, const ln_frustum *frustums, uint32_t count, ln_error *error) {
     scene->quad_count = 0;
     scene->batch_count = 0;
     if (!reserve_quads(scene))
         return ln_fail_memory(error);
     ln_eye eye = eye_of(&scene->moment.view);
+    eye.frustum_count = count <= LN_MAX_EYE_FRUSTUMS ? count : 0;
+    for (uint32_t i = 0; i < eye.frustum_count; i++)
+        take_sides(&frustums[i], eye.sides[i]);
+
     for (uint32_t slot = 1; slot < scene->billboards.end; slot++) {
         const ln_billboard_record *billboard = ln_pool_at(&scene->billboards, slot);
         if (billboard)
             add_billboard(scene, &billboard->desc, &eye);
     }
-    uint32_t room = LN_MAX_QUADS;
-    for (uint32_t slot = 1; slot < scene->emitters.end; slot++) {
+    for (uint32_t slot = 1, used = 0; slot < scene->emitters.end; slot++) {
         const ln_emitter_record *emitter = ln_pool_at(&scene->emitters, slot);
-        if (!emitter || emitter->desc.max_particles > room)
+        if (!emitter || emitter->desc.max_particles > LN_MAX_QUADS - used)
             continue;
-        room -= emitter->desc.max_particles;
-        uint32_t count = ln_emit_particles(scene, slot, &eye, scene->quads + scene->quad_count);
-        if (count > 0)
-            add_batch(scene, (ln_quad_batch){.material = emitter->desc.material, .count = count});
+        uint32_t made = ln_emit_particles(scene, slot, &eye, scene->births.items + used,
+                                          scene->quads + scene->quad_count);
+        used += emitter->desc.max_particles;
+        if (made > 0)
+            add_batch(scene, (ln_quad_batch){.material = emitter->desc.material, .count = made});
     }
     return true;
 }

@@ -27,6 +27,9 @@ void ln_scene_destroy(ln_scene *scene) {
     ln_array_free(&scene->poses);
     ln_array_free(&scene->previous_poses);
     ln_array_free(&scene->bounds.runs);
+    ln_array_free(&scene->births);
+    ln_array_free(&scene->animated_images.slots);
+    ln_array_free(&scene->animated_materials.slots);
     free(scene->quads);
     free(scene->batches);
     free(scene);
@@ -80,14 +83,18 @@ ln_scene_counts ln_scene_count(const ln_scene *scene) {
         LN_KINDS(COUNT_FIELD)};
 }
 
-bool ln_scene_evaluate(ln_scene *scene, const ln_moment *moment, ln_error *error) {
+bool ln_evaluate_objects(ln_scene *scene, const ln_moment *moment, ln_error *error) {
     if (moment && !isfinite(moment->time))
         return ln_fail_argument(error, "the moment's time is not finite");
     scene->moment = moment ? *moment : (ln_moment){0};
     LN_DEFAULT(scene->moment.view.rotation, (ln_quat){0, 0, 0, 1});
     ln_evaluate_hand_lantern(scene);
-    if (!ln_evaluate_hierarchy(scene, error))
+    if (!ln_evaluate_hierarchy(scene, error) || !ln_evaluate_materials(scene, error))
         return false;
-    ln_evaluate_materials(scene);
-    return ln_evaluate_effects(scene, error);
+    ln_evaluate_lights(scene);
+    return true;
+}
+
+bool ln_scene_evaluate(ln_scene *scene, const ln_moment *moment, ln_error *error) {
+    return ln_evaluate_objects(scene, moment, error) && ln_gather_quads(scene, NULL, 0, error);
 }

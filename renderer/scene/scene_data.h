@@ -9,6 +9,7 @@
 
 #include "base/arena.h"
 #include "base/array.h"
+#include "base/frustum.h"
 #include "base/string_map.h"
 #include "scene/pool.h"
 
@@ -135,6 +136,7 @@ typedef struct ln_billboard_record {
 
 typedef struct ln_emitter_record {
     ln_emitter_desc desc;
+    float travel, radius; /* limits on how far its particles go, unscaled, and on their size */
     ln_link on_node;
 } ln_emitter_record;
 
@@ -187,6 +189,12 @@ typedef struct ln_scene_extent {
     LN_ARRAY(ln_run_bounds) runs;
 } ln_scene_extent;
 
+/* The slots of a pool whose records change with time, as of a revision. */
+typedef struct ln_animated {
+    LN_ARRAY(uint32_t) slots;
+    uint64_t seen;
+} ln_animated;
+
 struct ln_scene {
     /* Each pool holds the record type of its name. */
     ln_pool images, materials, meshes, nodes, skins, instances, lights, cameras, clips;
@@ -201,7 +209,10 @@ struct ln_scene {
     uint32_t quad_count, quad_capacity;
     ln_quad_batch *batches;
     uint32_t batch_count, batch_capacity;
+    LN_ARRAY(struct ln_birth) births; /* a cache, with room for each emitter's particles in turn */
+    uint64_t emitters_reserved;       /* the revision that those have room for */
 
+    ln_animated animated_images, animated_materials;
     ln_string_map image_of_path, asset_of_source;
 
     /* ln_evaluate_hierarchy's own. */
@@ -221,9 +232,13 @@ void ln_evaluate_hand_lantern(ln_scene *scene);
 /* Clips, nodes, skins, instances (all but `dark`), and where lights are. */
 bool ln_evaluate_hierarchy(ln_scene *scene, ln_error *error);
 /* Flipbooks and UV motions. */
-void ln_evaluate_materials(ln_scene *scene);
-/* Lights' colours and ranges, instances' `dark`, and the quads. */
-bool ln_evaluate_effects(ln_scene *scene, ln_error *error);
+bool ln_evaluate_materials(ln_scene *scene, ln_error *error);
+/* Lights' colours and ranges, and instances' `dark`. */
+void ln_evaluate_lights(ln_scene *scene);
+/* All of those steps, which leaves the quads. */
+bool ln_evaluate_objects(ln_scene *scene, const ln_moment *moment, ln_error *error);
+/* The quads. Given any frustums, it may leave out billboards and emitters that are in none. */
+bool ln_gather_quads(ln_scene *scene, const ln_frustum *frustums, uint32_t count, ln_error *error);
 
 /* From 0 to 1: how much light reaches a point, for materials affected by the light level. */
 float ln_light_level_at(const ln_scene *scene, ln_vec3 point);

@@ -1,5 +1,5 @@
 // Billboards and emitters, as objects. Evaluation turns them into quads.
-#include "base/maths.h"
+#include "scene/effects.h"
 #include "scene/objects.h"
 
 enum {
@@ -55,7 +55,10 @@ static uint32_t store_emitter(ln_scene *scene, const uint32_t *id, ln_emitter_de
         return ln_refuse(error, "emitter", desc.name, "its facing or its atlas is wrong");
     if (!is_finite_emitter(&desc))
         return ln_refuse(error, "emitter", desc.name, "a number is not finite");
-    return ln_object_store(scene, ln_kind_emitter, id, &desc, error);
+    uint32_t stored = ln_object_store(scene, ln_kind_emitter, id, &desc, error);
+    if (stored)
+        ln_measure_emitter(ln_pool_get(&scene->emitters, stored));
+    return stored;
 }
 
 LN_DEFINE_PLAIN_VERBS(emitter, emitters)
