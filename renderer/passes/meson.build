@@ -107,6 +107,7 @@ renderer_sources += files(
   'wireframe.c',
 )
 renderer_private_deps += [
-  rhi_dep,
+  # Not rhi_dep, which would put this build's paths into the pkg-config file.
+  declare_dependency(link_with: rhi_lib, include_directories: rhi_include),
   declare_dependency(include_directories: include_directories('../../shaders/include')),
 ]

@@ -173,6 +173,8 @@ class Installed(Scratch):
         flags = run("pkg-config", f"--define-variable=prefix={self.lantern.parent.parent}", "--cflags",
                     "--libs", "lantern-renderer", env=dict(os.environ, PKG_CONFIG_PATH=str(package.parent))).stdout
         self.assertNotRegex(flags, "glfw|imgui")
+        archives = [flag for flag in shlex.split(flags) if flag.endswith(".a")]
+        self.assertEqual([path for path in archives if not path.startswith(str(self.folder))], [])
         run("c++", "-Wall", "-Wextra", "-Wpedantic", "-Werror", SOURCE / "tests/outside/scene.cpp",
             *shlex.split(flags), "-o", self.folder / "scene")
         self.assertEqual(run(self.folder / "scene").stdout, "51 0 0\n")

@@ -129,7 +129,8 @@ typedef struct ln_render_stats {
     uint64_t target_bytes, target_bytes_unaliased; /* of the frame's transient textures */
     uint32_t pipelines;                            /* compiled so far */
     /* The CPU's time in that draw: evaluating the scene; updating the GPU's copy of it, finding
-     * lights and culling; recording the passes; and submitting. Waiting for the GPU is in none. */
+     * lights, making particles and culling; recording the passes; and submitting. Waiting for the
+     * GPU is in none. */
     double evaluate_ms, prepare_ms, record_ms, submit_ms;
     /* Of the latest timed frame that the GPU has finished. Valid until the next call. */
     double gpu_ms;
