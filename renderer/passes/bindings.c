@@ -28,13 +28,15 @@ rhi_sampler ln_gpu_sampler(ln_gpu *gpu, const rhi_sampler_desc *desc) {
     return made.sampler;
 }
 
-static rhi_binding clamped(ln_gpu *gpu, rhi_texture texture, rhi_filter filter) {
-    rhi_sampler_desc desc = {.min_filter = filter,
-                             .mag_filter = filter,
-                             .mip_filter = filter,
-                             .address_u = RHI_ADDRESS_CLAMP,
-                             .address_v = RHI_ADDRESS_CLAMP};
-    return (rhi_binding){.texture = texture, .sampler = ln_gpu_sampler(gpu, &desc)};
+static inline rhi_binding clamped(ln_gpu *gpu, rhi_texture texture, rhi_filter filter) {
+    if (!gpu->clamping[filter].id)
+        gpu->clamping[filter] =
+            ln_gpu_sampler(gpu, &(rhi_sampler_desc){.min_filter = filter,
+                                                    .mag_filter = filter,
+                                                    .mip_filter = filter,
+                                                    .address_u = RHI_ADDRESS_CLAMP,
+                                                    .address_v = RHI_ADDRESS_CLAMP});
+    return (rhi_binding){.texture = texture, .sampler = gpu->clamping[filter]};
 }
 
 rhi_binding ln_gpu_smooth(ln_gpu *gpu, rhi_texture texture) {
@@ -70,9 +72,11 @@ static uint64_t hash_bindings(uint64_t hash, const rhi_binding *bindings, uint32
     return hash;
 }
 
-rhi_bind_group ln_gpu_group(ln_gpu *gpu, ln_program program, uint32_t group,
-                            const rhi_binding *bindings, uint32_t count) {
-    uint64_t hash = hash_bindings(ln_hash_in(LN_HASH_START, pair(program, group)), bindings, count);
+// The index of the first group whose hash isn't less.
+static uint32_t find_group(ln_gpu *gpu, uint64_t hash) {
+    uint16_t *hint = &gpu->group_hints[hash % LN_HINTS];
+    if (*hint < gpu->groups.count && gpu->groups.items[*hint].hash == hash)
+        return *hint;
     uint32_t low = 0;
     for (uint32_t high = gpu->groups.count; low < high;) {
         uint32_t middle = (low + high) / 2;
@@ -81,6 +85,14 @@ rhi_bind_group ln_gpu_group(ln_gpu *gpu, ln_program program, uint32_t group,
         else
             high = middle;
     }
+    *hint = (uint16_t)low;
+    return low;
+}
+
+rhi_bind_group ln_gpu_group(ln_gpu *gpu, ln_program program, uint32_t group,
+                            const rhi_binding *bindings, uint32_t count) {
+    uint64_t hash = hash_bindings(ln_hash_in(LN_HASH_START, pair(program, group)), bindings, count);
+    uint32_t low = find_group(gpu, hash);
     if (low == gpu->groups.count || gpu->groups.items[low].hash != hash) {
         ln_gpu_allocated(gpu, ln_array_reserve(&gpu->groups, gpu->groups.count + 1));
         rhi_bind_group made = ln_gpu_create_group(gpu, program, group, bindings, count);

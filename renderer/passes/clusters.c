@@ -28,21 +28,31 @@ ln_vec3 ln_box_light_extent(const ln_light_desc *desc) {
                      fabsf(size.z) / 2 + BOX_MARGIN};
 }
 
-// Along one axis of the screen: between the two planes through the eye that touch the sphere.
-static ln_range sphere_span(float across, float depth, float radius, float half, bool perspective) {
-    if (!perspective)
-        return (ln_range){(across - radius) / half, (across + radius) / half};
-    ln_range span = {-1, 1};
-    float tangent_squared = across * across + depth * depth - radius * radius;
-    if (tangent_squared <= 0)
-        return span;
-    float tangent = sqrtf(tangent_squared);
-    float low = depth * tangent + across * radius, high = depth * tangent - across * radius;
-    if (low > 0)
-        span.min = (across * tangent - depth * radius) / (low * half);
-    if (high > 0)
-        span.max = (across * tangent + depth * radius) / (high * half);
-    return span;
+// How far left, right, up and down a sphere reaches in the view, each as if it were the left. In
+// perspective, that is where a plane through the eye touches it. The loops become vector code,
+// without branches that scattered lights would make unpredictable.
+static void sphere_edges(const ln_viewpoint *camera, ln_vec3 center, float radius, vec4 edges) {
+    const vec4 across = {center.x, -center.x, -center.y, center.y};
+    const vec4 half = {camera->half_width, camera->half_width, camera->half_height,
+                       camera->half_height};
+    if (camera->perspective == 0) {
+        for (int i = 0; i < 4; i++)
+            edges[i] = (across[i] - radius) / half[i];
+        return;
+    }
+    vec4 squares, tangents;
+    for (int i = 0; i < 4; i++)
+        squares[i] = across[i] * across[i] + center.z * center.z - radius * radius;
+    glm_vec4_maxv(squares, GLM_VEC4_ZERO, tangents);
+    glm_vec4_sqrt(tangents, tangents);
+    vec4 depths, touching;
+    for (int i = 0; i < 4; i++) {
+        depths[i] = center.z * tangents[i] + across[i] * radius;
+        touching[i] = (across[i] * tangents[i] - center.z * radius) / (depths[i] * half[i]);
+    }
+    glm_vec4_minv(squares, depths, depths);
+    for (int i = 0; i < 4; i++)
+        edges[i] = depths[i] > 0 ? touching[i] : -1;
 }
 
 static void narrow(ln_range *range, ln_range limit) {
@@ -55,10 +65,11 @@ static void widen(ln_range *range, float value) {
 
 static void narrow_to_sphere(const ln_viewpoint *camera, ln_visible_light *light, float radius) {
     ln_vec3 center = ln_viewpoint_local(camera, light->record->position);
-    bool perspective = camera->perspective != 0;
+    vec4 edges;
+    sphere_edges(camera, center, radius, edges);
     narrow(&light->depth, (ln_range){center.z - radius, center.z + radius});
-    narrow(&light->x, sphere_span(center.x, center.z, radius, camera->half_width, perspective));
-    narrow(&light->y, sphere_span(-center.y, center.z, radius, camera->half_height, perspective));
+    narrow(&light->x, (ln_range){edges[0], -edges[1]});
+    narrow(&light->y, (ln_range){edges[2], -edges[3]});
 }
 
 // To the outline of a convex solid, cut by the near plane.
@@ -110,8 +121,8 @@ static void narrow_to_pyramid(const ln_viewpoint *camera, ln_visible_light *ligh
 }
 
 static bool is_empty(const ln_visible_light *light) {
-    return !(light->x.min <= light->x.max && light->y.min <= light->y.max &&
-             light->depth.min <= light->depth.max);
+    return !((light->x.min <= light->x.max) & (light->y.min <= light->y.max) &
+             (light->depth.min <= light->depth.max));
 }
 
 static bool find_extent(const ln_viewpoint *camera, ln_visible_light *light) {
@@ -148,11 +159,15 @@ static void find_lights(ln_renderer *r) {
         if (!record || !record->visible)
             continue;
         lights->any_boxes |= record->desc.kind == LN_LIGHT_BOX;
-        ln_visible_light light = {
-            .record = record, .id = pool->ids[slot], .shaped = is_shaped(&record->desc)};
-        if (ln_dot(record->color, record->color) * record->desc.intensity > 0 &&
-            find_extent(&r->camera, &light))
-            lights->found.items[lights->found.count++] = light;
+        if (!(ln_dot(record->color, record->color) * record->desc.intensity > 0))
+            continue;
+        ln_visible_light *light = &lights->found.items[lights->found.count];
+        *light = (ln_visible_light){.record = record,
+                                    .id = pool->ids[slot],
+                                    .shaped = is_shaped(&record->desc),
+                                    .directional = record->desc.kind == LN_LIGHT_DIRECTIONAL,
+                                    .casts_shadows = record->desc.cast_shadows};
+        lights->found.count += find_extent(&r->camera, light);
     }
 }
 
@@ -161,7 +176,7 @@ static void choose_slices(ln_renderer *r) {
     float nearest = FLT_MAX, farthest = 1e-6F;
     for (uint32_t i = 0; i < r->lights.found.count; i++) {
         const ln_visible_light *light = &r->lights.found.items[i];
-        if (light->record->desc.kind != LN_LIGHT_DIRECTIONAL) {
+        if (!light->directional) {
             nearest = glm_min(nearest, light->depth.min);
             farthest = glm_max(farthest, light->depth.max);
         }
@@ -210,7 +225,7 @@ static void mark_run(bit_rows rows, uint32_t light, uint32_t first, uint32_t las
     rows.words[(last + 1) * rows.stride + light / 32] ^= 1U << light % 32;
 }
 
-static void mark_span(bit_rows rows, uint32_t light, ln_range span, uint32_t pixels) {
+static inline void mark_span(bit_rows rows, uint32_t light, ln_range span, uint32_t pixels) {
     float scale = (float)pixels / (2 * LN_CLUSTER_PIXELS), last = (float)(rows.count - 1);
     mark_run(rows, light, (uint32_t)glm_clamp((span.min + 1 - SCREEN_MARGIN) * scale, 0, last),
              (uint32_t)glm_clamp((span.max + 1 + SCREEN_MARGIN) * scale, 0, last));

@@ -231,7 +231,7 @@ static float worth_as_occluder(const ln_renderer *r, const ln_draw_list *list,
     float outlines = 0, samples = 0;
     uint32_t stride = batch->count / OCCLUDER_SAMPLES + 1;
     for (uint32_t at = batch->first; at < batch->first + batch->count; at += stride) {
-        if (list->visible.items[at / LN_GROUP_SIZE] >> at % LN_GROUP_SIZE & 1) {
+        if (ln_list_sees(list, at)) {
             outlines += outline_of(list->viewpoint, &r->instances.boxes.items[at / 4], at % 4);
             samples++;
         }

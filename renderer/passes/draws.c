@@ -61,10 +61,6 @@ static ln_draw_state state_of(const ln_mesh_drawer *drawer, const ln_batch *batc
     return state;
 }
 
-static bool uses_group(const ln_gpu *gpu, uint32_t group) {
-    return gpu->layout->groups[group][0].type != RHI_BINDING_NONE;
-}
-
 static const ln_vec4 no_tint = {1, 1, 1, 1};
 
 static void change_pipeline(ln_mesh_drawer *drawer, ln_draw_state state) {
@@ -80,9 +76,9 @@ static void change_pipeline(ln_mesh_drawer *drawer, ln_draw_state state) {
         ln_viewpoint_matrix(viewpoint), {origin.x, origin.y, origin.z, 0}, no_tint};
     ln_gpu_push(gpu, &constants, sizeof constants);
     ln_bind_frame(r);
-    if (uses_group(gpu, 2))
+    if (ln_gpu_uses_group(gpu, 2))
         ln_bind_lighting(r);
-    if (uses_group(gpu, 3))
+    if (ln_gpu_uses_group(gpu, 3))
         ln_bind_backdrop(r);
     drawer->material = (rhi_bind_group){0};
     drawer->tinted = false;
@@ -124,7 +120,7 @@ void ln_draw_mesh(ln_mesh_drawer *drawer, ln_draw draw, const ln_vec4 *tint) {
         ln_set_instance_stream(r, drawer->list, draw);
     drawer->in_place = draw.in_place;
     drawer->started = true;
-    if (drawer->material.id != material->group.id && uses_group(gpu, 1)) {
+    if (drawer->material.id != material->group.id && ln_gpu_uses_group(gpu, 1)) {
         rhi_cmd_set_bind_group(gpu->list, material->group, NULL, 0);
         drawer->material = material->group;
     }

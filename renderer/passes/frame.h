@@ -22,9 +22,14 @@ typedef struct ln_draw_list {
     LN_ARRAY(ln_draw) draws;
     ln_staged stream;
     uint32_t instance_count, streamed_count; // the second leaves out draws that are in place
-    LN_ARRAY(uint16_t) visible; // for each group, a bit for each member
-    LN_ARRAY(uint8_t) classes;  // for each draw, in ln_draw_occluders
+    LN_ARRAY(uint16_t) visible;              // for each group, a bit for each member
+    LN_ARRAY(uint8_t) classes;               // for each draw, in ln_draw_occluders
 } ln_draw_list;
+
+// Of the instance at that place in the sorted arrays.
+static inline bool ln_list_sees(const ln_draw_list *list, uint32_t place) {
+    return list->visible.items[place / LN_GROUP_SIZE] >> place % LN_GROUP_SIZE & 1;
+}
 
 // Something to blend.
 typedef struct ln_translucent {
@@ -191,6 +196,8 @@ typedef struct ln_sprite_drawer {
     ln_renderer *r;
     bool started;
     ln_draw_state state;
+    rhi_bind_group material;
+    bool tinted;
 } ln_sprite_drawer;
 
 static inline const ln_material_entry *ln_sprite_material(const ln_renderer *r,

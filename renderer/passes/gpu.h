@@ -16,6 +16,7 @@
 enum {
     LN_FRAMES_IN_FLIGHT = 3,
     LN_MAX_PASSES = 64,
+    LN_HINTS = 512,
     LN_MAX_COLOR_TARGETS = 4
 };
 
@@ -60,6 +61,7 @@ typedef struct ln_pipeline_key {
 typedef struct ln_cached_pipeline {
     ln_pipeline_key key;
     rhi_pipeline pipeline;
+    const rhi_layout *layout;
 } ln_cached_pipeline;
 
 typedef struct ln_cached_group {
@@ -117,6 +119,9 @@ typedef struct ln_gpu {
     LN_ARRAY(ln_override) overrides;
     LN_ARRAY(ln_cached_group) groups; // by hash
     LN_ARRAY(ln_cached_sampler) samplers;
+    rhi_sampler clamping[2]; // by rhi_filter
+    // By the low bits of a hash: the index that was last found, which is tried before any search.
+    uint16_t pipeline_hints[LN_HINTS], group_hints[LN_HINTS];
 
     ln_pass_formats formats; // of the open render pass; zero outside one
     ln_program program;      // of the pipeline that is set
@@ -175,6 +180,11 @@ rhi_shader ln_gpu_shader(ln_gpu *gpu, ln_program program);
 // Sets a pipeline, after which groups and constants must be set anew. False after a failure.
 bool ln_gpu_use(ln_gpu *gpu, ln_draw_state state);
 bool ln_gpu_use_compute(ln_gpu *gpu, ln_program program);
+
+static inline bool ln_gpu_uses_group(const ln_gpu *gpu, uint32_t group) {
+    return gpu->layout->groups[group][0].type != RHI_BINDING_NONE;
+}
+
 void ln_gpu_push(ln_gpu *gpu, const void *constants, uint32_t size);
 // Counts are in threads.
 void ln_gpu_dispatch(ln_gpu *gpu, uint32_t x, uint32_t y, uint32_t z);

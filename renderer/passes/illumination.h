@@ -15,7 +15,8 @@ typedef struct ln_visible_light {
     ln_range x, y; // what it covers of the view, which runs from -1 to 1 from the top left
     ln_range depth;
     uint32_t first_slice_row;
-    bool shaped; // see PLAIN_LIGHTS in lights.glsl
+    bool shaped;                     // see PLAIN_LIGHTS in lights.glsl
+    bool directional, casts_shadows; // copies, which spare loops over many lights their records
 } ln_visible_light;
 
 typedef struct ln_lights {

@@ -63,8 +63,12 @@ void ln_lights_update(ln_renderer *r) {
     ln_light_images_begin(r);
     if (!ln_gpu_allocated(gpu, ln_array_resize(&lights->packed, lights->visible.count)))
         return;
-    for (uint32_t i = 0; i < lights->visible.count; i++)
-        lights->packed.items[i] = pack_light(r, lights->visible.items[i].record);
+    for (uint32_t i = 0; i < lights->visible.count; i++) {
+        const ln_visible_light *light = &lights->visible.items[i];
+        if (i + LN_PREFETCH_DISTANCE < lights->visible.count)
+            ln_prefetch(light[LN_PREFETCH_DISTANCE].record, sizeof *light->record);
+        lights->packed.items[i] = pack_light(r, light->record);
+    }
     ln_light_images_end(r);
     ln_shadows_update(r);
     ln_lights_stage(lights, gpu);

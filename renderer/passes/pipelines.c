@@ -74,30 +74,42 @@ static rhi_result create_pipeline(ln_gpu *gpu, const ln_pipeline_key *key, rhi_p
     return rhi_graphics_pipeline_create(gpu->device, &desc, pipeline);
 }
 
-bool ln_gpu_use(ln_gpu *gpu, ln_draw_state state) {
-    rhi_shader shader = ln_gpu_shader(gpu, state.program);
-    if (!ln_gpu_ok(gpu))
-        return false;
-    ln_pipeline_key key = {state, gpu->formats};
+// Its index, or the count if there is none.
+static uint32_t find_pipeline(ln_gpu *gpu, const ln_pipeline_key *key) {
+    uint64_t words[(sizeof *key + 7) / 8] = {0}, hash = LN_HASH_START;
+    memcpy(words, key, sizeof *key);
+    for (size_t i = 0; i < LN_COUNT_OF(words); i++)
+        hash = ln_hash_in(hash, words[i]);
+    uint16_t *hint = &gpu->pipeline_hints[hash % LN_HINTS];
+    const ln_cached_pipeline *cached = gpu->pipelines.items;
+    if (*hint < gpu->pipelines.count && memcmp(&cached[*hint].key, key, sizeof *key) == 0)
+        return *hint;
     uint32_t at = 0;
-    while (at < gpu->pipelines.count &&
-           memcmp(&gpu->pipelines.items[at].key, &key, sizeof key) != 0)
+    while (at < gpu->pipelines.count && memcmp(&cached[at].key, key, sizeof *key) != 0)
         at++;
-    if (at == gpu->pipelines.count &&
-        (!ln_gpu_allocated(gpu, ln_array_push(&gpu->pipelines, (ln_cached_pipeline){.key = key})) ||
-         !ln_gpu_check(gpu, create_pipeline(gpu, &key, &gpu->pipelines.items[at].pipeline),
-                       ln_program_desc(state.program).label)))
+    *hint = (uint16_t)at;
+    return at;
+}
+
+static bool add_pipeline(ln_gpu *gpu, const ln_pipeline_key *key) {
+    ln_program program = key->state.program;
+    rhi_shader shader = ln_gpu_shader(gpu, program);
+    if (!ln_gpu_allocated(gpu, ln_array_push(&gpu->pipelines, (ln_cached_pipeline){.key = *key})))
+        return false;
+    ln_cached_pipeline *added = &gpu->pipelines.items[gpu->pipelines.count - 1];
+    added->layout = rhi_shader_get_info(gpu->device, shader)->layout;
+    return ln_gpu_check(gpu, create_pipeline(gpu, key, &added->pipeline),
+                        ln_program_desc(program).label);
+}
+
+bool ln_gpu_use(ln_gpu *gpu, ln_draw_state state) {
+    ln_pipeline_key key = {state, gpu->formats};
+    uint32_t at = find_pipeline(gpu, &key);
+    if (!ln_gpu_ok(gpu) || (at == gpu->pipelines.count && !add_pipeline(gpu, &key)))
         return false;
     rhi_cmd_set_pipeline(gpu->list, gpu->pipelines.items[at].pipeline);
-    if (state.override) {
-        const ln_render_state *own = &gpu->overrides.items[state.override - 1].state;
-        ln_color constant = own->blend_constant;
-        rhi_cmd_set_stencil_reference(gpu->list, (uint8_t)own->stencil.reference);
-        rhi_cmd_set_blend_constant(gpu->list,
-                                   (float[]){constant.r, constant.g, constant.b, constant.a});
-    }
     gpu->program = state.program;
-    gpu->layout = rhi_shader_get_info(gpu->device, shader)->layout;
+    gpu->layout = gpu->pipelines.items[at].layout;
     return true;
 }
 

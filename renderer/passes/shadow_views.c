@@ -24,7 +24,7 @@ static float shadow_distance(const ln_renderer *r, const ln_light_desc *desc) {
 
 static uint32_t wanted_side(const ln_renderer *r, const ln_visible_light *light) {
     const ln_light_desc *desc = &light->record->desc;
-    if (!desc->cast_shadows || desc->kind == LN_LIGHT_BOX || r->settings.no_shadows ||
+    if (!light->casts_shadows || desc->kind == LN_LIGHT_BOX || r->settings.no_shadows ||
         light->depth.min > shadow_distance(r, desc))
         return 0;
     uint32_t side = LN_MIN_SHADOW_SIDE;
@@ -43,7 +43,8 @@ static void choose_sides(ln_renderer *r) {
     uint64_t area = 0;
     for (uint32_t i = 0; i < count; i++) {
         sides[i] = wanted_side(r, &lights[i]);
-        area += (uint64_t)sides[i] * sides[i] * most_maps(&lights[i].record->desc);
+        if (sides[i] > 0)
+            area += (uint64_t)sides[i] * sides[i] * most_maps(&lights[i].record->desc);
     }
     for (uint32_t side = MAX_SHADOW_SIDE; area > room; side /= 2) {
         for (uint32_t i = count; i-- > 0 && area > room;) {

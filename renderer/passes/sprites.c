@@ -46,17 +46,38 @@ static void change_pipeline(ln_sprite_drawer *drawer, ln_draw_state state) {
         if (r->quads.data)
             memcpy(r->quads.data, r->scene->quads, r->scene->quad_count * sizeof(ln_quad));
     }
+    const rhi_layout *layout = drawer->started ? r->gpu.layout : NULL;
     if (!ln_gpu_use(&r->gpu, state))
         return;
-    ln_mesh_constants constants = {.eye_to_clip = ln_viewpoint_matrix(&r->camera),
-                                   .origin = widened(r->camera.origin)};
-    ln_gpu_push(&r->gpu, &constants, sizeof constants);
-    ln_bind_frame(r);
-    if (state.program != LN_PROGRAM_sprite)
-        ln_bind_backdrop(r);
-    rhi_cmd_set_vertex_buffer(r->gpu.list, 0, r->quads.buffer, r->quads.offset);
+    if (!drawer->started)
+        rhi_cmd_set_vertex_buffer(r->gpu.list, 0, r->quads.buffer, r->quads.offset);
     drawer->state = state;
     drawer->started = true;
+    if (r->gpu.layout == layout)
+        return;
+    ln_mesh_constants constants = {
+        ln_viewpoint_matrix(&r->camera), widened(r->camera.origin), {1, 1, 1, 1}};
+    ln_gpu_push(&r->gpu, &constants, sizeof constants);
+    ln_bind_frame(r);
+    if (ln_gpu_uses_group(&r->gpu, 3))
+        ln_bind_backdrop(r);
+    drawer->material = (rhi_bind_group){0};
+    drawer->tinted = false;
+}
+
+static void push_details(ln_sprite_drawer *drawer, const ln_quad_batch *batch,
+                         const ln_vec4 *tint) {
+    bool halo = drawer->state.program == LN_PROGRAM_sprite_halo;
+    if (!halo && !tint && !drawer->tinted)
+        return;
+    ln_vec3 extent = ln_box_extent(batch->halo_source);
+    const ln_vec4 constants[] = {
+        tint ? *tint : (ln_vec4){1, 1, 1, 1},
+        widened(ln_subtract(ln_box_center(batch->halo_source), drawer->r->camera.origin)),
+        {extent.x, extent.y, extent.z, HALO_RAYS}};
+    rhi_cmd_push_constants(drawer->r->gpu.list, offsetof(ln_mesh_constants, tint), constants,
+                           halo ? sizeof constants : sizeof constants[0]);
+    drawer->tinted = tint != NULL;
 }
 
 void ln_draw_sprites(ln_sprite_drawer *drawer, const ln_quad_batch *batch, ln_mesh_pass pass,
@@ -69,15 +90,10 @@ void ln_draw_sprites(ln_sprite_drawer *drawer, const ln_quad_batch *batch, ln_me
         change_pipeline(drawer, state);
     if (!ln_gpu_ok(gpu))
         return;
-    ln_vec3 extent = ln_box_extent(batch->halo_source);
-    const ln_vec4 constants[] = {
-        tint ? *tint : (ln_vec4){1, 1, 1, 1},
-        widened(ln_subtract(ln_box_center(batch->halo_source), r->camera.origin)),
-        {extent.x, extent.y, extent.z, HALO_RAYS}};
-    rhi_cmd_push_constants(gpu->list, offsetof(ln_mesh_constants, tint), constants,
-                           state.program == LN_PROGRAM_sprite_halo ? sizeof constants
-                                                                   : sizeof constants[0]);
-    rhi_cmd_set_bind_group(gpu->list, material->group, NULL, 0);
+    push_details(drawer, batch, tint);
+    if (drawer->material.id != material->group.id)
+        rhi_cmd_set_bind_group(gpu->list, material->group, NULL, 0);
+    drawer->material = material->group;
     rhi_cmd_draw(gpu->list, 4, batch->count, 0, batch->first);
     gpu->stats.draw_calls++;
     gpu->stats.triangles += 2 * (uint64_t)batch->count;

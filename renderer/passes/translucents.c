@@ -42,7 +42,7 @@ static const ln_material_traits *mesh_traits(const ln_renderer *r, uint32_t batc
     return &r->materials.entries.items[r->instances.batches.items[batch].material].traits;
 }
 
-static void list_meshes(ln_renderer *r, const ln_frustum *frustum) {
+static void list_meshes(ln_renderer *r) {
     const ln_instances *instances = &r->instances;
     for (uint32_t b = instances->batches.count; b-- > 0;) {
         const ln_batch *batch = &instances->batches.items[b];
@@ -53,10 +53,9 @@ static void list_meshes(ln_renderer *r, const ln_frustum *frustum) {
             continue;
         for (uint32_t i = batch->first; i < batch->first + batch->count; i++) {
             uint32_t slot = instances->slots.items[i];
-            ln_bounds bounds = instances->entries.items[slot].bounds;
-            if (ln_frustum_touches(frustum, bounds))
-                list_item(r, bounds, (ln_translucent){.order = slot, .batch = b, .slot = slot},
-                          water);
+            if (ln_list_sees(&r->camera_draws, i))
+                list_item(r, instances->entries.items[slot].bounds,
+                          (ln_translucent){.order = slot, .batch = b, .slot = slot}, water);
         }
     }
 }
@@ -68,6 +67,28 @@ static void list_sprites(ln_renderer *r, const ln_frustum *frustum) {
         if (ln_frustum_touches(frustum, batch->bounds) &&
             (!batch->halo || ln_frustum_touches(frustum, batch->halo_source)))
             list_item(r, batch->bounds, item, false);
+    }
+}
+
+// Items of one kind and material share most of their state. 0 for those whose order matters.
+static uint32_t sum_group(const ln_renderer *r, const ln_translucent *item) {
+    const ln_quad_batch *sprites = item->slot ? NULL : &r->scene->batches[item->batch];
+    uint32_t material = sprites ? ln_pool_slot(&r->scene->materials, sprites->material.id)
+                                : r->instances.batches.items[item->batch].material;
+    const ln_material_traits *traits = &r->materials.entries.items[material].traits;
+    if (traits->blend != LN_BLEND_ADD || traits->override || traits->writes_depth)
+        return 0;
+    return (sprites ? 2U + sprites->halo : 1U) << LN_SLOT_BITS | material;
+}
+
+// Neighbours that only add light may be drawn in any order, so they are sorted by state instead.
+static void regroup_sums(const ln_renderer *r, ln_translucent *items, uint32_t count) {
+    for (uint32_t first = 0, end = 0; first < count; first = ++end) {
+        for (uint32_t group; end < count && (group = sum_group(r, &items[end])) != 0; end++) {
+            items[end].side = group;
+            items[end].depth = 0;
+        }
+        sort_far_to_near(items + first, end - first);
     }
 }
 
@@ -120,11 +141,12 @@ static void record_translucents(ln_renderer *r, const ln_pass *pass) {
     (void)pass;
     ln_frustum frustum = ln_viewpoint_frustum(&r->camera);
     r->translucents.count = 0;
-    list_meshes(r, &frustum);
+    list_meshes(r);
     list_sprites(r, &frustum);
     ln_translucent *items = r->translucents.items;
     uint32_t count = r->translucents.count;
     sort_far_to_near(items, count);
+    regroup_sums(r, items, count);
 
     ln_draw_list list = {.viewpoint = &r->camera,
                          .stream = ln_gpu_stage(&r->gpu, count * sizeof(uint32_t))};

@@ -57,7 +57,10 @@ typedef struct ln_eye {
 static inline bool ln_eye_may_see(ln_eye *eye, ln_vec3 center, float radius) {
     for (uint32_t i = 0; i < eye->frustum_count; i++) {
         vec4 heights;
-        glm_mat4_mulv(eye->sides[i], (vec4){center.x, center.y, center.z, 1}, heights);
+        vec4 *sides = eye->sides[i];
+        for (int side = 0; side < 4; side++)
+            heights[side] = sides[0][side] * center.x + sides[1][side] * center.y +
+                            sides[2][side] * center.z + sides[3][side];
         if (!(glm_vec4_min(heights) < -radius))
             return true;
     }

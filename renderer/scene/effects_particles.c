@@ -12,8 +12,8 @@ enum {
 static const float STREAK_SECONDS = 1.0f / 60;
 
 typedef struct emission {
-    mat4 world;
-    mat3 turn; // the rotation of `world`
+    vec3 origin;
+    mat3 basis, turn; // of its node; the second without scale
     const ln_emitter_desc *desc;
     ln_eye *eye;
     float opacity;
@@ -154,10 +154,10 @@ static void move(emission *from, particle *p) {
     revolve(p, birth->revolution);
 
     if (desc->local) {
-        glm_mat4_mulv3(from->world, p->position, 0, p->position);
-        glm_mat4_mulv3(from->world, p->velocity, 0, p->velocity);
+        glm_mat3_mulv(from->basis, p->position, p->position);
+        glm_mat3_mulv(from->basis, p->velocity, p->velocity);
     }
-    glm_vec3_add(p->position, from->world[3], p->position);
+    glm_vec3_add(p->position, from->origin, p->position);
 }
 
 // Where a life fraction lies among three keys: from 0 at the first to 2 at the last.
@@ -222,6 +222,11 @@ static void shape_quad(emission *from, particle *p, ln_quad *quad) {
 }
 
 static void pick_atlas_cell(const ln_emitter_desc *desc, const particle *p, ln_quad *quad) {
+    if (desc->atlas_columns == 1 && desc->atlas_rows == 1) {
+        quad->uv_center = (ln_vec2){0.5f, 0.5f};
+        quad->uv_extent = (ln_vec2){0.5f, -0.5f};
+        return;
+    }
     float columns = (float)desc->atlas_columns, rows = (float)desc->atlas_rows;
     float place = (desc->atlas_animates ? p->life_fraction : p->birth->atlas_place) * rows;
     float row = (float)(int64_t)place;
@@ -291,9 +296,10 @@ static bool begin_emission(const ln_scene *scene, const ln_emitter_record *emitt
         return false;
     from->desc = desc;
     from->eye = eye;
-    memcpy(from->world, world->m, sizeof from->world);
+    glm_vec3_copy(LN_GLM(*world)[3], from->origin);
+    glm_mat4_pick3(LN_GLM(*world), from->basis);
     for (int axis = 0; axis < 3; axis++)
-        glm_vec3_normalize_to(from->world[axis], from->turn[axis]);
+        glm_vec3_normalize_to(from->basis[axis], from->turn[axis]);
     return true;
 }
 

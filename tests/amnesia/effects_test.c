@@ -74,6 +74,69 @@ static void particles_depend_on_the_moment_alone(void **state) {
     assert_ptr_equal(scene->quads, memory);
 }
 
+static void an_edited_emitter_forgets_its_particles(void **state) {
+    ln_scene *scene = *state;
+    ln_emitter_desc desc = {.position.box = {{1, 0, 0}, {1, 0, 0}}};
+    ln_emitter emitter = ln_emitter_create(scene, &desc, NULL);
+    evaluate_at(scene, 0.5);
+    assert_at(scene->quads[0].center, 1, 0, 0);
+    desc.position.box = (ln_bounds){{0, 2, 0}, {0, 2, 0}};
+    assert_true(ln_emitter_set(scene, emitter, &desc, NULL));
+    evaluate_at(scene, 0.5);
+    assert_at(scene->quads[0].center, 0, 2, 0);
+}
+
+// Everything on one side of the plane at `edge` along X.
+static ln_frustum half_space(float side, float edge) {
+    ln_vec4 plane = {3 * side, 0, 0, -3 * side * edge};
+    return (ln_frustum){{plane, plane, plane, plane, plane, plane}};
+}
+
+// The scene has one batch of quads.
+static void expect_culling_only_beyond_its_reach(ln_scene *scene) {
+    for (int step = 1; step < 40; step++) {
+        evaluate_at(scene, step * 0.13);
+        assert_int_equal(scene->batch_count, 1);
+        ln_bounds bounds = scene->batches[0].bounds;
+        const ln_frustum frustums[] = {half_space(1, 1000), half_space(1, bounds.max.x),
+                                       half_space(-1, bounds.min.x)};
+        assert_true(ln_gather_quads(scene, frustums, 1, NULL));
+        assert_int_equal(scene->batch_count, 0);
+        assert_true(ln_gather_quads(scene, frustums, 2, NULL));
+        assert_int_equal(scene->batch_count, 1);
+        assert_true(ln_gather_quads(scene, frustums + 2, 1, NULL));
+        assert_int_equal(scene->batch_count, 1);
+    }
+}
+
+static void quads_are_left_out_only_where_no_frustum_sees_them(void **state) {
+    ln_scene *scene = *state;
+    ln_transform place = {.position = {5, 0, -9}, .scale = {3, 3, 3}};
+    ln_node node = ln_node_create(scene, &(ln_node_desc){.transform = place}, NULL);
+    const ln_spread fast = {.box = {{4, 0, 0}, {4, 0, 0}}};
+    const ln_emitter_desc emitters[] = {
+        {.velocity = fast, .gravity = {9, 0, 0}},
+        {.velocity = fast, .local = true, .size_keys = {1, 2, 5}, .size_curve = {0.5f, 0}},
+        {.position = fast, .facing = LN_PARTICLE_STREAK, .revolution = {{0, 0, 400}, {0, 0, 400}}},
+        {.position = fast, .radial_gravity = 20, .spins = true},
+    };
+    for (size_t i = 0; i < LN_COUNT_OF(emitters); i++) {
+        ln_emitter_desc desc = emitters[i];
+        desc.node = node;
+        desc.respawn = true;
+        ln_emitter emitter = ln_emitter_create(scene, &desc, NULL);
+        expect_culling_only_beyond_its_reach(scene);
+        ln_emitter_destroy(scene, emitter);
+    }
+    for (ln_billboard_facing facing = 0; facing <= LN_BILLBOARD_FIXED; facing++) {
+        ln_billboard_desc desc = {
+            .node = node, .facing = facing, .size = {4, 1}, .toward_camera = 6};
+        ln_billboard billboard = ln_billboard_create(scene, &desc, NULL);
+        expect_culling_only_beyond_its_reach(scene);
+        ln_billboard_destroy(scene, billboard);
+    }
+}
+
 static void billboards_and_the_lantern_follow_the_view(void **state) {
     ln_scene *scene = *state;
     ln_billboard_create(
@@ -105,6 +168,8 @@ int main(void) {
         SCENE_TEST(flicker_keeps_to_its_ranges),
         SCENE_TEST(drag_and_speed_limits),
         SCENE_TEST(particles_depend_on_the_moment_alone),
+        SCENE_TEST(an_edited_emitter_forgets_its_particles),
+        SCENE_TEST(quads_are_left_out_only_where_no_frustum_sees_them),
         SCENE_TEST(billboards_and_the_lantern_follow_the_view),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
