@@ -5,9 +5,11 @@ enum {
     MAX_MORPH_WEIGHTS = 1 << 16
 };
 
+static const ln_transform unmoved = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
+
 static bool complete_transform(ln_transform *transform) {
-    LN_DEFAULT(transform->rotation, (ln_quat){0, 0, 0, 1});
-    LN_DEFAULT(transform->scale, LN_ONES);
+    LN_DEFAULT(transform->rotation, unmoved.rotation);
+    LN_DEFAULT(transform->scale, unmoved.scale);
     return ln_all_finite(transform, sizeof *transform);
 }
 
@@ -112,14 +114,22 @@ void ln_node_destroy(ln_scene *scene, ln_node node) {
     }
 }
 
+// Part by part: completing a copy and then comparing it whole takes twice as long, since each wide
+// read has to wait for the narrow writes before it.
 bool ln_node_set_transform(ln_scene *scene, ln_node node, const ln_transform *transform) {
     ln_node_record *record = ln_pool_get(&scene->nodes, node.id);
-    ln_transform completed = *transform;
-    if (!record || !complete_transform(&completed))
+    if (!record || !ln_all_finite(transform, sizeof *transform))
         return false;
-    if (record->desc.matrix ||
-        !ln_same_bits(&completed, &record->desc.transform, sizeof completed)) {
-        record->desc.transform = completed;
+    const ln_quat *rotation = &transform->rotation;
+    const ln_vec3 *scale = &transform->scale;
+    rotation = ln_is_unset(rotation, sizeof *rotation) ? &unmoved.rotation : rotation;
+    scale = ln_is_unset(scale, sizeof *scale) ? &unmoved.scale : scale;
+
+    ln_transform *stored = &record->desc.transform;
+    bool changed = ln_update(&stored->position, &transform->position, sizeof stored->position);
+    changed |= ln_update(&stored->rotation, rotation, sizeof *rotation);
+    changed |= ln_update(&stored->scale, scale, sizeof *scale);
+    if (changed || record->desc.matrix) {
         record->desc.matrix = NULL;
         ln_pool_touch(&scene->nodes, ln_slot(node.id));
     }
