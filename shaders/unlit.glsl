@@ -1,16 +1,9 @@
 // The base colour as it is.
 #version 450
 #pragma stages vertex fragment
-#define MODEL MODEL_PBR
-#define CUTOUT
-#include "mesh.glsl"
+#include "unlit_mesh.glsl"
 
 #ifdef FRAGMENT
-#include "blend.glsl"
-#include "material_surface.glsl"
-
-layout(location = 0) out vec4 o_color;
-
 void main() {
     vec4 base = texture(base_color_map, SLOT_UV(LN_SLOT_BASE_COLOR, v_uvs));
     vec3 color = base.rgb * material.base_color.rgb * v_color.rgb + emitted_light(v_uvs);

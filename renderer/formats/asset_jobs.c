@@ -203,6 +203,33 @@ bool ln_loader_finish_assets(ln_loader *loader) {
     return ok;
 }
 
+// The one for which it was adapted, if any.
+static ln_texture_slot slot_of(const ln_scene *scene, ln_image image, const char *path) {
+    static const ln_texture_slot slots[] = {LN_TEXTURE_NORMAL, LN_TEXTURE_OPACITY};
+    char key[KEY_SIZE];
+    for (size_t i = 0; i < LN_COUNT_OF(slots); i++) {
+        key_of(path, slots[i], key);
+        if (image_of_key(scene, key, slots[i]).id == image.id)
+            return slots[i];
+    }
+    return LN_TEXTURE_BASE_COLOR;
+}
+
+bool ln_reload_image(ln_scene *scene, ln_image image, ln_error *error) {
+    const ln_image_desc *old = ln_image_get(scene, image);
+    if (!old || !old->pixels)
+        return ln_fail_argument(error, "only a live image that is no flipbook can be reloaded");
+    asset_job job = {.name = old->name, .slot = slot_of(scene, image, old->name)};
+    ln_bitmap bitmap;
+    if (!decode_image(&job, &bitmap, error))
+        return false;
+    if (bitmap.desc.cube == old->cube)
+        return ln_image_adopt(scene, &image.id, &bitmap.desc, error) != 0;
+    free((void *)bitmap.desc.pixels);
+    return ln_fail_format(error, "%s: it %s a cube map", old->name,
+                          old->cube ? "is no longer" : "has become");
+}
+
 ln_image ln_load_image(ln_scene *scene, const char *path, ln_error *error) {
     return ln_load_image_for(scene, path, LN_TEXTURE_BASE_COLOR, error);
 }

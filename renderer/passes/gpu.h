@@ -114,6 +114,8 @@ typedef struct ln_gpu {
     LN_ARRAY(rhi_buffer) outgrown; // staging that this frame still names
     LN_ARRAY(ln_pending_copy) copies;
 
+    const rhi_shader_desc *replacements; // the user's, by label
+    uint32_t replacement_count;
     rhi_shader shaders[LN_PROGRAM_COUNT];
     LN_ARRAY(ln_cached_pipeline) pipelines;
     LN_ARRAY(ln_override) overrides;
@@ -191,6 +193,8 @@ void ln_gpu_dispatch(ln_gpu *gpu, uint32_t x, uint32_t y, uint32_t z);
 void ln_gpu_draw_fullscreen(ln_gpu *gpu);
 // Changes a pipeline as a material asks (overrides.c).
 void ln_apply_override(const ln_render_state *state, rhi_graphics_pipeline_desc *desc);
+// Whether a shader can stand in for the built-in one of its label (overrides.c).
+bool ln_check_replacement(rhi_device *device, const rhi_shader_desc *desc, ln_error *error);
 // Fills in a mesh pipeline's vertex input (geometry.c).
 void ln_describe_vertices(ln_vertex_layout layout, rhi_graphics_pipeline_desc *desc);
 // And a sprite pipeline's (sprites.c).

@@ -53,11 +53,15 @@ endforeach
 
 shader_folder = meson.current_source_dir() / '../../shaders'
 package_includes = []
+program_recipes = [] # with which the viewer compiles an edited one
 foreach name, recipe : programs
-  arguments = ['-I', shader_folder / 'include', '--name', name + '_package']
+  macros = []
   foreach word : recipe
-    arguments += word == recipe[0] ? [] : ['-D', word]
+    macros += word == recipe[0] ? [] : ['-D', word]
   endforeach
+  arguments = ['-I', shader_folder / 'include', '--name', name + '_package', macros]
+  options = macros.length() > 0 ? '"' + '", "'.join(macros) + '"' : 'NULL'
+  program_recipes += '{"@0@", "@1@.glsl", {@2@}},'.format(name, recipe[0], options)
   renderer_sources += custom_target(
     input: shader_folder / recipe[0] + '.glsl',
     output: name + '_package.h',

@@ -89,12 +89,16 @@ static bool same_interface(const rhi_shader_info *own, const rhi_shader_info *ou
            memcmp(own->color_outputs, ours->color_outputs, sizeof own->color_outputs) == 0;
 }
 
-// It stands in for a forward program, whose bindings it must declare.
-static bool create_shader(rhi_device *device, rhi_bytes package, rhi_shader *shader,
-                          ln_error *error) {
-    rhi_shader_desc forward = ln_program_desc(LN_PROGRAM_forward_pbr);
+#define MATERIAL_MISFIT                                              \
+    "the shader must include this version's lantern_material.glsl, " \
+    "and declare no resources, inputs or outputs of its own"
+
+// It stands in for a program, whose bindings it must declare.
+static bool create_shader(rhi_device *device, ln_program program, rhi_bytes package,
+                          const char *misfit, rhi_shader *shader, ln_error *error) {
+    rhi_shader_desc built_in = ln_program_desc(program);
     rhi_shader model = {0};
-    rhi_result result = rhi_shader_create(device, &forward, &model);
+    rhi_result result = rhi_shader_create(device, &built_in, &model);
     if (result == RHI_OK)
         result = rhi_shader_create(device, &(rhi_shader_desc){"material shader", package}, shader);
     bool fits = result == RHI_OK && same_interface(rhi_shader_get_info(device, *shader),
@@ -105,9 +109,7 @@ static bool create_shader(rhi_device *device, rhi_bytes package, rhi_shader *sha
     if (result == RHI_OK) {
         rhi_shader_destroy(device, *shader);
         *shader = (rhi_shader){0};
-        return ln_fail_format(error,
-                              "the shader must include this version's lantern_material.glsl, "
-                              "and declare no resources, inputs or outputs of its own");
+        return ln_fail_format(error, "%s", misfit);
     }
     if (result == RHI_ERROR_BAD_DATA)
         return ln_fail_format(error, "the shader package is damaged");
@@ -118,9 +120,26 @@ static bool create_shader(rhi_device *device, rhi_bytes package, rhi_shader *sha
 
 static bool check_shader(void *device, const void *package, size_t size, ln_error *error) {
     rhi_shader shader = {0};
-    bool ok = create_shader(device, (rhi_bytes){package, size}, &shader, error);
+    bool ok = create_shader(device, LN_PROGRAM_forward_pbr, (rhi_bytes){package, size},
+                            MATERIAL_MISFIT, &shader, error);
     rhi_shader_destroy(device, shader);
     return ok;
+}
+
+bool ln_check_replacement(rhi_device *device, const rhi_shader_desc *desc, ln_error *error) {
+    if (!desc || !desc->label)
+        return ln_fail_argument(error, "a shader needs the label of the one that it replaces");
+    ln_program program = 0;
+    while (program < LN_PROGRAM_COUNT && strcmp(ln_program_desc(program).label, desc->label) != 0)
+        program++;
+    if (program == LN_PROGRAM_COUNT)
+        return ln_fail_argument(error, "the renderer has no shader '%s'", desc->label);
+    rhi_shader shader = {0};
+    bool ok = create_shader(device, program, desc->package,
+                            "its resources, inputs or outputs differ from the built-in one's",
+                            &shader, error);
+    rhi_shader_destroy(device, shader);
+    return ok || ln_fail_within(error, "shader '%s'", desc->label);
 }
 
 ln_script_report *ln_renderer_load_materials(ln_renderer *renderer, const char *path,
@@ -200,7 +219,8 @@ uint8_t ln_override_of(const ln_materials *materials, ln_gpu *gpu, const ln_mate
         !ln_gpu_allocated(gpu, ln_array_resize(&gpu->overrides, number)))
         return 0;
     rhi_bytes package = {desc->shader.package, desc->shader.size};
-    if (package.size && !create_shader(gpu->device, package, &made.shader, &gpu->error))
+    if (package.size && !create_shader(gpu->device, LN_PROGRAM_forward_pbr, package,
+                                       MATERIAL_MISFIT, &made.shader, &gpu->error))
         return ln_fail_within(&gpu->error, "material '%s'", desc->name);
     forget(gpu, (uint8_t)number);
     gpu->overrides.items[number - 1] = made;

@@ -6,6 +6,10 @@
 rhi_shader ln_gpu_shader(ln_gpu *gpu, ln_program program) {
     if (!gpu->shaders[program].id && ln_gpu_ok(gpu)) {
         rhi_shader_desc desc = ln_program_desc(program);
+        for (uint32_t i = 0; i < gpu->replacement_count; i++) {
+            if (strcmp(gpu->replacements[i].label, desc.label) == 0)
+                desc = gpu->replacements[i];
+        }
         ln_gpu_check(gpu, rhi_shader_create(gpu->device, &desc, &gpu->shaders[program]),
                      desc.label);
     }

@@ -13,12 +13,18 @@ ln_renderer *ln_renderer_create(const ln_renderer_desc *desc, ln_error *error) {
         ln_fail_argument(error, "a renderer needs a device and a scene");
         return NULL;
     }
+    for (uint32_t i = 0; i < desc->shader_count; i++) {
+        if (!ln_check_replacement(desc->device, desc->shaders ? &desc->shaders[i] : NULL, error))
+            return NULL;
+    }
     ln_renderer *r = calloc(1, sizeof *r);
     if (!r) {
         ln_fail_memory(error);
         return NULL;
     }
     r->gpu.device = desc->device;
+    r->gpu.replacements = desc->shaders;
+    r->gpu.replacement_count = desc->shader_count;
     r->scene = desc->scene;
     return r;
 }
@@ -27,6 +33,8 @@ ln_renderer *ln_renderer_create(const ln_renderer_desc *desc, ln_error *error) {
 static void reset(ln_renderer *r) {
     rhi_device *device = r->gpu.device;
     ln_scene *scene = r->scene;
+    const rhi_shader_desc *replacements = r->gpu.replacements;
+    uint32_t replacement_count = r->gpu.replacement_count;
     ln_gpu_free(&r->gpu);
     ln_materials_free(&r->materials, device);
     ln_graph_free(&r->graph, device);
@@ -48,6 +56,8 @@ static void reset(ln_renderer *r) {
     ln_array_free(&r->translucents);
     memset(r, 0, sizeof *r);
     r->gpu.device = device;
+    r->gpu.replacements = replacements;
+    r->gpu.replacement_count = replacement_count;
     r->scene = scene;
 }
 

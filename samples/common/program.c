@@ -63,14 +63,20 @@ void program_folder(char folder[PATH_CAPACITY]) {
         snprintf(folder, PATH_CAPACITY, ".");
 }
 
-bool make_folder(const char *path) {
+bool make_folder_for(const char *path) {
+    bool is_there = true;
     char prefix[PATH_CAPACITY];
     for (size_t end = 1; end < strlen(path) && end < sizeof prefix; end++) {
         if (path[end] == '/' || path[end] == SYSTEM_SLASH) {
             snprintf(prefix, end + 1, "%s", path);
-            system_make_folder(prefix);
+            is_there = system_make_folder(prefix) || errno == EEXIST;
         }
     }
+    return is_there;
+}
+
+bool make_folder(const char *path) {
+    make_folder_for(path);
     return system_make_folder(path) || errno == EEXIST;
 }
 

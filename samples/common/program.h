@@ -81,6 +81,9 @@ bool run_program(const char *const *command, FILE *log);
 /* With the folders above it. An existing one is fine. */
 bool make_folder(const char *path);
 
+/* The folders above a file. */
+bool make_folder_for(const char *path);
+
 /* The contents, followed by a zero byte and released with free(); or null, with errno set. */
 char *read_file(const char *path, size_t *size);
 

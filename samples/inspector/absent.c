@@ -27,6 +27,15 @@ status inspector_update(inspector *self, uint32_t width, uint32_t height) {
     return STATUS_OK;
 }
 
+status inspector_show_waiting(inspector *self, uint32_t width, uint32_t height, const char *words) {
+    (void)self, (void)width, (void)height, (void)words;
+    return STATUS_OK;
+}
+
+bool inspector_close_popup(inspector *self) {
+    return self;
+}
+
 bool inspector_has_mouse(const inspector *self) {
     return self;
 }

@@ -48,6 +48,12 @@ void view_page(inspector &self, controls &shared) {
     shared.wants_options_copied |= ImGui::Button("Copy view");
     ImGui::SameLine();
     shared.shows_keys ^= ImGui::Button("Keys (F1)");
+    if (!shared.shrunken_width)
+        return;
+    inverse_checkbox("Shrink slow frames", &shared.never_shrinks);
+    if (!shared.never_shrinks)
+        ImGui::TextDisabled("Drawn at %ux%u while moving", shared.shrunken_width,
+                            shared.shrunken_height);
 }
 
 static void show_passes(const ln_render_stats &stats) {
@@ -79,6 +85,7 @@ void timing_page(inspector &self, controls &shared) {
     snprintf(caption, sizeof caption, "Frame %.2f ms", shared.frame_ms);
     ImGui::PlotLines("##frames", self.frame_ms, inspector::HISTORY, self.next_frame, caption, 0,
                      FLT_MAX, {ImGui::GetContentRegionAvail().x, 3 * ImGui::GetFontSize()});
+    ImGui::TextDisabled("%s", shared.is_shrunken ? "Of a shrunken frame" : "At the window's size");
     shared.draw.settings.time_passes = true;
     if (rhi_device_get_info(self.device)->features & RHI_FEATURE_TIMESTAMPS)
         show_passes(stats);
@@ -103,7 +110,7 @@ static void edit_antialiasing(ln_render_settings &settings) {
 
 static void edit_wireframe(ln_wireframe &wireframe) {
     choice("Wireframe", &wireframe.mode, "Off\0Over shading\0Alone\0X-ray\0");
-    float width = wireframe.width > 0 ? wireframe.width : 1.5F;
+    float width = wireframe.width > 0 ? wireframe.width : DEFAULT_WIRE_WIDTH;
     if (wireframe.mode != LN_WIREFRAME_OFF && slider("Wire width", &width, 0.5F, 16, "%.1f px"))
         wireframe.width = width;
 }

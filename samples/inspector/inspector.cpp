@@ -1,5 +1,6 @@
 /* The ImGui context and the windows around the pages. */
 #include <backends/imgui_impl_glfw.h>
+#include <imgui_internal.h>
 
 #include <algorithm>
 #include <cmath>
@@ -51,13 +52,14 @@ void set_scale(inspector &self, float font_scale, float pixels_per_unit) {
     self.font_scale = font_scale;
 }
 
-status begin_frame(inspector &self, uint32_t width, uint32_t height) {
+status begin_frame(inspector &self, uint32_t width, uint32_t height, bool takes_clicks) {
     ImGuiIO &io = ImGui::GetIO();
     ImVec2 pixels = {static_cast<float>(width), static_cast<float>(height)};
     io.DisplaySize = pixels;
     if (self.desc.window) {
         ImGui_ImplGlfw_NewFrame();
-        clicks_give_next(self.clicks);
+        if (takes_clicks)
+            clicks_give_next(self.clicks);
         /* The window may have changed size since the frame was acquired. */
         float density = io.DisplayFramebufferScale.x, scale;
         io.DisplaySize = {pixels.x / density, pixels.y / density};
@@ -204,7 +206,7 @@ status inspector_update(inspector *self, uint32_t width, uint32_t height) {
     self->frame_ms[self->next_frame] = static_cast<float>(shared.frame_ms);
     self->next_frame = (self->next_frame + 1) % inspector::HISTORY;
 
-    TRY(begin_frame(*self, width, height));
+    TRY(begin_frame(*self, width, height, true));
     shared.draw.settings.time_passes = false; /* unless its page is open */
     if (shared.shows_panel)
         show_panel(*self, shared);
@@ -214,6 +216,25 @@ status inspector_update(inspector *self, uint32_t width, uint32_t height) {
         show_notice(shared);
     ImGui::Render();
     return STATUS_OK;
+}
+
+status inspector_show_waiting(inspector *self, uint32_t width, uint32_t height, const char *words) {
+    ImGui::SetCurrentContext(self->context);
+    TRY(begin_frame(*self, width, height, false));
+    ImVec2 display = ImGui::GetIO().DisplaySize, size = ImGui::CalcTextSize(words);
+    ImGui::GetForegroundDrawList()->AddText(
+        {std::floor((display.x - size.x) / 2), std::floor(display.y * 3 / 4)},
+        ImGui::GetColorU32(ImGuiCol_TextDisabled), words);
+    ImGui::Render();
+    return STATUS_OK;
+}
+
+bool inspector_close_popup(inspector *self) {
+    ImGui::SetCurrentContext(self->context);
+    if (self->context->OpenPopupStack.empty())
+        return false;
+    ImGui::ClosePopupToLevel(0, true);
+    return true;
 }
 
 bool inspector_has_mouse(const inspector *self) {

@@ -11,6 +11,8 @@
 extern "C" {
 #endif
 
+#define DEFAULT_WIRE_WIDTH 1.5F /* the renderer's */
+
 struct GLFWwindow;
 typedef struct inspector inspector;
 
@@ -37,7 +39,9 @@ typedef struct controls {
     uint32_t revision; /* changes when the scene is replaced or a script edits it */
     bool is_map;
     double frame_ms;
-    const char *notice; /* or null */
+    uint32_t shrunken_width, shrunken_height; /* of the scene while it moves; or a width of 0 */
+    bool is_shrunken;                         /* the last frame was */
+    const char *notice;                       /* or null */
     bool notice_is_error;
     const key_help *keys; /* up to an empty one */
 
@@ -45,7 +49,7 @@ typedef struct controls {
     ln_draw_desc draw;
     ln_clip clip;
     ln_camera camera; /* the one last gone to */
-    bool paused, orbits;
+    bool paused, orbits, never_shrinks;
     float speed; /* of the camera, in metres a second */
     rhi_present_mode present_mode;
     bool shows_panel, shows_keys;
@@ -75,9 +79,15 @@ void inspector_detach(inspector *self);
 /* Takes the input since the last call, applies the edits, and lays out a picture of this size. */
 status inspector_update(inspector *self, uint32_t width, uint32_t height);
 
+/* In place of an update: lays out only a few words. */
+status inspector_show_waiting(inspector *self, uint32_t width, uint32_t height, const char *words);
+
 /* Whether the input of the last update was meant for it. */
 bool inspector_has_mouse(const inspector *self);
 bool inspector_has_keyboard(const inspector *self);
+
+/* Closes a list or a colour picker, and returns whether one was open. */
+bool inspector_close_popup(inspector *self);
 
 /* Draws the last update over a target that is in COLOR_TARGET, and leaves it in `after`. */
 status inspector_draw(inspector *self, rhi_texture target, rhi_state after);

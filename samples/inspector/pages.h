@@ -83,6 +83,8 @@ bool object_choice(inspector &self, const char *label, Id *chosen, Id (*next)(co
         return false;
     if (ImGui::IsWindowAppearing())
         self.filter.Clear();
+    if (count > 16 && ImGui::IsWindowAppearing())
+        ImGui::SetKeyboardFocusHere();
     if (count > 16)
         self.filter.Draw("search");
     bool changed = false;

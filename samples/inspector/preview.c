@@ -80,7 +80,8 @@ bool preview_open(preview *self, const preview_desc *desc, ln_error *error) {
         snprintf(error->message, sizeof error->message, "no preview: %s", rhi_result_text(result));
         return false;
     }
-    self->renderer = ln_renderer_create(&(ln_renderer_desc){self->device, self->scene}, error);
+    self->renderer = ln_renderer_create(
+        &(ln_renderer_desc){.device = self->device, .scene = self->scene}, error);
     return self->renderer;
 }
 

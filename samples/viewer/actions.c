@@ -23,7 +23,7 @@ status viewer_enter_stage(viewer *self) {
     stage_share(shown, shared);
     if (self->given.start)
         shared->camera = ln_camera_find(shown->scene, self->given.start);
-    viewer_watch_script(self);
+    viewer_watch_files(self);
     self->first_view = shared->draw.moment.view;
     set_view(self, self->first_view);
     return STATUS_OK;
@@ -44,6 +44,9 @@ static status open_scene(viewer *self, const char *path) {
     options wanted = self->given;
     wanted.operands[0] = path;
     wanted.start = wanted.clip = NULL;
+    /* A map has a sky of its own. */
+    if (wanted.environment == self->environment_path && has_extension(path, ".map"))
+        wanted.environment = NULL;
     wanted.has_eye = wanted.has_look_at = false;
     wanted.settings = self->shared.draw.settings;
     int width = 0, height = 0;
@@ -71,6 +74,8 @@ static status open_scene(viewer *self, const char *path) {
 static void open_environment(viewer *self, const char *path) {
     ln_error error;
     if (stage_set_environment(&self->stage, path, &error)) {
+        snprintf(self->environment_path, sizeof self->environment_path, "%s", path);
+        self->given.environment = self->environment_path;
         viewer_tell(self, "Lit by %s", path);
         return;
     }
@@ -83,7 +88,7 @@ static void open_script(viewer *self, const char *path) {
         return;
     snprintf(self->script_path, sizeof self->script_path, "%s", path);
     self->given.materials = self->script_path;
-    viewer_watch_script(self);
+    viewer_watch_files(self);
 }
 
 static status open_dropped_file(viewer *self) {

@@ -10,6 +10,7 @@ enum {
 
 status viewer_attach_device(viewer *self) {
     rhi_device *device = self->gpu.device;
+    self->gpu.edits = self->edits;
     TRY(gpu_show(&self->gpu, self->stage.scene));
     self->shared.renderer = self->gpu.renderer;
     rhi_swapchain_desc desc = {.label = "window",
@@ -27,6 +28,7 @@ status viewer_close_device(viewer *self, status so_far) {
         return so_far;
     if (self->inspector)
         inspector_detach(self->inspector);
+    viewer_drop_shrinker(self);
     rhi_swapchain_destroy(self->gpu.device, self->swapchain);
     self->swapchain = (rhi_swapchain){0};
     self->given.capture = NULL; /* the next device would write over it */

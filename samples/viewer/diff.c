@@ -116,10 +116,8 @@ static status set_stage(diff_run *run, const options *wanted) {
 }
 
 static status accept_reference(const picture *image, const char *path) {
-    char folder[PATH_CAPACITY];
-    TRY(format_path(folder, "%.*s", (int)(strrchr(path, '/') - path), path));
-    if (!make_folder(folder))
-        return fail_to_write(folder);
+    if (!make_folder_for(path))
+        return fail_to_write(path);
     TRY(picture_save(image, path));
     fprintf(stderr, "lantern: accepted %s\n", path);
     return STATUS_OK;

@@ -47,11 +47,8 @@ static void save_cache(gpu *opened) {
         size == opened->cache_size)
         return;
     void *data = malloc(size);
-    char folder[PATH_CAPACITY];
-    memcpy(folder, opened->cache_path, sizeof folder);
-    *strrchr(folder, '/') = '\0';
     if (data && rhi_pipeline_cache_save(opened->device, data, &size) == RHI_OK &&
-        make_folder(folder))
+        make_folder_for(opened->cache_path))
         write_file(opened->cache_path, data, size);
     free(data);
 }
@@ -99,10 +96,22 @@ status gpu_show(gpu *opened, ln_scene *scene) {
     opened->renderer = NULL;
     if (!scene)
         return STATUS_OK;
+    return gpu_replace_renderer(opened, scene, opened->edits);
+}
+
+status gpu_replace_renderer(gpu *opened, ln_scene *scene, shader_edits edits) {
     ln_error error;
-    opened->renderer =
-        ln_renderer_create(&(ln_renderer_desc){.device = opened->device, .scene = scene}, &error);
-    return opened->renderer ? STATUS_OK : fail_with(&error);
+    ln_renderer_desc desc = {.device = opened->device,
+                             .scene = scene,
+                             .shaders = edits.shaders,
+                             .shader_count = edits.count};
+    ln_renderer *renderer = ln_renderer_create(&desc, &error);
+    if (!renderer)
+        return fail_with(&error);
+    ln_renderer_destroy(opened->renderer);
+    opened->renderer = renderer;
+    opened->edits = edits;
+    return STATUS_OK;
 }
 
 status gpu_take_picture(gpu *opened, stage *shown, const options *given, picture *taken) {

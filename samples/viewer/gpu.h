@@ -5,12 +5,14 @@
 #include <stdatomic.h>
 
 #include "picture.h"
+#include "renderer_shaders.h"
 #include "stage.h"
 
 /* It must not move while it is open. */
 typedef struct gpu {
     rhi_device *device;
     ln_renderer *renderer; /* of the scene last given to gpu_show */
+    shader_edits edits;    /* for each renderer */
     bool validates;
     bool is_lost, capture_failed;
     atomic_uint complaints; /* warnings and errors from the RHI */
@@ -28,6 +30,9 @@ status gpu_close(gpu *opened, status so_far);
 /* Makes the renderer for a scene. Null only drops the old one, as is needed before its scene goes.
  */
 status gpu_show(gpu *opened, ln_scene *scene);
+
+/* On failure the old one stays. */
+status gpu_replace_renderer(gpu *opened, ln_scene *scene, shader_edits edits);
 
 /* Draws the shown stage as the options ask. */
 status gpu_take_picture(gpu *opened, stage *shown, const options *given, picture *taken);

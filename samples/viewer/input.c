@@ -122,7 +122,10 @@ static void on_key(GLFWwindow *window, int key, int scancode, int action, int mo
     bool is_function_key = key >= GLFW_KEY_F1 && key <= GLFW_KEY_F12;
     bool is_taken = modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_ALT | GLFW_MOD_SUPER) ||
                     inspector_has_keyboard(self->inspector);
-    if (action == GLFW_PRESS && (is_function_key || !is_taken))
+    if (action != GLFW_PRESS || (key == GLFW_KEY_ESCAPE && inspector_close_popup(self->inspector)))
+        return;
+    viewer_stir(self);
+    if (is_function_key || !is_taken)
         press(self, key);
 }
 
@@ -135,13 +138,14 @@ static void on_cursor(GLFWwindow *window, double x, double y) {
         drag->x += (float)(x - mouse->x);
         drag->y += (float)(y - mouse->y);
     }
+    mouse->is_used = true;
     mouse->x = x;
     mouse->y = y;
 }
 
 static void on_button(GLFWwindow *window, int button, int action, int modifiers) {
     (void)button, (void)action, (void)modifiers;
-    woken(window);
+    woken(window)->mouse.is_used = true;
 }
 
 static void on_scroll(GLFWwindow *window, double x, double y) {
@@ -161,7 +165,7 @@ static void on_refresh(GLFWwindow *window) {
 
 static void on_size(GLFWwindow *window, int width, int height) {
     (void)width, (void)height;
-    woken(window);
+    viewer_stir(woken(window));
 }
 
 void viewer_listen(viewer *self) {
@@ -183,6 +187,7 @@ static float key_axis(viewer *self, int negative, int positive) {
     if (!sum || inspector_has_keyboard(self->inspector))
         return 0;
     viewer_wake(self);
+    viewer_stir(self);
     return (float)sum;
 }
 
@@ -223,8 +228,12 @@ static void swing_lantern(viewer *self, float pace, float seconds) {
 void viewer_steer(viewer *self, float seconds) {
     ln_view *view = &self->shared.draw.moment.view;
     ln_vec3 before = view->position;
+    mouse_motion mouse = self->mouse;
+    if (mouse.turn.x != 0 || mouse.turn.y != 0 || mouse.pan.x != 0 || mouse.pan.y != 0 ||
+        mouse.wheel != 0 || (mouse.is_used && inspector_has_mouse(self->inspector)))
+        viewer_stir(self);
     if (!inspector_has_mouse(self->inspector))
-        follow_mouse(self, self->mouse);
+        follow_mouse(self, mouse);
     self->mouse = (mouse_motion){.x = self->mouse.x, .y = self->mouse.y};
 
     turn(self, key_axis(self, GLFW_KEY_LEFT, GLFW_KEY_RIGHT) * KEY_TURN_SPEED * seconds,

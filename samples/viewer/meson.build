@@ -31,15 +31,22 @@ if glfw_dep.found()
     'input.c',
     'notice.c',
     'reload.c',
+    'renderer_shaders.c',
     'samples_window.c',
     'shader_source.c',
+    'shrink.c',
     'view.c',
+  )
+  configure_file(
+    input: 'programs.h.in',
+    output: 'programs.h',
+    configuration: {'RECIPES': '\n'.join(program_recipes)},
   )
   viewer_deps += samples_window_dep
   viewer_args += [
     '-DHAS_WINDOW',
     '-DINSTALLED_SHADER_FOLDER="../@0@/lantern/shaders"'.format(get_option('datadir')),
-    '-DSOURCE_SHADER_FOLDER="@0@"'.format(meson.project_source_root() / 'shaders/include'),
+    '-DSOURCE_SHADER_FOLDER="@0@"'.format(meson.project_source_root() / 'shaders'),
   ]
 endif
 

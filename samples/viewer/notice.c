@@ -18,6 +18,7 @@ static void show(viewer *self, bool is_error) {
     self->shared.notice_is_error = is_error;
     self->notice_end = is_error ? (double)INFINITY : seconds_now() + NOTICE_SECONDS;
     viewer_wake(self);
+    viewer_stir(self);
 }
 
 void viewer_tell(viewer *self, const char *format, ...) {

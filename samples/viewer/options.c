@@ -178,6 +178,7 @@ static const option_spec specs[] = {
     {"env", "FILE.hdr", SCENE | SAVE, read_text, AT(environment), "image-based light and sky, in place of the default lights", 0, 0},
     {"materials", "FILE.lmat", SCENE | SAVE, read_text, AT(materials), "a script that changes the scene's materials, by name", 0, 0},
     {"shader", "FILE.glsl", VIEW, read_shader, 0, "window: compile it to FILE.lsp, and again on each edit; repeatable", 0, 0},
+    {"renderer-shaders", "DIR", VIEW, read_text, AT(renderer_shaders), "window: take up edits to this copy of Lantern's shaders/", 0, 0},
     {"start", "NAME", SCENE, read_text, AT(start), "a player start or a camera; bench: `all` tries each", 0, 0},
     {"eye", "X,Y,Z", SCENE, read_point, AT(eye), "+Y is up; write a negative one as --eye=-1,2,3", -FAR, FAR},
     {"look-at", "X,Y,Z", SCENE, read_point, AT(look_at), "what the eye faces", -FAR, FAR},

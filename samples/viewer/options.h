@@ -41,6 +41,7 @@ typedef struct options {
     const char *materials;
     const char *shaders[MAX_SHADER_SOURCES];
     uint32_t shader_count;
+    const char *renderer_shaders;
     const char *clip;
     bool no_lantern;
 

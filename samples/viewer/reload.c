@@ -1,4 +1,6 @@
-/* Takes up edits to the material script, to what it reads, and to the sources of its shaders. */
+/* Takes up edits to the material script, to images, and to the sources of shaders. */
+#include <stdlib.h>
+
 #include "viewer.h"
 
 #define LOOK_SECONDS 0.2
@@ -10,8 +12,40 @@ static uint64_t stamp_of(const ln_script_report *script) {
     return stamp;
 }
 
-void viewer_watch_script(viewer *self) {
+/* An image from a file is named after it. */
+static void look_at_images(viewer *self) {
+    ln_scene *scene = self->stage.scene;
+    uint32_t count = ln_scene_count(scene).images, known = self->image_count;
+    if (count > known) {
+        watched_image *grown = realloc(self->images, count * sizeof *grown);
+        if (!grown)
+            return;
+        self->images = grown;
+    }
+    ln_image image = {0};
+    for (self->image_count = 0; self->image_count < count; self->image_count++) {
+        watched_image *watched = &self->images[self->image_count];
+        image = ln_image_next(scene, image);
+        const ln_image_desc *desc = ln_image_get(scene, image);
+        uint64_t stamp = desc->pixels ? file_stamp(desc->name) : 0;
+        bool is_edited = self->image_count < known && watched->image.id == image.id && stamp &&
+                         stamp != watched->stamp;
+        *watched = (watched_image){image, stamp};
+        ln_error error;
+        if (is_edited && ln_reload_image(scene, image, &error)) {
+            self->shared.revision++;
+            viewer_tell(self, "Reloaded %s", ln_image_get(scene, image)->name);
+        } else if (is_edited) {
+            fail_with(&error);
+            viewer_show_failure(self);
+        }
+    }
+}
+
+void viewer_watch_files(viewer *self) {
     self->script_stamp = stamp_of(self->stage.script);
+    self->image_count = 0;
+    look_at_images(self);
 }
 
 status viewer_compile_shaders(viewer *self) {
@@ -19,6 +53,18 @@ status viewer_compile_shaders(viewer *self) {
         self->shaders[i].path = self->given.shaders[i];
         TRY(shader_source_compile(&self->shaders[i]));
     }
+    return renderer_shaders_watch(self->given.renderer_shaders, &self->renderer_sources);
+}
+
+/* A new renderer keeps nothing that the old shaders made, such as shadow maps. */
+static status replace_renderer_shaders(viewer *self) {
+    shader_edits edits;
+    TRY(renderer_shaders_compile(self->renderer_sources, &edits));
+    TRY(gpu_replace_renderer(&self->gpu, self->stage.scene, edits));
+    renderer_shaders_keep(self->renderer_sources);
+    self->edits = edits;
+    self->shared.renderer = self->gpu.renderer;
+    viewer_tell(self, "Replaced %u of the renderer's shaders", edits.count);
     return STATUS_OK;
 }
 
@@ -55,10 +101,14 @@ void viewer_reload(viewer *self) {
         else
             viewer_show_failure(self);
     }
+    if (renderer_shaders_have_changed(self->renderer_sources) &&
+        replace_renderer_shaders(self) != STATUS_OK)
+        viewer_show_failure(self);
     uint64_t stamp = stamp_of(self->stage.script);
     if (stamp != self->script_stamp) {
         self->script_stamp = stamp;
         viewer_load_script(self, self->given.materials);
     }
+    look_at_images(self);
     self->next_look = seconds_now() + LOOK_SECONDS;
 }

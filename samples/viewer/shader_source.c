@@ -10,17 +10,17 @@
 #define COMPILER "lantern-shaderc"
 #endif
 
-/* Beside the program, whether that is installed or in its build folder. */
-static status find_compiler(char compiler[PATH_CAPACITY], char includes[PATH_CAPACITY]) {
+#define BUILT_COMPILER "../../shaders/compiler/" COMPILER
+
+static bool is_beside_program(const char *name, char path[PATH_CAPACITY]) {
     char folder[PATH_CAPACITY];
     program_folder(folder);
-    TRY(format_path(compiler, "%s/" COMPILER, folder));
-    if (file_stamp(compiler))
-        return format_path(includes, "%s/%s", folder, INSTALLED_SHADER_FOLDER);
-    TRY(format_path(compiler, "%s/../../shaders/compiler/" COMPILER, folder));
-    if (file_stamp(compiler))
-        return format_path(includes, "%s", SOURCE_SHADER_FOLDER);
-    return fail(STATUS_BAD_INPUT, "--shader needs " COMPILER ", which is not in %s", folder);
+    return format_path(path, "%s/%s", folder, name) == STATUS_OK && file_stamp(path);
+}
+
+bool runs_from_build_folder(void) {
+    char path[PATH_CAPACITY];
+    return !is_beside_program(COMPILER, path) && is_beside_program(BUILT_COMPILER, path);
 }
 
 /* Returns what follows the word. */
@@ -49,14 +49,19 @@ bool shader_source_has_changed(const shader_source *source) {
     return stamp_of(source) != source->stamp;
 }
 
-static status run_compiler(const char *input, const char *package, const char *rule_path) {
-    char compiler[PATH_CAPACITY], includes[PATH_CAPACITY], said[1024];
-    TRY(find_compiler(compiler, includes));
+status run_shader_compiler(const char *input, const char *includes, const char *package,
+                           const char *const *options) {
+    char compiler[PATH_CAPACITY], said[1024];
+    if (!is_beside_program(COMPILER, compiler) && !is_beside_program(BUILT_COMPILER, compiler))
+        return fail(STATUS_BAD_INPUT, "%s needs " COMPILER ", which is not beside this program",
+                    input);
     FILE *log = tmpfile();
     if (!log)
         return fail_to_write("a temporary file");
-    const char *command[] = {compiler, input,       "-I",      includes, "-o",
-                             package,  "--depfile", rule_path, NULL};
+    const char *command[6 + MOST_COMPILER_OPTIONS + 1] = {compiler, input, "-I",
+                                                          includes, "-o",  package};
+    for (size_t i = 0; i < MOST_COMPILER_OPTIONS && options[i]; i++)
+        command[6 + i] = options[i];
     bool succeeded = run_program(command, log);
     rewind(log);
     size_t length = fread(said, 1, sizeof said - 1, log);
@@ -80,7 +85,11 @@ status shader_source_compile(shader_source *source) {
     if (!is_first)
         source->stamp = stamp_of(source);
 
-    status result = run_compiler(input, package, rule_path);
+    char includes[PATH_CAPACITY] = SOURCE_SHADER_FOLDER "/include";
+    if (!runs_from_build_folder())
+        is_beside_program(INSTALLED_SHADER_FOLDER, includes);
+    status result = run_shader_compiler(input, includes, package,
+                                        (const char *[]){"--depfile", rule_path, NULL});
     size_t size;
     char *rule = result == STATUS_OK ? read_file(rule_path, &size) : NULL;
     if (result == STATUS_OK && !rule)

@@ -71,6 +71,9 @@ bool stage_set_environment(stage *loaded, const char *path, ln_error *error) {
     if (!environment.light.id)
         return false;
     environment.sky_color = (ln_color){1, 1, 1, 1};
+    environment.light_intensity = 1;
+    ln_light_destroy(loaded->scene, loaded->default_sun);
+    loaded->default_sun = (ln_light){0};
     ln_scene_set_environment(loaded->scene, &environment);
     return true;
 }
@@ -78,9 +81,15 @@ bool stage_set_environment(stage *loaded, const char *path, ln_error *error) {
 static bool add_light(stage *loaded, const options *given, ln_error *error) {
     if (given->environment)
         return stage_set_environment(loaded, given->environment, error);
-    return loaded->report->map || given->command == COMMAND_INFO ||
-           given->command == COMMAND_SAVE || ln_scene_get_environment(loaded->scene)->light.id ||
-           studio_light(loaded->scene, error);
+    if (loaded->report->map || given->command == COMMAND_INFO || given->command == COMMAND_SAVE ||
+        ln_scene_get_environment(loaded->scene)->light.id)
+        return true;
+    bool has_own_lights = ln_scene_count(loaded->scene).lights > 0;
+    if (!studio_light(loaded->scene, error))
+        return false;
+    if (!has_own_lights)
+        loaded->default_sun = ln_light_next(loaded->scene, (ln_light){0});
+    return true;
 }
 
 static bool apply_script(stage *loaded, const options *given, ln_error *error) {

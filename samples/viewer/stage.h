@@ -18,6 +18,7 @@ typedef struct stage {
     ln_load_report *report;
     ln_script_report *script; /* of --materials */
     ln_bounds bounds;         /* of what the file holds, at rest */
+    ln_light default_sun;     /* or null */
     ln_clip playing;
     double load_ms;
 } stage;
@@ -32,7 +33,7 @@ void stage_print_problems(const stage *loaded);
 /* Starts the clip, shows or hides the lantern, and gives the moment and settings to draw. */
 status stage_direct(stage *loaded, const options *given, ln_draw_desc *draw);
 
-/* Lights it by an image, which is also its sky. */
+/* Lights it by an image, which is also its sky, in place of the default lights. */
 bool stage_set_environment(stage *loaded, const char *path, ln_error *error);
 
 /* Of its bounds. The size is the longest side, and never 0. */

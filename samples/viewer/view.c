@@ -1,5 +1,6 @@
 /* The window and its frame loop. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "commands.h"
@@ -40,13 +41,31 @@ static status draw_frame(viewer *self, double seconds) {
 
     draw->target = frame.texture;
     draw->after = self->inspector ? RHI_STATE_COLOR_TARGET : RHI_STATE_PRESENT;
-    ln_error error;
-    if (!ln_renderer_draw(self->gpu.renderer, draw, &error))
-        return fail_with(&error);
+    TRY(viewer_draw_scene(self, &frame));
     TRY(inspector_draw(self->inspector, frame.texture, RHI_STATE_PRESENT));
     self->device_frames++;
     self->frames_owed -= self->frames_owed > 0;
     return status_of(rhi_swapchain_present(device, self->swapchain));
+}
+
+/* A scene's first frame may take a driver many seconds, so the window says why it stands still. */
+static status draw_waiting_frame(viewer *self) {
+    rhi_device *device = self->gpu.device;
+    rhi_frame frame;
+    rhi_result acquired = window_acquire(self->window, device, self->swapchain, &frame);
+    if (acquired != RHI_OK)
+        return status_of(acquired);
+    rhi_list *list;
+    TRY(status_of(rhi_list_begin(device, NULL, &list)));
+    rhi_cmd_texture_barrier(list, frame.texture, RHI_STATE_UNDEFINED, RHI_STATE_COLOR_TARGET);
+    rhi_cmd_begin_pass(list,
+                       &(rhi_pass_desc){.colors[0] = {.texture = frame.texture, .clear[3] = 1}});
+    rhi_cmd_end_pass(list);
+    TRY(status_of(rhi_list_submit(list)));
+    TRY(inspector_show_waiting(self->inspector, frame.width, frame.height, "Compiling shaders..."));
+    TRY(inspector_draw(self->inspector, frame.texture, RHI_STATE_PRESENT));
+    TRY(status_of(rhi_swapchain_present(device, self->swapchain)));
+    return status_of(rhi_device_wait_idle(device));
 }
 
 static void show_title(const viewer *self) {
@@ -72,12 +91,15 @@ static status run_frames(viewer *self) {
             viewer_wake(self);
         }
         if (result == STATUS_OK && self->shared.paused && !self->frames_owed &&
-            !self->given.frames) {
+            !viewer_owes_full_frame(self) && !self->given.frames) {
             glfwWaitEventsTimeout(IDLE_WAIT_SECONDS);
             previous = seconds_now() - self->shared.frame_ms / 1000;
         } else if (result == STATUS_OK) {
-            self->shared.frame_ms = (now - previous) * 1000;
-            result = draw_frame(self, fmin(now - previous, LONGEST_STEP_SECONDS));
+            if (!self->device_frames && self->inspector)
+                result = draw_waiting_frame(self);
+            if (result == STATUS_OK)
+                result = draw_frame(self, fmin(now - previous, LONGEST_STEP_SECONDS));
+            self->shared.frame_ms = (seconds_now() - now) * 1000;
             previous = now;
             frames++;
         }
@@ -123,5 +145,7 @@ status command_view(const options *given) {
     stage_destroy(&self.stage);
     for (uint32_t i = 0; i < given->shader_count; i++)
         shader_source_destroy(&self.shaders[i]);
+    renderer_shaders_destroy(self.renderer_sources);
+    free(self.images);
     return result == STATUS_OK ? self.verdict : result;
 }

@@ -2,6 +2,8 @@
 #ifndef VIEWER_VIEWER_H
 #define VIEWER_VIEWER_H
 
+#include <lantern/sprites.h>
+
 #include "gpu.h"
 #include "inspector.h"
 #include "shader_source.h"
@@ -12,7 +14,23 @@ typedef struct mouse_motion {
     double x, y; /* where it is */
     ln_vec2 turn, pan;
     float wheel;
+    bool is_used; /* moved or clicked at all */
 } mouse_motion;
+
+/* What shrink.c knows of one device. */
+typedef struct shrinker {
+    uint32_t step;   /* the size for a moving scene; 0 is the window's */
+    double full_ms;  /* of the last frame at the window's size */
+    double rest_end; /* until when the scene counts as moving */
+    rhi_texture texture;
+    rhi_state state;
+    ln_sprite_batch *batch;
+} shrinker;
+
+typedef struct watched_image {
+    ln_image image;
+    uint64_t stamp;
+} watched_image;
 
 /* It must not move. */
 typedef struct viewer {
@@ -24,6 +42,7 @@ typedef struct viewer {
 
     gpu gpu;
     rhi_swapchain swapchain;
+    shrinker shrink;
     const char *refused_backend; /* by the last switch, so that the next goes past it */
     status verdict;              /* of validation and capture, on the devices closed so far */
     uint32_t losses;             /* of devices, with no long run of frames between them */
@@ -38,9 +57,13 @@ typedef struct viewer {
     } windowed;
     char dropped_path[PATH_CAPACITY]; /* to be opened */
 
-    char script_path[PATH_CAPACITY]; /* of one that was dropped */
+    char script_path[PATH_CAPACITY], environment_path[PATH_CAPACITY]; /* that were dropped */
     uint64_t script_stamp;
     shader_source shaders[MAX_SHADER_SOURCES];
+    renderer_shaders *renderer_sources; /* may be null */
+    shader_edits edits;                 /* of those */
+    watched_image *images;              /* in the scene's order */
+    uint32_t image_count;
     double next_look; /* for edits */
 
     char notice[2048];
@@ -84,12 +107,23 @@ status viewer_recover(viewer *self);
 /* The next built-in one that draws. */
 const char *viewer_next_backend(const viewer *self);
 
+/* ---- shrink.c ---- */
+
+/* Says that the camera or the inspector is in use, so that speed matters more than sharpness. */
+void viewer_stir(viewer *self);
+
+/* Draws `shared.draw`, whose target is the frame's. */
+status viewer_draw_scene(viewer *self, const rhi_frame *frame);
+
+bool viewer_owes_full_frame(const viewer *self);
+void viewer_drop_shrinker(viewer *self);
+
 /* ---- reload.c ---- */
 
 status viewer_compile_shaders(viewer *self);
 
-/* Takes the script's files as they are now for unedited. */
-void viewer_watch_script(viewer *self);
+/* Takes the script's files and the scene's images as they are now for unedited. */
+void viewer_watch_files(viewer *self);
 
 /* A broken one shows its error and changes nothing. */
 bool viewer_load_script(viewer *self, const char *path);

@@ -111,6 +111,61 @@ class Render(Lantern):
         self.assert_square(self.folder / "out.png")
 
 
+class Content(Lantern):
+    def picture(self, scene, *arguments):
+        self.lantern("render", scene, *FACING, "--validate", "-o", "out.png", *arguments)
+        return png_file.read(self.folder / "out.png")
+
+    def write_script(self, properties):
+        (self.folder / "paint.lmat").write_text("lantern-materials 1\nmaterial * {\n%s\n}\n" % properties)
+        return "--materials", "paint.lmat"
+
+    def test_wireframes_have_their_mode_width_and_colour(self):
+        red, blue, wires = (255, 0, 0), (0, 0, 255), ("--wire-width", "4", "--wire-color", "0,0,1")
+        self.assertEqual(self.picture(SQUARE, "--wireframe", "over", *wires)[3][6:10], [blue] * 4)
+        self.assertEqual(self.picture(SQUARE, "--wireframe", "over", *wires, "--size", "64x64")[16][34:36], [red] * 2)
+        self.assertEqual(self.picture(SQUARE, "--wireframe", "alone", *wires, "--size", "64x64")[16][29:36],
+                         [(0, 0, 0)] + [blue] * 4 + [(0, 0, 0)] * 2)
+
+    def test_a_script_changes_the_picture_or_says_where_it_is_wrong(self):
+        self.assert_refused("render", SQUARE, "-o", "out.png", *self.write_script("  blend sideways"),
+                            words="paint.lmat:3:9: expected opaque|")
+        self.assertEqual(self.picture(SQUARE, *self.write_script("base_color #00ff80"))[4][12], (0, 255, 128))
+
+    def test_a_saved_model_keeps_its_script_and_embeds_or_refers_to_its_image(self):
+        png_file.write(self.folder / "paint.png", [[(0, 255, 0)]])
+        script = self.write_script("base_color 1 1 1; texture base_color paint.png; stencil { test equal }")
+        source = self.picture(SQUARE, *script)
+        self.assertEqual(source[4][12], (0, 255, 0))
+        self.lantern("save", SQUARE, *script, "-o", "whole.lscene")
+        self.lantern("save", SQUARE, *script, "-o", "light.lscene", "--reference-images")
+        self.assertEqual(self.picture("light.lscene"), source)
+        png_file.write(self.folder / "paint.png", [[(0, 0, 255)]])
+        self.assertEqual(self.picture("whole.lscene"), source)
+        self.assertEqual(self.picture("light.lscene")[4][12], (0, 0, 255))
+
+    def test_a_saved_map_gives_the_same_picture(self):
+        view = "--size", "128x72", "--time", "2", "--backend", BACKENDS[0]
+        self.lantern("save", "-o", "whole.lscene")
+        self.lantern("save", "-o", "light.lscene", "--reference-images")
+        self.assertLess((self.folder / "light.lscene").stat().st_size, (self.folder / "whole.lscene").stat().st_size / 2)
+        self.lantern("render", *view, "-o", "source.png")
+        for saved in "whole.lscene", "light.lscene":
+            self.lantern("render", saved, *view, "-o", "out.png")
+            self.assertEqual((self.folder / "out.png").read_bytes(), (self.folder / "source.png").read_bytes(), saved)
+
+    def test_saving_replaces_a_file_only_when_told(self):
+        saved = self.folder / "square.lscene"
+        saved.write_text("precious")
+        self.assert_refused("save", SQUARE, "-o", saved.name, words="--force")
+        self.assert_refused("save", "absent.gltf", "-o", saved.name, "--force", words="absent.gltf")
+        self.assertEqual(saved.read_text(), "precious")
+        self.lantern("save", SQUARE, "-o", saved.name, "--force")
+        self.assertEqual(list(self.folder.iterdir()), [saved])
+        self.picture(saved)
+        self.assert_square(self.folder / "out.png")
+
+
 class Reports(Lantern):
     def test_info_needs_no_driver(self):
         info = json.loads(self.lantern("info", SQUARE, "--json", **NO_VULKAN, **NO_EGL).stdout)

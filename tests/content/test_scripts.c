@@ -173,12 +173,27 @@ static void an_image_is_loaded_once(void **state) {
     assert_int_equal(ln_scene_count(scene).images, 2);
 }
 
+static void an_image_reloads_in_place_or_not_at_all(void **state) {
+    (void)state;
+    write_pixel(SCRATCH "edited.tga", 1, 2, 3);
+    ln_image image = ln_load_image(scene, SCRATCH "edited.tga", NULL);
+    write_pixel(SCRATCH "edited.tga", 4, 5, 6);
+    assert_true(ln_reload_image(scene, image, &error));
+    write_bytes(SCRATCH "edited.tga", "cut", 3);
+    assert_false(ln_reload_image(scene, image, &error));
+    expect_in(error.message, "edited.tga: ");
+    assert_memory_equal(ln_image_get(scene, image)->pixels, "\x04\x05\x06\xff", 4);
+    assert_int_equal(ln_load_image(scene, SCRATCH "edited.tga", NULL).id, image.id);
+    assert_false(ln_reload_image(scene, (ln_image){0}, &error));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(version_1_reads_as_written, new_scene),
         cmocka_unit_test_setup(loading_again_updates_in_place, new_scene),
         cmocka_unit_test_setup(errors_give_their_place_and_change_nothing, new_scene),
         cmocka_unit_test_setup(a_script_from_windows_reads_the_same, new_scene),
+        cmocka_unit_test_setup(an_image_reloads_in_place_or_not_at_all, new_scene),
         cmocka_unit_test_setup(an_image_is_loaded_once, new_scene),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -19,7 +19,8 @@ int open_studio(void **state) {
     if (rhi_device_create(&device, &the.device) != RHI_OK)
         return -1;
     the.scene = ln_scene_create(NULL);
-    the.renderer = ln_renderer_create(&(ln_renderer_desc){the.device, the.scene}, NULL);
+    the.renderer =
+        ln_renderer_create(&(ln_renderer_desc){.device = the.device, .scene = the.scene}, NULL);
     return the.renderer ? 0 : -1;
 }
 

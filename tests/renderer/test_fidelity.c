@@ -110,7 +110,8 @@ int main(int argc, char **argv) {
         return EXIT_FAILURE;
     }
     r.scene = ln_scene_create(&error);
-    r.renderer = ln_renderer_create(&(ln_renderer_desc){device, r.scene}, &error);
+    r.renderer =
+        ln_renderer_create(&(ln_renderer_desc){.device = device, .scene = r.scene}, &error);
     r.pixels = malloc((size_t)SIDE * SIDE * 4 * r.scale * r.scale);
     require(r.renderer && r.pixels);
 

@@ -149,7 +149,8 @@ static void a_picture_doesnt_depend_on_earlier_frames(void **state) {
         shoot();
     }
     assert_true(the.stats.shadow_maps_drawn < the.stats.shadow_maps);
-    ln_renderer *fresh = ln_renderer_create(&(ln_renderer_desc){the.device, the.scene}, NULL);
+    ln_renderer *fresh =
+        ln_renderer_create(&(ln_renderer_desc){.device = the.device, .scene = the.scene}, NULL);
     picture first;
     shoot_into(fresh, &first);
     ln_renderer_destroy(fresh);

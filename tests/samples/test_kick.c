@@ -85,7 +85,8 @@ static void the_figure_runs_up_and_scores(void **state) {
                         .error = &error};
     assert_int_equal(rhi_device_create(&(rhi_device_desc){.backend = "null"}, &host.device),
                      RHI_OK);
-    host.renderer = ln_renderer_create(&(ln_renderer_desc){host.device, host.scene}, &error);
+    host.renderer =
+        ln_renderer_create(&(ln_renderer_desc){.device = host.device, .scene = host.scene}, &error);
     host.sprites = ln_sprite_batch_create(&(ln_sprite_batch_desc){.device = host.device}, &error);
     sample_frame frame = {.width = 16, .height = 16};
     rhi_texture_desc target = {.width = 16, .height = 16, .usage = RHI_TEXTURE_TARGET};

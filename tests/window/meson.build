@@ -14,6 +14,7 @@ test(
     drawing_backends,
   ],
   env: python_test_env,
+  depends: demo_level,
   suite: 'window',
   timeout: 1200,
 )

@@ -1,6 +1,7 @@
 """Works the viewer's real window. Usage: test_window.py LANTERN FAULTY_BACKEND DROP BACKEND..."""
 
 import os
+import shutil
 import sys
 import tempfile
 import unittest
@@ -13,7 +14,9 @@ LANTERN, FAULTY, DROP = (os.path.abspath(path) for path in sys.argv[1:4])
 BACKENDS = sys.argv[4:]
 MAP = Path(__file__).resolve().parent / "game" / "wall.map"
 SQUARE = MAP.parents[2] / "cli" / "square.gltf"
+SHADERS = MAP.parents[3] / "shaders"
 SMALL = ["--size", "128x96", "--inspector", "off"]
+STILL = ["--time", "0", "--msaa", "1", "--no-bloom"]
 PAINT = """#version 450
 #pragma stages vertex fragment
 #include "lantern_material.glsl"
@@ -31,6 +34,12 @@ def wall_is_ahead(width, height):
     return lambda seen: (seen.width, seen.height) == (width, height) and seen.cross == edges
 
 
+def difference(rows, others):
+    """The mean, over pixels, in the red channel."""
+    gaps = [abs(a[0] - b[0]) for row, other in zip(rows, others) for a, b in zip(row, other)]
+    return sum(gaps) / len(gaps)
+
+
 class Viewer(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -40,7 +49,7 @@ class Viewer(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
     def open(self, *arguments, **environment):
-        command = [LANTERN, *arguments, "--validate", "--time", "0", "--msaa", "1", "--no-bloom"]
+        command = [LANTERN, *arguments, "--validate", *STILL]
         return Window(self.desktop, command, self.folder, **environment)
 
     def assert_quits_in_silence(self, window):
@@ -150,11 +159,61 @@ class Viewer(unittest.TestCase):
         window.shows("the red square", lambda seen: seen.centre == (255, 0, 0))
         self.assertEqual(window.quit(), 0, window.messages)
 
-    def test_edits_are_taken_up_and_broken_ones_are_not(self):
-        def write(name, text):
-            (self.folder / "draft").write_text(text)
-            (self.folder / "draft").replace(self.folder / name)
+    def write(self, name, contents):
+        (self.folder / "draft").write_bytes(contents if isinstance(contents, bytes) else contents.encode())
+        (self.folder / "draft").replace(self.folder / name)
 
+    def test_images_and_the_renderers_own_shaders_reload(self):
+        def paint(*color):
+            png_file.write(self.folder / "next.png", [[color]])
+            self.write("paint.png", (self.folder / "next.png").read_bytes())
+
+        shutil.copytree(SHADERS, self.folder / "shaders")
+        unlit = (SHADERS / "unlit.glsl").read_text()
+        end = unlit.rindex("}")
+        paint(0, 255, 0)
+        self.write("paint.lmat", "lantern-materials 1\nmaterial * { base_color 1 1 1; texture base_color paint.png }")
+        with self.open(SQUARE, *SMALL, "--backend", BACKENDS[-1], "--tonemap", "none", "--materials", "paint.lmat",
+                       "--renderer-shaders", "shaders") as window:
+            def reaches(*color):
+                window.shows(str(color), lambda seen: seen.centre == color)
+
+            window.xdotool("windowsize", window.id, 400, 300)
+            reaches(0, 255, 0)
+            self.write("paint.png", "cut off")
+            window.says("paint.png: not a readable")
+            paint(255, 255, 0)
+            reaches(255, 255, 0)
+
+            self.write("shaders/include/swizzle.glsl", "#define SWIZZLE gbra\n")
+            edited = unlit[:end] + '#include "swizzle.glsl"\n o_color = o_color.SWIZZLE;' + unlit[end:]
+            self.write("shaders/unlit.glsl", edited)
+            reaches(255, 0, 255)
+            self.write("shaders/include/swizzle.glsl", "#define SWIZZLE nonsense\n")
+            window.says("nonsense")
+            self.write("shaders/include/swizzle.glsl", "#define SWIZZLE brga\n")
+            reaches(0, 255, 255)
+            self.write("shaders/unlit.glsl", edited + "layout(set = 0, binding = 31) uniform sampler2D stray;\n")
+            window.says("shader 'unlit': its resources")
+            paint(255, 0, 0)
+            window.press("b")
+            window.is_titled(BACKENDS[0])
+            reaches(0, 255, 0)
+            self.assertEqual(window.quit(), 0, window.messages)
+
+    def test_the_demo_level_can_be_walked_and_comes_to_rest_as_it_renders(self):
+        size = "--size", "320x240"
+        window = self.enterContext(self.open(*size, "--inspector", "off", "--backend", BACKENDS[0]))
+        self.desktop.run(LANTERN, "render", *size, "--backend", BACKENDS[0], *STILL, "-o", self.folder / "start.png")
+        start = png_file.read(self.folder / "start.png")
+        window.shows("the first view", lambda seen: seen.rows() == start)
+        window.hold("w", "the hall come nearer", lambda seen: difference(seen.rows(), start) > 15)
+        window.press("Home")
+        window.shows("the first view again", lambda seen: seen.rows() == start)
+        self.assert_quits_in_silence(window)
+
+    def test_edits_are_taken_up_and_broken_ones_are_not(self):
+        write = self.write
         script = 'lantern-materials 1\nmaterial * {\n shader "paint.lsp"\n parameter 0 %s\n}\n'
         write("paint.lmat", script % "1")
         write("my blue.glsl", "#define BLUE 0.0\n")
