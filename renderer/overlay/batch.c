@@ -62,6 +62,7 @@ struct ln_sprite_batch {
     uint32_t current_place;
     uint32_t run_length, run_texture; // of the undrawn quads just before the ring's head
     // Of the quads there that wait to be sorted.
+    uint32_t sorted_limit; // how many there is room for, with their places
     LN_ARRAY(uint32_t) keys, spare_keys;
     LN_ARRAY(uint32_t) textures; // in `used`
 };
@@ -169,7 +170,7 @@ static bool choose_pipeline(ln_sprite_batch *batch, const rhi_texture_desc *targ
                        {RHI_FORMAT_RGBA32_FLOAT, offsetof(ln_sprite_quad, uv), 0},
                        {RHI_FORMAT_RGB32_FLOAT, offsetof(ln_sprite_quad, pivot), 0},
                        {RHI_FORMAT_RGBA32_FLOAT, offsetof(ln_sprite_quad, tint), 0},
-                       {RHI_FORMAT_RGBA8_UNORM, offsetof(ln_sprite_quad, switches), 0}},
+                       {RHI_FORMAT_R32_UINT, offsetof(ln_sprite_quad, switches), 0}},
         .vertex_buffers = {{sizeof(ln_sprite_quad), true}},
         .topology = RHI_TOPOLOGY_TRIANGLE_STRIP,
         .colors = {{.format = target->format, .color = over, .alpha = over}},
@@ -232,7 +233,7 @@ bool ln_sprites_begin(ln_sprite_batch *batch, const ln_sprites_desc *desc, ln_er
     batch->desc = *desc;
     batch->error.code = LN_OK;
     batch->stats = (ln_sprite_stats){0};
-    batch->used.count = batch->keys.count = batch->run_length = 0;
+    batch->used.count = batch->keys.count = batch->sorted_limit = batch->run_length = 0;
     forget_idle_textures(batch, IDLE_PASSES_KEPT);
     begin_pass(batch, target);
     return true;
@@ -336,11 +337,14 @@ static bool make_sorted_room(ln_sprite_batch *batch, uint32_t count) {
     if (needed > batch->sorted_room)
         batch->sorted_room =
             (uint32_t)LN_MIN(held ? needed + needed / 2 : needed, LN_RING_MAX_QUADS);
-    if ((!held || needed - held > batch->ring.room) &&
-        !make_room(batch, LN_MAX(needed, batch->sorted_room) - held, held))
+    uint64_t room = LN_MAX(needed, batch->sorted_room);
+    if (!make_room(batch, room - held, held))
         return false;
-    return (ln_array_reserve(&batch->keys, total) && ln_array_reserve(&batch->textures, total)) ||
-           ln_fail_memory(&batch->error);
+    uint32_t limit = (uint32_t)(room - (room + PLACES_PER_QUAD) / (PLACES_PER_QUAD + 1));
+    if (!ln_array_reserve(&batch->keys, limit) || !ln_array_reserve(&batch->textures, limit))
+        return ln_fail_memory(&batch->error);
+    batch->sorted_limit = limit;
+    return true;
 }
 
 static inline bool is_unset(const void *pair_of_floats) {
@@ -365,23 +369,14 @@ static inline void write_quad(ln_sprite_quad *quad, const ln_sprite *sprite,
         dest.width *= sprite->scale.x;
         dest.height *= sprite->scale.y;
     }
-    if (sprite->flip_x) {
-        source.x += source.width;
-        source.width = -source.width;
-    }
-    if (sprite->flip_y) {
-        source.y += source.height;
-        source.height = -source.height;
-    }
     ln_vec2 texel = texture->texel;
     quad->dest = dest;
     quad->uv = (ln_rect){source.x * texel.x, source.y * texel.y, source.width * texel.x,
                          source.height * texel.y};
     quad->pivot = sprite->pivot;
     quad->turns = sprite->rotation * 0.159154943F;
-    quad->switches = (sprite->premultiplied ? 0xFFU : 0) |
-                     (sprite->blend == LN_SPRITE_ADD ? 0xFF00U : 0) |
-                     (sprite->blend == LN_SPRITE_OPAQUE ? 0xFF0000U : 0);
+    quad->switches = (uint32_t)sprite->flip_x | (uint32_t)sprite->flip_y << 8 |
+                     (uint32_t)sprite->premultiplied << 16 | (uint32_t)sprite->blend << 24;
     quad->tint = is_unset(&sprite->tint.r) && is_unset(&sprite->tint.b) ? (ln_color){1, 1, 1, 1}
                                                                         : sprite->tint;
 }
@@ -391,39 +386,43 @@ static inline bool take_texture(ln_sprite_batch *batch, const ln_sprite *sprite)
            use_texture(batch, sprite->texture);
 }
 
-// A long array comes from memory faster than the processor's own guesses fetch it.
-static inline void fetch_ahead(const ln_sprite *sprite, uint32_t remaining) {
+// Sprites mostly lie in an array, even when they are added one by one, and a long one comes from
+// memory faster than the processor's own guesses fetch it. Any address may be fetched.
+static inline void fetch_ahead(const ln_sprite *sprite) {
 #ifdef __GNUC__
-    if (remaining > FETCHED_AHEAD) {
-        __builtin_prefetch(sprite + FETCHED_AHEAD);
-        __builtin_prefetch(&sprite[FETCHED_AHEAD].rotation);
-    }
+    uintptr_t ahead = (uintptr_t)sprite + FETCHED_AHEAD * sizeof *sprite;
+    __builtin_prefetch((const void *)ahead); // NOLINT(performance-no-int-to-ptr)
+    __builtin_prefetch(
+        (const void *)(ahead + sizeof *sprite / 2)); // NOLINT(performance-no-int-to-ptr)
 #else
-    (void)sprite, (void)remaining;
+    (void)sprite;
 #endif
 }
 
-static void add_sorted(ln_sprite_batch *batch, const ln_sprite *sprites, uint32_t count) {
-    if (!make_sorted_room(batch, count))
+static inline void add_sorted(ln_sprite_batch *batch, const ln_sprite *sprites, uint32_t count) {
+    uint32_t first = batch->keys.count;
+    if (count > batch->sorted_limit - first && !make_sorted_room(batch, count))
         return;
     ln_sprite_quad *quads = ln_ring_take(&batch->ring, count);
-    uint32_t first = batch->keys.count;
-    uint32_t *keys = batch->keys.items + first;
-    uint32_t *textures = batch->textures.items + first;
+    uint32_t *keys = batch->keys.items + first, *textures = batch->textures.items + first;
     bool by_texture = batch->desc.order == LN_SPRITES_BY_TEXTURE;
     uint32_t reversal = batch->desc.order == LN_SPRITES_BACK_TO_FRONT ? UINT32_MAX : 0;
     batch->keys.count += count;
-    for (uint32_t i = 0; i < count && take_texture(batch, &sprites[i]); i++) {
-        fetch_ahead(&sprites[i], count - i);
-        uint32_t texture = textures[i] = batch->current_place;
-        keys[i] = by_texture ? texture : ln_sort_key_of(sprites[i].depth) ^ reversal;
-        write_quad(&quads[i], &sprites[i], &batch->used.items[texture]);
+    for (uint32_t i = 0; i < count && take_texture(batch, &sprites[i]);) {
+        uint32_t id = batch->current.id, place = batch->current_place;
+        used_texture texture = batch->used.items[place];
+        do {
+            fetch_ahead(&sprites[i]);
+            textures[i] = place;
+            keys[i] = by_texture ? place : ln_sort_key_of(sprites[i].depth) ^ reversal;
+            write_quad(&quads[i], &sprites[i], &texture);
+        } while (++i < count && sprites[i].texture.id == id);
     }
 }
 
 static void add_in_order(ln_sprite_batch *batch, const ln_sprite *sprites, uint32_t count) {
     for (uint32_t i = 0; i < count && take_texture(batch, &sprites[i]); i++) {
-        fetch_ahead(&sprites[i], count - i);
+        fetch_ahead(&sprites[i]);
         ln_sprite_quad *quad = next_quad(batch, batch->current_place, count - i);
         if (!quad)
             return;
@@ -476,15 +475,15 @@ static void draw_sorted(ln_sprite_batch *batch) {
                               batch->ring.head * sizeof(ln_sprite_quad));
     if (!bind_quads(batch))
         return;
-    const uint32_t *order = ln_sort_keys(batch->keys.items, batch->spare_keys.items, count);
-    uint32_t *places = (void *)ln_ring_take(&batch->ring, (uint32_t)quads_for_places(count));
-    for (uint32_t i = 0; i < count; i++)
-        places[i] = first_quad + order[i];
+    const uint32_t *order =
+        ln_sort_keys(batch->keys.items, batch->spare_keys.items, count, first_quad);
+    memcpy(ln_ring_take(&batch->ring, (uint32_t)quads_for_places(count)), order,
+           count * sizeof *order);
     const uint32_t *textures = batch->textures.items;
     for (uint32_t first = 0, end; first < count; first = end) {
-        uint32_t texture = textures[order[first]];
+        uint32_t texture = textures[order[first] - first_quad];
         end = batch->used.count == 1 ? count : first + 1;
-        while (end < count && textures[order[end]] == texture)
+        while (end < count && textures[order[end] - first_quad] == texture)
             end++;
         rhi_cmd_set_bind_group(list, batch->used.items[texture].group, NULL, 0);
         rhi_cmd_draw(list, 4, end - first, 0, first);

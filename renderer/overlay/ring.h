@@ -9,7 +9,7 @@ typedef struct ln_sprite_quad {
     ln_rect dest, uv;
     ln_vec2 pivot;
     float turns;
-    uint32_t switches; // from the low byte, each 0 or 255: premultiplied, additive, opaque
+    uint32_t switches; // from the low byte: flip_x, flip_y, premultiplied, ln_sprite_blend
     ln_color tint;
 } ln_sprite_quad;
 

@@ -19,7 +19,7 @@ layout(location = 0) in vec4 dest;
 layout(location = 1) in vec4 source;
 layout(location = 2) in vec3 pivot_and_turns;
 layout(location = 3) in vec4 tint;
-layout(location = 4) in vec4 switches;
+layout(location = 4) in uint switches;
 #endif
 layout(location = 0) out vec2 uv;
 layout(location = 1) flat out vec4 color;
@@ -31,7 +31,7 @@ void main() {
     vec4 source = uintBitsToFloat(words[4u * place + 1u]);
     uvec4 third = words[4u * place + 2u];
     vec3 pivot_and_turns = uintBitsToFloat(third.xyz);
-    vec3 switches = vec3(uvec3(third.w, third.w >> 8, third.w >> 16) & 1u);
+    uint switches = third.w;
     vec4 tint = uintBitsToFloat(words[4u * place + 3u]);
 #endif
     vec2 corner = vec2(gl_VertexIndex & 1, (gl_VertexIndex >> 1) & 1);
@@ -41,9 +41,10 @@ void main() {
     if (angle != 0.0)
         arm = arm * cos(angle) + vec2(-arm.y, arm.x) * sin(angle);
     gl_Position = vec4((dest.xy + arm) * camera.scale + camera.offset, 0.0, 1.0);
-    uv = source.xy + corner * source.zw;
+    vec2 flips = vec2(switches & 1u, (switches >> 8) & 1u);
+    uv = source.xy + abs(corner - flips) * source.zw;
     color = clamp(tint, 0.0, 1.0);
-    blend = switches.xyz;
+    blend = vec3((switches >> 16) & 1u, (switches >> 24) == 1u ? 1.0 : 0.0, (switches >> 24) == 2u ? 1.0 : 0.0);
 }
 #else
 layout(location = 0) in vec2 uv;

@@ -7,7 +7,7 @@
 
 enum {
     SPRITE_COUNT = 100000,
-    FRAME_COUNT = 21
+    FRAME_COUNT = 101
 };
 
 typedef struct way {
