@@ -51,6 +51,9 @@ static status show_frame(const browser *self, GLFWwindow *window, rhi_device *de
         TRY(gallery_draw(shown, &shot, frame.texture, RHI_STATE_PRESENT));
         result = rhi_swapchain_present(device, swapchain);
     }
+    /* Slow frames would queue up between a key and its effect. */
+    if (result == RHI_OK && rhi_device_get_info(device)->adapter.type == RHI_ADAPTER_SOFTWARE)
+        result = rhi_device_wait_idle(device);
     return status_of(result);
 }
 
