@@ -118,7 +118,8 @@ rhi_result rhi_buffer_get_requirements(rhi_device *device, const rhi_buffer_desc
     RHI_TRY(fill_desc(device, "rhi_buffer_get_requirements", desc, &filled));
     filled = padded(&filled);
     rhi_mutex_lock(&device->lock);
-    rhi_result result = device->backend.buffer_requirements(device->native, &filled, requirements);
+    rhi_result result = rhi_device_note_result(
+        device, device->backend.buffer_requirements(device->native, &filled, requirements));
     rhi_mutex_unlock(&device->lock);
     return result;
 }

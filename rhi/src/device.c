@@ -180,3 +180,12 @@ rhi_result rhi_device_note_result(rhi_device *device, rhi_result result) {
     }
     return result;
 }
+
+rhi_result rhi_device_lock_and_note_result(rhi_device *device, rhi_result result) {
+    if (result == RHI_ERROR_DEVICE_LOST) {
+        rhi_mutex_lock(&device->lock);
+        rhi_device_note_result(device, result);
+        rhi_mutex_unlock(&device->lock);
+    }
+    return result;
+}

@@ -51,6 +51,9 @@ uint64_t rhi_device_native_handle(rhi_device *device, rhi_be_native kind, const 
 /* The backend's part of a saved cache, or nothing if that does not suit the device. */
 rhi_bytes rhi_pipeline_cache_unwrap(const rhi_device *device, rhi_bytes saved);
 
+/* rhi_device_note_result for a caller without the lock. */
+rhi_result rhi_device_lock_and_note_result(rhi_device *device, rhi_result result);
+
 /* The rest need the lock. */
 
 /* Passes a result through. The first RHI_ERROR_DEVICE_LOST is reported and remembered. */

@@ -38,8 +38,9 @@ static rhi_result raise_fence(rhi_device *device, rhi_fence_point point) {
 }
 
 rhi_result rhi_core_fence_signal(rhi_device *device, rhi_fence fence, uint64_t value) {
+    rhi_mutex_lock(&device->lock);
     /* The submissions that this releases come after the uploads made so far. */
-    rhi_result result = rhi_uploads_lock_and_flush(device);
+    rhi_result result = rhi_uploads_flush(device);
     if (result >= 0)
         result = raise_fence(device, (rhi_fence_point){fence, value});
     rhi_mutex_unlock(&device->lock);

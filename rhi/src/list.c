@@ -95,7 +95,7 @@ rhi_result rhi_core_list_begin(rhi_device *device, const rhi_list_desc *desc, rh
         rhi_core_list_discard(lent);
     else
         *list = lent;
-    return result;
+    return rhi_device_lock_and_note_result(device, result);
 }
 
 static void close_open_scopes(rhi_list *list) {
@@ -128,8 +128,9 @@ bool rhi_list_check_lent(const rhi_list *list, const char *call) {
 }
 
 rhi_result rhi_core_list_end(rhi_list *list) {
-    return rhi_list_check_lent(list, "rhi_list_end") ? rhi_list_close(list)
-                                                     : RHI_ERROR_INVALID_ARGUMENT;
+    if (!rhi_list_check_lent(list, "rhi_list_end"))
+        return RHI_ERROR_INVALID_ARGUMENT;
+    return rhi_device_lock_and_note_result(list->device, rhi_list_close(list));
 }
 
 void rhi_list_recycle(rhi_list *list) {

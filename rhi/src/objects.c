@@ -117,19 +117,18 @@ static const char *reason_to_keep(const rhi_object *object) {
 void rhi_core_destroy(rhi_device *device, rhi_kind kind, uint32_t id) {
     char call[32];
     snprintf(call, sizeof call, "rhi_%s_destroy", rhi_kind_name(kind));
-    /* A fence's end releases submissions, which come after the uploads made so far. */
-    if (kind == RHI_KIND_FENCE)
-        rhi_uploads_lock_and_flush(device);
-    else
-        rhi_mutex_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     rhi_object *object = rhi_object_require(device, kind, id, call);
     if (object && reason_to_keep(object)) {
         rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC, "%s \"%s\": %s", call, object->label,
                  reason_to_keep(object));
     } else if (object && kind == RHI_KIND_SWAPCHAIN) {
-        rhi_queue_drain(device, RHI_QUEUE_GRAPHICS);
+        if (rhi_queue_drain(device, RHI_QUEUE_GRAPHICS) < 0)
+            rhi_queue_settle(device, RHI_QUEUE_GRAPHICS);
         rhi_object_remove(device, object);
     } else if (object && kind == RHI_KIND_FENCE) {
+        /* Its end releases submissions, which come after the uploads made so far. */
+        rhi_uploads_flush(device);
         rhi_object_remove(device, object);
         rhi_queues_advance(device);
     } else if (object) {

@@ -50,7 +50,7 @@ static rhi_be_shader backend_shader(const rhi_shader_object *shader) {
 /* The backend compiled it outside the lock, so that threads compile in parallel. */
 static rhi_result publish(rhi_device *device, const char *label, rhi_result compiled,
                           rhi_be_pipeline *native, rhi_pipeline *handle) {
-    RHI_TRY(compiled);
+    RHI_TRY(rhi_device_lock_and_note_result(device, compiled));
     rhi_pipeline_object *pipeline =
         rhi_object_allocate(device, RHI_KIND_PIPELINE, sizeof *pipeline, label);
     if (!pipeline) {

@@ -29,24 +29,32 @@ static void recycle_submission(rhi_device *device, rhi_submission *submission) {
     device->queues.spare = submission;
 }
 
-/* Makes all the allocations of a submission now, so that issuing it later cannot run short. */
-static rhi_submission *new_submission(rhi_device *device, rhi_list *lists, uint32_t list_count) {
+rhi_result rhi_queues_reserve(rhi_device *device, uint32_t submission_count, uint32_t list_count) {
     rhi_queues *queues = &device->queues;
     if (list_count > queues->native_list_capacity) {
         rhi_be_list **larger = rhi_allocate(&device->context, sizeof *larger * list_count);
         if (!larger)
-            return NULL;
+            return RHI_ERROR_OUT_OF_MEMORY;
         rhi_free(&device->context, queues->native_lists);
         queues->native_lists = larger;
         queues->native_list_capacity = list_count;
     }
-    rhi_submission *submission = queues->spare;
-    if (submission)
-        queues->spare = submission->next;
-    else
-        submission = rhi_allocate(&device->context, sizeof *submission);
-    if (submission)
-        *submission = (rhi_submission){.lists = lists};
+    for (rhi_submission **link = &queues->spare; submission_count--; link = &(*link)->next) {
+        if (!*link)
+            *link = rhi_allocate(&device->context, sizeof **link);
+        if (!*link)
+            return RHI_ERROR_OUT_OF_MEMORY;
+    }
+    return RHI_OK;
+}
+
+/* Makes all the allocations of a submission now, so that issuing it later cannot run short. */
+static rhi_submission *new_submission(rhi_device *device, rhi_list *lists, uint32_t list_count) {
+    if (rhi_queues_reserve(device, 1, list_count) < 0)
+        return NULL;
+    rhi_submission *submission = device->queues.spare;
+    device->queues.spare = submission->next;
+    *submission = (rhi_submission){.lists = lists};
     return submission;
 }
 
@@ -79,7 +87,7 @@ rhi_result rhi_queue_issue_own(rhi_list *list, bool after_all) {
     rhi_submission *submission = result < 0 ? NULL : new_submission(device, list, 1);
     if (!submission) {
         rhi_list_recycle(list);
-        return result < 0 ? result : RHI_ERROR_OUT_OF_MEMORY;
+        return result < 0 ? rhi_device_note_result(device, result) : RHI_ERROR_OUT_OF_MEMORY;
     }
     uint64_t waits[RHI_QUEUE_COUNT];
     for (rhi_queue queue = 0; queue < RHI_QUEUE_COUNT; queue++)
@@ -168,11 +176,11 @@ void rhi_queues_retire(rhi_device *device) {
     for (rhi_queue queue = 0; queue < RHI_QUEUE_COUNT && !device->is_lost; queue++) {
         rhi_queue_state *state = &device->queues.of[queue];
         uint64_t completed = 0;
-        if (!state->running.first ||
+        if (state->running.first &&
             rhi_device_note_result(
-                device, device->backend.queue_poll(device->native, queue, &completed)) < 0)
-            continue;
-        state->completed = RHI_MAX(state->completed, RHI_MIN(completed, state->issued));
+                device, device->backend.queue_poll(device->native, queue, &completed)) >= 0)
+            state->completed = RHI_MAX(state->completed, RHI_MIN(completed, state->issued));
+        /* Even if the poll failed: a wait may have seen more, and relies on this. */
         while (state->running.first && state->running.first->serial <= state->completed)
             finish(device, fifo_pop(&state->running));
     }
@@ -264,8 +272,6 @@ rhi_result rhi_core_submit(rhi_device *device, const rhi_submit_desc *desc) {
     if (result >= 0)
         result = check_submit(device, desc);
 
-    /* Holding the upload lock throughout keeps an upload from slipping in between. */
-    rhi_mutex_lock(&device->uploads.lock);
     rhi_mutex_lock(&device->lock);
     if (result >= 0)
         result = rhi_uploads_flush(device);
@@ -281,7 +287,6 @@ rhi_result rhi_core_submit(rhi_device *device, const rhi_submit_desc *desc) {
         recycle_lists(lists);
         result = result < 0 ? rhi_device_note_result(device, result) : RHI_ERROR_OUT_OF_MEMORY;
     }
-    rhi_mutex_unlock(&device->uploads.lock);
     rhi_queues_retire(device);
     rhi_mutex_unlock(&device->lock);
     return result;
@@ -299,20 +304,25 @@ static rhi_result wait_for_issued(rhi_device *device) {
 }
 
 rhi_result rhi_core_device_wait_idle(rhi_device *device) {
-    rhi_result result = rhi_uploads_lock_and_flush(device);
+    rhi_mutex_lock(&device->lock);
+    rhi_result result = rhi_uploads_flush(device);
     if (result >= 0)
         result = wait_for_issued(device);
     rhi_mutex_unlock(&device->lock);
     return result;
 }
 
+void rhi_queue_settle(rhi_device *device, rhi_queue queue) {
+    const rhi_queue_state *state = &device->queues.of[queue];
+    if (state->completed < state->issued)
+        device->backend.queue_wait(device->native, queue, state->issued, RHI_WAIT_FOREVER);
+}
+
 void rhi_queues_destroy(rhi_device *device) {
     rhi_queues *queues = &device->queues;
     for (rhi_queue queue = 0; queue < RHI_QUEUE_COUNT; queue++) {
         rhi_queue_state *state = &queues->of[queue];
-        /* Even after a loss: the other queues may still be running. */
-        if (state->completed < state->issued)
-            device->backend.queue_wait(device->native, queue, state->issued, RHI_WAIT_FOREVER);
+        rhi_queue_settle(device, queue);
         while (state->running.first)
             recycle_submission(device, fifo_pop(&state->running));
         while (state->held.first)

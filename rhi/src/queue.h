@@ -43,6 +43,9 @@ typedef struct rhi_queue_point {
     uint64_t serial;
 } rhi_queue_point;
 
+/* After this, that many submissions of up to `list_count` lists each need no allocation. */
+rhi_result rhi_queues_reserve(rhi_device *device, uint32_t submission_count, uint32_t list_count);
+
 /* Issues one of the RHI's own lists at once, ahead of held submissions, and takes it back even on
  * failure. It waits for earlier uploads and, with `after_all`, for all that has been issued. */
 rhi_result rhi_queue_issue_own(rhi_list *list, bool after_all);
@@ -60,6 +63,10 @@ bool rhi_queues_find_signal(const rhi_device *device, rhi_fence_point point,
 /* Both block, and retire what has finished. */
 rhi_result rhi_queue_wait(rhi_device *device, rhi_queue_point point, uint64_t timeout_ns);
 rhi_result rhi_queue_drain(rhi_device *device, rhi_queue queue);
+
+/* Before tearing down what a queue may be using, when draining it failed: a device counts as lost
+ * once it has missed a submission, and may still be running earlier ones. It keeps the lock. */
+void rhi_queue_settle(rhi_device *device, rhi_queue queue);
 
 /* Fails, against `call`, if the queue holds a submission. */
 rhi_result rhi_queue_check_not_held(rhi_device *device, rhi_queue queue, const char *call);

@@ -128,8 +128,11 @@ static rhi_result acquire_image(rhi_device *device, rhi_swapchain_object *swapch
         rhi_mutex_unlock(&device->lock);
         result = device->backend.swapchain_acquire(device->native, swapchain->native, image);
         rhi_mutex_lock(&device->lock);
+        /* An image that is held and cannot be waited for can be neither shown nor given back. */
         if (result == RHI_OK)
-            return device->backend.swapchain_wait_image(device->native, swapchain->native);
+            return device->backend.swapchain_wait_image(device->native, swapchain->native) < 0
+                       ? RHI_ERROR_DEVICE_LOST
+                       : RHI_OK;
         RHI_TRY(result);
         swapchain->is_configured = false;
     }

@@ -231,7 +231,8 @@ rhi_result rhi_texture_get_requirements(rhi_device *device, const rhi_texture_de
     *requirements = (rhi_requirements){0};
     RHI_TRY(fill_desc(device, "rhi_texture_get_requirements", desc, &filled));
     rhi_mutex_lock(&device->lock);
-    rhi_result result = device->backend.texture_requirements(device->native, &filled, requirements);
+    rhi_result result = rhi_device_note_result(
+        device, device->backend.texture_requirements(device->native, &filled, requirements));
     rhi_mutex_unlock(&device->lock);
     return result;
 }

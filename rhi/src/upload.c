@@ -3,9 +3,11 @@
 #include "device.h"
 #include "resources.h"
 
-/* A batch is issued at this share of the ring, so that the GPU copies while the CPU fills more. */
 enum {
-    BATCHES_PER_RING = 4
+    /* A batch is issued at this share of the ring, so that the GPU copies while the CPU fills. */
+    BATCHES_PER_RING = 4,
+    LISTS_PER_BATCH = 3,
+    BUFFER_PIECE_ALIGNMENT = 16,
 };
 
 static uint64_t largest_piece(const rhi_uploads *uploads) {
@@ -82,14 +84,6 @@ rhi_result rhi_uploads_flush(rhi_device *device) {
     return result < 0 ? rhi_device_note_result(device, RHI_ERROR_DEVICE_LOST) : RHI_OK;
 }
 
-rhi_result rhi_uploads_lock_and_flush(rhi_device *device) {
-    rhi_mutex_lock(&device->uploads.lock);
-    rhi_mutex_lock(&device->lock);
-    rhi_result result = rhi_uploads_flush(device);
-    rhi_mutex_unlock(&device->uploads.lock);
-    return result;
-}
-
 static rhi_result free_oldest_batch(rhi_device *device) {
     rhi_uploads *uploads = &device->uploads;
     if (uploads->freed_count == uploads->flushed_count)
@@ -102,9 +96,16 @@ static rhi_result free_oldest_batch(rhi_device *device) {
     return RHI_OK;
 }
 
-/* Takes `size` bytes of the ring, at most largest_piece, and leaves a batch open for them. */
-static rhi_result take_room(rhi_device *device, uint64_t size, uint64_t alignment,
-                            uint64_t *offset) {
+/* Part of an upload. Its bytes lie past the ring's head, and so in no batch, until it joins one. */
+typedef struct upload_piece {
+    rhi_upload_target target;
+    rhi_state before;
+    uint64_t size;   /* at most largest_piece */
+    uint64_t start;  /* counted as the head is */
+    uint64_t offset; /* in the ring */
+} upload_piece;
+
+static rhi_result wait_for_room(rhi_device *device, upload_piece *piece, uint64_t alignment) {
     rhi_uploads *uploads = &device->uploads;
     RHI_TRY(rhi_device_check_lost(device));
     if (!uploads->ring)
@@ -115,19 +116,26 @@ static rhi_result take_room(rhi_device *device, uint64_t size, uint64_t alignmen
         RHI_TRY(rhi_uploads_flush(device));
 
     uint64_t start = rhi_align_up(uploads->head, alignment);
-    if (start % uploads->capacity + size > uploads->capacity)
+    if (start % uploads->capacity + piece->size > uploads->capacity)
         start += uploads->capacity - start % uploads->capacity;
-    while (start + size - uploads->tail > uploads->capacity ||
-           uploads->flushed_count - uploads->freed_count == RHI_UPLOAD_BATCHES)
+    /* Another thread may issue the open batch before the piece joins it, so two slots are kept. */
+    while (start + piece->size - uploads->tail > uploads->capacity ||
+           uploads->flushed_count - uploads->freed_count + 2 > RHI_UPLOAD_BATCHES)
         RHI_TRY(free_oldest_batch(device));
-
-    if (!uploads->copies) {
-        RHI_TRY(rhi_list_open(device, RHI_QUEUE_COPY, "RHI uploads", &uploads->copies));
-        uploads->start = start;
-    }
-    uploads->head = start + size;
-    *offset = start % uploads->capacity;
+    piece->start = start;
+    piece->offset = start % uploads->capacity;
     return RHI_OK;
+}
+
+/* Needs the upload lock. Gives the bytes to fill. */
+static rhi_result find_room(rhi_device *device, upload_piece *piece, uint64_t alignment,
+                            char **room) {
+    rhi_mutex_lock(&device->lock);
+    rhi_result result = wait_for_room(device, piece, alignment);
+    if (result >= 0)
+        *room = (char *)device->uploads.ring->mapping + piece->offset;
+    rhi_mutex_unlock(&device->lock);
+    return result;
 }
 
 static rhi_upload_target *find_target(rhi_uploads *uploads, const rhi_upload_target *wanted) {
@@ -186,34 +194,44 @@ static rhi_result prepare_target(rhi_device *device, const rhi_upload_target *wa
     return RHI_OK;
 }
 
-/* Needs the upload lock, which alone covers filling the room and recording the copy. */
-static rhi_result begin_piece(rhi_device *device, const rhi_upload_target *target, rhi_state before,
-                              uint64_t size, uint64_t *offset) {
-    bool is_buffer = target->resource->base.kind == RHI_KIND_BUFFER;
-    rhi_mutex_lock(&device->lock);
-    rhi_result result = take_room(device, size, is_buffer ? 16 : RHI_COPY_OFFSET_ALIGNMENT, offset);
-    if (result >= 0)
-        result = prepare_target(device, target, before);
-    rhi_mutex_unlock(&device->lock);
-    return result;
+/* Needs both locks. The caller then records the piece's copy. */
+static rhi_result join_batch(rhi_device *device, const upload_piece *piece) {
+    rhi_uploads *uploads = &device->uploads;
+    if (!uploads->copies) {
+        /* Now, while running out of memory costs only this upload. Whatever else takes a
+         * submission issues the batch first. */
+        RHI_TRY(rhi_queues_reserve(device, LISTS_PER_BATCH, 1));
+        RHI_TRY(rhi_list_open(device, RHI_QUEUE_COPY, "RHI uploads", &uploads->copies));
+        uploads->start = piece->start;
+    }
+    uploads->head = piece->start + piece->size;
+    return prepare_target(device, &piece->target, piece->before);
 }
 
 static rhi_result upload_bytes(rhi_device *device, rhi_buffer_object *buffer, uint64_t offset,
                                rhi_bytes data) {
     rhi_uploads *uploads = &device->uploads;
-    for (size_t done = 0, size; done < data.size; done += size) {
+    rhi_result result = RHI_OK;
+    for (size_t done = 0, size; done < data.size && result >= 0; done += size) {
         size = (size_t)RHI_MIN(data.size - done, largest_piece(uploads));
-        rhi_upload_target target = {.resource = &buffer->resource,
-                                    .after = RHI_STATE_COMMON,
-                                    .start = offset + done,
-                                    .end = offset + done + size};
-        uint64_t room = 0;
-        RHI_TRY(begin_piece(device, &target, RHI_STATE_COMMON, size, &room));
-        memcpy((char *)uploads->ring->mapping + room, (const char *)data.data + done, size);
-        device->backend.cmd_copy_buffer(uploads->copies->native, buffer->native, target.start,
-                                        uploads->ring->native, room, size);
+        upload_piece piece = {.target = {.resource = &buffer->resource,
+                                         .after = RHI_STATE_COMMON,
+                                         .start = offset + done,
+                                         .end = offset + done + size},
+                              .before = RHI_STATE_COMMON,
+                              .size = size};
+        char *room = NULL;
+        RHI_TRY(find_room(device, &piece, BUFFER_PIECE_ALIGNMENT, &room));
+        memcpy(room, (const char *)data.data + done, size);
+
+        rhi_mutex_lock(&device->lock);
+        result = join_batch(device, &piece);
+        if (result >= 0)
+            device->backend.cmd_copy_buffer(uploads->copies->native, buffer->native, offset + done,
+                                            uploads->ring->native, piece.offset, size);
+        rhi_mutex_unlock(&device->lock);
     }
-    return RHI_OK;
+    return result;
 }
 
 rhi_result rhi_core_buffer_upload(rhi_device *device, rhi_buffer buffer, uint64_t offset,
@@ -223,6 +241,19 @@ rhi_result rhi_core_buffer_upload(rhi_device *device, rhi_buffer buffer, uint64_
     rhi_mutex_lock(&device->uploads.lock);
     rhi_result result = upload_bytes(device, object, offset, data);
     rhi_mutex_unlock(&device->uploads.lock);
+    return result;
+}
+
+static rhi_result copy_to_texture(rhi_device *device, const upload_piece *piece,
+                                  const rhi_be_texture_region *box, uint32_t pitch, uint32_t rows) {
+    const rhi_uploads *uploads = &device->uploads;
+    rhi_mutex_lock(&device->lock);
+    rhi_result result = join_batch(device, piece);
+    if (result >= 0)
+        device->backend.cmd_copy_buffer_to_texture(
+            uploads->copies->native, box,
+            &(rhi_be_buffer_texels){uploads->ring->native, piece->offset, pitch, rows});
+    rhi_mutex_unlock(&device->lock);
     return result;
 }
 
@@ -240,31 +271,29 @@ static rhi_result upload_texels(rhi_device *device, rhi_texture_object *texture,
     uint32_t rows_that_fit = (uint32_t)(largest_piece(uploads) / pitch);
     uint32_t piece_rows = RHI_MIN(row_count, rows_that_fit);
     uint32_t piece_slices = RHI_MAX(rows_that_fit / row_count, 1);
-    rhi_upload_target target = {&texture->resource, region->mip, region->layer, desc->after, 0, 1};
-    rhi_state before = desc->before;
+    upload_piece piece = {
+        .target = {&texture->resource, region->mip, region->layer, desc->after, 0, 1},
+        .before = desc->before};
 
     for (uint32_t slice = 0; slice < region->depth; slice += piece_slices) {
         for (uint32_t row = 0; row < row_count; row += piece_rows) {
             uint32_t rows = RHI_MIN(piece_rows, row_count - row);
-            rhi_be_texture_region piece = *region;
-            piece.y += row * edge;
-            piece.z += slice;
-            piece.height = RHI_MIN(rows * edge, region->height - row * edge);
-            piece.depth = RHI_MIN(piece_slices, region->depth - slice);
-            uint64_t room = 0;
-            RHI_TRY(
-                begin_piece(device, &target, before, (uint64_t)pitch * rows * piece.depth, &room));
-            before = desc->after;
-
-            for (size_t z = 0; z < piece.depth; z++) {
+            rhi_be_texture_region box = *region;
+            box.y += row * edge;
+            box.z += slice;
+            box.height = RHI_MIN(rows * edge, region->height - row * edge);
+            box.depth = RHI_MIN(piece_slices, region->depth - slice);
+            piece.size = (uint64_t)pitch * rows * box.depth;
+            char *room = NULL;
+            RHI_TRY(find_room(device, &piece, RHI_COPY_OFFSET_ALIGNMENT, &room));
+            for (size_t z = 0; z < box.depth; z++) {
                 size_t first_row = (slice + z) * desc->rows_per_slice + row;
-                rhi_copy_rows((char *)uploads->ring->mapping + room + z * rows * pitch, pitch,
+                rhi_copy_rows(room + z * rows * pitch, pitch,
                               (const char *)desc->data.data + first_row * desc->row_pitch,
                               desc->row_pitch, row_bytes, rows);
             }
-            device->backend.cmd_copy_buffer_to_texture(
-                uploads->copies->native, &piece,
-                &(rhi_be_buffer_texels){uploads->ring->native, room, pitch, rows});
+            RHI_TRY(copy_to_texture(device, &piece, &box, pitch, rows));
+            piece.before = desc->after;
         }
     }
     return RHI_OK;

@@ -20,7 +20,10 @@ typedef struct rhi_upload_target {
 } rhi_upload_target;
 
 typedef struct rhi_uploads {
-    rhi_mutex lock; /* taken before the device's; held while copying into the ring */
+    /* Lets one thread upload at a time, and is taken before the device's lock. That one guards
+     * the fields, and is free while the ring is being filled or waited for, so that other threads
+     * go on submitting. */
+    rhi_mutex lock;
 
     rhi_buffer_object *ring; /* made at the first upload */
     uint64_t capacity;
@@ -44,10 +47,7 @@ typedef struct rhi_uploads {
 rhi_result rhi_upload_whole_texture(rhi_device *device, rhi_texture_object *texture,
                                     const void *data);
 
-/* Issues the open batch. Needs the upload lock and the device's. */
+/* Issues the open batch. Needs the device's lock. */
 rhi_result rhi_uploads_flush(rhi_device *device);
-
-/* The same for a caller that has neither; it returns with the device's lock held. */
-rhi_result rhi_uploads_lock_and_flush(rhi_device *device);
 
 #endif

@@ -261,8 +261,9 @@ rhi_result rhi_capture_start(rhi_device *device, const char *path) {
                              .checksum = RHI_HASH_SEED};
     capture->file = rhi_file_open(capture->draft_path, "wb");
     if (!capture->file) {
-        rhi_result result = rhi_fail(&device->context, RHI_MESSAGE_CAPTURE,
-                                     "%s: cannot write the capture: %s", path, strerror(errno));
+        rhi_result result = rhi_fail(
+            &device->context, errno == ENOMEM ? RHI_MESSAGE_OUT_OF_MEMORY : RHI_MESSAGE_CAPTURE,
+            "%s: cannot write the capture: %s", path, strerror(errno));
         rhi_free(&device->context, capture);
         return result;
     }
