@@ -112,16 +112,19 @@ void ln_gpu_bind(ln_gpu *gpu, uint32_t group, const rhi_binding *bindings, uint3
         rhi_cmd_set_bind_group(gpu->list, found, NULL, 0);
 }
 
-void ln_gpu_forget_old_groups(ln_gpu *gpu) {
-    if (gpu->groups.count < GROUPS_BEFORE_FORGETTING)
-        return;
+void ln_gpu_forget_groups(ln_gpu *gpu, uint32_t frames_remembered) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < gpu->groups.count; i++) {
         ln_cached_group entry = gpu->groups.items[i];
-        if (entry.last_frame + FRAMES_REMEMBERED >= gpu->frame)
+        if (entry.last_frame + frames_remembered >= gpu->frame)
             gpu->groups.items[kept++] = entry;
         else
             rhi_bind_group_destroy(gpu->device, entry.group);
     }
     gpu->groups.count = kept;
+}
+
+void ln_gpu_forget_old_groups(ln_gpu *gpu) {
+    if (gpu->groups.count >= GROUPS_BEFORE_FORGETTING)
+        ln_gpu_forget_groups(gpu, FRAMES_REMEMBERED);
 }

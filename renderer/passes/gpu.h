@@ -221,6 +221,8 @@ rhi_bind_group ln_gpu_group(ln_gpu *gpu, ln_program program, uint32_t group,
                             const rhi_binding *bindings, uint32_t count);
 // Sets such a group for the current pipeline.
 void ln_gpu_bind(ln_gpu *gpu, uint32_t group, const rhi_binding *bindings, uint32_t count);
+// Keeps those that this frame, or one of so many before it, has asked for.
+void ln_gpu_forget_groups(ln_gpu *gpu, uint32_t frames_remembered);
 void ln_gpu_forget_old_groups(ln_gpu *gpu);
 
 #endif

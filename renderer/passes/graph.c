@@ -205,6 +205,8 @@ static void create_textures(ln_graph *graph, ln_gpu *gpu) {
             return;
     }
     place_largest_first(graph, places);
+    if (graph->heap_bytes == 0)
+        return;
     rhi_heap_desc heap = {
         .label = "frame targets", .size = graph->heap_bytes, .holds = RHI_HEAP_TARGETS};
     ln_gpu_check(gpu, rhi_heap_create(gpu->device, &heap, &graph->heap), heap.label);
@@ -319,6 +321,7 @@ void ln_graph_run(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer) {
     uint64_t plan = hash_plan(graph);
     if (plan != graph->plan_hash) {
         ln_graph_free(graph, gpu->device);
+        ln_gpu_forget_groups(gpu, 0); // most name the old textures
         create_textures(graph, gpu);
         graph->plan_hash = plan;
     }
