@@ -48,7 +48,8 @@ bool ln_walk_folder(const char *folder, ln_file_visitor *visit, void *context, l
 
 // Finds the file that `reference`, written in a model, means: relative to `folder` or absolute,
 // with either kind of slash and in any letter case; failing that, by ever shorter tails of the
-// path, since exporters write paths that only the artist's machine has.
+// path, since exporters write paths that only the artist's machine has. On failure errno is ENOMEM
+// if that stopped the search, and the file may well be there.
 bool ln_find_file(const char *folder, const char *reference, char found[LN_MAX_PATH]);
 
 // The reference that a URI stands for: without "file://", and with %XX decoded unless only the

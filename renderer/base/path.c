@@ -3,6 +3,7 @@
 #include "base/file_system.h"
 #include "base/text.h"
 
+#include <errno.h>
 #include <string.h>
 
 static bool is_slash(char c) {
@@ -85,8 +86,9 @@ static bool match_case(char *path, size_t start) {
             *slash = 0;
         spelling_search search = {name, ln_file_kind_of(path) != LN_FILE_ABSENT};
         char folder[LN_MAX_PATH];
-        if (!search.found && ln_path_folder(path, folder))
-            ln_system_list(folder, adopt_spelling, &search);
+        if (!search.found && ln_path_folder(path, folder) &&
+            !ln_system_list(folder, adopt_spelling, &search))
+            return false;
         if (!search.found)
             return false;
         if (!slash)
@@ -99,6 +101,7 @@ static bool match_case(char *path, size_t start) {
 
 bool ln_find_file(const char *folder, const char *reference, char found[LN_MAX_PATH]) {
     char wanted[LN_MAX_PATH];
+    errno = 0;
     if (!ln_path_join("", reference, wanted))
         return false;
     for (char *at = wanted; (at = strchr(at, '\\'));)
@@ -110,7 +113,7 @@ bool ln_find_file(const char *folder, const char *reference, char found[LN_MAX_P
     if (absolute && ln_file_kind_of(wanted) == LN_FILE_REGULAR)
         return ln_path_join("", wanted, found);
 
-    for (const char *tail = wanted; tail; tail = strchr(tail, '/')) {
+    for (const char *tail = wanted; tail && errno != ENOMEM; tail = strchr(tail, '/')) {
         tail += strspn(tail, "/");
         if (ln_path_join(folder, tail, found) && match_case(found, strlen(found) - strlen(tail)))
             return true;

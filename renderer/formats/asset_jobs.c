@@ -5,6 +5,7 @@
 #include "formats/loader.h"
 #include "scene/assets.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -110,8 +111,11 @@ ln_image ln_loader_image_file(ln_loader *loader, const char *path, ln_texture_sl
 ln_image ln_loader_image_reference(ln_loader *loader, const char *reference, const char *asked_by,
                                    ln_texture_slot slot) {
     char folder[LN_MAX_PATH], path[LN_MAX_PATH];
+    errno = 0;
     if (ln_path_folder(asked_by, folder) && ln_find_file(folder, reference, path))
         return ln_loader_image_file(loader, path, slot);
+    if (errno == ENOMEM)
+        return (ln_image){ln_fail_memory(loader->error)};
     return ln_loader_missing(loader, reference, asked_by) ? stand_in(loader, reference, slot)
                                                           : (ln_image){0};
 }

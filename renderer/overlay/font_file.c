@@ -5,6 +5,7 @@
 #include "overlay/font.h"
 #include "overlay/texture.h"
 
+#include <errno.h>
 #include <string.h>
 
 typedef struct font_builder {
@@ -85,8 +86,11 @@ static bool load_pages(font_builder *builder, const char *path, ln_error *error)
         const char *name = builder->file.pages[id];
         if (!name)
             continue;
+        errno = 0;
         if (!ln_path_folder(path, folder) || !ln_find_file(folder, name, found))
-            return ln_fail(error, LN_ERROR_FILE, "page %u, \"%s\", was not found", id, name);
+            return errno == ENOMEM
+                       ? ln_fail_memory(error)
+                       : ln_fail(error, LN_ERROR_FILE, "page %u, \"%s\", was not found", id, name);
         ln_bitmap bitmap;
         if (!ln_read_bitmap(found, &bitmap, error))
             return false;

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "formats/gltf/gltf.h"
 
+#include <errno.h>
 #include <string.h>
 
 static int base64_digit(char c) {
@@ -46,7 +47,9 @@ static gltf_span read_external(gltf_file *gltf, const char *uri) {
     ln_path_of_uri(loader->folder, uri, name);
     uint32_t index = gltf->files.count;
     if (!ln_find_file(loader->folder, name, path)) {
-        ln_gltf_check(gltf, ln_fail(loader->error, LN_ERROR_FILE, "'%s' was not found", name));
+        ln_gltf_check(gltf, errno == ENOMEM ? ln_fail_memory(loader->error)
+                                            : ln_fail(loader->error, LN_ERROR_FILE,
+                                                      "'%s' was not found", name));
     } else if (!ln_string_map_get(&gltf->file_of_path, path, &index)) {
         ln_bytes *file = ln_array_add(&gltf->files);
         if (!file || !ln_string_map_put(&gltf->file_of_path, path, index))

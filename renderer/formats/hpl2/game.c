@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 
+#include <errno.h>
 #include <string.h>
 
 enum {
@@ -72,10 +73,16 @@ static void index_folder(indexing *self, const char *root, const resource_folder
     self->rank += count + 1;
 }
 
+static bool find_settings(ln_hpl_level *level, const char *folder, const char *reference,
+                          char path[LN_MAX_PATH]) {
+    return ln_find_file(folder, reference, path) ||
+           (errno == ENOMEM && ln_hpl_check(level, ln_fail_memory(level->loader->error)));
+}
+
 // NULL if there is no such file.
 static ln_hpl_asset *open_settings(ln_hpl_level *level, const char *folder, const char *reference) {
     char path[LN_MAX_PATH];
-    if (!*reference || !ln_find_file(folder, reference, path))
+    if (!*reference || !find_settings(level, folder, reference, path))
         return NULL;
     return ln_hpl_open(level, LN_HPL_SETTINGS, path);
 }
@@ -115,7 +122,7 @@ static void read_main_init(indexing *self, const char *root, const char *referen
 static void try_custom_story(indexing *self, const char *folder) {
     ln_hpl_level *level = self->level;
     char path[LN_MAX_PATH];
-    if (!ln_find_file(folder, "custom_story_settings.cfg", path))
+    if (!find_settings(level, folder, "custom_story_settings.cfg", path))
         return;
     self->found_settings = true;
     index_folder(self, folder, NULL, 0);

@@ -4,6 +4,7 @@
 #include "formats/obj/obj.h"
 #include "formats/polygons.h"
 
+#include <errno.h>
 #include <string.h>
 
 typedef struct mtl_material {
@@ -167,7 +168,8 @@ static bool read_library(ln_loader *loader, const char *name, ln_string_map *mat
                          ln_string_map *libraries) {
     char path[LN_MAX_PATH];
     if (!ln_find_file(loader->folder, name, path))
-        return ln_loader_missing(loader, name, loader->desc->path);
+        return errno == ENOMEM ? ln_fail_memory(loader->error)
+                               : ln_loader_missing(loader, name, loader->desc->path);
     if (ln_string_map_get(libraries, path, NULL))
         return true;
     if (!ln_string_map_put(libraries, path, 0))

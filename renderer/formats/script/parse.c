@@ -6,6 +6,7 @@
 #include "scene/material.h"
 #include "scene/pixels.h"
 
+#include <errno.h>
 #include <string.h>
 
 enum {
@@ -235,8 +236,11 @@ static bool take_file(ln_script *script, char path[LN_MAX_PATH], uint32_t *index
     char folder[LN_MAX_PATH];
     if (!reference)
         return false;
+    errno = 0;
     if (ln_path_folder(script->source->path, folder) && ln_find_file(folder, reference, path))
         return ln_script_note_file(script, path, index);
+    if (errno == ENOMEM)
+        return ln_fail_memory(script->error);
     ln_fail(script->error, LN_ERROR_FILE, "there is no file \"%s\"", reference);
     return ln_script_blame(script, at);
 }
