@@ -82,7 +82,7 @@ class Programs:
 def shape(value: object, path: str) -> set[str]:
     """The path and type of everything in a JSON value."""
     if isinstance(value, dict):
-        return {key for name, member in value.items() for key in shape(member, f"{path}.{name}")}
+        return {f"{path}: object"}.union(*(shape(item, f"{path}.{name}") for name, item in value.items()))
     if isinstance(value, list):
         return {f"{path}: list"}.union(*(shape(item, f"{path}[]") for item in value))
     kinds = {bool: "boolean", str: "string", int: "number", float: "number"}

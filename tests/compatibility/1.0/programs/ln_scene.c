@@ -167,6 +167,7 @@ void save_everything(const char *path) {
     ln_image pixel = add_images(), cube = ln_image_find(scene, "cube");
     ln_material material = add_materials(pixel);
     ln_lamp lamp = NEW(ln_lamp_create, lamp, .name = "lamp");
+    ln_script_report_destroy(ln_load_materials(scene, path_of("opacity.lmat"), &error));
     add_figure(material, lamp);
     ln_node node =
         NEW(ln_node_create, node, .name = "carried", .hidden = true,
@@ -253,11 +254,14 @@ static rhi_bytes reopened(const char *path, const char *scratch_path) {
     must(report != NULL);
     CHECK(!report->missing_count && !report->warning_count && report->map->areas == 11);
     CHECK(report->first_clip.id == ln_clip_find(scene, "grow").id && report->triangles == 2);
-    /* Its name is the path by which it was reached. */
-    ln_image referenced = ln_load_image(scene, path_of("pixel.tga"), &error);
-    ln_image_desc desc = *ln_image_get(scene, referenced);
-    desc.name = "referenced";
-    must(ln_image_set(scene, referenced, &desc, &error));
+    /* A referenced image is named after the path by which it was reached. */
+    for (ln_image image = {0}; (image = ln_image_next(scene, image)).id;) {
+        ln_image_desc desc = *ln_image_get(scene, image);
+        if (strstr(desc.name, ".tga")) {
+            desc.name = "referenced";
+            must(ln_image_set(scene, image, &desc, &error));
+        }
+    }
     ln_node_desc root = *ln_node_get(scene, report->root);
     root.name = "root";
     must(ln_node_set(scene, report->root, &root, &error));
@@ -278,10 +282,13 @@ void load_everything(const char *scratch_path) {
     free((void *)released.data);
 
     ln_scene_counts n = ln_scene_count(scene);
-    CHECK(n.images == 4 && n.materials == 2 && n.meshes == 2 && n.nodes == 5 && n.skins == 1 &&
+    CHECK(n.images == 5 && n.materials == 2 && n.meshes == 2 && n.nodes == 5 && n.skins == 1 &&
           n.instances == 2 && n.clips == 2);
     CHECK(n.lights == 1 && n.cameras == 1 && n.billboards == 1 && n.emitters == 1 &&
           n.fog_areas == 1 && n.lamps == 1);
+    const ln_material_desc *plain = ln_material_get(scene, ln_material_find(scene, "plain"));
+    CHECK(memcmp(ln_image_get(scene, plain->textures[LN_TEXTURE_OPACITY].image)->pixels, "PPPP",
+                 4) == 0);
     /* At time 3 only "walk" plays, at its time 1: 2 along X, 110 up, and half morphed. */
     must(ln_scene_evaluate(scene, &(ln_moment){.time = 3, .seed = 1}, &error));
     ln_vec3 vertex = ln_instance_vertex(scene, ln_instance_next(scene, (ln_instance){0}), 1);
