@@ -163,7 +163,7 @@ typedef struct ln_instance_entry {
     uint32_t place; // in the sorted arrays
     ln_bounds bounds;
     uint8_t views;
-    bool needs_deforming;
+    bool dynamic, needs_deforming;
 } ln_instance_entry;
 
 // Laid out for testing four boxes at a time.
@@ -177,15 +177,15 @@ enum {
     LN_LONG_RUN = 2048,
 };
 
-// A run of the sorted instances, which culling can take or leave whole.
-typedef struct ln_instance_group {
-    uint16_t seen_by[LN_VIEW_KINDS]; // a bit for each member
-    bool stale;                      // its box is
-} ln_instance_group;
+// Groups are runs of the sorted instances, and regions runs of groups. Culling can take or leave
+// either whole.
+typedef struct ln_instance_region {
+    uint16_t seen_by[LN_VIEW_KINDS][LN_GROUP_SIZE]; // for each group, a bit for each member
+    uint16_t stale_groups;                          // a bit for each whose box is
+} ln_instance_region;
 
 typedef struct ln_sorted_instance {
     uint64_t key;
-    uint32_t rank; // within its batch
     uint32_t slot;
 } ln_sorted_instance;
 
@@ -196,13 +196,12 @@ typedef struct ln_instances {
     ln_buffer buffer;
     uint64_t seen;
 
-    LN_ARRAY(ln_sorted_instance) sorting;
+    LN_ARRAY(ln_sorted_instance) sorting; // with as much room again
     LN_ARRAY(uint32_t) slots;
     ln_buffer slot_buffer; // the same, and then as much room for a copy of one view's stream
     LN_ARRAY(ln_box_block) boxes, group_boxes, region_boxes;
-    LN_ARRAY(ln_instance_group) groups;
-    LN_ARRAY(uint32_t) stale_groups;
-    LN_ARRAY(bool) stale_regions;
+    LN_ARRAY(ln_instance_region) regions;
+    LN_ARRAY(uint32_t) stale_regions;
     LN_ARRAY(ln_batch) batches;
     uint32_t layers, models; // a bit for each that some batch has
     bool any_glow, any_deformed, any_pbr;

@@ -82,44 +82,39 @@ static uint32_t test_members(const wide_plane *planes, int32_t cuts, const ln_bo
 typedef struct culler {
     wide_plane planes[6];
     const ln_instances *instances;
-    uint32_t wanted[LN_VIEW_KINDS]; // WHOLE_GROUP or 0
+    uint32_t views;
     uint16_t *visible;
 } culler;
 
-static void cull_region(const culler *c, uint32_t region, int32_t region_cuts) {
+static void cull_region(const culler *c, uint32_t index, int32_t region_cuts) {
     const ln_instances *instances = c->instances;
-    uint32_t first = region * LN_GROUP_SIZE;
-    uint32_t count = LN_MIN(LN_GROUP_SIZE, instances->groups.count - first);
-    uint16_t *visible = c->visible + first;
-    if (region_cuts < 0) {
-        memset(visible, 0, count * sizeof *visible);
-        return;
+    const ln_instance_region *region = &instances->regions.items[index];
+    uint16_t visible[LN_GROUP_SIZE] = {0};
+    for (uint32_t view = 0; view < LN_VIEW_KINDS && region_cuts >= 0; view++) {
+        if (c->views >> view & 1)
+            for (uint32_t g = 0; g < LN_GROUP_SIZE; g++)
+                visible[g] |= region->seen_by[view][g];
     }
-    for (uint32_t g = 0; g < count; g++) {
-        const uint16_t *seen_by = instances->groups.items[first + g].seen_by;
-        visible[g] = (uint16_t)((seen_by[0] & c->wanted[0]) | (seen_by[1] & c->wanted[1]) |
-                                (seen_by[2] & c->wanted[2]));
-    }
+    uint32_t first = index * LN_GROUP_SIZE;
     int32_t cuts[4] = {0};
-    for (uint32_t g = 0; g < count && region_cuts > 0; g++) {
+    for (uint32_t g = 0; g < LN_GROUP_SIZE && region_cuts > 0; g++) {
         if (g % 4 == 0)
             test_boxes(c->planes, region_cuts, &instances->group_boxes.items[(first + g) / 4],
                        cuts);
-        const ln_box_block *members = &instances->boxes.items[(first + g) * (LN_GROUP_SIZE / 4)];
         if (cuts[g % 4] < 0)
             visible[g] = 0;
         else if (cuts[g % 4] > 0 && visible[g])
-            visible[g] &= (uint16_t)~test_members(c->planes, cuts[g % 4], members);
+            visible[g] &= (uint16_t)~test_members(
+                c->planes, cuts[g % 4], &instances->boxes.items[(first + g) * (LN_GROUP_SIZE / 4)]);
     }
+    memcpy(c->visible + first, visible, sizeof visible);
 }
 
 static void find_visible(const ln_instances *instances, uint32_t views, ln_draw_list *list) {
-    culler c = {.instances = instances, .visible = list->visible.items};
+    culler c = {.instances = instances, .views = views, .visible = list->visible.items};
     widen_planes(list->viewpoint, c.planes);
-    for (uint32_t view = 0; view < LN_VIEW_KINDS; view++)
-        c.wanted[view] = views >> view & 1 ? WHOLE_GROUP : 0;
     int32_t cuts[4] = {0};
-    for (uint32_t region = 0; region * LN_GROUP_SIZE < instances->groups.count; region++) {
+    for (uint32_t region = 0; region < instances->regions.count; region++) {
         if (region % 4 == 0)
             test_boxes(c.planes, ALL_PLANES, &instances->region_boxes.items[region / 4], cuts);
         cull_region(&c, region, cuts[region % 4]);
@@ -182,7 +177,8 @@ static void list_visible(const ln_instances *instances, ln_draw_list *list) {
                 .draws = list->draws.items,
                 .batch_end = instances->batches.items[0].count};
     const uint16_t *visible = list->visible.items;
-    for (uint32_t g = 0, end = 1, count = instances->groups.count; g < count; g = end++) {
+    for (uint32_t g = 0, end = 1, count = instances->regions.count * LN_GROUP_SIZE; g < count;
+         g = end++) {
         if (visible[g] == WHOLE_GROUP) {
             while (end < count && visible[end] == WHOLE_GROUP)
                 end++;
@@ -204,8 +200,9 @@ void ln_cull(ln_renderer *r, const ln_viewpoint *viewpoint, uint32_t views, ln_d
     list->draws.count = list->instance_count = list->streamed_count = 0;
     // Each end of a long run may split a batch.
     uint32_t most_draws = instances->batches.count + count / LN_LONG_RUN * 2;
-    ln_gpu_allocated(&r->gpu, ln_array_reserve(&list->draws, most_draws) &&
-                                  ln_array_reserve(&list->visible, instances->groups.count));
+    ln_gpu_allocated(
+        &r->gpu, ln_array_reserve(&list->draws, most_draws) &&
+                     ln_array_reserve(&list->visible, instances->regions.count * LN_GROUP_SIZE));
     list->stream = ln_gpu_stage(&r->gpu, count * sizeof(uint32_t));
     if (!list->stream.data || count == 0)
         return;

@@ -20,30 +20,34 @@ static void store_box(ln_box_block *blocks, uint32_t index, ln_vec3 center, ln_v
     block->extent[2][lane] = extent.z;
 }
 
+static uint32_t groups_for(uint32_t count) {
+    return (count + LN_GROUP_SIZE - 1) / LN_GROUP_SIZE;
+}
+
 bool ln_groups_reset(ln_instances *instances, uint32_t instance_count) {
-    uint32_t count = (instance_count + LN_GROUP_SIZE - 1) / LN_GROUP_SIZE;
-    uint32_t regions = (count + LN_GROUP_SIZE - 1) / LN_GROUP_SIZE;
-    instances->groups.count = instances->stale_groups.count = 0;
-    return ln_array_resize(&instances->groups, count) &&
-           ln_array_reserve(&instances->stale_groups, count) &&
-           ln_array_resize(&instances->stale_regions, regions) &&
+    uint32_t groups = groups_for(instance_count), regions = groups_for(groups);
+    instances->regions.count = instances->stale_regions.count = 0;
+    return ln_array_resize(&instances->regions, regions) &&
+           ln_array_reserve(&instances->stale_regions, regions) &&
            ln_array_resize(&instances->region_boxes, (regions + 3) / 4) &&
            ln_array_resize(&instances->group_boxes, regions * (LN_GROUP_SIZE / 4)) &&
-           ln_array_resize(&instances->boxes, count * (LN_GROUP_SIZE / 4));
+           ln_array_resize(&instances->boxes, groups * (LN_GROUP_SIZE / 4));
 }
 
 void ln_groups_set(ln_instances *instances, const ln_instance_entry *entry) {
     store_box(instances->boxes.items, entry->place, ln_box_center(entry->bounds),
               ln_box_extent(entry->bounds));
-    ln_instance_group *group = &instances->groups.items[entry->place / LN_GROUP_SIZE];
+    uint32_t index = entry->place / (LN_GROUP_SIZE * LN_GROUP_SIZE);
+    uint32_t group = entry->place / LN_GROUP_SIZE % LN_GROUP_SIZE;
     uint32_t bit = 1U << entry->place % LN_GROUP_SIZE;
-    for (uint32_t view = 0; view < LN_VIEW_KINDS; view++)
-        group->seen_by[view] =
-            (uint16_t)((group->seen_by[view] & ~bit) | (entry->views >> view & 1 ? bit : 0));
-    if (!group->stale)
-        instances->stale_groups.items[instances->stale_groups.count++] =
-            entry->place / LN_GROUP_SIZE;
-    group->stale = true;
+    ln_instance_region *region = &instances->regions.items[index];
+    for (uint32_t view = 0; view < LN_VIEW_KINDS; view++) {
+        uint16_t *members = &region->seen_by[view][group];
+        *members = (uint16_t)((*members & ~bit) | (entry->views >> view & 1 ? bit : 0));
+    }
+    if (!region->stale_groups)
+        instances->stale_regions.items[instances->stale_regions.count++] = index;
+    region->stale_groups |= (uint16_t)(1U << group);
 }
 
 // Sets box `index` of `outer` around its share of the `count` boxes of `inner`.
@@ -52,11 +56,20 @@ static void enclose(ln_box_block *outer, uint32_t index, const ln_box_block *inn
     uint32_t first = index * LN_GROUP_SIZE, end = LN_MIN(first + LN_GROUP_SIZE, count);
     ln_box_block *block = &outer[index / 4];
     for (int axis = 0; axis < 3; axis++) {
-        float low = FLT_MAX, high = -FLT_MAX;
-        for (uint32_t at = first; at < end; at++) {
-            const ln_box_block *member = &inner[at / 4];
-            low = glm_min(low, member->center[axis][at % 4] - member->extent[axis][at % 4]);
-            high = glm_max(high, member->center[axis][at % 4] + member->extent[axis][at % 4]);
+        vec4 lows = {FLT_MAX, FLT_MAX, FLT_MAX, FLT_MAX};
+        vec4 highs = {-FLT_MAX, -FLT_MAX, -FLT_MAX, -FLT_MAX};
+        for (uint32_t b = first / 4; b < end / 4; b++) {
+            for (int lane = 0; lane < 4; lane++) {
+                float center = inner[b].center[axis][lane], extent = inner[b].extent[axis][lane];
+                lows[lane] = glm_min(lows[lane], center - extent);
+                highs[lane] = glm_max(highs[lane], center + extent);
+            }
+        }
+        float low = glm_vec4_min(lows), high = glm_vec4_max(highs);
+        for (uint32_t lane = 0; lane < end % 4; lane++) {
+            const ln_box_block *last = &inner[end / 4];
+            low = glm_min(low, last->center[axis][lane] - last->extent[axis][lane]);
+            high = glm_max(high, last->center[axis][lane] + last->extent[axis][lane]);
         }
         block->center[axis][index % 4] = low / 2 + high / 2;
         block->extent[axis][index % 4] = high / 2 - low / 2 + glm_max(high, -low) * GROUP_MARGIN;
@@ -64,21 +77,19 @@ static void enclose(ln_box_block *outer, uint32_t index, const ln_box_block *inn
 }
 
 void ln_groups_refit(ln_instances *instances) {
-    const uint32_t *stale = instances->stale_groups.items;
-    for (uint32_t i = 0; i < instances->stale_groups.count; i++) {
-        enclose(instances->group_boxes.items, stale[i], instances->boxes.items,
-                instances->slots.count);
-        instances->groups.items[stale[i]].stale = false;
-        instances->stale_regions.items[stale[i] / LN_GROUP_SIZE] = true;
+    for (uint32_t i = 0; i < instances->stale_regions.count; i++) {
+        uint32_t index = instances->stale_regions.items[i];
+        ln_instance_region *region = &instances->regions.items[index];
+        for (uint32_t group = 0; group < LN_GROUP_SIZE; group++) {
+            if (region->stale_groups >> group & 1)
+                enclose(instances->group_boxes.items, index * LN_GROUP_SIZE + group,
+                        instances->boxes.items, instances->slots.count);
+        }
+        enclose(instances->region_boxes.items, index, instances->group_boxes.items,
+                groups_for(instances->slots.count));
+        region->stale_groups = 0;
     }
-    for (uint32_t i = 0; i < instances->stale_groups.count; i++) {
-        uint32_t region = stale[i] / LN_GROUP_SIZE;
-        if (instances->stale_regions.items[region])
-            enclose(instances->region_boxes.items, region, instances->group_boxes.items,
-                    instances->groups.count);
-        instances->stale_regions.items[region] = false;
-    }
-    instances->stale_groups.count = 0;
+    instances->stale_regions.count = 0;
 }
 
 // Two zeros go after each bit.

@@ -112,6 +112,7 @@ static void update_instance(const updater *u, uint32_t slot) {
         return;
     entry->bounds = instance->bounds;
     entry->needs_deforming = true;
+    entry->dynamic = instance->desc.dynamic;
     entry->views = LN_SEEN_BY_CAMERA;
     if (!instance->desc.no_shadow && key >> KEY_LAYER < LN_LAYER_DECAL)
         entry->views |= instance->desc.dynamic ? LN_DYNAMIC_CASTER : LN_STATIC_CASTER;
@@ -121,28 +122,49 @@ static void update_instance(const updater *u, uint32_t slot) {
         ln_groups_set(instances, entry);
 }
 
-static int compare_instances(const void *left, const void *right) {
-    const ln_sorted_instance *a = left, *b = right;
-    if (a->key != b->key)
-        return a->key < b->key ? -1 : 1;
-    if (a->rank != b->rank)
-        return a->rank < b->rank ? -1 : 1;
-    return a->slot < b->slot ? -1 : 1;
+// By key, a byte at a time, skipping bytes that are the same in all. Equal keys keep their order.
+static void radix_sort(ln_sorted_instance *items, ln_sorted_instance *spare, uint32_t count) {
+    uint64_t differing = 0;
+    for (uint32_t i = 1; i < count; i++)
+        differing |= items[i].key ^ items[0].key;
+    ln_sorted_instance *from = items;
+    for (uint32_t shift = 0; shift < 64; shift += 8) {
+        if (!(differing >> shift & 0xff))
+            continue;
+        uint32_t starts[257] = {0};
+        for (uint32_t i = 0; i < count; i++)
+            starts[(from[i].key >> shift & 0xff) + 1]++;
+        for (uint32_t i = 1; i < 256; i++)
+            starts[i] += starts[i - 1];
+        ln_sorted_instance *to = from == items ? spare : items;
+        for (uint32_t i = 0; i < count; i++)
+            to[starts[from[i].key >> shift & 0xff]++] = from[i];
+        from = to;
+    }
+    if (from != items)
+        memcpy(items, from, count * sizeof *items);
 }
 
 // Dynamic instances go last, where their moves loosen no group of still ones.
-static void order_large_batches(const updater *u, ln_sorted_instance *sorted, uint32_t count) {
+static void order_large_batches(const updater *u, ln_sorted_instance *sorted,
+                                ln_sorted_instance *spare, uint32_t count) {
+    const ln_instance_entry *entries = u->instances->entries.items;
     for (uint32_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && sorted[end].key == sorted[first].key)
+        uint64_t key = sorted[first].key;
+        while (end < count && sorted[end].key == key)
             end++;
-        if (end - first < LARGE_BATCH || sorted[first].key >> KEY_LAYER >= LN_LAYER_DECAL)
+        if (end - first < LARGE_BATCH || key >> KEY_LAYER >= LN_LAYER_DECAL)
             continue;
         for (uint32_t i = first; i < end; i++) {
-            const ln_instance_record *instance = ln_pool_at(&u->scene->instances, sorted[i].slot);
-            sorted[i].rank = ln_place_on_curve(u->instances->bounds, instance->bounds) |
-                             (uint32_t)instance->desc.dynamic << 31;
+            if (i + LN_PREFETCH_DISTANCE < end)
+                ln_prefetch(&entries[sorted[i + LN_PREFETCH_DISTANCE].slot], sizeof *entries);
+            const ln_instance_entry *entry = &entries[sorted[i].slot];
+            sorted[i].key = ln_place_on_curve(u->instances->bounds, entry->bounds) |
+                            (uint32_t)entry->dynamic << 31;
         }
-        qsort(sorted + first, end - first, sizeof *sorted, compare_instances);
+        radix_sort(sorted + first, spare, end - first);
+        for (uint32_t i = first; i < end; i++)
+            sorted[i].key = key;
     }
 }
 
@@ -165,21 +187,25 @@ static void start_batch(const updater *u, uint64_t key, uint32_t first) {
 
 static void sort_into_batches(const updater *u) {
     ln_instances *instances = u->instances;
-    if (!ln_gpu_allocated(u->gpu, ln_array_reserve(&instances->sorting, instances->entries.count)))
+    if (!ln_gpu_allocated(u->gpu,
+                          ln_array_reserve(&instances->sorting, 2 * instances->entries.count)))
         return;
     ln_sorted_instance *sorted = instances->sorting.items;
     uint32_t count = 0;
     for (uint32_t slot = 1; slot < instances->entries.count; slot++) {
         if (instances->entries.items[slot].key)
-            sorted[count++] = (ln_sorted_instance){instances->entries.items[slot].key, 0, slot};
+            sorted[count++] = (ln_sorted_instance){instances->entries.items[slot].key, slot};
     }
-    qsort(sorted, count, sizeof *sorted, compare_instances);
-    order_large_batches(u, sorted, count);
+    radix_sort(sorted, sorted + count, count);
+    order_large_batches(u, sorted, sorted + count, count);
     ln_gpu_allocated(u->gpu, ln_array_resize(&instances->slots, count) &&
                                  ln_groups_reset(instances, count));
     instances->batches.count = instances->layers = instances->models = 0;
     instances->any_glow = instances->any_deformed = instances->any_pbr = false;
     for (uint32_t i = 0; i < count; i++) {
+        if (i + LN_PREFETCH_DISTANCE < count)
+            ln_prefetch(&instances->entries.items[sorted[i + LN_PREFETCH_DISTANCE].slot],
+                        sizeof(ln_instance_entry));
         // A deformed instance has vertices of its own, and so a batch of its own.
         if (i == 0 || sorted[i].key != sorted[i - 1].key ||
             store_in(sorted[i].key) == LN_STORE_DEFORMED)
@@ -262,10 +288,9 @@ void ln_instances_free(ln_instances *instances, rhi_device *device) {
     ln_array_free(&instances->entries);
     ln_array_free(&instances->sorting);
     ln_array_free(&instances->slots);
-    ln_array_free(&instances->groups);
+    ln_array_free(&instances->regions);
     ln_array_free(&instances->group_boxes);
     ln_array_free(&instances->region_boxes);
-    ln_array_free(&instances->stale_groups);
     ln_array_free(&instances->stale_regions);
     ln_array_free(&instances->changes);
     ln_array_free(&instances->boxes);
