@@ -89,8 +89,8 @@ static bool same_interface(const rhi_shader_info *own, const rhi_shader_info *ou
            memcmp(own->color_outputs, ours->color_outputs, sizeof own->color_outputs) == 0;
 }
 
-#define MATERIAL_MISFIT                                              \
-    "the shader must include this version's lantern_material.glsl, " \
+#define MATERIAL_MISFIT                               \
+    "the shader must include lantern_material.glsl, " \
     "and declare no resources, inputs or outputs of its own"
 
 // It stands in for a program, whose bindings it must declare.

@@ -359,6 +359,11 @@ static void edit_assets(void) {
 
 void edit_everything(void) {
     CHECK(!ln_lamp_pick(scene, (ln_vec3){0, -50, 0}, (ln_vec3){0, -1, 0}, 1).id);
+    ln_image pixel = ln_load_image(scene, path_of("pixel.tga"), &error);
+    ln_image_desc changed = *ln_image_get(scene, pixel);
+    changed.name = path_of("grey.tga");
+    must(ln_image_set(scene, pixel, &changed, &error) && ln_reload_image(scene, pixel, &error));
+    CHECK(memcmp(ln_image_get(scene, pixel)->pixels, "PPP", 3) == 0);
     edit_placed();
     edit_assets();
     CHECK(!ln_camera_create(scene, &(ln_camera_desc){.lens.fov = 4}, &error).id);

@@ -58,6 +58,10 @@ void ln_load_report_destroy(ln_load_report *report);
 /* DDS, PNG, JPEG, TGA, BMP or Radiance HDR. A path that is already loaded gives the same image. */
 ln_image ln_load_image(ln_scene *scene, const char *path, ln_error *error);
 
+/* Reads again the file that an image is named after, for all that use the image. On failure it is
+ * as it was. */
+bool ln_reload_image(ln_scene *scene, ln_image image, ln_error *error);
+
 /* What a material script did. */
 typedef struct ln_script_report {
     const ln_material *materials; /* each that it changed or made */

@@ -22,10 +22,15 @@ extern "C" {
 
 typedef struct ln_renderer ln_renderer;
 
-/* Both must outlive the renderer. A scene may have several renderers, on any devices. */
+/* All that it points to must outlive the renderer. A scene may have several renderers, on any
+ * devices. */
 typedef struct ln_renderer_desc {
     rhi_device *device;
     ln_scene *scene;
+    /* For work on the renderer's own shaders: each replaces the built-in one with its label, and
+     * must declare the same resources. Labels and resources change from version to version. */
+    const rhi_shader_desc *shaders;
+    uint32_t shader_count;
 } ln_renderer_desc;
 
 /* Quick: pipelines are compiled, and assets uploaded, by the first draw that needs them. */

@@ -1080,9 +1080,8 @@ typedef struct rhi_submit_desc {
     rhi_fence_point signals[RHI_MAX_SUBMIT_FENCES];
 } rhi_submit_desc;
 
-/* Takes the lists back, even when it fails, and then runs none of them. It does not wait for the
- * GPU, but does for an upload that another thread is in the middle of, as signalling or destroying
- * a fence does; so stream large resources a mip or a few megabytes at a time. */
+/* Takes the lists back, even when it fails, and then runs none of them. It waits neither for the
+ * GPU nor for an upload that another thread is in the middle of. */
 rhi_result rhi_submit(rhi_device *device, const rhi_submit_desc *desc);
 
 /* Shorthand for rhi_submit of one list, on its queue, with no fences. */
