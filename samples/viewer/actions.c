@@ -44,9 +44,12 @@ static status open_scene(viewer *self, const char *path) {
     options wanted = self->given;
     wanted.operands[0] = path;
     wanted.start = wanted.clip = NULL;
-    /* A map has a sky of its own. */
-    if (wanted.environment == self->environment_path && has_extension(path, ".map"))
+    /* What was dropped on a model is tried on the next, but a map has a look of its own. */
+    bool is_map = has_extension(path, ".map");
+    if (is_map && wanted.environment == self->environment_path)
         wanted.environment = NULL;
+    if (is_map && wanted.materials == self->script_path)
+        wanted.materials = NULL;
     wanted.has_eye = wanted.has_look_at = false;
     wanted.settings = self->shared.draw.settings;
     int width = 0, height = 0;
@@ -60,6 +63,7 @@ static status open_scene(viewer *self, const char *path) {
         return STATUS_OK;
     }
     self->given = wanted;
+    self->scene_frames = 0;
     self->given.operands[0] = self->stage.path;
     TRY(gpu_show(&self->gpu, self->stage.scene));
     self->shared.renderer = self->gpu.renderer;

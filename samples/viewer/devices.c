@@ -17,7 +17,7 @@ status viewer_attach_device(viewer *self) {
                                .window = window_for_rhi(self->window),
                                .present_mode = self->shared.present_mode};
     TRY(status_of(rhi_swapchain_create(device, &desc, &self->swapchain)));
-    self->device_frames = 0;
+    self->device_frames = self->scene_frames = 0;
     viewer_wake(self);
     return inspector_attach(self->inspector, device,
                             rhi_swapchain_get_info(device, self->swapchain).format);

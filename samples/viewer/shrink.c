@@ -100,10 +100,10 @@ status viewer_draw_scene(viewer *self, const rhi_frame *frame) {
     shrinker *shrink = &self->shrink;
     controls *shared = &self->shared;
     /* Without a GPU it starts small, which also gives the inspector the frames it needs to open. */
-    if (!self->device_frames &&
+    if (!self->scene_frames &&
         rhi_device_get_info(self->gpu.device)->adapter.type == RHI_ADAPTER_SOFTWARE)
         shrink->step = fitting_step(0, INFINITY, frame->height);
-    if (self->device_frames < STARTING_FRAMES)
+    if (self->scene_frames < STARTING_FRAMES)
         viewer_stir(self);
     double start = seconds_now();
     uint32_t step = start < shrink->rest_end && !shared->never_shrinks ? shrink->step : 0;
@@ -118,7 +118,7 @@ status viewer_draw_scene(viewer *self, const rhi_frame *frame) {
     if (step ? !draw_stretched(self, frame, step, &error)
              : !ln_renderer_draw(self->gpu.renderer, &shared->draw, &error))
         return fail_with(&error);
-    if (!shrink->step && shared->frame_ms <= SLOW_MS && self->device_frames >= STARTING_FRAMES)
+    if (!shrink->step && shared->frame_ms <= SLOW_MS && self->scene_frames >= STARTING_FRAMES)
         return STATUS_OK;
 
     /* This times the frame, and keeps slow ones from queueing up between a key and its effect. */

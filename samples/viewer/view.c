@@ -44,6 +44,7 @@ static status draw_frame(viewer *self, double seconds) {
     TRY(viewer_draw_scene(self, &frame));
     TRY(inspector_draw(self->inspector, frame.texture, RHI_STATE_PRESENT));
     self->device_frames++;
+    self->scene_frames++;
     self->frames_owed -= self->frames_owed > 0;
     return status_of(rhi_swapchain_present(device, self->swapchain));
 }
@@ -95,7 +96,7 @@ static status run_frames(viewer *self) {
             glfwWaitEventsTimeout(IDLE_WAIT_SECONDS);
             previous = seconds_now() - self->shared.frame_ms / 1000;
         } else if (result == STATUS_OK) {
-            if (!self->device_frames && self->inspector)
+            if (!self->scene_frames && self->inspector)
                 result = draw_waiting_frame(self);
             if (result == STATUS_OK)
                 result = draw_frame(self, fmin(now - previous, LONGEST_STEP_SECONDS));

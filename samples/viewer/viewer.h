@@ -47,6 +47,7 @@ typedef struct viewer {
     status verdict;              /* of validation and capture, on the devices closed so far */
     uint32_t losses;             /* of devices, with no long run of frames between them */
     uint64_t device_frames;      /* drawn on this device */
+    uint64_t scene_frames;       /* of those, since the scene was opened */
 
     mouse_motion mouse;
     ln_view first_view;
