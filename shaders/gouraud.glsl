@@ -7,8 +7,8 @@
 #include "material.glsl"
 #include "mesh.glsl"
 
-layout(location = 5) VARYING vec3 v_diffuse;
-layout(location = 6) VARYING vec3 v_specular;
+VARYING(5) vec3 v_diffuse;
+VARYING(6) vec3 v_specular;
 
 #ifdef VERTEX
 #include "shading.glsl"

@@ -131,6 +131,8 @@ typedef struct ln_meshes {
     bool changed; // this frame
 } ln_meshes;
 
+// The bytes of a vertex in its second stream.
+size_t ln_attribute_size(ln_vertex_store store);
 void ln_meshes_update(ln_meshes *geometry, ln_gpu *gpu, const ln_scene *scene);
 void ln_meshes_free(ln_meshes *geometry, rhi_device *device);
 // True if the store was replaced, which loses its contents.

@@ -8,7 +8,6 @@ enum {
     WHOLE_GROUP = (1 << LN_GROUP_SIZE) - 1,
     ALL_PLANES = (1 << 6) - 1,
     OCCLUDER_SAMPLES = 16,
-    OCCLUDER_CLASSES = 5,
 };
 
 // A draw is worth repeating for its depth if its triangles' share of its outline is this large.
@@ -242,29 +241,35 @@ static float worth_as_occluder(const ln_renderer *r, const ln_draw_list *list,
 static uint32_t occluder_class(const ln_renderer *r, const ln_draw_list *list, ln_draw draw) {
     const ln_batch *batch = &r->instances.batches.items[draw.batch];
     if (batch->layer >= LN_LAYER_DECAL)
-        return OCCLUDER_CLASSES;
+        return LN_OCCLUDER_CLASSES;
     if (r->materials.entries.items[batch->material].traits.cutout)
-        return OCCLUDER_CLASSES - 1;
+        return LN_OCCLUDER_CLASSES - 1;
     float outline = worth_as_occluder(r, list, batch);
     if (!(outline > 0))
-        return OCCLUDER_CLASSES;
+        return LN_OCCLUDER_CLASSES;
     uint32_t size_class = 0;
-    for (; outline < 1 && size_class < OCCLUDER_CLASSES - 2; size_class++)
+    for (; outline < 1 && size_class < LN_OCCLUDER_CLASSES - 2; size_class++)
         outline *= 4;
     return size_class;
 }
 
-void ln_draw_occluders(ln_renderer *r, ln_draw_list *list) {
+bool ln_classify_occluders(ln_renderer *r, ln_draw_list *list) {
     if (!ln_gpu_allocated(&r->gpu, ln_array_reserve(&list->classes, list->draws.count)))
-        return;
+        return false;
     for (uint32_t i = 0; i < list->draws.count; i++) {
         const ln_draw *draw = &list->draws.items[i];
         list->classes.items[i] = i > 0 && draw[-1].batch == draw->batch
                                      ? list->classes.items[i - 1]
                                      : (uint8_t)occluder_class(r, list, *draw);
     }
+    return true;
+}
+
+void ln_draw_occluders(ln_renderer *r, ln_draw_list *list) {
+    if (!ln_classify_occluders(r, list))
+        return;
     ln_mesh_drawer drawer = {.r = r, .list = list, .pass = LN_DRAW_DEPTH};
-    for (uint32_t size_class = 0; size_class < OCCLUDER_CLASSES; size_class++) {
+    for (uint32_t size_class = 0; size_class < LN_OCCLUDER_CLASSES; size_class++) {
         for (uint32_t i = 0; i < list->draws.count; i++) {
             if (list->classes.items[i] == size_class)
                 ln_draw_mesh(&drawer, list->draws.items[i], NULL);

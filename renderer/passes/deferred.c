@@ -14,12 +14,18 @@ static void record_gbuffer(ln_renderer *r, const ln_pass *pass) {
 
 void ln_add_gbuffer_pass(ln_renderer *r) {
     ln_frame_targets *t = &r->targets;
-    rhi_format albedo = ln_scene_is_linear(r) ? RHI_FORMAT_RGBA8_SRGB : RHI_FORMAT_RGBA8_UNORM;
-    t->albedo = ln_screen_target(r, "albedo", albedo, 1);
+    bool in_compute = ln_fills_gbuffer_in_compute(r);
+    rhi_format bytes = ln_scene_is_linear(r) ? RHI_FORMAT_RGBA8_SRGB : RHI_FORMAT_RGBA8_UNORM;
+    // No storage texture is sRGB.
+    t->albedo = ln_screen_target(r, "albedo", in_compute ? LN_HDR_FORMAT : bytes, 1);
     t->specular = ln_screen_target(r, "specular", RHI_FORMAT_RGBA8_UNORM, 1);
-    t->shape = ln_screen_target(r, "shape", RHI_FORMAT_RG32_UINT, 1);
+    t->shape = ln_screen_target(r, "shape", LN_SHAPE_FORMAT, 1);
     t->emissive = ln_screen_target(r, "emissive", LN_HDR_FORMAT, 1);
     t->depth = t->scene_depth = ln_screen_target(r, "depth", ln_scene_depth_format(r), 1);
+    if (in_compute) {
+        ln_add_visibility_passes(r);
+        return;
+    }
     ln_graph_add(&r->graph,
                  &(ln_pass){.name = "occluders", .record = record_occluders, .depth = t->depth});
     ln_graph_add(&r->graph, &(ln_pass){.name = "g-buffer",

@@ -70,10 +70,7 @@ static void change_pipeline(ln_mesh_drawer *drawer, ln_draw_state state) {
     drawer->state = state;
     if (!ln_gpu_use(gpu, state) || gpu->layout == layout)
         return;
-    const ln_viewpoint *viewpoint = drawer->list->viewpoint;
-    ln_vec3 origin = viewpoint->origin;
-    ln_mesh_constants constants = {
-        ln_viewpoint_matrix(viewpoint), {origin.x, origin.y, origin.z, 0}, no_tint};
+    ln_mesh_constants constants = ln_mesh_constants_of(drawer->list->viewpoint);
     ln_gpu_push(gpu, &constants, sizeof constants);
     ln_bind_frame(r);
     if (ln_gpu_uses_group(gpu, 2))
@@ -129,10 +126,8 @@ void ln_draw_mesh(ln_mesh_drawer *drawer, ln_draw draw, const ln_vec4 *tint) {
                                sizeof no_tint);
     drawer->tinted = tint != NULL;
 
-    uint32_t first_vertex =
-        batch->store == LN_STORE_DEFORMED ? batch->first_deformed_vertex : mesh->first_vertex;
     rhi_cmd_draw_indexed(gpu->list, mesh->index_count, draw.count, mesh->first_index,
-                         (int32_t)first_vertex, draw.first);
+                         (int32_t)ln_first_vertex(batch, mesh), draw.first);
     gpu->stats.draw_calls++;
     if (mesh->topology == RHI_TOPOLOGY_TRIANGLES)
         gpu->stats.triangles += (uint64_t)(mesh->index_count / 3) * draw.count;

@@ -8,6 +8,7 @@
 
 #define LN_DEPTH_FORMAT RHI_FORMAT_D32_FLOAT
 #define LN_HDR_FORMAT RHI_FORMAT_RGBA16_FLOAT
+#define LN_SHAPE_FORMAT RHI_FORMAT_RG32_UINT
 
 // Instances of one batch. Their slots are a run of the draw list's instance stream.
 typedef struct ln_draw {
@@ -23,7 +24,7 @@ typedef struct ln_draw_list {
     ln_staged stream;
     uint32_t instance_count, streamed_count; // the second leaves out draws that are in place
     LN_ARRAY(uint16_t) visible;              // for each group, a bit for each member
-    LN_ARRAY(uint8_t) classes;               // for each draw, in ln_draw_occluders
+    LN_ARRAY(uint8_t) classes;               // for each draw, from ln_classify_occluders
 } ln_draw_list;
 
 // Of the instance at that place in the sorted arrays.
@@ -76,6 +77,18 @@ typedef struct ln_mirror {
     ln_translucents translucents;
 } ln_mirror;
 
+// Consecutive draws with one material. gbuffer_resolve.glsl takes these as constants.
+typedef struct ln_material_run {
+    uint32_t first_id, id_count; // of their triangles
+    uint32_t first_draw, end_draw;
+} ln_material_run;
+
+typedef struct ln_visibility {
+    LN_ARRAY(struct ln_gpu_numbered_draw) draws; // the camera's opaque ones
+    LN_ARRAY(ln_material_run) runs;
+    ln_buffer draw_buffer, dispatches, tiles;
+} ln_visibility;
+
 struct ln_renderer {
     ln_scene *scene;
     ln_gpu gpu;
@@ -92,6 +105,7 @@ struct ln_renderer {
     ln_shadows shadows;
     ln_sky_light sky_light;
     ln_mirror mirror;
+    ln_visibility visibility;
     LN_ARRAY(struct ln_gpu_fog_area) fog_areas;
     ln_buffer fog_area_buffer;
 
@@ -102,6 +116,7 @@ struct ln_renderer {
     // This frame.
     ln_render_settings settings; // with the defaults filled in
     uint32_t width, height;
+    bool output_is_storage;
     ln_viewpoint camera;
     struct ln_gpu_frame uniforms;
     ln_frame_targets targets;
@@ -162,6 +177,17 @@ typedef struct ln_mesh_constants {
     ln_vec4 origin, tint;
 } ln_mesh_constants;
 
+static inline ln_mesh_constants ln_mesh_constants_of(const ln_viewpoint *viewpoint) {
+    ln_vec3 origin = viewpoint->origin;
+    return (ln_mesh_constants){
+        ln_viewpoint_matrix(viewpoint), {origin.x, origin.y, origin.z, 0}, {1, 1, 1, 1}};
+}
+
+static inline uint32_t ln_first_vertex(const ln_batch *batch, const ln_mesh_entry *mesh) {
+    return batch->store == LN_STORE_DEFORMED ? batch->first_deformed_vertex : mesh->first_vertex;
+}
+
+#define LN_OCCLUDER_CLASSES 5
 #define LN_OPAQUE_LAYERS (1U << LN_LAYER_OPAQUE | 1U << LN_LAYER_OPAQUE_FORWARD)
 
 // Skips what is already set from one draw to the next. After anything else has been drawn, start a
@@ -179,6 +205,9 @@ typedef struct ln_mesh_drawer {
 
 // Lists the instances in a viewpoint's frustum that have any of the `views` bits.
 void ln_cull(ln_renderer *r, const ln_viewpoint *viewpoint, uint32_t views, ln_draw_list *list);
+// Puts that list's draws in classes, with those that hide the most first. LN_OCCLUDER_CLASSES
+// itself is for those that hide too little for their triangles. False after a failure.
+bool ln_classify_occluders(ln_renderer *r, ln_draw_list *list);
 // Draws the depth of that list's cut-outs, and of what covers many pixels with each triangle.
 void ln_draw_occluders(ln_renderer *r, ln_draw_list *list);
 void ln_draw_list_free(ln_draw_list *list);
@@ -229,6 +258,11 @@ void ln_add_forward_passes(ln_renderer *r);
 void ln_add_deferred_passes(ln_renderer *r);
 // Sets the G-buffer, `depth` and `scene_depth`.
 void ln_add_gbuffer_pass(ln_renderer *r);
+// Its way of filling them without drawing materials (visibility.c), where that is wanted and can
+// be.
+bool ln_fills_gbuffer_in_compute(const ln_renderer *r);
+void ln_add_visibility_passes(ln_renderer *r);
+void ln_visibility_free(ln_visibility *visibility, rhi_device *device);
 // Sets `decals` from `scene_depth`, if the scene has any.
 void ln_add_decal_pass(ln_renderer *r);
 // Shades opaque layers over their depth, then the sky around them.

@@ -13,7 +13,7 @@ typedef struct attributes {
     uint16_t color[4];
 } attributes;
 
-static size_t attribute_size(ln_vertex_store store) {
+size_t ln_attribute_size(ln_vertex_store store) {
     return store == LN_STORE_PLAIN ? offsetof(attributes, uv1) : sizeof(attributes);
 }
 
@@ -33,7 +33,7 @@ void ln_describe_vertices(ln_vertex_layout layout, rhi_graphics_pipeline_desc *d
     memcpy(desc->attributes, inputs, sizeof inputs);
     desc->vertex_buffers[0].per_instance = true;
     desc->vertex_buffers[2].stride =
-        (uint32_t)attribute_size(rich ? LN_STORE_RICH : LN_STORE_PLAIN);
+        (uint32_t)ln_attribute_size(rich ? LN_STORE_RICH : LN_STORE_PLAIN);
 }
 
 static ln_vec2 octahedral(ln_vec3 n) {
@@ -93,7 +93,7 @@ void ln_meshes_upload_vertices(ln_meshes *geometry, ln_gpu *gpu, const ln_mesh_d
         CHUNK = 65536
     };
     const ln_vertex_buffers *buffers = &geometry->stores[store];
-    size_t size = attribute_size(store);
+    size_t size = ln_attribute_size(store);
     if (!ln_gpu_allocated(
             gpu, ln_array_reserve(&geometry->scratch, LN_MIN(mesh->vertex_count, CHUNK) * size)))
         return;
@@ -114,12 +114,10 @@ bool ln_meshes_reserve(ln_meshes *geometry, ln_gpu *gpu, ln_vertex_store store, 
     if (vertices > INT32_MAX && ln_gpu_ok(gpu))
         return ln_fail_unsupported(&gpu->error, "the scene has more than 2^31 vertices");
     ln_vertex_buffers *buffers = &geometry->stores[store];
-    rhi_buffer_usage usage =
-        RHI_BUFFER_VERTEX | (store == LN_STORE_DEFORMED ? RHI_BUFFER_STORAGE : 0);
-    // Wireframes read positions and indices for themselves.
-    bool lost = ln_gpu_reserve(gpu, &buffers->positions, vertices * sizeof(ln_vec3),
-                               usage | RHI_BUFFER_STORAGE, "positions");
-    lost |= ln_gpu_reserve(gpu, &buffers->attributes, vertices * attribute_size(store), usage,
+    rhi_buffer_usage usage = RHI_BUFFER_VERTEX | RHI_BUFFER_STORAGE;
+    bool lost =
+        ln_gpu_reserve(gpu, &buffers->positions, vertices * sizeof(ln_vec3), usage, "positions");
+    lost |= ln_gpu_reserve(gpu, &buffers->attributes, vertices * ln_attribute_size(store), usage,
                            "vertex attributes");
     return lost;
 }
@@ -167,7 +165,7 @@ static bool everything_fits(const ln_meshes *geometry) {
     for (ln_vertex_store store = 0; store < LN_STORE_DEFORMED; store++) {
         const ln_vertex_buffers *buffers = &geometry->stores[store];
         fits = fits && buffers->used * sizeof(ln_vec3) <= buffers->positions.size &&
-               buffers->used * attribute_size(store) <= buffers->attributes.size;
+               buffers->used * ln_attribute_size(store) <= buffers->attributes.size;
     }
     return fits;
 }

@@ -185,20 +185,23 @@ void ln_gpu_unstage(ln_gpu *gpu, uint64_t size) {
     gpu->staged_bytes -= size;
 }
 
-void *ln_gpu_write(ln_gpu *gpu, ln_buffer buffer, uint64_t offset, uint64_t size) {
-    ln_staged staged = ln_gpu_stage(gpu, size);
-    if (!staged.data)
-        return NULL;
+void ln_gpu_copy(ln_gpu *gpu, ln_buffer buffer, uint64_t offset, ln_staged staged, uint64_t size) {
     gpu->stats.uploaded_bytes += size;
     ln_pending_copy *last = gpu->copies.count ? &gpu->copies.items[gpu->copies.count - 1] : NULL;
+    ln_pending_copy copy = {buffer.handle, staged.buffer, offset, staged.offset, size};
     if (last && last->dest.id == buffer.handle.id && last->source.id == staged.buffer.id &&
         last->dest_offset + last->size == offset &&
-        last->source_offset + last->size == staged.offset) {
+        last->source_offset + last->size == staged.offset)
         last->size += size;
-        return staged.data;
-    }
-    ln_pending_copy copy = {buffer.handle, staged.buffer, offset, staged.offset, size};
-    return ln_gpu_allocated(gpu, ln_array_push(&gpu->copies, copy)) ? staged.data : NULL;
+    else
+        ln_gpu_allocated(gpu, ln_array_push(&gpu->copies, copy));
+}
+
+void *ln_gpu_write(ln_gpu *gpu, ln_buffer buffer, uint64_t offset, uint64_t size) {
+    ln_staged staged = ln_gpu_stage(gpu, size);
+    if (staged.data)
+        ln_gpu_copy(gpu, buffer, offset, staged, size);
+    return ln_gpu_ok(gpu) ? staged.data : NULL;
 }
 
 void ln_gpu_replace(ln_gpu *gpu, ln_buffer *buffer, rhi_bytes data, const char *label) {
@@ -210,7 +213,7 @@ void ln_gpu_replace(ln_gpu *gpu, ln_buffer *buffer, rhi_bytes data, const char *
 
 // One barrier for each buffer that the pending copies write.
 static void barrier_destinations(ln_gpu *gpu, rhi_state before, rhi_state after) {
-    rhi_barrier barriers[16];
+    rhi_barrier barriers[24];
     uint32_t count = 0;
     for (uint32_t i = 0; i < gpu->copies.count; i++) {
         rhi_buffer dest = gpu->copies.items[i].dest;

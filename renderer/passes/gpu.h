@@ -170,6 +170,8 @@ ln_staged ln_gpu_stage(ln_gpu *gpu, uint64_t size);
 void ln_gpu_unstage(ln_gpu *gpu, uint64_t size);
 // Memory to fill, which ln_gpu_flush_writes copies into the buffer. NULL after a failure.
 void *ln_gpu_write(ln_gpu *gpu, ln_buffer buffer, uint64_t offset, uint64_t size);
+// Likewise for memory that is already staged.
+void ln_gpu_copy(ln_gpu *gpu, ln_buffer buffer, uint64_t offset, ln_staged staged, uint64_t size);
 // Replaces all of a storage buffer's contents in that way, growing it if need be.
 void ln_gpu_replace(ln_gpu *gpu, ln_buffer *buffer, rhi_bytes data, const char *label);
 void ln_gpu_flush_writes(ln_gpu *gpu);

@@ -9,7 +9,7 @@
 enum {
     LN_MAX_GRAPH_TEXTURES = 64,
     LN_MAX_PASS_READS = 10,
-    LN_MAX_PASS_WRITES = 2
+    LN_MAX_PASS_WRITES = 4
 };
 
 // A texture of this frame's graph. 0 is none, and is skipped wherever it is listed.

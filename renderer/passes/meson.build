@@ -18,6 +18,7 @@ programs = {
   'glow': ['glow'],
   'gouraud': ['gouraud'],
   'light_image': ['light_image'],
+  'material_tiles': ['material_tiles'],
   'mipmap_rgba32f': ['mipmap', 'FORMAT=rgba32f'],
   'mipmap_rgba8': ['mipmap', 'FORMAT=rgba8'],
   'occlusion': ['occlusion'],
@@ -38,6 +39,8 @@ programs = {
   'translucent_bend': ['translucent', 'BEND'],
   'translucent_sheen': ['translucent', 'SHEEN'],
   'unlit': ['unlit'],
+  'visibility': ['visibility', 'POSITION_ONLY'],
+  'visibility_cutout': ['visibility', 'CUTOUT'],
   'wireframe': ['wireframe'],
 }
 foreach model : ['pbr', 'phong', 'amnesia']
@@ -48,6 +51,8 @@ foreach model : ['pbr', 'phong', 'amnesia']
     f'forward_@model@_extended': ['forward', macro, 'EXTENDED'],
     f'gbuffer_@model@': ['gbuffer_fill', macro],
     f'gbuffer_@model@_extended': ['gbuffer_fill', macro, 'EXTENDED'],
+    f'resolve_@model@': ['gbuffer_resolve', macro],
+    f'resolve_@model@_extended': ['gbuffer_resolve', macro, 'EXTENDED'],
   }
 endforeach
 
@@ -108,6 +113,7 @@ renderer_sources += files(
   'textures.c',
   'translucents.c',
   'viewpoint.c',
+  'visibility.c',
   'wireframe.c',
 )
 renderer_private_deps += [

@@ -141,8 +141,15 @@ static void record_antialias(ln_renderer *r, const ln_pass *pass) {
     ln_gpu_dispatch(&r->gpu, r->width, r->height, 1);
 }
 
+// The output itself, if a compute shader can write it.
+static ln_target last_picture(ln_renderer *r, const char *name, rhi_format format) {
+    return r->output_is_storage && format == RHI_FORMAT_RGBA8_UNORM
+               ? r->targets.output
+               : ln_screen_target(r, name, format, 1);
+}
+
 static ln_target add_antialias_pass(ln_renderer *r, ln_target picture) {
-    ln_target smoothed = ln_screen_target(r, "smoothed", RHI_FORMAT_RGBA8_UNORM, 1);
+    ln_target smoothed = last_picture(r, "smoothed", RHI_FORMAT_RGBA8_UNORM);
     ln_graph_add(&r->graph, &(ln_pass){.name = "anti-aliasing",
                                        .record = record_antialias,
                                        .reads = {picture},
@@ -174,8 +181,9 @@ void ln_add_post_passes(ln_renderer *r) {
 
     bool smooths = settings->pipeline == LN_PIPELINE_DEFERRED && settings->msaa > 1;
     bool bytes = smooths || output_holds_bytes(r);
-    ln_target mapped = ln_screen_target(
-        r, "tone mapped", bytes ? RHI_FORMAT_RGBA8_UNORM : RHI_FORMAT_RGBA32_FLOAT, 1);
+    rhi_format format = bytes ? RHI_FORMAT_RGBA8_UNORM : RHI_FORMAT_RGBA32_FLOAT;
+    ln_target mapped = smooths ? ln_screen_target(r, "tone mapped", format, 1)
+                               : last_picture(r, "tone mapped", format);
     ln_graph_add(&r->graph, &(ln_pass){.name = "tone map",
                                        .record = record_tonemap,
                                        .reads = {t->scene_color, bloom, glare},
@@ -184,6 +192,8 @@ void ln_add_post_passes(ln_renderer *r) {
                                                         : LN_PROGRAM_tonemap_rgba32f,
                                        .arguments = {scattered}});
     ln_target finished = smooths ? add_antialias_pass(r, mapped) : mapped;
+    if (finished == t->output)
+        return;
     ln_graph_add(&r->graph, &(ln_pass){.name = "output",
                                        .record = record_output,
                                        .reads = {finished},

@@ -39,6 +39,7 @@
     X(glow)                      \
     X(gouraud)                   \
     X(light_image)               \
+    X(material_tiles)            \
     X(mipmap_rgba8)              \
     X(mipmap_rgba32f)            \
     X(occlusion)                 \
@@ -46,6 +47,12 @@
     X(present)                   \
     X(present_srgb)              \
     X(resolve)                   \
+    X(resolve_pbr)               \
+    X(resolve_pbr_extended)      \
+    X(resolve_phong)             \
+    X(resolve_phong_extended)    \
+    X(resolve_amnesia)           \
+    X(resolve_amnesia_extended)  \
     X(scatter)                   \
     X(sky_cube)                  \
     X(sky_panorama)              \
@@ -58,6 +65,8 @@
     X(translucent)               \
     X(translucent_bend)          \
     X(translucent_sheen)         \
+    X(visibility)                \
+    X(visibility_cutout)         \
     X(wireframe)                 \
     X(unlit)
 

@@ -47,6 +47,7 @@ static void reset(ln_renderer *r) {
     ln_shadows_free(&r->shadows, device);
     ln_sky_light_free(&r->sky_light, device);
     ln_mirror_free(&r->mirror, device);
+    ln_visibility_free(&r->visibility, device);
     ln_array_free(&r->fog_areas);
     rhi_buffer_destroy(device, r->fog_area_buffer.handle);
     rhi_buffer_destroy(device, r->uniform_buffer.handle);
@@ -77,8 +78,8 @@ static float or_default(float value, float fallback) {
 
 static bool choose_settings(ln_renderer *r, ln_render_settings s, ln_error *error) {
     if (s.pipeline > LN_PIPELINE_DEFERRED || s.tonemap > LN_TONEMAP_REINHARD ||
-        s.debug_view > LN_DEBUG_OCCLUSION)
-        return ln_fail_argument(error, "unknown pipeline, tone map or debug view");
+        s.debug_view > LN_DEBUG_OCCLUSION || s.gbuffer > LN_GBUFFER_COMPUTE)
+        return ln_fail_argument(error, "unknown pipeline, G-buffer fill, tone map or debug view");
     if (!is_amount(s.exposure) || !is_amount(s.shadow_distance) || !is_amount(s.bloom) ||
         s.bloom > 1 || !is_amount(s.occlusion_radius) || s.occlusion_radius > 1)
         return ln_fail_argument(error, "exposure and shadow distance can't be negative, and bloom "
@@ -93,8 +94,13 @@ static bool choose_settings(ln_renderer *r, ln_render_settings s, ln_error *erro
     if (s.pipeline == LN_PIPELINE_FORWARD && !(counts & s.msaa))
         return ln_fail_unsupported(error, "%s can't draw with %u samples a pixel",
                                    rhi_device_get_info(device)->adapter.name, s.msaa);
+    rhi_adapter_type adapter = rhi_device_get_info(device)->adapter.type;
     if (s.anisotropy == 0)
-        s.anisotropy = rhi_device_get_info(device)->adapter.type == RHI_ADAPTER_SOFTWARE ? 1 : 8;
+        s.anisotropy = adapter == RHI_ADAPTER_SOFTWARE ? 1 : 8;
+    if (s.gbuffer == LN_GBUFFER_DEFAULT)
+        s.gbuffer = adapter == RHI_ADAPTER_SOFTWARE || adapter == RHI_ADAPTER_INTEGRATED
+                        ? LN_GBUFFER_RASTER
+                        : LN_GBUFFER_COMPUTE;
     if (s.tonemap == LN_TONEMAP_DEFAULT)
         s.tonemap = ln_scene_is_linear(r) ? LN_TONEMAP_ACES : LN_TONEMAP_NONE;
     s.exposure = or_default(s.exposure, 1);
@@ -291,6 +297,8 @@ bool ln_renderer_draw(ln_renderer *renderer, const ln_draw_desc *desc, ln_error 
     double evaluate_ms = ln_lap_ms(&start);
     r->width = target->width;
     r->height = target->height;
+    r->output_is_storage = target->usage & RHI_TEXTURE_STORAGE && target->type == RHI_TEXTURE_2D &&
+                           target->format == RHI_FORMAT_RGBA8_UNORM && target->mip_count == 1;
     if (ln_gpu_begin_frame(&r->gpu, r->settings.time_passes) && update_content(r) &&
         update_view(r, desc->moment.view))
         record_frame(r, desc);
@@ -309,10 +317,11 @@ bool ln_renderer_draw_to_memory(ln_renderer *renderer, const ln_draw_desc *desc,
     if (!old || old->width != width || old->height != height) {
         rhi_texture_destroy(gpu->device, *target);
         renderer->own_target_state = RHI_STATE_UNDEFINED;
-        *target = ln_gpu_texture(gpu, &(rhi_texture_desc){.label = "picture",
-                                                          .width = width,
-                                                          .height = height,
-                                                          .usage = RHI_TEXTURE_TARGET});
+        *target = ln_gpu_texture(
+            gpu, &(rhi_texture_desc){.label = "picture",
+                                     .width = width,
+                                     .height = height,
+                                     .usage = RHI_TEXTURE_TARGET | RHI_TEXTURE_STORAGE});
         if (!ln_gpu_ok(gpu))
             return report_failure(renderer, error);
     }

@@ -224,7 +224,7 @@ static status measure(bench *run, gpu *opened, stage *shown, const options *give
     rhi_texture_desc target = {.label = "bench target",
                                .width = given->width,
                                .height = given->height,
-                               .usage = RHI_TEXTURE_TARGET};
+                               .usage = RHI_TEXTURE_TARGET | RHI_TEXTURE_STORAGE};
     TRY(status_of(rhi_texture_create(opened->device, &target, &draw.target)));
     status result = time_frames(run, opened, shown->scene, &draw);
     if (result == STATUS_OK)

@@ -189,6 +189,7 @@ static const option_spec specs[] = {
     {"no-lantern", NULL, SCENE, read_switch, AT(no_lantern), "put away the player's lantern", 0, 0},
     {"size", "WxH", SCENE | SAMPLES, read_size, 0, "default 1280x720", 1, RHI_MAX_TEXTURE_EXTENT},
     {"pipeline", "forward|deferred", SCENE | SAMPLES, read_pipeline, AT(settings.pipeline), "default deferred, or forward for samples and with --msaa above 1", 0, 0},
+    {"gbuffer", "raster|compute", SCENE | SAMPLES, read_choice, AT(settings.gbuffer), "how deferred fills it; default compute, or raster on a software or integrated adapter", LN_GBUFFER_RASTER, 0},
     {"msaa", "N", SCENE | SAMPLES, read_samples, AT(settings.msaa), "a power of two; default 4, and 1 turns anti-aliasing off", 1, 16},
     {"anisotropy", "N", SCENE | SAMPLES, read_whole, AT(settings.anisotropy), "default 8, or 1 on a software adapter", 1, 16},
     {"tonemap", "none|aces|uncharted2|reinhard", SCENE | SAMPLES, read_choice, AT(settings.tonemap), "default aces, or none for a map", LN_TONEMAP_NONE, 0},

@@ -56,6 +56,8 @@ struct ln_gpu_frame {
      * mirror. In the mirror's own view, clip z is clip w less the height above the second. */
     ln_vec4 mirror_plane;
     ln_vec4 depth_plane;
+
+    ln_vec4 spare[17]; /* to grow into: a stored material shader expects this size */
 };
 
 #define LN_MIRROR_THICKNESS 0.1F
@@ -78,6 +80,18 @@ struct ln_gpu_instance {
     float has_vertex_colors;
     float unused;
 };
+
+/* A draw of the visibility pass. Its triangles are numbered from first_id, instance by instance. */
+struct ln_gpu_numbered_draw {
+    uint32_t first_id, triangle_count;
+    uint32_t first_index, first_vertex;
+    uint32_t first_slot;      /* in the list of visible instances */
+    uint32_t attribute_words; /* of each vertex */
+    ln_vec2 unused;
+};
+
+#define LN_TILE_PIXELS 32U
+#define LN_MAX_MATERIAL_RUNS 1024U
 
 /* In the order of ln_texture_slot. */
 #define LN_SLOT_BASE_COLOR 0
@@ -134,6 +148,7 @@ struct ln_gpu_material {
     /* Two for each slot: a coordinate is dot(row.xy, uv) + row.z, and the first row's w picks the
      * UV set. */
     ln_vec4 uv_rows[2 * LN_SLOT_COUNT];
+    ln_vec4 spare[4]; /* as in ln_gpu_frame */
 };
 
 /* The low bits of ln_gpu_light.bits. Two ramps' rows and a gobo's layer follow. */

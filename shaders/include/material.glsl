@@ -39,8 +39,25 @@ bool slot_is_filled(int slot) {
     return material_has(LN_MATERIAL_FIRST_SLOT << uint(slot));
 }
 
+#ifdef COMPUTE
+// How the UVs change from this pixel to the next, which the program works out for itself.
+vec4 uvs_right, uvs_down;
+
+vec2 transform_step(vec4 row_u, vec4 row_v, vec4 steps) {
+    vec2 step = row_u.w > 0.0 ? steps.zw : steps.xy;
+    return vec2(dot(row_u.xy, step), dot(row_v.xy, step));
+}
+
+#define SLOT_STEP(slot, steps) \
+    transform_step(material.uv_rows[2 * (slot)], material.uv_rows[2 * (slot) + 1], steps)
+#define SLOT_SAMPLE(map, slot, uvs) \
+    textureGrad(map, SLOT_UV(slot, uvs), SLOT_STEP(slot, uvs_right), SLOT_STEP(slot, uvs_down))
+#else
+#define SLOT_SAMPLE(map, slot, uvs) texture(map, SLOT_UV(slot, uvs))
+#endif
+
 // Even a white texel takes a turn of the texture unit, which is what a G-buffer pass waits for.
 #define SLOT_TEXEL(map, slot, uvs) \
-    (slot_is_filled(slot) ? texture(map, SLOT_UV(slot, uvs)) : vec4(1.0))
+    (slot_is_filled(slot) ? SLOT_SAMPLE(map, slot, uvs) : vec4(1.0))
 
 #endif

@@ -1,10 +1,20 @@
-// The fragment stage's reading of a material.
+// Reading a material at a pixel, in a fragment shader or in gbuffer_resolve.glsl.
 #ifndef MATERIAL_SURFACE_GLSL
 #define MATERIAL_SURFACE_GLSL
 
 #include "material.glsl"
 #include "mesh.glsl"
 #include "surface.glsl"
+
+#ifdef COMPUTE
+// What a rasterizer would tell a fragment shader. The steps are to the next pixels.
+bool front_facing;
+vec3 offset_right, offset_down, normal_right, normal_down;
+#else
+#define front_facing gl_FrontFacing
+#define offset_right dFdx(v_offset.xyz)
+#define offset_down dFdy(v_offset.xyz)
+#endif
 
 // `base_alpha` is that of the base colour texture.
 float material_alpha(float base_alpha) {
@@ -17,22 +27,24 @@ float material_alpha(float base_alpha) {
     return base_alpha * material.base_color.a * v_color.a;
 }
 
+#ifdef FRAGMENT
 // Parallax doesn't shift a cut-out, so every pass agrees on where the holes are.
 bool is_cut_out() {
     float alpha = material_alpha(texture(base_color_map, SLOT_UV(LN_SLOT_BASE_COLOR, v_uvs)).a);
     float dither = (float(bayer_rank(uvec2(gl_FragCoord.xy))) + 0.5) / 16.0;
     return alpha < (material_has(LN_MATERIAL_DITHERED) ? dither : material.alpha_cutoff);
 }
+#endif
 
 struct TangentFrame {
     vec3 tangent, bitangent, normal;
 };
 
 TangentFrame tangent_frame() {
-    float side = gl_FrontFacing ? 1.0 : -1.0;
+    float side = front_facing ? 1.0 : -1.0;
     vec3 normal = safe_normalize(v_normal);
 #if MODEL == MODEL_PHONG
-    vec3 facet = safe_normalize(cross(dFdx(v_offset.xyz), dFdy(v_offset.xyz)));
+    vec3 facet = safe_normalize(cross(offset_right, offset_down));
     facet = dot(facet, direction_to_eye(v_offset.xyz)) < 0.0 ? -facet : facet;
     normal = material_has(LN_MATERIAL_FLAT) ? facet * side : normal;
 #endif
@@ -59,7 +71,12 @@ float relief_depth(vec2 uv, vec4 footprint) {
 vec2 parallax_shift(TangentFrame basis, vec3 to_eye) {
     const float STEPS = 8.0;
     vec2 start = SLOT_UV(LN_SLOT_HEIGHT, v_uvs);
+#ifdef COMPUTE
+    vec4 footprint =
+        vec4(SLOT_STEP(LN_SLOT_HEIGHT, uvs_right), SLOT_STEP(LN_SLOT_HEIGHT, uvs_down));
+#else
     vec4 footprint = vec4(dFdx(start), dFdy(start));
+#endif
 
     // The bitangent points up the image, against V. The floor keeps grazing rays from smearing.
     vec2 ray = vec2(-dot(to_eye, basis.tangent), dot(to_eye, basis.bitangent)) *
@@ -94,8 +111,25 @@ float reflection_share(vec3 normal, vec3 to_eye) {
     return mix(grazing, 1.0, material.fresnel_bias);
 }
 
+#ifdef COMPUTE
+// A neighbouring pixel's mirror direction, as bumps spread it too.
+vec3 reflection_beside(vec4 uvs, vec3 offset_step, vec3 normal_step) {
+    TangentFrame basis = tangent_frame();
+    basis.normal = safe_normalize(v_normal + normal_step) * (front_facing ? 1.0 : -1.0);
+    return reflect(-direction_to_eye(v_offset.xyz + offset_step), mapped_normal(basis, uvs));
+}
+#endif
+
 vec3 cube_reflection(vec3 normal, vec3 to_eye, vec4 uvs) {
-    return texture(reflection_map, reflect(-to_eye, normal)).rgb * material.reflection *
+    vec3 direction = reflect(-to_eye, normal);
+#ifdef COMPUTE
+    vec3 right = reflection_beside(uvs + uvs_right, offset_right, normal_right) - direction;
+    vec3 down = reflection_beside(uvs + uvs_down, offset_down, normal_down) - direction;
+    vec3 seen = textureGrad(reflection_map, direction, right, down).rgb;
+#else
+    vec3 seen = texture(reflection_map, direction).rgb;
+#endif
+    return seen * material.reflection *
            SLOT_TEXEL(reflection_mask_map, LN_SLOT_REFLECTION_MASK, uvs).a;
 }
 
@@ -113,7 +147,7 @@ Surface material_surface() {
         uvs += parallax_shift(basis, to_eye).xyxy;
     }
 #endif
-    vec4 base = texture(base_color_map, SLOT_UV(LN_SLOT_BASE_COLOR, uvs));
+    vec4 base = SLOT_SAMPLE(base_color_map, LN_SLOT_BASE_COLOR, uvs);
 
     Surface s;
     s.offset = v_offset.xyz;

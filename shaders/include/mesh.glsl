@@ -1,5 +1,6 @@
 // The vertex stage of every program that draws meshes, and what it hands to the fragment stage.
-// With POSITION_ONLY it reads just the first vertex stream and hands over nothing.
+// With POSITION_ONLY it reads just the first vertex stream and hands over nothing. With PULLED its
+// inputs are plain variables for pull_vertex to fill, and in a compute shader so are its outputs.
 #ifndef MESH_GLSL
 #define MESH_GLSL
 
@@ -12,35 +13,47 @@ layout(push_constant) uniform MeshConstants {
 #ifdef HALO
     vec4 halo_center; // of its source, as an offset too
     vec4 halo_extent; // w is the number of rays, which vkd3d would unroll were it a constant
+#elif defined(PULLED)
+    PULLED_CONSTANTS
 #endif
 } view;
 
-#ifdef VERTEX
-#define VARYING out
+#if defined(VERTEX)
+#define VARYING(index) layout(location = index) out
+#elif defined(FRAGMENT)
+#define VARYING(index) layout(location = index) in
 #else
-#define VARYING in
+#define VARYING(index)
+#endif
+
+#ifdef PULLED
+#define ATTRIBUTE(index)
+#else
+#define ATTRIBUTE(index) layout(location = index) in
 #endif
 
 #ifndef POSITION_ONLY
-layout(location = 0) VARYING vec4 v_offset; // from the eye; w scales the emission
-layout(location = 1) VARYING vec3 v_normal;
-layout(location = 2) VARYING vec4 v_tangent;
-layout(location = 3) VARYING vec4 v_uvs;
-layout(location = 4) VARYING vec4 v_color;
+VARYING(0) vec4 v_offset; // from the eye; w scales the emission
+VARYING(1) vec3 v_normal;
+VARYING(2) vec4 v_tangent;
+VARYING(3) vec4 v_uvs;
+VARYING(4) vec4 v_color;
 #endif
 
-#if defined(VERTEX) && !defined(QUADS)
-layout(location = 0) in uint a_instance;
-layout(location = 1) in vec3 a_position;
+#if !defined(FRAGMENT) && !defined(QUADS)
+ATTRIBUTE(0) uint a_instance;
+ATTRIBUTE(1) vec3 a_position;
 #ifndef POSITION_ONLY
-layout(location = 2) in vec4 a_frame; // see pack_frame in geometry.c
-layout(location = 3) in vec2 a_uv0;
-layout(location = 4) in vec2 a_uv1;
-layout(location = 5) in vec4 a_color;
+ATTRIBUTE(2) vec4 a_frame; // see pack_frame in geometry.c
+ATTRIBUTE(3) vec2 a_uv0;
+ATTRIBUTE(4) vec2 a_uv1;
+ATTRIBUTE(5) vec4 a_color;
 #endif
 
+#ifdef VERTEX
 // The colour pass tests for equality with the depth pass.
 invariant gl_Position;
+#endif
 
 void transform_vertex() {
     vec4 row0 = instances[a_instance].rows[0];
@@ -49,8 +62,10 @@ void transform_vertex() {
     vec3 offset = vec3(dot(row0.xyz, a_position), dot(row1.xyz, a_position),
                        dot(row2.xyz, a_position)) +
                   (vec3(row0.w, row1.w, row2.w) - view.origin.xyz);
+#ifdef VERTEX
     gl_Position = view.eye_to_clip * vec4(offset, 1.0);
     gl_PointSize = 1.0;
+#endif
 
 #ifndef POSITION_ONLY
     vec3 normal = decode_octahedral(a_frame.xy);
