@@ -46,15 +46,6 @@ Corner corner_of(ln_gpu_numbered_draw draw, uint instance, uint corner) {
     return Corner(v_offset.xyz, v_normal, v_tangent, v_uvs, v_color);
 }
 
-// Where a pixel's ray meets a triangle's plane, in multiples of the two edges from `corner`.
-vec2 weights_at(vec2 pixel, vec3 corner, vec3 edge_b, vec3 edge_c) {
-    vec3 start = view_to_world(view_position(pixel, 0.0));
-    vec3 ray = frame.perspective > 0.0 ? view_to_world(view_position(pixel, 1.0)) : frame.forward;
-    vec3 moment = cross(start - corner, ray);
-    float slope = dot(cross(edge_b, edge_c), ray);
-    return vec2(-dot(edge_c, moment), dot(edge_b, moment)) / (slope == 0.0 ? 1e30 : slope);
-}
-
 #define STEP(field, weights) ((b.field - a.field) * weights.x + (c.field - a.field) * weights.y)
 
 // Sets all that material_surface reads.
@@ -67,9 +58,9 @@ void interpolate(uint id, vec2 pixel) {
     Corner c = corner_of(draw, instance, first + 2u);
 
     vec3 edge_b = b.offset - a.offset, edge_c = c.offset - a.offset;
-    vec2 here = weights_at(pixel, a.offset, edge_b, edge_c);
-    vec2 right = weights_at(pixel + vec2(1.0, 0.0), a.offset, edge_b, edge_c) - here;
-    vec2 down = weights_at(pixel + vec2(0.0, 1.0), a.offset, edge_b, edge_c) - here;
+    vec2 here = plane_coordinates(pixel, a.offset, edge_b, edge_c);
+    vec2 right = plane_coordinates(pixel + vec2(1.0, 0.0), a.offset, edge_b, edge_c) - here;
+    vec2 down = plane_coordinates(pixel + vec2(0.0, 1.0), a.offset, edge_b, edge_c) - here;
     // The rasterizer snaps corners, so a sliver can cover a pixel whose ray misses it by far.
     here = max(here, 0.0);
     here /= max(here.x + here.y, 1.0);

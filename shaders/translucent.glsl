@@ -66,10 +66,7 @@ vec4 shade(vec4 color, vec4 uvs, vec4 fog) {
 #else
 vec4 shade(vec4 color, vec4 uvs, vec4 fog) {
     color.rgb += emitted_light(uvs);
-    if (material.blend < BLEND_ALPHA) {
-        return vec4(behind_fog(color.rgb, fog), 1.0);
-    }
-    return fade_blended(vec4(min(color.rgb, frame.color_limit), clamp01(color.a)), 1.0 - fog.a);
+    return fogged_translucent(color, fog);
 }
 #endif
 

@@ -89,6 +89,13 @@ typedef struct ln_visibility {
     ln_buffer draw_buffer, dispatches, tiles;
 } ln_visibility;
 
+// The sprites that are blended in compute.
+typedef struct ln_splats {
+    LN_ARRAY(uint32_t) places; // for each of the scene's batches: its first quad here plus 1, or 0
+    LN_ARRAY(ln_quad) quads;
+    ln_buffer buffer;
+} ln_splats;
+
 struct ln_renderer {
     ln_scene *scene;
     ln_gpu gpu;
@@ -106,6 +113,7 @@ struct ln_renderer {
     ln_sky_light sky_light;
     ln_mirror mirror;
     ln_visibility visibility;
+    ln_splats splats;
     LN_ARRAY(struct ln_gpu_fog_area) fog_areas;
     ln_buffer fog_area_buffer;
 
@@ -237,6 +245,12 @@ static inline const ln_material_entry *ln_sprite_material(const ln_renderer *r,
 // `tint` may be NULL.
 void ln_draw_sprites(ln_sprite_drawer *drawer, const ln_quad_batch *batch, ln_mesh_pass pass,
                      const ln_vec4 *tint);
+
+// Picks and stages the batches to blend in compute (splats.c). False if this view never has any.
+bool ln_splats_choose(ln_renderer *r);
+// Blends such a batch into `color`, outside a render pass. `tint` may be NULL.
+void ln_splat(ln_renderer *r, uint32_t batch, const ln_vec4 *tint);
+void ln_splats_free(ln_splats *splats, rhi_device *device);
 
 // ---- Water's mirror (mirror.c) and fog areas (fog.c), in the order called ----
 

@@ -109,6 +109,9 @@ static void find_lifetimes(ln_graph *graph, pass_uses *all) {
             texture->usage |= uses->states[i] & RHI_STATE_SHADER_READ ? RHI_TEXTURE_SAMPLED : 0;
             texture->usage |= uses->states[i] & RHI_STATE_SHADER_WRITE ? RHI_TEXTURE_STORAGE : 0;
         }
+        const ln_pass *pass = &graph->passes[uses - all];
+        if (uses->live && pass->suspends)
+            graph->textures[pass->colors[0]].usage |= RHI_TEXTURE_STORAGE;
         step += uses->step != 0;
     }
 }
@@ -236,9 +239,11 @@ static rhi_load load_action(const ln_graph *graph, const ln_pass *pass, ln_targe
     return pass->covers_all ? RHI_LOAD_DISCARD : RHI_LOAD_CLEAR;
 }
 
-static rhi_store store_action(const ln_graph *graph, uint32_t step, ln_target target) {
+static rhi_store store_action(const ln_graph *graph, const ln_pass *pass, uint32_t step,
+                              ln_target target) {
     const ln_graph_texture *texture = &graph->textures[target];
-    return texture->imported || texture->last_step > step ? RHI_STORE_KEEP : RHI_STORE_DISCARD;
+    return texture->imported || pass->suspends || texture->last_step > step ? RHI_STORE_KEEP
+                                                                            : RHI_STORE_DISCARD;
 }
 
 static ln_pass_formats describe_attachments(const ln_graph *graph, const ln_pass *pass,
@@ -246,9 +251,10 @@ static ln_pass_formats describe_attachments(const ln_graph *graph, const ln_pass
     ln_pass_formats formats = {0};
     for (uint32_t i = 0; i < LN_MAX_COLOR_TARGETS && pass->colors[i]; i++) {
         const ln_graph_texture *color = &graph->textures[pass->colors[i]];
-        desc->colors[i] = (rhi_color_target){.texture = color->texture,
-                                             .load = load_action(graph, pass, pass->colors[i]),
-                                             .store = store_action(graph, step, pass->colors[i])};
+        desc->colors[i] =
+            (rhi_color_target){.texture = color->texture,
+                               .load = load_action(graph, pass, pass->colors[i]),
+                               .store = store_action(graph, pass, step, pass->colors[i])};
         formats.colors[i] = (uint8_t)color->desc.format;
         formats.samples = (uint8_t)color->desc.samples;
     }
@@ -258,7 +264,7 @@ static ln_pass_formats describe_attachments(const ln_graph *graph, const ln_pass
         const ln_graph_texture *depth = &graph->textures[pass->depth];
         desc->depth = (rhi_depth_target){.texture = depth->texture,
                                          .load = load_action(graph, pass, pass->depth),
-                                         .store = store_action(graph, step, pass->depth),
+                                         .store = store_action(graph, pass, step, pass->depth),
                                          .read_only = pass->depth_read_only};
         formats.depth = (uint8_t)depth->desc.format;
         formats.samples = (uint8_t)depth->desc.samples;
@@ -266,10 +272,41 @@ static ln_pass_formats describe_attachments(const ln_graph *graph, const ln_pass
     return formats;
 }
 
+static bool is_rendering(const ln_gpu *gpu) {
+    return gpu->formats.samples != 0;
+}
+
+static void change_first_color(const ln_graph *graph, ln_gpu *gpu, rhi_state before,
+                               rhi_state after) {
+    rhi_cmd_texture_barrier(gpu->list, graph->attachments.colors[0].texture, before, after);
+}
+
+void ln_graph_suspend(ln_graph *graph, ln_gpu *gpu) {
+    if (is_rendering(gpu))
+        rhi_cmd_end_pass(gpu->list);
+    change_first_color(graph, gpu,
+                       is_rendering(gpu) ? RHI_STATE_COLOR_TARGET : RHI_STATE_SHADER_WRITE,
+                       RHI_STATE_SHADER_WRITE);
+    gpu->formats = (ln_pass_formats){0};
+}
+
+bool ln_graph_resume(ln_graph *graph, ln_gpu *gpu) {
+    if (is_rendering(gpu))
+        return false;
+    change_first_color(graph, gpu, RHI_STATE_SHADER_WRITE, RHI_STATE_COLOR_TARGET);
+    for (uint32_t i = 0; i < LN_MAX_COLOR_TARGETS; i++)
+        graph->attachments.colors[i].load = RHI_LOAD_KEEP;
+    graph->attachments.depth.load = RHI_LOAD_KEEP;
+    rhi_cmd_begin_pass(gpu->list, &graph->attachments);
+    gpu->formats = graph->formats;
+    return true;
+}
+
 static void run_pass(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer, const ln_pass *pass,
                      const pass_uses *uses) {
-    rhi_pass_desc desc = {0};
-    gpu->formats = describe_attachments(graph, pass, uses->step, &desc);
+    graph->attachments = (rhi_pass_desc){0};
+    gpu->formats = graph->formats =
+        describe_attachments(graph, pass, uses->step, &graph->attachments);
 
     rhi_barrier barriers[MAX_USES];
     uint32_t count = 0;
@@ -280,13 +317,14 @@ static void run_pass(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer, const 
     }
     rhi_cmd_barriers(gpu->list, barriers, count);
 
-    bool renders = gpu->formats.samples != 0;
-    if (renders)
-        rhi_cmd_begin_pass(gpu->list, &desc);
+    if (is_rendering(gpu))
+        rhi_cmd_begin_pass(gpu->list, &graph->attachments);
     if (pass->record)
         pass->record(renderer, pass);
-    if (renders)
+    if (is_rendering(gpu))
         rhi_cmd_end_pass(gpu->list);
+    else if (pass->suspends)
+        graph->textures[pass->colors[0]].state = RHI_STATE_SHADER_WRITE;
     gpu->formats = (ln_pass_formats){0};
 }
 

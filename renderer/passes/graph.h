@@ -34,6 +34,7 @@ typedef struct ln_pass {
     ln_target depth;
     bool depth_read_only;
     bool covers_all; // so there is no need to clear
+    bool suspends;   // it may call ln_graph_suspend
     ln_color clear;
     // For `record`.
     ln_program program;
@@ -58,6 +59,10 @@ typedef struct ln_graph {
     uint32_t texture_end;
     bool overflowed;
 
+    // The render pass that is recording.
+    rhi_pass_desc attachments;
+    ln_pass_formats formats;
+
     // The transient textures, kept while each frame asks for the same.
     uint64_t plan_hash;
     rhi_heap heap;
@@ -74,6 +79,12 @@ ln_target ln_graph_import(ln_graph *graph, rhi_device *device, rhi_texture textu
 void ln_graph_add(ln_graph *graph, const ln_pass *pass);
 void ln_graph_run(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer);
 void ln_graph_free(ln_graph *graph, rhi_device *device);
+
+// Leaves the render pass, so that one dispatch can write its first colour as a storage texture.
+// Call it before each such dispatch, and ln_graph_resume before drawing again.
+void ln_graph_suspend(ln_graph *graph, ln_gpu *gpu);
+// True if the pass was suspended, which has lost all that was set.
+bool ln_graph_resume(ln_graph *graph, ln_gpu *gpu);
 
 // While passes record.
 static inline rhi_texture ln_graph_texture_of(const ln_graph *graph, ln_target target) {

@@ -83,30 +83,44 @@ static ln_target add_bloom_step(ln_renderer *r, ln_program program, uint32_t lev
     return target;
 }
 
-// The mean of ever wider blurs, which keeps the light's energy.
-static ln_target add_bloom_passes(ln_renderer *r, float scattered, ln_target glow) {
+// Ever smaller blurs of a picture, made as they are asked for.
+typedef struct pyramid {
+    ln_target scene, glow;
+    float scene_weight;
     ln_target levels[MAX_BLOOM_LEVELS];
-    levels[0] =
-        add_bloom_step(r, LN_PROGRAM_bloom_down, 0, r->targets.scene_color, scattered, glow, 1);
+    uint32_t count;
+} pyramid;
+
+static ln_target level_of(ln_renderer *r, pyramid *p, uint32_t level) {
+    for (uint32_t i = p->count; i <= level; p->count = ++i)
+        p->levels[i] =
+            i == 0
+                ? add_bloom_step(r, LN_PROGRAM_bloom_down, 0, p->scene, p->scene_weight, p->glow, 1)
+                : add_bloom_step(r, LN_PROGRAM_bloom_down, i, p->levels[i - 1], 1, 0, 0);
+    return p->levels[level];
+}
+
+// The mean of ever wider blurs, which keeps the light's energy.
+static ln_target add_bloom_passes(ln_renderer *r, pyramid *blurs) {
     uint32_t count = 1;
-    for (; count < MAX_BLOOM_LEVELS && r->height >> count > SMALLEST_BLOOM_HEIGHT; count++)
-        levels[count] = add_bloom_step(r, LN_PROGRAM_bloom_down, count, levels[count - 1], 1, 0, 0);
-    ln_target sum = levels[count - 1];
+    while (count < MAX_BLOOM_LEVELS && r->height >> count > SMALLEST_BLOOM_HEIGHT)
+        count++;
+    ln_target sum = level_of(r, blurs, count - 1);
     for (uint32_t level = count - 1; level-- > 0;) {
         float share = 1.0F / (float)(count - level);
-        sum = add_bloom_step(r, LN_PROGRAM_bloom_up, level, sum, 1 - share, levels[level], share);
+        sum = add_bloom_step(r, LN_PROGRAM_bloom_up, level, sum, 1 - share, blurs->levels[level],
+                             share);
     }
     return sum;
 }
 
 // The blurred picture that Amnesia's bloom is made from. It is as wide a share of any picture.
-static ln_target add_glare_passes(ln_renderer *r) {
-    ln_target blurred = r->targets.scene_color;
-    uint32_t level = 0;
-    do {
-        blurred = add_bloom_step(r, LN_PROGRAM_bloom_down, level++, blurred, 1, 0, 0);
-    } while (level < 2 || r->height >> level > SMALLEST_GLARE_HEIGHT);
-    return add_bloom_step(r, LN_PROGRAM_bloom_up, level - 2, blurred, 1, 0, 0);
+static ln_target add_glare_passes(ln_renderer *r, pyramid *blurs) {
+    uint32_t count = 2;
+    while (count < MAX_BLOOM_LEVELS && r->height >> count > SMALLEST_GLARE_HEIGHT)
+        count++;
+    return add_bloom_step(r, LN_PROGRAM_bloom_up, count - 2, level_of(r, blurs, count - 1), 1, 0,
+                          0);
 }
 
 static void record_tonemap(ln_renderer *r, const ln_pass *pass) {
@@ -121,7 +135,7 @@ static void record_tonemap(ln_renderer *r, const ln_pass *pass) {
     } constants = {r->uniforms.size,
                    r->uniforms.pixel_size,
                    exposure * (1 - pass->arguments[0]),
-                   pass->reads[1] ? exposure : 0,
+                   pass->reads[1] ? exposure * pass->arguments[1] : 0,
                    pass->reads[2] ? exposure : 0,
                    r->settings.tonemap,
                    ln_scene_is_linear(r)};
@@ -176,8 +190,10 @@ void ln_add_post_passes(ln_renderer *r) {
     const ln_frame_targets *t = &r->targets;
     float scattered = settings->no_bloom ? 0 : settings->bloom;
     ln_target glow = r->instances.any_glow && !settings->no_bloom ? add_glow_pass(r) : 0;
-    ln_target bloom = scattered > 0 || glow ? add_bloom_passes(r, scattered, glow) : 0;
-    ln_target glare = ln_scene_is_linear(r) || settings->no_bloom ? 0 : add_glare_passes(r);
+    pyramid plain = {.scene = t->scene_color, .scene_weight = 1};
+    pyramid glowing = {.scene = t->scene_color, .glow = glow, .scene_weight = scattered};
+    ln_target bloom = scattered > 0 || glow ? add_bloom_passes(r, glow ? &glowing : &plain) : 0;
+    ln_target glare = ln_scene_is_linear(r) || settings->no_bloom ? 0 : add_glare_passes(r, &plain);
 
     bool smooths = settings->pipeline == LN_PIPELINE_DEFERRED && settings->msaa > 1;
     bool bytes = smooths || output_holds_bytes(r);
@@ -190,7 +206,7 @@ void ln_add_post_passes(ln_renderer *r) {
                                        .writes = {mapped},
                                        .program = bytes ? LN_PROGRAM_tonemap_rgba8
                                                         : LN_PROGRAM_tonemap_rgba32f,
-                                       .arguments = {scattered}});
+                                       .arguments = {scattered, glow ? 1 : scattered}});
     ln_target finished = smooths ? add_antialias_pass(r, mapped) : mapped;
     if (finished == t->output)
         return;

@@ -56,6 +56,7 @@
     X(scatter)                   \
     X(sky_cube)                  \
     X(sky_panorama)              \
+    X(splat)                     \
     X(sprite)                    \
     X(sprite_bend)               \
     X(sprite_halo)               \

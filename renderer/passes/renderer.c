@@ -47,6 +47,7 @@ static void reset(ln_renderer *r) {
     ln_shadows_free(&r->shadows, device);
     ln_sky_light_free(&r->sky_light, device);
     ln_mirror_free(&r->mirror, device);
+    ln_splats_free(&r->splats, device);
     ln_visibility_free(&r->visibility, device);
     ln_array_free(&r->fog_areas);
     rhi_buffer_destroy(device, r->fog_area_buffer.handle);

@@ -103,6 +103,7 @@ typedef struct painter {
     ln_renderer *r;
     ln_mesh_drawer meshes;
     ln_sprite_drawer sprites;
+    bool splats;
 } painter;
 
 // `count` items from `first` are instances of one mesh batch; or the first is a batch of sprites.
@@ -119,6 +120,13 @@ static void paint(painter *p, uint32_t first, uint32_t count) {
             sprites ? sprites->bounds : r->instances.entries.items[item->slot].bounds;
         dimmed.x = dimmed.y = dimmed.z = ln_light_level_at(r->scene, ln_box_center(bounds));
     }
+    if (sprites && p->splats && r->splats.places.items[item->batch]) {
+        ln_graph_suspend(&r->graph, &r->gpu);
+        ln_splat(r, item->batch, tint);
+        return;
+    }
+    if (ln_graph_resume(&r->graph, &r->gpu))
+        p->meshes.started = p->sprites.started = false;
     static const ln_mesh_pass passes[] = {LN_DRAW_BEND, LN_DRAW_SHADED, LN_DRAW_SHEEN};
     const bool wanted[] = {traits->refracts && r->targets.backdrop, true, traits->reflects};
     for (size_t i = 0; i < LN_COUNT_OF(passes); i++) {
@@ -138,7 +146,6 @@ static bool can_share_a_draw(const ln_renderer *r, const ln_translucent *a,
 }
 
 static void record_translucents(ln_renderer *r, const ln_pass *pass) {
-    (void)pass;
     ln_frustum frustum = ln_viewpoint_frustum(&r->camera);
     r->translucents.count = 0;
     list_meshes(r);
@@ -153,7 +160,7 @@ static void record_translucents(ln_renderer *r, const ln_pass *pass) {
     uint32_t *stream = list.stream.data;
     for (uint32_t i = 0; i < count && stream; i++)
         stream[i] = items[i].slot;
-    painter p = {r, {.r = r, .list = &list}, {.r = r}};
+    painter p = {r, {.r = r, .list = &list}, {.r = r}, pass->suspends};
     for (uint32_t first = 0, end = 1; first < count && ln_gpu_ok(&r->gpu); first = end++) {
         while (end < count && can_share_a_draw(r, &items[first], &items[end]))
             end++;
@@ -193,13 +200,15 @@ void ln_add_translucent_passes(ln_renderer *r) {
         t->backdrop = refracts && !r->mirror.entered ? add_backdrop_pass(r) : 0;
         // Unless it is read, a multisampled frame needs no second depth pass.
         ln_target depth = any_sprites || refracts || reflects ? t->scene_depth : 0;
+        bool splats = any_sprites && ln_splats_choose(r);
         ln_graph_add(&r->graph,
                      &(ln_pass){.name = "translucents",
                                 .record = record_translucents,
                                 .reads = {LN_LIGHTING_READS(t), depth, t->backdrop, t->mirror},
                                 .colors = {t->color},
                                 .depth = t->depth,
-                                .depth_read_only = true});
+                                .depth_read_only = true,
+                                .suspends = splats});
     }
     t->scene_color = ln_add_resolve_pass(r);
 }

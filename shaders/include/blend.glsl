@@ -20,6 +20,14 @@ vec4 fade_blended(vec4 color, float strength) {
     return vec4(faded, color.a * strength);
 }
 
+// Amnesia fades even what is alpha-blended, rather than tint it.
+vec4 fogged_translucent(vec4 color, vec4 fog) {
+    if (material.blend < BLEND_ALPHA) {
+        return vec4(behind_fog(color.rgb, fog), 1.0);
+    }
+    return fade_blended(vec4(min(color.rgb, frame.color_limit), clamp01(color.a)), 1.0 - fog.a);
+}
+
 // What covers its background takes the fog's colour; what only alters it fades away.
 vec4 fogged_output(vec3 color, float alpha, vec3 offset) {
     vec4 fog = fog_before(offset);

@@ -1,0 +1,92 @@
+// Sprites that cover much of the picture, such as fog close by, are blended by a compute shader. It
+// writes each pixel once, where a rasterizer would blend it for every layer.
+#include "passes/frame.h"
+
+#include <string.h>
+
+// What a dispatch costs, and each quad in it, in layers of the picture that could be rasterized.
+#define DISPATCH_COST 0.15F
+#define QUAD_COST 0.01F
+
+static float clipped_span(float center, float reach, float limit) {
+    return glm_max(glm_min(center + reach, limit) - glm_max(center - reach, -limit), 0) /
+           (2 * limit);
+}
+
+// Roughly, as a share of the picture.
+static float cover_of(const ln_viewpoint *camera, const ln_quad *quad) {
+    ln_vec3 center = ln_viewpoint_local(camera, quad->center);
+    if (center.z < camera->near_plane)
+        return 0;
+    float scale = camera->perspective != 0 ? center.z : 1;
+    float across = hypotf(ln_dot(quad->right, camera->right), ln_dot(quad->up, camera->right));
+    float high = hypotf(ln_dot(quad->right, camera->up), ln_dot(quad->up, camera->up));
+    return clipped_span(center.x, across, camera->half_width * scale) *
+           clipped_span(center.y, high, camera->half_height * scale);
+}
+
+static bool pays_to_splat(const ln_renderer *r, const ln_quad_batch *batch) {
+    const ln_material_traits *traits = &ln_sprite_material(r, batch)->traits;
+    if (batch->halo || traits->refracts || traits->reflects)
+        return false;
+    float cover = 0;
+    for (uint32_t i = 0; i < batch->count; i++)
+        cover += cover_of(&r->camera, &r->scene->quads[batch->first + i]);
+    return cover > DISPATCH_COST + QUAD_COST * (float)batch->count;
+}
+
+bool ln_splats_choose(ln_renderer *r) {
+    ln_splats *splats = &r->splats;
+    const ln_scene *scene = r->scene;
+    if (r->mirror.entered || r->settings.pipeline != LN_PIPELINE_DEFERRED ||
+        r->settings.gbuffer != LN_GBUFFER_COMPUTE)
+        return false;
+    splats->quads.count = splats->places.count = 0;
+    if (!ln_gpu_allocated(&r->gpu, ln_array_resize(&splats->places, scene->batch_count)))
+        return false;
+    for (uint32_t b = 0; b < scene->batch_count; b++) {
+        const ln_quad_batch *batch = &scene->batches[b];
+        uint32_t first = splats->quads.count;
+        if (pays_to_splat(r, batch) &&
+            ln_gpu_allocated(&r->gpu, ln_array_resize(&splats->quads, first + batch->count))) {
+            memcpy(&splats->quads.items[first], &scene->quads[batch->first],
+                   batch->count * sizeof(ln_quad));
+            splats->places.items[b] = first + 1;
+        }
+    }
+    ln_gpu_replace(&r->gpu, &splats->buffer,
+                   (rhi_bytes){splats->quads.items, splats->quads.count * sizeof(ln_quad)},
+                   "large sprites");
+    return true;
+}
+
+void ln_splat(ln_renderer *r, uint32_t batch, const ln_vec4 *tint) {
+    ln_gpu *gpu = &r->gpu;
+    const ln_quad_batch *sprites = &r->scene->batches[batch];
+    const ln_material_entry *material = ln_sprite_material(r, sprites);
+    struct {
+        ln_mesh_constants view;
+        uint32_t first, end;
+        float tests_depth;
+    } constants = {ln_mesh_constants_of(&r->camera), r->splats.places.items[batch] - 1, 0,
+                   material->traits.no_depth_test ? 0 : 1};
+    constants.end = constants.first + sprites->count;
+    if (tint)
+        constants.view.tint = *tint;
+    const rhi_binding bindings[] = {{.buffer = r->splats.buffer.handle},
+                                    ln_read_exact(r, r->targets.scene_depth),
+                                    ln_write_to(r, r->targets.color)};
+    if (!ln_gpu_use_compute(gpu, LN_PROGRAM_splat))
+        return;
+    ln_bind_frame(r);
+    rhi_cmd_set_bind_group(gpu->list, material->group, NULL, 0);
+    ln_gpu_bind(gpu, 2, bindings, LN_COUNT_OF(bindings));
+    ln_gpu_push(gpu, &constants, sizeof constants);
+    ln_gpu_dispatch(gpu, r->width, r->height, 1);
+}
+
+void ln_splats_free(ln_splats *splats, rhi_device *device) {
+    ln_array_free(&splats->quads);
+    ln_array_free(&splats->places);
+    rhi_buffer_destroy(device, splats->buffer.handle);
+}
