@@ -1,4 +1,5 @@
-/* Times frames one at a time, so that the CPU's figure never includes waiting for the GPU. */
+/* Times frames one at a time, so that the CPU's figure never includes waiting for the GPU, and then
+ * back to back. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -127,6 +128,24 @@ static status time_frames(bench *run, gpu *opened, ln_scene *scene, ln_draw_desc
     return STATUS_OK;
 }
 
+/* As a game draws them: each is recorded while the GPU works on those before it. */
+static status time_interval(bench *run, gpu *opened, ln_scene *scene, ln_draw_desc draw,
+                            cJSON *json) {
+    draw.settings.time_passes = false;
+    draw.moment.time -= run->frame_count * FRAME_SECONDS;
+    double start = seconds_now();
+    for (uint32_t frame = 0; frame < run->frame_count; frame++) {
+        ln_error error;
+        workload_move(&run->added, scene, draw.moment.time);
+        if (!ln_renderer_draw(opened->renderer, &draw, &error))
+            return fail_with(&error);
+        draw.moment.time += FRAME_SECONDS;
+    }
+    TRY(status_of(rhi_device_wait_idle(opened->device)));
+    cJSON_AddNumberToObject(json, "interval_ms", (seconds_now() - start) * 1000 / run->frame_count);
+    return STATUS_OK;
+}
+
 static cJSON *describe(const bench *run, gpu *opened, const stage *shown) {
     const rhi_device_info *device = rhi_device_get_info(opened->device);
     rhi_memory_stats memory = rhi_device_get_memory_stats(opened->device);
@@ -229,6 +248,8 @@ static status measure(bench *run, gpu *opened, stage *shown, const options *give
     status result = time_frames(run, opened, shown->scene, &draw);
     if (result == STATUS_OK)
         *json = describe(run, opened, shown);
+    if (result == STATUS_OK)
+        result = time_interval(run, opened, shown->scene, draw, *json);
     if (result == STATUS_OK && given->output)
         result = save_last_frame(opened, &draw, given);
     rhi_texture_destroy(opened->device, draw.target);
