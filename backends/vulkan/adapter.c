@@ -29,12 +29,21 @@ static const char *find_shortfall(const rhi_vk_instance *instance, VkPhysicalDev
         FEATURE(fullDrawIndexUint32),
         FEATURE(imageCubeArray),
         FEATURE(independentBlend),
+        FEATURE(sampleRateShading),
         LIMIT(maxColorAttachments, RHI_MAX_COLOR_TARGETS),
         LIMIT(maxComputeSharedMemorySize, RHI_MAX_SHARED_BYTES),
         LIMIT(maxComputeWorkGroupInvocations, RHI_MAX_WORKGROUP_THREADS),
+        LIMIT(maxComputeWorkGroupSize[0], RHI_MAX_WORKGROUP_THREADS),
+        LIMIT(maxComputeWorkGroupSize[1], RHI_MAX_WORKGROUP_THREADS),
+        LIMIT(maxFragmentCombinedOutputResources,
+              RHI_MAX_COLOR_TARGETS + RHI_MAX_STORAGE_BUFFERS + RHI_MAX_STORAGE_TEXTURES),
+        LIMIT(maxFragmentOutputAttachments, RHI_MAX_COLOR_TARGETS),
+        LIMIT(maxFramebufferHeight, RHI_MAX_TEXTURE_EXTENT),
+        LIMIT(maxFramebufferWidth, RHI_MAX_TEXTURE_EXTENT),
         LIMIT(maxImageArrayLayers, RHI_MAX_TEXTURE_LAYERS),
         LIMIT(maxImageDimension2D, RHI_MAX_TEXTURE_EXTENT),
         LIMIT(maxImageDimension3D, RHI_MAX_TEXTURE_EXTENT_3D),
+        LIMIT(maxImageDimensionCube, RHI_MAX_TEXTURE_EXTENT),
         LIMIT(maxPerStageDescriptorSampledImages, RHI_MAX_SAMPLED_TEXTURES),
         LIMIT(maxPerStageDescriptorSamplers, RHI_MAX_SAMPLED_TEXTURES),
         LIMIT(maxPerStageDescriptorStorageBuffers, RHI_MAX_STORAGE_BUFFERS),
@@ -50,10 +59,11 @@ static const char *find_shortfall(const rhi_vk_instance *instance, VkPhysicalDev
     VkQueueFamilyProperties families[RHI_VK_MAX_FAMILIES];
     uint32_t family_count = RHI_VK_MAX_FAMILIES;
     instance->vkGetPhysicalDeviceQueueFamilyProperties(adapter, &family_count, families);
+    const VkQueueFlags both = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
     for (uint32_t i = 0; i < family_count; i++)
-        if (families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT)
+        if ((families[i].queueFlags & both) == both)
             return NULL;
-    return "a graphics queue";
+    return "a queue for both graphics and compute";
 }
 
 rhi_result rhi_vk_find_adapter(const rhi_vk_instance *instance, uint32_t index,
@@ -61,8 +71,11 @@ rhi_result rhi_vk_find_adapter(const rhi_vk_instance *instance, uint32_t index,
     const rhi_host *host = instance->host;
     VkPhysicalDevice all[MAX_ADAPTERS];
     uint32_t total = MAX_ADAPTERS;
-    /* The loader fails here when drivers are installed but none finds its hardware. */
-    if (instance->vkEnumeratePhysicalDevices(instance->handle, &total, all) < 0 || total == 0)
+    VkResult code = instance->vkEnumeratePhysicalDevices(instance->handle, &total, all);
+    if (code == VK_ERROR_OUT_OF_HOST_MEMORY || code == VK_ERROR_OUT_OF_DEVICE_MEMORY)
+        return rhi_vk_check(host, code, "vkEnumeratePhysicalDevices");
+    /* The loader fails when drivers are installed but none finds its hardware. */
+    if (code < 0 || total == 0)
         return RHI_VK_FAIL(host, RHI_ERROR_UNAVAILABLE, "no Vulkan driver finds a device");
 
     *adapter = NULL;

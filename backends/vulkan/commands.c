@@ -60,24 +60,28 @@ void rhi_vk_list_shortcut(rhi_be_list *list, const rhi_backend *table, rhi_draw_
     list->route = route;
 }
 
+/* Running out of memory is the only failure that Vulkan defines for these calls. */
+static rhi_result check_recording(const rhi_be_list *list, VkResult code, const char *call) {
+    return rhi_vk_check_or(list->device->host, code, call, RHI_ERROR_OUT_OF_MEMORY);
+}
+
 rhi_result rhi_vk_list_begin(rhi_be_list *list, const char *label) {
     rhi_be_device *device = list->device;
-    rhi_result result = RHI_VK_CALL(device, vkResetCommandPool, list->pool, 0);
-    if (result != RHI_OK)
-        return result;
+    VkResult code = list->vk->vkResetCommandPool(device->handle, list->pool, 0);
+    if (code < 0)
+        return check_recording(list, code, "vkResetCommandPool");
     list->wrote_readback = false;
     rhi_vk_set_name(device, VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)list->handle, label);
     const VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                            .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    return rhi_vk_check(device->host, list->vk->vkBeginCommandBuffer(list->handle, &info),
-                        "vkBeginCommandBuffer");
+    return check_recording(list, list->vk->vkBeginCommandBuffer(list->handle, &info),
+                           "vkBeginCommandBuffer");
 }
 
 rhi_result rhi_vk_list_end(rhi_be_list *list) {
     if (list->wrote_readback)
         rhi_vk_barrier_to_host(list);
-    return rhi_vk_check(list->device->host, list->vk->vkEndCommandBuffer(list->handle),
-                        "vkEndCommandBuffer");
+    return check_recording(list, list->vk->vkEndCommandBuffer(list->handle), "vkEndCommandBuffer");
 }
 
 /* ---- Passes ---- */

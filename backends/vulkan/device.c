@@ -56,7 +56,7 @@ static rhi_result find_extensions(rhi_be_device *device) {
     device->has_bresenham_lines =
         rhi_vk_lists_extension(present, count, VK_EXT_LINE_RASTERIZATION_EXTENSION_NAME);
     rhi_vk_free(device, present);
-    return rhi_vk_check(device->host, code, "vkEnumerateDeviceExtensionProperties");
+    return rhi_vk_check_start(device->host, code, "vkEnumerateDeviceExtensionProperties");
 }
 
 /* Asks only for what the RHI or a shader can use, since some features slow a driver down. */
@@ -67,7 +67,9 @@ static void choose_features(rhi_be_device *device, device_request *request) {
     const VkPhysicalDeviceFeatures *has = &offer.base.features;
     device->has_depth_clip = offer.depth_clip.depthClipEnable && has->depthClamp;
     device->has_bresenham_lines = offer.lines.bresenhamLines;
-    device->has_indirect_count = offer.v12.drawIndirectCount && has->multiDrawIndirect;
+    /* The RHI lets a count buffer hold any number, and Vulkan only one within this limit. */
+    device->has_indirect_count =
+        offer.v12.drawIndirectCount && device->limits.maxDrawIndirectCount == UINT32_MAX;
     device->features = (VkPhysicalDeviceFeatures){
         .depthBiasClamp = VK_TRUE,
         .drawIndirectFirstInstance = VK_TRUE,
@@ -75,12 +77,12 @@ static void choose_features(rhi_be_device *device, device_request *request) {
         .fullDrawIndexUint32 = VK_TRUE,
         .imageCubeArray = VK_TRUE,
         .independentBlend = VK_TRUE,
+        .sampleRateShading = VK_TRUE,
         .depthClamp = has->depthClamp,
         .fillModeNonSolid = has->fillModeNonSolid,
         .multiDrawIndirect = has->multiDrawIndirect,
         .occlusionQueryPrecise = has->occlusionQueryPrecise,
         .samplerAnisotropy = has->samplerAnisotropy,
-        .sampleRateShading = has->sampleRateShading,
         .shaderClipDistance = has->shaderClipDistance,
         .shaderCullDistance = has->shaderCullDistance,
         .shaderImageGatherExtended = has->shaderImageGatherExtended,
@@ -101,6 +103,7 @@ static void choose_features(rhi_be_device *device, device_request *request) {
     request->v13.dynamicRendering = VK_TRUE;
     request->v13.maintenance4 = VK_TRUE;
     request->v13.shaderDemoteToHelperInvocation = VK_TRUE;
+    request->v13.shaderTerminateInvocation = VK_TRUE;
     request->v13.synchronization2 = VK_TRUE;
 }
 
@@ -144,8 +147,8 @@ static rhi_result create_native_device(rhi_be_device *device) {
     };
     VkDevice handle;
     VkResult code = device->instance.vkCreateDevice(device->adapter, &info, NULL, &handle);
-    if (rhi_vk_check(device->host, code, "vkCreateDevice") != RHI_OK)
-        return RHI_ERROR_UNAVAILABLE;
+    if (code < 0)
+        return rhi_vk_check_start(device->host, code, "vkCreateDevice");
     device->handle = handle;
 #define LOAD(name) \
     device->vk.name = (PFN_##name)device->instance.vkGetDeviceProcAddr(handle, #name);
@@ -189,6 +192,16 @@ static rhi_result start(rhi_be_device *device, const rhi_be_device_desc *desc) {
     return RHI_VK_CREATE(device, vkCreatePipelineCache, &cache, &device->pipeline_cache);
 }
 
+/* The RHI has one limit for plain textures, cubes and targets. */
+static uint32_t max_texture_extent(const VkPhysicalDeviceLimits *limits) {
+    const uint32_t others[] = {limits->maxImageDimensionCube, limits->maxFramebufferWidth,
+                               limits->maxFramebufferHeight};
+    uint32_t extent = limits->maxImageDimension2D;
+    for (uint32_t i = 0; i < RHI_VK_COUNT_OF(others); i++)
+        extent = others[i] < extent ? others[i] : extent;
+    return extent;
+}
+
 static void describe(const rhi_be_device *device, rhi_be_device_info *info) {
     const VkPhysicalDeviceFeatures *features = &device->features;
     VkQueue graphics = device->queues[RHI_QUEUE_GRAPHICS].handle;
@@ -207,7 +220,7 @@ static void describe(const rhi_be_device *device, rhi_be_device_info *info) {
 
     const VkPhysicalDeviceLimits *limits = &device->limits;
     info->limits = (rhi_limits){
-        .max_texture_extent = limits->maxImageDimension2D,
+        .max_texture_extent = max_texture_extent(limits),
         .max_texture_extent_3d = limits->maxImageDimension3D,
         .max_texture_layers = limits->maxImageArrayLayers,
         .max_anisotropy = features->samplerAnisotropy ? (uint32_t)limits->maxSamplerAnisotropy : 1,

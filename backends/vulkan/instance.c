@@ -86,7 +86,7 @@ static rhi_result choose_extensions(rhi_vk_instance *instance, extension_names *
     if (instance->has_debug_utils)
         chosen->names[chosen->count++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
     host->free(host, present);
-    return rhi_vk_check(host, code, "vkEnumerateInstanceExtensionProperties");
+    return rhi_vk_check_start(host, code, "vkEnumerateInstanceExtensionProperties");
 }
 
 static bool find_validation_layer(const rhi_vk_instance *instance) {
@@ -135,8 +135,8 @@ rhi_result rhi_vk_instance_create(const rhi_host *host, bool validate, rhi_vk_in
     };
     VkInstance handle;
     VkResult code = GLOBAL_FUNCTION(instance, vkCreateInstance)(&info, NULL, &handle);
-    if (rhi_vk_check(host, code, "vkCreateInstance") != RHI_OK)
-        return RHI_ERROR_UNAVAILABLE;
+    if (code < 0)
+        return rhi_vk_check_start(host, code, "vkCreateInstance");
     instance->handle = handle;
 #define LOAD(name) instance->name = (PFN_##name)instance->vkGetInstanceProcAddr(handle, #name);
     RHI_VK_INSTANCE_FUNCTIONS(LOAD)
@@ -154,7 +154,8 @@ rhi_result rhi_vk_instance_create(const rhi_host *host, bool validate, rhi_vk_in
         .pUserData = (void *)host,
     };
     code = instance->vkCreateDebugUtilsMessengerEXT(handle, &messenger, NULL, &instance->messenger);
-    return rhi_vk_check(host, code, "vkCreateDebugUtilsMessengerEXT");
+    return rhi_vk_check_start(host, rhi_vk_null_on_failure(code, &instance->messenger),
+                              "vkCreateDebugUtilsMessengerEXT");
 }
 
 /* The loader unloads drivers with its last instance, and each reload of NVIDIA's takes more of

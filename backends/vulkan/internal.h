@@ -161,6 +161,20 @@ const rhi_backend *rhi_vulkan_backend(void);
 /* Reports a failed `call` and gives the matching result. Success codes give RHI_OK. */
 rhi_result rhi_vk_check(const rhi_host *host, VkResult code, const char *call);
 
+/* Likewise, for a caller that may not give RHI_ERROR_UNSUPPORTED. Any call can fail with
+ * VK_ERROR_UNKNOWN, and newer drivers with codes of their own. */
+static inline rhi_result rhi_vk_check_or(const rhi_host *host, VkResult code, const char *call,
+                                         rhi_result otherwise) {
+    rhi_result result = rhi_vk_check(host, code, call);
+    return result == RHI_ERROR_UNSUPPORTED ? otherwise : result;
+}
+
+/* For what makes an instance or a device. */
+static inline rhi_result rhi_vk_check_start(const rhi_host *host, VkResult code, const char *call) {
+    rhi_result result = rhi_vk_check(host, code, call);
+    return result == RHI_OK || result == RHI_ERROR_OUT_OF_MEMORY ? result : RHI_ERROR_UNAVAILABLE;
+}
+
 /* Calls a device function that returns a VkResult. */
 #define RHI_VK_CALL(device, name, ...) \
     rhi_vk_check((device)->host, (device)->vk.name((device)->handle, __VA_ARGS__), #name)
@@ -173,7 +187,7 @@ rhi_result rhi_vk_check(const rhi_host *host, VkResult code, const char *call);
         rhi_vk_null_on_failure((device)->vk.name((device)->handle, info, NULL, created), created), \
         #name)
 
-/* Every handle that a device creates has 64 bits. */
+/* Every handle that a device creates has 64 bits, as have surfaces and messengers. */
 static inline VkResult rhi_vk_null_on_failure(VkResult code, void *handle) {
     if (code < 0)
         memset(handle, 0, sizeof(uint64_t));

@@ -33,6 +33,8 @@ uint32_t rhi_vk_choose_memory_type(const rhi_be_device *device, const rhi_heap_d
     enum {
         LOCAL = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
         MAPPED = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+        /* Every other kind, such as protected memory, needs a feature or a special resource. */
+        PLAIN = LOCAL | MAPPED | VK_MEMORY_PROPERTY_HOST_CACHED_BIT,
     };
     /* Video memory that can be mapped is often a small window, and is slow to read. */
     static const struct {
@@ -47,7 +49,7 @@ uint32_t rhi_vk_choose_memory_type(const rhi_be_device *device, const rhi_heap_d
     for (uint32_t type = 0; type < device->memory.memoryTypeCount; type++) {
         VkMemoryPropertyFlags flags = device->memory.memoryTypes[type].propertyFlags;
         bool suits = (device->allowed_memory_types[desc->holds] >> type & 1) &&
-                     !(rules[desc->memory].needed & ~flags);
+                     !(rules[desc->memory].needed & ~flags) && !(flags & ~(VkFlags)PLAIN);
         int score = (flags & rules[desc->memory].wanted ? 2 : 0) +
                     (flags & rules[desc->memory].unwanted ? 0 : 1);
         if (suits && score > best_score) {

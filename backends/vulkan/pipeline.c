@@ -8,8 +8,7 @@ typedef struct shader_stages {
 
 /* Drivers refuse code with assorted results, of which only running out of memory is defined. */
 static rhi_result check_compilation(const rhi_be_device *device, VkResult code, const char *call) {
-    rhi_result result = rhi_vk_check(device->host, code, call);
-    return result == RHI_ERROR_UNSUPPORTED ? RHI_ERROR_BAD_DATA : result;
+    return rhi_vk_check_or(device->host, code, call, RHI_ERROR_BAD_DATA);
 }
 
 static rhi_result create_stages(rhi_be_device *device, const rhi_be_shader *shader,

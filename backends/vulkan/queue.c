@@ -47,6 +47,11 @@ void rhi_vk_choose_queues(rhi_be_device *device) {
     }
 }
 
+/* Only running out of memory is sure to leave a queue as it was. */
+static rhi_result check_queue(const rhi_be_device *device, VkResult code, const char *call) {
+    return rhi_vk_check_or(device->host, code, call, RHI_ERROR_DEVICE_LOST);
+}
+
 rhi_result rhi_vk_timeline_create(rhi_be_device *device, VkSemaphore *semaphore) {
     const VkSemaphoreTypeCreateInfo type = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
                                             .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
@@ -62,12 +67,19 @@ rhi_result rhi_vk_timeline_wait(rhi_be_device *device, VkSemaphore semaphore, ui
                                       .pSemaphores = &semaphore,
                                       .pValues = &value};
     VkResult code = device->vk.vkWaitSemaphores(device->handle, &info, timeout_ns);
-    return code == VK_TIMEOUT ? RHI_TIMEOUT : rhi_vk_check(device->host, code, "vkWaitSemaphores");
+    return code == VK_TIMEOUT ? RHI_TIMEOUT : check_queue(device, code, "vkWaitSemaphores");
 }
 
 rhi_result rhi_vk_queue_poll(rhi_be_device *device, rhi_queue queue, uint64_t *completed) {
-    return RHI_VK_CALL(device, vkGetSemaphoreCounterValue, device->queues[queue].counter,
-                       completed);
+    uint64_t value = 0;
+    VkResult code = device->vk.vkGetSemaphoreCounterValue(device->handle,
+                                                          device->queues[queue].counter, &value);
+    /* Where semaphores are Windows' fences, a lost device's read as this. */
+    if (code == VK_SUCCESS && value == UINT64_MAX)
+        code = VK_ERROR_DEVICE_LOST;
+    if (code == VK_SUCCESS)
+        *completed = value;
+    return check_queue(device, code, "vkGetSemaphoreCounterValue");
 }
 
 rhi_result rhi_vk_queue_wait(rhi_be_device *device, rhi_queue queue, uint64_t value,
@@ -101,7 +113,7 @@ static rhi_result submit_batch(rhi_be_device *device, const rhi_be_submit_desc *
         device->vk.vkQueueSubmit2(device->queues[desc->queue].handle, 1, &batch, VK_NULL_HANDLE);
     if (awaits_image && code == VK_SUCCESS)
         device->unawaited_image = VK_NULL_HANDLE;
-    return rhi_vk_check(device->host, code, "vkQueueSubmit2");
+    return check_queue(device, code, "vkQueueSubmit2");
 }
 
 rhi_result rhi_vk_submit_signals(rhi_be_device *device, const VkSemaphoreSubmitInfo *signals,

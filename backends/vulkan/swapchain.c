@@ -18,7 +18,16 @@ struct rhi_be_swapchain {
     VkSemaphore frames_done;
     uint64_t frame; /* how many have been presented */
     uint32_t image; /* the acquired one */
+    VkExtent2D extent;
+    bool was_optimal; /* at some present of these images */
 };
+
+/* Whatever else goes wrong, the caller's remedy is another swapchain. */
+static rhi_result check_window(const rhi_be_device *device, VkResult code, const char *call) {
+    return code == VK_ERROR_OUT_OF_DATE_KHR
+               ? RHI_SKIP_FRAME
+               : rhi_vk_check_or(device->host, code, call, RHI_ERROR_SURFACE_LOST);
+}
 
 static rhi_result choose_format(rhi_be_device *device, rhi_be_swapchain *swapchain, bool srgb) {
     VkSurfaceFormatKHR offered[MAX_SURFACE_FORMATS];
@@ -44,8 +53,10 @@ static rhi_result attach(rhi_be_device *device, const rhi_swapchain_desc *desc,
                          rhi_be_swapchain *swapchain) {
     rhi_result result =
         rhi_vk_surface_create(&device->instance, &desc->window, &swapchain->surface);
-    if (result != RHI_OK)
+    if (result != RHI_OK) {
+        swapchain->surface = VK_NULL_HANDLE;
         return result;
+    }
     VkBool32 supported = VK_FALSE;
     VkResult code = device->instance.vkGetPhysicalDeviceSurfaceSupportKHR(
         device->adapter, device->queues[RHI_QUEUE_GRAPHICS].family, swapchain->surface, &supported);
@@ -95,7 +106,7 @@ static void destroy_images(rhi_be_device *device, rhi_be_swapchain *swapchain) {
 }
 
 void rhi_vk_swapchain_destroy(rhi_be_device *device, rhi_be_swapchain *swapchain) {
-    if (swapchain->handle)
+    if (swapchain->extent.width)
         wait_for_presents(device);
     destroy_images(device, swapchain);
     for (uint32_t i = 0; i < ACQUIRE_SEMAPHORES; i++)
@@ -162,7 +173,11 @@ rhi_result rhi_vk_swapchain_configure(rhi_be_device *device, rhi_be_swapchain *s
     VkResult code = device->instance.vkGetPhysicalDeviceSurfaceCapabilitiesKHR(
         device->adapter, swapchain->surface, &surface);
     if (code < 0)
-        return rhi_vk_check(device->host, code, "vkGetPhysicalDeviceSurfaceCapabilitiesKHR");
+        return check_window(device, code, "vkGetPhysicalDeviceSurfaceCapabilitiesKHR");
+    VkImageUsageFlags usage = rhi_vk_image_usage(swapchain->format, RHI_TEXTURE_TARGET);
+    if (usage & ~surface.supportedUsageFlags)
+        return RHI_VK_FAIL(device->host, RHI_ERROR_UNSUPPORTED,
+                           "this window's images cannot be copied to and from");
     /* On Wayland the swapchain decides the window's size; elsewhere it is the other way round. */
     VkExtent2D extent = surface.currentExtent;
     if (extent.width == UINT32_MAX)
@@ -186,8 +201,7 @@ rhi_result rhi_vk_swapchain_configure(rhi_be_device *device, rhi_be_swapchain *s
         .imageColorSpace = VK_COLOR_SPACE_SRGB_NONLINEAR_KHR,
         .imageExtent = extent,
         .imageArrayLayers = 1,
-        .imageUsage =
-            rhi_vk_image_usage(swapchain->format, RHI_TEXTURE_TARGET) & surface.supportedUsageFlags,
+        .imageUsage = usage,
         .preTransform = surface.supportedTransforms & VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR
                             ? VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR
                             : surface.currentTransform,
@@ -200,11 +214,14 @@ rhi_result rhi_vk_swapchain_configure(rhi_be_device *device, rhi_be_swapchain *s
     VkSwapchainKHR replacement = VK_NULL_HANDLE;
     code = device->vk.vkCreateSwapchainKHR(device->handle, &info, NULL, &replacement);
     destroy_images(device, swapchain); /* the old swapchain is retired even on failure */
-    if (code == VK_ERROR_OUT_OF_DATE_KHR)
-        return RHI_SKIP_FRAME;
+    /* A window that has had images is lost, and one that never could is unsupported. */
+    if (code == VK_ERROR_OUT_OF_DATE_KHR || (code < 0 && swapchain->extent.width))
+        return check_window(device, code, "vkCreateSwapchainKHR");
     if (code < 0)
         return rhi_vk_check(device->host, code, "vkCreateSwapchainKHR");
     swapchain->handle = replacement;
+    swapchain->extent = extent;
+    swapchain->was_optimal = false;
     return adopt_images(device, swapchain, config);
 }
 
@@ -222,18 +239,32 @@ rhi_result rhi_vk_swapchain_acquire(rhi_be_device *device, rhi_be_swapchain *swa
         device->vk.vkAcquireNextImageKHR(device->handle, swapchain->handle, UINT64_MAX,
                                          swapchain->acquired[swapchain->frame % ACQUIRE_SEMAPHORES],
                                          VK_NULL_HANDLE, &swapchain->image);
-    if (code == VK_ERROR_OUT_OF_DATE_KHR || code == VK_TIMEOUT || code == VK_NOT_READY)
+    if (code == VK_TIMEOUT || code == VK_NOT_READY)
         return RHI_SKIP_FRAME;
     *image = swapchain->image;
-    return rhi_vk_check(device->host, code, "vkAcquireNextImageKHR");
+    return check_window(device, code, "vkAcquireNextImageKHR");
 }
 
 /* The wait joins the next graphics batch, which saves a submission of its own unless another
  * window's is already due. */
 rhi_result rhi_vk_swapchain_wait_image(rhi_be_device *device, rhi_be_swapchain *swapchain) {
-    rhi_result result = device->unawaited_image ? rhi_vk_submit_signals(device, NULL, 0) : RHI_OK;
+    /* The image cannot be given back, nor its semaphore used again, so a failure is final. */
+    if (device->unawaited_image && rhi_vk_submit_signals(device, NULL, 0) != RHI_OK)
+        return RHI_ERROR_DEVICE_LOST;
     device->unawaited_image = swapchain->acquired[swapchain->frame % ACQUIRE_SEMAPHORES];
-    return result;
+    return RHI_OK;
+}
+
+/* Some windows, such as those of a rotated display, call every image suboptimal. New images help
+ * only if these once were optimal, or if the size has changed. */
+static bool could_improve(const rhi_be_device *device, const rhi_be_swapchain *swapchain) {
+    VkSurfaceCapabilitiesKHR surface;
+    if (swapchain->was_optimal || device->instance.vkGetPhysicalDeviceSurfaceCapabilitiesKHR(
+                                      device->adapter, swapchain->surface, &surface) < 0)
+        return true;
+    VkExtent2D now = surface.currentExtent;
+    return now.width != UINT32_MAX &&
+           (now.width != swapchain->extent.width || now.height != swapchain->extent.height);
 }
 
 rhi_result rhi_vk_swapchain_present(rhi_be_device *device, rhi_be_swapchain *swapchain) {
@@ -255,7 +286,8 @@ rhi_result rhi_vk_swapchain_present(rhi_be_device *device, rhi_be_swapchain *swa
         .pImageIndices = &swapchain->image,
     };
     VkResult code = device->vk.vkQueuePresentKHR(device->queues[RHI_QUEUE_GRAPHICS].handle, &info);
-    if (code == VK_SUBOPTIMAL_KHR || code == VK_ERROR_OUT_OF_DATE_KHR)
-        return RHI_SKIP_FRAME;
-    return rhi_vk_check(device->host, code, "vkQueuePresentKHR");
+    if (code == VK_SUBOPTIMAL_KHR)
+        return could_improve(device, swapchain) ? RHI_SKIP_FRAME : RHI_OK;
+    swapchain->was_optimal = true;
+    return check_window(device, code, "vkQueuePresentKHR");
 }

@@ -27,6 +27,21 @@ test(
   timeout: 300,
 )
 
+vulkan_x11_dep = dependency('x11', required: get_option('tests'), include_type: 'system')
+if vulkan_x11_dep.found()
+  test(
+    'window states',
+    executable(
+      'test-vulkan-window-states',
+      'test_window_states.c',
+      include_directories: vulkan_backend_include,
+      dependencies: [rhi_dep, volk_dep, cmocka_dep, vulkan_x11_dep],
+    ),
+    suite: 'vulkan',
+    timeout: 300,
+  )
+endif
+
 stuck_backend = shared_module(
   'stuck-backend',
   'stuck_backend.c',

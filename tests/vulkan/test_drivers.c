@@ -2,8 +2,7 @@
  * other queue families and memory types, a missing driver, and the validation layer's messages. */
 #include <stdlib.h>
 
-#include "internal.h"
-#include "messages.h"
+#include "driver.h"
 
 enum {
     COPY = VK_QUEUE_TRANSFER_BIT | VK_QUEUE_SPARSE_BINDING_BIT,
@@ -77,6 +76,11 @@ static void chooses_memory_types(void **state) {
         {{LOCAL, LOCAL | MAPPED, MAPPED | CACHED}, 0x7, {0, 2, 2}},
         /* All memory is the device's, and what is cached is not coherent. */
         {{LOCAL, LOCAL | VISIBLE | CACHED, LOCAL | MAPPED}, 0x7, {0, 2, 2}},
+        /* Types that need a feature are passed over, however well they suit. */
+        {{LOCAL | VK_MEMORY_PROPERTY_PROTECTED_BIT, LOCAL | MAPPED,
+          MAPPED | CACHED | VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD},
+         0x7,
+         {1, 1, 1}},
     };
     for (uint32_t i = 0; i < RHI_VK_COUNT_OF(adapters); i++) {
         rhi_be_device device = {.memory.memoryTypeCount = 5,
@@ -87,6 +91,72 @@ static void chooses_memory_types(void **state) {
             assert_int_equal(rhi_vk_choose_memory_type(&device, &(rhi_heap_desc){.memory = memory}),
                              adapters[i].expected[memory]);
     }
+}
+
+/* The real driver's adapter, with one limit lowered. */
+static struct {
+    PFN_vkGetPhysicalDeviceProperties get;
+    size_t offset;
+} lowered;
+
+static VKAPI_ATTR void VKAPI_CALL get_lowered(VkPhysicalDevice adapter,
+                                              VkPhysicalDeviceProperties *properties) {
+    lowered.get(adapter, properties);
+    memcpy((char *)&properties->limits + lowered.offset, &(uint32_t){4}, sizeof(uint32_t));
+}
+
+static void refuses_low_limits(void **state) {
+    (void)state;
+#define LIMIT(name) \
+    { offsetof(VkPhysicalDeviceLimits, name), #name }
+    static const struct {
+        size_t offset;
+        const char *name;
+    } limits[] = {LIMIT(maxFramebufferWidth), LIMIT(maxImageDimensionCube),
+                  LIMIT(maxFragmentOutputAttachments), LIMIT(maxFragmentCombinedOutputResources),
+                  LIMIT(maxComputeWorkGroupSize[1])};
+#undef LIMIT
+    messages kept = {0};
+    rhi_device *device;
+    rhi_vk_instance instance = open_driver(&kept, &device)->instance;
+    lowered.get = instance.vkGetPhysicalDeviceProperties;
+    instance.vkGetPhysicalDeviceProperties = get_lowered;
+    for (uint32_t i = 0; i < RHI_VK_COUNT_OF(limits); i++) {
+        lowered.offset = limits[i].offset;
+        VkPhysicalDevice adapter;
+        uint32_t count;
+        assert_int_equal(rhi_vk_find_adapter(&instance, 0, &adapter, &count),
+                         RHI_ERROR_UNAVAILABLE);
+        assert_one_message(&kept, RHI_MESSAGE_BACKEND, limits[i].name);
+    }
+    rhi_device_destroy(device);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL refuse_submit(VkQueue queue, uint32_t count,
+                                                    const VkSubmitInfo2 *batches, VkFence fence) {
+    (void)queue, (void)count, (void)batches, (void)fence;
+    return VK_ERROR_UNKNOWN;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL read_lost_counter(VkDevice device, VkSemaphore semaphore,
+                                                        uint64_t *value) {
+    (void)device, (void)semaphore;
+    *value = UINT64_MAX;
+    return VK_SUCCESS;
+}
+
+static void takes_a_broken_queue_for_a_lost_device(void **state) {
+    (void)state;
+    messages kept = {0};
+    rhi_device *device;
+    rhi_be_device *driver = open_driver(&kept, &device), broken = *driver;
+    broken.vk.vkGetSemaphoreCounterValue = read_lost_counter;
+    uint64_t completed = 0;
+    assert_int_equal(rhi_vk_queue_poll(&broken, RHI_QUEUE_COPY, &completed), RHI_ERROR_DEVICE_LOST);
+    assert_int_equal(completed, 0);
+    driver->vk.vkQueueSubmit2 = refuse_submit;
+    assert_int_equal(rhi_submit(device, &(rhi_submit_desc){0}), RHI_ERROR_DEVICE_LOST);
+    rhi_device_destroy(device);
 }
 
 static void reports_a_missing_barrier(void **state) {
@@ -130,6 +200,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(chooses_queues),
         cmocka_unit_test(chooses_memory_types),
+        cmocka_unit_test(refuses_low_limits),
+        cmocka_unit_test(takes_a_broken_queue_for_a_lost_device),
         cmocka_unit_test(reports_a_missing_barrier),
         cmocka_unit_test(names_a_missing_driver),
     };
