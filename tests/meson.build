@@ -13,6 +13,7 @@ if not cmocka_dep.found()
 endif
 
 subdir('console')
+subdir('d3d12')
 subdir('shaderc')
 subdir('vulkan')
 if get_option('renderer')

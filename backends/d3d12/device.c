@@ -1,12 +1,25 @@
 #include "internal.h"
 
+/* DXGI_ERROR_DEVICE_REMOVED, _HUNG and _RESET, and DXGI_ERROR_DRIVER_INTERNAL_ERROR. */
+static bool means_removal(HRESULT status) {
+    uint32_t code = (uint32_t)status;
+    return (code >= 0x887a0005 && code <= 0x887a0007) || code == 0x887a0020;
+}
+
 rhi_result rhi_d3d12_check(rhi_be_device *device, HRESULT status, const char *action) {
+    return rhi_d3d12_check_or(device, status, action, RHI_ERROR_UNSUPPORTED);
+}
+
+rhi_result rhi_d3d12_check_or(rhi_be_device *device, HRESULT status, const char *action,
+                              rhi_result otherwise) {
     rhi_d3d12_platform_report_messages(device);
     if (SUCCEEDED(status))
         return RHI_OK;
 
     HRESULT removal = device->native ? ID3D12Device_GetDeviceRemovedReason(device->native) : S_OK;
-    rhi_result result = RHI_ERROR_UNSUPPORTED;
+    if (SUCCEEDED(removal) && means_removal(status))
+        removal = status;
+    rhi_result result = otherwise;
     const char *cause = "the runtime cannot do it";
     if (FAILED(removal)) {
         status = removal;
@@ -94,9 +107,11 @@ static void describe_device(rhi_be_device *device, rhi_be_device_info *info) {
     if (device->library)
         info->features |= RHI_FEATURE_PIPELINE_CACHE;
 
-    UINT64 frequency = 0;
+    /* Each queue may have its own frequency, but the RHI has one. */
+    UINT64 frequency = 0, compute_frequency = 0;
     ID3D12CommandQueue_GetTimestampFrequency(device->queues[RHI_QUEUE_GRAPHICS], &frequency);
-    if (frequency) {
+    ID3D12CommandQueue_GetTimestampFrequency(device->queues[RHI_QUEUE_COMPUTE], &compute_frequency);
+    if (frequency && frequency == compute_frequency) {
         info->features |= RHI_FEATURE_TIMESTAMPS;
         info->timestamp_period_ns = 1e9 / (double)frequency;
     }

@@ -94,11 +94,24 @@ DXGI_FORMAT rhi_d3d12_storage_format(rhi_format format, rhi_texture_usage usage)
     return rhi_d3d12_format(format);
 }
 
-static UINT native_support(rhi_be_device *device, DXGI_FORMAT format) {
+static D3D12_FEATURE_DATA_FORMAT_SUPPORT native_support(rhi_be_device *device, DXGI_FORMAT format) {
     D3D12_FEATURE_DATA_FORMAT_SUPPORT data = {.Format = format};
     HRESULT status = ID3D12Device_CheckFeatureSupport(device->native, D3D12_FEATURE_FORMAT_SUPPORT,
                                                       &data, sizeof data);
-    return SUCCEEDED(status) ? (UINT)data.Support1 : 0;
+    return SUCCEEDED(status) ? data : (D3D12_FEATURE_DATA_FORMAT_SUPPORT){0};
+}
+
+static bool reports_loads(rhi_be_device *device, DXGI_FORMAT format) {
+    return native_support(device, format).Support2 & D3D12_FORMAT_SUPPORT2_UAV_TYPED_LOAD;
+}
+
+/* Shaders may read a storage texture too, which D3D12 promises only of 32-bit single channels.
+ * vkd3d may deny even those, and load all the same. */
+static bool suits_storage(rhi_be_device *device, rhi_format format) {
+    DXGI_FORMAT native = rhi_d3d12_format(rhi_format_without_srgb(format));
+    return native_support(device, native).Support1 &
+               D3D12_FORMAT_SUPPORT1_TYPED_UNORDERED_ACCESS_VIEW &&
+           (reports_loads(device, native) || !reports_loads(device, DXGI_FORMAT_R32_UINT));
 }
 
 static uint32_t sample_counts(rhi_be_device *device, DXGI_FORMAT format) {
@@ -120,7 +133,7 @@ void rhi_d3d12_format_support(rhi_be_device *device, rhi_format format,
     if (native == DXGI_FORMAT_UNKNOWN)
         return;
     const rhi_format_info *info = rhi_format_describe(format);
-    UINT own = native_support(device, native);
+    UINT own = native_support(device, native).Support1;
     if (own & D3D12_FORMAT_SUPPORT1_IA_VERTEX_BUFFER && info->block_edge == 1 &&
         info->numeric != RHI_NUMERIC_SRGB && !rhi_format_has_depth(format))
         support->caps |= RHI_FORMAT_CAP_VERTEX;
@@ -128,13 +141,12 @@ void rhi_d3d12_format_support(rhi_be_device *device, rhi_format format,
     if (!(own & D3D12_FORMAT_SUPPORT1_TEXTURE2D) || info->block_bytes == 12)
         return;
 
-    UINT sampled = native_support(device, rhi_d3d12_sampled_format(format));
-    UINT stored = native_support(device, rhi_d3d12_format(rhi_format_without_srgb(format)));
+    UINT sampled = native_support(device, rhi_d3d12_sampled_format(format)).Support1;
     if (sampled & D3D12_FORMAT_SUPPORT1_SHADER_LOAD)
         support->caps |= RHI_FORMAT_CAP_SAMPLED;
     if (sampled & D3D12_FORMAT_SUPPORT1_SHADER_SAMPLE)
         support->caps |= RHI_FORMAT_CAP_FILTER;
-    if (stored & D3D12_FORMAT_SUPPORT1_TYPED_UNORDERED_ACCESS_VIEW)
+    if (suits_storage(device, format))
         support->caps |= RHI_FORMAT_CAP_STORAGE;
     if (own & D3D12_FORMAT_SUPPORT1_BLENDABLE)
         support->caps |= RHI_FORMAT_CAP_BLEND;

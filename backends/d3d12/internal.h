@@ -179,6 +179,9 @@ struct rhi_be_list {
 
 /* RHI_OK for a success; else reports that `action` failed, and why. */
 rhi_result rhi_d3d12_check(rhi_be_device *device, HRESULT status, const char *action);
+/* Likewise, giving `otherwise` for a cause that it does not know. */
+rhi_result rhi_d3d12_check_or(rhi_be_device *device, HRESULT status, const char *action,
+                              rhi_result otherwise);
 void rhi_d3d12_set_label(void *object, const char *label);
 D3D12_COMMAND_LIST_TYPE rhi_d3d12_list_type(rhi_queue queue);
 

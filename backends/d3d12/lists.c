@@ -92,7 +92,8 @@ rhi_result rhi_d3d12_list_begin(rhi_be_list *list, const char *label) {
     if (SUCCEEDED(status))
         status = open_part(list, &list->first_part);
     if (FAILED(status))
-        return rhi_d3d12_check(list->device, status, "begin a command list");
+        return rhi_d3d12_check_or(list->device, status, "begin a command list",
+                                  RHI_ERROR_OUT_OF_MEMORY);
 
     rhi_d3d12_set_label(list->native, label);
     list->failure = RHI_OK;
@@ -103,7 +104,8 @@ rhi_result rhi_d3d12_list_begin(rhi_be_list *list, const char *label) {
 
 rhi_result rhi_d3d12_list_end(rhi_be_list *list) {
     HRESULT status = ID3D12GraphicsCommandList_Close(list->native);
-    rhi_result result = rhi_d3d12_check(list->device, status, "record a command list");
+    rhi_result result = rhi_d3d12_check_or(list->device, status, "record a command list",
+                                           RHI_ERROR_INVALID_ARGUMENT);
     /* A list that failed to close can never be reset, so the next list_begin makes another. */
     if (FAILED(status)) {
         RELEASE(list->native);

@@ -33,6 +33,7 @@ elif not on_windows
   backend_deps += vkd3d_dep
 endif
 
+d3d12_backend_include = include_directories('.')
 d3d12_platform = on_windows ? 'windows' : 'vkd3d'
 backend_names += 'd3d12'
 backend_libs += static_library(

@@ -4,10 +4,15 @@
 /* vkd3d does not wake waiters when its device is lost, so long waits look up this often. */
 #define WAIT_SLICE_NS UINT64_C(1000000000)
 
+/* A queue that fails may have been given part of the work, and its counter may never rise. */
+static rhi_result check_queue(rhi_be_device *device, HRESULT status, const char *action) {
+    return rhi_d3d12_check(device, status, action) == RHI_OK ? RHI_OK : RHI_ERROR_DEVICE_LOST;
+}
+
 static rhi_result poll_fence(rhi_be_device *device, ID3D12Fence *fence, uint64_t *completed) {
     uint64_t value = ID3D12Fence_GetCompletedValue(fence);
     if (value == UINT64_MAX) /* what every fence of a removed device reads */
-        return rhi_d3d12_check(device, E_FAIL, "read a fence");
+        return check_queue(device, E_FAIL, "read a fence");
     *completed = value;
     return RHI_OK;
 }
@@ -29,7 +34,7 @@ static rhi_result wait_fence(rhi_be_device *device, ID3D12Fence *fence, uint64_t
         if (SUCCEEDED(status))
             status = ID3D12Device_GetDeviceRemovedReason(device->native);
         if (FAILED(status))
-            return rhi_d3d12_check(device, status, "wait for a fence");
+            return rhi_d3d12_check_or(device, status, "wait for a fence", RHI_ERROR_DEVICE_LOST);
     }
 }
 
@@ -79,10 +84,10 @@ rhi_result rhi_d3d12_queue_submit(rhi_be_device *device, const rhi_be_submit_des
             continue;
         HRESULT status = ID3D12CommandQueue_Wait(queue, device->fences[other], desc->waits[other]);
         if (FAILED(status))
-            return rhi_d3d12_check(device, status, "make one queue wait for another");
+            return check_queue(device, status, "make one queue wait for another");
     }
 
     execute(queue, desc->lists, desc->list_count);
     HRESULT status = ID3D12CommandQueue_Signal(queue, device->fences[desc->queue], desc->signal);
-    return rhi_d3d12_check(device, status, "submit");
+    return check_queue(device, status, "submit");
 }

@@ -39,8 +39,8 @@ SHADER_COMPILER = "shaders/compiler/lantern-shaderc"
 DEMO_LEVEL = "samples/demo/level/maps/hall.map"  # only a native build can generate it
 SIZE = "320x180"
 
-# Wine 8 ignores a sampler's border colour, and logs that it does.
-WINE_FAULTS = {"sample/border-black", "sample/border-white"}
+# Wine 8 ignores a sampler's border colour, and wraps an integer clear value around.
+WINE_FAULTS = {"sample/border-black", "sample/border-white", "pass/clear-integer-extremes"}
 
 Command = Sequence[str | Path]
 

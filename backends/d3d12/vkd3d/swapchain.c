@@ -30,6 +30,7 @@ struct rhi_be_swapchain {
     VkSemaphore rendered[RHI_MAX_SWAPCHAIN_IMAGES];
     acquire_slot slots[ACQUIRE_SLOTS];
     uint32_t slot, image;
+    bool was_optimal; /* at some present of these images */
 };
 
 static rhi_result check_vulkan(rhi_be_device *device, VkResult status, const char *action) {
@@ -78,6 +79,8 @@ static rhi_result create_surface(rhi_be_device *device, const rhi_window *window
     VkResult status =
         x11 ? ((PFN_vkCreateXlibSurfaceKHR)create)(vk->instance, &xlib, NULL, surface)
             : ((PFN_vkCreateWaylandSurfaceKHR)create)(vk->instance, &wayland, NULL, surface);
+    if (status < 0)
+        *surface = VK_NULL_HANDLE; /* a failure leaves any handle undefined */
     return check_vulkan(device, status, "create a surface");
 }
 
@@ -114,7 +117,10 @@ static rhi_result choose_format(rhi_be_device *device, rhi_be_swapchain *swapcha
 
 static VkResult create_semaphore(rhi_be_swapchain *swapchain, VkSemaphore *semaphore) {
     VkSemaphoreCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
-    return swapchain->vk->CreateSemaphore(swapchain->vk_device, &info, NULL, semaphore);
+    VkResult status = swapchain->vk->CreateSemaphore(swapchain->vk_device, &info, NULL, semaphore);
+    if (status < 0)
+        *semaphore = VK_NULL_HANDLE;
+    return status;
 }
 
 static VkResult create_slots(rhi_be_swapchain *swapchain) {
@@ -125,6 +131,8 @@ static VkResult create_slots(rhi_be_swapchain *swapchain) {
         if (status == VK_SUCCESS)
             status = swapchain->vk->CreateFence(swapchain->vk_device, &info, NULL,
                                                 &swapchain->slots[i].consumed);
+        if (status < 0)
+            swapchain->slots[i].consumed = VK_NULL_HANDLE;
     }
     return status;
 }
@@ -243,6 +251,11 @@ rhi_result rhi_d3d12_swapchain_configure(rhi_be_device *device, rhi_be_swapchain
     if (!config->width || !config->height)
         return RHI_SKIP_FRAME;
 
+    const VkImageUsageFlags usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT |
+                                    VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
+                                    VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+    if (usage & ~caps.supportedUsageFlags)
+        return unsupported(device, "its images cannot be copied to and from");
     VkCompositeAlphaFlagsKHR alphas = caps.supportedCompositeAlpha;
     VkSwapchainCreateInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
@@ -253,15 +266,17 @@ rhi_result rhi_d3d12_swapchain_configure(rhi_be_device *device, rhi_be_swapchain
         .imageColorSpace = swapchain->surface_format.colorSpace,
         .imageExtent = {config->width, config->height},
         .imageArrayLayers = 1,
-        .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
-                      VK_IMAGE_USAGE_TRANSFER_DST_BIT,
-        .preTransform = caps.currentTransform,
+        .imageUsage = usage,
+        .preTransform = caps.supportedTransforms & VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR
+                            ? VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR
+                            : caps.currentTransform,
         .compositeAlpha = alphas & (~alphas + 1), /* the lowest bit: opaque, if it is there */
         .presentMode = choose_mode(device, swapchain, &config->present_mode),
         .oldSwapchain = swapchain->native};
-    swapchain->native = VK_NULL_HANDLE;
-    status =
-        swapchain->vk->CreateSwapchainKHR(swapchain->vk_device, &info, NULL, &swapchain->native);
+    VkSwapchainKHR replacement;
+    status = swapchain->vk->CreateSwapchainKHR(swapchain->vk_device, &info, NULL, &replacement);
+    swapchain->native = status < 0 ? VK_NULL_HANDLE : replacement;
+    swapchain->was_optimal = false;
     swapchain->vk->DestroySwapchainKHR(swapchain->vk_device, info.oldSwapchain, NULL);
     if (status < 0)
         return check_vulkan(device, status, "create a swapchain");
@@ -299,7 +314,21 @@ rhi_result rhi_d3d12_swapchain_wait_image(rhi_be_device *device, rhi_be_swapchai
         swapchain->vk->QueueSubmit(vkd3d_acquire_vk_queue(queue), 1, &submit, slot->consumed);
     vkd3d_release_vk_queue(queue);
     slot->in_use = status == VK_SUCCESS;
-    return check_vulkan(device, status, "wait for an image");
+    /* The image cannot be given back, nor its semaphore used again, so a failure is final. */
+    return check_vulkan(device, status, "wait for an image") == RHI_OK ? RHI_OK
+                                                                       : RHI_ERROR_DEVICE_LOST;
+}
+
+/* Where every image is suboptimal, only a change of size is a reason for new ones. */
+static bool has_other_size(rhi_be_device *device, const rhi_be_swapchain *swapchain) {
+    VkSurfaceCapabilitiesKHR caps;
+    const rhi_be_texture *image = &swapchain->images[0];
+    return swapchain->vk->GetPhysicalDeviceSurfaceCapabilitiesKHR(device->platform->physical,
+                                                                  swapchain->surface, &caps) < 0 ||
+           clamp(image->width, caps.minImageExtent.width, caps.maxImageExtent.width) !=
+               image->width ||
+           clamp(image->height, caps.minImageExtent.height, caps.maxImageExtent.height) !=
+               image->height;
 }
 
 rhi_result rhi_d3d12_swapchain_present(rhi_be_device *device, rhi_be_swapchain *swapchain) {
@@ -321,5 +350,9 @@ rhi_result rhi_d3d12_swapchain_present(rhi_be_device *device, rhi_be_swapchain *
     if (status == VK_SUCCESS)
         status = swapchain->vk->QueuePresentKHR(vk_queue, &present);
     vkd3d_release_vk_queue(queue);
-    return status == VK_SUBOPTIMAL_KHR ? RHI_SKIP_FRAME : check_vulkan(device, status, "present");
+    if (status == VK_SUBOPTIMAL_KHR)
+        return swapchain->was_optimal || has_other_size(device, swapchain) ? RHI_SKIP_FRAME
+                                                                           : RHI_OK;
+    swapchain->was_optimal = true;
+    return check_vulkan(device, status, "present");
 }

@@ -68,8 +68,9 @@ HRESULT rhi_d3d12_platform_wait(rhi_be_device *device, ID3D12Fence *fence, uint6
     if (!event)
         return E_OUTOFMEMORY;
     HRESULT status = ID3D12Fence_SetEventOnCompletion(fence, value, event->handle);
-    if (SUCCEEDED(status))
-        WaitForSingleObject(event->handle, (DWORD)((timeout_ns + 999999) / 1000000));
+    if (SUCCEEDED(status) &&
+        WaitForSingleObject(event->handle, (DWORD)((timeout_ns + 999999) / 1000000)) == WAIT_FAILED)
+        status = E_FAIL;
 
     platform_device *platform = device->platform;
     rhi_d3d12_lock(&platform->lock);

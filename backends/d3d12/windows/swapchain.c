@@ -107,12 +107,17 @@ rhi_result rhi_d3d12_swapchain_configure(rhi_be_device *device, rhi_be_swapchain
     if (!config->width || !config->height)
         return RHI_SKIP_FRAME;
 
+    if (config->width > RHI_MAX_TEXTURE_EXTENT)
+        config->width = RHI_MAX_TEXTURE_EXTENT;
+    if (config->height > RHI_MAX_TEXTURE_EXTENT)
+        config->height = RHI_MAX_TEXTURE_EXTENT;
     if (config->image_count < 2)
         config->image_count = 2;
     if (config->present_mode == RHI_PRESENT_IMMEDIATE && !swapchain->can_tear)
         config->present_mode = RHI_PRESENT_VSYNC;
     swapchain->mode = config->present_mode;
 
+    rhi_result refusal = swapchain->native ? RHI_ERROR_SURFACE_LOST : RHI_ERROR_UNSUPPORTED;
     HRESULT status = create_or_resize(device, swapchain, config);
     for (UINT i = 0; SUCCEEDED(status) && i < config->image_count; i++) {
         ID3D12Resource *buffer = NULL;
@@ -123,7 +128,7 @@ rhi_result rhi_d3d12_swapchain_configure(rhi_be_device *device, rhi_be_swapchain
                 rhi_d3d12_swapchain_texture(buffer, swapchain->format, BUFFER_FORMAT, config);
         config->images[i] = &swapchain->images[i];
     }
-    return rhi_d3d12_check(device, status, "make the swapchain's images");
+    return rhi_d3d12_check_or(device, status, "make the swapchain's images", refusal);
 }
 
 rhi_result rhi_d3d12_swapchain_acquire(rhi_be_device *device, rhi_be_swapchain *swapchain,
@@ -145,6 +150,6 @@ rhi_result rhi_d3d12_swapchain_present(rhi_be_device *device, rhi_be_swapchain *
         return result;
     UINT interval = swapchain->mode == RHI_PRESENT_VSYNC ? 1 : 0;
     UINT flags = swapchain->mode == RHI_PRESENT_IMMEDIATE ? DXGI_PRESENT_ALLOW_TEARING : 0;
-    return rhi_d3d12_check(device, IDXGISwapChain3_Present(swapchain->native, interval, flags),
-                           "present");
+    return rhi_d3d12_check_or(device, IDXGISwapChain3_Present(swapchain->native, interval, flags),
+                              "present", RHI_ERROR_SURFACE_LOST);
 }
