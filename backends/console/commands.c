@@ -20,7 +20,7 @@ static uint32_t caches_for(const rhi_be_barrier *barrier) {
     uint32_t caches = 0;
     if (barrier->after & read_by_shaders)
         caches |= barrier->texture ? CSIM_CACHE_IMAGE : CSIM_CACHE_SHADER;
-    if (barrier->after & depth && !(barrier->before & depth))
+    if (barrier->after & depth && (barrier->discard || !(barrier->before & depth)))
         caches |= CSIM_CACHE_ZCULL;
     return caches;
 }
@@ -43,9 +43,16 @@ static void clear_color(rhi_be_list *list, uint32_t index, const rhi_be_color_ta
         csim_cmd_clear_color(list->native, index, target->clear);
         return;
     }
+    // The floats nearest to INT32_MAX and UINT32_MAX lie above them.
+    int64_t most = numeric == RHI_NUMERIC_UINT ? UINT32_MAX : INT32_MAX;
+    int64_t least = numeric == RHI_NUMERIC_UINT ? 0 : INT32_MIN;
     uint32_t words[4];
-    for (int i = 0; i < 4; i++)
-        words[i] = (uint32_t)(int64_t)target->clear[i];
+    for (int i = 0; i < 4; i++) {
+        float value = target->clear[i];
+        words[i] = (uint32_t)(value >= (float)most   ? most
+                              : value > (float)least ? (int64_t)value
+                                                     : least);
+    }
     csim_cmd_clear_color(list->native, index, words);
 }
 

@@ -73,7 +73,7 @@ static rhi_result start(rhi_be_device *device, const rhi_be_device_desc *desc) {
         .skips_poison = !desc->native_validation,
     });
     if (!device->native)
-        return RHI_ERROR_UNAVAILABLE;
+        return rhi_console_failure(device);
     device->push_constants = rhi_console_block(
         device, (csim_block_desc){.size = RHI_QUEUE_COUNT * CSIM_UNIFORM_ALIGNMENT});
     if (!device->push_constants || !create_pool(device, &device->images, IMAGE_DESCRIPTOR_COUNT) ||
@@ -92,7 +92,7 @@ rhi_result rhi_console_device_create(const rhi_host *host, const rhi_be_device_d
     rhi_result result = start(created, desc);
     if (result) {
         rhi_console_device_destroy(created);
-        return result;
+        return result == RHI_ERROR_OUT_OF_MEMORY ? result : RHI_ERROR_UNAVAILABLE;
     }
     *info = (rhi_be_device_info){
         .features = RHI_FEATURE_PRESENT | RHI_FEATURE_TIMESTAMPS | RHI_FEATURE_OCCLUSION_QUERIES |

@@ -88,7 +88,8 @@ static rhi_result load_shaders(rhi_be_device *device, const rhi_be_shader *shade
         memcpy((uint8_t *)csim_block_cpu_address(block) + offset, code[stage], sizes[stage]);
         if (csim_shader_init(device->native, &pipeline->shaders[stage], shader->code[stage].data,
                              shader->code[stage].size, csim_block_gpu_address(block) + offset))
-            return RHI_ERROR_BAD_DATA;
+            return rhi_console_failure(device) == RHI_ERROR_OUT_OF_MEMORY ? RHI_ERROR_OUT_OF_MEMORY
+                                                                          : RHI_ERROR_BAD_DATA;
         offset += sizes[stage];
     }
     return RHI_OK;

@@ -55,6 +55,9 @@ void csim_gpu_kick(gpu_state *gpu) {
 
 static bool check_host(gpu_state *gpu) {
     GLenum error = gpu->gl.GetError();
+    // A driver may keep a flag for each kind of error, and the rest would be laid on later work.
+    for (int more = error ? 8 : 0; more && gpu->gl.GetError(); more--)
+        continue;
     return !error ||
            csim_gpu_fault(gpu,
                           error == GL_OUT_OF_MEMORY ? CSIM_FAULT_OUT_OF_MEMORY : CSIM_FAULT_HOST,
@@ -107,8 +110,11 @@ static void retire_signals(gpu_state *gpu, uint64_t timeout_ns) {
     uint32_t done = 0;
     for (; done < gpu->signals.count; done++) {
         const pending_signal *signal = &gpu->signals.items[done];
-        if (gpu->gl.ClientWaitSync(signal->sync, 0, done ? 0 : timeout_ns) == GL_TIMEOUT_EXPIRED)
+        GLenum status = gpu->gl.ClientWaitSync(signal->sync, 0, done ? 0 : timeout_ns);
+        if (status == GL_TIMEOUT_EXPIRED)
             break;
+        if (status == GL_WAIT_FAILED) // the fence could not be made
+            gpu->gl.Finish();
         gpu->gl.DeleteSync(signal->sync);
         pthread_mutex_lock(&gpu->device->lock);
         retire_locked(gpu->device, signal);

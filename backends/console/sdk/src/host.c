@@ -104,16 +104,52 @@ static bool check_requirements(host_context *host) {
         if (i == count)
             return lacks(host, extensions[wanted]);
     }
-    if (get_integer(gl, GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS) <= 2 * CSIM_MAX_STORAGE_BUFFERS)
-        return lacks(host, "33 storage buffer bindings");
+    // OpenGL 4.5 promises less of each.
+    static const struct {
+        GLenum name;
+        uint32_t least;
+        const char *text;
+    } limits[] = {
+        {GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS, 2 * CSIM_MAX_STORAGE_BUFFERS + 1,
+         "33 storage buffer bindings"},
+        {GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS, CSIM_MAX_STORAGE_BUFFERS,
+         "16 storage buffers in a vertex shader"},
+        {GL_MAX_FRAGMENT_SHADER_STORAGE_BLOCKS, CSIM_MAX_STORAGE_BUFFERS,
+         "16 storage buffers in a fragment shader"},
+        {GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS, CSIM_MAX_STORAGE_BUFFERS,
+         "16 storage buffers in a compute shader"},
+        {GL_MAX_VERTEX_TEXTURE_IMAGE_UNITS, CSIM_MAX_TEXTURES, "32 textures in a vertex shader"},
+        {GL_MAX_TEXTURE_IMAGE_UNITS, CSIM_MAX_TEXTURES, "32 textures in a fragment shader"},
+        {GL_MAX_COMPUTE_TEXTURE_IMAGE_UNITS, CSIM_MAX_TEXTURES, "32 textures in a compute shader"},
+        {GL_MAX_UNIFORM_BLOCK_SIZE, CSIM_MAX_UNIFORM_SIZE, "uniform buffers of 64 KiB"},
+    };
+    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
+        if (get_integer(gl, limits[i].name) < limits[i].least)
+            return lacks(host, limits[i].text);
+    }
     if (get_integer(gl, GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT) > CSIM_STORAGE_ALIGNMENT)
         return lacks(host, "storage buffers aligned to 32 bytes");
     return true;
 }
 
+// Those that every kind of target can have: OpenGL lets wide, integer and depth formats have fewer.
+static uint32_t common_sample_counts(const host_gl *gl) {
+    static const GLenum formats[] = {GL_RGBA8, GL_RGBA32F, GL_RGBA32UI, GL_DEPTH32F_STENCIL8};
+    uint32_t common = 2 | 4 | 8;
+    for (size_t format = 0; format < sizeof formats / sizeof *formats; format++) {
+        GLint counts[16] = {0};
+        uint32_t own = 0;
+        gl->GetInternalformativ(GL_TEXTURE_2D_MULTISAMPLE, formats[format], GL_SAMPLES, 16, counts);
+        for (int i = 0; i < 16; i++)
+            own |= counts[i] & (counts[i] - 1) ? 0 : (uint32_t)counts[i];
+        common &= own;
+    }
+    return common | 1;
+}
+
 static void describe(const host_gl *gl, csim_gpu_info *info) {
     *info = (csim_gpu_info){
-        .sample_counts = 1,
+        .sample_counts = common_sample_counts(gl),
         .vertex_attributes = get_integer(gl, GL_MAX_VERTEX_ATTRIBS),
         .max_anisotropy = get_integer(gl, GL_MAX_TEXTURE_MAX_ANISOTROPY),
     };
@@ -122,12 +158,8 @@ static void describe(const host_gl *gl, csim_gpu_info *info) {
     snprintf(info->name, sizeof info->name, "%s", (const char *)gl->GetString(GL_RENDERER));
     snprintf(info->driver, sizeof info->driver, "%s", (const char *)gl->GetString(GL_VERSION));
     info->is_software = strstr(info->name, "llvmpipe");
-    GLint counts[16] = {0};
-    gl->GetInternalformativ(GL_TEXTURE_2D_MULTISAMPLE, GL_RGBA8, GL_SAMPLES, 16, counts);
-    for (int i = 0; i < 16; i++) {
-        if (counts[i] == 2 || counts[i] == 4 || counts[i] == 8)
-            info->sample_counts |= (uint32_t)counts[i];
-    }
+    if (info->max_anisotropy > 16)
+        info->max_anisotropy = 16;
 }
 
 static bool open_display(host_context *host, EGLDisplay display, csim_gpu_info *info) {
