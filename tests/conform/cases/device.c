@@ -58,10 +58,14 @@ static void common_formats(kit *t) {
         DATA = DRAWN | RHI_FORMAT_CAP_STORAGE | RHI_FORMAT_CAP_VERTEX
     };
     static const rhi_format_caps wanted[RHI_FORMAT_COUNT] = {
-        [RHI_FORMAT_RGBA8_UNORM] = WHOLE | DATA, [RHI_FORMAT_RGBA8_SRGB] = WHOLE,
-        [RHI_FORMAT_RGBA16_FLOAT] = WHOLE,       [RHI_FORMAT_R32_UINT] = DATA,
-        [RHI_FORMAT_R32_FLOAT] = DATA,           [RHI_FORMAT_RGBA32_UINT] = DRAWN,
-        [RHI_FORMAT_RGBA32_SINT] = DRAWN,        [RHI_FORMAT_RGBA32_FLOAT] = DATA,
+        [RHI_FORMAT_RGBA8_UNORM] = WHOLE | DATA,
+        [RHI_FORMAT_RGBA8_SRGB] = WHOLE,
+        [RHI_FORMAT_RGBA16_FLOAT] = WHOLE | RHI_FORMAT_CAP_STORAGE,
+        [RHI_FORMAT_R32_UINT] = DATA,
+        [RHI_FORMAT_R32_FLOAT] = DATA,
+        [RHI_FORMAT_RGBA32_UINT] = DRAWN,
+        [RHI_FORMAT_RGBA32_SINT] = DRAWN,
+        [RHI_FORMAT_RGBA32_FLOAT] = DATA,
         [RHI_FORMAT_D32_FLOAT] = DRAWN};
     for (rhi_format format = RHI_FORMAT_NONE + 1; format < RHI_FORMAT_COUNT; format++) {
         kit_step(t, "%s", rhi_format_describe(format)->name);

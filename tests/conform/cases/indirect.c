@@ -50,6 +50,20 @@ static void bases(kit *t) {
     canvas_check(&g->canvas);
 }
 
+static void index_buffer_offset(kit *t) {
+    if (strstr(t->info->adapter.driver, "llvmpipe Mesa 22.")) {
+        kit_skip(t, "lavapipe 22 ignores the offset");
+        return;
+    }
+    grid *g = grid_begin(t, false, NULL);
+    uint32_t moved[3 + GRID_VERTICES] = {0};
+    memcpy(moved + 3, g->indices, sizeof g->indices);
+    rhi_cmd_set_index_buffer(g->canvas.list, kit_device_buffer(t, moved, sizeof moved),
+                             3 * sizeof *moved, RHI_INDEX_UINT32);
+    draw(g, true, (rhi_indirect_desc){.draw_count = 4}, 4);
+    canvas_check(&g->canvas);
+}
+
 static void check_count(kit *t, bool indexed, uint32_t stored, uint32_t most) {
     const uint32_t counts[3] = {1, 1, stored};
     grid *g = grid_begin(t, true, NULL);
@@ -95,6 +109,7 @@ static const kit_case cases[] = {
     {.name = "many-indexed-draws", many_draws, true},
     {.name = "bases-reach-the-shader", bases, false},
     {.name = "indexed-bases-reach-the-shader", bases, true},
+    {.name = "index-buffer-offset", index_buffer_offset},
     {.name = "count-lowers", count_lowers, false, RHI_FEATURE_INDIRECT_COUNT},
     {.name = "count-lowers-indexed", count_lowers, true, RHI_FEATURE_INDIRECT_COUNT},
     {.name = "count-never-raises", count_never_raises, .needs = RHI_FEATURE_INDIRECT_COUNT},

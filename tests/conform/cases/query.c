@@ -89,6 +89,35 @@ static void occlusion_after_discard(kit *t) {
     CHECK_EQUAL(*resolve_and_run(t, c.list, pool, 1), 40);
 }
 
+static void occlusion_after_state(kit *t) {
+    rhi_query_pool pool = kit_query_pool(t, RHI_QUERY_OCCLUSION, 1);
+    canvas c = canvas_begin(t, (canvas_desc){0});
+    canvas_use(&c, "flat", NULL);
+    rect_constants constants = canvas_rect_constants(c.whole, (rhi_rect){2, 2, 10, 8}, GREEN, 0.5);
+    rhi_cmd_push_constants(c.list, 0, &constants, sizeof constants);
+    rhi_cmd_begin_occlusion(c.list, pool, 0);
+    rhi_cmd_draw(c.list, 6, 1, 0, 0);
+    rhi_cmd_end_occlusion(c.list, pool, 0);
+    rhi_cmd_end_pass(c.list);
+    CHECK_EQUAL(*resolve_and_run(t, c.list, pool, 1), 80);
+}
+
+static void occlusion_before_state(kit *t) {
+    rhi_query_pool pool = kit_query_pool(t, RHI_QUERY_OCCLUSION, 1);
+    uint32_t amount = 1;
+    rhi_buffer words = kit_device_buffer(t, NULL, 256);
+    rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
+    rhi_cmd_buffer_barrier(list, words, RHI_STATE_COMMON, RHI_STATE_SHADER_WRITE);
+    kit_record_job(t, list, &(kit_job){"count", {{.buffer = words}}, .push = RHI_BYTES(amount)});
+    canvas c = canvas_begin(t, (canvas_desc){.list = list});
+    rhi_cmd_begin_occlusion(list, pool, 0);
+    canvas_use(&c, "flat", NULL);
+    canvas_rect(&c, (rhi_rect){2, 2, 10, 8}, GREEN, 0.5);
+    rhi_cmd_end_occlusion(list, pool, 0);
+    rhi_cmd_end_pass(list);
+    CHECK_EQUAL(*resolve_and_run(t, list, pool, 1), 80);
+}
+
 /* Written in one submission and resolved in the next, three times over. */
 static void reuse(kit *t) {
     rhi_query_pool pool = kit_query_pool(t, RHI_QUERY_OCCLUSION, 1);
@@ -132,6 +161,14 @@ static const kit_case cases[] = {
     {.name = "occlusion-omits-discarded-pixels", occlusion_after_discard, 0, OCCLUSION},
     {.name = "resolving-readies-for-reuse", reuse, 0, OCCLUSION},
     {.name = "resolve-a-range-into-device-memory", resolve_a_range, 0, OCCLUSION},
+    {.name = "occlusion-begun-after-the-state",
+     occlusion_after_state,
+     0,
+     RHI_FEATURE_OCCLUSION_QUERIES},
+    {.name = "occlusion-begun-before-the-state",
+     occlusion_before_state,
+     0,
+     RHI_FEATURE_OCCLUSION_QUERIES},
 };
 
 KIT_STAGE(query, "timestamp and occlusion queries", cases);
