@@ -7,6 +7,7 @@
 typedef struct barrier_batch {
     rhi_be_list *list;
     UINT count;
+    D3D12_RESOURCE_BARRIER *unordered; /* its one UAV barrier, or null */
     D3D12_RESOURCE_BARRIER barriers[64];
 } barrier_batch;
 
@@ -15,6 +16,7 @@ static void flush(barrier_batch *batch) {
         ID3D12GraphicsCommandList_ResourceBarrier(batch->list->native, batch->count,
                                                   batch->barriers);
     batch->count = 0;
+    batch->unordered = NULL;
 }
 
 static D3D12_RESOURCE_BARRIER *append(barrier_batch *batch, UINT count) {
@@ -113,6 +115,17 @@ static ID3D12Resource *resource_of(const rhi_be_barrier *barrier) {
     return barrier->texture ? barrier->texture->native : barrier->buffer->native;
 }
 
+/* One that names no resource stands for several, each of which would stall the GPU on vkd3d. */
+static void add_unordered(barrier_batch *batch, ID3D12Resource *resource) {
+    if (batch->unordered) {
+        batch->unordered->UAV.pResource = NULL;
+        return;
+    }
+    D3D12_RESOURCE_BARRIER *added = append(batch, 1);
+    *added = (D3D12_RESOURCE_BARRIER){.Type = D3D12_RESOURCE_BARRIER_TYPE_UAV, .UAV = {resource}};
+    batch->unordered = added;
+}
+
 static void add_change(barrier_batch *batch, const rhi_be_barrier *barrier,
                        D3D12_RESOURCE_STATES before, D3D12_RESOURCE_STATES after) {
     const D3D12_RESOURCE_STATES ordered_writes = D3D12_RESOURCE_STATE_RENDER_TARGET |
@@ -122,8 +135,7 @@ static void add_change(barrier_batch *batch, const rhi_be_barrier *barrier,
     if (before != after || (ON_VKD3D && before & ordered_writes))
         add_transitions(batch, barrier, before, after);
     else if (before == D3D12_RESOURCE_STATE_UNORDERED_ACCESS)
-        *append(batch, 1) = (D3D12_RESOURCE_BARRIER){.Type = D3D12_RESOURCE_BARRIER_TYPE_UAV,
-                                                     .UAV = {resource_of(barrier)}};
+        add_unordered(batch, resource_of(barrier));
 }
 
 void rhi_d3d12_discard(rhi_be_list *list, const rhi_be_texture *texture,
@@ -194,6 +206,7 @@ void rhi_d3d12_cmd_barriers(rhi_be_list *list, const rhi_be_barrier *barriers, u
     barrier_batch batch;
     batch.list = list;
     batch.count = 0;
+    batch.unordered = NULL;
     rhi_queue queue = list->queue;
     add_aliasing(&batch, barriers, count);
 

@@ -61,53 +61,46 @@ static VkImageLayout layout_of(const rhi_be_texture *texture, rhi_state state) {
     }
 }
 
+/* Only a change of layout needs to name its resource. The rest become one barrier on all memory,
+ * which is what drivers make of them, and far cheaper to record. */
 void rhi_vk_cmd_barriers(rhi_be_list *list, const rhi_be_barrier *barriers, uint32_t count) {
-    VkBufferMemoryBarrier2 buffers[RHI_BE_MAX_BARRIERS];
     VkImageMemoryBarrier2 images[RHI_BE_MAX_BARRIERS];
-    /* A discard may take memory over from any other resource, in any state. */
-    VkMemoryBarrier2 aliasing = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
-                                 .srcStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
-                                 .srcAccessMask = VK_ACCESS_2_MEMORY_WRITE_BIT};
+    VkMemoryBarrier2 memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2};
     VkDependencyInfo info = {.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
-                             .pMemoryBarriers = &aliasing,
-                             .pBufferMemoryBarriers = buffers,
+                             .pMemoryBarriers = &memory,
                              .pImageMemoryBarriers = images};
+    /* A discard may take memory over from any other resource, in any state. */
+    const scope anything = {VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, VK_ACCESS_2_MEMORY_WRITE_BIT};
     for (const rhi_be_barrier *barrier = barriers; barrier < barriers + count; barrier++) {
-        scope before = scope_of(list, barrier->before);
+        const rhi_be_texture *texture = barrier->texture;
+        scope before = barrier->discard ? anything : scope_of(list, barrier->before);
         scope after = scope_of(list, barrier->after);
-        if (barrier->discard) {
-            before = (scope){aliasing.srcStageMask, aliasing.srcAccessMask};
-            aliasing.dstStageMask |= after.stages;
-            aliasing.dstAccessMask |= after.accesses;
+        VkImageLayout old_layout = VK_IMAGE_LAYOUT_UNDEFINED, new_layout = old_layout;
+        if (texture && !barrier->discard)
+            old_layout = layout_of(texture, barrier->before);
+        if (texture)
+            new_layout = layout_of(texture, barrier->after);
+
+        if (old_layout == new_layout || barrier->discard) {
+            memory.srcStageMask |= before.stages;
+            memory.srcAccessMask |= before.accesses;
+            memory.dstStageMask |= after.stages;
+            memory.dstAccessMask |= after.accesses;
             info.memoryBarrierCount = 1;
         }
-        const rhi_be_texture *texture = barrier->texture;
-        if (texture)
+        if (old_layout != new_layout)
             images[info.imageMemoryBarrierCount++] = (VkImageMemoryBarrier2){
                 .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2,
                 .srcStageMask = before.stages,
                 .srcAccessMask = before.accesses,
                 .dstStageMask = after.stages,
                 .dstAccessMask = after.accesses,
-                .oldLayout = barrier->discard ? VK_IMAGE_LAYOUT_UNDEFINED
-                                              : layout_of(texture, barrier->before),
-                .newLayout = layout_of(texture, barrier->after),
+                .oldLayout = old_layout,
+                .newLayout = new_layout,
                 .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
                 .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
                 .image = texture->handle,
                 .subresourceRange = rhi_vk_range(texture->aspects, &barrier->range),
-            };
-        else
-            buffers[info.bufferMemoryBarrierCount++] = (VkBufferMemoryBarrier2){
-                .sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER_2,
-                .srcStageMask = before.stages,
-                .srcAccessMask = before.accesses,
-                .dstStageMask = after.stages,
-                .dstAccessMask = after.accesses,
-                .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                .buffer = barrier->buffer->handle,
-                .size = VK_WHOLE_SIZE,
             };
     }
     list->vk->vkCmdPipelineBarrier2(list->handle, &info);
