@@ -10,21 +10,19 @@
 
 layout(local_size_x = 16, local_size_y = 8) in;
 
+// With p the view position of a pixel at a depth of 1, the pixel shows the point (x, y) of the quad,
+// from -1 to 1, that is (across . p, along . p) / (divisor . p). Each w is a term of its depth.
+struct Quad {
+    vec4 across, along, divisor;
+    vec4 uvs; // the centre, then the extent
+    vec4 color;
+};
+
 layout(set = 2, binding = 0, std430) readonly buffer Quads {
-    float quads[]; // of ln_quad
+    Quad quads[];
 };
 layout(set = 2, binding = 1) uniform sampler2D depth_buffer;
 layout(set = 2, binding = 2, rgba16f) uniform image2D picture;
-
-const uint QUAD_WORDS = 17u;
-
-vec3 vec3_at(uint word) {
-    return vec3(quads[word], quads[word + 1u], quads[word + 2u]);
-}
-
-vec4 vec4_at(uint word) {
-    return vec4(vec3_at(word), quads[word + 3u]);
-}
 
 // See color_state in pipelines.c.
 vec4 blended(vec4 color, vec4 behind) {
@@ -40,38 +38,43 @@ vec4 blended(vec4 color, vec4 behind) {
     return vec4(blend == BLEND_ADD ? color.rgb + behind.rgb : product, behind.a);
 }
 
+vec2 point_of(vec3 scaled) {
+    return scaled.z == 0.0 ? vec2(2.0) : scaled.xy / scaled.z;
+}
+
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (!on_screen(pixel)) {
         return;
     }
     vec2 middle = vec2(pixel) + 0.5;
+    vec3 ray = view_position(middle, 1.0);
+    vec2 ray_step = 2.0 * frame.pixel_size * vec2(frame.half_width, -frame.half_height);
     float nearest = view_depth(1.0);
     float farthest = view_depth(texelFetch(depth_buffer, pixel, 0).r * view.tests_depth);
     vec4 result = imageLoad(picture, pixel);
-    uint quad = view.first;
+    uint i = view.first;
     LOOP do {
-        uint word = quad * QUAD_WORDS;
-        vec3 center = vec3_at(word) - frame.eye, right = vec3_at(word + 3u), up = vec3_at(word + 6u);
-        vec2 corner = plane_coordinates(middle, center, right, up);
-        vec3 offset = center + right * corner.x + up * corner.y;
-        float depth = dot(offset, frame.forward);
-        if (max(abs(corner.x), abs(corner.y)) < 1.0 && depth >= nearest && depth <= farthest) {
-            vec4 area = vec4_at(word + 9u);
-            vec2 beside = plane_coordinates(middle + vec2(1.0, 0.0), center, right, up);
-            vec2 below = plane_coordinates(middle + vec2(0.0, 1.0), center, right, up);
-            vec4 uvs = (area.xy + area.zw * corner).xyxy;
-            uvs_right = (area.zw * (beside - corner)).xyxy;
-            uvs_down = (area.zw * (below - corner)).xyxy;
-            v_offset = vec4(offset, 1.0);
+        vec4 across = quads[i].across, along = quads[i].along, divisor = quads[i].divisor;
+        vec3 scaled = vec3(dot(across.xyz, ray), dot(along.xyz, ray), dot(divisor.xyz, ray));
+        vec2 point = point_of(scaled);
+        float depth = divisor.w + across.w * point.x + along.w * point.y;
+        if (max(abs(point.x), abs(point.y)) < 1.0 && depth >= nearest && depth <= farthest) {
+            vec4 area = quads[i].uvs;
+            vec2 beside = point_of(scaled + vec3(across.x, along.x, divisor.x) * ray_step.x);
+            vec2 below = point_of(scaled + vec3(across.y, along.y, divisor.y) * ray_step.y);
+            vec4 uvs = (area.xy + area.zw * point).xyxy;
+            uvs_right = (area.zw * (beside - point)).xyxy;
+            uvs_down = (area.zw * (below - point)).xyxy;
+            v_offset = vec4(view_to_world(view_position(middle, depth)), 1.0);
             vec4 color = SLOT_SAMPLE(base_color_map, LN_SLOT_BASE_COLOR, uvs) *
-                         material.base_color * vec4_at(word + 13u) * view.tint;
+                         material.base_color * quads[i].color * view.tint;
             if (color.a >= material.alpha_cutoff) {
                 color.rgb += emitted_light(uvs);
-                result = blended(fogged_translucent(color, fog_before(offset)), result);
+                result = blended(fogged_translucent(color, fog_before(v_offset.xyz)), result);
             }
         }
-        quad++;
-    } while (quad < view.end);
+        i++;
+    } while (i < view.end);
     imageStore(picture, pixel, result);
 }

@@ -7,11 +7,7 @@
 enum {
     WHOLE_GROUP = (1 << LN_GROUP_SIZE) - 1,
     ALL_PLANES = (1 << 6) - 1,
-    OCCLUDER_SAMPLES = 16,
 };
-
-// A draw is worth repeating for its depth if its triangles' share of its outline is this large.
-#define OCCLUDER_PIXELS_PER_TRIANGLE 16.0F
 
 // Each number is repeated in four lanes. The loops over those become vector code.
 typedef struct wide_plane {
@@ -210,75 +206,9 @@ void ln_cull(ln_renderer *r, const ln_viewpoint *viewpoint, uint32_t views, ln_d
     ln_gpu_unstage(&r->gpu, (count - list->streamed_count) * sizeof(uint32_t));
 }
 
-// Roughly, as a share of the picture. A box shows a quarter of its surface on average.
-static float outline_of(const ln_viewpoint *camera, const ln_box_block *block, uint32_t lane) {
-    ln_vec3 e = {block->extent[0][lane], block->extent[1][lane], block->extent[2][lane]};
-    ln_vec3 center = {block->center[0][lane], block->center[1][lane], block->center[2][lane]};
-    ln_vec3 offset = ln_subtract(center, camera->origin);
-    float area = 2 * (e.x * e.y + e.y * e.z + e.z * e.x);
-    float view_area = 4 * camera->half_width * camera->half_height *
-                      (camera->perspective != 0 ? ln_dot(offset, offset) : 1);
-    return area < view_area ? area / view_area : 1;
-}
-
-// The mean outline of a batch's visible instances, or 0 if it has too many triangles for that.
-static float worth_as_occluder(const ln_renderer *r, const ln_draw_list *list,
-                               const ln_batch *batch) {
-    float outlines = 0, samples = 0;
-    uint32_t stride = batch->count / OCCLUDER_SAMPLES + 1;
-    for (uint32_t at = batch->first; at < batch->first + batch->count; at += stride) {
-        if (ln_list_sees(list, at)) {
-            outlines += outline_of(list->viewpoint, &r->instances.boxes.items[at / 4], at % 4);
-            samples++;
-        }
-    }
-    float triangles = samples * (float)r->geometry.meshes.items[batch->mesh].index_count / 3;
-    float pixels = outlines * (float)r->width * (float)r->height;
-    return pixels > triangles * OCCLUDER_PIXELS_PER_TRIANGLE ? outlines / samples : 0;
-}
-
-// Each class has outlines a quarter the size of the one before. Cut-outs are a last class.
-static uint32_t occluder_class(const ln_renderer *r, const ln_draw_list *list, ln_draw draw) {
-    const ln_batch *batch = &r->instances.batches.items[draw.batch];
-    if (batch->layer >= LN_LAYER_DECAL)
-        return LN_OCCLUDER_CLASSES;
-    if (r->materials.entries.items[batch->material].traits.cutout)
-        return LN_OCCLUDER_CLASSES - 1;
-    float outline = worth_as_occluder(r, list, batch);
-    if (!(outline > 0))
-        return LN_OCCLUDER_CLASSES;
-    uint32_t size_class = 0;
-    for (; outline < 1 && size_class < LN_OCCLUDER_CLASSES - 2; size_class++)
-        outline *= 4;
-    return size_class;
-}
-
-bool ln_classify_occluders(ln_renderer *r, ln_draw_list *list) {
-    if (!ln_gpu_allocated(&r->gpu, ln_array_reserve(&list->classes, list->draws.count)))
-        return false;
-    for (uint32_t i = 0; i < list->draws.count; i++) {
-        const ln_draw *draw = &list->draws.items[i];
-        list->classes.items[i] = i > 0 && draw[-1].batch == draw->batch
-                                     ? list->classes.items[i - 1]
-                                     : (uint8_t)occluder_class(r, list, *draw);
-    }
-    return true;
-}
-
-void ln_draw_occluders(ln_renderer *r, ln_draw_list *list) {
-    if (!ln_classify_occluders(r, list))
-        return;
-    ln_mesh_drawer drawer = {.r = r, .list = list, .pass = LN_DRAW_DEPTH};
-    for (uint32_t size_class = 0; size_class < LN_OCCLUDER_CLASSES; size_class++) {
-        for (uint32_t i = 0; i < list->draws.count; i++) {
-            if (list->classes.items[i] == size_class)
-                ln_draw_mesh(&drawer, list->draws.items[i], NULL);
-        }
-    }
-}
-
 void ln_draw_list_free(ln_draw_list *list) {
     ln_array_free(&list->draws);
     ln_array_free(&list->visible);
-    ln_array_free(&list->classes);
+    ln_array_free(&list->order);
+    ln_array_free(&list->ranks);
 }

@@ -24,7 +24,8 @@ typedef struct ln_draw_list {
     ln_staged stream;
     uint32_t instance_count, streamed_count; // the second leaves out draws that are in place
     LN_ARRAY(uint16_t) visible;              // for each group, a bit for each member
-    LN_ARRAY(uint8_t) classes;               // for each draw, from ln_classify_occluders
+    LN_ARRAY(uint8_t) ranks;                 // of each opaque draw
+    LN_ARRAY(uint32_t) order;                // those draws, by rank
 } ln_draw_list;
 
 // Of the instance at that place in the sorted arrays.
@@ -92,7 +93,7 @@ typedef struct ln_visibility {
 // The sprites that are blended in compute.
 typedef struct ln_splats {
     LN_ARRAY(uint32_t) places; // for each of the scene's batches: its first quad here plus 1, or 0
-    LN_ARRAY(ln_quad) quads;
+    LN_ARRAY(struct ln_splat_quad) quads;
     ln_buffer buffer;
 } ln_splats;
 
@@ -167,7 +168,7 @@ void ln_bind_frame(ln_renderer *r);
 void ln_bind_lighting(ln_renderer *r);
 void ln_bind_backdrop(ln_renderer *r);
 
-// ---- Drawing meshes (culling.c, draws.c) ----
+// ---- Drawing meshes (culling.c, occluders.c, draws.c) ----
 
 typedef enum ln_mesh_pass {
     LN_DRAW_SHADOW,
@@ -195,7 +196,6 @@ static inline uint32_t ln_first_vertex(const ln_batch *batch, const ln_mesh_entr
     return batch->store == LN_STORE_DEFORMED ? batch->first_deformed_vertex : mesh->first_vertex;
 }
 
-#define LN_OCCLUDER_CLASSES 5
 #define LN_OPAQUE_LAYERS (1U << LN_LAYER_OPAQUE | 1U << LN_LAYER_OPAQUE_FORWARD)
 
 // Skips what is already set from one draw to the next. After anything else has been drawn, start a
@@ -213,9 +213,8 @@ typedef struct ln_mesh_drawer {
 
 // Lists the instances in a viewpoint's frustum that have any of the `views` bits.
 void ln_cull(ln_renderer *r, const ln_viewpoint *viewpoint, uint32_t views, ln_draw_list *list);
-// Puts that list's draws in classes, with those that hide the most first. LN_OCCLUDER_CLASSES
-// itself is for those that hide too little for their triangles. False after a failure.
-bool ln_classify_occluders(ln_renderer *r, ln_draw_list *list);
+// Fills that list's `order`, from near to far. False after a failure.
+bool ln_order_opaque_draws(ln_renderer *r, ln_draw_list *list);
 // Draws the depth of that list's cut-outs, and of what covers many pixels with each triangle.
 void ln_draw_occluders(ln_renderer *r, ln_draw_list *list);
 void ln_draw_list_free(ln_draw_list *list);

@@ -101,6 +101,7 @@ renderer_sources += files(
   'lights.c',
   'materials.c',
   'mirror.c',
+  'occluders.c',
   'occlusion.c',
   'overrides.c',
   'pipelines.c',

@@ -2,11 +2,45 @@
 // writes each pixel once, where a rasterizer would blend it for every layer.
 #include "passes/frame.h"
 
-#include <string.h>
-
 // What a dispatch costs, and each quad in it, in layers of the picture that could be rasterized.
 #define DISPATCH_COST 0.15F
 #define QUAD_COST 0.01F
+
+// See Quad in splat.glsl.
+typedef struct ln_splat_quad {
+    ln_vec3 across;
+    float depth_across;
+    ln_vec3 along;
+    float depth_along;
+    ln_vec3 divisor;
+    float depth;
+    ln_vec2 uv_center, uv_extent;
+    ln_color color;
+} ln_splat_quad;
+
+static ln_vec3 turned(const ln_viewpoint *camera, ln_vec3 v) {
+    return (ln_vec3){ln_dot(v, camera->right), ln_dot(v, camera->up), ln_dot(v, camera->forward)};
+}
+
+static ln_splat_quad project(const ln_viewpoint *camera, const ln_quad *quad) {
+    ln_vec3 center = ln_viewpoint_local(camera, quad->center);
+    ln_vec3 right = turned(camera, quad->right), up = turned(camera, quad->up);
+    // Parallel rays meet it as the eye's would meet its outline, laid flat at a depth of 1.
+    ln_splat_quad projected = {.depth_across = right.z,
+                               .depth_along = up.z,
+                               .depth = center.z,
+                               .uv_center = quad->uv_center,
+                               .uv_extent = quad->uv_extent,
+                               .color = quad->color};
+    if (camera->perspective == 0) {
+        center.z = 1;
+        right.z = up.z = 0;
+    }
+    projected.across = ln_cross(up, center);
+    projected.along = ln_cross(center, right);
+    projected.divisor = ln_cross(right, up);
+    return projected;
+}
 
 static float clipped_span(float center, float reach, float limit) {
     return glm_max(glm_min(center + reach, limit) - glm_max(center - reach, -limit), 0) /
@@ -19,8 +53,9 @@ static float cover_of(const ln_viewpoint *camera, const ln_quad *quad) {
     if (center.z < camera->near_plane)
         return 0;
     float scale = camera->perspective != 0 ? center.z : 1;
-    float across = hypotf(ln_dot(quad->right, camera->right), ln_dot(quad->up, camera->right));
-    float high = hypotf(ln_dot(quad->right, camera->up), ln_dot(quad->up, camera->up));
+    ln_vec3 right = turned(camera, quad->right), up = turned(camera, quad->up);
+    float across = sqrtf(right.x * right.x + up.x * up.x);
+    float high = sqrtf(right.y * right.y + up.y * up.y);
     return clipped_span(center.x, across, camera->half_width * scale) *
            clipped_span(center.y, high, camera->half_height * scale);
 }
@@ -49,13 +84,14 @@ bool ln_splats_choose(ln_renderer *r) {
         uint32_t first = splats->quads.count;
         if (pays_to_splat(r, batch) &&
             ln_gpu_allocated(&r->gpu, ln_array_resize(&splats->quads, first + batch->count))) {
-            memcpy(&splats->quads.items[first], &scene->quads[batch->first],
-                   batch->count * sizeof(ln_quad));
+            for (uint32_t i = 0; i < batch->count; i++)
+                splats->quads.items[first + i] =
+                    project(&r->camera, &scene->quads[batch->first + i]);
             splats->places.items[b] = first + 1;
         }
     }
     ln_gpu_replace(&r->gpu, &splats->buffer,
-                   (rhi_bytes){splats->quads.items, splats->quads.count * sizeof(ln_quad)},
+                   (rhi_bytes){splats->quads.items, splats->quads.count * sizeof(ln_splat_quad)},
                    "large sprites");
     return true;
 }

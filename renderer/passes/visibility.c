@@ -175,15 +175,11 @@ static void draw_numbered(ln_renderer *r, bound *now, uint32_t index) {
 static void record_visibility(ln_renderer *r, const ln_pass *pass) {
     (void)pass;
     ln_draw_list *list = &r->camera_draws;
-    if (!ln_classify_occluders(r, list))
+    if (!ln_order_opaque_draws(r, list))
         return;
     bound now = {0};
-    for (uint32_t size_class = 0; size_class <= LN_OCCLUDER_CLASSES; size_class++) {
-        for (uint32_t i = 0; i < r->visibility.draws.count; i++) {
-            if (list->classes.items[i] == size_class)
-                draw_numbered(r, &now, i);
-        }
-    }
+    for (uint32_t i = 0; i < list->order.count; i++)
+        draw_numbered(r, &now, list->order.items[i]);
 }
 
 static void change_tile_buffers(ln_renderer *r, rhi_state before, rhi_state after) {
