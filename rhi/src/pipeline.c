@@ -43,7 +43,7 @@ static rhi_result check_support(rhi_device *device, const rhi_graphics_pipeline_
 
 static rhi_be_shader backend_shader(const rhi_shader_object *shader) {
     rhi_be_shader result = {.layout = shader->layout->native, .info = &shader->package.info};
-    memcpy(result.code, shader->package.code, sizeof result.code);
+    memcpy(result.code, shader->package.code, sizeof shader->package.code);
     return result;
 }
 
