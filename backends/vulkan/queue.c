@@ -109,8 +109,19 @@ static rhi_result submit_batch(rhi_be_device *device, const rhi_be_submit_desc *
         .signalSemaphoreInfoCount = signal_count,
         .pSignalSemaphoreInfos = signals,
     };
-    VkResult code =
-        device->vk.vkQueueSubmit2(device->queues[desc->queue].handle, 1, &batch, VK_NULL_HANDLE);
+    VkSubmitInfo2 batches[2] = {batch, batch};
+    /* Validation layer 1.3.239 forgets that a batch's last list reset a query that an earlier one
+     * wrote, so under it that list goes in a batch of its own. */
+    bool splits = device->instance.messenger && desc->list_count > 1;
+    if (splits) {
+        batches[0].commandBufferInfoCount = desc->list_count - 1;
+        batches[0].signalSemaphoreInfoCount = 0;
+        batches[1].commandBufferInfoCount = 1;
+        batches[1].pCommandBufferInfos += desc->list_count - 1;
+        batches[1].waitSemaphoreInfoCount = 0;
+    }
+    VkResult code = device->vk.vkQueueSubmit2(device->queues[desc->queue].handle, splits ? 2 : 1,
+                                              batches, VK_NULL_HANDLE);
     if (awaits_image && code == VK_SUCCESS)
         device->unawaited_image = VK_NULL_HANDLE;
     return check_queue(device, code, "vkQueueSubmit2");

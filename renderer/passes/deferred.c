@@ -28,6 +28,7 @@ void ln_add_gbuffer_pass(ln_renderer *r) {
     }
     ln_graph_add(&r->graph,
                  &(ln_pass){.name = "occluders", .record = record_occluders, .depth = t->depth});
+    ln_enter_lane(r, LN_LANE_SURFACES);
     ln_graph_add(&r->graph, &(ln_pass){.name = "g-buffer",
                                        .record = record_gbuffer,
                                        .colors = {t->albedo, t->specular, t->shape, t->emissive},

@@ -157,7 +157,6 @@ void ln_deformer_run(ln_deformer *deformer, const ln_meshes *geometry, ln_gpu *g
         ln_gpu_dispatch(gpu, job->constants.vertex_count, 1, 1);
     }
     barrier_outputs(gpu, store, RHI_STATE_SHADER_WRITE, RHI_STATE_COMMON);
-    ln_gpu_mark(gpu, "skinning");
 }
 
 void ln_deformer_free(ln_deformer *deformer, rhi_device *device) {

@@ -53,6 +53,7 @@ void ln_add_forward_passes(ln_renderer *r) {
     ln_frame_targets *t = &r->targets;
     uint32_t samples = r->settings.msaa;
     t->scene_depth = add_depth_pass(r, "depth", 1);
+    ln_enter_lane(r, LN_LANE_SURFACES);
     ln_add_decal_pass(r);
     ln_add_occlusion_passes(r);
     t->depth = samples > 1 ? add_depth_pass(r, "multisampled depth", samples) : t->scene_depth;

@@ -2,6 +2,7 @@
 #ifndef LANTERN_PASSES_FRAME_H
 #define LANTERN_PASSES_FRAME_H
 
+#include "base/workers.h"
 #include "passes/content.h"
 #include "passes/graph.h"
 #include "passes/illumination.h"
@@ -97,10 +98,34 @@ typedef struct ln_splats {
     ln_buffer buffer;
 } ln_splats;
 
+// The parts of a frame that can be recorded at the same time, in the order that they run. Passes in
+// the first may change the renderer as they record. The rest are given a copy: they may change its
+// first few fields, and must not read what passes of the first lane write.
+typedef enum ln_lane {
+    LN_LANE_GEOMETRY, // after uploads, shadows and the mirror
+    LN_LANE_SURFACES,
+    LN_LANE_TRANSLUCENTS,
+    LN_LANE_POST,
+    LN_LANE_COUNT
+} ln_lane;
+
+typedef struct ln_lanes {
+    ln_renderer *copies; // one for each lane but the first; NULL until they are wanted
+    ln_workers *workers;
+    uint32_t thread_count; // that `workers` was asked for
+    uint32_t default_thread_count;
+    bool light; // the last frame was quicker to record than to share out
+} ln_lanes;
+
 struct ln_renderer {
-    ln_scene *scene;
+    // Each lane has its own.
     ln_gpu gpu;
     ln_graph graph;
+    ln_translucents translucents;
+
+    // From here on, lanes have copies.
+    ln_scene *scene;
+    ln_lanes lanes;
 
     ln_textures textures;
     ln_materials materials;
@@ -130,7 +155,6 @@ struct ln_renderer {
     struct ln_gpu_frame uniforms;
     ln_frame_targets targets;
     ln_draw_list camera_draws, shadow_draws;
-    ln_translucents translucents;
     ln_staged quads; // the scene's, once any is drawn
     rhi_texture sky;
 };
@@ -167,6 +191,25 @@ void ln_stage_uniforms(ln_renderer *r);
 void ln_bind_frame(ln_renderer *r);
 void ln_bind_lighting(ln_renderer *r);
 void ln_bind_backdrop(ln_renderer *r);
+
+// ---- Recording on several threads (lanes.c), in the order called ----
+
+uint32_t ln_default_thread_count(ln_renderer *r);
+// Wakes the workers, a little before they are needed.
+void ln_lanes_prepare(ln_renderer *r);
+// A parallel loop on them.
+void ln_lanes_run(ln_renderer *r, uint32_t count, ln_job *job, void *context);
+
+// For the passes that are added from now on.
+static inline void ln_enter_lane(ln_renderer *r, ln_lane lane) {
+    if (r->settings.thread_count > 1 && !r->mirror.entered)
+        r->graph.lane = LN_MAX(r->graph.lane, lane);
+}
+
+// Plans the graph, and records the uploads and then its passes.
+void ln_lanes_record(ln_renderer *r);
+bool ln_lanes_end_frame(ln_renderer *r);
+void ln_lanes_free(ln_lanes *lanes);
 
 // ---- Drawing meshes (culling.c, occluders.c, draws.c) ----
 

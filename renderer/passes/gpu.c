@@ -26,16 +26,22 @@ static void start_timing(ln_gpu *gpu) {
         ln_gpu_check(gpu, rhi_query_pool_create(gpu->device, &pool, &slot->timestamps), pool.label);
         ln_gpu_check(gpu, rhi_buffer_create(gpu->device, &ticks, &slot->ticks), pool.label);
     }
+    gpu->timed = slot;
     ln_gpu_mark(gpu, "");
 }
 
 void ln_gpu_mark(ln_gpu *gpu, const char *name) {
-    ln_frame_slot *slot = gpu->slot;
-    if (gpu->timing && ln_gpu_ok(gpu) && slot->timestamp_count <= LN_MAX_PASSES) {
-        slot->spans[slot->timestamp_count] =
+    uint32_t index = gpu->next_timestamp;
+    if (gpu->timed && ln_gpu_ok(gpu) && index <= LN_MAX_PASSES) {
+        gpu->timed->spans[index] =
             (ln_pass_time){.name = name, .cpu_ms = ln_lap_ms(&gpu->span_start)};
-        rhi_cmd_write_timestamp(gpu->list, slot->timestamps, slot->timestamp_count++);
+        rhi_cmd_write_timestamp(gpu->list, gpu->timed->timestamps, index);
     }
+    ln_gpu_skip_mark(gpu);
+}
+
+void ln_gpu_skip_mark(ln_gpu *gpu) {
+    gpu->next_timestamp += gpu->timed && gpu->next_timestamp <= LN_MAX_PASSES;
 }
 
 static void read_slot_times(ln_gpu *gpu, const ln_frame_slot *slot) {
@@ -63,6 +69,13 @@ void ln_gpu_read_times(ln_gpu *gpu) {
     }
 }
 
+static bool begin_list(ln_gpu *gpu) {
+    ln_gpu_forget_old_groups(gpu);
+    gpu->staged_bytes = 0;
+    rhi_list_desc list = {.label = "lantern frame"};
+    return ln_gpu_check(gpu, rhi_list_begin(gpu->device, &list, &gpu->list), list.label);
+}
+
 bool ln_gpu_begin_frame(ln_gpu *gpu, bool timing) {
     rhi_device *device = gpu->device;
     if (!gpu->fence.id && !ln_gpu_check(gpu, rhi_fence_create(device, NULL, &gpu->fence), "fence"))
@@ -73,40 +86,78 @@ bool ln_gpu_begin_frame(ln_gpu *gpu, bool timing) {
         return false;
     gpu->step_start = ln_now_ms();
     ln_gpu_read_times(gpu);
-    ln_gpu_forget_old_groups(gpu);
     gpu->slot->frame = gpu->frame;
-    gpu->slot->timestamp_count = 0;
-    gpu->staged_bytes = 0;
+    gpu->slot->timestamp_count = gpu->next_timestamp = 0;
+    gpu->timed = NULL;
     gpu->stats = (ln_render_stats){.gpu_ms = gpu->stats.gpu_ms,
                                    .passes = gpu->stats.passes,
                                    .pass_count = gpu->stats.pass_count};
-
-    rhi_list_desc list = {.label = "lantern frame"};
-    if (!ln_gpu_check(gpu, rhi_list_begin(device, &list, &gpu->list), list.label))
-        return false;
-    gpu->timing = timing && rhi_device_get_info(device)->features & RHI_FEATURE_TIMESTAMPS;
-    if (gpu->timing)
+    if (begin_list(gpu) && timing && rhi_device_get_info(device)->features & RHI_FEATURE_TIMESTAMPS)
         start_timing(gpu);
     return ln_gpu_ok(gpu);
 }
 
-bool ln_gpu_end_frame(ln_gpu *gpu) {
-    const ln_frame_slot *slot = gpu->slot;
-    if (ln_gpu_ok(gpu)) {
-        if (slot->timestamp_count > 0)
-            rhi_cmd_resolve_queries(gpu->list, slot->timestamps, 0, slot->timestamp_count,
-                                    slot->ticks, 0);
-        rhi_submit_desc submit = {
-            .lists = &gpu->list, .list_count = 1, .signals = {{gpu->fence, gpu->frame}}};
-        ln_gpu_check(gpu, rhi_submit(gpu->device, &submit), "submitting the frame");
-    } else {
-        rhi_list_discard(gpu->list);
+void ln_gpu_join_frame(ln_gpu *helper, const ln_gpu *gpu) {
+    helper->is_helper = true;
+    helper->device = gpu->device;
+    helper->replacements = gpu->replacements;
+    helper->replacement_count = gpu->replacement_count;
+    helper->overrides.items = gpu->overrides.items;
+    helper->overrides.count = gpu->overrides.count;
+    helper->frame = gpu->frame;
+    helper->slot = &helper->slots[gpu->frame % LN_FRAMES_IN_FLIGHT];
+    helper->timed = gpu->timed;
+    helper->next_timestamp = gpu->next_timestamp;
+}
+
+bool ln_gpu_begin_helping(ln_gpu *helper) {
+    helper->span_start = ln_now_ms();
+    helper->stats = (ln_render_stats){0};
+    return begin_list(helper);
+}
+
+static void take_results(ln_gpu *gpu, const ln_gpu *helper) {
+    if (ln_gpu_ok(gpu) && !ln_gpu_ok(helper))
+        gpu->error = helper->error;
+    gpu->stats.pipelines += helper->pipelines.count;
+    if (helper->list) {
+        gpu->stats.draw_calls += helper->stats.draw_calls;
+        gpu->stats.dispatches += helper->stats.dispatches;
+        gpu->stats.triangles += helper->stats.triangles;
     }
+}
+
+static void let_go_of_list(ln_gpu *gpu, bool submitted) {
+    if (!submitted)
+        rhi_list_discard(gpu->list);
     gpu->list = NULL;
     while (gpu->outgrown.count > 0)
         rhi_buffer_destroy(gpu->device, gpu->outgrown.items[--gpu->outgrown.count]);
-    gpu->stats.submit_ms = ln_lap_ms(&gpu->step_start);
+}
+
+bool ln_gpu_end_frame(ln_gpu *gpu, ln_gpu *const *helpers, uint32_t helper_count) {
+    rhi_list *lists[1 + LN_MAX_HELPERS] = {gpu->list};
+    rhi_submit_desc submit = {
+        .lists = lists, .list_count = 1, .signals = {{gpu->fence, gpu->frame}}};
     gpu->stats.pipelines = gpu->pipelines.count;
+    for (uint32_t i = 0; i < helper_count; i++) {
+        take_results(gpu, helpers[i]);
+        if (helpers[i]->list)
+            lists[submit.list_count++] = helpers[i]->list;
+    }
+    bool submits = ln_gpu_ok(gpu);
+    if (submits && gpu->timed) {
+        ln_frame_slot *slot = gpu->timed;
+        slot->timestamp_count = gpu->next_timestamp;
+        rhi_cmd_resolve_queries(lists[submit.list_count - 1], slot->timestamps, 0,
+                                slot->timestamp_count, slot->ticks, 0);
+    }
+    if (submits)
+        ln_gpu_check(gpu, rhi_submit(gpu->device, &submit), "submitting the frame");
+    let_go_of_list(gpu, submits);
+    for (uint32_t i = 0; i < helper_count; i++)
+        let_go_of_list(helpers[i], submits);
+    gpu->stats.submit_ms = ln_lap_ms(&gpu->step_start);
     return ln_gpu_ok(gpu);
 }
 
@@ -127,9 +178,11 @@ void ln_gpu_free(ln_gpu *gpu) {
     }
     rhi_fence_destroy(device, gpu->fence);
     ln_array_free(&gpu->groups);
-    for (uint32_t i = 0; i < gpu->overrides.count; i++)
-        rhi_shader_destroy(gpu->device, gpu->overrides.items[i].shader);
-    ln_array_free(&gpu->overrides);
+    if (!gpu->is_helper) {
+        for (uint32_t i = 0; i < gpu->overrides.count; i++)
+            rhi_shader_destroy(gpu->device, gpu->overrides.items[i].shader);
+        ln_array_free(&gpu->overrides);
+    }
     ln_array_free(&gpu->pipelines);
     ln_array_free(&gpu->samplers);
     ln_array_free(&gpu->outgrown);

@@ -16,6 +16,7 @@
 enum {
     LN_FRAMES_IN_FLIGHT = 3,
     LN_MAX_PASSES = 64,
+    LN_MAX_HELPERS = 3,
     LN_HINTS = 512,
     LN_MAX_COLOR_TARGETS = 4
 };
@@ -62,6 +63,7 @@ typedef struct ln_cached_pipeline {
     ln_pipeline_key key;
     rhi_pipeline pipeline;
     const rhi_layout *layout;
+    uint64_t override_hash; // since numbers are reused
 } ln_cached_pipeline;
 
 typedef struct ln_cached_group {
@@ -108,6 +110,7 @@ typedef struct ln_gpu {
     rhi_fence fence;
     uint64_t frame; // counts from 1, and is the fence's value once finished
     rhi_list *list;
+    bool is_helper;
 
     ln_frame_slot slots[LN_FRAMES_IN_FLIGHT], *slot;
     uint64_t staged_bytes;
@@ -118,7 +121,7 @@ typedef struct ln_gpu {
     uint32_t replacement_count;
     rhi_shader shaders[LN_PROGRAM_COUNT];
     LN_ARRAY(ln_cached_pipeline) pipelines;
-    LN_ARRAY(ln_override) overrides;
+    LN_ARRAY(ln_override) overrides;  // borrowed, in a helper
     LN_ARRAY(ln_cached_group) groups; // by hash
     LN_ARRAY(ln_cached_sampler) samplers;
     rhi_sampler clamping[2]; // by rhi_filter
@@ -129,7 +132,8 @@ typedef struct ln_gpu {
     ln_program program;      // of the pipeline that is set
     const rhi_layout *layout;
 
-    bool timing;
+    ln_frame_slot *timed; // where timestamps go, or NULL
+    uint32_t next_timestamp;
     double step_start, span_start; // by ln_now_ms
     uint64_t timed_frame;
     ln_pass_time pass_times[LN_MAX_PASSES];
@@ -150,11 +154,19 @@ static inline bool ln_gpu_allocated(ln_gpu *gpu, bool success) {
 }
 
 bool ln_gpu_begin_frame(ln_gpu *gpu, bool timing);
-bool ln_gpu_end_frame(ln_gpu *gpu);
+// Submits its list, and then the helpers' in order.
+bool ln_gpu_end_frame(ln_gpu *gpu, ln_gpu *const *helpers, uint32_t helper_count);
+// Makes an ln_gpu a helper in another's frame, so that it can record on another thread. It has a
+// list, staging and caches of its own, and can't write to buffers through ln_gpu_write.
+void ln_gpu_join_frame(ln_gpu *helper, const ln_gpu *gpu);
+// On that thread.
+bool ln_gpu_begin_helping(ln_gpu *helper);
 void ln_gpu_free(ln_gpu *gpu);
 
 // Ends the timed span of that name, which must be a literal.
 void ln_gpu_mark(ln_gpu *gpu, const char *name);
+// Passes over a mark that another list has.
+void ln_gpu_skip_mark(ln_gpu *gpu);
 // Takes the times of the latest finished frame into `stats`.
 void ln_gpu_read_times(ln_gpu *gpu);
 

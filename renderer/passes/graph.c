@@ -5,21 +5,11 @@
 #include <string.h>
 
 enum {
-    MAX_USES = 2 * LN_MAX_PASS_READS + LN_MAX_PASS_WRITES + LN_MAX_COLOR_TARGETS + 2,
     WRITE_STATES = RHI_STATE_SHADER_WRITE | RHI_STATE_COLOR_TARGET | RHI_STATE_DEPTH_WRITE,
 };
 
-// The textures of one pass, each once, with the states that it needs them in.
-typedef struct pass_uses {
-    ln_target targets[MAX_USES];
-    rhi_state states[MAX_USES];
-    uint32_t count;
-    uint32_t step;
-    bool live;
-} pass_uses;
-
 void ln_graph_begin(ln_graph *graph) {
-    graph->pass_count = 0;
+    graph->pass_count = graph->lane = 0;
     graph->texture_end = 1;
     graph->overflowed = false;
 }
@@ -51,13 +41,16 @@ ln_target ln_graph_import(ln_graph *graph, rhi_device *device, rhi_texture textu
 }
 
 void ln_graph_add(ln_graph *graph, const ln_pass *pass) {
-    if (graph->pass_count < LN_MAX_PASSES)
-        graph->passes[graph->pass_count++] = *pass;
-    else
+    if (graph->pass_count == LN_MAX_PASSES) {
         graph->overflowed = true;
+        return;
+    }
+    graph->lanes[graph->pass_count] = (uint8_t)graph->lane;
+    graph->passes[graph->pass_count++] = *pass;
 }
 
-static void add_uses(pass_uses *uses, const ln_target *targets, uint32_t count, rhi_state state) {
+static void add_uses(ln_pass_uses *uses, const ln_target *targets, uint32_t count,
+                     rhi_state state) {
     for (uint32_t i = 0; i < count; i++) {
         if (!targets[i])
             continue;
@@ -70,8 +63,8 @@ static void add_uses(pass_uses *uses, const ln_target *targets, uint32_t count, 
     }
 }
 
-static pass_uses uses_of(const ln_graph *graph, const ln_pass *pass) {
-    pass_uses uses = {0};
+static ln_pass_uses uses_of(const ln_graph *graph, const ln_pass *pass) {
+    ln_pass_uses uses = {0};
     add_uses(&uses, pass->reads, LN_MAX_PASS_READS, RHI_STATE_SHADER_READ);
     for (uint32_t i = 0; i < LN_MAX_PASS_READS; i++)
         add_uses(&uses, &graph->textures[pass->reads[i]].companion, 1, RHI_STATE_SHADER_READ);
@@ -83,9 +76,9 @@ static pass_uses uses_of(const ln_graph *graph, const ln_pass *pass) {
     return uses;
 }
 
-static void find_live_passes(ln_graph *graph, pass_uses *all) {
+static void find_live_passes(ln_graph *graph, ln_pass_uses *all) {
     for (uint32_t p = graph->pass_count; p-- > 0;) {
-        pass_uses *uses = &all[p];
+        ln_pass_uses *uses = &all[p];
         *uses = uses_of(graph, &graph->passes[p]);
         for (uint32_t i = 0; i < uses->count; i++)
             uses->live |=
@@ -97,9 +90,9 @@ static void find_live_passes(ln_graph *graph, pass_uses *all) {
 
 // Steps leave out passes on imported textures alone, so that a shadow pass that comes and goes
 // doesn't change the plan.
-static void find_lifetimes(ln_graph *graph, pass_uses *all) {
+static void find_lifetimes(ln_graph *graph, ln_pass_uses *all) {
     uint32_t step = 1;
-    for (pass_uses *uses = all; uses < all + graph->pass_count; uses++) {
+    for (ln_pass_uses *uses = all; uses < all + graph->pass_count; uses++) {
         for (uint32_t i = 0; i < uses->count && uses->live; i++) {
             ln_graph_texture *texture = &graph->textures[uses->targets[i]];
             if (texture->imported)
@@ -303,12 +296,12 @@ bool ln_graph_resume(ln_graph *graph, ln_gpu *gpu) {
 }
 
 static void run_pass(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer, const ln_pass *pass,
-                     const pass_uses *uses) {
+                     const ln_pass_uses *uses) {
     graph->attachments = (rhi_pass_desc){0};
     gpu->formats = graph->formats =
         describe_attachments(graph, pass, uses->step, &graph->attachments);
 
-    rhi_barrier barriers[MAX_USES];
+    rhi_barrier barriers[LN_MAX_PASS_USES];
     uint32_t count = 0;
     for (uint32_t i = 0; i < uses->count; i++) {
         ln_graph_texture *texture = &graph->textures[uses->targets[i]];
@@ -323,45 +316,88 @@ static void run_pass(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer, const 
         pass->record(renderer, pass);
     if (is_rendering(gpu))
         rhi_cmd_end_pass(gpu->list);
-    else if (pass->suspends)
-        graph->textures[pass->colors[0]].state = RHI_STATE_SHADER_WRITE;
+    else if (pass->suspends) // later lanes can't know how it ended
+        change_first_color(graph, gpu, RHI_STATE_SHADER_WRITE, RHI_STATE_COLOR_TARGET);
     gpu->formats = (ln_pass_formats){0};
 }
 
+static void skip_pass(ln_graph *graph, const ln_pass_uses *uses) {
+    for (uint32_t i = 0; i < uses->count; i++)
+        change_state(&graph->textures[uses->targets[i]], uses->states[i]);
+}
+
 // Passes in a row that share a name, like the steps of a pyramid, are marked and timed as one.
-static void run_passes(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer, const pass_uses *uses) {
-    for (uint32_t p = 0; p < graph->pass_count;) {
-        const char *name = graph->passes[p].name;
-        if (!uses[p].live) {
-            p++;
-            continue;
+static uint32_t end_of_span(const ln_graph *graph, const ln_plan *plan, uint32_t first) {
+    const char *name = plan->passes[first].name;
+    uint32_t end = first + 1;
+    while (end < graph->pass_count && graph->lanes[end] == graph->lanes[first] &&
+           (!plan->uses[end].live || strcmp(plan->passes[end].name, name) == 0))
+        end++;
+    return end;
+}
+
+static void leave_final_states(ln_graph *graph, ln_gpu *gpu) {
+    for (ln_target t = 1; t < graph->texture_end && ln_gpu_ok(gpu); t++) {
+        ln_graph_texture *texture = &graph->textures[t];
+        // The caller may go on to draw over its target, so a write gets a barrier in any case.
+        if (texture->imported &&
+            (texture->state != texture->final_state || texture->state & WRITE_STATES)) {
+            rhi_barrier barrier = change_state(texture, texture->final_state);
+            rhi_cmd_barriers(gpu->list, &barrier, 1);
         }
-        rhi_cmd_begin_marker(gpu->list, name);
-        for (; p < graph->pass_count && (!uses[p].live || strcmp(graph->passes[p].name, name) == 0);
-             p++) {
-            if (uses[p].live && ln_gpu_ok(gpu))
-                run_pass(graph, gpu, renderer, &graph->passes[p], &uses[p]);
-        }
-        rhi_cmd_end_marker(gpu->list);
-        ln_gpu_mark(gpu, name);
     }
 }
 
-void ln_graph_run(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer) {
-    if (graph->overflowed) {
-        ln_fail_unsupported(&gpu->error,
-                            "the frame has more passes or targets than the graph holds");
-        return;
+void ln_graph_run(ln_graph *graph, const ln_plan *plan, uint32_t lane, ln_gpu *gpu,
+                  ln_renderer *renderer) {
+    for (uint32_t first = 0, end = 1; first < graph->pass_count; first = end++) {
+        if (!plan->uses[first].live)
+            continue;
+        end = end_of_span(graph, plan, first);
+        bool own = graph->lanes[first] == lane;
+        if (own)
+            rhi_cmd_begin_marker(gpu->list, plan->passes[first].name);
+        for (uint32_t p = first; p < end && ln_gpu_ok(gpu); p++) {
+            if (plan->uses[p].live && own)
+                run_pass(graph, gpu, renderer, &plan->passes[p], &plan->uses[p]);
+            else if (plan->uses[p].live)
+                skip_pass(graph, &plan->uses[p]);
+        }
+        if (own) {
+            rhi_cmd_end_marker(gpu->list);
+            ln_gpu_mark(gpu, plan->passes[first].name);
+        } else {
+            ln_gpu_skip_mark(gpu);
+        }
     }
-    pass_uses uses[LN_MAX_PASSES];
-    find_live_passes(graph, uses);
-    find_lifetimes(graph, uses);
-    uint64_t plan = hash_plan(graph);
-    if (plan != graph->plan_hash) {
+    for (ln_target t = 1; t < graph->texture_end; t++) {
+        const ln_graph_texture *texture = &graph->textures[t];
+        graph->placed_states[t] = texture->imported ? RHI_STATE_UNDEFINED : texture->state;
+    }
+    if (lane == plan->last_lane)
+        leave_final_states(graph, gpu);
+}
+
+bool ln_graph_plan(ln_graph *graph, ln_gpu *gpu, ln_plan *plan) {
+    if (graph->overflowed)
+        return ln_fail_unsupported(&gpu->error,
+                                   "the frame has more passes or targets than the graph holds");
+    find_live_passes(graph, plan->uses);
+    find_lifetimes(graph, plan->uses);
+    plan->passes = graph->passes;
+    plan->live_lanes = plan->last_lane = 0;
+    for (uint32_t p = 0; p < graph->pass_count; p++) {
+        if (plan->uses[p].live) {
+            plan->last_lane = graph->lanes[p];
+            plan->live_lanes |= 1U << graph->lanes[p];
+        }
+    }
+    uint64_t hash = hash_plan(graph);
+    if (hash != graph->plan_hash) {
         ln_graph_free(graph, gpu->device);
         ln_gpu_forget_groups(gpu, 0); // most name the old textures
         create_textures(graph, gpu);
-        graph->plan_hash = plan;
+        graph->plan_hash = hash;
     }
     for (ln_target t = 1; t < graph->texture_end; t++) {
         if (!graph->textures[t].imported) {
@@ -371,16 +407,13 @@ void ln_graph_run(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer) {
     }
     gpu->stats.target_bytes = graph->heap_bytes;
     gpu->stats.target_bytes_unaliased = graph->unaliased_bytes;
+    return ln_gpu_ok(gpu);
+}
 
-    run_passes(graph, gpu, renderer, uses);
-    for (ln_target t = 1; t < graph->texture_end && ln_gpu_ok(gpu); t++) {
-        ln_graph_texture *texture = &graph->textures[t];
-        graph->placed_states[t] = texture->imported ? RHI_STATE_UNDEFINED : texture->state;
-        // The caller may go on to draw over its target, so a write gets a barrier in any case.
-        if (texture->imported &&
-            (texture->state != texture->final_state || texture->state & WRITE_STATES)) {
-            rhi_barrier barrier = change_state(texture, texture->final_state);
-            rhi_cmd_barriers(gpu->list, &barrier, 1);
-        }
-    }
+void ln_graph_copy(ln_graph *copy, const ln_graph *graph) {
+    copy->pass_count = graph->pass_count;
+    copy->texture_end = graph->texture_end;
+    copy->plan_hash = graph->plan_hash;
+    memcpy(copy->lanes, graph->lanes, sizeof graph->lanes);
+    memcpy(copy->textures, graph->textures, graph->texture_end * sizeof *graph->textures);
 }

@@ -9,7 +9,8 @@
 enum {
     LN_MAX_GRAPH_TEXTURES = 64,
     LN_MAX_PASS_READS = 10,
-    LN_MAX_PASS_WRITES = 4
+    LN_MAX_PASS_WRITES = 4,
+    LN_MAX_PASS_USES = 2 * LN_MAX_PASS_READS + LN_MAX_PASS_WRITES + LN_MAX_COLOR_TARGETS + 2,
 };
 
 // A texture of this frame's graph. 0 is none, and is skipped wherever it is listed.
@@ -54,7 +55,9 @@ typedef struct ln_graph_texture {
 
 typedef struct ln_graph {
     ln_pass passes[LN_MAX_PASSES];
+    uint8_t lanes[LN_MAX_PASSES];
     uint32_t pass_count;
+    uint32_t lane; // of the passes that are added next; it only rises
     ln_graph_texture textures[LN_MAX_GRAPH_TEXTURES];
     uint32_t texture_end;
     bool overflowed;
@@ -71,13 +74,35 @@ typedef struct ln_graph {
     uint64_t heap_bytes, unaliased_bytes;
 } ln_graph;
 
+// The textures of one pass, each once, with the states that it needs them in.
+typedef struct ln_pass_uses {
+    uint32_t count;
+    uint32_t step;
+    bool live;
+    ln_target targets[LN_MAX_PASS_USES];
+    rhi_state states[LN_MAX_PASS_USES];
+} ln_pass_uses;
+
+typedef struct ln_plan {
+    const ln_pass *passes;
+    ln_pass_uses uses[LN_MAX_PASSES];
+    uint32_t live_lanes; // a bit for each with a pass to run
+    uint32_t last_lane;  // of those
+} ln_plan;
+
 void ln_graph_begin(ln_graph *graph);
 ln_target ln_graph_create(ln_graph *graph, ln_target_desc desc);
 // A texture that outlives the frame. Passes that write it always run.
 ln_target ln_graph_import(ln_graph *graph, rhi_device *device, rhi_texture texture,
                           rhi_state before, rhi_state after);
 void ln_graph_add(ln_graph *graph, const ln_pass *pass);
-void ln_graph_run(ln_graph *graph, ln_gpu *gpu, ln_renderer *renderer);
+// Finds the passes to run, and gives them textures. False after a failure.
+bool ln_graph_plan(ln_graph *graph, ln_gpu *gpu, ln_plan *plan);
+// Each lane records from a copy of the planned graph, which owns nothing.
+void ln_graph_copy(ln_graph *copy, const ln_graph *graph);
+// Records one lane's passes, and follows what the others do to the textures.
+void ln_graph_run(ln_graph *graph, const ln_plan *plan, uint32_t lane, ln_gpu *gpu,
+                  ln_renderer *renderer);
 void ln_graph_free(ln_graph *graph, rhi_device *device);
 
 // Leaves the render pass, so that one dispatch can write its first colour as a storage texture.

@@ -97,6 +97,7 @@ renderer_sources += files(
   'graph.c',
   'instance_groups.c',
   'instances.c',
+  'lanes.c',
   'light_images.c',
   'lights.c',
   'materials.c',

@@ -95,25 +95,35 @@ static uint32_t find_pipeline(ln_gpu *gpu, const ln_pipeline_key *key) {
     return at;
 }
 
-static bool add_pipeline(ln_gpu *gpu, const ln_pipeline_key *key) {
-    ln_program program = key->state.program;
+static bool compile(ln_gpu *gpu, ln_cached_pipeline *cached) {
+    ln_program program = cached->key.state.program;
     rhi_shader shader = ln_gpu_shader(gpu, program);
-    if (!ln_gpu_allocated(gpu, ln_array_push(&gpu->pipelines, (ln_cached_pipeline){.key = *key})))
+    if (!ln_gpu_ok(gpu))
         return false;
-    ln_cached_pipeline *added = &gpu->pipelines.items[gpu->pipelines.count - 1];
-    added->layout = rhi_shader_get_info(gpu->device, shader)->layout;
-    return ln_gpu_check(gpu, create_pipeline(gpu, key, &added->pipeline),
+    rhi_pipeline_destroy(gpu->device, cached->pipeline);
+    cached->pipeline = (rhi_pipeline){0};
+    cached->layout = rhi_shader_get_info(gpu->device, shader)->layout;
+    return ln_gpu_check(gpu, create_pipeline(gpu, &cached->key, &cached->pipeline),
                         ln_program_desc(program).label);
 }
 
 bool ln_gpu_use(ln_gpu *gpu, ln_draw_state state) {
     ln_pipeline_key key = {state, gpu->formats};
     uint32_t at = find_pipeline(gpu, &key);
-    if (!ln_gpu_ok(gpu) || (at == gpu->pipelines.count && !add_pipeline(gpu, &key)))
+    if (!ln_gpu_ok(gpu) ||
+        (at == gpu->pipelines.count &&
+         !ln_gpu_allocated(gpu, ln_array_push(&gpu->pipelines, (ln_cached_pipeline){.key = key}))))
         return false;
-    rhi_cmd_set_pipeline(gpu->list, gpu->pipelines.items[at].pipeline);
+    ln_cached_pipeline *cached = &gpu->pipelines.items[at];
+    uint64_t override_hash = state.override ? gpu->overrides.items[state.override - 1].hash : 0;
+    if (!cached->pipeline.id || cached->override_hash != override_hash) {
+        cached->override_hash = override_hash;
+        if (!compile(gpu, cached))
+            return false;
+    }
+    rhi_cmd_set_pipeline(gpu->list, cached->pipeline);
     gpu->program = state.program;
-    gpu->layout = gpu->pipelines.items[at].layout;
+    gpu->layout = cached->layout;
     return true;
 }
 

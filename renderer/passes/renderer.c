@@ -35,6 +35,7 @@ static void reset(ln_renderer *r) {
     ln_scene *scene = r->scene;
     const rhi_shader_desc *replacements = r->gpu.replacements;
     uint32_t replacement_count = r->gpu.replacement_count;
+    ln_lanes_free(&r->lanes);
     ln_gpu_free(&r->gpu);
     ln_materials_free(&r->materials, device);
     ln_graph_free(&r->graph, device);
@@ -104,6 +105,8 @@ static bool choose_settings(ln_renderer *r, ln_render_settings s, ln_error *erro
                         : LN_GBUFFER_COMPUTE;
     if (s.tonemap == LN_TONEMAP_DEFAULT)
         s.tonemap = ln_scene_is_linear(r) ? LN_TONEMAP_ACES : LN_TONEMAP_NONE;
+    if (s.thread_count == 0)
+        s.thread_count = ln_default_thread_count(r);
     s.exposure = or_default(s.exposure, 1);
     s.occlusion_radius = or_default(s.occlusion_radius, 0.2F);
     r->settings = s;
@@ -199,6 +202,7 @@ void ln_bind_frame(ln_renderer *r) {
 static bool update_content(ln_renderer *r) {
     ln_gpu *gpu = &r->gpu;
     const ln_scene *scene = r->scene;
+    ln_lanes_prepare(r);
     ln_textures_update(&r->textures, gpu, scene);
     ln_materials_update(&r->materials, &r->textures, gpu, scene, r->settings.anisotropy);
     ln_meshes_update(&r->geometry, gpu, scene);
@@ -209,24 +213,42 @@ static bool update_content(ln_renderer *r) {
     return ln_gpu_ok(gpu);
 }
 
-static void gather_quads(ln_renderer *r) {
-    const ln_frustum seen[] = {ln_viewpoint_frustum(&r->camera),
-                               ln_viewpoint_frustum(&r->mirror.camera)};
-    ln_gpu_allocated(&r->gpu, ln_gather_quads(r->scene, seen, r->mirror.visible ? 2 : 1, NULL));
-    r->quads = (ln_staged){0};
+typedef struct view_search {
+    ln_renderer *r;
+    ln_scene *scene;
+    ln_frustum frustums[2];
+    uint32_t frustum_count;
+    bool has_quads;
+} view_search;
+
+// Two jobs. The second touches only the scene's quads, which the first doesn't read.
+static void search_view(void *context, uint32_t job) {
+    view_search *search = context;
+    if (job == 1) {
+        search->has_quads =
+            ln_gather_quads(search->scene, search->frustums, search->frustum_count, NULL);
+        return;
+    }
+    ln_renderer *r = search->r;
+    ln_sky_light_update(r);
+    ln_fog_areas_update(r);
+    ln_lights_update(r);
+    ln_cull(r, &r->camera, LN_SEEN_BY_CAMERA, &r->camera_draws);
 }
 
 static bool update_view(ln_renderer *r, ln_view view) {
     place_camera(r, view);
     start_uniforms(r);
-    ln_sky_light_update(r);
     ln_mirror_place(r);
-    ln_fog_areas_update(r);
-    ln_lights_update(r);
-    gather_quads(r);
-    ln_cull(r, &r->camera, LN_SEEN_BY_CAMERA, &r->camera_draws);
+    view_search search = {
+        .r = r,
+        .scene = r->scene,
+        .frustums = {ln_viewpoint_frustum(&r->camera), ln_viewpoint_frustum(&r->mirror.camera)},
+        .frustum_count = r->mirror.visible ? 2 : 1};
+    ln_lanes_run(r, 2, search_view, &search);
+    r->quads = (ln_staged){0};
     r->gpu.stats.visible_instances = r->camera_draws.instance_count;
-    return ln_gpu_ok(&r->gpu);
+    return ln_gpu_allocated(&r->gpu, search.has_quads);
 }
 
 static void add_picture_passes(ln_renderer *r) {
@@ -241,7 +263,9 @@ static void add_picture_passes(ln_renderer *r) {
     else
         ln_add_forward_passes(r);
     ln_add_own_state_pass(r);
+    ln_enter_lane(r, LN_LANE_TRANSLUCENTS);
     ln_add_translucent_passes(r);
+    ln_enter_lane(r, LN_LANE_POST);
     ln_add_post_passes(r);
 }
 
@@ -265,12 +289,7 @@ static void record_frame(ln_renderer *r, const ln_draw_desc *desc) {
     gpu->span_start = gpu->step_start;
     add_passes(r, desc);
     ln_stage_uniforms(r);
-    ln_gpu_flush_writes(gpu);
-    ln_instances_scatter(&r->instances, gpu);
-    ln_gpu_mark(gpu, "uploads");
-    ln_deformer_run(&r->deformer, &r->geometry, gpu);
-    if (ln_gpu_ok(gpu))
-        ln_graph_run(&r->graph, gpu, r);
+    ln_lanes_record(r);
     gpu->stats.record_ms = ln_lap_ms(&gpu->step_start);
 }
 
@@ -304,7 +323,7 @@ bool ln_renderer_draw(ln_renderer *renderer, const ln_draw_desc *desc, ln_error 
         update_view(r, desc->moment.view))
         record_frame(r, desc);
     r->gpu.stats.evaluate_ms = evaluate_ms;
-    return ln_gpu_end_frame(&r->gpu) || report_failure(r, error);
+    return ln_lanes_end_frame(r) || report_failure(r, error);
 }
 
 bool ln_renderer_draw_to_memory(ln_renderer *renderer, const ln_draw_desc *desc, uint32_t width,

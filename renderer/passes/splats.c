@@ -3,7 +3,7 @@
 #include "passes/frame.h"
 
 // What a dispatch costs, and each quad in it, in layers of the picture that could be rasterized.
-#define DISPATCH_COST 0.15F
+#define DISPATCH_COST 0.5F
 #define QUAD_COST 0.01F
 
 // See Quad in splat.glsl.

@@ -106,7 +106,11 @@ typedef struct painter {
     bool splats;
 } painter;
 
-// `count` items from `first` are instances of one mesh batch; or the first is a batch of sprites.
+static bool is_splatted(const painter *p, const ln_translucent *sprites) {
+    return p->splats && p->r->splats.places.items[sprites->batch];
+}
+
+// `count` items from `first` are instances of one mesh batch, or batches of sprites in a row.
 static void paint(painter *p, uint32_t first, uint32_t count) {
     ln_renderer *r = p->r;
     const ln_translucent *item = &r->translucents.items[first];
@@ -120,29 +124,39 @@ static void paint(painter *p, uint32_t first, uint32_t count) {
             sprites ? sprites->bounds : r->instances.entries.items[item->slot].bounds;
         dimmed.x = dimmed.y = dimmed.z = ln_light_level_at(r->scene, ln_box_center(bounds));
     }
-    if (sprites && p->splats && r->splats.places.items[item->batch]) {
+    if (sprites && is_splatted(p, item)) {
         ln_graph_suspend(&r->graph, &r->gpu);
         ln_splat(r, item->batch, tint);
         return;
     }
     if (ln_graph_resume(&r->graph, &r->gpu))
         p->meshes.started = p->sprites.started = false;
+    ln_quad_batch joined = sprites ? *sprites : (ln_quad_batch){0};
+    for (uint32_t i = 1; i < count && sprites; i++)
+        joined.count += sprites[i].count;
     static const ln_mesh_pass passes[] = {LN_DRAW_BEND, LN_DRAW_SHADED, LN_DRAW_SHEEN};
     const bool wanted[] = {traits->refracts && r->targets.backdrop, true, traits->reflects};
     for (size_t i = 0; i < LN_COUNT_OF(passes); i++) {
         p->meshes.pass = passes[i];
         if (wanted[i] && sprites)
-            ln_draw_sprites(&p->sprites, sprites, passes[i], tint);
+            ln_draw_sprites(&p->sprites, &joined, passes[i], tint);
         else if (wanted[i])
             ln_draw_mesh(&p->meshes, (ln_draw){item->batch, first, count, false}, tint);
     }
     *(sprites ? &p->meshes.started : &p->sprites.started) = false;
 }
 
-static bool can_share_a_draw(const ln_renderer *r, const ln_translucent *a,
-                             const ln_translucent *b) {
-    return a->slot && b->slot && a->batch == b->batch &&
-           !mesh_traits(r, a->batch)->follows_light_level;
+// The quads of consecutive batches are consecutive too.
+static bool can_share_a_draw(const painter *p, const ln_translucent *a, const ln_translucent *b) {
+    if (a->slot || b->slot)
+        return a->slot && b->slot && a->batch == b->batch &&
+               !mesh_traits(p->r, a->batch)->follows_light_level;
+    const ln_quad_batch *sprites = &p->r->scene->batches[a->batch];
+    if (b->batch != a->batch + 1 || sprites[0].material.id != sprites[1].material.id ||
+        sprites[0].halo || sprites[1].halo || is_splatted(p, a) || is_splatted(p, b))
+        return false;
+    const ln_material_traits *traits = &ln_sprite_material(p->r, sprites)->traits;
+    return !traits->follows_light_level && !traits->refracts && !traits->reflects;
 }
 
 static void record_translucents(ln_renderer *r, const ln_pass *pass) {
@@ -162,7 +176,7 @@ static void record_translucents(ln_renderer *r, const ln_pass *pass) {
         stream[i] = items[i].slot;
     painter p = {r, {.r = r, .list = &list}, {.r = r}, pass->suspends};
     for (uint32_t first = 0, end = 1; first < count && ln_gpu_ok(&r->gpu); first = end++) {
-        while (end < count && can_share_a_draw(r, &items[first], &items[end]))
+        while (end < count && can_share_a_draw(&p, &items[end - 1], &items[end]))
             end++;
         paint(&p, first, end - first);
     }

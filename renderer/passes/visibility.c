@@ -254,6 +254,7 @@ void ln_add_visibility_passes(ln_renderer *r) {
                                        .colors = {ids},
                                        .covers_all = true,
                                        .depth = t->depth});
+    ln_enter_lane(r, LN_LANE_SURFACES);
     ln_graph_add(&r->graph, &(ln_pass){.name = "materials",
                                        .record = record_materials,
                                        .reads = {ids, t->depth},

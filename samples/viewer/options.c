@@ -192,6 +192,7 @@ static const option_spec specs[] = {
     {"gbuffer", "raster|compute", SCENE | SAMPLES, read_choice, AT(settings.gbuffer), "how deferred fills it; default compute, or raster on a software or integrated adapter", LN_GBUFFER_RASTER, 0},
     {"msaa", "N", SCENE | SAMPLES, read_samples, AT(settings.msaa), "a power of two; default 4, and 1 turns anti-aliasing off", 1, 16},
     {"anisotropy", "N", SCENE | SAMPLES, read_whole, AT(settings.anisotropy), "default 8, or 1 on a software adapter", 1, 16},
+    {"threads", "N", SCENE | SAMPLES, read_whole, AT(settings.thread_count), "that record a frame; default 3, or 1 on a software adapter or under 4 processors", 1, 4},
     {"tonemap", "none|aces|uncharted2|reinhard", SCENE | SAMPLES, read_choice, AT(settings.tonemap), "default aces, or none for a map", LN_TONEMAP_NONE, 0},
     {"exposure", "X", SCENE | SAMPLES, read_real, AT(settings.exposure), "multiplies the light", 1e-9, 1e9},
     {"bloom", "SHARE", SCENE | SAMPLES, read_real, AT(settings.bloom), "of light that the lens scatters, such as 0.04", 0, 1},

@@ -52,10 +52,12 @@ int empty_studio(void **state) {
     DESTROY_ALL(image);
     DESTROY_ALL(lamp);
     set_environment((ln_environment){0});
-    the.draw = (ln_draw_desc){
-        .moment.view = {.position = {0, 0, 5}, .lens.ortho_height = 2},
-        .settings = {
-            .msaa = 1, .tonemap = LN_TONEMAP_NONE, .no_occlusion = true, .no_bloom = true}};
+    the.draw = (ln_draw_desc){.moment.view = {.position = {0, 0, 5}, .lens.ortho_height = 2},
+                              .settings = {.thread_count = 4,
+                                           .msaa = 1,
+                                           .tonemap = LN_TONEMAP_NONE,
+                                           .no_occlusion = true,
+                                           .no_bloom = true}};
     return 0;
 }
 

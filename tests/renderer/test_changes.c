@@ -24,8 +24,8 @@ static void instances_are_culled_batched_and_uploaded_when_they_change(void **st
     fill_grid(nodes, COUNT, matte(white));
     shoot();
     assert_int_equal(the.stats.visible_instances, COUNT / 2);
-    // Depth, colour and the tone map.
-    assert_int_equal(the.stats.draw_calls, 3);
+    // Depth and colour.
+    assert_int_equal(the.stats.draw_calls, 2);
     shoot();
     uint64_t steady = the.stats.uploaded_bytes;
     assert_true(steady < 2000);

@@ -53,7 +53,8 @@ static void a_steady_frame_allocates_nothing(void **state) {
     add_wall(MAKE(material, .blend = LN_BLEND_ALPHA));
     ln_renderer_desc desc = open_device();
     ln_renderer *renderer = ln_renderer_create(&desc, NULL);
-    the.draw.settings = (ln_render_settings){.bloom = 0.05F, .time_passes = true};
+    the.draw.settings =
+        (ln_render_settings){.bloom = 0.05F, .time_passes = true, .thread_count = 2};
     for (; the.draw.settings.pipeline <= LN_PIPELINE_DEFERRED; the.draw.settings.pipeline++) {
         for (int frame = 0; frame < 60; frame++) {
             heap.count = frame == 10 ? 0 : heap.count;

@@ -101,6 +101,9 @@ typedef struct ln_render_settings {
     bool time_passes; /* fills ln_render_stats.passes, on a device with timestamps */
     ln_wireframe wireframe;
     ln_gbuffer_fill gbuffer;
+    /* That record the passes, the caller's included; up to 4 are used. Default 3, or 1 with fewer
+     * than 4 processors or no real GPU. The others wait busily while a draw prepares its passes. */
+    uint32_t thread_count;
 } ln_render_settings;
 
 typedef struct ln_draw_desc {
