@@ -60,14 +60,25 @@ static float cover_of(const ln_viewpoint *camera, const ln_quad *quad) {
            clipped_span(center.y, high, camera->half_height * scale);
 }
 
+// No quad within the bounds covers more.
+static float most_cover(const ln_viewpoint *camera, ln_bounds bounds) {
+    float radius = ln_box_radius(bounds);
+    float nearest = ln_viewpoint_local(camera, ln_box_center(bounds)).z - radius;
+    float scale = camera->perspective != 0 ? nearest : 1;
+    return scale > 0 ? radius * radius / (camera->half_width * camera->half_height * scale * scale)
+                     : 1;
+}
+
 static bool pays_to_splat(const ln_renderer *r, const ln_quad_batch *batch) {
     const ln_material_traits *traits = &ln_sprite_material(r, batch)->traits;
-    if (batch->halo || traits->refracts || traits->reflects)
+    float cost = DISPATCH_COST + QUAD_COST * (float)batch->count;
+    if (batch->halo || traits->refracts || traits->reflects ||
+        most_cover(&r->camera, batch->bounds) * (float)batch->count < cost)
         return false;
     float cover = 0;
     for (uint32_t i = 0; i < batch->count; i++)
         cover += cover_of(&r->camera, &r->scene->quads[batch->first + i]);
-    return cover > DISPATCH_COST + QUAD_COST * (float)batch->count;
+    return cover > cost;
 }
 
 bool ln_splats_choose(ln_renderer *r) {
