@@ -122,6 +122,13 @@ bool ln_gpu_use(ln_gpu *gpu, ln_draw_state state) {
             return false;
     }
     rhi_cmd_set_pipeline(gpu->list, cached->pipeline);
+    if (state.override) {
+        const ln_render_state *own = &gpu->overrides.items[state.override - 1].state;
+        ln_color constant = own->blend_constant;
+        rhi_cmd_set_stencil_reference(gpu->list, (uint8_t)own->stencil.reference);
+        rhi_cmd_set_blend_constant(gpu->list,
+                                   (float[]){constant.r, constant.g, constant.b, constant.a});
+    }
     gpu->program = state.program;
     gpu->layout = cached->layout;
     return true;
