@@ -42,6 +42,14 @@ typedef enum ln_pipeline {
     LN_PIPELINE_DEFERRED, /* a G-buffer, lit in compute */
 } ln_pipeline;
 
+/* How the deferred pipeline fills its G-buffer. The pictures agree; only the speed differs. */
+typedef enum ln_gbuffer_fill {
+    LN_GBUFFER_DEFAULT, /* RASTER on a software or integrated adapter, and else COMPUTE */
+    LN_GBUFFER_RASTER,  /* fragment shaders read the materials */
+    /* From a visibility buffer. Points, lines and vast meshes take a scene back to RASTER. */
+    LN_GBUFFER_COMPUTE,
+} ln_gbuffer_fill;
+
 typedef enum ln_tonemap {
     LN_TONEMAP_DEFAULT, /* ACES in a linear scene, none in an LN_COLOR_DISPLAY one */
     LN_TONEMAP_NONE,
@@ -92,11 +100,16 @@ typedef struct ln_render_settings {
     ln_debug_view debug_view;
     bool time_passes; /* fills ln_render_stats.passes, on a device with timestamps */
     ln_wireframe wireframe;
+    ln_gbuffer_fill gbuffer;
+    /* That record the passes, the caller's included; up to 4 are used. Default 3, or 1 with fewer
+     * than 4 processors or no real GPU. The others wait busily while a draw prepares its passes. */
+    uint32_t thread_count;
 } ln_render_settings;
 
 typedef struct ln_draw_desc {
     /* A single-sampled colour target, all of whose first mip is replaced. It receives encoded
-     * colours, the same bytes in a UNORM format as in an sRGB one, premultiplied by coverage. */
+     * colours, the same bytes in a UNORM format as in an sRGB one, premultiplied by coverage.
+     * A plain RGBA8_UNORM texture with RHI_TEXTURE_STORAGE too saves a copy. */
     rhi_texture target;
     rhi_state before; /* the target's state now; default UNDEFINED: new or just acquired */
     rhi_state after;  /* the state to leave it in; default COLOR_TARGET */

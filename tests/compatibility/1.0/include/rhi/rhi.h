@@ -272,8 +272,8 @@ typedef uint32_t rhi_format_caps;
 enum {
     RHI_FORMAT_CAP_SAMPLED = 1 << 0,
     RHI_FORMAT_CAP_FILTER = 1 << 1,
-    RHI_FORMAT_CAP_STORAGE = 1 << 2,
-    RHI_FORMAT_CAP_TARGET = 1 << 3, /* colour or depth, as the format is */
+    RHI_FORMAT_CAP_STORAGE = 1 << 2, /* both loads and stores */
+    RHI_FORMAT_CAP_TARGET = 1 << 3,  /* colour or depth, as the format is */
     RHI_FORMAT_CAP_BLEND = 1 << 4,
     RHI_FORMAT_CAP_VERTEX = 1 << 5,
 };
@@ -1024,7 +1024,8 @@ void rhi_cmd_copy_buffer_to_texture(rhi_list *list, const rhi_texture_region *de
 void rhi_cmd_copy_texture_to_buffer(rhi_list *list, const rhi_buffer_texels *dest,
                                     const rhi_texture_region *source);
 
-/* The time at which all earlier commands have finished. Inside or outside passes. */
+/* The time at which all earlier commands have finished. Inside or outside passes. Some clocks have
+ * as few as 36 bits, so drop an interval whose end is below its start. */
 void rhi_cmd_write_timestamp(rhi_list *list, rhi_query_pool pool, uint32_t index);
 
 /* Within one pass, and one at a time. */
