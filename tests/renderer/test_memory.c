@@ -4,8 +4,8 @@
 #include "studio.h"
 
 static struct {
-    long count, failing; // the allocation with that number fails
-    size_t bytes;
+    _Atomic long count, failing; // the allocation with that number fails
+    _Atomic size_t bytes;
 } heap;
 
 void *__real_malloc(size_t size);
@@ -91,12 +91,11 @@ static void memory_grows_in_proportion(void **state) {
     assert_in_range(bytes_for_instances(100000), few + 1, 10 * few);
 }
 
-static void any_failed_allocation_is_reported_and_survived(void **state) {
-    (void)state;
+static void fail_each_allocation(uint32_t thread_count) {
     build_showcase();
     assert_true(ln_scene_evaluate(the.scene, &the.draw.moment, NULL));
     ln_renderer_desc desc = open_device();
-    the.draw.settings = (ln_render_settings){.bloom = 0.05F};
+    the.draw.settings = (ln_render_settings){.bloom = 0.05F, .thread_count = thread_count};
     long failures = 0;
     for (long failing = 1;; failing++) {
         ln_renderer *renderer = ln_renderer_create(&desc, NULL);
@@ -117,10 +116,21 @@ static void any_failed_allocation_is_reported_and_survived(void **state) {
     rhi_device_destroy(desc.device);
 }
 
+static void any_failed_allocation_is_reported_and_survived(void **state) {
+    (void)state;
+    fail_each_allocation(1);
+}
+
+static void so_is_one_on_a_recording_thread(void **state) {
+    (void)state;
+    fail_each_allocation(4);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STUDIO_TEST(a_steady_frame_allocates_nothing),
         STUDIO_TEST(any_failed_allocation_is_reported_and_survived),
+        STUDIO_TEST(so_is_one_on_a_recording_thread),
         STUDIO_TEST(memory_grows_in_proportion),
     };
     return cmocka_run_group_tests(tests, open_studio, close_studio);
