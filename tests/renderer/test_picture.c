@@ -165,14 +165,14 @@ static void passes_are_timed_and_share_memory(void **state) {
     (void)state;
     add_wall(matte((ln_color){1, 1, 1, 1}));
     set_environment((ln_environment){.ambient = grey(1)});
-    the.draw.settings = (ln_render_settings){.time_passes = true, .bloom = 0.1F};
+    the.draw.settings = (ln_render_settings){.time_passes = true, .bloom = 0.1F, .thread_count = 4};
     shoot();
     ln_render_stats stats = ln_renderer_stats(the.renderer);
     assert_true(stats.target_bytes < stats.target_bytes_unaliased);
     if (!(rhi_device_get_info(the.device)->features & RHI_FEATURE_TIMESTAMPS))
         skip();
-    const char *names[] = {"uploads",  "occluders", "g-buffer", "occlusion",     "occlusion blur",
-                           "lighting", "bloom",     "tone map", "anti-aliasing", "output"};
+    const char *names[] = {"uploads",  "occluders", "g-buffer", "occlusion",    "occlusion blur",
+                           "lighting", "bloom",     "tone map", "anti-aliasing"};
     assert_int_equal(stats.pass_count, sizeof names / sizeof names[0]);
     for (uint32_t i = 0; i < stats.pass_count; i++)
         assert_string_equal(stats.passes[i].name, names[i]);
