@@ -38,12 +38,12 @@ static rhi_handle_slot *take_new_slot(rhi_handles *handles, rhi_context *context
         rhi_handle_slot *page = rhi_allocate(context, sizeof empty_page);
         if (!page)
             return NULL;
-        handles->pages[index / RHI_HANDLE_PAGE_SLOTS] = page;
+        for (uint32_t i = 0; i < RHI_HANDLE_PAGE_SLOTS; i++)
+            page[i].id = GENERATION_STEP | (index + i);
+        RHI_STORE_RELEASE(handles->pages[index / RHI_HANDLE_PAGE_SLOTS], page);
     }
     handles->slot_count++;
-    rhi_handle_slot *slot = rhi_handles_slot(handles, index);
-    slot->id = GENERATION_STEP | index;
-    return slot;
+    return rhi_handles_slot(handles, index);
 }
 
 uint32_t rhi_handles_add(rhi_handles *handles, rhi_context *context, void *object, void *native) {
@@ -61,8 +61,8 @@ void rhi_handles_remove(rhi_handles *handles, uint32_t id) {
     rhi_handle_slot *slot = rhi_handles_slot(handles, id);
     uint32_t next_id = id + GENERATION_STEP;
     /* Generation 0 is skipped, so that no id is ever null. */
-    *slot =
-        (rhi_handle_slot){.id = next_id < GENERATION_STEP ? next_id + GENERATION_STEP : next_id};
+    RHI_STORE_RELEASE(slot->id, next_id < GENERATION_STEP ? next_id + GENERATION_STEP : next_id);
+    slot->object = slot->native = NULL;
     if (handles->free_count++)
         rhi_handles_slot(handles, handles->last_free)->next_free = id;
     else

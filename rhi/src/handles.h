@@ -1,4 +1,5 @@
-/* A table from handles to objects. Lookups take no lock, since slots never move. */
+/* A table from handles to objects. Lookups take no lock, since slots never move. That
+ * of a null or dead handle may meet a slot that is changing, so it reads no more than the id. */
 #ifndef RHI_HANDLES_H
 #define RHI_HANDLES_H
 
@@ -36,18 +37,19 @@ void rhi_handles_remove(rhi_handles *handles, uint32_t id);
 /* Takes an index or a whole id, and does not check the generation. */
 static inline rhi_handle_slot *rhi_handles_slot(const rhi_handles *handles, uint32_t id) {
     uint32_t index = id & RHI_HANDLE_INDEX_MASK;
-    return &handles->pages[index / RHI_HANDLE_PAGE_SLOTS][index % RHI_HANDLE_PAGE_SLOTS];
+    return RHI_LOAD_ACQUIRE(handles->pages[index / RHI_HANDLE_PAGE_SLOTS]) +
+           index % RHI_HANDLE_PAGE_SLOTS;
 }
 
 /* Both give null for a null or dead handle. */
 static inline void *rhi_handles_object(const rhi_handles *handles, uint32_t id) {
     const rhi_handle_slot *slot = rhi_handles_slot(handles, id);
-    return slot->id == id ? slot->object : NULL;
+    return RHI_LOAD_ACQUIRE(slot->id) == id ? slot->object : NULL;
 }
 
 static inline void *rhi_handles_native(const rhi_handles *handles, uint32_t id) {
     const rhi_handle_slot *slot = rhi_handles_slot(handles, id);
-    return slot->id == id ? slot->native : NULL;
+    return RHI_LOAD_ACQUIRE(slot->id) == id ? slot->native : NULL;
 }
 
 #endif

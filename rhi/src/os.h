@@ -41,6 +41,16 @@ typedef pthread_cond_t rhi_condition;
 #define RHI_COLD
 #endif
 
+/* For a word that one thread writes while others read it without a lock. Elsewhere than with GCC
+ * and Clang these rely on x86's own ordering. */
+#ifdef __GNUC__
+#define RHI_LOAD_ACQUIRE(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+#define RHI_STORE_RELEASE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
+#else
+#define RHI_LOAD_ACQUIRE(place) (place)
+#define RHI_STORE_RELEASE(place, value) ((place) = (value))
+#endif
+
 typedef void (*rhi_symbol)(void);
 
 void rhi_mutex_init(rhi_mutex *mutex);
