@@ -36,6 +36,7 @@ if get_option('renderer') and get_option('samples') and backend_names == drawing
   subdir('compatibility')
   subdir('diffs')
   subdir('outside')
+  subdir('reliability')
   subdir('replay')
   subdir('windows')
   subdir('samples')

@@ -4,11 +4,22 @@ import re
 import sys
 from pathlib import Path
 
+# Each list, and what its functions' "RESULT NAME" matches.
+LISTS = {
+    "FORWARDERS": r"",
+    "FALLIBLE_FORWARDERS": r"^rhi_result ",
+    "DESTROYING_FORWARDERS": r"_destroy$",
+    "WORKING_FORWARDERS": r" cmd_(draw|dispatch)",
+}
+
 header = re.sub(r"/\*.*?\*/|\\\n", " ", Path(sys.argv[1]).read_text(), flags=re.S)
-print("#define FORWARDERS(X) \\")
-for result, name, parameters in re.findall(r"\bX\(([^,()]+), (\w+), \(([^()]*)\)\)", header):
-    parameters = " ".join(parameters.split())
-    arguments = ", ".join(re.findall(r"(\w+)(?:\[\d+\])?(?:,|$)", parameters))
-    keyword = "" if result == "void" else "return"
-    print(f"    X({result}, {keyword}, {name}, ({parameters}), ({arguments})) \\")
-print()
+functions = re.findall(r"\bX\(([^,()]+), (\w+), \(([^()]*)\)\)", header)
+for macro, pattern in LISTS.items():
+    print(f"#define {macro}(X) \\")
+    for result, name, parameters in functions:
+        parameters = " ".join(parameters.split())
+        arguments = ", ".join(re.findall(r"(\w+)(?:\[\d+\])?(?:,|$)", parameters))
+        keyword = "" if result == "void" else "return"
+        if re.search(pattern, f"{result} {name}"):
+            print(f"    X({result}, {keyword}, {name}, ({parameters}), ({arguments})) \\")
+    print()

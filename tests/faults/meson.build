@@ -23,15 +23,17 @@ faulty_backend = shared_module(
   gnu_symbol_visibility: 'hidden',
 )
 
+forwarders_header = custom_target(
+  input: files('forwarders.py', '../../rhi/include/rhi/backend.h'),
+  output: 'forwarders.h',
+  command: [python, '@INPUT@'],
+  capture: true,
+)
+
 conform_counting = executable(
   'conform-counting',
   'counting.c',
-  custom_target(
-    input: files('forwarders.py', '../../rhi/include/rhi/backend.h'),
-    output: 'forwarders.h',
-    command: [python, '@INPUT@'],
-    capture: true,
-  ),
+  forwarders_header,
   dependencies: conform_dep,
 )
 

@@ -1,0 +1,88 @@
+/* Fails each allocation and each call in turn. Usage: test_faults short|long [PATTERN]
+ * The short run tries a sample of the faults where a trial is slow. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "sweep.h"
+
+static const fault_kind kinds[] = {
+    {"one allocation fails", TARGET_HEAP, .lasts = false},
+    {"all later allocations fail", TARGET_HEAP, .lasts = true},
+    {"a backend call runs out of memory", TARGET_BACKEND, .lasts = false},
+    {"the device is lost", TARGET_BACKEND, .lasts = true, .is_loss = true},
+    {"a Vulkan call runs out of memory", TARGET_DRIVER, .lasts = false},
+};
+
+#define MAP TESTS_FOLDER "/amnesia/files/game/custom_stories/story/maps/room.map"
+#define MODELS TESTS_FOLDER "/formats/files/"
+#define CONTENT TESTS_FOLDER "/content/files/"
+
+typedef struct sweep_case {
+    sweep_desc desc;
+    uint32_t short_trials, long_trials; /* default: all */
+} sweep_case;
+
+/* clang-format off */
+#define LOADING(name, file) {.desc = {name, &loading_scenario, .scope = HEAP_PROCESS, .path = (file)}, 100}
+#define ON_NULL(name, scenario, ...) {name, &(scenario), "null", HEAP_PROCESS, __VA_ARGS__}
+#define ON_A_DRIVER(backend, scope) \
+    {{"rhi on " backend, &rhi_scenario, backend, scope, .validate = true}, .short_trials = 2}, \
+    {{"sprites on " backend, &sprite_scenario, backend, scope, .validate = true}, NEVER, 12}, \
+    {{"drawing on " backend, &drawing_scenario, backend, scope, .path = MODELS "rig.gltf"}, NEVER, 12}
+#define NEVER UINT32_MAX
+
+static sweep_case cases[] = {
+    LOADING("loading a map", MAP),
+    LOADING("loading glTF", MODELS "rig.gltf"),
+    LOADING("loading GLB", MODELS "rig.glb"),
+    LOADING("loading OBJ", MODELS "house.obj"),
+    LOADING("loading COLLADA", MODELS "arm.dae"),
+    LOADING("loading a saved scene", CONTENT "version1.lscene"),
+    {.desc = {"loading on threads", &loading_scenario, NULL, HEAP_PROGRAM, .path = MAP, .threads = 4}, 50},
+    {.desc = {"loading a script", &script_scenario, NULL, HEAP_PROCESS, .path = CONTENT "version1.lmat"}},
+    {.desc = ON_NULL("rhi on null", rhi_scenario, .validate = false)},
+    {.desc = ON_NULL("rhi on null, validated and captured", rhi_scenario, .validate = true, .capture = true), 40},
+    {.desc = ON_NULL("sprites on null", sprite_scenario, .validate = true)},
+    {.desc = ON_NULL("drawing a map on null", drawing_scenario, .validate = true, .path = DEMO_MAP), 25},
+    {.desc = ON_NULL("drawing a model on null", drawing_scenario, .validate = true, .path = MODELS "rig.gltf"), 50},
+    ON_A_DRIVER("vulkan", HEAP_PROGRAM),
+    ON_A_DRIVER("console", HEAP_PROGRAM),
+    /* vkd3d is part of the executable. */
+    ON_A_DRIVER("d3d12", HEAP_ALLOCATOR),
+};
+/* clang-format on */
+
+static bool applies(const fault_kind *kind, const sweep_desc *desc) {
+    if (kind->target == TARGET_HEAP)
+        return true;
+    return desc->backend && (kind->target == TARGET_BACKEND || !strcmp(desc->backend, "vulkan"));
+}
+
+static void every_fault_is_an_error_without_a_leak(void **state) {
+    const sweep_desc *desc = *state;
+    uint32_t failed_trials = 0;
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        failed_trials += applies(&kinds[i], desc) ? sweep(desc, &kinds[i]) : 0;
+    assert_int_equal(failed_trials, 0);
+}
+
+int main(int argc, char **argv) {
+    bool is_long = argc > 1 && strcmp(argv[1], "long") == 0;
+    struct CMUnitTest tests[sizeof cases / sizeof *cases];
+    size_t count = 0;
+    for (sweep_case *item = cases; item < cases + sizeof cases / sizeof *cases; item++) {
+        item->desc.most_trials = is_long ? item->long_trials : item->short_trials;
+        if (item->desc.most_trials != NEVER)
+            tests[count++] =
+                (struct CMUnitTest){item->desc.name, every_fault_is_an_error_without_a_leak,
+                                    .initial_state = &item->desc};
+    }
+    if (argc > 2)
+        cmocka_set_test_filter(argv[2]);
+    return _cmocka_run_group_tests("faults", tests, count, NULL, NULL);
+}
