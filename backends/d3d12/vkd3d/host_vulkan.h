@@ -50,6 +50,7 @@ typedef struct fence_event {
 struct platform_device {
     host_vulkan vk;
     VkPhysicalDevice physical;
+    rhi_features extension_features;
     fence_event event;
 };
 

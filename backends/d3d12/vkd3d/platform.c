@@ -198,6 +198,27 @@ rhi_result rhi_d3d12_adapter_describe(const rhi_host *host, uint32_t index,
     return result;
 }
 
+static rhi_result find_extension_features(rhi_be_device *device) {
+    platform_device *platform = device->platform;
+    uint32_t count = 0;
+    platform->vk.EnumerateDeviceExtensionProperties(platform->physical, NULL, &count, NULL);
+    VkExtensionProperties *extensions =
+        device->host->allocate(device->host, (count + 1) * sizeof *extensions);
+    if (!extensions)
+        return RHI_ERROR_OUT_OF_MEMORY;
+    platform->vk.EnumerateDeviceExtensionProperties(platform->physical, NULL, &count, extensions);
+
+    for (uint32_t i = 0; i < count; i++) {
+        const char *name = extensions[i].extensionName;
+        if (strcmp(name, VK_KHR_SWAPCHAIN_EXTENSION_NAME) == 0 && platform->vk.DestroySurfaceKHR)
+            platform->extension_features |= RHI_FEATURE_PRESENT;
+        if (strcmp(name, VK_KHR_DRAW_INDIRECT_COUNT_EXTENSION_NAME) == 0)
+            platform->extension_features |= RHI_FEATURE_INDIRECT_COUNT;
+    }
+    device->host->free(device->host, extensions);
+    return RHI_OK;
+}
+
 rhi_result rhi_d3d12_platform_open(rhi_be_device *device, const rhi_be_device_desc *desc,
                                    rhi_be_device_info *info) {
     const rhi_host *host = device->host;
@@ -220,6 +241,9 @@ rhi_result rhi_d3d12_platform_open(rhi_be_device *device, const rhi_be_device_de
     rhi_adapter_info adapter = {0};
     describe_adapter(&platform->vk, platform->physical, &adapter);
     device->is_software = adapter.type == RHI_ADAPTER_SOFTWARE;
+    result = find_extension_features(device);
+    if (result != RHI_OK)
+        return result;
 
     static const char *const extensions[] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME};
     struct vkd3d_optional_device_extensions_info optional = {
@@ -246,30 +270,9 @@ void rhi_d3d12_platform_close(rhi_be_device *device) {
     device->host->free(device->host, platform);
 }
 
-static rhi_features extension_features(rhi_be_device *device) {
-    const platform_device *platform = device->platform;
-    uint32_t count = 0;
-    platform->vk.EnumerateDeviceExtensionProperties(platform->physical, NULL, &count, NULL);
-    VkExtensionProperties *extensions =
-        device->host->allocate(device->host, (count + 1) * sizeof *extensions);
-    if (!extensions)
-        return 0;
-    platform->vk.EnumerateDeviceExtensionProperties(platform->physical, NULL, &count, extensions);
-
-    rhi_features features = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const char *name = extensions[i].extensionName;
-        if (strcmp(name, VK_KHR_SWAPCHAIN_EXTENSION_NAME) == 0 && platform->vk.DestroySurfaceKHR)
-            features |= RHI_FEATURE_PRESENT;
-        if (strcmp(name, VK_KHR_DRAW_INDIRECT_COUNT_EXTENSION_NAME) == 0)
-            features |= RHI_FEATURE_INDIRECT_COUNT;
-    }
-    device->host->free(device->host, extensions);
-    return features;
-}
-
 rhi_features rhi_d3d12_platform_features(rhi_be_device *device) {
-    rhi_features features = extension_features(device);
+    const platform_device *platform = device->platform;
+    rhi_features features = platform->extension_features;
     uint32_t graphics = vkd3d_get_vk_queue_family_index(device->queues[RHI_QUEUE_GRAPHICS]);
     if (vkd3d_get_vk_queue_family_index(device->queues[RHI_QUEUE_COMPUTE]) != graphics)
         features |= RHI_FEATURE_PARALLEL_COMPUTE_QUEUE;
