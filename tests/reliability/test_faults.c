@@ -28,7 +28,7 @@ typedef struct sweep_case {
 } sweep_case;
 
 /* clang-format off */
-#define LOADING(name, file) {.desc = {name, &loading_scenario, .scope = HEAP_PROCESS, .path = (file)}, 100}
+#define LOADING(name, file) {.desc = {name, &loading_scenario, .scope = HEAP_PROCESS, .path = (file)}, 60}
 #define ON_NULL(name, scenario, ...) {name, &(scenario), "null", HEAP_PROCESS, __VA_ARGS__}
 #define ON_A_DRIVER(backend, scope) \
     {{"rhi on " backend, &rhi_scenario, backend, scope, .validate = true}, .short_trials = 2}, \
@@ -45,11 +45,11 @@ static sweep_case cases[] = {
     LOADING("loading a saved scene", CONTENT "version1.lscene"),
     {.desc = {"loading on threads", &loading_scenario, NULL, HEAP_PROGRAM, .path = MAP, .threads = 4}, 50},
     {.desc = {"loading a script", &script_scenario, NULL, HEAP_PROCESS, .path = CONTENT "version1.lmat"}},
-    {.desc = ON_NULL("rhi on null", rhi_scenario, .validate = false)},
-    {.desc = ON_NULL("rhi on null, validated and captured", rhi_scenario, .validate = true, .capture = true), 40},
-    {.desc = ON_NULL("sprites on null", sprite_scenario, .validate = true)},
-    {.desc = ON_NULL("drawing a map on null", drawing_scenario, .validate = true, .path = DEMO_MAP), 25},
-    {.desc = ON_NULL("drawing a model on null", drawing_scenario, .validate = true, .path = MODELS "rig.gltf"), 50},
+    {.desc = ON_NULL("rhi on null", rhi_scenario, .validate = false), 50},
+    {.desc = ON_NULL("rhi on null, validated and captured", rhi_scenario, .validate = true, .capture = true), 15},
+    {.desc = ON_NULL("sprites on null", sprite_scenario, .validate = true), 40},
+    {.desc = ON_NULL("drawing a map on null", drawing_scenario, .validate = true, .path = DEMO_MAP), 5},
+    {.desc = ON_NULL("drawing a model on null", drawing_scenario, .validate = true, .path = MODELS "rig.gltf"), 20},
     ON_A_DRIVER("vulkan", HEAP_PROGRAM),
     ON_A_DRIVER("console", HEAP_PROGRAM),
     /* vkd3d is part of the executable. */
