@@ -165,7 +165,8 @@ def fetch_lavapipe(mesa: Path, archive: Archive) -> Path:
 def cross_build(source: Path, build: Path, native: Path) -> None:
     if not (build / "build.ninja").exists():
         tools = build.parent / "native.ini"
-        tools.write_text(f"[binaries]\nlantern-shaderc = '{native / SHADER_COMPILER}'\n")
+        compiler = [HERE / "reuse_shader.sh", native, native / SHADER_COMPILER]
+        tools.write_text(f"[binaries]\nlantern-shaderc = {list(map(str, compiler))}\n")
         options = ["buildtype=plain", "werror=true", "vulkan=enabled", "d3d12=enabled"]
         options += ["tests=disabled", "wrap_mode=nodownload"]
         machines: Command = ["--cross-file", HERE / "mingw.ini", "--native-file", tools]
