@@ -39,8 +39,13 @@ SHADER_COMPILER = "shaders/compiler/lantern-shaderc"
 DEMO_LEVEL = "samples/demo/level/maps/hall.map"  # only a native build can generate it
 SIZE = "320x180"
 
-# Wine 8 ignores a sampler's border colour, and wraps an integer clear value around.
-WINE_FAULTS = {"sample/border-black", "sample/border-white", "pass/clear-integer-extremes"}
+# docs/backends.md gives the cause of each.
+WINE_FAULTS = {
+    "sample/border-black",
+    "sample/border-white",
+    "pass/clear-integer-extremes",
+    "query/occlusion-begun-after-the-state",
+}
 
 Command = Sequence[str | Path]
 
