@@ -157,6 +157,7 @@ static const char *load_and_draw(uint32_t thread, void *argument) {
     studio *shared = argument;
     level *own = &shared->levels[thread];
     bool fine = open_level(own, shared->device, SMALL_MODEL);
+    own->draw.settings.thread_count = 1 + thread;
     for (uint32_t frame = 0; fine && frame < 2 + run.reloads / 10; frame++)
         fine = take_picture(own, &shared->shots[thread]) && write_text(shared, &own->error);
     close_level(own);

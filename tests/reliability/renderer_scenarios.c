@@ -177,9 +177,10 @@ static rhi_result draw_forward(void) {
 }
 
 static rhi_result draw_deferred(void) {
-    return draw(
-        (ln_render_settings){.pipeline = LN_PIPELINE_DEFERRED, .wireframe.mode = LN_WIREFRAME_OVER},
-        0);
+    return draw((ln_render_settings){.pipeline = LN_PIPELINE_DEFERRED,
+                                     .thread_count = 2,
+                                     .wireframe.mode = LN_WIREFRAME_OVER},
+                0);
 }
 
 static rhi_result create_batch(void) {

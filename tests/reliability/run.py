@@ -27,7 +27,7 @@ ENVIRONMENT = {
 }
 SHADER_PACKAGES = "renderer/passes/programs.c"
 # A short run leaves these out of ThreadSanitizer's build, to save time.
-MOSTLY_ON_ONE_THREAD = ("renderer/formats/", "renderer/passes/", "renderer/scene/")
+MOSTLY_ON_ONE_THREAD = ("renderer/formats/", "renderer/scene/")
 
 
 def sanitized(build: Path, program: str, sanitizer: str, left_out: list[str]) -> Path:

@@ -36,6 +36,7 @@ typedef struct sweep_case {
     {{"drawing on " backend, &drawing_scenario, backend, scope, .path = MODELS "rig.gltf"}, NEVER, 12}
 #define NEVER UINT32_MAX
 
+/* Scenarios that start threads leave the C library out, as AddressSanitizer needs it for that. */
 static sweep_case cases[] = {
     LOADING("loading a map", MAP),
     LOADING("loading glTF", MODELS "rig.gltf"),
@@ -48,8 +49,8 @@ static sweep_case cases[] = {
     {.desc = ON_NULL("rhi on null", rhi_scenario, .validate = false), 50},
     {.desc = ON_NULL("rhi on null, validated and captured", rhi_scenario, .validate = true, .capture = true), 15},
     {.desc = ON_NULL("sprites on null", sprite_scenario, .validate = true), 40},
-    {.desc = ON_NULL("drawing a map on null", drawing_scenario, .validate = true, .path = DEMO_MAP), 5},
-    {.desc = ON_NULL("drawing a model on null", drawing_scenario, .validate = true, .path = MODELS "rig.gltf"), 20},
+    {.desc = {"drawing a map on null", &drawing_scenario, "null", HEAP_PROGRAM, .validate = true, .path = DEMO_MAP}, 5},
+    {.desc = {"drawing a model on null", &drawing_scenario, "null", HEAP_PROGRAM, .validate = true, .path = MODELS "rig.gltf"}, 20},
     ON_A_DRIVER("vulkan", HEAP_PROGRAM),
     ON_A_DRIVER("console", HEAP_PROGRAM),
     /* vkd3d is part of the executable. */

@@ -273,7 +273,7 @@ static frame_model random_frame(uint64_t *seed) {
 
 static struct {
     ln_gpu gpu;
-    ln_graph graph;
+    ln_graph graph, copy; /* for the first lane and the second */
     const frame_model *model;
     uint32_t passes_run;
 } under_test;
@@ -324,6 +324,7 @@ static void describe_frame(const frame_model *model, const rhi_texture imports[I
     for (uint32_t p = 0; p < model->pass_count; p++) {
         ln_pass pass = model->passes[p].pass;
         pass.record = act_pass;
+        graph->lane = p >= MOST_PASSES / 3;
         ln_graph_add(graph, &pass);
     }
 }
@@ -341,8 +342,12 @@ static void run_frame(const frame_model *model) {
     under_test.passes_run = 0;
     assert_true(ln_gpu_begin_frame(gpu, false));
     describe_frame(model, imports);
-    ln_graph_run(&under_test.graph, gpu, NULL);
-    if (!ln_gpu_end_frame(gpu))
+    ln_plan plan;
+    assert_true(ln_graph_plan(&under_test.graph, gpu, &plan));
+    ln_graph_copy(&under_test.copy, &under_test.graph);
+    ln_graph_run(&under_test.graph, &plan, 0, gpu, NULL);
+    ln_graph_run(&under_test.copy, &plan, 1, gpu, NULL);
+    if (!ln_gpu_end_frame(gpu, NULL, 0))
         fail_msg("%s", gpu->error.message);
 
     assert_int_equal(under_test.passes_run, model->sources[1] | model->sources[2]);
