@@ -142,15 +142,20 @@ static void storage_range(kit *t) {
     kit_check_buffer(t, buffer, words, 1024);
 }
 
+/* Both dispatches have one group, which a backend must not think is still set. */
 static void between_passes(kit *t) {
     uint32_t amount = kit_random(t), expected = 2 * amount;
     rhi_buffer buffer = kit_device_buffer(t, NULL, 4);
-    kit_job job = {"count", {{.buffer = buffer}}, .push = RHI_BYTES(amount)};
+    rhi_bind_group group = kit_group(
+        t, &(rhi_bind_group_desc){.shader = kit_shader(t, "count"), .bindings[0].buffer = buffer});
     canvas c = canvas_begin(t, (canvas_desc){.clear = BLACK});
     for (uint32_t i = 0; i < 2; i++) {
         rhi_cmd_end_pass(c.list);
         rhi_cmd_buffer_barrier(c.list, buffer, RHI_STATE_COMMON, RHI_STATE_SHADER_WRITE);
-        kit_record_job(t, c.list, &job);
+        rhi_cmd_set_pipeline(c.list, kit_compute(t, "count"));
+        rhi_cmd_set_bind_group(c.list, group, NULL, 0);
+        rhi_cmd_push_constants(c.list, 0, &amount, sizeof amount);
+        rhi_cmd_dispatch(c.list, 1, 1, 1);
         rhi_cmd_buffer_barrier(c.list, buffer, RHI_STATE_SHADER_WRITE, RHI_STATE_COMMON);
         canvas_resume(&c, false);
         canvas_use(&c, "flat", NULL);
