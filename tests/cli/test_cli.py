@@ -200,6 +200,15 @@ class Reports(Lantern):
         self.assertEqual({event["name"] for event in events if event["cat"] == "gpu"},
                          {entry["name"] for entry in bench["passes"]})
 
+    def test_the_demo_level_takes_no_more_memory_for_more_frames(self):
+        # A driver that compiles a shader for each draw once took 260 MB a frame.
+        for backend in BACKENDS:
+            with self.subTest(backend):
+                few, many = (json.loads(self.lantern("bench", "--backend", backend, "--size", "32x18", "--json",
+                                                     "--frames", frames).stdout) for frames in ("1", "8"))
+                self.assertGreater(many["interval_ms"], 0)
+                self.assertLess(many["host_memory_mb"], few["host_memory_mb"] + 30)
+
     def test_bench_adds_lights_and_instances_and_needs_starts_to_try(self):
         wide = "--eye", "0,0,9", "--look-at", "0,0,0", "--backend", "null", "--frames", "2", "--json", "--validate"
         plain = json.loads(self.lantern("bench", SQUARE, *wide).stdout)

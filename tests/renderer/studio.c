@@ -159,6 +159,10 @@ void shoot_into(ln_renderer *renderer, picture *shot) {
 }
 
 void shoot(void) {
+    the.draw.settings.pipeline = LN_PIPELINE_DEFERRED;
+    the.draw.settings.gbuffer = LN_GBUFFER_COMPUTE;
+    shoot_into(the.renderer, &the.shots[2]);
+    the.draw.settings.gbuffer = LN_GBUFFER_RASTER;
     for (ln_pipeline pipeline = LN_PIPELINE_FORWARD; pipeline <= LN_PIPELINE_DEFERRED; pipeline++) {
         the.draw.settings.pipeline = pipeline;
         shoot_into(the.renderer, &the.shots[pipeline]);
@@ -204,11 +208,12 @@ void expect_encoded_at(int column, int row, ln_vec3 color, float tolerance, cons
                        int line) {
     const float wanted[] = {255 * fminf(color.x, 1), 255 * fminf(color.y, 1),
                             255 * fminf(color.z, 1)};
-    for (int i = 0; i < 6; i++) {
+    static const char *const names[] = {"forward", "deferred", "compute"};
+    for (int i = 0; i < 9; i++) {
         const uint8_t *got = the.shots[i / 3].pixels[row][column];
         if (!(fabsf((float)got[i % 3] - wanted[i % 3]) <= tolerance)) {
             fail_msg("%s:%d: %s pixel %d, %d is %d %d %d, not %.1f %.1f %.1f", file, line,
-                     i < 3 ? "forward" : "deferred", column, row, got[0], got[1], got[2], wanted[0],
+                     names[i / 3], column, row, got[0], got[1], got[2], wanted[0],
                      wanted[1], wanted[2]);
         }
     }

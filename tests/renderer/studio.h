@@ -31,7 +31,7 @@ typedef struct studio {
     ln_renderer *renderer;
     ln_draw_desc draw;
     ln_error error;
-    picture shots[2];      // by ln_pipeline
+    picture shots[3];      // by ln_pipeline, then deferred with LN_GBUFFER_COMPUTE
     ln_render_stats stats; // of the first of them
     int complaints;
 } studio;
@@ -68,7 +68,7 @@ void set_environment(ln_environment environment);
 void use_perspective(ln_vec3 eye, ln_vec3 target, float fov);
 
 void shoot_into(ln_renderer *renderer, picture *shot);
-// Takes a picture with each pipeline.
+// Takes a picture with each pipeline, and each way to fill the G-buffer.
 void shoot(void);
 
 // The centre of a pixel, in the default view.
@@ -82,7 +82,7 @@ ln_vec3 grey(float value);
 // From 0 to 1, of the pixel at an index that counts along the rows.
 float channel_of(const picture *shot, int index, int channel);
 
-// In both pictures. Values run from 0 to 1, and the tolerance is in 255ths.
+// In all three pictures. Values run from 0 to 1, and the tolerance is in 255ths.
 void expect_encoded_at(int column, int row, ln_vec3 color, float tolerance, const char *file,
                        int line);
 #define expect_encoded(column, row, tolerance, ...) \

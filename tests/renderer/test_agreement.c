@@ -57,6 +57,26 @@ static void the_pipelines_agree(void **state) {
     expect_pipelines_to_agree();
 }
 
+static bool has_pass(const char *name) {
+    ln_render_stats stats = ln_renderer_stats(the.renderer);
+    bool found = false;
+    for (uint32_t i = 0; i < stats.pass_count; i++)
+        found |= strcmp(stats.passes[i].name, name) == 0;
+    return found;
+}
+
+static void both_ways_to_fill_the_gbuffer_agree(void **state) {
+    (void)state;
+    build_showcase();
+    the.draw.settings = (ln_render_settings){.gbuffer = LN_GBUFFER_RASTER, .time_passes = true};
+    draw(the.renderer, LN_PIPELINE_DEFERRED, pictures[0]);
+    assert_true(has_pass("g-buffer") && !has_pass("visibility"));
+    the.draw.settings.gbuffer = LN_GBUFFER_COMPUTE;
+    draw(the.renderer, LN_PIPELINE_DEFERRED, pictures[1]);
+    assert_true(has_pass("visibility") && !has_pass("g-buffer"));
+    assert_true(compare(pictures[0], pictures[1]).mean <= 0.5);
+}
+
 static void the_backends_agree_with_every_effect_on(void **state) {
     (void)state;
     build_showcase();
@@ -104,6 +124,7 @@ static void the_pipelines_agree_on_sponza(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         STUDIO_TEST(the_pipelines_agree),
+        STUDIO_TEST(both_ways_to_fill_the_gbuffer_agree),
         STUDIO_TEST(the_backends_agree_with_every_effect_on),
         STUDIO_TEST(the_pipelines_agree_on_sponza),
     };
