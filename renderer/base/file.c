@@ -21,22 +21,10 @@ ln_file_kind ln_file_kind_of(const char *path) {
     return ln_system_status(path).kind;
 }
 
-bool ln_read_file(const char *path, ln_bytes *bytes, ln_error *error) {
-    *bytes = (ln_bytes){0};
-    ln_file_status status = ln_system_status(path);
-    if (status.kind == LN_FILE_ABSENT)
-        return fail_with_errno(error, path);
-    if (status.kind != LN_FILE_REGULAR)
-        return ln_fail(error, LN_ERROR_FILE, "%s: is %s", path,
-                       status.kind == LN_FILE_FOLDER ? "a folder" : "not a regular file");
-    if (status.size > LN_MAX_FILE_SIZE)
-        return ln_fail(error, LN_ERROR_FILE, "%s: is larger than the limit of %zu MiB", path,
-                       LN_MAX_FILE_SIZE >> 20);
-
+static bool read_start(const char *path, size_t size, ln_bytes *bytes, ln_error *error) {
     FILE *file = ln_system_open(path);
     if (!file)
         return fail_with_errno(error, path);
-    size_t size = (size_t)status.size;
     uint8_t *data = malloc(size + 1);
     bool whole = data && fread(data, 1, size, file) == size;
     fclose(file);
@@ -49,6 +37,35 @@ bool ln_read_file(const char *path, ln_bytes *bytes, ln_error *error) {
     data[size] = 0;
     *bytes = (ln_bytes){data, size};
     return true;
+}
+
+bool ln_read_file(const char *path, ln_bytes *bytes, ln_error *error) {
+    return ln_read_file_up_to(path, LN_MAX_FILE_SIZE, bytes, error);
+}
+
+bool ln_read_file_up_to(const char *path, size_t limit, ln_bytes *bytes, ln_error *error) {
+    *bytes = (ln_bytes){0};
+    ln_file_status status = ln_system_status(path);
+    if (status.kind == LN_FILE_ABSENT)
+        return fail_with_errno(error, path);
+    if (status.kind != LN_FILE_REGULAR)
+        return ln_fail(error, LN_ERROR_FILE, "%s: is %s", path,
+                       status.kind == LN_FILE_FOLDER ? "a folder" : "not a regular file");
+    if (status.size > limit)
+        return ln_fail(error, LN_ERROR_FILE, "%s: is larger than the limit of %zu MiB", path,
+                       limit >> 20);
+    return read_start(path, (size_t)status.size, bytes, error);
+}
+
+size_t ln_peek_file(const char *path, void *start, size_t capacity) {
+    ln_file_status status = ln_system_status(path);
+    bool readable = status.kind == LN_FILE_REGULAR && status.size <= LN_MAX_FILE_SIZE;
+    FILE *file = readable ? ln_system_open(path) : NULL;
+    if (!file)
+        return 0;
+    size_t wanted = LN_MIN((size_t)status.size, capacity), count = fread(start, 1, wanted, file);
+    fclose(file);
+    return count == wanted ? (size_t)status.size : 0;
 }
 
 char *ln_text_of(ln_bytes file, ln_error *error) {
@@ -93,6 +110,10 @@ bool ln_write_new_file(const char *path, const void *data, size_t size, ln_error
     return write_then_move(path, data, size, ln_system_move, error);
 }
 
+enum {
+    IDENTITY_SIZE = 40
+};
+
 typedef struct folder_entry {
     const char *name;
     ln_file_kind kind;
@@ -124,11 +145,33 @@ static int compare_entries(const void *a, const void *b) {
     return strcmp(((const folder_entry *)a)->name, ((const folder_entry *)b)->name);
 }
 
-static bool walk_folder(folder_walk *walk, const char *folder, int depth) {
+static const char *identity_of(const char *folder, char identity[IDENTITY_SIZE]) {
     ln_file_status status = ln_system_status(folder);
-    char identity[40];
-    snprintf(identity, sizeof identity, "%" PRIx64 ":%" PRIx64, status.volume, status.id);
-    if (depth > LN_MAX_FOLDER_DEPTH || ln_string_map_get(&walk->entered, identity, NULL))
+    snprintf(identity, IDENTITY_SIZE, "%" PRIx64 ":%" PRIx64, status.volume, status.id);
+    return identity;
+}
+
+// A link to one of them is a loop, and one to the root would have us walk the whole disk.
+static bool shut_out_ancestors(folder_walk *walk, const char *folder) {
+    char path[LN_MAX_PATH], identity[IDENTITY_SIZE];
+    if (!ln_absolute_path(folder, path, walk->error))
+        return false;
+    while (*ln_path_name(path)) {
+        path[ln_path_name(path) - path] = 0;
+        if (!ln_string_map_put(&walk->entered, identity_of(path, identity), 0))
+            return ln_fail_memory(walk->error);
+        size_t length = strlen(path);
+        if (strchr(path, '/') != path + length - 1)
+            path[length - 1] = 0;
+    }
+    return true;
+}
+
+static bool walk_folder(folder_walk *walk, const char *folder, int depth) {
+    char identity[IDENTITY_SIZE];
+    identity_of(folder, identity);
+    if (depth > LN_MAX_FOLDER_DEPTH ||
+        (depth > 0 && ln_string_map_get(&walk->entered, identity, NULL)))
         return true;
     if (!ln_string_map_put(&walk->entered, identity, 0))
         return ln_fail_memory(walk->error);
@@ -162,7 +205,7 @@ static bool walk_folder(folder_walk *walk, const char *folder, int depth) {
 
 bool ln_walk_folder(const char *folder, ln_file_visitor *visit, void *context, ln_error *error) {
     folder_walk walk = {.visit = visit, .context = context, .error = error};
-    bool ok = walk_folder(&walk, folder, 0);
+    bool ok = shut_out_ancestors(&walk, folder) && walk_folder(&walk, folder, 0);
     ln_string_map_free(&walk.entered);
     return ok;
 }

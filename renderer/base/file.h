@@ -29,6 +29,10 @@ ln_file_kind ln_file_kind_of(const char *path);
 
 // Reads a regular file of at most LN_MAX_FILE_SIZE bytes.
 bool ln_read_file(const char *path, ln_bytes *bytes, ln_error *error);
+bool ln_read_file_up_to(const char *path, size_t limit, ln_bytes *bytes, ln_error *error);
+
+// Reads as much of such a file as fits, and returns the size of all of it; 0 if it can't be read.
+size_t ln_peek_file(const char *path, void *start, size_t capacity);
 
 // A text file's characters, after any byte order mark. NULL for UTF-16 and other binary data.
 char *ln_text_of(ln_bytes file, ln_error *error);
@@ -43,7 +47,8 @@ bool ln_write_new_file(const char *path, const void *data, size_t size, ln_error
 typedef bool ln_file_visitor(void *context, const char *path);
 
 // Visits the regular files in a folder, then those of its sub-folders, each in byte order of their
-// names. Links are followed, but no folder is entered twice; unreadable sub-folders are left out.
+// names. Links are followed, but no folder is entered twice, nor one above the first; unreadable
+// sub-folders are left out.
 bool ln_walk_folder(const char *folder, ln_file_visitor *visit, void *context, ln_error *error);
 
 // Finds the file that `reference`, written in a model, means: relative to `folder` or absolute,
@@ -51,6 +56,9 @@ bool ln_walk_folder(const char *folder, ln_file_visitor *visit, void *context, l
 // path, since exporters write paths that only the artist's machine has. On failure errno is ENOMEM
 // if that stopped the search, and the file may well be there.
 bool ln_find_file(const char *folder, const char *reference, char found[LN_MAX_PATH]);
+// The same, adding to `steps` the folders that it had to look through.
+bool ln_search_for_file(const char *folder, const char *reference, char found[LN_MAX_PATH],
+                        uint32_t *steps);
 
 // The reference that a URI stands for: without "file://", and with %XX decoded unless only the
 // undecoded name exists in `folder`.

@@ -79,8 +79,9 @@ static bool adopt_spelling(void *context, const char *name, ln_file_kind kind) {
 }
 
 // Changes the letter case of `path`, from `start` on, to that of the files on disk.
-static bool match_case(char *path, size_t start) {
+static bool match_case(char *path, size_t start, uint32_t *steps) {
     for (char *name = path + start; ln_file_kind_of(path) == LN_FILE_ABSENT;) {
+        ++*steps;
         char *slash = strchr(name, '/');
         if (slash)
             *slash = 0;
@@ -100,6 +101,12 @@ static bool match_case(char *path, size_t start) {
 }
 
 bool ln_find_file(const char *folder, const char *reference, char found[LN_MAX_PATH]) {
+    uint32_t steps = 0;
+    return ln_search_for_file(folder, reference, found, &steps);
+}
+
+bool ln_search_for_file(const char *folder, const char *reference, char found[LN_MAX_PATH],
+                        uint32_t *steps) {
     char wanted[LN_MAX_PATH];
     errno = 0;
     if (!ln_path_join("", reference, wanted))
@@ -113,9 +120,14 @@ bool ln_find_file(const char *folder, const char *reference, char found[LN_MAX_P
     if (absolute && ln_file_kind_of(wanted) == LN_FILE_REGULAR)
         return ln_path_join("", wanted, found);
 
-    for (const char *tail = wanted; tail && errno != ENOMEM; tail = strchr(tail, '/')) {
+    // Each name of each tail may take a search of a folder.
+    const char *longest = wanted + strlen(wanted);
+    for (int names = 0; longest > wanted && names < LN_MAX_FOLDER_DEPTH;)
+        names += *--longest == '/';
+    for (const char *tail = longest; tail && errno != ENOMEM; tail = strchr(tail, '/')) {
         tail += strspn(tail, "/");
-        if (ln_path_join(folder, tail, found) && match_case(found, strlen(found) - strlen(tail)))
+        if (ln_path_join(folder, tail, found) &&
+            match_case(found, strlen(found) - strlen(tail), steps))
             return true;
     }
     return false;

@@ -11,10 +11,10 @@ typedef struct ln_string_map_slot {
 } slot;
 
 static uint32_t hash_key(const ln_string_map *map, const char *key) {
-    uint32_t hash = 2166136261u; // FNV-1a
+    uint64_t hash = map->seed;
     for (; *key; key++)
-        hash = (hash ^ (uint8_t)(map->ignore_case ? ln_lower(*key) : *key)) * 16777619u;
-    return hash ^ hash >> 15;
+        hash = (hash ^ (uint8_t)(map->ignore_case ? ln_lower(*key) : *key)) * 0x9e3779b97f4a7c15U;
+    return (uint32_t)((hash ^ hash >> 32) * 0x9fb21c651e98df25U >> 32);
 }
 
 // The key's slot, or the empty one where it belongs.
@@ -35,6 +35,9 @@ static bool grow(ln_string_map *map) {
     grown.slots = grown.capacity ? calloc(grown.capacity, sizeof(slot)) : NULL;
     if (!grown.slots)
         return false;
+    // A file can't know the address, and so can't choose names that collide.
+    if (!map->capacity)
+        grown.seed = (uint32_t)((uintptr_t)grown.slots >> 4);
     for (uint32_t i = 0; i < map->capacity; i++)
         if (map->slots[i].key)
             *find_slot(&grown, map->slots[i].key, map->slots[i].hash) = map->slots[i];

@@ -9,7 +9,7 @@
 
 typedef struct ln_string_map {
     bool ignore_case; // of ASCII letters; set it before the first put
-    uint32_t count, capacity;
+    uint32_t count, capacity, seed;
     struct ln_string_map_slot *slots;
     ln_arena keys;
 } ln_string_map;

@@ -5,7 +5,6 @@
 #include "formats/loader.h"
 #include "scene/assets.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -63,7 +62,7 @@ ln_image ln_loader_image_bytes(ln_loader *loader, const char *name, const void *
                                ln_texture_slot slot) {
     uint64_t source = data ? ln_source_with(next_source(loader) + slot, data, size) : 0;
     ln_image cached = {data ? ln_cache_find(loader->scene, ln_kind_image, source) : 0};
-    if (cached.id)
+    if (cached.id || !ln_loader_spend_on_image(loader, name, data, size))
         return cached;
     asset_job job = {.image = stand_in(loader, name, slot),
                      .source = source,
@@ -111,11 +110,12 @@ ln_image ln_loader_image_file(ln_loader *loader, const char *path, ln_texture_sl
 ln_image ln_loader_image_reference(ln_loader *loader, const char *reference, const char *asked_by,
                                    ln_texture_slot slot) {
     char folder[LN_MAX_PATH], path[LN_MAX_PATH];
-    errno = 0;
-    if (ln_path_folder(asked_by, folder) && ln_find_file(folder, reference, path))
+    path[0] = 0;
+    if (ln_path_folder(asked_by, folder) && !ln_loader_find_file(loader, folder, reference, path))
+        return (ln_image){0};
+    if (*path)
         return ln_loader_image_file(loader, path, slot);
-    if (errno == ENOMEM)
-        return (ln_image){ln_fail_memory(loader->error)};
+
     return ln_loader_missing(loader, reference, asked_by) ? stand_in(loader, reference, slot)
                                                           : (ln_image){0};
 }

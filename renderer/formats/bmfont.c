@@ -8,7 +8,7 @@
 
 enum {
     MAX_ATTRIBUTES = 32,
-    MAX_RECORDS = 1 << 22,
+
     LAST_CODE_POINT = 0x10FFFF,
     FARTHEST = 1 << 16 // pixels
 };
@@ -107,8 +107,6 @@ static bool read_page(ln_bmfont *font, tag *from) {
 
 // Stated counts are ignored, since exporters get them wrong.
 static bool read_tag(ln_bmfont *font, tag *from) {
-    if (font->glyphs.count + font->kernings.count == MAX_RECORDS)
-        return ln_fail_format(from->error, "more than %d glyphs and kernings", MAX_RECORDS);
     if (ln_equal_ignoring_case(from->name, "char"))
         return read_glyph(font, from);
     if (ln_equal_ignoring_case(from->name, "kerning"))

@@ -17,6 +17,14 @@ typedef struct ln_bitmap {
 bool ln_decode_bitmap(const void *data, size_t size, ln_bitmap *bitmap, ln_error *error);
 bool ln_decode_dds(const void *data, size_t size, ln_bitmap *bitmap, ln_error *error);
 
+// In bytes, by the header alone. An image that would be refused decodes to none.
+typedef struct ln_bitmap_size {
+    uint64_t stored, decoded;
+} ln_bitmap_size;
+
+ln_bitmap_size ln_measure_bitmap(const void *data, size_t size);
+ln_bitmap_size ln_measure_bitmap_file(const char *path);
+
 // The message names the file.
 bool ln_read_bitmap(const char *path, ln_bitmap *bitmap, ln_error *error);
 

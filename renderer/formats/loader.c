@@ -14,16 +14,6 @@ void *ln_loader_alloc(ln_loader *loader, size_t count, size_t item_size) {
     return memory;
 }
 
-bool ln_loader_spend(ln_loader *loader, uint64_t bytes) {
-    loader->bytes_spent += LN_MIN(bytes, UINT64_MAX / 4);
-    return loader->bytes_spent <= LN_FREE_EXPANSION + LN_MAX_EXPANSION * loader->bytes_read ||
-           ln_fail_format(
-               loader->error,
-               "%llu bytes of files would expand to over %llu MiB, which is past the limit",
-               (unsigned long long)loader->bytes_read,
-               (unsigned long long)(loader->bytes_spent >> 20));
-}
-
 bool ln_loader_warn(ln_loader *loader, const char *format, ...) {
     ln_report_storage *storage = loader->storage;
     if (storage->warnings.count > LN_MAX_WARNINGS)

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/string_map.h"
+#include "formats/budget.h"
 
 #include <lantern/load.h>
 
@@ -15,8 +16,6 @@ enum {
     LN_MAX_FILE_NODES = 1 << 21, // and as many instances
     LN_MAX_FILE_DEPTH = 1024,    // of the hierarchy
     LN_MAX_WARNINGS = 1000,
-    LN_FREE_EXPANSION = 64 << 20, // bytes
-    LN_MAX_EXPANSION = 128,       // bytes for each one read
 };
 
 // A report, and the memory behind it.
@@ -40,6 +39,8 @@ typedef struct ln_loader {
     ln_arena scratch; // freed when the load ends
 
     uint64_t bytes_read, bytes_spent; // see ln_loader_spend
+    ln_pixel_budget pixels;
+    const struct ln_xml_element *xml; // of the main file, if searching it is to be counted
     ln_string_map warned, missed, image_of_path;
     LN_ARRAY(struct ln_asset_job) jobs;
     uint64_t source;      // of desc->path: see asset_cache.h
@@ -75,6 +76,12 @@ bool ln_loader_tolerate(ln_loader *loader, const ln_error *error);
 // A small file can name the same data many times, or claim data that it doesn't hold. Readers call
 // this before making `bytes` of something; it fails once the total is far beyond `bytes_read`.
 bool ln_loader_spend(ln_loader *loader, uint64_t bytes);
+// ln_find_file. `found` is left empty if there is no such file.
+bool ln_loader_find_file(ln_loader *loader, const char *folder, const char *reference,
+                         char found[LN_MAX_PATH]);
+bool ln_loader_spend_on_image(ln_loader *loader, const char *name, const void *data, size_t size);
+// What it would take to draw the instances made since then. Their meshes must be finished.
+bool ln_loader_check_instances(ln_loader *loader, uint64_t since_revision);
 // Names that differ only in letter case are one asset.
 bool ln_loader_missing(ln_loader *loader, const char *name, const char *asked_by);
 // Calls the user's callback, which may cancel.

@@ -2,6 +2,7 @@ renderer_sources += files(
   'asset_cache.c',
   'asset_jobs.c',
   'bmfont.c',
+  'budget.c',
   'collada_source.c',
   'dds.c',
   'grey_maps.c',

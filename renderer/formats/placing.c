@@ -57,8 +57,14 @@ bool ln_loader_spend_on_mesh(ln_loader *loader, const ln_mesh_desc *desc) {
             : 1;
     // Flat normals give each corner a vertex.
     uint64_t vertices = desc->normals ? desc->vertex_count : LN_MAX(corners, desc->vertex_count);
+    // Each joint up to the highest has a box.
+    uint64_t joints = 0;
+    for (size_t i = 0; desc->joints && i < 4 * (size_t)desc->vertex_count; i++)
+        if (desc->joints[i / 4].weights[i % 4] > 0)
+            joints = LN_MAX(joints, desc->joints[i / 4].joints[i % 4]);
     return ln_loader_spend(loader, vertices * (ln_geometry_vertex_size(desc) + sizeof(ln_vec4)) +
-                                       corners * sizeof(uint32_t) + sizeof(ln_mesh_record) +
+                                       joints * sizeof(ln_bounds) + corners * sizeof(uint32_t) +
+                                       sizeof(ln_mesh_record) +
                                        (desc->name ? strlen(desc->name) : 0));
 }
 

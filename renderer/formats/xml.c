@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    BLOCK_BYTES = 64 * 1024
+    BLOCK_BYTES = 64 * 1024,
+    WORK_PER_ELEMENT = 8,
 };
 
 struct ln_xml_block {
@@ -21,6 +22,7 @@ typedef struct tree_builder {
     ln_xml_document *document;
     ln_xml_element *open;
     ln_xml_element *last_closed;
+    uint64_t *work;
     char *text;
     size_t text_length;
     size_t text_capacity;
@@ -73,6 +75,10 @@ static ln_xml_element *new_element(tree_builder *builder, const char *name,
     size_t string_bytes = strlen(name) + 1;
     for (; attributes[count]; count++)
         string_bytes += strlen(attributes[count]) + 1;
+    if (count / 2 > LN_XML_MAX_ATTRIBUTES) {
+        refuse(builder, "an element has more than 1,024 attributes");
+        return NULL;
+    }
     ln_xml_element *element =
         allocate(builder, sizeof *element + (count + 1) * sizeof(char *) + string_bytes);
     if (!element)
@@ -86,6 +92,7 @@ static ln_xml_element *new_element(tree_builder *builder, const char *name,
                                 .text = "",
                                 .attributes = table,
                                 .parent = builder->open,
+                                .work = builder->work,
                                 .line = (uint32_t)XML_GetCurrentLineNumber(builder->parser)};
     return element;
 }
@@ -190,7 +197,11 @@ static outcome build_tree(ln_xml_document *document, const char *text, size_t si
     XML_SetElementHandler(builder.parser, on_start, on_end);
     XML_SetCharacterDataHandler(builder.parser, on_text);
     XML_SetStartDoctypeDeclHandler(builder.parser, on_doctype);
-    document->top = builder.open = new_element(&builder, "", (const char *[]){NULL});
+    builder.work = allocate(&builder, sizeof *builder.work);
+    if (builder.work) {
+        *builder.work = 0;
+        document->top = builder.open = new_element(&builder, "", (const char *[]){NULL});
+    }
     builder.awaits_wrapper = wrap;
 
     bool parsed = builder.open && (!wrap || XML_Parse(builder.parser, "<_>", 3, XML_FALSE)) &&
@@ -335,9 +346,20 @@ void ln_xml_free(ln_xml_document *document) {
     document->top = NULL;
 }
 
+uint64_t ln_xml_take_work(const ln_xml_element *element) {
+    if (!element)
+        return 0;
+    uint64_t work = *element->work;
+    *element->work = 0;
+    return work;
+}
+
 static const ln_xml_element *first_named(const ln_xml_element *element, const char *name) {
-    while (element && name && strcmp(element->name, name) != 0)
-        element = element->next_sibling;
+    for (; element; element = element->next_sibling) {
+        *element->work += WORK_PER_ELEMENT;
+        if (!name || strcmp(element->name, name) == 0)
+            break;
+    }
     return element;
 }
 
@@ -350,6 +372,8 @@ const ln_xml_element *ln_xml_next(const ln_xml_element *element, const char *nam
 }
 
 const ln_xml_element *ln_xml_walk(const ln_xml_element *element, const ln_xml_element *subtree) {
+    if (element)
+        *element->work += WORK_PER_ELEMENT;
     if (element && element->first_child)
         return element->first_child;
     for (; element && element != subtree; element = element->parent)
@@ -375,10 +399,11 @@ uint32_t ln_xml_count(const ln_xml_element *element, const char *child_name) {
 const char *ln_xml_attribute(const ln_xml_element *element, const char *name) {
     if (!element)
         return NULL;
-    for (const char *const *pair = element->attributes; *pair; pair += 2)
-        if (pair[0][0] == name[0] && strcmp(pair[0], name) == 0)
-            return pair[1];
-    return NULL;
+    const char *const *pair = element->attributes;
+    while (*pair && (pair[0][0] != name[0] || strcmp(pair[0], name) != 0))
+        pair += 2;
+    *element->work += (size_t)(pair - element->attributes) / 8 + (*pair ? strlen(pair[1]) : 0);
+    return *pair ? pair[1] : NULL;
 }
 
 const char *ln_xml_string(const ln_xml_element *element, const char *attribute_name) {
@@ -387,5 +412,7 @@ const char *ln_xml_string(const ln_xml_element *element, const char *attribute_n
 }
 
 const char *ln_xml_text(const ln_xml_element *element) {
+    if (element)
+        *element->work += strlen(element->text);
     return element ? element->text : "";
 }

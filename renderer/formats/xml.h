@@ -12,6 +12,7 @@ enum {
     LN_XML_MAX_BYTES = 1 << 30,
     LN_XML_MAX_DEPTH = 256,
     LN_XML_MAX_ELEMENTS = 2000000,
+    LN_XML_MAX_ATTRIBUTES = 1024, // of an element
 };
 
 typedef struct ln_xml_element {
@@ -21,6 +22,7 @@ typedef struct ln_xml_element {
     struct ln_xml_element *parent;
     struct ln_xml_element *first_child;
     struct ln_xml_element *next_sibling;
+    uint64_t *work; // the document's: see ln_xml_take_work
     uint32_t line;
 } ln_xml_element;
 
@@ -34,6 +36,11 @@ typedef struct ln_xml_document {
 // The tree keeps no pointer into `bytes`. On failure `error` is set and there is nothing to free.
 bool ln_xml_parse(ln_xml_document *document, const void *bytes, size_t size);
 void ln_xml_free(ln_xml_document *document);
+
+// Look-ups are linear, so a file could make a reader quadratic. This is what those in the element's
+// document have cost since the last call, as the bytes that could be filled in that time. It
+// includes the strings that they gave. Since they count, only one thread at a time may make them.
+uint64_t ln_xml_take_work(const ln_xml_element *element);
 
 // These take NULL for `element` and give NULL (or 0), so look-ups chain. A NULL name matches all.
 const ln_xml_element *ln_xml_child(const ln_xml_element *element, const char *name);

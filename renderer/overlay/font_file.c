@@ -8,6 +8,11 @@
 #include <errno.h>
 #include <string.h>
 
+enum {
+    MAX_FILE_SIZE = 32 << 20,
+    MAX_PIXEL_BYTES = 1 << 30,
+};
+
 typedef struct font_builder {
     rhi_device *device;
     ln_bmfont file;
@@ -77,20 +82,43 @@ static bool place_glyphs(font_builder *builder, uint32_t page_id, const ln_bitma
     return true;
 }
 
+static bool find_page(const char *path, uint32_t id, const char *name, char found[LN_MAX_PATH],
+                      ln_error *error) {
+    char folder[LN_MAX_PATH];
+    return (ln_path_folder(path, folder) && ln_find_file(folder, name, found)) ||
+           (errno == ENOMEM
+                ? ln_fail_memory(error)
+                : ln_fail(error, LN_ERROR_FILE, "page %u, \"%s\", was not found", id, name));
+}
+
+// Every page could name the same large image.
+static bool check_pages(const ln_bmfont *file, const char *path, ln_error *error) {
+    uint64_t bytes = 0;
+    for (uint32_t id = 0; id < LN_BMFONT_MAX_PAGES; id++) {
+        char found[LN_MAX_PATH];
+        if (!file->pages[id])
+            continue;
+        if (!find_page(path, id, file->pages[id], found, error))
+            return false;
+        bytes += ln_measure_bitmap_file(found).decoded;
+        if (bytes > MAX_PIXEL_BYTES)
+            return ln_fail_format(error, "page %u: the pages' pixels pass the limit of %d MiB", id,
+                                  MAX_PIXEL_BYTES >> 20);
+    }
+    return true;
+}
+
 static bool load_pages(font_builder *builder, const char *path, ln_error *error) {
-    char folder[LN_MAX_PATH], found[LN_MAX_PATH];
     builder->glyphs = calloc(builder->file.glyphs.count, sizeof *builder->glyphs);
     if (!builder->glyphs)
         return ln_fail_memory(error);
     for (uint32_t id = 0; id < LN_BMFONT_MAX_PAGES; id++) {
         const char *name = builder->file.pages[id];
+        char found[LN_MAX_PATH];
         if (!name)
             continue;
-        errno = 0;
-        if (!ln_path_folder(path, folder) || !ln_find_file(folder, name, found))
-            return errno == ENOMEM
-                       ? ln_fail_memory(error)
-                       : ln_fail(error, LN_ERROR_FILE, "page %u, \"%s\", was not found", id, name);
+        if (!find_page(path, id, name, found, error))
+            return false;
         ln_bitmap bitmap;
         if (!ln_read_bitmap(found, &bitmap, error))
             return false;
@@ -106,11 +134,12 @@ ln_font *ln_font_load(rhi_device *device, const char *path, ln_error *error) {
     ln_bytes bytes;
     if (!device || !path)
         ln_fail_argument(error, "loading a font needs a device and a path");
-    if (!device || !path || !ln_read_file(path, &bytes, error))
+    if (!device || !path || !ln_read_file_up_to(path, MAX_FILE_SIZE, &bytes, error))
         return NULL;
     font_builder builder = {.device = device};
     ln_font *font = NULL;
-    if (ln_bmfont_parse(&builder.file, bytes, error) && load_pages(&builder, path, error))
+    if (ln_bmfont_parse(&builder.file, bytes, error) && check_pages(&builder.file, path, error) &&
+        load_pages(&builder, path, error))
         font = ln_font_create(&(ln_font_desc){.line_height = builder.file.line_height,
                                               .baseline = builder.file.baseline,
                                               .pages = builder.pages.items,

@@ -5,10 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum {
     MAX_INCLUDE_DEPTH = 64,
     MAX_SOURCE_SIZE = 16 << 20,
+    INCLUDE_OVERHEAD = 1024,
 };
 
 typedef struct open_file {
@@ -108,6 +110,13 @@ static void note_file(shader_source *source, const char *path) {
     list_add(&source->files, path);
 }
 
+/* Reading a pipe or a device might never end. */
+static rhi_bytes read_include(const char *path) {
+    struct stat facts;
+    bool is_file = stat(path, &facts) == 0 && (facts.st_mode & S_IFMT) == S_IFREG;
+    return is_file ? read_file(path) : (rhi_bytes){0};
+}
+
 static void paste(shader_source *source, open_file *file, string_list folders);
 
 static void include(shader_source *source, const open_file *includer, const char *operand,
@@ -119,9 +128,14 @@ static void include(shader_source *source, const open_file *includer, const char
     }
     const char *name = replace_all(copy_bytes(operand + 1, (size_t)(end - operand - 1)), "\\", "/");
     const char *path = *name == '/' ? name : beside(includer->place.path, name);
-    rhi_bytes contents = read_file(path);
+    rhi_bytes contents = read_include(path);
     for (size_t i = 0; !contents.data && i < folders.count; i++)
-        contents = read_file(path = format_text("%s/%s", folders.items[i], name));
+        contents = read_include(path = format_text("%s/%s", folders.items[i], name));
+    /* Includes that add no line can still double at each level. */
+    source->included_size += contents.size + INCLUDE_OVERHEAD;
+    if (source->included_size > MAX_SOURCE_SIZE)
+        fail("%s: too large once its includes are pasted in, at %s:%u", source->path,
+             includer->place.path, (unsigned)includer->place.line);
     if (!contents.data || includer->depth == MAX_INCLUDE_DEPTH) {
         add_line(source, includer->place,
                  format_text(contents.data ? "#error includes nest too deeply at \"%s\""

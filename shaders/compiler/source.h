@@ -25,6 +25,7 @@ typedef struct shader_source {
     int version;
     buffer text;
     buffer places; /* a source_place for each line of `text` */
+    size_t included_size;
     string_list files;
 } shader_source;
 

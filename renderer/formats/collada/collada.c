@@ -140,9 +140,11 @@ bool ln_read_collada(ln_loader *loader, ln_bytes file) {
         return document.out_of_memory ? ln_fail_memory(loader->error)
                                       : ln_fail_format(loader->error, "%s", document.error);
     dae_file dae = {.loader = loader, .root = ln_xml_child(document.top, "COLLADA")};
+    loader->xml = document.top;
     bool ok = check_version(&dae) && index_ids(&dae) && create_top(&dae) &&
               ln_dae_read_materials(&dae) && ln_dae_read_scene(&dae) &&
               ln_dae_read_animations(&dae);
+    loader->xml = NULL;
     ln_array_free(&dae.entries);
     ln_array_free(&dae.placements);
     ln_string_map_free(&dae.entry_of_id);

@@ -19,6 +19,8 @@ dae_step *ln_dae_read_steps(dae_file *dae, dae_element node, uint32_t *count) {
     dae_step *steps = ln_loader_spend(dae->loader, (uint64_t)most * sizeof *steps)
                           ? ln_loader_new(dae->loader, dae_step, most)
                           : NULL;
+    if (!steps)
+        ln_fail_within(dae->loader->error, "line %u", node->line);
     *count = 0;
     LN_XML_EACH (child, steps ? node : NULL, NULL) {
         dae_step step = {.element = child, .count = step_size(child)};
@@ -110,8 +112,7 @@ bool ln_dae_place_parts(dae_file *dae, dae_element instance, const dae_part *par
                                  .mesh = part->mesh,
                                  .skin = skin,
                                  .material = material ? material->material : dae->default_material};
-        if (!ln_loader_spend(loader, ln_xml_count(bindings, NULL)) ||
-            !ln_loader_instance(loader, &desc))
+        if (!ln_loader_instance(loader, &desc))
             return false;
     }
     return true;
@@ -230,6 +231,8 @@ static bool furnish(dae_file *dae, const dae_placement *place) {
         if (ln_dae_is(child, "instance_light") &&
             (used = ln_dae_follow(dae, child, "url", "light", &ok)))
             ok = place_light(dae, used->element, place);
+        ok = ok && (ln_loader_spend(dae->loader, 0) ||
+                    ln_fail_within(dae->loader->error, "line %u", child->line));
     }
     return ok;
 }

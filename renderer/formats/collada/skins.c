@@ -56,7 +56,7 @@ static bool note_sids(dae_file *dae, dae_element top, ln_string_map *nodes) {
     for (dae_element at = top; at; at = ln_xml_walk(at, top)) {
         const char *sid = ln_dae_is(at, "node") ? ln_xml_attribute(at, "sid") : NULL;
         const dae_placement *place = sid ? ln_dae_placement(dae, at) : NULL;
-        if (!ln_loader_spend(dae->loader, 8))
+        if (!ln_loader_spend(dae->loader, sid ? 64 : 0))
             return false;
         if (place && !ln_string_map_get(nodes, sid, NULL) &&
             !ln_string_map_put(nodes, sid, place->node.id))

@@ -11,6 +11,7 @@ enum {
     CHUNK_JSON = 0x4e4f534a,
     CHUNK_BINARY = 0x004e4942,
     MAX_JSON_VALUES = 1 << 24, // cJSON takes about 100 bytes for each
+    MAX_JSON_DEPTH = 256,
 };
 
 static bool split_glb(gltf_file *gltf, ln_bytes file, gltf_span *json) {
@@ -39,32 +40,50 @@ static bool split_glb(gltf_file *gltf, ln_bytes file, gltf_span *json) {
     return json->data || ln_gltf_fail(gltf, "the GLB has no JSON chunk");
 }
 
+static bool fail_at(gltf_file *gltf, const char *text, const char *place, const char *cause) {
+    size_t line = 1, column = 1;
+    for (const char *at = text; at < place; at++) {
+        line += *at == '\n';
+        column = *at == '\n' ? 1 : column + 1;
+    }
+    return ln_gltf_fail(gltf, "line %zu, column %zu: the JSON %s", line, column, cause);
+}
+
+// Before cJSON builds a tree of it.
+static bool check_json_size(gltf_file *gltf, const char *text, const char *end) {
+    int64_t values = 0, depth = 0;
+    for (const char *at = text; at < end; at++) {
+        if (*at == '"')
+            for (at++; at + 1 < end && *at != '"'; at++)
+                at += *at == '\\';
+        if (at >= end)
+            break;
+        bool opens = *at == '[' || *at == '{';
+        values += opens || *at == ',';
+        depth += opens - (*at == ']' || *at == '}');
+        if (values > MAX_JSON_VALUES)
+            return fail_at(gltf, text, at, "has more than 16,777,216 values");
+        if (depth > MAX_JSON_DEPTH)
+            return fail_at(gltf, text, at, "is nested more than 256 deep");
+    }
+    return true;
+}
+
 static cJSON *parse_json(gltf_file *gltf, gltf_span json) {
     const char *text = (const char *)json.data, *end = text, *limit = text + json.size;
-    size_t commas = 0;
-    for (size_t i = 0; json.size > MAX_JSON_VALUES && i < json.size; i++)
-        commas += text[i] == ',';
-    if (commas > MAX_JSON_VALUES) {
-        ln_gltf_fail(gltf, "its JSON has more than %d values", MAX_JSON_VALUES);
+    if (!check_json_size(gltf, text, limit))
         return NULL;
-    }
     errno = 0;
     cJSON *root = cJSON_ParseWithLengthOpts(text, json.size, &end, false);
     while (root && end < limit && (uint8_t)*end <= ' ')
         end++;
     if (root && end == limit)
         return root;
-    bool out_of_memory = !root && errno == ENOMEM;
-    cJSON_Delete(root);
-    size_t line = 1, column = 1;
-    for (const char *at = text; at < end; at++) {
-        line += *at == '\n';
-        column = *at == '\n' ? 1 : column + 1;
-    }
-    if (out_of_memory)
+    if (!root && errno == ENOMEM)
         ln_fail_memory(gltf->loader->error);
     else
-        ln_gltf_fail(gltf, "line %zu, column %zu: the JSON is malformed or cut off", line, column);
+        fail_at(gltf, text, end, "is malformed or cut off");
+    cJSON_Delete(root);
     return NULL;
 }
 

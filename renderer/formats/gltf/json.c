@@ -5,6 +5,12 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
+
+enum {
+    USUAL_MEMBERS = 32,
+    BYTES_PER_MEMBER = 4,
+};
 
 bool ln_gltf_fail(gltf_file *gltf, const char *format, ...) {
     if (gltf->failed)
@@ -38,8 +44,13 @@ void *ln_gltf_alloc(gltf_file *gltf, size_t count, size_t item_size) {
 // Null counts as absent, which is what writers mean by it.
 static const cJSON *member(gltf_file *gltf, const cJSON *object, const char *key, int types,
                            const char *expected) {
-    const cJSON *value =
-        cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+    const cJSON *value = cJSON_IsObject(object) ? object->child : NULL;
+    uint64_t passed = 0;
+    for (; value && strcmp(value->string, key) != 0; value = value->next)
+        passed++;
+    // An object with thousands of members may be referred to thousands of times.
+    if (passed > USUAL_MEMBERS && !gltf->failed)
+        ln_gltf_check(gltf, ln_loader_spend(gltf->loader, passed * BYTES_PER_MEMBER));
     if (!value || cJSON_IsNull(value))
         return NULL;
     if (value->type & types)

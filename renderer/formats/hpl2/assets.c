@@ -80,6 +80,9 @@ ln_hpl_asset *ln_hpl_asset_at(ln_hpl_level *level, ln_hpl_kind kind, const char 
     uint32_t number = level->assets.count;
     if (ln_string_map_get(&level->asset_numbers, key, &number))
         return level->assets.items[number];
+    if (kind == LN_HPL_IMAGE &&
+        !ln_hpl_check(level, ln_loader_spend_on_image(level->loader, path, NULL, 0)))
+        return NULL;
     ln_hpl_asset *asset = ln_hpl_allocate(level, 1, sizeof *asset);
     if (!asset)
         return NULL;
@@ -148,6 +151,9 @@ static void read_asset(ln_hpl_asset *asset, ln_error *error) {
 
 static void report_reading(ln_hpl_asset *asset, const ln_error *error) {
     asset->level->loader->bytes_read += asset->size;
+    for (uint32_t i = 0; i < asset->model.animation.tracks.count; i++)
+        ln_hpl_spend(asset,
+                     (uint64_t)asset->model.animation.tracks.items[i].key_count * LN_HPL_KEY_BYTES);
     if (!asset->is_usable)
         ln_hpl_check(asset->level, ln_loader_tolerate(asset->level->loader, error));
     else if (asset->model.flaw)
@@ -166,6 +172,8 @@ ln_hpl_asset *ln_hpl_open(ln_hpl_level *level, ln_hpl_kind kind, const char *pat
 
 ln_hpl_asset *ln_hpl_need(ln_hpl_asset *asker, ln_hpl_kind kind, const char *reference) {
     ln_hpl_level *level = asker->level;
+    if (!ln_hpl_spend(asker, strlen(reference)))
+        return NULL;
     const char *path = ln_hpl_locate(asker, kind, reference);
     if (!path && *reference) {
         char name[LN_MAX_PATH];
@@ -202,6 +210,7 @@ static void expect_references(ln_hpl_asset *asset) {
     };
     for (uint32_t i = 0; i < asset->model.submeshes.count; i++)
         expect(asset, LN_HPL_MATERIAL, asset->model.submeshes.items[i].material);
+    uint32_t type = ln_hpl_material_type(asset->root);
     for (const ln_xml_element *element = ln_xml_child(asset->root, NULL); element;
          element = ln_xml_walk(element, asset->root)) {
         for (size_t i = 0; i < LN_COUNT_OF(references); i++)
@@ -209,7 +218,7 @@ static void expect_references(ln_hpl_asset *asset) {
                 strcmp(element->parent->name, references[i].parent) == 0)
                 expect(asset, references[i].kind, ln_xml_string(element, references[i].attribute));
         if (strcmp(element->parent->name, "TextureUnits") == 0 &&
-            ln_hpl_unit_slot(element) != LN_TEXTURE_SLOT_COUNT)
+            ln_hpl_unit_slot(element, type) != LN_TEXTURE_SLOT_COUNT)
             expect(asset, LN_HPL_IMAGE, ln_xml_string(element, "File"));
     }
 }

@@ -145,8 +145,8 @@ static void place_fog_area(ln_hpl_tag tag, const ln_hpl_mount *mount) {
 void ln_hpl_place_attachments(ln_hpl_asset *file, const ln_xml_element *list,
                               const ln_hpl_mount *mount, ln_string_map *lights) {
     // Lights go first, since a billboard may name one that follows it.
-    for (ln_hpl_tag tag = {file, ln_xml_child(list, NULL)}; tag.element && !file->level->failed;
-         tag.element = tag.element->next_sibling) {
+    for (ln_hpl_tag tag = {file, ln_xml_child(list, NULL)}; tag.element && ln_hpl_spend(file, 0);
+         tag.element = ln_xml_next(tag.element, NULL)) {
         if (strcmp(tag.element->name, "PointLight") == 0)
             place_light(tag, LN_LIGHT_POINT, mount, lights);
         else if (strcmp(tag.element->name, "SpotLight") == 0)
@@ -155,7 +155,7 @@ void ln_hpl_place_attachments(ln_hpl_asset *file, const ln_xml_element *list,
             place_light(tag, LN_LIGHT_BOX, mount, lights);
     }
     for (ln_hpl_tag tag = {file, mount->lights_only ? NULL : ln_xml_child(list, NULL)};
-         tag.element && !file->level->failed; tag.element = tag.element->next_sibling) {
+         tag.element && !file->level->failed; tag.element = ln_xml_next(tag.element, NULL)) {
         if (strcmp(tag.element->name, "Billboard") == 0)
             place_billboard(tag, mount, lights);
         else if (strcmp(tag.element->name, "FogArea") == 0)

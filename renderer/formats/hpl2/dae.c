@@ -2,11 +2,18 @@
 #include "formats/hpl2/dae.h"
 
 #include "base/text.h"
+#include "formats/budget.h"
 
 #include <string.h>
 
+bool ln_hpl_dae_spend(ln_hpl_dae *dae, const ln_xml_element *element, uint64_t bytes) {
+    dae->spent += bytes + ln_xml_take_work(element);
+    return ln_check_expansion(dae->size, dae->spent, dae->error) ||
+           ln_fail_within(dae->error, "line %u", element->line);
+}
+
 void ln_hpl_dae_numbers(const ln_xml_element *element, float values[16]) {
-    const char *cursor = element->text;
+    const char *cursor = ln_xml_text(element);
     for (int i = 0; i < 16 && ln_parse_exported_float(&cursor, &values[i]);)
         i++;
 }
@@ -223,13 +230,14 @@ static bool read_document(ln_hpl_dae *dae) {
     ln_string_map used_geometries = {0};
     bool succeeded = true;
     for (uint32_t node = 0; succeeded && node < dae->node_elements.count; node++)
-        succeeded = read_submesh(dae, node, &used_geometries);
+        succeeded = read_submesh(dae, node, &used_geometries) &&
+                    ln_hpl_dae_spend(dae, dae->node_elements.items[node], 0);
     ln_string_map_free(&used_geometries);
     return succeeded && ln_hpl_dae_read_animation(dae);
 }
 
 bool ln_hpl_read_dae(const void *bytes, size_t size, ln_hpl_model *model, ln_error *error) {
-    ln_hpl_dae dae = {.model = model, .unit = 1, .error = error};
+    ln_hpl_dae dae = {.model = model, .size = size, .unit = 1, .error = error};
     bool succeeded = ln_hpl_dae_open(&dae.document, bytes, size, error) && read_document(&dae);
     ln_hpl_dae_close(&dae.document);
     ln_array_free(&dae.node_elements);

@@ -11,10 +11,14 @@ typedef struct ln_hpl_dae {
     LN_ARRAY(const ln_xml_element *) node_elements; // parallel to the model's nodes
     ln_string_map nodes_by_id;
     ln_string_map nodes_by_sid;
+    uint64_t size, spent; // bytes
     float unit;
     bool is_z_up;
     ln_error *error;
 } ln_hpl_dae;
+
+// As ln_loader_spend, for this file alone, since it is read on a worker thread.
+bool ln_hpl_dae_spend(ln_hpl_dae *dae, const ln_xml_element *element, uint64_t bytes);
 
 // Lets an animation replace the numbers of a <translate>, <rotate>, <scale> or <matrix>.
 typedef void ln_hpl_dae_override(void *context, const ln_xml_element *transform, float values[16]);

@@ -9,7 +9,9 @@
 enum {
     KEYS_PER_SECOND = 30,
     MAX_KEYS_PER_TRACK = 8192,
-    MAX_EVALUATIONS = 1 << 23
+    // Many files are read at once, before the load has counted their keys.
+    FREE_KEYS = 1 << 16,
+    KEYS_PER_BYTE = 2,
 };
 
 typedef struct channel {
@@ -103,9 +105,12 @@ static void sample_channel(const channel *curve, float time, float values[16]) {
 static void animate_transform(void *context, const ln_xml_element *transform, float values[16]) {
     const animator *self = context;
     for (uint32_t link = self->first_channel[self->node]; link;
-         link = self->channels.items[link - 1].next)
-        if (self->channels.items[link - 1].transform == transform)
+         link = self->channels.items[link - 1].next) {
+        bool applies = self->channels.items[link - 1].transform == transform;
+        if (applies)
             sample_channel(&self->channels.items[link - 1], self->time, values);
+        self->dae->spent += applies ? 16 : 1;
+    }
 }
 
 static bool sample_node(animator *self, uint32_t key_count) {
@@ -122,6 +127,8 @@ static bool sample_node(animator *self, uint32_t key_count) {
         ln_hpl_dae_node_matrix(dae, dae->node_elements.items[self->node], animate_transform, self,
                                local, baked_scale);
         ln_hpl_decompose(local, track->translations[key], track->rotations[key], baked_scale);
+        if (!ln_hpl_dae_spend(dae, dae->node_elements.items[self->node], 0))
+            return false;
     }
     return true;
 }
@@ -130,22 +137,23 @@ static bool sample_all(animator *self) {
     ln_hpl_dae *dae = self->dae;
     const ln_xml_element *root = dae->document.root;
     for (const ln_xml_element *element = root; element; element = ln_xml_walk(element, root))
-        if (strcmp(element->name, "channel") == 0 && !read_channel(self, element))
+        if (strcmp(element->name, "channel") == 0 &&
+            !(read_channel(self, element) && ln_hpl_dae_spend(dae, element, 0)))
             return false;
     float duration = self->end - self->start;
     if (!(duration > 0 && isfinite(duration)))
         return true;
     dae->model->animation.duration = duration;
     uint32_t key_count = 2 + (uint32_t)fminf(duration * KEYS_PER_SECOND - 0.5f, MAX_KEYS_PER_TRACK);
-    uint64_t evaluations = (uint64_t)key_count * self->channels.count;
+    uint64_t keys = 0;
     for (self->node = 0; self->node < dae->node_elements.count; self->node++) {
         if (!self->first_channel[self->node])
             continue;
-        evaluations +=
-            (uint64_t)key_count * ln_xml_count(dae->node_elements.items[self->node], NULL);
-        if (evaluations > MAX_EVALUATIONS)
+        keys += key_count;
+        if (keys > FREE_KEYS + KEYS_PER_BYTE * dae->size)
             return ln_fail_format(dae->error,
-                                  "the animation is too long for its number of channels");
+                                  "line %u: the animation is too long for the file's size",
+                                  dae->node_elements.items[self->node]->line);
         if (!sample_node(self, key_count))
             return false;
     }

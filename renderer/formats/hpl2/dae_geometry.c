@@ -132,6 +132,8 @@ static uint32_t *read_joints(ln_hpl_dae *dae, const ln_xml_element *joints, uint
                            &matrices, dae->error))
         return NULL;
     *count = LN_MIN(LN_MIN(names.count, matrices.count), LN_HPL_MAX_NODES);
+    if (*count && !ln_hpl_dae_spend(dae, joints, *count * sizeof(mat4)))
+        return NULL;
     uint32_t *nodes = ln_arena_new(&dae->document.arena, uint32_t, *count);
     if (!nodes)
         ln_fail_memory(dae->error);

@@ -122,7 +122,7 @@ void ln_hpl_place_entity(ln_hpl_level *level, const ln_xml_element *element, con
     self.mount.parent = ln_hpl_create_node(level->map, &node);
     if (!file)
         ln_hpl_place_marker(level, self.mount.parent, (ln_lamp){0});
-    if (!file || !self.mount.parent.id)
+    if (!file || !self.mount.parent.id || !ln_hpl_spend(file, 0))
         return;
 
     if (has_type(&self, "Lamp") || has_type(&self, "Prop_Lamp"))

@@ -2,6 +2,12 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
+
+// Above what any object takes in the scene, with its pool's room to grow.
+enum {
+    OBJECT_BYTES = 1024
+};
 
 bool ln_hpl_check(ln_hpl_level *level, bool succeeded) {
     level->failed |= !succeeded;
@@ -29,8 +35,17 @@ void ln_hpl_warn(ln_hpl_asset *file, const ln_xml_element *element, const char *
                                       : ln_loader_warn(loader, "%s: %s", file->path, text));
 }
 
+bool ln_hpl_spend(ln_hpl_asset *file, uint64_t bytes) {
+    ln_hpl_level *level = file->level;
+    if (level->failed ||
+        ln_hpl_check(level, ln_loader_spend(level->loader, bytes + ln_xml_take_work(file->root))))
+        return !level->failed;
+    return file != level->map && ln_fail_within(level->loader->error, "%s", file->path);
+}
+
 bool ln_hpl_made(ln_hpl_asset *file, uint32_t id) {
     ln_hpl_level *level = file->level;
+    ln_hpl_spend(file, OBJECT_BYTES);
     if (id == 0 && ln_hpl_check_memory(level, level->refusal.code != LN_ERROR_OUT_OF_MEMORY))
         ln_hpl_warn(file, NULL, "%s", level->refusal.message);
     return id != 0;
@@ -47,7 +62,7 @@ static bool count_object(ln_hpl_level *level) {
 
 ln_node ln_hpl_create_node(ln_hpl_asset *file, const ln_node_desc *desc) {
     ln_hpl_level *level = file->level;
-    if (!count_object(level))
+    if (!count_object(level) || !ln_hpl_spend(file, desc->name ? strlen(desc->name) : 0))
         return (ln_node){0};
     ln_node node = ln_node_create(level->scene, desc, &level->refusal);
     ln_hpl_made(file, node.id);

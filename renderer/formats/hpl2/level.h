@@ -100,6 +100,8 @@ bool ln_hpl_check_memory(ln_hpl_level *level, bool succeeded);
 void *ln_hpl_allocate(ln_hpl_level *level, size_t count, size_t item_size);
 LN_PRINTF(3, 4)
 void ln_hpl_warn(ln_hpl_asset *file, const ln_xml_element *element, const char *format, ...);
+// ln_loader_spend on behalf of a file, which also pays for the look-ups made in it so far.
+bool ln_hpl_spend(ln_hpl_asset *file, uint64_t bytes);
 // Whether the scene made an object. If it refused, that is a warning about `file`.
 bool ln_hpl_made(ln_hpl_asset *file, uint32_t id);
 ln_node ln_hpl_create_node(ln_hpl_asset *file, const ln_node_desc *desc);
@@ -147,7 +149,8 @@ ln_image ln_hpl_glow(ln_hpl_level *level, bool fades_to_black);
 ln_material ln_hpl_material(ln_hpl_asset *asker, const char *reference, ln_hpl_use use);
 ln_material ln_hpl_grey_material(ln_hpl_level *level);
 // The slot for a child of <TextureUnits>, or LN_TEXTURE_SLOT_COUNT if its material doesn't use it.
-ln_texture_slot ln_hpl_unit_slot(const ln_xml_element *unit);
+ln_texture_slot ln_hpl_unit_slot(const ln_xml_element *unit, uint32_t material_type);
+uint32_t ln_hpl_material_type(const ln_xml_element *root);
 
 // ---- attachments.c and particles.c
 

@@ -17,7 +17,15 @@ static const char *const type_names[] = {"SolidDiffuse", "Decal", "Translucent",
 // About as bright as the game's own textures.
 static const ln_color GREY = {0.3f, 0.3f, 0.3f, 1};
 
-ln_texture_slot ln_hpl_unit_slot(const ln_xml_element *unit) {
+uint32_t ln_hpl_material_type(const ln_xml_element *root) {
+    const char *name = ln_xml_string(ln_xml_child(root, "Main"), "Type");
+    uint32_t type = WATER;
+    while (type > SOLID && !ln_equal_ignoring_case(name, type_names[type]))
+        type--;
+    return type;
+}
+
+ln_texture_slot ln_hpl_unit_slot(const ln_xml_element *unit, uint32_t material_type) {
     static const struct {
         const char *name;
         ln_texture_slot slot;
@@ -32,18 +40,14 @@ ln_texture_slot ln_hpl_unit_slot(const ln_xml_element *unit) {
         {"Height", LN_TEXTURE_HEIGHT, {true}},
         {"Illumination", LN_TEXTURE_EMISSIVE, {true}},
     };
-    const char *type_name = ln_xml_string(ln_xml_child(unit->parent->parent, "Main"), "Type");
-    int type = WATER;
-    while (type > SOLID && !ln_equal_ignoring_case(type_name, type_names[type]))
-        type--;
     for (size_t i = 0; i < LN_COUNT_OF(units); i++)
-        if (units[i].used_by[type] && strcmp(unit->name, units[i].name) == 0)
+        if (units[i].used_by[material_type] && strcmp(unit->name, units[i].name) == 0)
             return units[i].slot;
     return LN_TEXTURE_SLOT_COUNT;
 }
 
-static void read_unit(ln_hpl_tag unit, ln_material_desc *desc) {
-    ln_texture_slot slot = ln_hpl_unit_slot(unit.element);
+static void read_unit(ln_hpl_tag unit, uint32_t type, ln_material_desc *desc) {
+    ln_texture_slot slot = ln_hpl_unit_slot(unit.element, type);
     if (slot == LN_TEXTURE_SLOT_COUNT)
         return;
     ln_hpl_image_request request = {
@@ -135,7 +139,7 @@ static void read_material(ln_hpl_asset *file) {
     ln_material_desc desc = {
         .name = file->path, .shading = shadings[type], .normal_green_down = true};
     LN_XML_EACH (unit, ln_xml_child(file->root, "TextureUnits"), NULL)
-        read_unit((ln_hpl_tag){file, unit}, &desc);
+        read_unit((ln_hpl_tag){file, unit}, type, &desc);
     if (type == SOLID) {
         desc.blend = desc.textures[LN_TEXTURE_OPACITY].image.id ? LN_BLEND_CUTOUT : LN_BLEND_OPAQUE;
     } else {
@@ -188,7 +192,7 @@ static ln_material stand_in(ln_hpl_level *level, ln_hpl_use use) {
 ln_material ln_hpl_material(ln_hpl_asset *asker, const char *reference, ln_hpl_use use) {
     ln_hpl_level *level = asker->level;
     ln_hpl_asset *file = ln_hpl_need(asker, LN_HPL_MATERIAL, reference);
-    if (file && !file->material.id)
+    if (file && !file->material.id && ln_hpl_spend(file, 0))
         read_material(file);
     if (!file || !file->material.id)
         return *reference ? stand_in(level, use) : (ln_material){0};

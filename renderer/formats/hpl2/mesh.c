@@ -31,8 +31,10 @@ static ln_hpl_part create_part(ln_hpl_asset *model, ln_hpl_submesh *submesh) {
         .index_count = submesh->index_count,
         .optimize = material && material->blend <= LN_BLEND_CUTOUT,
     };
-    part.mesh = ln_loader_mesh(level->loader, &desc);
-    ln_hpl_check(level, part.mesh.id != 0);
+    if (!level->failed && ln_loader_spend_on_mesh(level->loader, &desc))
+        part.mesh = ln_loader_mesh(level->loader, &desc);
+    if (!level->failed && !ln_hpl_check(level, part.mesh.id != 0))
+        ln_fail_within(level->loader->error, "%s", model->path);
     return part;
 }
 
@@ -138,8 +140,10 @@ static void play_animation(ln_hpl_asset *model, const ln_node *nodes, ln_hpl_ass
         ln_hpl_track track = animation->tracks.items[i];
         uint32_t node = ln_hpl_find_node(&model->model, track.node_name);
         // Every entity has its own copy of the keys.
-        if (node == LN_HPL_NONE || track.key_count == 0 ||
-            !ln_hpl_check(level, ln_loader_spend(level->loader, (uint64_t)track.key_count * 32)))
+        uint64_t keys = node == LN_HPL_NONE ? 0 : track.key_count;
+        if (!ln_hpl_spend(source, 4 * sizeof *channels + strlen(track.node_name) +
+                                      keys * LN_HPL_KEY_BYTES) ||
+            keys == 0)
             continue;
         if (animation->is_relative)
             track = made_absolute(level, track, rest_pose(&model->model.nodes.items[node]));

@@ -4,6 +4,7 @@
 
 void ln_hpl_model_free(ln_hpl_model *model) {
     ln_array_free(&model->nodes);
+    ln_string_map_free(&model->node_of_name);
     ln_array_free(&model->submeshes);
     ln_array_free(&model->animation.tracks);
     ln_arena_free(&model->arena);
@@ -11,10 +12,9 @@ void ln_hpl_model_free(ln_hpl_model *model) {
 }
 
 uint32_t ln_hpl_find_node(const ln_hpl_model *model, const char *name) {
-    for (uint32_t i = 0; i < model->nodes.count; i++)
-        if (strcmp(model->nodes.items[i].name, name) == 0)
-            return i;
-    return LN_HPL_NONE;
+    uint32_t node = LN_HPL_NONE;
+    ln_string_map_get(&model->node_of_name, name, &node);
+    return node;
 }
 
 void ln_hpl_decompose(mat4 matrix, vec3 translation, versor rotation, vec3 scale) {
@@ -38,7 +38,10 @@ bool ln_hpl_add_node(ln_hpl_model *model, const char *name, uint32_t parent, mat
     else
         glm_mat4_mul(model->nodes.items[parent].world, local, node.world);
     glm_mat4_inv(node.world, node.inverse_bind);
-    return (node.name && ln_array_push(&model->nodes, node)) || ln_fail_memory(error);
+    return (node.name && ln_array_push(&model->nodes, node) &&
+            (ln_string_map_get(&model->node_of_name, name, NULL) ||
+             ln_string_map_put(&model->node_of_name, name, model->nodes.count - 1))) ||
+           ln_fail_memory(error);
 }
 
 bool ln_hpl_add_track(ln_hpl_model *model, const char *node_name, uint32_t key_count,

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/maths.h"
+#include "base/string_map.h"
 
 #include <cglm/cglm.h>
 
@@ -15,6 +16,7 @@ enum {
     LN_HPL_MAX_NODES = 16384,
     LN_HPL_MAX_NODE_DEPTH = 256,
     LN_HPL_MAX_SUBMESHES = 4096,
+    LN_HPL_KEY_BYTES = 32, // a time, a translation and a rotation
 };
 
 // A node or a bone. Parents come before their children.
@@ -59,6 +61,7 @@ typedef struct ln_hpl_animation {
 // Holds only what is drawn: no colliders, helpers or empty submeshes.
 typedef struct ln_hpl_model {
     LN_ARRAY(ln_hpl_node) nodes;
+    ln_string_map node_of_name;
     LN_ARRAY(ln_hpl_submesh) submeshes;
     ln_hpl_animation animation; // the file's first; it has no tracks if there is none
     bool is_skinned;

@@ -9,7 +9,6 @@ enum {
     MATRIX_BYTES = 64,
     COLLIDER_BYTES = 2 + MATRIX_BYTES + 12 + 1,
     WEIGHT_BYTES = 12,
-    KEY_BYTES = 32,
 };
 enum {
     STREAM_NORMAL = 0,
@@ -211,7 +210,7 @@ static bool read_animation(reader *in) {
     for (uint32_t left = read_count(in, 7); left > 0; left--) {
         const char *name = read_string(in);
         read_integer(in, 2);
-        uint32_t key_count = read_count(in, KEY_BYTES);
+        uint32_t key_count = read_count(in, LN_HPL_KEY_BYTES);
         ln_hpl_track *track;
         if (in->failed || !ln_hpl_add_track(in->model, name, key_count, &track, in->error))
             return false;

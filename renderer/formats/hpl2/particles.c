@@ -177,7 +177,7 @@ void ln_hpl_place_particles(ln_hpl_asset *file, const ln_xml_element *element, l
                             ln_lamp lamp) {
     ln_hpl_level *level = file->level;
     ln_hpl_asset *system = ln_hpl_need(file, LN_HPL_PARTICLES, ln_xml_string(element, "File"));
-    if (!system)
+    if (!system || !ln_hpl_spend(system, 0))
         return;
     ln_hpl_tag instance = {file, element};
     ln_color tint = ln_hpl_color(ln_hpl_attribute(instance, "Color"), LN_HPL_WHITE);

@@ -4,7 +4,6 @@
 #include "formats/obj/obj.h"
 #include "formats/polygons.h"
 
-#include <errno.h>
 #include <string.h>
 
 typedef struct mtl_material {
@@ -46,7 +45,7 @@ static bool finish_material(ln_loader *loader, mtl_material *from, ln_string_map
         desc->emissive = (ln_vec3){0};
 
     loader->report->materials++;
-    if (!ln_loader_spend(loader, sizeof *desc))
+    if (!ln_loader_spend(loader, 2 * sizeof *desc))
         return false;
     ln_material material = ln_material_create(loader->scene, desc, loader->error);
     return material.id &&
@@ -150,11 +149,11 @@ bool ln_obj_read_materials(ln_loader *loader, const char *path, char *text,
     for (obj_statement statement; ln_obj_next_statement(&lines, &statement);) {
         if (strcmp(statement.keyword, "newmtl") != 0) {
             if (material.desc.name && !read_property(loader, path, &statement, &material))
-                return false;
+                return ln_fail_within(loader->error, "%s: line %u", path, statement.line);
             continue;
         }
         if (!finish_material(loader, &material, materials))
-            return false;
+            return ln_fail_within(loader->error, "%s: line %u", path, statement.line);
         material = (mtl_material){.desc.name = statement.rest,
                                   .diffuse = {0.8f, 0.8f, 0.8f},
                                   .dissolve = -1,
@@ -166,13 +165,16 @@ bool ln_obj_read_materials(ln_loader *loader, const char *path, char *text,
 
 static bool read_library(ln_loader *loader, const char *name, ln_string_map *materials,
                          ln_string_map *libraries) {
-    char path[LN_MAX_PATH];
-    if (!ln_find_file(loader->folder, name, path))
-        return errno == ENOMEM ? ln_fail_memory(loader->error)
-                               : ln_loader_missing(loader, name, loader->desc->path);
-    if (ln_string_map_get(libraries, path, NULL))
+    char path[LN_MAX_PATH], absolute[LN_MAX_PATH];
+    if (!ln_loader_find_file(loader, loader->folder, name, path))
+        return false;
+    if (!*path)
+        return ln_loader_missing(loader, name, loader->desc->path);
+    if (!ln_absolute_path(path, absolute, loader->error))
+        return false;
+    if (ln_string_map_get(libraries, absolute, NULL))
         return true;
-    if (!ln_string_map_put(libraries, path, 0))
+    if (!ln_string_map_put(libraries, absolute, 0))
         return ln_fail_memory(loader->error);
     ln_error error;
     ln_bytes file;

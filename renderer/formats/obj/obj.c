@@ -85,7 +85,8 @@ static bool read_definition(obj_file *obj, const obj_statement *statement) {
                (ln_array_push(&obj->normals, (ln_vec3){v[0], v[1], v[2]}) || ln_fail_memory(error));
     if (is(statement, "mtllib"))
         return ln_obj_read_libraries(obj->loader, statement->rest, &obj->materials,
-                                     &obj->libraries);
+                                     &obj->libraries) ||
+               ln_fail_within(error, "line %u", statement->line);
     later_statement later = {*statement,
                              {obj->positions.count, obj->uvs.count, obj->normals.count}};
     return ln_array_push(&obj->later, later) || ln_fail_memory(error);

@@ -151,10 +151,7 @@ static uint32_t add_record(scene_reader *reader, ln_record_tag tag, any_record *
         return camera.id;
     }
     case LN_RECORD_BILLBOARD: return PLACED(billboard);
-    case LN_RECORD_EMITTER:
-        return ln_loader_spend(loader, record->emitter.max_particles * sizeof(ln_quad))
-                   ? PLACED(emitter)
-                   : 0;
+    case LN_RECORD_EMITTER: return PLACED(emitter);
     case LN_RECORD_FOG_AREA: return PLACED(fog_area);
     case LN_RECORD_ENVIRONMENT:
         if ((uint32_t)record->environment.color_space > LN_COLOR_DISPLAY)

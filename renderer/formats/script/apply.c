@@ -4,6 +4,10 @@
 #include "scene/material.h"
 #include "scene/objects.h"
 
+enum {
+    MAX_PACKAGE_BYTES = 1 << 30
+};
+
 // What one material is to become.
 typedef struct change {
     ln_material material; // null until a new one is made
@@ -14,7 +18,7 @@ typedef struct change {
 typedef struct plan {
     ln_script *script;
     char identity[LN_MAX_PATH];
-    LN_ARRAY(uint32_t) wildcards; // edits
+    ln_material_edit wildcards; // every `*` block in one; `at` is NULL if there is none
     LN_ARRAY(change) changes;
     uint32_t existing_count;
 } plan;
@@ -29,6 +33,13 @@ bool ln_script_note_file(ln_script *script, const char *path, uint32_t *index) {
             ln_array_resize(&script->packages, storage->files.count) &&
             ln_string_map_put(&script->index_of_file, path, *index)) ||
            ln_fail_memory(script->error);
+}
+
+bool ln_script_count_package(ln_script *script, size_t size) {
+    script->package_bytes += size;
+    return script->package_bytes <= MAX_PACKAGE_BYTES ||
+           ln_fail_format(script->error, "its materials' shader packages pass the limit of %d MiB",
+                          MAX_PACKAGE_BYTES >> 20);
 }
 
 static void overlay(ln_material_desc *desc, const ln_material_edit *edit) {
@@ -57,15 +68,14 @@ static bool plan_change(plan *p, change wanted, const ln_material_edit *own, boo
     if (!ln_array_reserve(&p->changes, p->changes.count + 1) ||
         (!is_known && !(wanted.original = remember(&wanted.desc, p->identity))))
         return ln_fail_memory(script->error);
-    const char *name = wanted.desc.name, *at = script->text;
-    for (uint32_t i = 0; i < p->wildcards.count + (own != NULL); i++) {
-        const ln_material_edit *edit =
-            i < p->wildcards.count ? &script->edits.items[p->wildcards.items[i]] : own;
-        overlay(&wanted.desc, edit);
-        at = edit->at;
-    }
+    const char *name = wanted.desc.name;
+    const char *at = own ? own->at : p->wildcards.at ? p->wildcards.at : script->text;
+    overlay(&wanted.desc, &p->wildcards);
+    if (own)
+        overlay(&wanted.desc, own);
     wanted.desc.name = name;
-    bool valid = ln_material_complete(&wanted.desc, script->error);
+    bool valid = ln_material_complete(&wanted.desc, script->error) &&
+                 ln_script_count_package(script, wanted.desc.shader.size);
     p->changes.items[p->changes.count++] = wanted;
     return valid || ln_script_blame(script, at);
 }
@@ -81,7 +91,7 @@ static bool plan_existing(plan *p, bool *matched) {
             own = &script->edits.items[index];
             matched[index] = true;
         }
-        if (!own && !is_known && p->wildcards.count == 0)
+        if (!own && !is_known && !p->wildcards.at)
             continue;
         change wanted = {id, is_known ? record->unscripted->desc : record->desc, NULL};
         wanted.desc.name = record->desc.name;
@@ -97,11 +107,17 @@ static bool make_plan(plan *p) {
     if (!ln_absolute_path(script->source->path, p->identity, NULL))
         ln_path_join("", script->source->path, p->identity);
     bool *matched = ln_arena_new(&script->scratch, bool, script->edits.count + 1);
-    if (!matched || !ln_array_reserve(&p->wildcards, script->edits.count))
+    if (!matched)
         return ln_fail_memory(script->error);
-    for (uint32_t i = 0; i < script->edits.count; i++)
-        if (!script->edits.items[i].name)
-            p->wildcards.items[p->wildcards.count++] = i;
+    for (uint32_t i = 0; i < script->edits.count; i++) {
+        const ln_material_edit *edit = &script->edits.items[i];
+        if (edit->name)
+            continue;
+        overlay(&p->wildcards.values, edit);
+        for (size_t byte = 0; byte < sizeof edit->given; byte++)
+            p->wildcards.given[byte] |= edit->given[byte];
+        p->wildcards.at = edit->at;
+    }
     bool ok = plan_existing(p, matched);
     for (uint32_t i = 0; ok && i < script->edits.count; i++) {
         const ln_material_edit *edit = &script->edits.items[i];
@@ -154,7 +170,7 @@ static bool run(ln_script *script, ln_bytes file) {
     for (uint32_t i = 0; i < p.changes.count; i++)
         free(p.changes.items[i].original);
     ln_array_free(&p.changes);
-    ln_array_free(&p.wildcards);
+
     for (uint32_t i = 0; i < script->packages.count; i++)
         free(script->packages.items[i].data);
     ln_array_free(&script->packages);

@@ -271,9 +271,11 @@ READER(read_texture) {
     if (script->token.kind != LN_TOKEN_OPEN) {
         size_t slot = (into.offset - known->offset) / sizeof(ln_texture);
         char path[LN_MAX_PATH];
-        uint32_t index;
+        uint32_t index, known_files = script->storage->files.count;
         if (!take_file(script, path, &index))
             return false;
+        if (index == known_files && !ln_pixels_spend(&script->pixels, path, NULL, 0, script->error))
+            return ln_script_blame(script, at);
         ln_image image =
             ln_load_image_for(script->scene, path, (ln_texture_slot)slot, script->error);
         if (!image.id)
@@ -338,13 +340,12 @@ READER(read_stencil) {
 static bool is_package(ln_bytes file) {
     uint32_t words[3] = {0};
     memcpy(words, file.data, LN_MIN(file.size, sizeof words));
-    return memcmp(words, "LNSH", 4) == 0 && words[2] == file.size &&
-           file.size <= LN_MAX_SHADER_SIZE;
+    return memcmp(words, "LNSH", 4) == 0 && words[2] == file.size;
 }
 
 static bool read_package(ln_script *script, const char *path, ln_bytes *package) {
     const ln_script_source *source = script->source;
-    if (!ln_read_file(path, package, script->error))
+    if (!ln_read_file_up_to(path, LN_MAX_SHADER_SIZE, package, script->error))
         return false;
     if (!is_package(*package))
         return ln_fail_format(script->error,
@@ -367,7 +368,8 @@ READER(read_shader) {
         if (!take_file(script, path, &index))
             return false;
         ln_bytes *kept = &script->packages.items[index];
-        if (!kept->data && !read_package(script, path, kept))
+        if (!kept->data &&
+            !(read_package(script, path, kept) && ln_script_count_package(script, kept->size)))
             return ln_script_blame(script, at);
         package = *kept;
     }

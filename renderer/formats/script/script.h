@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "base/string_map.h"
+#include "formats/budget.h"
 
 #include <lantern/load.h>
 
@@ -60,6 +61,8 @@ typedef struct ln_script {
     LN_ARRAY(ln_material_edit) edits;
     ln_string_map edit_of_name, index_of_file;
     LN_ARRAY(ln_bytes) packages; // by index of file
+    uint64_t package_bytes;
+    ln_pixel_budget pixels;
     ln_arena scratch;
 } ln_script;
 
@@ -81,6 +84,8 @@ bool ln_script_take_choice(ln_script *script, const char *choices, uint32_t *pos
 
 // Fills `edits`, and loads the images that they use into the scene.
 bool ln_script_parse(ln_script *script);
+// Counts a copy of a shader package against the limit.
+bool ln_script_count_package(ln_script *script, size_t size);
 // Lists a file in the report, once.
 bool ln_script_note_file(ln_script *script, const char *path, uint32_t *index);
 
