@@ -55,6 +55,16 @@ library_version = {'version': meson.project_version(), 'soversion': version_part
 
 rhi_include = include_directories('rhi/include')
 
+# With it, a Windows program's arguments, environment and paths are UTF-8, as they are elsewhere.
+utf8_manifest = []
+if on_windows
+  utf8_manifest = import('windows').compile_resources(
+    'samples/common/utf8.rc',
+    depend_files: 'samples/common/utf8.manifest',
+    include_directories: include_directories('samples/common'),
+  )
+endif
+
 subdir('backends')
 subdir('rhi')
 subdir('shaders')

@@ -22,11 +22,13 @@ if get_option('renderer')
   subdir('atmosphere')
   subdir('content')
   subdir('formats')
-  subdir('fuzz')
   subdir('overlay')
   subdir('scene')
 endif
 subdir('rhi')
+if get_option('renderer') and get_option('samples') and not on_windows
+  subdir('fuzz')
+endif
 
 # These use the programs on the software drivers of all three backends.
 drawing_backends = ['vulkan', 'd3d12', 'console']
@@ -35,6 +37,7 @@ if get_option('renderer') and get_option('samples') and backend_names == drawing
   subdir('cli')
   subdir('compatibility')
   subdir('diffs')
+  subdir('limits')
   subdir('outside')
   subdir('reliability')
   subdir('replay')

@@ -43,6 +43,7 @@ endif
 lantern_bench = executable(
   'lantern-bench',
   bench_sources,
+  utf8_manifest,
   bench_shaders,
   c_args: bench_args,
   include_directories: shader_package_include,

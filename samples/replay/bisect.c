@@ -13,13 +13,14 @@ enum {
 typedef struct search {
     const bisect_desc *desc;
     stepper sides[2];
-    uint32_t steps, passes, dispatches;
+    uint32_t passes, dispatches;
+    picture last[2]; /* of playing the whole capture; they have no pixels if it shows none */
     uint32_t output;
     parting found;
 } search;
 
 static status open_sides(search *self) {
-    self->steps = self->passes = self->dispatches = 0;
+    self->passes = self->dispatches = 0;
     for (int side = 0; side < 2; side++) {
         stepper_close(&self->sides[side]);
         self->sides[side] = (stepper){0};
@@ -32,9 +33,13 @@ static status open_sides(search *self) {
 static status approach(search *self) {
     for (int side = 0; side < 2; side++)
         TRY(stepper_approach(&self->sides[side]));
-    self->steps++;
+
     ++*(self->sides[0].step.type == RHI_CALL_BEGIN_PASS ? &self->passes : &self->dispatches);
     return STATUS_OK;
+}
+
+static uint32_t steps_so_far(const search *self) {
+    return self->passes + self->dispatches;
 }
 
 static status run(search *self, bool is_start, uint32_t first, uint32_t end) {
@@ -65,12 +70,12 @@ static status find_step(search *self) {
 
 /* Plays up to the pass again, and then its draws one by one. Draw 0 is its loads. */
 static status find_draw(search *self, uint32_t *draw) {
-    uint32_t step = self->steps;
+    uint32_t step = steps_so_far(self);
     parting whole = self->found;
     TRY(open_sides(self));
     for (;;) {
         TRY(approach(self));
-        if (self->steps == step)
+        if (steps_so_far(self) == step)
             break;
         TRY(run(self, true, 0, UINT32_MAX));
     }
@@ -84,16 +89,21 @@ static status find_draw(search *self, uint32_t *draw) {
     return STATUS_OK;
 }
 
-static status save_pictures(const search *self, const surface *a, const surface *b) {
+static status save_picture(const search *self, int side, const picture *shown) {
+    char path[PATH_CAPACITY];
+    TRY(format_path(path, "%s-%c.png", self->desc->picture_stem, "ab"[side]));
+    TRY(picture_save(shown, path));
+    printf("%s: %s\n", self->desc->backends[side], path);
+    return STATUS_OK;
+}
+
+static status save_outputs(const search *self) {
     for (int side = 0; side < 2; side++) {
-        char path[PATH_CAPACITY];
         picture shown;
-        TRY(format_path(path, "%s-%c.png", self->desc->picture_stem, "ab"[side]));
-        TRY(surface_to_picture(side ? b : a, &shown));
-        status result = picture_save(&shown, path);
+        TRY(surface_to_picture(&self->sides[side].changes[self->output].after, &shown));
+        status result = save_picture(self, side, &shown);
         picture_destroy(&shown);
         TRY(result);
-        printf("%s: %s\n", self->desc->backends[side], path);
     }
     return STATUS_FAILED;
 }
@@ -121,32 +131,25 @@ static status report(const search *self, uint32_t draw) {
     const output *written = &at->outputs[self->output];
     printf("\n%zu of %zu %s of \"%s\" are far apart\n", self->found.far_count, self->found.total,
            written->buffer.id ? "written words" : "texels", or_unnamed(written->label));
-    return save_pictures(self, &at->changes[self->output].after,
-                         &self->sides[1].changes[self->output].after);
+    return save_outputs(self);
 }
 
-/* `agree` stays false if the capture ends with no picture. */
-static status compare_last_pictures(search *self, bool *has_picture, bool *agree) {
+static status take_last_pictures(search *self) {
     TRY(open_sides(self));
-    picture shown[2] = {{0}};
-    status result = STATUS_OK;
-    for (int side = 0; side < 2 && result == STATUS_OK; side++) {
+    for (int side = 0; side < 2; side++) {
         player *played = &self->sides[side].player;
-        result = player_play_all(played);
-        if (result == STATUS_OK && played->picture.bytes)
-            result = surface_to_picture(&played->picture, &shown[side]);
+        TRY(player_play_all(played));
+        if (played->picture.bytes)
+            TRY(surface_to_picture(&played->picture, &self->last[side]));
     }
-    *has_picture = shown[0].pixels && shown[1].pixels;
-    *agree = *has_picture && picture_compare(&shown[0], &shown[1]).agree;
-    picture_destroy(&shown[0]);
-    picture_destroy(&shown[1]);
-    return result;
+    return STATUS_OK;
 }
 
 static status find_parting(search *self) {
     const char *const *names = self->desc->backends;
-    bool has_picture, agree;
-    TRY(compare_last_pictures(self, &has_picture, &agree));
+    TRY(take_last_pictures(self));
+    bool has_picture = self->last[0].pixels && self->last[1].pixels;
+    bool agree = has_picture && picture_compare(&self->last[0], &self->last[1]).agree;
     if (!agree)
         TRY(find_step(self));
     if (agree || (self->found.agree && !has_picture)) {
@@ -157,8 +160,9 @@ static status find_parting(search *self) {
         printf("%s and %s end with different pictures, but each pass and dispatch agrees when run "
                "alone: suspect a copy, a barrier, or state that outlasts a pass\n",
                names[0], names[1]);
-        TRY(compare_last_pictures(self, &has_picture, &agree));
-        return save_pictures(self, &self->sides[0].player.picture, &self->sides[1].player.picture);
+        for (int side = 0; side < 2; side++)
+            TRY(save_picture(self, side, &self->last[side]));
+        return STATUS_FAILED;
     }
     uint32_t draw = 0;
     if (self->sides[0].step.type == RHI_CALL_BEGIN_PASS)
@@ -172,8 +176,10 @@ status bisect(const bisect_desc *desc) {
         return fail(STATUS_BAD_INPUT, "out of memory");
     self->desc = desc;
     status result = find_parting(self);
-    stepper_close(&self->sides[0]);
-    stepper_close(&self->sides[1]);
+    for (int side = 0; side < 2; side++) {
+        stepper_close(&self->sides[side]);
+        picture_destroy(&self->last[side]);
+    }
     free(self);
     return result;
 }

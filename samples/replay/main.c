@@ -10,6 +10,7 @@ static const char usage[] =
     "       lantern-replay FILE --bisect A,B [-o FILE.png]\n\n"
     "Plays a capture that `lantern --capture` or rhi_device_desc.capture_path wrote.\n"
     "  -o FILE.png   save the last picture that was presented or read back\n"
+    "  --memory-limit MIB  refuse a capture whose objects ever take more; default 4096\n"
     "  --bisect A,B  name the first pass and draw, or dispatch, at which two backends part, and\n"
     "                save what each has there as FILE-a.png and FILE-b.png; default bisect.png\n\n"
     "Exit status: 0 success, 1 the backends part or the calls break a rule, 2 bad usage or input,\n"
@@ -18,28 +19,37 @@ static const char usage[] =
 typedef struct request {
     const char *path, *backend, *output;
     char *pair;
-    uint32_t adapter;
+    uint32_t adapter, memory_limit;
     bool wants_help;
 } request;
 
+static status parse_number(const char *option, uint32_t *number) {
+    char *end = NULL;
+    *number = (uint32_t)strtoul(optarg, &end, 10);
+    if (end == optarg || *end)
+        return fail(STATUS_BAD_INPUT, "%s takes a number, not \"%s\"", option, optarg);
+    return STATUS_OK;
+}
+
 static status parse(request *asked, int count, char **arguments) {
     static const struct option table[] = {
-        {"backend", required_argument, NULL, 'b'}, {"adapter", required_argument, NULL, 'a'},
-        {"output", required_argument, NULL, 'o'},  {"bisect", required_argument, NULL, 's'},
-        {"help", no_argument, NULL, 'h'},          {0},
+        {"backend", required_argument, NULL, 'b'},
+        {"adapter", required_argument, NULL, 'a'},
+        {"output", required_argument, NULL, 'o'},
+        {"bisect", required_argument, NULL, 's'},
+        {"memory-limit", required_argument, NULL, 'm'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     for (int code; (code = getopt_long(count, arguments, "o:h", table, NULL)) != -1;) {
-        char *end = NULL;
+
         switch (code) {
         case 'b': asked->backend = optarg; break;
         case 'o': asked->output = optarg; break;
         case 's': asked->pair = optarg; break;
         case 'h': asked->wants_help = true; return STATUS_OK;
-        case 'a':
-            asked->adapter = (uint32_t)strtoul(optarg, &end, 10);
-            if (end == optarg || *end)
-                return fail(STATUS_BAD_INPUT, "--adapter takes a number, not \"%s\"", optarg);
-            break;
+        case 'a': TRY(parse_number("--adapter", &asked->adapter)); break;
+        case 'm': TRY(parse_number("--memory-limit", &asked->memory_limit)); break;
         default: return STATUS_BAD_INPUT;
         }
     }
@@ -83,17 +93,20 @@ static status replay(const request *asked) {
     capture_file file = {.path = asked->path};
     char *data = read_file(asked->path, &file.bytes.size);
     if (!data)
-        return fail(STATUS_BAD_INPUT, "%s: cannot read it: %s", asked->path, strerror(errno));
+        return fail(STATUS_BAD_INPUT, "%s: cannot read it: %s", asked->path,
+                    errno == EINVAL ? "it is not a regular file" : strerror(errno));
     file.bytes.data = data;
     player played = {0};
-    status result = asked->pair ? bisect_pair(asked, &file) : play(&played, asked, &file);
+    status result = capture_check(&file, (uint64_t)asked->memory_limit << 20);
+    if (result == STATUS_OK)
+        result = asked->pair ? bisect_pair(asked, &file) : play(&played, asked, &file);
     player_close(&played);
     free(data);
     return result;
 }
 
 int main(int argc, char **argv) {
-    request asked = {0};
+    request asked = {.memory_limit = 4096};
     status result = parse(&asked, argc, utf8_arguments(argc, argv));
     if (asked.wants_help)
         fputs(usage, stdout);

@@ -1,11 +1,22 @@
-player_sources = files('commands.c', 'player.c', 'surface.c')
+player_dep = declare_dependency(
+  link_with: static_library(
+    'capture-player',
+    'check.c',
+    'commands.c',
+    'player.c',
+    'stepper.c',
+    'surface.c',
+    dependencies: [math_dep, rhi_dep, samples_common_dep],
+  ),
+  dependencies: [math_dep, rhi_dep, samples_common_dep],
+  include_directories: '.',
+)
 
 lantern_replay = executable(
   'lantern-replay',
-  player_sources,
   'bisect.c',
   'main.c',
-  'stepper.c',
-  dependencies: [math_dep, rhi_dep, samples_common_dep],
+  utf8_manifest,
+  dependencies: player_dep,
   install: true,
 )

@@ -30,18 +30,12 @@ void player_close(player *self) {
     *self = (player){0};
 }
 
-static status fail_at(const player *self, size_t position, const char *problem) {
-    if (!position)
-        return fail(STATUS_BAD_INPUT, "%s: %s", self->file->path, problem);
-    return fail(STATUS_BAD_INPUT, "%s: at byte %zu: %s", self->file->path, position, problem);
-}
-
 status player_read(const player *self, size_t *position, rhi_call *call) {
     rhi_capture_reader reader = self->reader;
     reader.position = *position;
     reader.handle_count = reader.handles ? reader.handle_count : 0;
     if (rhi_capture_read(&reader, call) < 0)
-        return fail_at(self, reader.position, reader.problem);
+        return capture_fail_at(self->file, reader.position, reader.problem);
     *position = reader.position;
     return STATUS_OK;
 }
@@ -105,8 +99,7 @@ static rhi_result create_object(rhi_device *device, const rhi_call *call, any_ha
 }
 
 static status create(player *self, const rhi_call *call, size_t position) {
-    if (call->object != self->reader.handle_count)
-        return fail_at(self, position, "objects are numbered out of order");
+
     if (call->object >= self->capacity) {
         self->capacity = 2 * call->object + 64;
         uint32_t *handles = realloc(self->handles, self->capacity * sizeof *handles);
@@ -131,7 +124,7 @@ static status create(player *self, const rhi_call *call, size_t position) {
 static status destroy(player *self, uint32_t object, size_t position) {
     rhi_call creation;
     if (!read_creation(self, object, &creation))
-        return fail_at(self, position, "an object ends that is not alive");
+        return capture_fail_at(self->file, position, "an object ends that is not alive");
     any_handle dead = {self->handles[object]};
     self->handles[object] = 0;
     switch (creation.type) {
@@ -162,7 +155,7 @@ static status write_mapping(player *self, const rhi_call *call, size_t position)
     if (!read_creation(self, call->object, &creation) || creation.type != RHI_CALL_BUFFER_CREATE ||
         creation.as.buffer.memory != RHI_MEMORY_UPLOAD || !data.size ||
         offset > creation.as.buffer.size || data.size > creation.as.buffer.size - offset)
-        return fail_at(self, position, "a write is outside any upload buffer");
+        return capture_fail_at(self->file, position, "a write is outside any upload buffer");
     char *mapping = rhi_buffer_get_mapping(self->device, call->as.buffer_data.buffer);
     memcpy(mapping + offset, data.data, data.size);
     return STATUS_OK;
@@ -209,7 +202,7 @@ status player_play(player *self, const rhi_call *call, size_t position) {
     if (call->type <= RHI_CALL_ACQUIRE)
         return create(self, call, position);
     if (!self->list)
-        return fail_at(self, position, "a command is outside any list");
+        return capture_fail_at(self->file, position, "a command is outside any list");
     record_command(self->list, call);
     return STATUS_OK;
 }

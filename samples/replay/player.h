@@ -4,12 +4,8 @@
 
 #include <rhi/capture.h>
 
+#include "check.h"
 #include "surface.h"
-
-typedef struct capture_file {
-    const char *path;
-    rhi_bytes bytes;
-} capture_file;
 
 typedef struct origin {
     size_t position;          /* of the call that made the object */
@@ -30,7 +26,7 @@ typedef struct player {
     uint32_t complaints;
 } player;
 
-/* Close it whatever the result. */
+/* The file has passed capture_check. Close the player whatever the result. */
 status player_open(player *self, const capture_file *file, const char *backend, uint32_t adapter);
 void player_close(player *self);
 

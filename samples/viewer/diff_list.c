@@ -115,7 +115,9 @@ status diff_list_read(diff_list *list, const options *given) {
     if (!cJSON_IsArray(cases) || !cases->child)
         return fail(STATUS_BAD_INPUT, "%s: \"cases\" is missing or empty", given->list);
     reader from = {.root = given->root};
-    const char *slash = strrchr(given->list, '/');
+    const char *slash = NULL;
+    for (const char *at = given->list; *at; at++)
+        slash = *at == '/' || *at == '\\' ? at : slash;
     TRY(format_path(from.folder, "%.*s", slash ? (int)(slash + 1 - given->list) : 0, given->list));
     from.strings = cJSON_AddArrayToObject(list->json, "");
     list->cases = calloc((size_t)cJSON_GetArraySize(cases), sizeof *list->cases);

@@ -53,6 +53,7 @@ endif
 lantern = executable(
   'lantern',
   viewer_sources,
+  utf8_manifest,
   c_args: viewer_args,
   dependencies: viewer_deps,
   link_depends: knot, # as a source, it would be taken for an object file

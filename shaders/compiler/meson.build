@@ -46,6 +46,7 @@ endif
 shaderc = executable(
   'lantern-shaderc',
   shaderc_sources,
+  utf8_manifest,
   include_directories: [rhi_include, shader_package_include],
   dependencies: shaderc_deps,
   link_language: 'cpp',

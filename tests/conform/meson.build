@@ -87,7 +87,13 @@ conform_dep = declare_dependency(
   dependencies: conform_deps,
 )
 
-conform = executable('lantern-conform', 'main.c', dependencies: conform_dep, install: true)
+conform = executable(
+  'lantern-conform',
+  'main.c',
+  utf8_manifest,
+  dependencies: conform_dep,
+  install: true,
+)
 
 if get_option('tests').disabled() or meson.is_cross_build()
   subdir_done()

@@ -1,36 +1,35 @@
-# libFuzzer targets; docs/models.md says how to run them. Without -Dfuzz they are only compiled.
-fuzz_targets = {
-  'amnesia-mesh': ['amnesia_mesh.c', []],
-  'bmfont': ['bmfont.c', []],
-  'dds': ['dds.c', []],
-  'lmat': ['material_script.c', []],
-  'mtl': ['mtl.c', []],
-  'shader-package': [['shader_package.c', '../../rhi/src/shader_package.c'], []],
-}
-foreach extension : ['dae', 'gltf', 'lscene', 'obj']
-  fuzz_targets += {extension: ['model.c', '-DFUZZ_NAME="fuzz.@0@"'.format(extension)]}
-endforeach
-foreach file : [
-  'assets/bent.dae',
-  'assets/cached.msh',
-  'assets/flame.mat',
-  'assets/lamp.ent',
-  'assets/rise.anm',
-  'assets/sparks.ps',
-  'custom_stories/story/maps/room.map',
-  'resources.cfg',
-]
-  fuzz_targets += {'amnesia-' + file.split('.')[1]: ['amnesia.c', '-DFUZZ_NAME="@0@"'.format(file)]}
-endforeach
-
-foreach name, target : fuzz_targets
-  build_target(
-    'fuzz-' + name,
-    target[0],
-    target_type: get_option('fuzz') ? 'executable' : 'static_library',
-    c_args: target[1],
-    include_directories: [rhi_include, shader_package_include],
-    link_args: get_option('fuzz') ? '-fsanitize=fuzzer' : [],
-    dependencies: renderer_internals_dep,
+# docs/limits.md says how to fuzz. Without -Dfuzz the targets only replay files.
+fuzz_targets = static_library(
+  'fuzz-targets',
+  'assets.c',
+  'rhi.c',
+  'scenes.c',
+  'targets.c',
+  dependencies: [renderer_internals_dep, rhi_internals_dep, player_dep],
+)
+fuzz_entry = static_library('fuzz-entry', 'libfuzzer.c', dependencies: renderer_internals_dep)
+if get_option('fuzz')
+  executable(
+    'fuzzer',
+    link_whole: fuzz_entry,
+    link_with: fuzz_targets,
+    link_args: '-fsanitize=fuzzer',
   )
-endforeach
+else
+  test(
+    'fuzz inputs',
+    python,
+    args: [
+      files('run.py'),
+      '--replay',
+      executable(
+        'fuzz-replay',
+        'replay.c',
+        link_with: fuzz_targets,
+        dependencies: renderer_internals_dep,
+      ),
+    ],
+    suite: 'fuzz',
+    timeout: 600,
+  )
+endif

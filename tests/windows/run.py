@@ -35,6 +35,7 @@ HEADERS = {
 
 KIT = "tests/conform/lantern-conform"
 VIEWER = "samples/viewer/lantern"
+REPLAY = "samples/replay/lantern-replay"
 SHADER_COMPILER = "shaders/compiler/lantern-shaderc"
 DEMO_LEVEL = "samples/demo/level/maps/hall.map"  # only a native build can generate it
 SIZE = "320x180"
@@ -176,7 +177,7 @@ def cross_build(source: Path, build: Path, native: Path) -> None:
         options += ["tests=disabled", "wrap_mode=nodownload"]
         machines: Command = ["--cross-file", HERE / "mingw.ini", "--native-file", tools]
         run(["meson", "setup", build, source, *machines, *(f"-D{option}" for option in options)])
-    run(["ninja", "-C", build, f"{KIT}.exe", f"{VIEWER}.exe"])
+    run(["ninja", "-C", build, f"{KIT}.exe", f"{VIEWER}.exe", f"{REPLAY}.exe"])
 
 
 @contextlib.contextmanager
@@ -194,6 +195,7 @@ def wine_session(prefix: Path, driver: Path) -> Iterator[dict[str, str]]:
             VK_ICD_FILENAMES=str(driver),
             WINEPREFIX=str(prefix),
             WINEDEBUG="-all",
+            LC_ALL="C.UTF-8",  # Wine decodes the names of files by it
             # Otherwise Wine passes lavapipe off as a GeForce, and the kit sets it a GPU's work.
             WINE_D3D_CONFIG="renderer=vulkan",
             # No offers to install Mono and Gecko, no desktop entries, and no crash dialogs.
@@ -249,6 +251,11 @@ def compare_renders(build: Path, native: Path, work: Path, env: Mapping[str, str
     print(run([native / VIEWER, "diff", "--list", cases, "--backends", "vulkan"], env=env), end="")
 
 
+def check_paths(build: Path, env: Mapping[str, str]) -> None:
+    programs = (build / f"{name}.exe" for name in [VIEWER, REPLAY, KIT])
+    run([sys.executable, "-B", ROOT / "tests/limits/test_paths.py", *programs], env=env)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="a folder for downloads and the cross build")
@@ -270,6 +277,7 @@ def main() -> int:
             renders = pool.submit(compare_renders, build, native, work, env)
             run_kit(build, work, env)
             renders.result()
+            check_paths(build, env)
     except (Failure, OSError, subprocess.TimeoutExpired) as error:
         print(f"{error}\nThe Windows test failed.", file=sys.stderr)
         return 1

@@ -1,0 +1,48 @@
+// Targets that end in an image or a font.
+#include "fuzz.h"
+
+#include "formats/bmfont.h"
+#include "formats/image.h"
+#include "scene/assets.h"
+
+#include <lantern/font.h>
+
+void fuzz_dds(fuzz_input input) {
+    ln_bitmap bitmap;
+    if (!ln_decode_dds(input.file.data, input.file.size, &bitmap, NULL) ||
+        !ln_image_prepare(&bitmap.desc, NULL))
+        return;
+    ln_scene *scene = ln_scene_create(NULL);
+    REQUIRE(scene && ln_image_create(scene, &bitmap.desc, NULL).id);
+    ln_scene_destroy(scene);
+    free((void *)bitmap.desc.pixels);
+}
+
+// The file is also the text that is laid out with it.
+void fuzz_font(fuzz_input input) {
+    static const ln_font_page pages[LN_BMFONT_MAX_PAGES];
+    ln_arena memory = {0};
+    const char *text = ln_arena_copy(&memory, input.file.data, input.file.size);
+    ln_bmfont file;
+    ln_error error;
+    if (ln_bmfont_parse(&file, input.file, &error)) {
+        ln_glyph *glyphs = ln_arena_new(&memory, ln_glyph, file.glyphs.count);
+        REQUIRE(text && glyphs);
+        for (uint32_t i = 0; i < file.glyphs.count; i++)
+            glyphs[i] = file.glyphs.items[i].glyph;
+        ln_font *font = ln_font_create(&(ln_font_desc){.line_height = file.line_height,
+                                                       .baseline = file.baseline,
+                                                       .pages = pages,
+                                                       .page_count = LN_BMFONT_MAX_PAGES,
+                                                       .glyphs = glyphs,
+                                                       .glyph_count = file.glyphs.count,
+                                                       .kernings = file.kernings.items,
+                                                       .kerning_count = file.kernings.count},
+                                       &error);
+        REQUIRE(font);
+        ln_font_measure(font, text);
+        ln_font_destroy(font);
+    }
+    ln_bmfont_free(&file);
+    ln_arena_free(&memory);
+}

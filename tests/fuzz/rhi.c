@@ -1,0 +1,97 @@
+// The RHI's two formats. Checksums are mended first, or mutations would never get past them.
+#include "fuzz.h"
+
+#include "capture/codec.h"
+#include "shader_package.h"
+#include "shader_package_format.h"
+#include "stepper.h"
+
+#include <string.h>
+
+static void ignore(void *user, const rhi_message *message) {
+    (void)user, (void)message;
+}
+
+static void create_pipelines(rhi_bytes package) {
+    rhi_device *device = NULL;
+    rhi_device_create(
+        &(rhi_device_desc){.backend = "null", .validate = true, .messages = {ignore, NULL}},
+        &device);
+    rhi_shader shader;
+    REQUIRE(device &&
+            rhi_shader_create(device, &(rhi_shader_desc){.package = package}, &shader) == RHI_OK);
+    rhi_pipeline pipeline;
+    rhi_bind_group group;
+    rhi_compute_pipeline_create(device, &(rhi_compute_pipeline_desc){.shader = shader}, &pipeline);
+    rhi_graphics_pipeline_create(
+        device,
+        &(rhi_graphics_pipeline_desc){.shader = shader, .colors[0].format = RHI_FORMAT_RGBA8_UNORM},
+        &pipeline);
+    rhi_bind_group_create(device, &(rhi_bind_group_desc){.shader = shader}, &group);
+    rhi_device_destroy(device);
+}
+
+void fuzz_shader_package(fuzz_input input) {
+    uint8_t *bytes = input.file.data;
+    size_t size = input.file.size;
+    if (size >= RHI_HEADER_WORDS * sizeof(uint32_t)) {
+        uint32_t words[] = {(uint32_t)size, rhi_package_checksum(bytes, size)};
+        memcpy(bytes + RHI_HEADER_SIZE * sizeof(uint32_t), words, sizeof words);
+    }
+    rhi_package package;
+    char cause[96];
+    if (rhi_package_read((rhi_bytes){bytes, size}, "spirv", &package, cause, sizeof cause) !=
+        RHI_OK)
+        return;
+    for (int stage = 0; stage < RHI_STAGE_COUNT; stage++) {
+        const uint8_t *code = package.code[stage].data;
+        REQUIRE(package.info.has_stage[stage] == (code != NULL));
+        REQUIRE(!code || package.code[stage].size <= size - (size_t)(code - bytes));
+    }
+    if (input.thorough)
+        create_pipelines((rhi_bytes){bytes, size});
+}
+
+void fuzz_mend_capture(uint8_t *data, size_t size) {
+    if (size < RHI_CAPTURE_MAGIC_SIZE + RHI_CAPTURE_CHECKSUM_SIZE)
+        return;
+    size_t end = size - RHI_CAPTURE_CHECKSUM_SIZE;
+    uint64_t checksum = rhi_hash(RHI_HASH_SEED, data, end);
+    for (size_t i = 0; i < RHI_CAPTURE_CHECKSUM_SIZE; i++)
+        data[end + i] = (uint8_t)(checksum >> 8 * i);
+}
+
+static void play(const capture_file *file) {
+    player played;
+    picture shown;
+    if (player_open(&played, file, "null", 0) == STATUS_OK &&
+        player_play_all(&played) == STATUS_OK && played.picture.bytes &&
+        surface_to_picture(&played.picture, &shown) == STATUS_OK)
+        picture_destroy(&shown);
+    player_close(&played);
+}
+
+// As --bisect does.
+static void step_through(const capture_file *file) {
+    stepper *steps = calloc(1, sizeof *steps);
+    REQUIRE(steps && player_open(&steps->player, file, "null", 0) == STATUS_OK);
+    while (stepper_approach(steps) == STATUS_OK && steps->step.type != RHI_CALL_END &&
+           stepper_run(steps, true, 0, UINT32_MAX) == STATUS_OK)
+        for (uint32_t i = 0; i < steps->output_count; i++)
+            changes_compare(&steps->changes[i], &steps->changes[i]);
+    stepper_close(steps);
+    free(steps);
+}
+
+void fuzz_capture(fuzz_input input) {
+    enum {
+        MEMORY_LIMIT = 4 << 20
+    };
+    fuzz_mend_capture(input.file.data, input.file.size);
+    capture_file file = {input.name, {input.file.data, input.file.size}};
+    if (capture_check(&file, MEMORY_LIMIT) != STATUS_OK)
+        return;
+    play(&file);
+    if (input.thorough)
+        step_through(&file);
+}

@@ -1,0 +1,15 @@
+open_file = executable('open-file', 'open_file.c', dependencies: renderer_dep)
+foreach name, programs : {
+  'limits': [open_file, lantern_replay, shaderc],
+  'effects': [lantern, lantern_replay, faulty_backend, renderer_lib],
+  'paths': [lantern, lantern_replay, conform, shaderc],
+}
+  test(
+    name,
+    python,
+    args: [files('test_@0@.py'.format(name)), programs],
+    env: python_test_env + {'SANITIZED': get_option('b_sanitize') == 'none' ? '' : '1'},
+    suite: 'limits',
+    timeout: 600,
+  )
+endforeach
