@@ -139,7 +139,7 @@ static bool decode_image(const asset_job *job, ln_bitmap *bitmap, ln_error *erro
     if (!job->data && !ln_read_bitmap(job->name, bitmap, error))
         return false;
     if ((job->data && !ln_decode_bitmap(job->data, job->size, bitmap, error)) ||
-        !ln_image_prepare(&bitmap->desc, error))
+        !ln_prepare_bitmap(bitmap, error))
         return ln_fail_within(error, "%s", job->name);
     bitmap->desc.name = job->name;
     ln_adapt_grey_map(bitmap, job->slot);

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/file.h"
+#include "scene/assets.h"
 #include "scene/pixels.h"
 
 #include <errno.h>
@@ -191,6 +192,12 @@ bool ln_decode_bitmap(const void *data, size_t size, ln_bitmap *bitmap, ln_error
     if (is_dds(data, size))
         return ln_decode_dds(data, size, bitmap, error);
     return decode_with_stb(data, (int)size, bitmap, error);
+}
+
+bool ln_prepare_bitmap(ln_bitmap *bitmap, ln_error *error) {
+    bool is_prepared = ln_image_prepare(&bitmap->desc, error);
+    bitmap->pixels = is_prepared ? (uint8_t *)bitmap->desc.pixels : NULL;
+    return is_prepared;
 }
 
 bool ln_read_bitmap(const char *path, ln_bitmap *bitmap, ln_error *error) {

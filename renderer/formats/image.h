@@ -17,6 +17,9 @@ typedef struct ln_bitmap {
 bool ln_decode_bitmap(const void *data, size_t size, ln_bitmap *bitmap, ln_error *error);
 bool ln_decode_dds(const void *data, size_t size, ln_bitmap *bitmap, ln_error *error);
 
+// ln_image_prepare, which may replace the pixels. After a failure there are none to free.
+bool ln_prepare_bitmap(ln_bitmap *bitmap, ln_error *error);
+
 // In bytes, by the header alone. An image that would be refused decodes to none.
 typedef struct ln_bitmap_size {
     uint64_t stored, decoded;

@@ -43,7 +43,7 @@ static bool is_plain_name(const char *name) {
 }
 
 static status read_value(reader *from, const char *key, const cJSON *value, diff_case *target) {
-    if (cJSON_IsFalse(value))
+    if (cJSON_IsFalse(value) || cJSON_IsNull(value))
         return STATUS_OK;
     const char *text = cJSON_GetStringValue(value);
     if (cJSON_IsNumber(value)) {
@@ -101,10 +101,13 @@ static status parse(diff_list *list, const char *path) {
         line += *at == '\n';
     free(text);
     if (!list->json)
-        return fail(STATUS_BAD_INPUT, "%s:%zu: not valid JSON", path, line);
+        return fail(STATUS_BAD_INPUT, "%s:%zu: %s", path, line,
+                    size ? "not valid JSON, which has no comments, NaNs or trailing commas"
+                         : "the file is empty");
     if (cJSON_GetNumberValue(cJSON_GetObjectItem(list->json, "version")) != LIST_VERSION)
-        return fail(STATUS_BAD_INPUT, "%s: this Lantern reads diff lists with \"version\": %d",
-                    path, LIST_VERSION);
+        return fail(STATUS_BAD_INPUT,
+                    "%s: this Lantern reads diff lists whose \"version\" is the number %d", path,
+                    LIST_VERSION);
     return STATUS_OK;
 }
 

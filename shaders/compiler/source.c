@@ -83,6 +83,9 @@ static const char *plain_text(const char *path, rhi_bytes contents) {
         fail("%s is not UTF-8 or ASCII text (it may be binary or UTF-16)", path);
     char *text = copy_bytes(contents.data, contents.size);
     blank_comments(text);
+    /* Text that was pasted from a web page has no-break spaces. */
+    for (char *at = text; (at = strstr(at, "\xC2\xA0")) != NULL;)
+        at[0] = at[1] = ' ';
     return starts_with(text, "\xEF\xBB\xBF") ? text + 3 : text;
 }
 

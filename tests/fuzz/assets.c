@@ -3,19 +3,19 @@
 
 #include "formats/bmfont.h"
 #include "formats/image.h"
-#include "scene/assets.h"
 
 #include <lantern/font.h>
+#include <lantern/scene.h>
 
 void fuzz_dds(fuzz_input input) {
     ln_bitmap bitmap;
     if (!ln_decode_dds(input.file.data, input.file.size, &bitmap, NULL) ||
-        !ln_image_prepare(&bitmap.desc, NULL))
+        !ln_prepare_bitmap(&bitmap, NULL))
         return;
     ln_scene *scene = ln_scene_create(NULL);
     REQUIRE(scene && ln_image_create(scene, &bitmap.desc, NULL).id);
     ln_scene_destroy(scene);
-    free((void *)bitmap.desc.pixels);
+    free(bitmap.pixels);
 }
 
 // The file is also the text that is laid out with it.

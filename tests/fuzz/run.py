@@ -5,10 +5,12 @@ import argparse
 import os
 import re
 import shutil
+import signal
 import struct
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -129,30 +131,36 @@ def replay(name, program, scratch, files):
     return done.returncode == 0 and len(paths) > 0
 
 
+def stop_after(fuzzer, seconds):
+    """libFuzzer counts time by the clock, which says little on a busy machine. Returns the CPU time."""
+    spent = 0.0
+    while fuzzer.poll() is None:
+        fields = Path(f"/proc/{fuzzer.pid}/stat").read_text().rpartition(")")[2].split()
+        spent = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        if spent >= seconds:
+            fuzzer.send_signal(signal.SIGUSR1)
+        time.sleep(1)
+    return spent
+
+
 def fuzz(name, program, scratch, store, seconds):
-    """libFuzzer counts time by the clock, so on a busy machine it is started again for the rest."""
     corpus, findings, log = store / "corpus" / name, store / "findings", store / f"{name}.log"
     write_seeds(name, corpus)
     findings.mkdir(exist_ok=True)
-    work = make_work_folder(TARGETS[name], scratch)
     write_dictionary(TARGETS[name], scratch / "dictionary")
-    spent, executions, edges, status = 0.0, 0, 0, 0
-    while spent < seconds and status == 0:
-        with log.open("wb") as output:
-            fuzzer = subprocess.Popen(
-                [program, corpus, f"-dict={scratch / 'dictionary'}", "-max_len=16384", "-timeout=60",
-                 "-malloc_limit_mb=256", "-close_fd_mask=2", "-print_final_stats=1",
-                 f"-max_total_time={max(round(seconds - spent), 20)}",
-                 f"-artifact_prefix={findings / name}-"],
-                cwd=work, env=dict(os.environ, LANTERN_FUZZ=name), stdout=output, stderr=output)
-            _, status, usage = os.wait4(fuzzer.pid, 0)
-        text = log.read_text(errors="replace")
-        spent += usage.ru_utime + usage.ru_stime
-        executions += sum(map(int, re.findall(r"number_of_executed_units: (\d+)", text)))
-        edges = max([edges, *map(int, re.findall(r" cov: (\d+)", text))])
+    command = [program, corpus, f"-dict={scratch / 'dictionary'}", "-max_len=16384", "-timeout=120",
+               "-malloc_limit_mb=256", "-close_fd_mask=2", "-print_final_stats=1",
+               f"-artifact_prefix={findings / name}-"]
+    with log.open("wb") as output, subprocess.Popen(
+            command, cwd=make_work_folder(TARGETS[name], scratch), env=dict(os.environ, LANTERN_FUZZ=name),
+            stdout=output, stderr=output) as fuzzer:
+        spent = stop_after(fuzzer, seconds)
+    text = log.read_text(errors="replace")
+    executions = sum(map(int, re.findall(r"number_of_executed_units: (\d+)", text)))
+    edges = max(map(int, re.findall(r" cov: (\d+)", text)), default=0)
     print(f"{name}: {executions} executions, {spent:.0f} CPU seconds, {edges} edges"
-          + (f"; FAILED, see {log}" if status else ""), flush=True)
-    return status == 0
+          + (f"; FAILED, see {log}" if fuzzer.returncode else ""), flush=True)
+    return fuzzer.returncode == 0
 
 
 def build(folder):

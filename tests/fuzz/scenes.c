@@ -28,7 +28,8 @@ static void draw(ln_scene *scene, size_t choice) {
     rhi_device_create(
         &(rhi_device_desc){.backend = "null", .validate = true, .messages = {refuse_misuse, NULL}},
         &device);
-    ln_renderer *renderer = ln_renderer_create(&(ln_renderer_desc){device, scene}, NULL);
+    ln_renderer *renderer =
+        ln_renderer_create(&(ln_renderer_desc){.device = device, .scene = scene}, NULL);
     REQUIRE(renderer);
     uint8_t pixels[SIDE * SIDE * 4];
     ln_draw_desc desc = {

@@ -165,6 +165,10 @@ class Models(Case):
         self.refuses("claims.gltf", gltf(accessors=[accessor(4000000000)], meshes=TRIANGLES, nodes=[{"mesh": 0}]),
                      "accessors[0]", EXPANDS)
 
+    def test_json_slips_are_named(self):
+        for text, cause in ('{"a":[1,]}', "comma"), ('{"a":1,\n}\n', "comma"), ('{"a":NaN}', "NaN"), ("// a\n{}", "comment"):
+            self.refuses("a.gltf", text, "line", cause)
+
     def test_gltf_reuse(self):
         def placed(name, cause, vertices, **parts):
             accessors = [accessor(vertices), accessor(3, "VEC4", 5123, bufferView=0),
@@ -308,7 +312,8 @@ class Shaders(Case):
         self.write("60.glsl", "")
         self.refuses("0.glsl", None, "too large")
         self.write("b.glsl", '#include "a.glsl"\n')
-        self.refuses("a.glsl", '#include "b.glsl"\n')
+        pasted = (TESTS / "replay/paint.glsl").read_text().replace(" ", "\N{NO-BREAK SPACE}")
+        self.loads("a.glsl", '#include "b.glsl"\n' + pasted)
 
 
 class Captures(Case):

@@ -69,6 +69,21 @@ static bool check_json_size(gltf_file *gltf, const char *text, const char *end) 
     return true;
 }
 
+// What writers and editors most often get wrong. `at` is where cJSON stopped.
+static const char *json_fault(const char *text, const char *at, const char *end) {
+    const char *before = at + (at < end);
+    bool closed = false;
+    for (; before > text && strchr(" \t\r\n]}", before[-1]); before--)
+        closed |= before[-1] == ']' || before[-1] == '}';
+    if (closed && before > text && before[-1] == ',')
+        return "has a comma before a closing bracket";
+    at += at < end && *at == '-';
+    if (at < end && (*at == 'N' || *at == 'I'))
+        return "has a NaN or an infinity, which it can't express";
+    return at < end && (*at == '/' || *at == '#') ? "has a comment, which it doesn't allow"
+                                                  : "is malformed or cut off";
+}
+
 static cJSON *parse_json(gltf_file *gltf, gltf_span json) {
     const char *text = (const char *)json.data, *end = text, *limit = text + json.size;
     if (!check_json_size(gltf, text, limit))
@@ -82,7 +97,7 @@ static cJSON *parse_json(gltf_file *gltf, gltf_span json) {
     if (!root && errno == ENOMEM)
         ln_fail_memory(gltf->loader->error);
     else
-        fail_at(gltf, text, end, "is malformed or cut off");
+        fail_at(gltf, text, end, json_fault(text, end, limit));
     cJSON_Delete(root);
     return NULL;
 }

@@ -129,9 +129,7 @@ static bool parse_image(ln_bitmap *bitmap, ln_bytes file, ln_error *error) {
     if (bitmap->grey && !bitmap->has_alpha && bitmap->desc.format == LN_IMAGE_RGBA8)
         for (size_t i = 0; i < bitmap->desc.size; i += 4)
             bitmap->pixels[i + 3] = bitmap->pixels[i];
-    bool is_prepared = ln_image_prepare(&bitmap->desc, error);
-    bitmap->pixels = is_prepared ? (uint8_t *)bitmap->desc.pixels : NULL;
-    return is_prepared;
+    return ln_prepare_bitmap(bitmap, error);
 }
 
 // Touches nothing but the asset, so any thread may run it.

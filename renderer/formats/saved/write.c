@@ -26,13 +26,13 @@ static bool matches_file(const ln_image_desc *image, ln_texture_slot *slot) {
     static const ln_texture_slot slots[] = {LN_TEXTURE_BASE_COLOR, LN_TEXTURE_OPACITY,
                                             LN_TEXTURE_NORMAL};
     ln_bitmap bitmap;
-    if (!ln_read_bitmap(image->name, &bitmap, NULL) || !ln_image_prepare(&bitmap.desc, NULL))
+    if (!ln_read_bitmap(image->name, &bitmap, NULL) || !ln_prepare_bitmap(&bitmap, NULL))
         return false;
     const ln_image_desc *file = &bitmap.desc;
     bool alike = file->format == image->format && file->width == image->width &&
                  file->size == image->size && file->cube == image->cube &&
                  file->mip_count == image->mip_count;
-    bitmap.pixels = (uint8_t *)file->pixels;
+
     bool matches = false;
     // In this order, each adaptation overwrites all that the one before changed.
     for (size_t i = 0; alike && !matches && i < LN_COUNT_OF(slots); i++) {
