@@ -13,7 +13,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 
 enum {
-    THOROUGH_ONE_IN = 16,
+    THOROUGH_ONE_IN = 64,
     LONGEST_PIECE = 256,
 };
 
@@ -24,10 +24,9 @@ typedef struct mutation {
 } mutation;
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    size_t sum = size;
-    for (size_t i = 0; i < size; i += 7)
-        sum += data[i];
-    fuzz_run(fuzz_chosen_target(), data, size, sum % THOROUGH_ONE_IN == 0);
+    // A finding of a thorough run shows again in fuzz-replay, where every run is.
+    static size_t runs;
+    fuzz_run(fuzz_chosen_target(), data, size, runs++ % THOROUGH_ONE_IN == 0);
     return 0;
 }
 
