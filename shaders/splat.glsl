@@ -18,8 +18,9 @@ struct Quad {
     vec4 color;
 };
 
-layout(set = 2, binding = 0, std430) readonly buffer Quads {
-    Quad quads[];
+// Not a storage buffer, which vkd3d reads a word at a time.
+layout(set = 2, binding = 0, std140) uniform Quads {
+    Quad quads[512]; // MOST_QUADS in splats.c
 };
 layout(set = 2, binding = 1) uniform sampler2D depth_buffer;
 layout(set = 2, binding = 2, rgba16f) uniform image2D picture;

@@ -2,6 +2,8 @@
 // writes each pixel once, where a rasterizer would blend it for every layer.
 #include "passes/frame.h"
 
+#define MOST_QUADS 512 // in a frame; see splat.glsl
+
 // What a dispatch costs, and each quad in it, in layers of the picture that could be rasterized.
 #define DISPATCH_COST 0.5F
 #define QUAD_COST 0.01F
@@ -93,7 +95,7 @@ bool ln_splats_choose(ln_renderer *r) {
     for (uint32_t b = 0; b < scene->batch_count; b++) {
         const ln_quad_batch *batch = &scene->batches[b];
         uint32_t first = splats->quads.count;
-        if (pays_to_splat(r, batch) &&
+        if (batch->count <= MOST_QUADS - first && pays_to_splat(r, batch) &&
             ln_gpu_allocated(&r->gpu, ln_array_resize(&splats->quads, first + batch->count))) {
             for (uint32_t i = 0; i < batch->count; i++)
                 splats->quads.items[first + i] =
@@ -101,6 +103,8 @@ bool ln_splats_choose(ln_renderer *r) {
             splats->places.items[b] = first + 1;
         }
     }
+    ln_gpu_reserve(&r->gpu, &splats->buffer, MOST_QUADS * sizeof(ln_splat_quad), RHI_BUFFER_UNIFORM,
+                   "large sprites");
     ln_gpu_replace(&r->gpu, &splats->buffer,
                    (rhi_bytes){splats->quads.items, splats->quads.count * sizeof(ln_splat_quad)},
                    "large sprites");
