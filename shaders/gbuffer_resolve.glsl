@@ -76,8 +76,7 @@ void interpolate(uint id, vec2 pixel) {
     offset_down = STEP(offset, down);
     normal_right = STEP(normal, right);
     normal_down = STEP(normal, down);
-    front_facing = dot(cross(edge_b, edge_c), direction_to_eye(v_offset.xyz)) *
-                       instances[a_instance].handedness > 0.0;
+    front_facing = dot(cross(edge_b, edge_c), direction_to_eye(v_offset.xyz)) * draw.winding > 0.0;
 }
 
 void main() {

@@ -53,6 +53,13 @@ void main() {
     vec2 ray_step = 2.0 * frame.pixel_size * vec2(frame.half_width, -frame.half_height);
     float nearest = view_depth(1.0);
     float farthest = view_depth(texelFetch(depth_buffer, pixel, 0).r * view.tests_depth);
+    // No compiler lifts these out of the branch, and through vkd3d each is a read of memory.
+    vec3 start = view_to_world(view_position(middle, 0.0));
+    vec3 direction = view_to_world(ray) - start;
+    vec4 row_u = material.uv_rows[2 * LN_SLOT_BASE_COLOR];
+    vec4 row_v = material.uv_rows[2 * LN_SLOT_BASE_COLOR + 1];
+    vec4 tint = material.base_color * view.tint;
+    float cutoff = material.alpha_cutoff;
     vec4 result = imageLoad(picture, pixel);
     uint i = view.first;
     LOOP do {
@@ -67,10 +74,12 @@ void main() {
             vec4 uvs = (area.xy + area.zw * point).xyxy;
             uvs_right = (area.zw * (beside - point)).xyxy;
             uvs_down = (area.zw * (below - point)).xyxy;
-            v_offset = vec4(view_to_world(view_position(middle, depth)), 1.0);
-            vec4 color = SLOT_SAMPLE(base_color_map, LN_SLOT_BASE_COLOR, uvs) *
-                         material.base_color * quads[i].color * view.tint;
-            if (color.a >= material.alpha_cutoff) {
+            v_offset = vec4(start + direction * depth, 1.0);
+            vec4 color = textureGrad(base_color_map, transform_uv(row_u, row_v, uvs),
+                                     transform_step(row_u, row_v, uvs_right),
+                                     transform_step(row_u, row_v, uvs_down));
+            color *= quads[i].color * tint;
+            if (color.a >= cutoff) {
                 color.rgb += emitted_light(uvs);
                 result = blended(fogged_translucent(color, fog_before(v_offset.xyz)), result);
             }

@@ -94,6 +94,8 @@ static void copy_renderer(ln_renderer *copy, const ln_renderer *r) {
     ln_gpu_join_frame(&copy->gpu, &r->gpu);
     ln_graph_copy(&copy->graph, &r->graph);
     memcpy((char *)copy + own, (const char *)r + own, sizeof *r - own);
+    // The first lane swaps its own camera with the mirror's while the others record.
+    copy->camera_draws.viewpoint = &copy->camera;
 }
 
 void ln_lanes_record(ln_renderer *r) {

@@ -287,7 +287,7 @@ static bool begin_emission(const ln_scene *scene, const ln_emitter_record *emitt
     float reach = reach_of(emitter, world);
     vec3 offset;
     glm_vec3_sub(LN_GLM(*world)[3], eye->position, offset);
-    if (!ln_eye_may_see(eye, ln_column(world, 3), reach) || glm_vec3_dot(offset, eye->back) > reach)
+    if (!ln_eye_may_see(eye, ln_column(world, 3), reach))
         return false;
     float distance = glm_vec3_norm(offset);
     from->opacity = ramp(desc->fade_in, distance) *

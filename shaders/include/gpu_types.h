@@ -87,7 +87,8 @@ struct ln_gpu_numbered_draw {
     uint32_t first_index, first_vertex;
     uint32_t first_slot;      /* in the list of visible instances */
     uint32_t attribute_words; /* of each vertex */
-    ln_vec2 unused;
+    float winding;            /* -1 where clockwise triangles face the front, and else 1 */
+    float unused;
 };
 
 #define LN_TILE_PIXELS 32U

@@ -197,6 +197,23 @@ static float phong_at(float x, float y, float normal_x) {
            squared;
 }
 
+// A square that is turned away shows its front if that is the clockwise side. Its normals still
+// point away, so only the light from behind reaches it.
+static void a_clockwise_front_is_drawn_with_its_own_normals(void **state) {
+    (void)state;
+    ln_material_desc desc = *ln_material_get(the.scene, matte((ln_color){1, 1, 1, 1}));
+    desc.state.clockwise_front = true;
+    ln_material material = {made(ln_material_create(the.scene, &desc, &the.error).id)};
+    add_square(material,
+               (ln_transform){.position = {-1, 0, 0}, .rotation = turned((ln_vec3){0, 1, 0}, PI)});
+    add_square(material, (ln_transform){.position = {1, 0, 0}});
+    add_sun(0, 0.25F);
+    add_sun(PI, 0.5F);
+    shoot();
+    expect_light(-0.5F, 0, grey(0.5F));
+    expect_light(0.5F, 0, grey(0));
+}
+
 static void phong_gouraud_and_flat_light_at_their_own_places(void **state) {
     (void)state;
     ln_mesh_desc square = square_desc();
@@ -283,6 +300,7 @@ int main(void) {
         STUDIO_TEST(cutouts_show_what_is_behind),
         STUDIO_TEST(translucents_blend_from_far_to_near),
         STUDIO_TEST(backs_are_culled_and_mirrors_keep_their_fronts),
+        STUDIO_TEST(a_clockwise_front_is_drawn_with_its_own_normals),
         STUDIO_TEST(phong_gouraud_and_flat_light_at_their_own_places),
         STUDIO_TEST(lines_and_points_without_normals_are_unlit),
         STUDIO_TEST(the_last_mip_is_the_mean_of_the_light),
