@@ -1,7 +1,8 @@
 /* Lantern RHI: the three commands of every draw, inlined. Included by <rhi/rhi.h>.
  *
  * As with getc, each is both a function and a macro that does the same with one jump less.
- * Nothing here is for programs to name, and any release may change it. */
+ * Nothing here is for programs to name. Backends fill rhi_draw_route, so it grows only at its end.
+ */
 #ifndef RHI_INLINE_H
 #define RHI_INLINE_H
 
