@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,9 +62,10 @@ ENTITIES = {
 }
 
 
-def dds_seeds():
+def dds_seeds() -> Iterator[bytes]:
     """A small image with mips in each DXGI format, and in each older one."""
-    def header(flags, four_cc, bits=0, masks=(0, 0, 0, 0), caps=0):
+    def header(flags: int, four_cc: bytes, bits: int = 0, masks: Sequence[int] = (0, 0, 0, 0),
+               caps: int = 0) -> bytes:
         return struct.pack("<4s7I44x2I4s5I2I12x", b"DDS ", 124, 0, 6, 6, 0, 0, 3, 32, flags, four_cc,
                            bits, *masks, 0, caps)
 
@@ -75,7 +77,7 @@ def dds_seeds():
     yield header(0x41, b"", 16, (0xF00, 0xF0, 0xF, 0xF000)) + pixels
 
 
-def seeds(name):
+def seeds(name: str) -> Iterator[tuple[str, bytes]]:
     """The tests' own files, and those kept for this target: richer seeds, and past findings."""
     target = TARGETS[name]
     for extension in target.extensions.split():
@@ -88,7 +90,7 @@ def seeds(name):
         yield from (("made.dds", data) for data in dds_seeds())
 
 
-def write_seeds(name, folder):
+def write_seeds(name: str, folder: Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     paths = []
     for number, (file_name, data) in enumerate(seeds(name)):
@@ -97,7 +99,7 @@ def write_seeds(name, folder):
     return paths
 
 
-def write_dictionary(target, path):
+def write_dictionary(target: Target, path: Path) -> None:
     words = {file.name for file in (TESTS / target.folder).rglob("*.*")}
     for pattern in target.sources.split():
         for source in (ROOT / "renderer/formats").glob(pattern):
@@ -108,8 +110,9 @@ def write_dictionary(target, path):
                             for entry in entries if 0 < len(entry) <= 64))
 
 
-def make_work_folder(target, scratch):
-    work = shutil.copytree(TESTS / target.folder, scratch / "work")
+def make_work_folder(target: Target, scratch: Path) -> Path:
+    work = scratch / "work"
+    shutil.copytree(TESTS / target.folder, work)
     if target.folder == GAME:
         for name, text in ENTITIES.items():
             (work / "assets" / name).write_text(f"<Entity><ModelData>{text}</ModelData></Entity>")
@@ -121,7 +124,7 @@ def make_work_folder(target, scratch):
     return work
 
 
-def replay(name, program, scratch, files):
+def replay(name: str, program: Path, scratch: Path, files: list[Path]) -> bool:
     paths = files or write_seeds(name, scratch / "seeds")
     done = subprocess.run([program, *paths], cwd=make_work_folder(TARGETS[name], scratch),
                           env=dict(os.environ, LANTERN_FUZZ=name), capture_output=True)
@@ -131,7 +134,7 @@ def replay(name, program, scratch, files):
     return done.returncode == 0 and len(paths) > 0
 
 
-def stop_after(fuzzer, seconds):
+def stop_after(fuzzer: subprocess.Popen[bytes], seconds: float) -> float:
     """libFuzzer counts time by the clock, which says little on a busy machine. Returns the CPU time."""
     spent = 0.0
     while fuzzer.poll() is None:
@@ -143,7 +146,7 @@ def stop_after(fuzzer, seconds):
     return spent
 
 
-def fuzz(name, program, scratch, store, seconds):
+def fuzz(name: str, program: Path, scratch: Path, store: Path, seconds: float) -> bool:
     corpus, findings, log = store / "corpus" / name, store / "findings", store / f"{name}.log"
     write_seeds(name, corpus)
     findings.mkdir(exist_ok=True)
@@ -163,7 +166,7 @@ def fuzz(name, program, scratch, store, seconds):
     return fuzzer.returncode == 0
 
 
-def build(folder):
+def build(folder: Path) -> Path:
     if not (folder / "build.ninja").exists():
         left_out = [f"-D{part}=disabled" for part in ("vulkan", "d3d12", "console", "window", "inspector")]
         subprocess.run(["meson", "setup", folder, ROOT, "-Dfuzz=true", "-Doptimization=1",
@@ -174,7 +177,7 @@ def build(folder):
     return folder / "tests/fuzz/fuzzer"
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", help="default: all of " + ", ".join(TARGETS))
     parser.add_argument("--seconds", type=float, default=300, help="of CPU time for each; default 300")
