@@ -151,7 +151,7 @@ def fuzz(name: str, program: Path, scratch: Path, store: Path, seconds: float) -
     write_seeds(name, corpus)
     findings.mkdir(exist_ok=True)
     write_dictionary(TARGETS[name], scratch / "dictionary")
-    command = [program, corpus, f"-dict={scratch / 'dictionary'}", "-max_len=16384", "-timeout=120",
+    command = [str(program), str(corpus), f"-dict={scratch / 'dictionary'}", "-max_len=16384", "-timeout=120",
                "-malloc_limit_mb=256", "-close_fd_mask=2", "-print_final_stats=1",
                f"-artifact_prefix={findings / name}-"]
     with log.open("wb") as output, subprocess.Popen(
