@@ -159,9 +159,6 @@ void shoot_into(ln_renderer *renderer, picture *shot) {
 }
 
 void shoot(void) {
-    the.draw.settings.pipeline = LN_PIPELINE_DEFERRED;
-    the.draw.settings.gbuffer = LN_GBUFFER_COMPUTE;
-    shoot_into(the.renderer, &the.shots[2]);
     the.draw.settings.gbuffer = LN_GBUFFER_RASTER;
     for (ln_pipeline pipeline = LN_PIPELINE_FORWARD; pipeline <= LN_PIPELINE_DEFERRED; pipeline++) {
         the.draw.settings.pipeline = pipeline;
@@ -169,6 +166,9 @@ void shoot(void) {
         if (pipeline == LN_PIPELINE_FORWARD)
             the.stats = ln_renderer_stats(the.renderer);
     }
+    the.draw.settings.gbuffer = LN_GBUFFER_COMPUTE;
+    shoot_into(the.renderer, &the.shots[2]);
+    the.draw.settings.gbuffer = LN_GBUFFER_RASTER;
 }
 
 ln_vec2 pixel_center(int column, int row) {
