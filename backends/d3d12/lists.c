@@ -67,8 +67,9 @@ void rhi_d3d12_list_split(rhi_be_list *list) {
 void rhi_d3d12_reset_bindings(rhi_be_list *list, bool graphics) {
     const ID3D12GraphicsCommandListVtbl *methods = list->native->lpVtbl;
     /* On a GPU, vkd3d keeps its tables in push constants that draws and dispatches share, yet skips
-     * a table that it thinks is still set. A change of signature makes it forget them. */
-    if (ON_VKD3D && list->layout)
+     * a table that it thinks is still set. A change of signature makes it forget them, in Wine too.
+     */
+    if (list->layout)
         list->set.signature(list->native, NULL);
     if (graphics)
         list->set = (root_setters){methods->SetGraphicsRoot32BitConstants,
