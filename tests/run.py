@@ -14,7 +14,7 @@ def may_skip(name: str) -> bool:
 
 
 def main() -> int:
-    build = Path(sys.argv[1])
+    build = Path(sys.argv[1]).resolve()
     log = build / "meson-logs" / "testlog.json"
     log.unlink(missing_ok=True)
     environment = dict(os.environ, XDG_CACHE_HOME=str(build / "cache"))

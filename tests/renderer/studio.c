@@ -213,8 +213,8 @@ void expect_encoded_at(int column, int row, ln_vec3 color, float tolerance, cons
         const uint8_t *got = the.shots[i / 3].pixels[row][column];
         if (!(fabsf((float)got[i % 3] - wanted[i % 3]) <= tolerance)) {
             fail_msg("%s:%d: %s pixel %d, %d is %d %d %d, not %.1f %.1f %.1f", file, line,
-                     names[i / 3], column, row, got[0], got[1], got[2], wanted[0],
-                     wanted[1], wanted[2]);
+                     names[i / 3], column, row, got[0], got[1], got[2], wanted[0], wanted[1],
+                     wanted[2]);
         }
     }
 }
