@@ -46,6 +46,16 @@ Corner corner_of(ln_gpu_numbered_draw draw, uint instance, uint corner) {
     return Corner(v_offset.xyz, v_normal, v_tangent, v_uvs, v_color);
 }
 
+// Where a pixel's ray meets a plane, in multiples of two edges from an offset from the eye. A ray
+// along the plane meets it far away.
+vec2 plane_coordinates(vec2 pixel, vec3 origin, vec3 edge_x, vec3 edge_y) {
+    vec3 start = view_to_world(view_position(pixel, 0.0));
+    vec3 ray = frame.perspective > 0.0 ? view_to_world(view_position(pixel, 1.0)) : frame.forward;
+    vec3 moment = cross(start - origin, ray);
+    float slope = dot(cross(edge_x, edge_y), ray);
+    return slope == 0.0 ? vec2(1e6) : vec2(-dot(edge_y, moment), dot(edge_x, moment)) / slope;
+}
+
 #define STEP(field, weights) ((b.field - a.field) * weights.x + (c.field - a.field) * weights.y)
 
 // Sets all that material_surface reads.

@@ -12,7 +12,7 @@ static ln_draw_state state_of(const ln_mesh_drawer *drawer, const ln_batch *batc
         .cull = (uint8_t)(mesh->topology == RHI_TOPOLOGY_TRIANGLES ? ln_cull_of(traits)
                                                                    : RHI_CULL_NONE),
         .clockwise =
-            (batch->mirrored != traits->clockwise) != ln_viewpoint_mirrors(drawer->list->viewpoint),
+            ln_is_clockwise(drawer->r, batch) != ln_viewpoint_mirrors(drawer->list->viewpoint),
         .compare = RHI_COMPARE_GREATER_EQUAL,
         .depth_write = drawer->pass < LN_DRAW_SHADED,
     };

@@ -235,6 +235,11 @@ static inline ln_mesh_constants ln_mesh_constants_of(const ln_viewpoint *viewpoi
         ln_viewpoint_matrix(viewpoint), {origin.x, origin.y, origin.z, 0}, {1, 1, 1, 1}};
 }
 
+// Whether its front faces are the clockwise ones, in a view that doesn't mirror.
+static inline bool ln_is_clockwise(const ln_renderer *r, const ln_batch *batch) {
+    return batch->mirrored != r->materials.entries.items[batch->material].traits.clockwise;
+}
+
 static inline uint32_t ln_first_vertex(const ln_batch *batch, const ln_mesh_entry *mesh) {
     return batch->store == LN_STORE_DEFORMED ? batch->first_deformed_vertex : mesh->first_vertex;
 }

@@ -55,8 +55,7 @@ static void change_pipeline(ln_sprite_drawer *drawer, ln_draw_state state) {
     drawer->started = true;
     if (r->gpu.layout == layout)
         return;
-    ln_mesh_constants constants = {
-        ln_viewpoint_matrix(&r->camera), widened(r->camera.origin), {1, 1, 1, 1}};
+    ln_mesh_constants constants = ln_mesh_constants_of(&r->camera);
     ln_gpu_push(&r->gpu, &constants, sizeof constants);
     ln_bind_frame(r);
     if (ln_gpu_uses_group(&r->gpu, 3))

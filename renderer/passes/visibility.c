@@ -26,10 +26,6 @@ static const ln_batch *batch_of(const ln_renderer *r, uint32_t draw) {
     return &r->instances.batches.items[r->camera_draws.draws.items[draw].batch];
 }
 
-static bool is_clockwise(const ln_renderer *r, const ln_batch *batch) {
-    return batch->mirrored != r->materials.entries.items[batch->material].traits.clockwise;
-}
-
 static bool share_a_run(const ln_batch *a, const ln_batch *b) {
     return a->material == b->material && a->store == b->store;
 }
@@ -87,7 +83,7 @@ static void number_triangles(ln_renderer *r) {
             .first_slot = list->draws.items[i].first +
                           (list->draws.items[i].in_place ? 0 : r->instances.slots.count),
             .attribute_words = (uint32_t)(ln_attribute_size(batch->store) / sizeof(uint32_t)),
-            .winding = is_clockwise(r, batch) ? -1.0F : 1.0F};
+            .winding = ln_is_clockwise(r, batch) ? -1.0F : 1.0F};
         id += mesh->index_count / 3 * list->draws.items[i].count;
         ln_material_run *run = &v->runs.items[v->runs.count - 1];
         run->id_count = id - run->first_id;
@@ -162,7 +158,7 @@ static void draw_numbered(ln_renderer *r, bound *now, uint32_t index) {
     ln_draw_state state = {
         .program = traits->cutout ? LN_PROGRAM_visibility_cutout : LN_PROGRAM_visibility,
         .cull = (uint8_t)ln_cull_of(traits),
-        .clockwise = is_clockwise(r, batch),
+        .clockwise = ln_is_clockwise(r, batch),
         .compare = RHI_COMPARE_GREATER_EQUAL,
         .depth_write = true,
     };

@@ -49,16 +49,6 @@ vec3 view_to_world(vec3 v) {
     return frame.right * v.x + frame.up * v.y + frame.forward * v.z;
 }
 
-// Where a pixel's ray meets a plane, in multiples of two edges from an offset from the eye. A ray
-// along the plane meets it far away.
-vec2 plane_coordinates(vec2 pixel, vec3 origin, vec3 edge_x, vec3 edge_y) {
-    vec3 start = view_to_world(view_position(pixel, 0.0));
-    vec3 ray = frame.perspective > 0.0 ? view_to_world(view_position(pixel, 1.0)) : frame.forward;
-    vec3 moment = cross(start - origin, ray);
-    float slope = dot(cross(edge_x, edge_y), ray);
-    return slope == 0.0 ? vec2(1e6) : vec2(-dot(edge_y, moment), dot(edge_x, moment)) / slope;
-}
-
 // Shaders work with offsets from the eye, which keep their precision far from the origin.
 vec3 direction_to_eye(vec3 offset) {
     return frame.perspective > 0.0 ? -safe_normalize(offset) : -frame.forward;
