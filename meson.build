@@ -65,6 +65,7 @@ if on_windows
   )
 endif
 
+subdir('rhi/os')
 subdir('backends')
 subdir('rhi')
 subdir('shaders')

@@ -42,7 +42,7 @@ subdir('overlay')
 renderer_lib = library(
   'lantern-renderer',
   renderer_sources,
-  include_directories: [renderer_include, renderer_private_include],
+  include_directories: [renderer_include, renderer_private_include, os_include],
   implicit_include_directories: false,
   dependencies: renderer_private_deps,
   install: true,
@@ -75,6 +75,6 @@ meson.override_dependency('lantern-renderer', renderer_dep)
 
 # For tests of the private modules.
 renderer_internals_dep = declare_dependency(
-  include_directories: renderer_private_include,
+  include_directories: [renderer_private_include, os_include],
   dependencies: [renderer_dep, renderer_private_deps],
 )

@@ -47,8 +47,8 @@ rhi_sources = files(
 rhi_lib = library(
   'lantern-rhi',
   rhi_sources,
-  include_directories: rhi_include,
-  link_whole: backend_libs,
+  include_directories: [rhi_include, os_include],
+  link_whole: [os_lib, backend_libs],
   dependencies: [threads_dep, dl_dep, math_dep, backend_deps],
   install: true,
   kwargs: library_version,
@@ -63,7 +63,7 @@ meson.override_dependency('lantern-rhi', rhi_dep)
 # For tests of the private parts.
 rhi_internals_dep = declare_dependency(
   dependencies: [rhi_dep, threads_dep],
-  include_directories: 'src',
+  include_directories: [include_directories('src'), os_include],
 )
 
 install_subdir('include/rhi', install_dir: get_option('includedir'))

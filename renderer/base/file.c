@@ -4,6 +4,8 @@
 #include "base/file_system.h"
 #include "base/string_map.h"
 
+#include <os/output.h>
+
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -80,34 +82,15 @@ char *ln_text_of(ln_bytes file, ln_error *error) {
     return NULL;
 }
 
-static bool write_then_move(const char *path, const void *data, size_t size,
-                            bool (*move)(const char *from, const char *to), ln_error *error) {
-    if (ln_file_kind_of(path) == LN_FILE_SPECIAL)
-        return ln_fail(error, LN_ERROR_FILE, "%s: is not a regular file", path);
-    char draft[LN_MAX_PATH + 16];
-    FILE *file = NULL;
-    for (int attempt = 0; !file; attempt++) {
-        snprintf(draft, sizeof draft, "%s.part%d", path, attempt);
-        file = ln_system_create(draft);
-        if (!file && (errno != EEXIST || attempt == 999))
-            return fail_with_errno(error, path);
-    }
-    bool written = (size == 0 || fwrite(data, 1, size, file) == size) && ln_system_flush(file);
-    if (fclose(file) == 0 && written && move(draft, path))
-        return true;
-    fail_with_errno(error, path);
-    ln_system_remove(draft);
-    return false;
-}
-
 bool ln_write_file(const char *path, const void *data, size_t size, ln_error *error) {
-    return write_then_move(path, data, size, ln_system_replace, error);
+    return rhi_output_write(path, RHI_OUTPUT_REPLACE, data, size) || fail_with_errno(error, path);
 }
 
 bool ln_write_new_file(const char *path, const void *data, size_t size, ln_error *error) {
-    if (ln_file_kind_of(path) != LN_FILE_ABSENT)
-        return ln_fail(error, LN_ERROR_FILE, "%s: exists already", path);
-    return write_then_move(path, data, size, ln_system_move, error);
+    if (rhi_output_write(path, RHI_OUTPUT_NEW, data, size))
+        return true;
+    return errno == EEXIST ? ln_fail(error, LN_ERROR_FILE, "%s: exists already", path)
+                           : fail_with_errno(error, path);
 }
 
 enum {

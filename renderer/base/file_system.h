@@ -15,14 +15,6 @@ typedef struct ln_file_status {
 ln_file_status ln_system_status(const char *path);
 bool ln_system_absolute(const char *path, char absolute[LN_MAX_PATH]);
 FILE *ln_system_open(const char *path);
-// Fails with EEXIST rather than touch an existing file.
-FILE *ln_system_create(const char *path);
-bool ln_system_replace(const char *from, const char *to);
-// Fails with EEXIST rather than replace `to`.
-bool ln_system_move(const char *from, const char *to);
-// As far as the disk, so that a power cut can't leave a name without its contents.
-bool ln_system_flush(FILE *file);
-void ln_system_remove(const char *path);
 
 // Returning false stops the listing, which still succeeds. `kind` is LN_FILE_ABSENT when only
 // ln_system_status can tell.

@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 ln_file_status ln_system_status(const char *path) {
     struct stat status;
@@ -28,32 +27,6 @@ bool ln_system_absolute(const char *path, char absolute[LN_MAX_PATH]) {
 
 FILE *ln_system_open(const char *path) {
     return fopen(path, "rb");
-}
-
-FILE *ln_system_create(const char *path) {
-    return fopen(path, "wbx");
-}
-
-bool ln_system_replace(const char *from, const char *to) {
-    return rename(from, to) == 0;
-}
-
-bool ln_system_move(const char *from, const char *to) {
-    if (link(from, to) == 0) {
-        remove(from);
-        return true;
-    }
-    // On a file system without links, claim the name first.
-    FILE *claim = errno == EEXIST ? NULL : ln_system_create(to);
-    return claim && fclose(claim) == 0 && ln_system_replace(from, to);
-}
-
-bool ln_system_flush(FILE *file) {
-    return fflush(file) == 0 && fsync(fileno(file)) == 0;
-}
-
-void ln_system_remove(const char *path) {
-    remove(path);
 }
 
 bool ln_system_list(const char *folder, ln_name_visitor *visit, void *context) {

@@ -4,9 +4,6 @@
 #include <windows.h>
 
 #include <errno.h>
-#include <fcntl.h>
-#include <io.h>
-#include <sys/stat.h>
 
 static bool widen(const char *path, wchar_t wide[LN_MAX_PATH]) {
     if (MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, LN_MAX_PATH))
@@ -60,47 +57,6 @@ bool ln_system_absolute(const char *path, char absolute[LN_MAX_PATH]) {
 FILE *ln_system_open(const char *path) {
     wchar_t wide[LN_MAX_PATH];
     return widen(path, wide) ? _wfopen(wide, L"rb") : NULL;
-}
-
-FILE *ln_system_create(const char *path) {
-    wchar_t wide[LN_MAX_PATH];
-    if (!widen(path, wide))
-        return NULL;
-    int descriptor = _wopen(wide, _O_CREAT | _O_EXCL | _O_WRONLY | _O_BINARY, _S_IREAD | _S_IWRITE);
-    if (descriptor < 0)
-        return NULL;
-    FILE *file = _fdopen(descriptor, "wb");
-    if (!file)
-        _close(descriptor);
-    return file;
-}
-
-bool ln_system_replace(const char *from, const char *to) {
-    wchar_t wide_from[LN_MAX_PATH], wide_to[LN_MAX_PATH];
-    return widen(from, wide_from) && widen(to, wide_to) &&
-           (MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING) || fail_with_last_error());
-}
-
-bool ln_system_move(const char *from, const char *to) {
-    wchar_t wide_from[LN_MAX_PATH], wide_to[LN_MAX_PATH];
-    if (!widen(from, wide_from) || !widen(to, wide_to))
-        return false;
-    if (MoveFileExW(wide_from, wide_to, 0))
-        return true;
-    if (GetLastError() != ERROR_ALREADY_EXISTS)
-        return fail_with_last_error();
-    errno = EEXIST;
-    return false;
-}
-
-bool ln_system_flush(FILE *file) {
-    return fflush(file) == 0 && _commit(_fileno(file)) == 0;
-}
-
-void ln_system_remove(const char *path) {
-    wchar_t wide[LN_MAX_PATH];
-    if (widen(path, wide))
-        DeleteFileW(wide);
 }
 
 bool ln_system_list(const char *folder, ln_name_visitor *visit, void *context) {

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <os/file.h>
+
 /* Defined in backends/, the one place that names them. Null past the last. */
 const rhi_backend *rhi_builtin_table(uint32_t index);
 
@@ -33,14 +35,12 @@ static rhi_result open_module(rhi_context *context, const char *name, const rhi_
     void *library = rhi_library_open(path, cause, sizeof cause);
     if (!library && !is_path)
         return fail_unknown(context, name);
-    if (!library) {
-        FILE *file = rhi_file_open(path, "rb");
-        if (file)
-            fclose(file);
+    if (!library)
         return rhi_fail(context,
-                        file ? RHI_MESSAGE_BACKEND_INCOMPATIBLE : RHI_MESSAGE_BACKEND_UNKNOWN,
+                        rhi_file_get_status(path).kind == RHI_FILE_ABSENT
+                            ? RHI_MESSAGE_BACKEND_UNKNOWN
+                            : RHI_MESSAGE_BACKEND_INCOMPATIBLE,
                         "cannot load the backend module: %s", cause);
-    }
     const rhi_backend *(*entry)(void) =
         (const rhi_backend *(*)(void))rhi_library_symbol(library, "rhi_backend_entry");
     *table = entry ? entry() : NULL;

@@ -70,10 +70,6 @@ int64_t rhi_atomic_add(volatile int64_t *counter, int64_t amount);
 uint64_t rhi_now_ns(void);
 
 /* Paths are UTF-8. */
-FILE *rhi_file_open(const char *path, const char *mode);
-bool rhi_file_is_special(const char *path); /* something other than a regular file is there */
-bool rhi_file_replace(const char *from, const char *to);
-void rhi_file_remove(const char *path);
 void *rhi_library_open(const char *path, char *cause, size_t cause_size);
 rhi_symbol rhi_library_symbol(void *library, const char *name);
 

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 
 #define NS_PER_SECOND 1000000000U
@@ -53,23 +52,6 @@ uint64_t rhi_now_ns(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
-}
-
-FILE *rhi_file_open(const char *path, const char *mode) {
-    return fopen(path, mode);
-}
-
-bool rhi_file_is_special(const char *path) {
-    struct stat facts;
-    return stat(path, &facts) == 0 && !S_ISREG(facts.st_mode);
-}
-
-bool rhi_file_replace(const char *from, const char *to) {
-    return rename(from, to) == 0;
-}
-
-void rhi_file_remove(const char *path) {
-    remove(path);
 }
 
 void *rhi_library_open(const char *path, char *cause, size_t cause_size) {

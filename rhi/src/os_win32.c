@@ -1,8 +1,5 @@
 #include "os.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 
@@ -57,30 +54,6 @@ uint64_t rhi_now_ns(void) {
 /* Text that does not fit becomes empty, which names no file. */
 static const wchar_t *widen(const char *text, wchar_t *wide, int capacity) {
     return MultiByteToWideChar(CP_UTF8, 0, text, -1, wide, capacity) ? wide : L"";
-}
-
-FILE *rhi_file_open(const char *path, const char *mode) {
-    wchar_t wide_path[WIDE_PATH_LENGTH], wide_mode[8];
-    return _wfopen(widen(path, wide_path, WIDE_PATH_LENGTH), widen(mode, wide_mode, 8));
-}
-
-bool rhi_file_is_special(const char *path) {
-    wchar_t wide_path[WIDE_PATH_LENGTH];
-    struct _stat64 facts;
-    return _wstat64(widen(path, wide_path, WIDE_PATH_LENGTH), &facts) == 0 &&
-           !(facts.st_mode & _S_IFREG);
-}
-
-bool rhi_file_replace(const char *from, const char *to) {
-    wchar_t wide_from[WIDE_PATH_LENGTH], wide_to[WIDE_PATH_LENGTH];
-    errno = EACCES;
-    return MoveFileExW(widen(from, wide_from, WIDE_PATH_LENGTH),
-                       widen(to, wide_to, WIDE_PATH_LENGTH), MOVEFILE_REPLACE_EXISTING);
-}
-
-void rhi_file_remove(const char *path) {
-    wchar_t wide_path[WIDE_PATH_LENGTH];
-    DeleteFileW(widen(path, wide_path, WIDE_PATH_LENGTH));
 }
 
 void *rhi_library_open(const char *path, char *cause, size_t cause_size) {

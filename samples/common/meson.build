@@ -6,12 +6,12 @@ samples_common_dep = declare_dependency(
     'png_codec.c',
     'program.c',
     on_windows ? 'system_win32.c' : 'system_posix.c',
-    include_directories: rhi_include,
+    include_directories: [rhi_include, os_include],
     c_args: cc.get_supported_arguments('-Wno-unused-function'), # stb's, once they are static
     dependencies: [stb_dep.partial_dependency(compile_args: true, includes: true), math_dep],
   ),
   dependencies: [samples_common_deps, rhi_dep],
-  include_directories: '.',
+  include_directories: [include_directories('.'), os_include],
 )
 
 glfw_dep = dependency('glfw3', version: '>=3.3', required: get_option('window'), include_type: 'system')
@@ -21,7 +21,7 @@ if glfw_dep.found()
     link_with: static_library(
       'samples-window',
       'window.c',
-      include_directories: rhi_include,
+      include_directories: [rhi_include, os_include],
       dependencies: glfw_dep,
     ),
     dependencies: [glfw_dep, rhi_dep, samples_common_dep],

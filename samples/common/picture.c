@@ -53,7 +53,7 @@ uint8_t *picture_encode(const picture *image, size_t *size) {
 status picture_save(const picture *image, const char *path) {
     size_t size = 0;
     uint8_t *png = picture_encode(image, &size);
-    status result = png && write_file(path, png, size) ? STATUS_OK : fail_to_write(path);
+    status result = png ? save_file(path, png, size) : fail_to_write(path);
     free(png);
     return result;
 }

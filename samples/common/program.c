@@ -6,12 +6,15 @@
 #include <string.h>
 #include <strings.h>
 
+#include <os/run_files.h>
+
 #include "system.h"
 
 enum {
     LARGEST_FILE = 1 << 30
 };
 
+static rhi_run_files run_files;
 static _Thread_local char failure[2 * PATH_CAPACITY];
 
 const char *last_failure(void) {
@@ -81,11 +84,12 @@ bool make_folder(const char *path) {
 }
 
 char *read_file(const char *path, size_t *size) {
-    if (system_is_special_file(path)) {
-        errno = EINVAL;
+    rhi_file_kind kind = rhi_file_get_status(path).kind;
+    if (kind != RHI_FILE_REGULAR) {
+        errno = kind == RHI_FILE_ABSENT ? errno : EINVAL;
         return NULL;
     }
-    FILE *stream = open_file(path, "rb");
+    FILE *stream = rhi_file_open(path);
     if (!stream)
         return NULL;
     long length = fseek(stream, 0, SEEK_END) == 0 ? ftell(stream) : -1;
@@ -100,32 +104,20 @@ char *read_file(const char *path, size_t *size) {
     return data;
 }
 
-bool output_open(output_file *file, const char *path) {
-    *file = (output_file){.path = path};
-    if (!system_is_special_file(path) && snprintf(file->draft_path, PATH_CAPACITY, "%s.%lu.part",
-                                                  path, system_process_id()) >= PATH_CAPACITY) {
-        errno = ENAMETOOLONG;
-        return false;
-    }
-    file->stream = open_file(*file->draft_path ? file->draft_path : path, "wb");
-    return file->stream;
+status declare_input(const char *path) {
+    return !path || rhi_run_files_add_input(&run_files, path)
+               ? STATUS_OK
+               : fail(STATUS_BAD_INPUT, "%s", run_files.problem);
 }
 
-bool output_close(output_file *file) {
-    bool written = !ferror(file->stream);
-    written = fclose(file->stream) == 0 && written;
-    if (!*file->draft_path || (written && system_replace_file(file->draft_path, file->path)))
-        return written;
-    int cause = errno;
-    remove_file(file->draft_path);
-    errno = cause;
-    return false;
+status declare_output(const char *path) {
+    if (!path)
+        return STATUS_OK;
+    if (!rhi_run_files_add_output(&run_files, path))
+        return fail(STATUS_BAD_INPUT, "%s", run_files.problem);
+    return rhi_output_check(path) ? STATUS_OK : fail_to_write(path);
 }
 
-bool write_file(const char *path, const void *data, size_t size) {
-    output_file file;
-    if (!output_open(&file, path))
-        return false;
-    fwrite(data, 1, size, file.stream);
-    return output_close(&file);
+status save_file(const char *path, const void *data, size_t size) {
+    return rhi_output_write(path, RHI_OUTPUT_REPLACE, data, size) ? STATUS_OK : fail_to_write(path);
 }

@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
+#include <os/output.h>
 #include <rhi/rhi.h>
 
 #ifdef __cplusplus
@@ -24,7 +25,7 @@ extern "C" {
 #endif
 
 enum {
-    PATH_CAPACITY = 4096
+    PATH_CAPACITY = RHI_PATH_CAPACITY
 };
 
 typedef enum status {
@@ -64,15 +65,11 @@ void program_folder(char folder[PATH_CAPACITY]);
 
 PRINTF_LIKE(2) status format_path(char path[PATH_CAPACITY], const char *format, ...);
 
-FILE *open_file(const char *path, const char *mode);
-
 /* A number that changes when the file does; 0 if there is no such file. */
 uint64_t file_stamp(const char *path);
 
 /* In any letter case. The extension includes its dot. */
 bool has_extension(const char *path, const char *extension);
-
-void remove_file(const char *path);
 
 /* Runs the program at the path command[0], with no shell, and waits. What it says on stderr goes to
  * `log`. Returns whether it succeeded. */
@@ -87,18 +84,14 @@ bool make_folder_for(const char *path);
 /* The contents, followed by a zero byte and released with free(); or null, with errno set. */
 char *read_file(const char *path, size_t *size);
 
-/* A file that appears whole or not at all. */
-typedef struct output_file {
-    FILE *stream;
-    const char *path;
-    char draft_path[PATH_CAPACITY]; /* empty for a device or a pipe, which is written directly */
-} output_file;
+/* Declare each file that the run reads or writes as soon as it is known, and each output once. An
+ * output that is also an input or another output is refused. Null is no file. For the main thread.
+ */
+status declare_input(const char *path);
+status declare_output(const char *path);
 
-/* Both return false with errno set. A failure leaves any older file as it was. */
-bool output_open(output_file *file, const char *path);
-bool output_close(output_file *file);
-
-bool write_file(const char *path, const void *data, size_t size);
+/* Whole or not at all: see <os/output.h>, which also writes in pieces. */
+status save_file(const char *path, const void *data, size_t size);
 
 /* Reports errno against the path. */
 status fail_to_write(const char *path);

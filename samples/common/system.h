@@ -11,11 +11,6 @@
 #endif
 
 bool system_program_path(char path[PATH_CAPACITY]);
-unsigned long system_process_id(void);
 bool system_make_folder(const char *path);
-bool system_replace_file(const char *from, const char *to);
-
-/* Whether something other than a regular file is there. */
-bool system_is_special_file(const char *path);
 
 #endif

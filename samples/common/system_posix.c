@@ -24,10 +24,6 @@ size_t peak_memory_bytes(void) {
     return getrusage(RUSAGE_SELF, &usage) == 0 ? (size_t)usage.ru_maxrss * 1024 : 0;
 }
 
-FILE *open_file(const char *path, const char *mode) {
-    return fopen(path, mode);
-}
-
 uint64_t file_stamp(const char *path) {
     struct stat facts;
     if (stat(path, &facts) != 0)
@@ -57,23 +53,6 @@ bool system_program_path(char path[PATH_CAPACITY]) {
     return length > 0;
 }
 
-unsigned long system_process_id(void) {
-    return (unsigned long)getpid();
-}
-
 bool system_make_folder(const char *path) {
     return mkdir(path, 0777) == 0;
-}
-
-bool system_replace_file(const char *from, const char *to) {
-    return rename(from, to) == 0;
-}
-
-void remove_file(const char *path) {
-    remove(path);
-}
-
-bool system_is_special_file(const char *path) {
-    struct stat facts;
-    return stat(path, &facts) == 0 && !S_ISREG(facts.st_mode);
 }

@@ -1,10 +1,8 @@
 #include "system.h"
 
 #include <direct.h>
-#include <errno.h>
 #include <io.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
@@ -49,11 +47,6 @@ size_t peak_memory_bytes(void) {
                : 0;
 }
 
-FILE *open_file(const char *path, const char *mode) {
-    wchar_t wide_path[PATH_CAPACITY], wide_mode[PATH_CAPACITY];
-    return _wfopen(widen(path, wide_path), widen(mode, wide_mode));
-}
-
 uint64_t file_stamp(const char *path) {
     wchar_t wide[PATH_CAPACITY];
     WIN32_FILE_ATTRIBUTE_DATA facts;
@@ -91,30 +84,7 @@ bool system_program_path(char path[PATH_CAPACITY]) {
     return GetModuleFileNameW(NULL, wide, PATH_CAPACITY) && narrow(wide, path, PATH_CAPACITY);
 }
 
-unsigned long system_process_id(void) {
-    return GetCurrentProcessId();
-}
-
 bool system_make_folder(const char *path) {
     wchar_t wide[PATH_CAPACITY];
     return _wmkdir(widen(path, wide)) == 0;
-}
-
-bool system_replace_file(const char *from, const char *to) {
-    wchar_t wide_from[PATH_CAPACITY], wide_to[PATH_CAPACITY];
-    if (MoveFileExW(widen(from, wide_from), widen(to, wide_to), MOVEFILE_REPLACE_EXISTING))
-        return true;
-    errno = EACCES;
-    return false;
-}
-
-void remove_file(const char *path) {
-    wchar_t wide[PATH_CAPACITY];
-    _wremove(widen(path, wide));
-}
-
-bool system_is_special_file(const char *path) {
-    wchar_t wide[PATH_CAPACITY];
-    struct _stat64 facts;
-    return _wstat64(widen(path, wide), &facts) == 0 && !(facts.st_mode & _S_IFREG);
 }

@@ -75,7 +75,7 @@ void save(buffer *out, const char *path_format, ...) {
     *slash = '\0';
     bool has_folder = make_folder(path.bytes);
     *slash = '/';
-    if (!has_folder || !write_file(path.bytes, out->bytes, out->size))
+    if (!has_folder || !rhi_output_write(path.bytes, RHI_OUTPUT_REPLACE, out->bytes, out->size))
         exit(fail_to_write(path.bytes));
     empty(&path);
     empty(out);

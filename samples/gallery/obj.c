@@ -15,7 +15,7 @@ static status find_model(char path[PATH_CAPACITY]) {
     char folder[PATH_CAPACITY];
     program_folder(folder);
     TRY(format_path(path, "%s/../gallery/knot.obj", folder));
-    FILE *in_build_folder = open_file(path, "rb");
+    FILE *in_build_folder = rhi_file_open(path);
     if (!in_build_folder)
         return format_path(path, "%s/%s/knot.obj", folder, INSTALLED_SAMPLES_FOLDER);
     fclose(in_build_folder);

@@ -216,12 +216,14 @@ static void print_text(const cJSON *json) {
 }
 
 static status write_trace(bench *run, const char *path) {
-    output_file file;
-    if (!output_open(&file, path))
+    rhi_output file;
+    if (!rhi_output_open(&file, path, RHI_OUTPUT_REPLACE))
         return fail_to_write(path);
     status result = print_json(run->trace_events, file.stream);
     run->trace_events = NULL;
-    return output_close(&file) ? result : fail_to_write(path);
+    if (result != STATUS_OK)
+        rhi_output_discard(&file);
+    return result != STATUS_OK || rhi_output_commit(&file) ? result : fail_to_write(path);
 }
 
 static status save_last_frame(gpu *opened, const ln_draw_desc *draw, const options *given) {

@@ -75,7 +75,7 @@ static status add_image(diff_report *report, const picture *image, const char *p
     if (!png)
         return fail(STATUS_BAD_INPUT, "out of memory");
     write_image(report->page.stream, png, size);
-    status result = !path || write_file(path, png, size) ? STATUS_OK : fail_to_write(path);
+    status result = path ? save_file(path, png, size) : STATUS_OK;
     free(png);
     return result;
 }
@@ -109,7 +109,8 @@ static status add_comparison(diff_report *report, const compared_case *compared,
 status diff_report_open(diff_report *report, const char *folder) {
     *report = (diff_report){.folder = folder};
     TRY(format_path(report->page_path, "%s/index.html", folder));
-    if (!make_folder(folder) || !output_open(&report->page, report->page_path))
+    if (!make_folder(folder) ||
+        !rhi_output_open(&report->page, report->page_path, RHI_OUTPUT_REPLACE))
         return fail_to_write(report->page_path);
     fputs(page_start, report->page.stream);
     return STATUS_OK;
@@ -148,5 +149,5 @@ status diff_report_close(diff_report *report, const char *summary) {
           "and the mean error is at most 0.25/255.</p></header>\n",
           page);
     fputs(page_end, page);
-    return output_close(&report->page) ? STATUS_OK : fail_to_write(report->page_path);
+    return rhi_output_commit(&report->page) ? STATUS_OK : fail_to_write(report->page_path);
 }

@@ -26,7 +26,7 @@ typedef struct compared_case {
 typedef struct diff_report {
     const char *folder;
     char page_path[PATH_CAPACITY];
-    output_file page;
+    rhi_output page;
 } diff_report;
 
 status diff_report_open(diff_report *report, const char *folder);

@@ -49,7 +49,7 @@ static void save_cache(gpu *opened) {
     void *data = malloc(size);
     if (data && rhi_pipeline_cache_save(opened->device, data, &size) == RHI_OK &&
         make_folder_for(opened->cache_path))
-        write_file(opened->cache_path, data, size);
+        rhi_output_write(opened->cache_path, RHI_OUTPUT_REPLACE, data, size);
     free(data);
 }
 

@@ -147,7 +147,7 @@ static status compile(const renderer_shaders *self, const recipe *wanted, compil
     status result = package
                         ? STATUS_OK
                         : fail(STATUS_BAD_INPUT, "%s: cannot read it: %s", output, strerror(errno));
-    remove_file(output);
+    rhi_file_remove(output);
     shader->package = package;
     return result;
 }

@@ -94,7 +94,7 @@ status shader_source_compile(shader_source *source) {
     char *rule = result == STATUS_OK ? read_file(rule_path, &size) : NULL;
     if (result == STATUS_OK && !rule)
         result = fail(STATUS_BAD_INPUT, "%s: cannot read it: %s", rule_path, strerror(errno));
-    remove_file(rule_path);
+    rhi_file_remove(rule_path);
     TRY(result);
     free(source->rule);
     source->rule = rule;

@@ -25,7 +25,7 @@ static status find_demo_level(char path[PATH_CAPACITY]) {
     program_folder(folder);
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         TRY(format_path(path, "%s/%s/maps/hall.map", folder, places[i]));
-        FILE *file = open_file(path, "rb");
+        FILE *file = rhi_file_open(path);
         if (file) {
             fclose(file);
             return STATUS_OK;

@@ -6,12 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef _WIN32
-#include <process.h>
-#include <windows.h>
-#else
-#include <unistd.h>
-#endif
+#include <os/output.h>
 
 enum {
     MAX_FILE_SIZE = 64 << 20
@@ -154,22 +149,7 @@ rhi_bytes read_file(const char *path) {
     return error ? (rhi_bytes){0} : (rhi_bytes){contents.data, contents.size};
 }
 
-static bool move_over(const char *from, const char *to) {
-#ifdef _WIN32
-    errno = EACCES;
-    return MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING);
-#else
-    return rename(from, to) == 0;
-#endif
-}
-
 void write_file(const char *path, const void *data, size_t size) {
-    const char *temporary = format_text("%s.%d.tmp", path, (int)getpid());
-    FILE *file = fopen(temporary, "wb");
-    bool written = file && fwrite(data, 1, size, file) == size;
-    if (!file || fclose(file) != 0 || !written || !move_over(temporary, path)) {
-        int error = errno;
-        remove(temporary);
-        fail("cannot write %s: %s", path, strerror(error));
-    }
+    if (!rhi_output_write(path, RHI_OUTPUT_REPLACE, data, size))
+        fail("cannot write %s: %s", path, strerror(errno));
 }

@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <os/output.h>
+#include <os/run_files.h>
+
 static const char usage[] =
     "usage: lantern-shaderc INPUT -o OUTPUT [options]\n"
     "\n"
@@ -173,10 +176,30 @@ static const char *escaped_for_make(const char *path) {
     return replace_all(replace_all(replace_all(path, " ", "\\ "), "#", "\\#"), "$", "$$");
 }
 
+static bool is_header(const char *path) {
+    const char *suffix = strrchr(path, '.');
+    return suffix && !strcmp(suffix, ".h");
+}
+
+static void check_outputs(const shader_program *program, const options *given, bool is_package) {
+    static rhi_run_files files;
+    bool ok = rhi_run_files_add_output(&files, given->output) &&
+              (!given->depfile || rhi_run_files_add_output(&files, given->depfile));
+    /* A package may gain a target in place, which loses nothing. */
+    bool only_gains =
+        is_package && given->external_targets.count && !given->depfile && !is_header(given->output);
+    for (size_t i = 0; ok && !only_gains && i < program->source.files.count; i++)
+        ok = rhi_run_files_add_input(&files, program->source.files.items[i]);
+    rhi_run_files_clear(&files);
+    if (!ok)
+        fail("%s", files.problem);
+    if (!rhi_output_check(given->output))
+        fail("cannot write %s: %s", given->output, strerror(errno));
+}
+
 static void write_outputs(const shader_program *program, const options *given) {
     rhi_bytes output = build_package(program);
-    const char *suffix = strrchr(given->output, '.');
-    if (suffix && !strcmp(suffix, ".h"))
+    if (is_header(given->output))
         output = as_c_header(output, symbol_name(given));
     if (given->depfile) {
         buffer rule = {0};
@@ -199,12 +222,15 @@ int main(int argc, char **argv) {
     if (spvc_context_create(&program.cross) != SPVC_SUCCESS)
         fail("out of memory");
 
-    if (starts_with(contents.data, RHI_PACKAGE_MAGIC)) {
+    bool is_package = starts_with(contents.data, RHI_PACKAGE_MAGIC);
+    if (is_package) {
         list_add(&program.source.files, given.input);
         load_package(&program, contents);
     } else {
         compile_source(&program, &given, contents);
     }
+    if (given.output)
+        check_outputs(&program, &given, is_package);
     drop_unwanted_targets(&program, &given);
     for (size_t i = 0; given.output && i < given.external_targets.count; i++)
         add_target(&program,

@@ -29,6 +29,7 @@ shaderc_deps = [
   glslang_limits_dep,
   dependency('spirv-cross-c-shared', include_type: 'system'),
   cjson_dep,
+  os_dep,
   console_compiler_dep,
 ]
 

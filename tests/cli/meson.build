@@ -8,3 +8,11 @@ test(
   suite: 'cli',
   timeout: 900,
 )
+test(
+  'outputs',
+  python,
+  args: [files('test_outputs.py'), lantern, lantern_replay, shaderc, conform, faulty_backend],
+  env: python_test_env,
+  suite: 'cli',
+  timeout: 300,
+)

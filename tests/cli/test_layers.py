@@ -10,6 +10,7 @@ GRAPHICS_APIS = r"vulkan|volk|d3d12|dxgi|vkd3d|EGL/|GL/|csim"
 # For each folder, what it must not include. The longest matching folder decides.
 FORBIDDEN = {
     "rhi": rf"{GRAPHICS_APIS}|lantern/|backends/|GLFW",
+    "rhi/os": rf"{GRAPHICS_APIS}|rhi/|lantern/|\.\./",
     "backends": r"rhi/(?!backend\.h)|lantern/|\.\./\.\./",
     "backends/bench": r"lantern/|rhi/src",
     "backends/console": r"rhi/(?!backend\.h)|lantern/|vulkan|volk|d3d12|EGL/|GL/|sdk/|csim_(?!compiler)",
@@ -46,6 +47,13 @@ class Layers(unittest.TestCase):
         self.assertTrue(offences("backends/vulkan/queue.c", "#include <rhi/rhi.h>"))
         self.assertTrue(offences("renderer/formats/obj.c", '#include "passes/gpu.h"'))
         self.assertTrue(offences("renderer/passes/gpu.c", 'strcmp(backend, "d3d12")'))
+
+    def test_only_the_os_layer_opens_files_for_writing(self):
+        sources = [path for top in ("rhi", "backends", "renderer", "samples", "shaders", "tests/conform")
+                   for path in (ROOT / top).rglob("*") if path.suffix in (".c", ".cpp")]
+        writing = re.compile(r'fopen\([^;]*"[wa]|\brename\(|MoveFile|O_CREAT|stbi_write_(png|tga)\(')
+        writers = {path.relative_to(ROOT).as_posix() for path in sources if writing.search(path.read_text())}
+        self.assertEqual(writers, {"rhi/os/file_posix.c", "rhi/os/file_win32.c"})
 
     def test_a_backend_needs_at_most_60_functions(self):
         header = (ROOT / "rhi/include/rhi/backend.h").read_text()

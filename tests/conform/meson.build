@@ -51,6 +51,7 @@ conform_sources = files(
 )
 conform_deps = [
   rhi_dep,
+  os_dep,
   cjson_dep,
   stb_dep.partial_dependency(compile_args: true, includes: true),
   threads_dep,

@@ -181,7 +181,7 @@ static void nothing_is_overwritten_unasked(void **state) {
 
     remove(SAVED);
     assert_true(ln_save(scene, &(ln_save_desc){.path = SAVED}, &error));
-    assert_int_not_equal(remove(SAVED ".part0"), 0);
+    assert_int_not_equal(remove(SAVED ".1.part"), 0);
     assert_true(load(SAVED));
 }
 

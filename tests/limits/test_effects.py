@@ -91,6 +91,7 @@ class Effects(unittest.TestCase):
             ("dlopen", "system", "popen", "fork", "vfork", "exec", "posix_spawn", "socket", "rhi_device_create"))], [])
         if LIBRARY.endswith(".a"):
             self.assertEqual(users["ln_write_file"] | users["ln_write_new_file"], {"formats_saved_write.c.o"})
+            self.assertEqual(users["rhi_output_write"], {"base_file.c.o"})
             self.assertNotIn("ln_save", users)
 
 

@@ -158,7 +158,7 @@ static int files_left_open(int before) {
 
 static void check_capture(bool finished) {
     char draft[80];
-    snprintf(draft, sizeof draft, "%s.part", sweep_scratch_file());
+    snprintf(draft, sizeof draft, "%s.1.part", sweep_scratch_file());
     bool exists = remove(sweep_scratch_file()) == 0;
     if (remove(draft) == 0 || (exists && trial.capture_errors))
         sweep_complain("part of a capture is left behind");

@@ -2,6 +2,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include <os/output.h>
+
 #include "../device.h"
 
 enum {
@@ -18,8 +20,7 @@ struct mapped_copy {
 
 struct rhi_capture {
     rhi_calls calls;
-    FILE *file;
-    const char *path, *draft_path;
+    rhi_output file;
     uint64_t checksum;
     int error; /* errno of the first failure */
     uint32_t object_count;
@@ -33,7 +34,7 @@ static void write_bytes(rhi_capture *capture, const void *data, size_t size, boo
     if (capture->error || !size)
         return;
     capture->checksum = rhi_hash(capture->checksum, data, size);
-    if (fwrite(data, 1, size, capture->file) != size)
+    if (fwrite(data, 1, size, capture->file.stream) != size)
         capture->error = errno;
 }
 
@@ -198,17 +199,13 @@ static void finish_file(rhi_device *device) {
     for (size_t i = 0; i < sizeof checksum; i++)
         checksum[i] = (uint8_t)(capture->checksum >> 8 * i);
     write_bytes(capture, checksum, sizeof checksum, true);
-    if (fclose(capture->file) != 0 && !capture->error)
+    if (capture->error)
+        rhi_output_discard(&capture->file);
+    else if (!rhi_output_commit(&capture->file))
         capture->error = errno;
-    if (capture->draft_path != capture->path) {
-        if (!capture->error && !rhi_file_replace(capture->draft_path, capture->path))
-            capture->error = errno;
-        if (capture->error)
-            rhi_file_remove(capture->draft_path);
-    }
     if (capture->error)
         rhi_fail(&device->context, RHI_MESSAGE_CAPTURE, "%s: cannot write the capture: %s",
-                 capture->path, strerror(capture->error));
+                 capture->file.path, strerror(capture->error));
 }
 
 static void capture_device_destroy(rhi_device *device) {
@@ -247,20 +244,11 @@ static rhi_calls capturing_calls(void) {
 }
 
 rhi_result rhi_capture_start(rhi_device *device, const char *path) {
-    size_t room = strlen(path) + sizeof ".part";
-    rhi_capture *capture = rhi_allocate(&device->context, sizeof *capture + 2 * room);
+    rhi_capture *capture = rhi_allocate(&device->context, sizeof *capture);
     if (!capture)
         return RHI_ERROR_OUT_OF_MEMORY;
-    char *names = (char *)(capture + 1);
-    snprintf(names, room, "%s", path);
-    snprintf(names + room, room, "%s.part", path);
-    /* The file appears whole or not at all; but a device or a pipe must not be replaced. */
-    *capture = (rhi_capture){.calls = capturing_calls(),
-                             .path = names,
-                             .draft_path = rhi_file_is_special(path) ? names : names + room,
-                             .checksum = RHI_HASH_SEED};
-    capture->file = rhi_file_open(capture->draft_path, "wb");
-    if (!capture->file) {
+    *capture = (rhi_capture){.calls = capturing_calls(), .checksum = RHI_HASH_SEED};
+    if (!rhi_output_open(&capture->file, path, RHI_OUTPUT_REPLACE)) {
         rhi_result result = rhi_fail(
             &device->context, errno == ENOMEM ? RHI_MESSAGE_OUT_OF_MEMORY : RHI_MESSAGE_CAPTURE,
             "%s: cannot write the capture: %s", path, strerror(errno));

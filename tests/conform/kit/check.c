@@ -1,6 +1,7 @@
 /* Comparisons, and the words and pictures with which they fail. */
 #include <inttypes.h>
 
+#include <os/output.h>
 #include <stb_image_write.h>
 
 #include "kit.h"
@@ -96,6 +97,10 @@ bool kit_images_match(const image *actual, const image *expected, tolerance allo
     return true;
 }
 
+static void put_bytes(void *stream, void *data, int size) {
+    fwrite(data, 1, (size_t)size, stream);
+}
+
 /* Enlarged, opaque, and with `low` to `high` as black to white. Open pixels are grey. */
 static bool save_picture(kit *t, const char *stem, const char *kind, const image *source,
                          double low, double high) {
@@ -110,7 +115,13 @@ static bool save_picture(kit *t, const char *stem, const char *kind, const image
     }
     char path[1100];
     snprintf(path, sizeof path, "%s.%s.png", stem, kind);
-    return stbi_write_png(path, (int)width, (int)height, 3, bytes, 0) != 0;
+    rhi_output file;
+    if (!rhi_output_open(&file, path, RHI_OUTPUT_REPLACE))
+        return false;
+    if (stbi_write_png_to_func(put_bytes, file.stream, (int)width, (int)height, 3, bytes, 0))
+        return rhi_output_commit(&file);
+    rhi_output_discard(&file);
+    return false;
 }
 
 static void save_pictures(kit *t, const image *actual, const image *expected, const image *wrong,

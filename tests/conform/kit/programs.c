@@ -1,6 +1,8 @@
 /* The kit's shaders: embedded, or from a folder. */
 #include <errno.h>
 
+#include <os/output.h>
+
 #include "kit.h"
 #include "runner/system.h"
 #include "shaders/programs.h"
@@ -13,10 +15,14 @@ static const struct {
 
 _Static_assert(COUNT_OF(programs) <= KIT_MAX_PROGRAMS, "raise KIT_MAX_PROGRAMS");
 
-static FILE *open_package(const char *folder, uint32_t index, const char *mode) {
-    char path[4096];
-    snprintf(path, sizeof path, "%s/%s.lsp", folder, programs[index].name);
-    FILE *file = fopen(path, mode);
+static const char *package_path(char path[RHI_PATH_CAPACITY], const char *folder, uint32_t index) {
+    snprintf(path, RHI_PATH_CAPACITY, "%s/%s.lsp", folder, programs[index].name);
+    return path;
+}
+
+static FILE *open_package(const char *folder, uint32_t index) {
+    char path[RHI_PATH_CAPACITY];
+    FILE *file = rhi_file_open(package_path(path, folder, index));
     if (!file)
         fprintf(stderr, "lantern-conform: cannot open %s: %s\n", path, strerror(errno));
     return file;
@@ -25,12 +31,11 @@ static FILE *open_package(const char *folder, uint32_t index, const char *mode) 
 bool kit_write_shaders(const char *folder) {
     system_make_folder(folder);
     for (uint32_t i = 0; i < COUNT_OF(programs); i++) {
-        FILE *file = open_package(folder, i, "wb");
-        if (!file)
-            return false;
-        size_t written = fwrite(programs[i].package.data, programs[i].package.size, 1, file);
-        if (fclose(file) != 0 || !written) {
-            fprintf(stderr, "lantern-conform: cannot write into %s: %s\n", folder, strerror(errno));
+        char path[RHI_PATH_CAPACITY];
+        rhi_bytes package = programs[i].package;
+        if (!rhi_output_write(package_path(path, folder, i), RHI_OUTPUT_REPLACE, package.data,
+                              package.size)) {
+            fprintf(stderr, "lantern-conform: cannot write %s: %s\n", path, strerror(errno));
             return false;
         }
     }
@@ -39,7 +44,7 @@ bool kit_write_shaders(const char *folder) {
 
 bool kit_has_shaders(const char *folder) {
     for (uint32_t i = 0; i < COUNT_OF(programs); i++) {
-        FILE *file = open_package(folder, i, "rb");
+        FILE *file = open_package(folder, i);
         if (!file)
             return false;
         fclose(file);
@@ -58,7 +63,7 @@ rhi_bytes kit_package(kit *t, const char *program) {
     uint32_t index = find_program(t, program);
     if (!t->settings->shader_folder)
         return programs[index].package;
-    FILE *file = open_package(t->settings->shader_folder, index, "rb");
+    FILE *file = open_package(t->settings->shader_folder, index);
     long size = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
     if (size <= 0 || size > 1 << 28 || fseek(file, 0, SEEK_SET) != 0)
         kit_fail(t, "cannot read %s/%s.lsp", t->settings->shader_folder, program);

@@ -2,6 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <os/output.h>
+
 #include "runner.h"
 
 const char *report_text(const cJSON *object, const char *key) {
@@ -94,11 +96,10 @@ static void write_suite(FILE *file, const cJSON *report) {
 }
 
 bool report_write_junit(const cJSON *report, const char *path) {
-    FILE *file = fopen(path, "wb");
-    if (file) {
-        write_suite(file, report);
-        bool complete = !ferror(file);
-        if (fclose(file) == 0 && complete)
+    rhi_output file;
+    if (rhi_output_open(&file, path, RHI_OUTPUT_REPLACE)) {
+        write_suite(file.stream, report);
+        if (rhi_output_commit(&file))
             return true;
     }
     fprintf(stderr, "lantern-conform: cannot write %s: %s\n", path, strerror(errno));

@@ -1,0 +1,49 @@
+/* Files. Paths are UTF-8 on every platform, links are followed, and a failure sets errno. */
+#ifndef OS_FILE_H
+#define OS_FILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    RHI_PATH_CAPACITY = 4096
+};
+
+typedef enum rhi_file_kind {
+    RHI_FILE_ABSENT, /* or out of reach: errno tells */
+    RHI_FILE_REGULAR,
+    RHI_FILE_FOLDER,
+    RHI_FILE_PIPE,
+    RHI_FILE_DEVICE, /* or a socket */
+} rhi_file_kind;
+
+typedef struct rhi_file_status {
+    rhi_file_kind kind;
+    uint64_t size;
+    uint64_t volume, id;  /* together they identify the file, by whichever path it was reached */
+    uint64_t changed_ns;  /* only for comparing with another file's */
+    bool has_other_names; /* hard links */
+    bool is_read_only;
+} rhi_file_status;
+
+rhi_file_status rhi_file_get_status(const char *path);
+
+/* Opens a file to read its bytes. To write one, see <os/output.h>. */
+FILE *rhi_file_open(const char *path);
+
+/* From the start of the file, which may be larger than a `long` can count. */
+bool rhi_file_seek(FILE *file, uint64_t offset);
+
+/* Of a link, removes the link. */
+void rhi_file_remove(const char *path);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
