@@ -19,6 +19,11 @@ bool ln_absolute_path(const char *path, char absolute[LN_MAX_PATH], ln_error *er
     return ln_system_absolute(path, absolute) || fail_with_errno(error, path);
 }
 
+bool ln_home_folder(char absolute[LN_MAX_PATH]) {
+    char home[LN_MAX_PATH];
+    return ln_system_home(home) && ln_system_absolute(home, absolute);
+}
+
 ln_file_kind ln_file_kind_of(const char *path) {
     return ln_system_status(path).kind;
 }

@@ -51,21 +51,11 @@ typedef bool ln_file_visitor(void *context, const char *path);
 // sub-folders are left out.
 bool ln_walk_folder(const char *folder, ln_file_visitor *visit, void *context, ln_error *error);
 
-// Finds the file that `reference`, written in a model, means: relative to `folder` or absolute,
-// with either kind of slash and in any letter case; failing that, by ever shorter tails of the
-// path, since exporters write paths that only the artist's machine has. On failure errno is ENOMEM
-// if that stopped the search, and the file may well be there.
-bool ln_find_file(const char *folder, const char *reference, char found[LN_MAX_PATH]);
-// The same, adding to `steps` the folders that it had to look through.
-bool ln_search_for_file(const char *folder, const char *reference, char found[LN_MAX_PATH],
-                        uint32_t *steps);
-
-// The reference that a URI stands for: without "file://", and with %XX decoded unless only the
-// undecoded name exists in `folder`.
-void ln_path_of_uri(const char *folder, const char *uri, char reference[LN_MAX_PATH]);
-
-// The full path of something that exists, without "." or "..".
+// The full path of something that exists, without ".", ".." or links.
 bool ln_absolute_path(const char *path, char absolute[LN_MAX_PATH], ln_error *error);
+
+// Likewise, of the user's home. False if there is none.
+bool ln_home_folder(char absolute[LN_MAX_PATH]);
 
 // What follows the last slash of either kind.
 const char *ln_path_name(const char *path);

@@ -14,6 +14,7 @@ typedef struct ln_file_status {
 
 ln_file_status ln_system_status(const char *path);
 bool ln_system_absolute(const char *path, char absolute[LN_MAX_PATH]);
+bool ln_system_home(char path[LN_MAX_PATH]);
 FILE *ln_system_open(const char *path);
 
 // Returning false stops the listing, which still succeeds. `kind` is LN_FILE_ABSENT when only

@@ -25,6 +25,11 @@ bool ln_system_absolute(const char *path, char absolute[LN_MAX_PATH]) {
     return realpath(path, absolute) != NULL;
 }
 
+bool ln_system_home(char path[LN_MAX_PATH]) {
+    const char *home = getenv("HOME");
+    return home && ln_path_join("", home, path);
+}
+
 FILE *ln_system_open(const char *path) {
     return fopen(path, "rb");
 }

@@ -4,6 +4,8 @@
 #include <windows.h>
 
 #include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 
 static bool widen(const char *path, wchar_t wide[LN_MAX_PATH]) {
     if (MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, LN_MAX_PATH))
@@ -42,16 +44,38 @@ ln_file_status ln_system_status(const char *path) {
     return status;
 }
 
+static bool narrow(const wchar_t *wide, char path[LN_MAX_PATH]) {
+    if (!WideCharToMultiByte(CP_UTF8, 0, wide, -1, path, LN_MAX_PATH, NULL, NULL))
+        return fail_with_last_error();
+    for (char *at = path; (at = strchr(at, '\\'));)
+        *at = '/';
+    return true;
+}
+
+// Only an open file tells where links, junctions and short names lead.
 bool ln_system_absolute(const char *path, char absolute[LN_MAX_PATH]) {
-    wchar_t wide[LN_MAX_PATH], full[LN_MAX_PATH];
+    wchar_t wide[LN_MAX_PATH];
     if (!widen(path, wide))
         return false;
-    DWORD length = GetFullPathNameW(wide, LN_MAX_PATH, full, NULL);
-    for (DWORD i = 0; i < length && length < LN_MAX_PATH; i++)
-        full[i] = full[i] == L'\\' ? L'/' : full[i];
-    return (length > 0 && length < LN_MAX_PATH &&
-            WideCharToMultiByte(CP_UTF8, 0, full, -1, absolute, LN_MAX_PATH, NULL, NULL)) ||
-           fail_with_last_error();
+    HANDLE file = CreateFileW(wide, 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+                              OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    if (file == INVALID_HANDLE_VALUE)
+        return fail_with_last_error();
+    DWORD length = GetFinalPathNameByHandleW(file, wide, LN_MAX_PATH, VOLUME_NAME_DOS);
+    CloseHandle(file);
+    errno = ENAMETOOLONG;
+    if (length < 4 || length >= LN_MAX_PATH)
+        return false;
+    // It is \\?\C:\folder, or \\?\UNC\host\share.
+    if (wcsncmp(wide + 4, L"UNC\\", 4) != 0)
+        return narrow(wide + 4, absolute);
+    wide[6] = L'\\';
+    return narrow(wide + 6, absolute);
+}
+
+bool ln_system_home(char path[LN_MAX_PATH]) {
+    const wchar_t *home = _wgetenv(L"USERPROFILE");
+    return home && narrow(home, path);
 }
 
 FILE *ln_system_open(const char *path) {

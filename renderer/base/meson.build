@@ -7,6 +7,7 @@ renderer_sources += files(
   on_windows ? 'file_system_win32.c' : 'file_system_posix.c',
   'maths.c',
   'path.c',
+  'search.c',
   'string_map.c',
   'text.c',
   'workers.c',

@@ -95,7 +95,7 @@ static ln_image image_of_key(const ln_scene *scene, const char *key, ln_texture_
     return desc && strcmp(own_key, key) == 0 ? image : (ln_image){0};
 }
 
-ln_image ln_loader_image_file(ln_loader *loader, const char *path, ln_texture_slot slot) {
+static ln_image image_of_file(ln_loader *loader, const char *path, ln_texture_slot slot) {
     char key[KEY_SIZE];
     key_of(path, slot, key);
     ln_image image = image_of_key(loader->scene, key, slot);
@@ -113,11 +113,16 @@ ln_image ln_loader_image_reference(ln_loader *loader, const char *reference, con
     path[0] = 0;
     if (ln_path_folder(asked_by, folder) && !ln_loader_find_file(loader, folder, reference, path))
         return (ln_image){0};
-    if (*path)
-        return ln_loader_image_file(loader, path, slot);
-
-    return ln_loader_missing(loader, reference, asked_by) ? stand_in(loader, reference, slot)
-                                                          : (ln_image){0};
+    bool is_admitted = false;
+    uint32_t outside = 0;
+    if (*path ? !ln_loader_admit(loader, path, LN_FILE_USE_IMAGE, asked_by, &is_admitted, &outside)
+              : !ln_loader_missing(loader, reference, asked_by))
+        return (ln_image){0};
+    if (!is_admitted)
+        return stand_in(loader, reference, slot);
+    ln_image image = image_of_file(loader, path, slot);
+    return ln_sources_note_image(loader->scene, outside, image, loader->error) ? image
+                                                                               : (ln_image){0};
 }
 
 ln_mesh ln_loader_mesh(ln_loader *loader, const ln_mesh_desc *desc) {
@@ -224,8 +229,14 @@ bool ln_reload_image(ln_scene *scene, ln_image image, ln_error *error) {
     if (!old || !old->pixels)
         return ln_fail_argument(error, "only a live image that is no flipbook can be reloaded");
     asset_job job = {.name = old->name, .slot = slot_of(scene, image, old->name)};
+    const ln_image_record *record = ln_pool_get(&scene->images, image.id);
+    uint32_t outside;
     ln_bitmap bitmap;
-    if (!decode_image(&job, &bitmap, error))
+    // The name may lead elsewhere by now.
+    if (!ln_sources_admit(scene, NULL, old->name,
+                          record->named_by_file ? LN_FILE_USE_IMAGE : LN_FILE_USE_CHOSEN, &outside,
+                          error) ||
+        !ln_sources_note_image(scene, outside, image, error) || !decode_image(&job, &bitmap, error))
         return false;
     if (bitmap.desc.cube == old->cube)
         return ln_image_adopt(scene, &image.id, &bitmap.desc, error) != 0;
@@ -235,13 +246,15 @@ bool ln_reload_image(ln_scene *scene, ln_image image, ln_error *error) {
 }
 
 ln_image ln_load_image(ln_scene *scene, const char *path, ln_error *error) {
-    return ln_load_image_for(scene, path, LN_TEXTURE_BASE_COLOR, error);
+    if (!path)
+        return (ln_image){ln_fail_argument(error, "an image needs a path")};
+    return ln_sources_admit(scene, NULL, path, LN_FILE_USE_CHOSEN, NULL, error)
+               ? ln_load_image_for(scene, path, LN_TEXTURE_BASE_COLOR, error)
+               : (ln_image){0};
 }
 
 ln_image ln_load_image_for(ln_scene *scene, const char *path, ln_texture_slot slot,
                            ln_error *error) {
-    if (!path)
-        return (ln_image){ln_fail_argument(error, "an image needs a path")};
     char key[KEY_SIZE];
     key_of(path, slot, key);
     ln_image image = image_of_key(scene, key, slot);

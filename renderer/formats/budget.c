@@ -5,11 +5,7 @@
 #include "formats/xml.h"
 #include "scene/objects.h"
 
-#include <errno.h>
-
 enum {
-    // Time is counted as the bytes that could be filled in it.
-    BYTES_PER_FOLDER_SEARCH = 8192,
     // Drawing takes these, however little of them the file holds.
     BYTES_PER_POSED_JOINT = 48,
     BYTES_PER_MORPHED_VERTEX = 48, // for each target
@@ -38,13 +34,12 @@ bool ln_loader_spend(ln_loader *loader, uint64_t bytes) {
 
 bool ln_loader_find_file(ln_loader *loader, const char *folder, const char *reference,
                          char found[LN_MAX_PATH]) {
-    uint32_t steps = 1;
-    if (!ln_search_for_file(folder, reference, found, &steps)) {
-        if (errno == ENOMEM)
-            return ln_fail_memory(loader->error);
+    if (!ln_find_file(&loader->search, folder, reference, found))
         found[0] = 0;
-    }
-    return ln_loader_spend(loader, (uint64_t)steps * BYTES_PER_FOLDER_SEARCH);
+    uint64_t work = loader->search.work;
+    loader->search.work = 0;
+    return loader->search.out_of_memory ? ln_fail_memory(loader->error)
+                                        : ln_loader_spend(loader, work);
 }
 
 bool ln_pixels_spend(ln_pixel_budget *budget, const char *name, const void *data, size_t size,

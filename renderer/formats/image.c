@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "scene/assets.h"
 #include "scene/pixels.h"
 
@@ -140,6 +141,21 @@ ln_bitmap_size ln_measure_bitmap_file(const char *path) {
         free(file.data);
     }
     return measured;
+}
+
+bool ln_is_plainly_image(const char *path) {
+    static const char *const signatures[] = {"DDS |", "\x89PNG", "\xff\xd8\xff", "#?RADIANCE",
+                                             "#?RGBE"};
+    static const char *const extensions[] = {"tga", "bmp", "dds", "png", "jpg", "jpeg", "hdr"};
+    for (size_t i = 0; i < LN_COUNT_OF(extensions); i++)
+        if (ln_equal_ignoring_case(ln_path_extension(path), extensions[i]))
+            return true;
+    char start[16] = {0};
+    ln_peek_file(path, start, sizeof start);
+    for (size_t i = 0; i < LN_COUNT_OF(signatures); i++)
+        if (strncmp(start, signatures[i], strlen(signatures[i])) == 0)
+            return true;
+    return false;
 }
 
 static bool decode_with_stb(const uint8_t *data, int size, ln_bitmap *bitmap, ln_error *error) {

@@ -28,6 +28,10 @@ typedef struct ln_bitmap_size {
 ln_bitmap_size ln_measure_bitmap(const void *data, size_t size);
 ln_bitmap_size ln_measure_bitmap_file(const char *path);
 
+// By its signature, or else by its extension. TGA has no signature, so much other data decodes as
+// one.
+bool ln_is_plainly_image(const char *path);
+
 // The message names the file.
 bool ln_read_bitmap(const char *path, ln_bitmap *bitmap, ln_error *error);
 

@@ -26,12 +26,33 @@ static ln_reader *reader_for(const char *path, ln_error *error) {
     return NULL;
 }
 
+static bool add_folders(ln_loader *loader) {
+    const ln_load_desc *desc = loader->desc;
+    bool ok = ln_sources_add_folder_of(loader->scene, &loader->folders, desc->path, loader->error);
+    for (uint32_t i = 0; ok && i < desc->asset_folder_count; i++)
+        if (ln_file_kind_of(desc->asset_folders[i]) != LN_FILE_ABSENT) // only a map needs them all
+            ok = ln_sources_add_asset_folder(loader->scene, &loader->folders,
+                                             desc->asset_folders[i], loader->error);
+    return ok;
+}
+
+static void distrust_image_names(ln_scene *scene, const ln_scene_mark *mark) {
+    ln_changes changes = {.pool = &scene->images, .seen = mark->revisions[ln_kind_image]};
+    for (uint32_t slot; (slot = ln_changes_next(&changes)) != 0;) {
+        ln_image_record *image = ln_pool_at(&scene->images, slot);
+        if (image && scene->images.births[slot] > changes.seen)
+            image->named_by_file = true;
+    }
+}
+
 static bool run_reader(ln_loader *loader, ln_reader *read, ln_bytes file) {
     const ln_load_desc *desc = loader->desc;
     if (file.size == 0)
         return ln_fail_format(loader->error, "the file is empty");
     if (!ln_path_folder(desc->path, loader->folder))
         return ln_fail(loader->error, LN_ERROR_FILE, "the path is too long");
+    if (!add_folders(loader))
+        return false;
     loader->report->root = ln_node_create(
         loader->scene, &(ln_node_desc){.name = ln_path_name(desc->path), .parent = desc->parent},
         loader->error);
@@ -78,6 +99,7 @@ static ln_load_report *load(ln_scene *scene, const ln_load_desc *desc, ln_bytes 
         ln_fail(error, failure.code, "%s: %s", desc->path, failure.message);
         return NULL;
     }
+    distrust_image_names(scene, &mark);
     report->triangles = ln_scene_triangles_since(scene, &mark) - loader.stand_in_triangles;
     report->missing = storage->missing.items;
     report->missing_count = storage->missing.count;
@@ -97,7 +119,9 @@ ln_load_report *ln_load(ln_scene *scene, const ln_load_desc *desc, ln_error *err
         return NULL;
     }
     ln_bytes file;
-    if (!reader_for(desc->path, error) || !ln_read_file(desc->path, &file, error))
+    if (!reader_for(desc->path, error) ||
+        !ln_sources_admit(scene, NULL, desc->path, LN_FILE_USE_CHOSEN, NULL, error) ||
+        !ln_read_file(desc->path, &file, error))
         return NULL;
     ln_shared_bytes *lender = malloc(sizeof *lender);
     if (!lender) {

@@ -39,11 +39,23 @@ bool ln_loader_tolerate(ln_loader *loader, const ln_error *error) {
     return ln_loader_warn(loader, "%s", error->message);
 }
 
+bool ln_loader_admit(ln_loader *loader, const char *path, ln_file_use use, const char *asked_by,
+                     bool *is_admitted, uint32_t *outside) {
+    ln_error error;
+    *is_admitted = ln_sources_admit(loader->scene, &loader->folders, path, use, outside, &error);
+    if (*is_admitted)
+        return true;
+    // Only a capture refuses an image, and with a stand-in it would not show what the user sees.
+    if (error.code == LN_ERROR_OUTSIDE && use == LN_FILE_USE_IMAGE) {
+        *loader->error = error;
+        return false;
+    }
+    ln_fail_within(&error, "%s", asked_by);
+    return ln_loader_tolerate(loader, &error);
+}
+
 static bool add_asker(ln_arena *strings, ln_missing_asset *asset, const char *asked_by) {
     uint32_t count = asset->asked_by_count;
-    for (uint32_t i = count; i-- > 0;)
-        if (strcmp(asset->asked_by[i], asked_by) == 0)
-            return true;
     const char **askers = (const char **)asset->asked_by;
     if ((count & (count - 1)) == 0) { // the list is full at each power of two
         askers = ln_arena_new(strings, const char *, count ? 2 * count : 1);
@@ -68,7 +80,11 @@ bool ln_loader_missing(ln_loader *loader, const char *name, const char *asked_by
             return ln_fail_memory(loader->error);
         ln_make_printable(kept);
     }
-    return add_asker(&storage->strings, &storage->missing.items[index], asked_by) ||
+    char key[LN_MAX_PATH + 16];
+    snprintf(key, sizeof key, "%u %s", index, asked_by);
+    return ln_string_map_get(&loader->askers, key, NULL) ||
+           (ln_string_map_put(&loader->askers, key, 0) &&
+            add_asker(&storage->strings, &storage->missing.items[index], asked_by)) ||
            ln_fail_memory(loader->error);
 }
 
@@ -82,6 +98,9 @@ void ln_loader_free(ln_loader *loader) {
     ln_arena_free(&loader->scratch);
     ln_string_map_free(&loader->warned);
     ln_string_map_free(&loader->missed);
+    ln_string_map_free(&loader->askers);
+    ln_string_map_free(&loader->folders);
+    ln_search_free(&loader->search);
     ln_string_map_free(&loader->image_of_path);
     ln_array_free(&loader->jobs);
 }

@@ -7,8 +7,10 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/search.h"
 #include "base/string_map.h"
 #include "formats/budget.h"
+#include "formats/sources.h"
 
 #include <lantern/load.h>
 
@@ -32,6 +34,8 @@ typedef struct ln_loader {
     const ln_load_desc *desc;
     ln_error *error;
     char folder[LN_MAX_PATH]; // of desc->path
+    ln_folders folders;
+    ln_search search;
     // `root` is already made, and `triangles` is counted afterwards. The reader fills in `camera`,
     // `first_clip`, `materials`, `animations` and, for a map, `map` = &storage->map.
     ln_load_report *report;
@@ -41,7 +45,7 @@ typedef struct ln_loader {
     uint64_t bytes_read, bytes_spent; // see ln_loader_spend
     ln_pixel_budget pixels;
     const struct ln_xml_element *xml; // of the main file, if searching it is to be counted
-    ln_string_map warned, missed, image_of_path;
+    ln_string_map warned, missed, askers, image_of_path;
     LN_ARRAY(struct ln_asset_job) jobs;
     uint64_t source;      // of desc->path: see asset_cache.h
     uint32_t asset_count; // so far, from the cache or not
@@ -59,7 +63,7 @@ ln_reader ln_read_gltf, ln_read_obj, ln_read_collada, ln_read_map, ln_read_saved
 ln_load_report *ln_load_bytes(ln_scene *scene, const ln_load_desc *desc, ln_bytes file,
                               ln_error *error);
 
-// ln_load_image, with a grey picture adapted to `slot`.
+// ln_load_image, for a file that has been admitted, with a grey picture adapted to `slot`.
 ln_image ln_load_image_for(ln_scene *scene, const char *path, ln_texture_slot slot,
                            ln_error *error);
 
@@ -79,6 +83,10 @@ bool ln_loader_spend(ln_loader *loader, uint64_t bytes);
 // ln_find_file. `found` is left empty if there is no such file.
 bool ln_loader_find_file(ln_loader *loader, const char *folder, const char *reference,
                          char found[LN_MAX_PATH]);
+// ln_sources_admit, for an asset that the load can do without. If the file is refused, that is a
+// warning about `asked_by`, and `*is_admitted` is false.
+bool ln_loader_admit(ln_loader *loader, const char *path, ln_file_use use, const char *asked_by,
+                     bool *is_admitted, uint32_t *outside);
 bool ln_loader_spend_on_image(ln_loader *loader, const char *name, const void *data, size_t size);
 // What it would take to draw those made since that revision of their pool. Meshes must be finished.
 bool ln_loader_check_meshes(ln_loader *loader, uint64_t since_revision);
@@ -91,15 +99,14 @@ bool ln_loader_progress(ln_loader *loader, uint32_t done, uint32_t total);
 // The next three return an id at once and fill the object in later. An image that can't be decoded
 // is a warning, and remains one pixel that is neutral for `slot`.
 
-// The same path gives the same image. Grey pictures are adapted to `slot`: see grey_maps.h.
-ln_image ln_loader_image_file(ln_loader *loader, const char *path, ln_texture_slot slot);
 // `data`, and what `desc` points to, must last until ln_loader_finish_assets.
 ln_image ln_loader_image_bytes(ln_loader *loader, const char *name, const void *data, size_t size,
                                ln_texture_slot slot);
 ln_mesh ln_loader_mesh(ln_loader *loader, const ln_mesh_desc *desc);
 
 // Finds an image that the file `asked_by` refers to (see ln_find_file), or reports it missing and
-// gives a stand-in.
+// gives a stand-in. The same file gives the same image. Grey pictures are adapted to `slot`: see
+// grey_maps.h.
 ln_image ln_loader_image_reference(ln_loader *loader, const char *reference, const char *asked_by,
                                    ln_texture_slot slot);
 

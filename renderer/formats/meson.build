@@ -11,6 +11,7 @@ renderer_sources += files(
   'loader.c',
   'placing.c',
   'polygons.c',
+  'sources.c',
   'xml.c',
   'xml_query.c',
   'xml_repair.c',

@@ -1,11 +1,10 @@
 // A BMFont file's pages, as textures.
-#include "base/file.h"
+#include "base/search.h"
 #include "formats/bmfont.h"
 #include "formats/image.h"
 #include "overlay/font.h"
 #include "overlay/texture.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum {
@@ -16,6 +15,7 @@ enum {
 typedef struct font_builder {
     rhi_device *device;
     ln_bmfont file;
+    ln_search search;
     ln_glyph *glyphs; // as the file's
     LN_ARRAY(ln_font_page) pages;
 } font_builder;
@@ -82,24 +82,30 @@ static bool place_glyphs(font_builder *builder, uint32_t page_id, const ln_bitma
     return true;
 }
 
-static bool find_page(const char *path, uint32_t id, const char *name, char found[LN_MAX_PATH],
-                      ln_error *error) {
+static bool find_page(ln_search *search, const char *path, uint32_t id, const char *name,
+                      char found[LN_MAX_PATH], ln_error *error) {
     char folder[LN_MAX_PATH];
-    return (ln_path_folder(path, folder) && ln_find_file(folder, name, found)) ||
-           (errno == ENOMEM
+    return (ln_path_folder(path, folder) && ln_find_file(search, folder, name, found)) ||
+           (search->out_of_memory
                 ? ln_fail_memory(error)
                 : ln_fail(error, LN_ERROR_FILE, "page %u, \"%s\", was not found", id, name));
 }
 
 // Every page could name the same large image.
-static bool check_pages(const ln_bmfont *file, const char *path, ln_error *error) {
+static bool check_pages(font_builder *builder, const char *path, ln_error *error) {
+    const ln_bmfont *file = &builder->file;
     uint64_t bytes = 0;
     for (uint32_t id = 0; id < LN_BMFONT_MAX_PAGES; id++) {
         char found[LN_MAX_PATH];
         if (!file->pages[id])
             continue;
-        if (!find_page(path, id, file->pages[id], found, error))
+        if (!find_page(&builder->search, path, id, file->pages[id], found, error))
             return false;
+        char absolute[LN_MAX_PATH];
+        if (!ln_absolute_path(found, absolute, error))
+            return false;
+        if (!ln_is_plainly_image(absolute))
+            return ln_fail_format(error, "page %u: %s is not an image", id, absolute);
         bytes += ln_measure_bitmap_file(found).decoded;
         if (bytes > MAX_PIXEL_BYTES)
             return ln_fail_format(error, "page %u: the pages' pixels pass the limit of %d MiB", id,
@@ -117,7 +123,7 @@ static bool load_pages(font_builder *builder, const char *path, ln_error *error)
         char found[LN_MAX_PATH];
         if (!name)
             continue;
-        if (!find_page(path, id, name, found, error))
+        if (!find_page(&builder->search, path, id, name, found, error))
             return false;
         ln_bitmap bitmap;
         if (!ln_read_bitmap(found, &bitmap, error))
@@ -138,7 +144,7 @@ ln_font *ln_font_load(rhi_device *device, const char *path, ln_error *error) {
         return NULL;
     font_builder builder = {.device = device};
     ln_font *font = NULL;
-    if (ln_bmfont_parse(&builder.file, bytes, error) && check_pages(&builder.file, path, error) &&
+    if (ln_bmfont_parse(&builder.file, bytes, error) && check_pages(&builder, path, error) &&
         load_pages(&builder, path, error))
         font = ln_font_create(&(ln_font_desc){.line_height = builder.file.line_height,
                                               .baseline = builder.file.baseline,
@@ -157,6 +163,7 @@ ln_font *ln_font_load(rhi_device *device, const char *path, ln_error *error) {
         rhi_texture_destroy(device, builder.pages.items[i].texture);
     ln_array_free(&builder.pages);
     free(builder.glyphs);
+    ln_search_free(&builder.search);
     ln_bmfont_free(&builder.file);
     free(bytes.data);
     return font;

@@ -1,6 +1,7 @@
 #include "overlay/texture.h"
 
 #include "base/array.h"
+#include "base/file.h"
 #include "formats/image.h"
 #include "passes/device_error.h"
 
@@ -16,7 +17,7 @@ rhi_texture ln_overlay_texture(rhi_device *device, const ln_image_desc *image, c
         [LN_IMAGE_BC7] = RHI_FORMAT_BC7_UNORM,
     };
     rhi_texture texture = {0};
-    rhi_texture_desc desc = {.label = path,
+    rhi_texture_desc desc = {.label = ln_path_name(path),
                              .width = image->width,
                              .height = image->height,
                              .mip_count = image->mip_count,

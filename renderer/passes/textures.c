@@ -1,6 +1,7 @@
 // Images as textures, with mips made in compute.
 #include "passes/content.h"
 
+#include "base/file.h"
 #include "scene/pixels.h"
 
 static void drop_textures(ln_image_textures *image, rhi_device *device) {
@@ -89,7 +90,8 @@ void ln_generate_mips(ln_gpu *gpu, rhi_texture texture) {
 }
 
 static rhi_texture upload_image(ln_gpu *gpu, const ln_image_desc *image, rhi_format format) {
-    rhi_texture_desc desc = {.label = image->name && *image->name ? image->name : "image",
+    rhi_texture_desc desc = {.label =
+                                 image->name && *image->name ? ln_path_name(image->name) : "image",
                              .type = image->cube ? RHI_TEXTURE_CUBE : RHI_TEXTURE_2D,
                              .format = format,
                              .width = image->width,

@@ -23,6 +23,11 @@ void ln_scene_destroy(ln_scene *scene) {
         ln_pool_free(ln_kind_pool(scene, kind));
     ln_string_map_free(&scene->image_of_path);
     ln_string_map_free(&scene->asset_of_source);
+    ln_array_free(&scene->sources.files);
+    ln_array_free(&scene->sources.outside_uses);
+    ln_string_map_free(&scene->sources.index_of_path);
+    ln_string_map_free(&scene->sources.folders);
+    ln_arena_free(&scene->sources.strings);
     ln_array_free(&scene->changed_slots);
     ln_array_free(&scene->poses);
     ln_array_free(&scene->previous_poses);

@@ -13,6 +13,7 @@
 #include "base/string_map.h"
 #include "scene/pool.h"
 
+#include <lantern/load.h>
 #include <lantern/scene.h>
 
 /* A place in the list of objects that refer to one node, mesh or skin: slots, 0 at the ends. */
@@ -39,6 +40,7 @@ typedef struct ln_image_record {
     ln_image shown;            /* evaluated: a flipbook's current frame */
     uint64_t source;           /* see asset_cache.h */
     ln_shared_bytes *lender;   /* of its pixels, unless it owns them */
+    bool named_by_file;        /* so its name is not to be trusted as a path */
 } ln_image_record;
 
 /* A material as it was before a script changed it, in one allocation. */
@@ -195,6 +197,23 @@ typedef struct ln_animated {
     uint64_t seen;
 } ln_animated;
 
+/* An image or a shader package that came from an outside file. */
+typedef struct ln_outside_use {
+    uint32_t file;
+    ln_image image;
+    uint64_t package; /* a hash */
+    size_t package_size;
+} ln_outside_use;
+
+/* See formats/sources.h. */
+typedef struct ln_scene_sources {
+    LN_ARRAY(ln_source_file) files;
+    LN_ARRAY(ln_outside_use) outside_uses;
+    ln_string_map index_of_path, folders;
+    ln_arena strings;
+    bool refuses_outside;
+} ln_scene_sources;
+
 struct ln_scene {
     /* Each pool holds the record type of its name. */
     ln_pool images, materials, meshes, nodes, skins, instances, lights, cameras, clips;
@@ -214,6 +233,7 @@ struct ln_scene {
 
     ln_animated animated_images, animated_materials;
     ln_string_map image_of_path, asset_of_source;
+    ln_scene_sources sources;
 
     /* ln_evaluate_hierarchy's own. */
     struct {

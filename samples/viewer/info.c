@@ -43,6 +43,15 @@ static void add_problems(cJSON *json, const ln_load_report *report) {
         add_name(warnings, report->warnings[i]);
 }
 
+static void add_outside_files(cJSON *json, const ln_scene *scene) {
+    cJSON *outside = cJSON_AddArrayToObject(json, "outside");
+    uint32_t count;
+    const ln_source_file *files = ln_scene_source_files(scene, &count);
+    for (uint32_t i = 0; i < count; i++)
+        if (files[i].outside)
+            add_name(outside, files[i].path);
+}
+
 static cJSON *describe(const stage *loaded, ln_bounds bounds) {
     const ln_load_report *report = loaded->report;
     const ln_scene *scene = loaded->scene;
@@ -69,6 +78,7 @@ static cJSON *describe(const stage *loaded, ln_bounds bounds) {
     for (ln_clip clip = {0}; (clip = ln_clip_next(scene, clip)).id;)
         add_name(clips, ln_clip_get(scene, clip)->name);
     add_problems(json, report);
+    add_outside_files(json, scene);
     return json;
 }
 
@@ -102,6 +112,9 @@ static void print_text(const cJSON *json) {
     cJSON_ArrayForEach(item, cJSON_GetObjectItem(json, "missing_asked_by")) {
         printf("missing: %s\n    asked for by ", item->string);
         print_list(item, "\n    asked for by ");
+    }
+    cJSON_ArrayForEach(item, cJSON_GetObjectItem(json, "outside")) {
+        printf("outside: %s\n", item->valuestring);
     }
     cJSON_ArrayForEach(item, cJSON_GetObjectItem(json, "warnings")) {
         printf("warning: %s\n", item->valuestring);

@@ -172,7 +172,7 @@ static const option_spec specs[] = {
     {"adapter", "N", DRAWING | SAMPLES, read_whole, AT(adapter), "as `lantern backends` numbers them", 0, 255},
     {"validate", NULL, DRAWING | SAMPLES, read_switch, AT(validate), "check RHI and native calls; a message fails the run", 0, 0},
     {"capture", "FILE", VIEW | RENDER | BENCH | SAMPLES, read_text, AT(capture), "record the RHI calls for lantern-replay", 0, 0},
-    {"assets", "DIR", SCENE | SAVE, read_folder, 0, "search it for what a map refers to; repeatable", 0, 0},
+    {"assets", "DIR", SCENE | SAVE, read_folder, 0, "a scene may use the files in it, and a map searches it; repeatable", 0, 0},
     {"env", "FILE.hdr", SCENE | SAVE, read_text, AT(environment), "image-based light and sky, in place of the default lights", 0, 0},
     {"materials", "FILE.lmat", SCENE | SAVE, read_text, AT(materials), "a script that changes the scene's materials, by name", 0, 0},
     {"shader", "FILE.glsl", VIEW, read_shader, 0, "window: compile it to FILE.lsp, and again on each edit; repeatable", 0, 0},

@@ -2,6 +2,7 @@ open_file = executable('open-file', 'open_file.c', dependencies: renderer_dep)
 foreach name, programs : {
   'limits': [open_file, lantern_replay, shaderc],
   'effects': [lantern, lantern_replay, faulty_backend, renderer_lib],
+  'downloads': [lantern],
   'paths': [lantern, lantern_replay, conform, lantern_bench, faulty_backend, shaderc],
 }
   test(

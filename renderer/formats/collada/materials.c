@@ -77,7 +77,7 @@ static bool read_texture(effect_reader *effect, dae_element property, ln_texture
     if (!*trimmed(ln_xml_child(from, "ref") ? ln_xml_child(from, "ref") : from, text))
         return ln_loader_warn(dae->loader, "%s: line %u: the texture leads to no image file",
                               dae->loader->desc->path, texture->line);
-    ln_path_of_uri(dae->loader->folder, text, reference);
+    ln_path_of_uri(&dae->loader->search, dae->loader->folder, text, reference);
     effect->desc.textures[slot] = (ln_texture){
         .image = ln_loader_image_reference(dae->loader, reference, dae->loader->desc->path, slot),
         .sampler = {.wrap_u = wrap_of(ln_xml_child(sampler, "wrap_s")),

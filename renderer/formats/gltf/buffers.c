@@ -43,13 +43,15 @@ gltf_span ln_gltf_data_uri(gltf_file *gltf, const char *uri) {
 static gltf_span read_external(gltf_file *gltf, const char *uri) {
     ln_loader *loader = gltf->loader;
     char name[LN_MAX_PATH], path[LN_MAX_PATH], absolute[LN_MAX_PATH];
-    ln_path_of_uri(loader->folder, uri, name);
+    ln_path_of_uri(&loader->search, loader->folder, uri, name);
     uint32_t index = gltf->files.count;
     if (!ln_gltf_check(gltf, ln_loader_find_file(loader, loader->folder, name, path)))
         return (gltf_span){0};
     if (!*path) {
         ln_gltf_check(gltf, ln_fail(loader->error, LN_ERROR_FILE, "'%s' was not found", name));
-    } else if (ln_gltf_check(gltf, ln_absolute_path(path, absolute, loader->error)) &&
+    } else if (ln_gltf_check(gltf, ln_sources_admit(loader->scene, &loader->folders, path,
+                                                    LN_FILE_USE_DATA, NULL, loader->error) &&
+                                       ln_absolute_path(path, absolute, loader->error)) &&
                !ln_string_map_get(&gltf->file_of_path, absolute, &index)) {
         ln_bytes *file = ln_array_add(&gltf->files);
         if (!file || !ln_string_map_put(&gltf->file_of_path, absolute, index))

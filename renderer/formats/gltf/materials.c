@@ -19,7 +19,7 @@ static ln_image read_image(gltf_file *gltf, uint32_t index, ln_texture_slot slot
     const char *uri = ln_gltf_string(gltf, gltf->images.items[index], "uri");
     char name[LN_MAX_PATH];
     if (*uri && strncmp(uri, "data:", 5) != 0) {
-        ln_path_of_uri(loader->folder, uri, name);
+        ln_path_of_uri(&loader->search, loader->folder, uri, name);
         return ln_loader_image_reference(loader, name, loader->desc->path, slot);
     }
     gltf_span bytes = *uri ? ln_gltf_data_uri(gltf, uri)

@@ -13,6 +13,9 @@ enum {
     BATCH_SIZE = 64
 };
 
+// In `asset_numbers`.
+static const uint32_t REFUSED = UINT32_MAX;
+
 static bool has_extension(const char *path, const char *extension) {
     return ln_equal_ignoring_case(ln_path_extension(path), extension);
 }
@@ -79,15 +82,29 @@ ln_hpl_asset *ln_hpl_asset_at(ln_hpl_level *level, ln_hpl_kind kind, const char 
     snprintf(key, sizeof key, "%d%s", (int)kind, path);
     uint32_t number = level->assets.count;
     if (ln_string_map_get(&level->asset_numbers, key, &number))
-        return level->assets.items[number];
+        return number == REFUSED ? NULL : level->assets.items[number];
+    bool is_admitted = true;
+    uint32_t outside = 0;
+    if (kind != LN_HPL_MAP &&
+        !ln_hpl_check(level,
+                      ln_loader_admit(level->loader, path,
+                                      kind == LN_HPL_IMAGE ? LN_FILE_USE_IMAGE : LN_FILE_USE_DATA,
+                                      level->map->path, &is_admitted, &outside)))
+        return NULL;
+    if (!is_admitted) {
+        ln_hpl_check_memory(level, ln_string_map_put(&level->asset_numbers, key, REFUSED));
+        return NULL;
+    }
     if (kind == LN_HPL_IMAGE &&
         !ln_hpl_check(level, ln_loader_spend_on_image(level->loader, path, NULL, 0)))
         return NULL;
     ln_hpl_asset *asset = ln_hpl_allocate(level, 1, sizeof *asset);
     if (!asset)
         return NULL;
-    *asset = (ln_hpl_asset){
-        .level = level, .kind = kind, .path = ln_arena_string(&level->loader->scratch, path)};
+    *asset = (ln_hpl_asset){.level = level,
+                            .kind = kind,
+                            .outside = outside,
+                            .path = ln_arena_string(&level->loader->scratch, path)};
     return ln_hpl_check_memory(level, asset->path && ln_array_push(&level->assets, asset) &&
                                           ln_string_map_put(&level->asset_numbers, key, number))
                ? asset

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-#include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -22,6 +22,7 @@ typedef struct indexing {
     const resource_folder *folders; // NULL: everything counts
     uint32_t folder_count;
     uint32_t rank;
+    bool is_loose_mod; // the root is only a guess
     bool found_settings;
     bool found_game_cfg;
 } indexing;
@@ -47,8 +48,27 @@ static bool folder_holds(const resource_folder *folder, const char *path) {
     return folder->recursive || ln_path_name(path) == path;
 }
 
+// Any download can be called "maps", so of the folders beside it only a mod's usual ones count as
+// inside. The others are still searched, so that a file there is refused by name and not missing.
+static bool add_mod_folder(const indexing *self, const char *path) {
+    static const char *const usual[] = {"assets",         "billboards", "core",   "entities",
+                                        "graphics",       "lights",     "models", "particles",
+                                        "static_objects", "textures"};
+    ln_loader *loader = self->level->loader;
+    const char *slash = strchr(path + self->root_length + 1, '/');
+    char folder[LN_MAX_PATH];
+    snprintf(folder, sizeof folder, "%.*s", slash ? (int)(slash - path) : 0, path);
+    for (size_t i = 0; i < LN_COUNT_OF(usual); i++)
+        if (ln_equal_ignoring_case(ln_path_name(folder), usual[i]))
+            return ln_sources_add_folder(loader->scene, &loader->folders, folder, LN_REACH_VISIBLE,
+                                         NULL);
+    return true;
+}
+
 static bool index_file(void *context, const char *path) {
     indexing *self = context;
+    if (self->is_loose_mod && !add_mod_folder(self, path))
+        return false;
     uint32_t listed = 0;
     while (listed < self->folder_count &&
            !folder_holds(&self->folders[listed], path + self->root_length))
@@ -75,8 +95,25 @@ static void index_folder(indexing *self, const char *root, const resource_folder
 
 static bool find_settings(ln_hpl_level *level, const char *folder, const char *reference,
                           char path[LN_MAX_PATH]) {
-    return ln_find_file(folder, reference, path) ||
-           (errno == ENOMEM && ln_hpl_check(level, ln_fail_memory(level->loader->error)));
+    return ln_hpl_check(level, ln_loader_find_file(level->loader, folder, reference, path)) &&
+           *path;
+}
+
+// Whether `folder` holds a file of that name, and so is the root of a game or a story.
+static bool claim_root(ln_hpl_level *level, const char *folder, const char *name,
+                       char path[LN_MAX_PATH]) {
+    ln_loader *loader = level->loader;
+    if (!find_settings(level, folder, name, path))
+        return false;
+    if (!ln_holds_home(folder))
+        return ln_hpl_check(level, ln_sources_add_folder(loader->scene, &loader->folders, folder,
+                                                         LN_REACH_VISIBLE, loader->error));
+    ln_hpl_warn(
+        level->map, NULL,
+        "%s is not read, since neither your home nor a folder above it is taken for a game; "
+        "--assets names a game's folders",
+        path);
+    return false;
 }
 
 // NULL if there is no such file.
@@ -122,7 +159,7 @@ static void read_main_init(indexing *self, const char *root, const char *referen
 static void try_custom_story(indexing *self, const char *folder) {
     ln_hpl_level *level = self->level;
     char path[LN_MAX_PATH];
-    if (!find_settings(level, folder, "custom_story_settings.cfg", path))
+    if (!claim_root(level, folder, "custom_story_settings.cfg", path))
         return;
     self->found_settings = true;
     index_folder(self, folder, NULL, 0);
@@ -133,7 +170,10 @@ static void try_custom_story(indexing *self, const char *folder) {
 
 static void try_game(indexing *self, const char *folder) {
     ln_hpl_level *level = self->level;
-    ln_hpl_tag list = section(open_settings(level, folder, "resources.cfg"), "Resources");
+    char path[LN_MAX_PATH];
+    if (!claim_root(level, folder, "resources.cfg", path))
+        return;
+    ln_hpl_tag list = section(ln_hpl_open(level, LN_HPL_SETTINGS, path), "Resources");
     resource_folder *folders =
         list.element ? ln_hpl_allocate(level, MAX_RESOURCE_FOLDERS, sizeof *folders) : NULL;
     if (!folders)
@@ -173,9 +213,11 @@ void ln_hpl_find_game(ln_hpl_level *level) {
         try_game(&self, folder);
     }
     // A loose mod keeps its assets beside its maps folder.
-    if (!self.found_settings && ln_equal_ignoring_case(ln_path_name(own), "maps"))
-        go_up(own);
-    index_folder(&self, own, NULL, 0);
+    ln_path_join("", own, folder);
+    self.is_loose_mod = !self.found_settings && ln_equal_ignoring_case(ln_path_name(own), "maps") &&
+                        go_up(folder) && !ln_holds_home(folder);
+    index_folder(&self, self.is_loose_mod ? folder : own, NULL, 0);
+    self.is_loose_mod = false;
     for (uint32_t i = 0; i < desc->asset_folder_count && !level->failed; i++)
         if (ln_hpl_check(level,
                          ln_absolute_path(desc->asset_folders[i], folder, level->loader->error)))

@@ -47,6 +47,7 @@ typedef struct ln_hpl_asset {
     const char *path;
     ln_hpl_kind kind;
     size_t size;
+    uint32_t outside; // see ln_sources_admit
     bool is_read;
     bool is_usable;
     uint32_t warned; // a bit for each kind of odd value already reported
@@ -116,7 +117,7 @@ void ln_hpl_find_game(ln_hpl_level *level);
 
 // The path that a reference of that kind means, or NULL.
 const char *ln_hpl_locate(const ln_hpl_asset *asker, ln_hpl_kind kind, const char *reference);
-// Registers a file without reading it.
+// Registers a file without reading it. NULL if it is refused, which has been reported.
 ln_hpl_asset *ln_hpl_asset_at(ln_hpl_level *level, ln_hpl_kind kind, const char *path);
 // Reads it if need be. NULL if it is broken, which has been reported.
 ln_hpl_asset *ln_hpl_open(ln_hpl_level *level, ln_hpl_kind kind, const char *path);

@@ -36,6 +36,11 @@ static ln_image adopt(ln_hpl_level *level, const ln_image_desc *desc) {
     return image;
 }
 
+static void note_use(const ln_hpl_asset *file, ln_image image) {
+    ln_hpl_level *level = file->level;
+    ln_hpl_check_memory(level, ln_sources_note_image(level->scene, file->outside, image, NULL));
+}
+
 static ln_image single_image(ln_hpl_asset *asker, const char *reference, bool cube) {
     ln_hpl_level *level = asker->level;
     ln_hpl_asset *file = ln_hpl_need(asker, LN_HPL_IMAGE, reference);
@@ -51,16 +56,15 @@ static ln_image single_image(ln_hpl_asset *asker, const char *reference, bool cu
         file->bitmap.desc.name = file->path;
         file->image = adopt(level, &file->bitmap.desc);
         ln_hpl_made(file, file->image.id);
+        note_use(file, file->image);
     }
     return file->image;
 }
 
-static const ln_image_desc *cube_face(ln_hpl_asset *asker, const char *name) {
-    ln_hpl_asset *file = ln_hpl_need(asker, LN_HPL_IMAGE, name);
+static const ln_image_desc *cube_face(const ln_hpl_asset *file) {
     if (!file)
         return NULL;
-    return file->bitmap.pixels ? &file->bitmap.desc
-                               : ln_image_get(asker->level->scene, file->image);
+    return file->bitmap.pixels ? &file->bitmap.desc : ln_image_get(file->level->scene, file->image);
 }
 
 static ln_image cube_of_faces(ln_hpl_asset *asker, const char *reference) {
@@ -68,11 +72,13 @@ static ln_image cube_of_faces(ln_hpl_asset *asker, const char *reference) {
                                             "_neg_y", "_pos_z", "_neg_z"};
     ln_hpl_level *level = asker->level;
     ln_image_desc cube = {0};
+    const ln_hpl_asset *files[6];
     uint8_t *pixels = NULL;
     size_t count = 0;
     for (char name[LN_MAX_PATH]; count < 6 && with_suffix(reference, suffixes[count], name);
          count++) {
-        const ln_image_desc *face = cube_face(asker, name);
+        files[count] = ln_hpl_need(asker, LN_HPL_IMAGE, name);
+        const ln_image_desc *face = cube_face(files[count]);
         if (!face)
             break;
         if (count == 0) {
@@ -96,6 +102,8 @@ static ln_image cube_of_faces(ln_hpl_asset *asker, const char *reference) {
         cube.size *= 6;
         image = ln_image_create(level->scene, &cube, &level->refusal);
         ln_hpl_made(asker, image.id);
+        for (size_t i = 0; i < count; i++)
+            note_use(files[i], image);
     }
     free(pixels);
     return image;

@@ -176,6 +176,9 @@ static bool read_library(ln_loader *loader, const char *name, ln_string_map *mat
         return true;
     if (!ln_string_map_put(libraries, absolute, 0))
         return ln_fail_memory(loader->error);
+    if (!ln_sources_admit(loader->scene, &loader->folders, path, LN_FILE_USE_DATA, NULL,
+                          loader->error))
+        return false;
     ln_error error;
     ln_bytes file;
     if (!ln_read_file(path, &file, &error))

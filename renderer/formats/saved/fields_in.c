@@ -108,6 +108,7 @@ static bool read_member(ln_saved_reader *reader, const ln_field *field, ln_store
     case LN_FIELD_BOOL:
     case LN_FIELD_ID: return read_word(reader, field, value, member);
     case LN_FIELD_STRING:
+    case LN_FIELD_NAME:
         *(const char **)member = (const char *)value.data;
         return (value.size && !value.data[value.size - 1]) || refuse(reader, field, "has no end");
     case LN_FIELD_STRUCTS:

@@ -63,8 +63,11 @@ static void write_member(ln_saved_writer *writer, const ln_field *field, const v
     case LN_FIELD_WORD:
     case LN_FIELD_BOOL: memcpy(&word, member, LN_MIN(field->size, sizeof word)); break;
     case LN_FIELD_ID: word = number_of(writer, field->kind, member); break;
-    case LN_FIELD_STRING: {
+    case LN_FIELD_STRING:
+    case LN_FIELD_NAME: {
         const char *text = *(const char *const *)member;
+        if (field->type == LN_FIELD_NAME)
+            text = ln_sources_shareable_name(writer->scene, text, false);
         if (*text)
             write_field(writer, key, text, strlen(text) + 1);
         break;

@@ -77,6 +77,7 @@ typedef enum ln_field_type {
     LN_FIELD_WORD, // a uint32_t, an enum or a size_t
     LN_FIELD_BOOL,
     LN_FIELD_STRING, // with its zero
+    LN_FIELD_NAME,   // a string, less the folders that it may tell of
     LN_FIELD_ID,
     LN_FIELD_STRUCTS, // one or a fixed array, each in a field with its index
     // The rest are pointers.

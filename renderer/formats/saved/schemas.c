@@ -21,6 +21,7 @@ _Static_assert(sizeof(ln_vertex_joints) == 24 && sizeof(ln_blend) == 4,
 #define WORD(number, member) {VALUE(number, LN_FIELD_WORD, member)}
 #define BOOL(number, member) {VALUE(number, LN_FIELD_BOOL, member)}
 #define STRING(number, member) {FIELD(number, LN_FIELD_STRING, member), .size = sizeof(void *)}
+#define NAME(number, member) {FIELD(number, LN_FIELD_NAME, member), .size = sizeof(void *)}
 #define ID(number, member, noun) {VALUE(number, LN_FIELD_ID, member), .kind = ln_kind_##noun}
 #define STRUCT(number, member, noun) \
     {VALUE(number, LN_FIELD_STRUCTS, member), .item_size = sizeof(ln_##noun), .schema = (noun)}
@@ -38,7 +39,7 @@ _Static_assert(sizeof(ln_vertex_joints) == 24 && sizeof(ln_blend) == 4,
 
 #define OWNER ln_image_desc
 static const ln_field image_desc[] = {
-    STRING(1, name), WORD(2, format), WORD(3, width), WORD(4, height), WORD(5, mip_count),
+    NAME(1, name), WORD(2, format), WORD(3, width), WORD(4, height), WORD(5, mip_count),
     BOOL(6, cube), WORD(7, size), BYTES(8, pixels, size), END};
 #undef OWNER
 
@@ -49,7 +50,7 @@ static const ln_field saved_image[] = {
 
 #define OWNER ln_flipbook_desc
 static const ln_field flipbook_desc[] = {
-    STRING(1, name), WORD(2, frame_count), IDS(3, frames, frame_count, image),
+    NAME(1, name), WORD(2, frame_count), IDS(3, frames, frame_count, image),
     FLOATS(4, frame_seconds), BOOL(5, oscillate), END};
 #undef OWNER
 
@@ -112,7 +113,7 @@ static const ln_field material_shader[] = {
 
 #define OWNER ln_material_desc
 static const ln_field material_desc[] = {
-    STRING(1, name), WORD(2, shading), WORD(3, blend), FLOATS(4, base_color), FLOATS(5, metallic),
+    NAME(1, name), WORD(2, shading), WORD(3, blend), FLOATS(4, base_color), FLOATS(5, metallic),
     FLOATS(6, roughness), FLOATS(7, specular), FLOATS(8, specular_color), FLOATS(9, ior),
     FLOATS(10, shininess), FLOATS(11, emissive), FLOATS(12, glow), FLOATS(13, normal_scale),
     FLOATS(14, occlusion_strength), FLOATS(15, height_scale), FLOATS(16, alpha_cutoff),
@@ -130,7 +131,7 @@ static const ln_field morph_target[] = {
 
 #define OWNER ln_mesh_desc
 static const ln_field mesh_desc[] = {
-    STRING(1, name), WORD(2, topology), WORD(3, vertex_count), ARRAY(4, positions, vertex_count),
+    NAME(1, name), WORD(2, topology), WORD(3, vertex_count), ARRAY(4, positions, vertex_count),
     ARRAY(5, normals, vertex_count), ARRAY(6, tangents, vertex_count),
     ARRAY(7, uvs[0], vertex_count), ARRAY(8, uvs[1], vertex_count), ARRAY(9, colors, vertex_count),
     ARRAY(10, joints, vertex_count), WORD(11, index_count), ARRAY(12, indices, index_count),
@@ -145,13 +146,13 @@ static const ln_field transform[] = {
 
 #define OWNER ln_node_desc
 static const ln_field node_desc[] = {
-    STRING(1, name), ID(2, parent, node), STRUCT(3, transform, transform), ARRAY_OF(4, matrix, ONE),
+    NAME(1, name), ID(2, parent, node), STRUCT(3, transform, transform), ARRAY_OF(4, matrix, ONE),
     WORD(5, morph_weight_count), ARRAY(6, morph_weights, morph_weight_count), BOOL(7, hidden), END};
 #undef OWNER
 
 #define OWNER ln_skin_desc
 static const ln_field skin_desc[] = {
-    STRING(1, name), WORD(2, joint_count), IDS(3, joints, joint_count, node),
+    NAME(1, name), WORD(2, joint_count), IDS(3, joints, joint_count, node),
     ARRAY(4, inverse_binds, joint_count), END};
 #undef OWNER
 
@@ -163,7 +164,7 @@ static const ln_field channel[] = {
 
 #define OWNER ln_clip_desc
 static const ln_field clip_desc[] = {
-    STRING(1, name), WORD(2, channel_count), LIST(3, channels, channel_count, channel),
+    NAME(1, name), WORD(2, channel_count), LIST(3, channels, channel_count, channel),
     FLOATS(4, duration), END};
 #undef OWNER
 
@@ -188,7 +189,7 @@ static const ln_field flicker[] = {
 
 #define OWNER ln_light_desc
 static const ln_field light_desc[] = {
-    STRING(1, name), ID(2, node, node), WORD(3, kind), WORD(4, falloff), FLOATS(5, color),
+    NAME(1, name), ID(2, node, node), WORD(3, kind), WORD(4, falloff), FLOATS(5, color),
     FLOATS(6, intensity), FLOATS(7, specular), FLOATS(8, range), FLOATS(9, inner_angle),
     FLOATS(10, outer_angle), FLOATS(11, aspect), FLOATS(12, near_plane),
     ID(13, falloff_ramp, image), ID(14, cone_ramp, image), ID(15, gobo, image),
@@ -199,7 +200,7 @@ static const ln_field light_desc[] = {
 
 #define OWNER ln_lamp_desc
 static const ln_field lamp_desc[] = {
-    STRING(1, name), BOOL(2, out), FLOATS(3, off_color), FLOATS(4, off_specular),
+    NAME(1, name), BOOL(2, out), FLOATS(3, off_color), FLOATS(4, off_specular),
     FLOATS(5, off_range), ID(6, connected_light, light), FLOATS(7, connection_amount),
     BOOL(8, connection_steady), BOOL(9, connection_specular), END};
 #undef OWNER
@@ -218,12 +219,12 @@ static const ln_field lens[] = {
 
 #define OWNER ln_camera_desc
 static const ln_field camera_desc[] = {
-    STRING(1, name), ID(2, node, node), STRUCT(3, lens, lens), BOOL(4, player_start), END};
+    NAME(1, name), ID(2, node, node), STRUCT(3, lens, lens), BOOL(4, player_start), END};
 #undef OWNER
 
 #define OWNER ln_billboard_desc
 static const ln_field billboard_desc[] = {
-    STRING(1, name), ID(2, node, node), ID(3, material, material), WORD(4, facing), FLOATS(5, size),
+    NAME(1, name), ID(2, node, node), ID(3, material, material), WORD(4, facing), FLOATS(5, size),
     FLOATS(6, color), FLOATS(7, toward_camera), BOOL(8, halo), FLOATS(9, halo_source_size),
     ID(10, light, light), ID(11, lamp, lamp), END};
 #undef OWNER
@@ -241,7 +242,7 @@ static const ln_field life_curve[] = {
 
 #define OWNER ln_emitter_desc
 static const ln_field emitter_desc[] = {
-    STRING(1, name), ID(2, node, node), ID(3, material, material), ID(4, lamp, lamp),
+    NAME(1, name), ID(2, node, node), ID(3, material, material), ID(4, lamp, lamp),
     WORD(5, max_particles), FLOATS(6, rate), BOOL(7, respawn), FLOATS(8, life), DOUBLE(9, start),
     FLOATS(10, warm_up), FLOATS(11, pause_length), FLOATS(12, pause_interval), BOOL(13, local),
     STRUCT(14, position, spread), STRUCT(15, velocity, spread), BOOL(16, velocity_turns_with_node),
@@ -262,7 +263,7 @@ static const ln_field fog[] = {
 
 #define OWNER ln_fog_area_desc
 static const ln_field fog_area_desc[] = {
-    STRING(1, name), ID(2, node, node), STRUCT(3, fog, fog), BOOL(4, endless_from_outside),
+    NAME(1, name), ID(2, node, node), STRUCT(3, fog, fog), BOOL(4, endless_from_outside),
     BOOL(5, endless_from_inside), END};
 #undef OWNER
 

@@ -43,12 +43,25 @@ static bool matches_file(const ln_image_desc *image, ln_texture_slot *slot) {
     return matches;
 }
 
-static void write_image(scene_writer *writer, uint32_t slot, const ln_image_desc *image) {
+// Such a relative path would spell out the user's name and folders, as an absolute one does.
+static bool passes_through_home(const char *folder, const char *file) {
+    char home[LN_MAX_PATH], start[LN_MAX_PATH];
+    return ln_home_folder(home) && ln_path_join(home, "", home) &&
+           ln_path_join(folder, "", start) && strncmp(file, home, strlen(home)) == 0 &&
+           strncmp(start, home, strlen(home)) != 0;
+}
+
+static void write_image(scene_writer *writer, uint32_t slot, const ln_image_record *record) {
+    const ln_scene *scene = writer->out.scene;
+    const ln_image_desc *image = &record->desc;
     ln_saved_image saved = {.desc = *image};
+    saved.desc.name = ln_sources_shareable_name(scene, image->name, true);
     char absolute[LN_MAX_PATH], relative[LN_MAX_PATH];
     ln_texture_slot use = LN_TEXTURE_BASE_COLOR;
     if (writer->desc->reference_images && ln_absolute_path(image->name, absolute, NULL) &&
-        ln_path_relative(writer->folder, absolute, relative) && matches_file(image, &use))
+        (!record->named_by_file || ln_sources_include(scene, absolute)) &&
+        ln_path_relative(writer->folder, absolute, relative) &&
+        !passes_through_home(writer->folder, absolute) && matches_file(image, &use))
         saved = (ln_saved_image){.file = relative, .slot = use};
     write_object(writer, LN_RECORD_IMAGE, slot, &saved);
 }
@@ -62,11 +75,14 @@ static void write_assets(scene_writer *writer) {
     const ln_image_record *image;
     EACH(&scene->images, image, slot) {
         if (!image->flipbook.frame_count)
-            write_image(writer, slot, &image->desc);
+            write_image(writer, slot, image);
     }
     EACH(&scene->images, image, slot) {
-        if (image->flipbook.frame_count)
-            write_object(writer, LN_RECORD_FLIPBOOK, slot, &image->flipbook);
+        ln_flipbook_desc flipbook = image->flipbook;
+        if (!flipbook.frame_count)
+            continue;
+        flipbook.name = ln_sources_shareable_name(scene, flipbook.name, true);
+        write_object(writer, LN_RECORD_FLIPBOOK, slot, &flipbook);
     }
     const ln_mesh_desc *mesh;
     EACH(&scene->meshes, mesh, slot) {
@@ -195,6 +211,8 @@ bool ln_save(const ln_scene *scene, const ln_save_desc *desc, ln_error *error) {
     if (!ln_equal_ignoring_case(ln_path_extension(desc->path), LN_SAVED_EXTENSION))
         return ln_fail_argument(error, "%s: a saved scene's name must end in ." LN_SAVED_EXTENSION,
                                 desc->path);
+    if (!ln_sources_check_shareable(scene, error))
+        return ln_fail_within(error, "%s", desc->path);
     scene_writer writer = {.out.scene = scene, .desc = desc};
     char folder[LN_MAX_PATH];
     if (!ln_path_folder(desc->path, folder))

@@ -1,6 +1,7 @@
 // Applies a script's edits. A material remembers what it was before its script, and each load
 // starts from that, so a line that is deleted stops having its effect.
 #include "formats/script/script.h"
+#include "formats/sources.h"
 #include "scene/material.h"
 #include "scene/objects.h"
 
@@ -142,7 +143,8 @@ static bool run(ln_script *script, ln_bytes file) {
         return ln_fail_within(script->error, "%s", script->source->path);
     plan p = {.script = script};
     uint32_t index;
-    bool ok = ln_script_note_file(script, script->source->path, &index) &&
+    bool ok = ln_sources_add_folder_of(script->scene, NULL, script->source->path, script->error) &&
+              ln_script_note_file(script, script->source->path, &index) &&
               ln_script_parse(script) && make_plan(&p) && carry_out(&p);
     for (uint32_t i = 0; i < p.changes.count; i++)
         free(p.changes.items[i].original);
@@ -154,6 +156,7 @@ static bool run(ln_script *script, ln_bytes file) {
     ln_array_free(&script->edits);
     ln_string_map_free(&script->edit_of_name);
     ln_string_map_free(&script->index_of_file);
+    ln_search_free(&script->search);
     ln_arena_free(&script->scratch);
     return ok;
 }
@@ -164,7 +167,9 @@ ln_script_report *ln_load_script(ln_scene *scene, const ln_script_source *source
         return NULL;
     }
     ln_bytes read = {0};
-    if (!source->file.data && !ln_read_file(source->path, &read, error))
+    if (!source->file.data &&
+        !(ln_sources_admit(scene, NULL, source->path, LN_FILE_USE_CHOSEN, NULL, error) &&
+          ln_read_file(source->path, &read, error)))
         return NULL;
     ln_error failure = {0};
     ln_script_storage *storage = calloc(1, sizeof *storage);

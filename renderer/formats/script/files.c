@@ -2,8 +2,8 @@
 #include "formats/loader.h"
 #include "formats/script/script.h"
 #include "scene/material.h"
+#include "scene/scene_data.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum {
@@ -29,16 +29,19 @@ bool ln_script_count_package(ln_script *script, size_t size) {
                           MAX_PACKAGE_BYTES >> 20);
 }
 
-static bool take_file(ln_script *script, char path[LN_MAX_PATH], uint32_t *index) {
+static bool take_file(ln_script *script, ln_file_use use, char path[LN_MAX_PATH], uint32_t *index,
+                      uint32_t *outside) {
     const char *at = script->token.at;
     const char *reference = ln_script_take_text(script, "a file's name");
     char folder[LN_MAX_PATH];
     if (!reference)
         return false;
-    errno = 0;
-    if (ln_path_folder(script->source->path, folder) && ln_find_file(folder, reference, path))
-        return ln_script_note_file(script, path, index);
-    if (errno == ENOMEM)
+    if (ln_path_folder(script->source->path, folder) &&
+        ln_find_file(&script->search, folder, reference, path))
+        return ln_sources_admit(script->scene, NULL, path, use, outside, script->error)
+                   ? ln_script_note_file(script, path, index)
+                   : ln_script_blame(script, at);
+    if (script->search.out_of_memory)
         return ln_fail_memory(script->error);
     ln_fail(script->error, LN_ERROR_FILE, "there is no file \"%s\"", reference);
     return ln_script_blame(script, at);
@@ -47,14 +50,16 @@ static bool take_file(ln_script *script, char path[LN_MAX_PATH], uint32_t *index
 bool ln_script_take_image(ln_script *script, ln_texture_slot slot, ln_image *image) {
     const char *at = script->token.at;
     char path[LN_MAX_PATH];
-    uint32_t index, known_files = script->storage->files.count;
-    if (!take_file(script, path, &index))
+    uint32_t index = 0, outside = 0, known_files = script->storage->files.count;
+    if (!take_file(script, LN_FILE_USE_IMAGE, path, &index, &outside))
         return false;
     if (index == known_files && !ln_pixels_spend(&script->pixels, path, NULL, 0, script->error))
         return ln_script_blame(script, at);
     *image = ln_load_image_for(script->scene, path, slot, script->error);
-    if (!image->id)
+    if (!image->id || !ln_sources_note_image(script->scene, outside, *image, script->error))
         return ln_script_blame(script, at);
+    ln_image_record *record = ln_pool_get(&script->scene->images, image->id);
+    record->named_by_file = true;
     return ln_image_get(script->scene, *image)->cube == (slot == LN_TEXTURE_REFLECTION) ||
            ln_script_fail(script, at, "the reflection slot, and no other, takes a cube");
 }
@@ -81,12 +86,13 @@ static bool read_package(ln_script *script, const char *path, ln_bytes *package)
 bool ln_script_take_package(ln_script *script, ln_bytes *package) {
     const char *at = script->token.at;
     char path[LN_MAX_PATH];
-    uint32_t index = 0;
-    if (!take_file(script, path, &index))
+    uint32_t index = 0, outside = 0;
+    if (!take_file(script, LN_FILE_USE_PACKAGE, path, &index, &outside))
         return false;
     ln_bytes *kept = &script->packages.items[index];
     if (!kept->data &&
-        !(read_package(script, path, kept) && ln_script_count_package(script, kept->size)))
+        !(read_package(script, path, kept) && ln_script_count_package(script, kept->size) &&
+          ln_sources_note_package(script->scene, outside, *kept, script->error)))
         return ln_script_blame(script, at);
     *package = *kept;
     return true;

@@ -6,6 +6,7 @@
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/file.h"
+#include "base/search.h"
 #include "base/string_map.h"
 #include "formats/budget.h"
 
@@ -63,6 +64,7 @@ typedef struct ln_script {
     LN_ARRAY(ln_bytes) packages; // by index of file
     uint64_t package_bytes;
     ln_pixel_budget pixels;
+    ln_search search;
     ln_arena scratch;
 } ln_script;
 

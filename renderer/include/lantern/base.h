@@ -38,6 +38,7 @@ typedef enum ln_result {
     LN_ERROR_DEVICE,           /* the RHI refused a call */
     LN_ERROR_CANCELLED,        /* a progress callback asked to stop */
     LN_ERROR_DEVICE_LOST,      /* destroy the device and all that uses it; scenes stay good */
+    LN_ERROR_OUTSIDE, /* a file names another that lies outside its folders: see <lantern/load.h> */
 } ln_result;
 
 /* A function that can fail returns false, NULL or a null id, and fills its last argument, which may

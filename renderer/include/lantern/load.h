@@ -10,7 +10,7 @@ extern "C" {
 
 typedef struct ln_load_desc {
     const char *path;                 /* UTF-8; .gltf, .glb, .obj, .dae, .map or .lscene */
-    const char *const *asset_folders; /* searched recursively for what a map refers to */
+    const char *const *asset_folders; /* it may name files there; a map searches them */
     uint32_t asset_folder_count;
     ln_node parent;        /* of what is loaded */
     uint32_t thread_count; /* for decoding; default: one for each core */
@@ -61,6 +61,27 @@ ln_image ln_load_image(ln_scene *scene, const char *path, ln_error *error);
 /* Reads again the file that an image is named after, for all that use the image. On failure it is
  * as it was. */
 bool ln_reload_image(ln_scene *scene, ln_image image, ln_error *error);
+
+/* A file that was read for a scene. What a model, map or script names is *outside* unless it lies
+ * in that file's own folder, its game or an asset folder (docs/limits.md). Outside data is refused
+ * with LN_ERROR_OUTSIDE. An outside image or shader package loads, but then ln_save refuses the
+ * scene. */
+typedef struct ln_source_file {
+    const char *path; /* absolute, with links resolved */
+    bool outside;
+} ln_source_file;
+
+/* Every file that the calls in this header have read for the scene, each once. The array lasts
+ * until the next of those calls. */
+const ln_source_file *ln_scene_source_files(const ln_scene *scene, uint32_t *count);
+
+/* Files below this folder stop being outside: those read so far, and those that material scripts
+ * and ln_reload_image read later. Scripts and reloads may also use the folders of earlier loads. */
+bool ln_scene_add_asset_folder(ln_scene *scene, const char *folder, ln_error *error);
+
+/* Turn this on before drawing the scene on a device that captures. It fails if the scene holds an
+ * outside file, and from then on so does each load, script or reload that would bring one in. */
+bool ln_scene_refuse_outside_files(ln_scene *scene, bool refuse_them, ln_error *error);
 
 /* What a material script did. */
 typedef struct ln_script_report {

@@ -19,7 +19,8 @@ typedef struct ln_save_desc {
 } ln_save_desc;
 
 /* Saves every object, the environment, the hand lantern and which clips are playing. The file
- * appears whole or not at all. */
+ * appears whole or not at all. A scene that holds an outside file (see ln_source_file) is refused,
+ * and a name that is an absolute path loses the folders that tell of this machine. */
 bool ln_save(const ln_scene *scene, const ln_save_desc *desc, ln_error *error);
 
 #ifdef __cplusplus
