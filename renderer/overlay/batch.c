@@ -7,6 +7,8 @@
 #include "sprite.glsl.h"
 #include "sprite_sorted.glsl.h"
 
+#include <math.h>
+
 enum {
     DEFAULT_CAPACITY = 4096,
     PLACES_PER_QUAD = sizeof(ln_sprite_quad) / sizeof(uint32_t),
@@ -142,7 +144,7 @@ static void begin_pass(ln_sprite_batch *batch, const rhi_texture_desc *target) {
         within.height = LN_MIN(desc->scissor.height, target->height - within.y);
         rhi_cmd_set_scissor(batch->list, &within);
     }
-    float zoom = desc->zoom != 0 ? desc->zoom : 1;
+    float zoom = desc->zoom == 0 && !signbit(desc->zoom) ? 1 : desc->zoom;
     float x = 2 * zoom / (float)target->width, y = -2 * zoom / (float)target->height;
     batch->camera = (ln_vec4){x, y, -1 - desc->scroll.x * x, 1 - desc->scroll.y * y};
 }

@@ -109,6 +109,8 @@ static bool choose_settings(ln_renderer *r, ln_render_settings s, ln_error *erro
         s.thread_count = ln_default_thread_count(r);
     s.exposure = or_default(s.exposure, 1);
     s.occlusion_radius = or_default(s.occlusion_radius, 0.2F);
+    s.no_occlusion |= s.occlusion_radius == 0;
+    s.no_shadows |= or_default(s.shadow_distance, FLT_MAX) == 0;
     r->settings = s;
     return ln_complete_wireframe(&r->settings.wireframe, error);
 }

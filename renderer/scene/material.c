@@ -4,7 +4,8 @@
 #include "scene/objects.h"
 
 static bool complete_texture(ln_texture *texture) {
-    LN_DEFAULT(texture->scale, (ln_vec2){1, 1});
+    LN_FILL(*texture, scale, (ln_vec2){1, 1});
+    texture->filled = LN_FILLED_PLAIN;
     const ln_sampler *sampler = &texture->sampler;
     return texture->uv_set < 2 && LN_FINITE_FROM(texture, offset, rotation) &&
            (uint32_t)sampler->wrap_u <= LN_WRAP_MIRROR &&
@@ -56,24 +57,35 @@ static bool check_overrides(const ln_material_desc *desc, ln_error *error) {
     return true;
 }
 
-bool ln_material_complete(ln_material_desc *desc, ln_error *error) {
-    LN_DEFAULT(desc->base_color, LN_WHITE);
-    LN_DEFAULT(desc->roughness, 1);
-    LN_DEFAULT(desc->specular, 1);
-    LN_DEFAULT(desc->specular_color, LN_ONES);
-    LN_DEFAULT(desc->ior, 1.5f);
-    LN_DEFAULT(desc->shininess, 32);
-    LN_DEFAULT(desc->normal_scale, 1);
-    LN_DEFAULT(desc->occlusion_strength, 1);
-    LN_DEFAULT(desc->height_scale, 0.05f);
-    LN_DEFAULT(desc->alpha_cutoff, 0.5f);
-    if (desc->textures[LN_TEXTURE_EMISSIVE].image.id)
-        LN_DEFAULT(desc->emissive, LN_ONES);
-    if (desc->textures[LN_TEXTURE_SUBSURFACE].image.id)
-        LN_DEFAULT(desc->subsurface, LN_WHITE);
+static void fill_factors(ln_material_desc *desc) {
+    LN_FILL(*desc, base_color, LN_WHITE);
+    LN_FILL(*desc, roughness, 1);
+    LN_FILL(*desc, specular, 1);
+    LN_FILL(*desc, specular_color, LN_ONES);
+    LN_FILL(*desc, ior, 1.5f);
+    LN_FILL(*desc, shininess, 32);
+    LN_FILL(*desc, normal_scale, 1);
+    LN_FILL(*desc, occlusion_strength, 1);
+    LN_FILL(*desc, height_scale, 0.05f);
+    LN_FILL(*desc, alpha_cutoff, 0.5f);
     for (int i = 0; i < LN_MAX_TINTS; i++)
-        LN_DEFAULT(desc->tints[i], LN_ONES);
+        LN_FILL(*desc, tints[i], LN_ONES);
+    ln_filled filled = LN_FILLED_PLAIN;
+    if (desc->textures[LN_TEXTURE_EMISSIVE].image.id) {
+        LN_KEEP_ZERO(*desc, LN_FILLED_EMISSIVE, emissive);
+        LN_DEFAULT(desc->emissive, LN_ONES);
+        filled |= LN_FILLED_EMISSIVE;
+    }
+    if (desc->textures[LN_TEXTURE_SUBSURFACE].image.id) {
+        LN_KEEP_ZERO(*desc, LN_FILLED_SUBSURFACE, subsurface);
+        LN_DEFAULT(desc->subsurface, LN_WHITE);
+        filled |= LN_FILLED_SUBSURFACE;
+    }
+    desc->filled = filled;
+}
 
+bool ln_material_complete(ln_material_desc *desc, ln_error *error) {
+    fill_factors(desc);
     if ((uint32_t)desc->shading > LN_SHADING_AMNESIA_WATER ||
         (uint32_t)desc->blend > LN_BLEND_MULTIPLY_2X)
         return ln_refuse(error, "material", desc->name, "its shading or blend mode is unknown");

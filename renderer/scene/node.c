@@ -6,11 +6,13 @@ enum {
 };
 
 static const ln_transform unmoved = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
+static const ln_vec3 no_scale = {LN_ZERO, 0, 0};
 
 static bool complete_transform(ln_transform *transform) {
     LN_DEFAULT(transform->rotation, unmoved.rotation);
-    LN_DEFAULT(transform->scale, unmoved.scale);
-    return ln_all_finite(transform, sizeof *transform);
+    LN_FILL(*transform, scale, unmoved.scale);
+    transform->filled = LN_FILLED_PLAIN;
+    return LN_FINITE_FROM(transform, position, scale);
 }
 
 static bool would_be_own_ancestor(const ln_scene *scene, uint32_t id, ln_node parent) {
@@ -118,12 +120,13 @@ void ln_node_destroy(ln_scene *scene, ln_node node) {
 // read has to wait for the narrow writes before it.
 bool ln_node_set_transform(ln_scene *scene, ln_node node, const ln_transform *transform) {
     ln_node_record *record = ln_pool_get(&scene->nodes, node.id);
-    if (!record || !ln_all_finite(transform, sizeof *transform))
+    if (!record || !LN_FINITE_FROM(transform, position, scale))
         return false;
     const ln_quat *rotation = &transform->rotation;
     const ln_vec3 *scale = &transform->scale;
     rotation = ln_is_unset(rotation, sizeof *rotation) ? &unmoved.rotation : rotation;
-    scale = ln_is_unset(scale, sizeof *scale) ? &unmoved.scale : scale;
+    if (ln_is_unset(scale, sizeof *scale))
+        scale = transform->filled & LN_FILLED_PLAIN ? &no_scale : &unmoved.scale;
 
     ln_transform *stored = &record->desc.transform;
     bool changed = ln_update(&stored->position, &transform->position, sizeof stored->position);

@@ -77,6 +77,29 @@ static inline bool ln_update(void *stored, const void *value, size_t size) {
 #define LN_DEFAULT(field, ...) \
     (ln_is_unset(&(field), sizeof(field)) ? (void)((field) = (__VA_ARGS__)) : (void)0)
 
+// The bits of an ln_filled. Each says that some members hold values, so their zeros are zero.
+enum {
+    LN_FILLED_PLAIN = 1 << 0, // those whose default is always filled in
+    // Each of these has a default only some of the time.
+    LN_FILLED_EMISSIVE = 1 << 1,
+    LN_FILLED_SUBSURFACE = 1 << 2,
+    LN_FILLED_SKY_COLOR = 1 << 3,
+    LN_FILLED_RANGE = 1 << 4,
+};
+
+// A zero is stored as LN_ZERO, which keeps its meaning in a saved scene and in any other desc.
+static inline void ln_keep_zero(void *floats, size_t size, bool is_filled) {
+    if (is_filled && ln_is_unset(floats, size))
+        *(float *)floats = LN_ZERO;
+}
+
+#define LN_KEEP_ZERO(owner, bit, member) \
+    ln_keep_zero(&(owner).member, sizeof(owner).member, (owner).filled &(bit))
+
+// LN_DEFAULT, for a member of floats that a user may want to be zero.
+#define LN_FILL(owner, member, ...) \
+    (LN_KEEP_ZERO(owner, LN_FILLED_PLAIN, member), LN_DEFAULT((owner).member, __VA_ARGS__))
+
 #define LN_ONES ((ln_vec3){1, 1, 1})
 #define LN_WHITE ((ln_color){1, 1, 1, 1})
 

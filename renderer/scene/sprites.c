@@ -8,9 +8,10 @@ enum {
 
 static uint32_t store_billboard(ln_scene *scene, const uint32_t *id, ln_billboard_desc desc,
                                 ln_error *error) {
-    LN_DEFAULT(desc.size, (ln_vec2){1, 1});
-    LN_DEFAULT(desc.color, LN_WHITE);
-    LN_DEFAULT(desc.halo_source_size, LN_ONES);
+    LN_FILL(desc, size, (ln_vec2){1, 1});
+    LN_FILL(desc, color, LN_WHITE);
+    LN_FILL(desc, halo_source_size, LN_ONES);
+    desc.filled = LN_FILLED_PLAIN;
     if ((uint32_t)desc.facing > LN_BILLBOARD_FIXED)
         return ln_refuse(error, "billboard", desc.name, "its facing is unknown");
     if (!LN_FINITE_FROM(&desc, size, toward_camera) ||
@@ -31,24 +32,31 @@ static bool is_finite_emitter(const ln_emitter_desc *desc) {
            LN_FINITE_FROM(desc, min_size, color_curve) && LN_FINITE_FROM(desc, fade_in, fade_out);
 }
 
+static void fill_emitter(ln_emitter_desc *desc) {
+    if (!(desc->filled & LN_FILLED_PLAIN))
+        LN_DEFAULT(desc->max_particles, 1);
+    LN_FILL(*desc, rate, 1);
+    LN_FILL(*desc, life, (ln_range){1, 1});
+    LN_FILL(*desc, min_size, desc->max_size);
+    LN_FILL(*desc, min_size, (ln_vec2){1, 1});
+    LN_FILL(*desc, max_size, desc->min_size);
+    LN_FILL(*desc, min_color, desc->max_color);
+    LN_FILL(*desc, min_color, LN_WHITE);
+    LN_FILL(*desc, max_color, desc->min_color);
+    LN_DEFAULT(desc->atlas_columns, 1);
+    LN_DEFAULT(desc->atlas_rows, 1);
+    LN_KEEP_ZERO(*desc, LN_FILLED_PLAIN, size_keys);
+    if (ln_is_unset(desc->size_keys, sizeof desc->size_keys))
+        desc->size_keys[0] = desc->size_keys[1] = desc->size_keys[2] = 1;
+    LN_KEEP_ZERO(*desc, LN_FILLED_PLAIN, color_keys);
+    if (ln_is_unset(desc->color_keys, sizeof desc->color_keys))
+        desc->color_keys[0] = desc->color_keys[1] = desc->color_keys[2] = LN_WHITE;
+    desc->filled = LN_FILLED_PLAIN;
+}
+
 static uint32_t store_emitter(ln_scene *scene, const uint32_t *id, ln_emitter_desc desc,
                               ln_error *error) {
-    LN_DEFAULT(desc.max_particles, 1);
-    LN_DEFAULT(desc.rate, 1);
-    LN_DEFAULT(desc.life, (ln_range){1, 1});
-    LN_DEFAULT(desc.min_size, desc.max_size);
-    LN_DEFAULT(desc.min_size, (ln_vec2){1, 1});
-    LN_DEFAULT(desc.max_size, desc.min_size);
-    LN_DEFAULT(desc.min_color, desc.max_color);
-    LN_DEFAULT(desc.min_color, LN_WHITE);
-    LN_DEFAULT(desc.max_color, desc.min_color);
-    LN_DEFAULT(desc.atlas_columns, 1);
-    LN_DEFAULT(desc.atlas_rows, 1);
-    if (ln_is_unset(desc.size_keys, sizeof desc.size_keys))
-        desc.size_keys[0] = desc.size_keys[1] = desc.size_keys[2] = 1;
-    if (ln_is_unset(desc.color_keys, sizeof desc.color_keys))
-        desc.color_keys[0] = desc.color_keys[1] = desc.color_keys[2] = LN_WHITE;
-
+    fill_emitter(&desc);
     if (desc.max_particles > MAX_PARTICLES)
         return ln_fail_argument(error, "emitter '%s': %u particles are more than the limit of %d",
                                 ln_name_or_empty(desc.name), desc.max_particles, MAX_PARTICLES);

@@ -20,13 +20,16 @@ static status start(sample_host *host) {
         place(host, cylinder, stone,
               (ln_transform){on_circle(2.6F, angle, 0.75F), .scale = {0.18F, 0.75F, 0.18F}});
         place(host, box, stone,
-              (ln_transform){on_circle(2.6F, angle, 1.56F), turned(Y_AXIS, angle),
+              (ln_transform){.position = on_circle(2.6F, angle, 1.56F),
+                             .rotation = turned(Y_AXIS, angle),
                              .scale = {0.28F, 0.06F, 0.28F}});
     }
     place(host, ball, paint(host, (ln_vec3){0.1F, 0.45F, 0.5F}, 0.3F),
           (ln_transform){.position.y = 0.5F, .scale = {0.5F, 0.5F, 0.5F}});
     place(host, torus_mesh(host, 0.2F, 32), paint(host, (ln_vec3){0.7F, 0.15F, 0.1F}, 0.4F),
-          (ln_transform){{4.2F, 0.72F, 1.6F}, turned(X_AXIS, PI / 2), {0.6F, 0.6F, 0.6F}});
+          (ln_transform){.position = {4.2F, 0.72F, 1.6F},
+                         .rotation = turned(X_AXIS, PI / 2),
+                         .scale = {0.6F, 0.6F, 0.6F}});
 
     add_sun(host, (ln_vec3){-5, 3, -2}, (ln_vec3){0.35F, 0.5F, 1}, 0.7F);
     ln_transform on_the_ring = aimed((ln_vec3){5.5F, 3.5F, 4.5F}, (ln_vec3){4, 0, 1.2F});

@@ -34,9 +34,10 @@ static status draw(sample_host *host, const sample_frame *frame) {
     static const float sizes[] = {1.1F, 0.95F, 0.75F};
     const state *self = host->state;
     for (int i = 0; i < 3; i++) {
-        ln_transform transform = {{2.8F * (float)(i - 1), 0, 0},
-                                  turned((ln_vec3){0.8F, 0, 0.6F}, 0.8F + angle_at(frame, 30)),
-                                  {sizes[i], sizes[i], sizes[i]}};
+        ln_transform transform = {.position = {2.8F * (float)(i - 1), 0, 0},
+                                  .rotation =
+                                      turned((ln_vec3){0.8F, 0, 0.6F}, 0.8F + angle_at(frame, 30)),
+                                  .scale = {sizes[i], sizes[i], sizes[i]}};
         ln_node_set_transform(host->scene, self->shapes[i], &transform);
     }
     size_t shown = (size_t)fmod(frame->time / SECONDS_A_MODE, 3);

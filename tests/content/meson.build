@@ -17,7 +17,7 @@ content_args = [
   '-DFILES="@0@/files/"'.format(meson.current_source_dir()),
   '-DSCRATCH="@0@/"'.format(meson.current_build_dir()),
 ]
-foreach name : ['saving', 'scripts']
+foreach name : ['saving', 'scripts', 'zeros']
   program = executable(
     f'test_@name@',
     [f'test_@name@.c', 'scratch.c'],

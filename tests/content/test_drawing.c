@@ -63,7 +63,9 @@ static void hidden_edges_show_only_in_xray(void **state) {
     ln_material white = flat((ln_color){1, 1, 1, 1});
     add_wall(white);
     add_half_square(white, -1);
-    add_square(white, (ln_transform){{0, 0, 1}, turned((ln_vec3){0, 1, 0}, PI), {0.25F, 0.25F, 1}});
+    add_square(white, (ln_transform){.position = {0, 0, 1},
+                                     .rotation = turned((ln_vec3){0, 1, 0}, PI),
+                                     .scale = {0.25F, 0.25F, 1}});
     for (ln_wireframe_mode mode = LN_WIREFRAME_ALONE; mode <= LN_WIREFRAME_XRAY; mode++) {
         use_wires(mode, 2);
         shoot();

@@ -35,8 +35,10 @@ def faults(declarations, schemas):
              if name.endswith("_desc") and name != "ln_load_desc" and name not in saved]
     for owner, fields in saved.items():
         members = declared[owner]
+        # The scene stores the zeros that `filled` stands for as LN_ZERO.
+        needed = [member for member, kind in members.items() if kind != "ln_filled"]
         found += [f"{owner}.{member} needs a tag in renderer/formats/saved/schemas.c"
-                  for member in members if member not in [field[2] for field in fields]]
+                  for member in needed if member not in [field[2] for field in fields]]
         found += [f"{owner}.{member} isn't floats" for macro, _, member in fields
                   if macro == "FLOATS" and members[member] not in VALUES]
         tags = [int(field[1]) for field in fields]

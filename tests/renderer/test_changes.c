@@ -119,12 +119,44 @@ static void bad_arguments_are_named(void **state) {
     assert_int_equal(the.shots[0].pixels[0][0][3], 0);
 }
 
+#define FADE(kind, id, change)                                    \
+    do {                                                          \
+        ln_##kind##_desc desc = *ln_##kind##_get(the.scene, id);  \
+        change;                                                   \
+        assert_true(ln_##kind##_set(the.scene, id, &desc, NULL)); \
+    } while (0)
+
+// A NaN anywhere would spread through the bloom and the occlusion.
+static void what_fades_to_zero_is_gone(void **state) {
+    (void)state;
+    the.draw.settings.bloom = 1e-4F;
+    the.draw.settings.no_bloom = the.draw.settings.no_occlusion = false;
+    set_environment((ln_environment){.ambient = grey(0.25F)});
+    add_wall(matte((ln_color){1, 1, 1, 1}));
+    ln_node red = add_square(matte((ln_color){1, 0, 0, 1}), (ln_transform){.position.z = 1});
+    (void)MAKE(fog_area, .node = red, .fog = {.color = {0, 0, 1, 1}, .end = 0.1F});
+    (void)MAKE(billboard, .node = red, .facing = LN_BILLBOARD_FIXED);
+    ln_light sun = MAKE(light, .node = red, .kind = LN_LIGHT_DIRECTIONAL, .intensity = PI / 2,
+                        .cast_shadows = true, .shadow_size = 64);
+    ln_light spot = MAKE(light, .node = node_at((ln_vec3){0, 0, 2}, (ln_quat){0}),
+                         .kind = LN_LIGHT_SPOT, .cast_shadows = true, .shadow_size = 64);
+    FADE(node, red, desc.transform.scale = grey(0));
+    FADE(light, spot, desc.outer_angle = 0);
+    shoot();
+    for (int i = 0; i < SIDE; i++)
+        expect_pixel(i, i, grey(0.75F));
+    FADE(light, sun, desc.intensity = 0);
+    shoot();
+    expect_light(0, 0, grey(0.25F));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STUDIO_TEST(bad_arguments_are_named),
         STUDIO_TEST(images_and_meshes_can_be_replaced_and_removed),
         STUDIO_TEST(flipbooks_and_uv_motions_follow_the_time),
         STUDIO_TEST(instances_are_culled_batched_and_uploaded_when_they_change),
+        STUDIO_TEST(what_fades_to_zero_is_gone),
     };
     return cmocka_run_group_tests(tests, open_studio, close_studio);
 }

@@ -197,8 +197,12 @@ static void a_cube_serves_as_sky_and_as_light(void **state) {
 static void occlusion_finds_half_the_sky_in_a_crease(void **state) {
     (void)state;
     ln_material dark = matte((ln_color){0.02F, 0.02F, 0.02F, 1});
-    add_square(dark, (ln_transform){{-2, 0, 2}, turned(y_axis, PI / 4), grey(2 * sqrtf(2))});
-    add_square(dark, (ln_transform){{2, 0, 2}, turned(y_axis, -PI / 4), grey(2 * sqrtf(2))});
+    add_square(dark, (ln_transform){.position = {-2, 0, 2},
+                                    .rotation = turned(y_axis, PI / 4),
+                                    .scale = grey(2 * sqrtf(2))});
+    add_square(dark, (ln_transform){.position = {2, 0, 2},
+                                    .rotation = turned(y_axis, -PI / 4),
+                                    .scale = grey(2 * sqrtf(2))});
     set_environment((ln_environment){.ambient = grey(20)});
     the.draw.settings.no_occlusion = false;
     the.draw.settings.occlusion_radius = 0.3F;
@@ -217,8 +221,9 @@ static void reflections_are_blocked_along_their_direction(void **state) {
         MAKE(material, .base_color = {0.1F, 0.1F, 0.1F, 1}, .metallic = 1, .roughness = LN_ZERO);
     add_square(mirror,
                (ln_transform){.rotation = turned((ln_vec3){1, 0, 0}, -PI / 4), .scale = grey(3)});
-    add_square(matte(white),
-               (ln_transform){{-1, 0, 0}, turned((ln_vec3){1, 0, 0}, PI / 4), grey(1)});
+    add_square(matte(white), (ln_transform){.position = {-1, 0, 0},
+                                            .rotation = turned((ln_vec3){1, 0, 0}, PI / 4),
+                                            .scale = grey(1)});
     set_environment((ln_environment){.ambient = grey(4)});
     the.draw.settings.no_occlusion = false;
     shoot();
@@ -242,8 +247,9 @@ static void thousands_of_lights_all_count(void **state) {
         COUNT = 3000
     };
     static ln_vec4 lights[COUNT];
-    add_square(matte(white),
-               (ln_transform){{0, -1, 0}, turned((ln_vec3){1, 0, 0}, -PI / 2), grey(40)});
+    add_square(matte(white), (ln_transform){.position = {0, -1, 0},
+                                            .rotation = turned((ln_vec3){1, 0, 0}, -PI / 2),
+                                            .scale = grey(40)});
     uint32_t seed = 1;
     for (int i = 0; i < COUNT; i++) {
         ln_vec4 *l = &lights[i];

@@ -174,12 +174,17 @@ static void translucents_blend_from_far_to_near(void **state) {
 static void backs_are_culled_and_mirrors_keep_their_fronts(void **state) {
     (void)state;
     ln_quat away = turned((ln_vec3){0, 1, 0}, PI);
-    add_square(matte(white), (ln_transform){{-0.5F, 0.5F, 0}, away, {0.4F, 0.4F, 1}});
-    add_square(MAKE(material, .specular = LN_ZERO, .double_sided = true),
-               (ln_transform){{0.5F, 0.5F, 0}, away, {0.4F, 0.4F, 1}});
+    add_square(
+        matte(white),
+        (ln_transform){.position = {-0.5F, 0.5F, 0}, .rotation = away, .scale = {0.4F, 0.4F, 1}});
+    add_square(
+        MAKE(material, .specular = LN_ZERO, .double_sided = true),
+        (ln_transform){.position = {0.5F, 0.5F, 0}, .rotation = away, .scale = {0.4F, 0.4F, 1}});
     add_square(matte(white),
                (ln_transform){.position = {-0.5F, -0.5F, 0}, .scale = {-0.4F, 0.4F, 1}});
-    add_square(matte(white), (ln_transform){{0.5F, -0.5F, 0}, away, {0.4F, 0.4F, -1}});
+    add_square(
+        matte(white),
+        (ln_transform){.position = {0.5F, -0.5F, 0}, .rotation = away, .scale = {0.4F, 0.4F, -1}});
     add_sun(0, 0.5F);
     shoot();
     expect_light(-0.5F, 0.5F, grey(0));

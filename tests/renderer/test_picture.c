@@ -111,9 +111,10 @@ static float coverage_error(const picture *shot, float angle) {
 static void both_pipelines_smooth_edges(void **state) {
     (void)state;
     const float angle = 0.3F;
-    add_square(unlit((ln_color){1, 1, 1, 1}), (ln_transform){{2 * cosf(angle), 2 * sinf(angle), 0},
-                                                             turned((ln_vec3){0, 0, 1}, angle),
-                                                             grey(2)});
+    add_square(unlit((ln_color){1, 1, 1, 1}),
+               (ln_transform){.position = {2 * cosf(angle), 2 * sinf(angle), 0},
+                              .rotation = turned((ln_vec3){0, 0, 1}, angle),
+                              .scale = grey(2)});
     shoot();
     float jagged = coverage_error(&the.shots[0], angle);
     the.draw.settings.msaa = 4;

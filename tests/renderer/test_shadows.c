@@ -90,8 +90,9 @@ static void a_lit_surface_has_no_acne_at_any_angle(void **state) {
 static void cascades_dont_shimmer(void **state) {
     (void)state;
     add_square(matte(white), (ln_transform){.scale = {100, 100, 1}});
-    add_square(matte(white),
-               (ln_transform){{0.6F, 0.3F, 1}, turned((ln_vec3){0, 0, 1}, 0.4F), grey(0.3F)});
+    add_square(matte(white), (ln_transform){.position = {0.6F, 0.3F, 1},
+                                            .rotation = turned((ln_vec3){0, 0, 1}, 0.4F),
+                                            .scale = grey(0.3F)});
     add_shadowing_sun(PI / 4);
     shoot();
     assert_true(the.stats.shadow_maps > 1);
@@ -138,8 +139,9 @@ static void a_picture_doesnt_depend_on_earlier_frames(void **state) {
     add_square(matte(white), (ln_transform){.scale = {8, 8, 1}});
     for (int i = 0; i < 40; i++) {
         float x = (float)(i - 20) * 0.2F, y = (float)(i % 3 - 1) * 0.5F;
-        add_square(matte(white),
-                   (ln_transform){{x + 0.2F, y, 0.5F}, turned((ln_vec3){0, 0, 1}, x), grey(0.07F)});
+        add_square(matte(white), (ln_transform){.position = {x + 0.2F, y, 0.5F},
+                                                .rotation = turned((ln_vec3){0, 0, 1}, x),
+                                                .scale = grey(0.07F)});
         (void)MAKE(light, .node = node_at((ln_vec3){x, y, 1}, (ln_quat){0}),
                    .kind = i % 8 ? LN_LIGHT_SPOT : LN_LIGHT_POINT, .range = 1.5F,
                    .cast_shadows = true, .shadow_size = 256U << i % 4);

@@ -60,7 +60,9 @@ static ln_mat4 step_matrix(const dae_step *step) {
         return skew_matrix(v);
     if (ln_dae_is(step->element, "lookat")) {
         ln_mat4 basis = {{1, 0, 0, 0, v[6], v[7], v[8], 0, v[0] - v[3], v[1] - v[4], v[2] - v[5]}};
-        return ln_compose(&(ln_transform){{v[0], v[1], v[2]}, ln_rotation_of(&basis), {1, 1, 1}});
+        return ln_compose(&(ln_transform){.position = {v[0], v[1], v[2]},
+                                          .rotation = ln_rotation_of(&basis),
+                                          .scale = {1, 1, 1}});
     }
     if (ln_dae_is(step->element, "translate"))
         glm_translate_make(LN_GLM(matrix), v);

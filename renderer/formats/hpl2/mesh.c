@@ -108,9 +108,9 @@ static ln_transform rest_pose(ln_hpl_node *node) {
     vec3 position, scale;
     versor turn;
     ln_hpl_decompose(node->local, position, turn, scale);
-    return (ln_transform){{position[0], position[1], position[2]},
-                          {turn[0], turn[1], turn[2], turn[3]},
-                          {scale[0], scale[1], ln_exact(scale[2])}};
+    return (ln_transform){.position = {position[0], position[1], position[2]},
+                          .rotation = {turn[0], turn[1], turn[2], turn[3]},
+                          .scale = {scale[0], scale[1], ln_exact(scale[2])}};
 }
 
 // A cache's keys move a bone from its rest pose, and turn it in its own frame.

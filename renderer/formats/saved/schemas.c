@@ -253,7 +253,7 @@ static const ln_field emitter_desc[] = {
     FLOATS(31, min_color), FLOATS(32, max_color), FLOATS(33, color_keys),
     STRUCT(34, color_curve, life_curve), BOOL(35, alpha_scales_color), FLOATS(36, fade_in),
     FLOATS(37, fade_out), WORD(38, atlas_columns), WORD(39, atlas_rows), BOOL(40, atlas_animates),
-    END};
+    WORD(41, filled), END}; // a zero max_particles can't be stored as LN_ZERO
 #undef OWNER
 
 #define OWNER ln_fog

@@ -80,6 +80,7 @@ typedef struct ln_texture {
     ln_vec2 offset;
     ln_vec2 scale; /* default 1, 1 */
     float rotation;
+    ln_filled filled;
 } ln_texture;
 
 /* Slots marked sRGB are decoded in a scene whose colour space is linear. */
@@ -307,6 +308,7 @@ typedef struct ln_material_desc {
     ln_amnesia_material amnesia;
     ln_render_state state;
     ln_material_shader shader;
+    ln_filled filled;
 } ln_material_desc;
 
 ln_material ln_material_create(ln_scene *scene, const ln_material_desc *desc, ln_error *error);

@@ -5,10 +5,12 @@
  * counter-clockwise. Texture coordinate (0, 0) is an image's top left corner.
  *
  * Objects are made from desc structs, in which zero means the default given beside the field.
- * What a desc points to is copied, unless its comment says otherwise. Where the default isn't zero
- * and you want zero, write LN_ZERO. A vector or colour takes its default only when all of it is
- * zero. Strings and paths are UTF-8. A pointer that is an argument may be NULL only where that is
- * said, and in a destroy.
+ * A vector or colour takes its default only when all of it is zero. In a copy of what a `get`
+ * returned, the defaults are already filled in, so a value that you change to zero stays zero. In a
+ * desc that you write yourself, LN_ZERO asks for zero.
+ *
+ * What a desc points to is copied, unless its comment says otherwise. Strings and paths are UTF-8.
+ * A pointer that is an argument may be NULL only where that is said, and in a destroy.
  *
  * A program compiles and works with every later release, but is compiled against the headers of the
  * library that it links. Structs gain members and enums gain values, so start every struct from
@@ -56,6 +58,10 @@ typedef struct ln_error {
  * mode may drop a zero's sign, so there write ln_exact(0) for LN_ZERO. */
 float ln_exact(float value);
 
+/* How a struct that came from a `get` remembers that its defaults are filled in. The scene sets it,
+ * and you leave it alone. A struct within another has its own, so you can replace just that one. */
+typedef uint32_t ln_filled;
+
 typedef struct ln_vec2 {
     float x, y;
 } ln_vec2;
@@ -88,6 +94,7 @@ typedef struct ln_transform {
     ln_vec3 position;
     ln_quat rotation;
     ln_vec3 scale; /* default 1, 1, 1 */
+    ln_filled filled;
 } ln_transform;
 
 /* Empty when min.x > max.x. */

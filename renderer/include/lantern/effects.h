@@ -29,6 +29,7 @@ typedef struct ln_billboard_desc {
     ln_vec3 halo_source_size; /* that box's full extents; default 1, 1, 1 */
     ln_light light;           /* whose current colour multiplies its own */
     ln_lamp lamp;             /* which it is part of */
+    ln_filled filled;
 } ln_billboard_desc;
 
 ln_billboard ln_billboard_create(ln_scene *scene, const ln_billboard_desc *desc, ln_error *error);
@@ -101,6 +102,7 @@ typedef struct ln_emitter_desc {
 
     uint32_t atlas_columns, atlas_rows; /* default 1 */
     bool atlas_animates;                /* over the life; otherwise one cell at random */
+    ln_filled filled;
 } ln_emitter_desc;
 
 ln_emitter ln_emitter_create(ln_scene *scene, const ln_emitter_desc *desc, ln_error *error);

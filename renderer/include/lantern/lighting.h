@@ -33,6 +33,7 @@ typedef struct ln_flicker {
     float off_range; /* default: the light's own */
     ln_range on_seconds, off_seconds;
     ln_range fade_on_seconds, fade_off_seconds; /* the linear fade that precedes each state */
+    ln_filled filled;
 } ln_flicker;
 
 /* A light takes its position and direction from its node, and ignores the node's scale. */
@@ -65,6 +66,7 @@ typedef struct ln_light_desc {
     bool hidden;
     ln_flicker flicker;
     ln_lamp lamp; /* which it is part of */
+    ln_filled filled;
 } ln_light_desc;
 
 ln_light ln_light_create(ln_scene *scene, const ln_light_desc *desc, ln_error *error);
@@ -89,6 +91,7 @@ typedef struct ln_lamp_desc {
     float connection_amount;
     bool connection_steady;   /* without the flicker */
     bool connection_specular; /* the specular strength too */
+    ln_filled filled;
 } ln_lamp_desc;
 
 ln_lamp ln_lamp_create(ln_scene *scene, const ln_lamp_desc *desc, ln_error *error);
@@ -123,6 +126,7 @@ typedef struct ln_fog {
     ln_color color; /* no fog while its alpha is 0 */
     float start, end;
     float exponent; /* default 1 */
+    ln_filled filled;
 } ln_fog;
 
 typedef enum ln_color_space {
@@ -141,6 +145,7 @@ typedef struct ln_environment {
     ln_color sky_color;    /* multiplies `sky`; default white, or transparent black without one */
     ln_fog fog;            /* the sky stays clear of it */
     bool fog_culls;        /* nothing is drawn beyond the end of an opaque fog */
+    ln_filled filled;
 } ln_environment;
 
 /* NULL: the defaults. */

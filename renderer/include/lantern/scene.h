@@ -13,9 +13,9 @@
  *     create   makes one from a desc
  *     get      its desc with the defaults filled in, valid until the scene next changes; NULL for a
  *              stale id
- *     set      replaces its desc. To change a field, copy what `get` returns and set that. A
- *              default that followed other fields, such as a light's range, then stays as it was;
- *              zero it to have it chosen again.
+ *     set      replaces its desc. To change a field, even to zero, copy what `get` returns and set
+ *              that. A default that followed other fields then stays as it was. A light's range
+ *              that was chosen for you is chosen again if you zero it.
  *     find     the first with a name, or null
  *     next     iterates: pass null for the first; null follows the last
  *     destroy  removes it; null and stale ids are ignored
@@ -78,6 +78,7 @@ typedef struct ln_instance_desc {
     bool dynamic;      /* which class of caster it is, for lights that leave one out */
     bool keep_winding; /* a mirroring transform turns it inside out, as in Amnesia */
     ln_lamp lamp;      /* which it is part of */
+    ln_filled filled;
 } ln_instance_desc;
 
 ln_instance ln_instance_create(ln_scene *scene, const ln_instance_desc *desc, ln_error *error);

@@ -166,9 +166,9 @@ static status draw(sample_host *host, const sample_frame *frame) {
         move_player(host, self, time);
         move_ball(host, self, time);
     }
-    ln_transform ball = {now->ball,
-                         turned(Z_AXIS, -0.5F * now->ball.x / BALL_RADIUS),
-                         {BALL_RADIUS, BALL_RADIUS, BALL_RADIUS}};
+    ln_transform ball = {.position = now->ball,
+                         .rotation = turned(Z_AXIS, -0.5F * now->ball.x / BALL_RADIUS),
+                         .scale = {BALL_RADIUS, BALL_RADIUS, BALL_RADIUS}};
     ln_node_set_transform(host->scene, self->ball, &ball);
 
     sample_frame in_round = *frame;
