@@ -8,7 +8,7 @@
 #define RHI_PACKAGE_MAGIC "LNSH"
 
 enum {
-    RHI_PACKAGE_VERSION = 1,
+    RHI_PACKAGE_VERSION = 2,
     RHI_PACKAGE_CODE_ALIGNMENT = 8,
     RHI_PACKAGE_MAX_TARGETS = 32,
     RHI_PACKAGE_MAX_NAME = 1024, /* bytes, with the terminator */
@@ -16,7 +16,7 @@ enum {
     RHI_PACKAGE_READS_INSTANCE_INDEX = 1 << 1,
 };
 
-/* The header. The bindings follow it, then the code entries, then names and code. */
+/* The header. The tables follow it in the order of their counts, and then names and code. */
 enum {
     RHI_HEADER_MAGIC,
     RHI_HEADER_VERSION,
@@ -30,6 +30,13 @@ enum {
     RHI_HEADER_COLOR_OUTPUTS = RHI_HEADER_VERTEX_INPUTS + 16,
     RHI_HEADER_BINDING_COUNT = RHI_HEADER_COLOR_OUTPUTS + 8,
     RHI_HEADER_CODE_COUNT,
+    RHI_HEADER_WORDS_IN_VERSION_1,
+    RHI_HEADER_ALIAS_COUNT = RHI_HEADER_WORDS_IN_VERSION_1,
+    RHI_HEADER_CONSTANT_COUNT,
+    RHI_HEADER_PAIR_COUNT,
+    RHI_HEADER_FEATURES, /* the low word, then the high one */
+    RHI_HEADER_LAYOUT_INPUTS = RHI_HEADER_FEATURES + 2,
+    RHI_HEADER_CLIP_DISTANCE_COUNT,
     RHI_HEADER_WORDS
 };
 
@@ -46,6 +53,10 @@ enum {
     RHI_ENTRY_SCALAR,
     RHI_ENTRY_STORAGE_FORMAT,
     RHI_ENTRY_NAME, /* the byte offset of a terminated string */
+    RHI_ENTRY_WORDS_IN_VERSION_1,
+    RHI_ENTRY_ARRAY_BINDING = RHI_ENTRY_WORDS_IN_VERSION_1, /* as in rhi_array_element */
+    RHI_ENTRY_ARRAY_INDEX,
+    RHI_ENTRY_ARRAY_LENGTH,
     RHI_ENTRY_WORDS
 };
 
@@ -55,6 +66,33 @@ enum {
     RHI_CODE_OFFSET,
     RHI_CODE_SIZE,
     RHI_CODE_WORDS
+};
+
+/* A further name of a binding. */
+enum {
+    RHI_ALIAS_NAME,
+    RHI_ALIAS_GROUP,
+    RHI_ALIAS_BINDING,
+    RHI_ALIAS_WORDS
+};
+
+enum {
+    RHI_CONSTANT_NAME,
+    RHI_CONSTANT_ID,
+    RHI_CONSTANT_SCALAR,
+    RHI_CONSTANT_BITS,
+    RHI_CONSTANT_IS_FIXED,
+    RHI_CONSTANT_WORDS
+};
+
+enum {
+    RHI_PAIR_TEXTURE_GROUP,
+    RHI_PAIR_TEXTURE_BINDING,
+    RHI_PAIR_SAMPLER_GROUP,
+    RHI_PAIR_SAMPLER_BINDING,
+    RHI_PAIR_HAS_SAMPLER,
+    RHI_PAIR_COMPARES,
+    RHI_PAIR_WORDS
 };
 
 /* FNV-1a. `size` covers at least the header. */
@@ -68,6 +106,9 @@ static inline uint32_t rhi_package_checksum(const unsigned char *package, size_t
 /* The target of code entry `index` in a package that rhi_package_read accepts; null past the last.
  */
 const char *rhi_package_code_target(rhi_bytes bytes, uint32_t index);
+
+/* The features that a device needs in order to take this layout. */
+rhi_features rhi_package_layout_features(const rhi_layout *layout);
 
 /* The name of the first RHI_MAX_ count that `layout` exceeds, or null. */
 const char *rhi_package_exceeded_limit(const rhi_layout *layout);

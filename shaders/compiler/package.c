@@ -59,6 +59,11 @@ static void put_info(buffer *bytes, const rhi_shader_info *info) {
         put_word(bytes, RHI_HEADER_VERTEX_INPUTS + i, info->vertex_inputs[i]);
     for (int i = 0; i < RHI_MAX_COLOR_TARGETS; i++)
         put_word(bytes, RHI_HEADER_COLOR_OUTPUTS + i, info->color_outputs[i]);
+    put_word(bytes, RHI_HEADER_FEATURES, (uint32_t)info->features);
+    put_word(bytes, RHI_HEADER_FEATURES + 1, (uint32_t)(info->features >> 32));
+    put_word(bytes, RHI_HEADER_CLIP_DISTANCE_COUNT, info->clip_distance_count);
+    put_word(bytes, RHI_HEADER_CONSTANT_COUNT, info->constant_count);
+    put_word(bytes, RHI_HEADER_PAIR_COUNT, info->texture_pair_count);
 }
 
 static void put_binding(buffer *bytes, size_t entry, const rhi_package *package, uint32_t group,
@@ -73,6 +78,33 @@ static void put_binding(buffer *bytes, size_t entry, const rhi_package *package,
     put_word(bytes, entry + RHI_ENTRY_SCALAR, layout->scalar);
     put_word(bytes, entry + RHI_ENTRY_STORAGE_FORMAT, layout->storage_format);
     put_name(bytes, entry + RHI_ENTRY_NAME, package->binding_names[group][binding]);
+    const rhi_array_element *element = &package->elements[group][binding];
+    put_word(bytes, entry + RHI_ENTRY_ARRAY_BINDING, element->binding);
+    put_word(bytes, entry + RHI_ENTRY_ARRAY_INDEX, element->index);
+    put_word(bytes, entry + RHI_ENTRY_ARRAY_LENGTH, element->length);
+}
+
+static void put_alias(buffer *bytes, size_t entry, const rhi_binding_alias *alias) {
+    put_name(bytes, entry + RHI_ALIAS_NAME, alias->name);
+    put_word(bytes, entry + RHI_ALIAS_GROUP, alias->group);
+    put_word(bytes, entry + RHI_ALIAS_BINDING, alias->binding);
+}
+
+static void put_constant(buffer *bytes, size_t entry, const rhi_constant_info *constant) {
+    put_name(bytes, entry + RHI_CONSTANT_NAME, constant->name);
+    put_word(bytes, entry + RHI_CONSTANT_ID, constant->id);
+    put_word(bytes, entry + RHI_CONSTANT_SCALAR, constant->scalar);
+    put_word(bytes, entry + RHI_CONSTANT_BITS, constant->bits);
+    put_word(bytes, entry + RHI_CONSTANT_IS_FIXED, constant->is_fixed);
+}
+
+static void put_pair(buffer *bytes, size_t entry, const rhi_texture_pair *pair) {
+    put_word(bytes, entry + RHI_PAIR_TEXTURE_GROUP, pair->texture_group);
+    put_word(bytes, entry + RHI_PAIR_TEXTURE_BINDING, pair->texture_binding);
+    put_word(bytes, entry + RHI_PAIR_SAMPLER_GROUP, pair->sampler_group);
+    put_word(bytes, entry + RHI_PAIR_SAMPLER_BINDING, pair->sampler_binding);
+    put_word(bytes, entry + RHI_PAIR_HAS_SAMPLER, pair->has_sampler);
+    put_word(bytes, entry + RHI_PAIR_COMPARES, pair->compares);
 }
 
 static void put_code(buffer *bytes, size_t entry, const shader_target *target, rhi_stage stage) {
@@ -93,8 +125,11 @@ rhi_bytes build_package(const shader_program *program) {
     EACH_STAGE (stage, program) {
         code_count += program->target_count;
     }
-    size_t table_size = WORD_SIZE * (RHI_HEADER_WORDS + binding_count * RHI_ENTRY_WORDS +
-                                     code_count * RHI_CODE_WORDS);
+    size_t table_size =
+        WORD_SIZE * (RHI_HEADER_WORDS + binding_count * RHI_ENTRY_WORDS +
+                     code_count * RHI_CODE_WORDS + package->alias_count * RHI_ALIAS_WORDS +
+                     package->info.constant_count * RHI_CONSTANT_WORDS +
+                     package->info.texture_pair_count * RHI_PAIR_WORDS);
     buffer bytes = {0};
     append(&bytes, allocate(table_size), table_size);
     memcpy(bytes.data, RHI_PACKAGE_MAGIC, WORD_SIZE);
@@ -102,6 +137,8 @@ rhi_bytes build_package(const shader_program *program) {
     put_word(&bytes, RHI_HEADER_PUSH_CONSTANT_SIZE, package->layout.push_constant_size);
     put_word(&bytes, RHI_HEADER_BINDING_COUNT, binding_count);
     put_word(&bytes, RHI_HEADER_CODE_COUNT, code_count);
+    put_word(&bytes, RHI_HEADER_ALIAS_COUNT, package->alias_count);
+    put_word(&bytes, RHI_HEADER_LAYOUT_INPUTS, package->layout.inputs);
     put_info(&bytes, &package->info);
 
     size_t entry = RHI_HEADER_WORDS;
@@ -117,6 +154,12 @@ rhi_bytes build_package(const shader_program *program) {
             entry += RHI_CODE_WORDS;
         }
     }
+    for (uint32_t i = 0; i < package->alias_count; i++, entry += RHI_ALIAS_WORDS)
+        put_alias(&bytes, entry, &package->aliases[i]);
+    for (uint32_t i = 0; i < package->info.constant_count; i++, entry += RHI_CONSTANT_WORDS)
+        put_constant(&bytes, entry, &package->info.constants[i]);
+    for (uint32_t i = 0; i < package->info.texture_pair_count; i++, entry += RHI_PAIR_WORDS)
+        put_pair(&bytes, entry, &package->info.texture_pairs[i]);
     if (bytes.size > UINT32_MAX)
         fail("%s: the package would pass 4 GiB", program->source.path);
     put_word(&bytes, RHI_HEADER_SIZE, bytes.size);

@@ -107,7 +107,7 @@ class Shaderc(unittest.TestCase):
         good = (HERE / "version1.lsp").read_bytes()
         self.assertIn("cut off", self.refusal(good[:-1]))
         self.assertIn("checksum", self.refusal(good[:-1] + bytes([good[-1] ^ 1])))
-        self.assertIn("version 2", self.refusal(good[:4] + b"\2" + good[5:]))
+        self.assertIn("version 9", self.refusal(good[:4] + b"\x09" + good[5:]))
 
     def test_a_target_added_later_gives_the_same_bytes(self):
         target = "mine=cat {hlsl} {glsl} {spirv} {reflection} > {output}"

@@ -46,12 +46,16 @@ enum {
     RHI_MAX_BINDINGS = 32, /* binding numbers in one group */
     RHI_MAX_PUSH_CONSTANT_BYTES = 128,
 
-    /* Declared by one shader, over all its groups. */
+    /* Declared by one shader, over all its groups. Each element of an array counts. */
     RHI_MAX_UNIFORM_BUFFERS = 12,
     RHI_MAX_STORAGE_BUFFERS = 16,
-    RHI_MAX_SAMPLED_TEXTURES = 32,
-    RHI_MAX_STORAGE_TEXTURES = 8,
+    RHI_MAX_SAMPLED_TEXTURES = 32, /* with or without a sampler, and readonly texel buffers */
+    RHI_MAX_SAMPLERS = 32,         /* with or without a texture */
+    RHI_MAX_STORAGE_TEXTURES = 8,  /* and writable texel buffers */
     RHI_MAX_DYNAMIC_BUFFERS = 4,
+    RHI_MAX_CONSTANTS = 64,
+    RHI_MAX_TEXTURE_PAIRS = 128,
+    RHI_MAX_CLIP_DISTANCES = 8, /* and cull distances, together */
 
     RHI_MAX_STAGES = 16, /* room for the rhi_stage values of later releases */
     RHI_MAX_COLOR_TARGETS = 8,
@@ -198,6 +202,28 @@ enum {
     RHI_FEATURE_PARALLEL_COMPUTE_QUEUE = 1 << 7,
     RHI_FEATURE_PARALLEL_COPY_QUEUE = 1 << 8,
     RHI_FEATURE_NATIVE_MULTI_DRAW = 1 << 9,
+    /* What a shader may need. Its package records these, and rhi_shader_create checks them. */
+    RHI_FEATURE_SEPARATE_SAMPLERS = 1 << 10, /* RHI_BINDING_TEXTURE and RHI_BINDING_SAMPLER */
+    RHI_FEATURE_TEXEL_BUFFERS = 1 << 11,
+    RHI_FEATURE_SPECIALIZATION = 1 << 12, /* constants that a pipeline sets */
+    RHI_FEATURE_CLIP_DISTANCES = 1 << 13,
+    RHI_FEATURE_CULL_DISTANCES = 1 << 14,
+    RHI_FEATURE_WORKGROUP_COUNT = 1 << 15,   /* gl_NumWorkGroups */
+    RHI_FEATURE_DRAW_BASES = 1 << 16,        /* gl_BaseVertex and gl_BaseInstance */
+    RHI_FEATURE_DRAW_INDEX = 1 << 17,        /* gl_DrawID */
+    RHI_FEATURE_PRIMITIVE_INDEX = 1 << 18,   /* gl_PrimitiveID in the fragment stage */
+    RHI_FEATURE_VERTEX_STORES = 1 << 19,     /* writable bindings in the vertex stage */
+    RHI_FEATURE_FORMATLESS_STORES = 1 << 20, /* to storage that declares no format */
+    RHI_FEATURE_FORMATLESS_LOADS = 1 << 21,
+    /* Vote, ballot, arithmetic, shuffle and quad operations, in fragment and compute stages. */
+    RHI_FEATURE_SUBGROUPS = 1 << 22,
+    RHI_FEATURE_16_BIT_TYPES = 1 << 23, /* floats and integers, in arithmetic and in buffers */
+    RHI_FEATURE_INT64 = 1 << 24,
+    RHI_FEATURE_FLOAT64 = 1 << 25,
+    /* Any other SPIR-V capability. The built-in backends enable none; a port may. */
+    RHI_FEATURE_OTHER_SPIRV = 1 << 26,
+    /* gl_PointSize and gl_PointCoord. Checked when a pipeline of points is made. */
+    RHI_FEATURE_POINT_SPRITES = 1 << 27,
 };
 
 /* What this device allows; at least the RHI_MAX_ constants, which are what validation checks.
@@ -561,9 +587,13 @@ typedef enum rhi_binding_type {
     RHI_BINDING_NONE,
     RHI_BINDING_UNIFORM_BUFFER,
     RHI_BINDING_READONLY_BUFFER, /* `readonly buffer` */
-    RHI_BINDING_WRITABLE_BUFFER, /* `buffer`; fragment and compute stages only */
+    RHI_BINDING_WRITABLE_BUFFER, /* `buffer` */
     RHI_BINDING_SAMPLED_TEXTURE, /* a texture with its sampler: `sampler2D` and its kin */
-    RHI_BINDING_STORAGE_TEXTURE, /* `image2D` and its kin; fragment and compute stages only */
+    RHI_BINDING_STORAGE_TEXTURE, /* `image2D` and its kin */
+    RHI_BINDING_TEXTURE,         /* without a sampler: `texture2D`, or HLSL's `Texture2D` */
+    RHI_BINDING_SAMPLER,
+    RHI_BINDING_READONLY_TEXEL_BUFFER, /* `samplerBuffer`, `textureBuffer`, or HLSL's `Buffer` */
+    RHI_BINDING_WRITABLE_TEXEL_BUFFER, /* `imageBuffer`, or HLSL's `RWBuffer` */
 } rhi_binding_type;
 
 /* The kind of number that a shader reads or writes. */
@@ -581,20 +611,49 @@ enum {
     RHI_BINDING_FLAG_MULTISAMPLED = 1 << 2,
 };
 
-/* One binding as its shader declares it, whether or not any stage uses it. */
+/* One binding as its shader declares it, whether or not any stage uses it. An array's first element
+ * has the array's number, and the others have numbers that the group left free. */
 typedef struct rhi_binding_layout {
     rhi_binding_type type;
     rhi_binding_flags flags;
     uint32_t min_size; /* buffers: the block's size, without a trailing unsized array */
     rhi_texture_type texture_type;
-    rhi_scalar scalar;         /* textures */
-    rhi_format storage_format; /* storage textures */
+    rhi_scalar scalar; /* textures and texel buffers */
+    /* Storage textures and writable texel buffers. With none, any format of that scalar will do. */
+    rhi_format storage_format;
 } rhi_binding_layout;
+
+/* Values that a backend must pass to a shader itself, where its API has no such input. */
+typedef uint32_t rhi_layout_inputs;
+enum {
+    RHI_LAYOUT_CONSTANTS = 1 << 0,       /* specialisation constants */
+    RHI_LAYOUT_WORKGROUP_COUNT = 1 << 1, /* of the dispatch */
+    RHI_LAYOUT_POINT_SPRITES = 1 << 2,   /* the viewport's size, to turn points into squares */
+};
 
 typedef struct rhi_layout {
     rhi_binding_layout groups[RHI_MAX_BIND_GROUPS][RHI_MAX_BINDINGS];
     uint32_t push_constant_size;
+    rhi_layout_inputs inputs;
 } rhi_layout;
+
+/* A specialisation constant of 32 bits. */
+typedef struct rhi_constant_info {
+    const char *name; /* empty if the source had none */
+    uint32_t id;
+    rhi_scalar scalar; /* RHI_SCALAR_NONE for a bool */
+    uint32_t bits;     /* of its default value; 0 or 1 for a bool */
+    bool is_fixed;     /* it sizes something, so only lantern-shaderc --constant changes it */
+} rhi_constant_info;
+
+/* A texture that the shader reads, and the sampler that it reads it with, unless both come from one
+ * RHI_BINDING_SAMPLED_TEXTURE. */
+typedef struct rhi_texture_pair {
+    uint8_t texture_group, texture_binding;
+    uint8_t sampler_group, sampler_binding;
+    bool has_sampler; /* false if it is only fetched from or measured */
+    bool compares;
+} rhi_texture_pair;
 
 typedef struct rhi_shader_info {
     const rhi_layout *layout;       /* shaders that declare the same things share one pointer */
@@ -603,6 +662,11 @@ typedef struct rhi_shader_info {
     rhi_scalar color_outputs[RHI_MAX_COLOR_TARGETS];     /* by location */
     bool reads_vertex_index, reads_instance_index;
     uint32_t workgroup_size[3];
+    rhi_features features; /* that it needs */
+    uint32_t clip_distance_count;
+    uint32_t constant_count, texture_pair_count;
+    rhi_constant_info constants[RHI_MAX_CONSTANTS]; /* in order of id */
+    rhi_texture_pair texture_pairs[RHI_MAX_TEXTURE_PAIRS];
 } rhi_shader_info;
 
 typedef struct rhi_shader_desc {
@@ -611,7 +675,7 @@ typedef struct rhi_shader_desc {
 } rhi_shader_desc;
 
 /* Fails with RHI_ERROR_BAD_DATA, or RHI_ERROR_UNSUPPORTED if the package has no code for this
- * backend. */
+ * backend or needs a feature that the device lacks. */
 rhi_result rhi_shader_create(rhi_device *device, const rhi_shader_desc *desc, rhi_shader *shader);
 
 /* Pipelines and bind groups made from it stay valid. */
