@@ -6,6 +6,7 @@ rhi_sources = files(
   'src/capture/codec.c',
   'src/capture/commands.c',
   'src/capture/layer.c',
+  'src/capture/reader.c',
   'src/commands.c',
   'src/context.c',
   'src/device.c',

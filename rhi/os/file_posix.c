@@ -32,8 +32,18 @@ rhi_file_status rhi_file_get_status(const char *path) {
     };
 }
 
+static FILE *stream_of(int descriptor, const char *mode) {
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, mode);
+    if (!file && descriptor >= 0)
+        close(descriptor);
+    return file;
+}
+
 FILE *rhi_file_open(const char *path) {
-    return fopen(path, "rbe");
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (descriptor >= 0)
+        fcntl(descriptor, F_SETFL, 0);
+    return stream_of(descriptor, "rb");
 }
 
 bool rhi_file_seek(FILE *file, uint64_t offset) {
@@ -85,13 +95,6 @@ bool rhi_system_resolve(const char *path, char target[RHI_PATH_CAPACITY]) {
     }
     errno = ELOOP;
     return false;
-}
-
-static FILE *stream_of(int descriptor, const char *mode) {
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, mode);
-    if (!file && descriptor >= 0)
-        close(descriptor);
-    return file;
 }
 
 FILE *rhi_system_open_existing(const char *path) {

@@ -74,10 +74,12 @@ rhi_result rhi_device_create(const rhi_device_desc *desc, rhi_device **device) {
         result = rhi_capture_start(made, desc->capture_path);
     if (result >= 0 && desc->validate)
         result = rhi_validation_start(made);
-    if (result < 0)
+    if (result < 0) {
+        rhi_capture_set_ending(made, RHI_CAPTURE_DISCARD);
         rhi_device_destroy(made);
-    else
+    } else {
         *device = made;
+    }
     return result;
 }
 

@@ -118,6 +118,13 @@ status declare_output(const char *path) {
     return rhi_output_check(path) ? STATUS_OK : fail_to_write(path);
 }
 
+status declare_backend(const char *backend) {
+    backend = backend ? backend : getenv("LANTERN_BACKEND");
+    bool is_path =
+        backend && (strpbrk(backend, "/\\") || strstr(backend, ".so") || strstr(backend, ".dll"));
+    return is_path ? declare_input(backend) : STATUS_OK;
+}
+
 status save_file(const char *path, const void *data, size_t size) {
     return rhi_output_write(path, RHI_OUTPUT_REPLACE, data, size) ? STATUS_OK : fail_to_write(path);
 }

@@ -89,6 +89,8 @@ char *read_file(const char *path, size_t *size);
  */
 status declare_input(const char *path);
 status declare_output(const char *path);
+/* A module is an input. Null is the default backend. */
+status declare_backend(const char *backend);
 
 /* Whole or not at all: see <os/output.h>, which also writes in pieces. */
 status save_file(const char *path, const void *data, size_t size);

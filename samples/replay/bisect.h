@@ -4,7 +4,7 @@
 #include "player.h"
 
 typedef struct bisect_desc {
-    const capture_file *file;
+    capture_file *file;
     const char *backends[2];
     uint32_t adapter;
     const char *picture_stem; /* the pictures go to STEM-a.png and STEM-b.png */

@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "table.h"
+
 enum {
-    SIGNATURE_BYTES = 8,
     QUERY_BYTES = 64,
     /* What is counted for an object besides its contents, which bounds their number. */
     OBJECT_BYTES = 1024,
@@ -17,7 +18,7 @@ typedef struct vertex_step {
 } vertex_step;
 
 typedef struct object {
-    double cost; /* 0 once it has ended; in floating point, no product of a desc overflows */
+    double cost; /* in floating point, no product of a desc overflows */
     uint64_t buffer_size;
     uint8_t *indices; /* an index buffer's contents, for as long as the CPU alone writes them */
     vertex_step steps[RHI_MAX_VERTEX_BUFFERS];
@@ -29,9 +30,10 @@ typedef struct stream {
 } stream;
 
 typedef struct checker {
-    rhi_capture_reader reader; /* its handles are the objects' own numbers */
-    object *objects;           /* number 0 is null */
-    uint32_t *numbers, capacity;
+    cursor cursor; /* its handles are the objects' own numbers */
+    table objects; /* the live ones */
+    object none;   /* stands for the others */
+    uint32_t object_count;
     double live, limit;
     uint32_t pipeline, index_size;
     stream indices, vertices[RHI_MAX_VERTEX_BUFFERS];
@@ -40,10 +42,14 @@ typedef struct checker {
 
 #define REFUSE(self, ...) (snprintf((self)->problem, sizeof(self)->problem, __VA_ARGS__), false)
 
-status capture_fail_at(const capture_file *file, size_t position, const char *problem) {
-    if (!position)
-        return fail(STATUS_BAD_INPUT, "%s: %s", file->path, problem);
-    return fail(STATUS_BAD_INPUT, "%s: at byte %zu: %s", file->path, position, problem);
+static uint32_t own_number(void *user, uint32_t number) {
+    (void)user;
+    return number;
+}
+
+static object *find(checker *self, uint32_t number) {
+    object *found = table_find(&self->objects, number);
+    return found ? found : &self->none;
 }
 
 static double texture_bytes(const rhi_texture_desc *desc) {
@@ -72,17 +78,6 @@ static void note_vertex_steps(object *pipeline, const rhi_graphics_pipeline_desc
     }
 }
 
-static bool make_room(checker *self) {
-    if (self->reader.handle_count < self->capacity)
-        return true;
-    self->capacity = 2 * self->capacity + 64;
-    object *objects = realloc(self->objects, self->capacity * sizeof *objects);
-    self->objects = objects ? objects : self->objects;
-    uint32_t *numbers = realloc(self->numbers, self->capacity * sizeof *numbers);
-    self->reader.handles = self->numbers = numbers ? numbers : self->numbers;
-    return (objects && numbers) || REFUSE(self, "out of memory");
-}
-
 /* A write out of bounds is left for validation to name. */
 static void write_indices(object *buffer, uint64_t offset, rhi_bytes data) {
     if (buffer->indices && data.size && offset <= buffer->buffer_size &&
@@ -96,13 +91,14 @@ static void forget_indices(object *buffer) {
 }
 
 static bool create(checker *self, const rhi_call *call) {
-    if (call->object != self->reader.handle_count)
+    if (!call->object || call->object != ++self->object_count)
         return REFUSE(self, "objects are numbered out of order");
-    if (!make_room(self))
-        return false;
-    object *made = &self->objects[call->object];
+    object *made = malloc(sizeof *made);
+    if (!made || !table_add(&self->objects, call->object, made)) {
+        free(made);
+        return REFUSE(self, "out of memory");
+    }
     *made = (object){.cost = OBJECT_BYTES};
-    self->numbers[self->reader.handle_count++] = call->object;
 
     const rhi_buffer_desc *buffer = call->type == RHI_CALL_BUFFER_CREATE ? &call->as.buffer : NULL;
     if (buffer)
@@ -127,21 +123,27 @@ static bool create(checker *self, const rhi_call *call) {
     return made->indices || REFUSE(self, "out of memory");
 }
 
+static void release(void *ended) {
+    forget_indices(ended);
+    free(ended);
+}
+
 static bool end(checker *self, uint32_t number) {
-    if (number >= self->reader.handle_count || self->objects[number].cost == 0)
+    object *ended = table_find(&self->objects, number);
+    if (!ended)
         return REFUSE(self, "an object ends that is not alive");
-    self->live -= self->objects[number].cost;
-    forget_indices(&self->objects[number]);
-    self->objects[number] = (object){0};
+    self->live -= ended->cost;
+    table_remove(&self->objects, number);
+    release(ended);
     return true;
 }
 
 /* That every vertex buffer has room for. */
-static int64_t vertices_bound(const checker *self) {
+static int64_t vertices_bound(checker *self) {
     uint64_t fewest = INT64_MAX;
     for (uint32_t slot = 0; slot < RHI_MAX_VERTEX_BUFFERS; slot++) {
-        vertex_step step = self->objects[self->pipeline].steps[slot];
-        uint64_t size = self->objects[self->vertices[slot].buffer].buffer_size;
+        vertex_step step = find(self, self->pipeline)->steps[slot];
+        uint64_t size = find(self, self->vertices[slot].buffer)->buffer_size;
         uint64_t bytes =
             size > self->vertices[slot].offset ? size - self->vertices[slot].offset : 0;
         if (!step.stride)
@@ -154,7 +156,7 @@ static int64_t vertices_bound(const checker *self) {
 
 /* Validation checks that the draw stays within the index buffer, but cannot see into it. */
 static bool check_indices(checker *self, const rhi_draw_indexed_args *draw) {
-    const object *buffer = &self->objects[self->indices.buffer];
+    const object *buffer = find(self, self->indices.buffer);
     int64_t vertices = vertices_bound(self);
     uint64_t start = (uint64_t)draw->first_index * self->index_size;
     uint64_t size = (uint64_t)draw->index_count * self->index_size;
@@ -177,11 +179,10 @@ static bool check_indices(checker *self, const rhi_draw_indexed_args *draw) {
 
 static void forget_writable(checker *self, const rhi_bind_group_desc *group) {
     for (uint32_t i = 0; i < RHI_MAX_BINDINGS; i++)
-        forget_indices(&self->objects[group->bindings[i].buffer.id]);
+        forget_indices(find(self, group->bindings[i].buffer.id));
 }
 
 static bool check_call(checker *self, const rhi_call *call) {
-
     switch (call->type) {
     case RHI_CALL_END: return true;
     case RHI_CALL_DESTROY:
@@ -189,15 +190,15 @@ static bool check_call(checker *self, const rhi_call *call) {
     case RHI_CALL_DRAW_INDEXED: return check_indices(self, &call->as.draw_indexed);
     case RHI_CALL_BUFFER_UPLOAD:
     case RHI_CALL_BUFFER_WRITE:
-        write_indices(&self->objects[call->as.buffer_data.buffer.id], call->as.buffer_data.offset,
+        write_indices(find(self, call->as.buffer_data.buffer.id), call->as.buffer_data.offset,
                       call->as.buffer_data.data);
         break;
     case RHI_CALL_BIND_GROUP_CREATE: forget_writable(self, &call->as.bind_group); break;
     case RHI_CALL_COPY_BUFFER:
     case RHI_CALL_COPY_TEXTURE_TO_BUFFER:
-        forget_indices(&self->objects[call->as.copy.dest_buffer.buffer.id]);
+        forget_indices(find(self, call->as.copy.dest_buffer.buffer.id));
         break;
-    case RHI_CALL_RESOLVE_QUERIES: forget_indices(&self->objects[call->as.query.dest.id]); break;
+    case RHI_CALL_RESOLVE_QUERIES: forget_indices(find(self, call->as.query.dest.id)); break;
     case RHI_CALL_SET_PIPELINE: self->pipeline = call->as.pipeline.id; break;
     case RHI_CALL_SET_VERTEX_BUFFER:
         if (call->as.vertex_buffer.slot < RHI_MAX_VERTEX_BUFFERS)
@@ -213,28 +214,32 @@ static bool check_call(checker *self, const rhi_call *call) {
     return call->type > RHI_CALL_ACQUIRE || create(self, call);
 }
 
-static status check_calls(checker *self, const capture_file *file) {
-    if (!make_room(self))
-        return capture_fail_at(file, 0, self->problem);
-    self->objects[0] = (object){0};
-    self->numbers[self->reader.handle_count++] = 0;
+/* Damage would be the better explanation, and in version 1 it shows only at the end. */
+static status report(checker *self) {
+    cursor at_fault = self->cursor;
+    while (self->cursor.piece.file.size)
+        TRY(cursor_next_piece(&self->cursor));
+    return cursor_fail(&at_fault, self->problem);
+}
+
+static status check_calls(checker *self, capture_file *file) {
     rhi_call call;
     do {
-        size_t position = self->reader.position ? self->reader.position : SIGNATURE_BYTES;
-        if (rhi_capture_read(&self->reader, &call) < 0)
-            return capture_fail_at(file, self->reader.position, self->reader.problem);
+        TRY(cursor_next(&self->cursor, &call));
         if (!check_call(self, &call))
-            return capture_fail_at(file, position, self->problem);
+            return report(self);
+        file->submission_count += call.type == RHI_CALL_SUBMIT;
     } while (call.type != RHI_CALL_END);
+    file->is_checked = true;
+    file->is_cut_off = self->cursor.stream.is_cut_off;
     return STATUS_OK;
 }
 
-status capture_check(const capture_file *file, uint64_t memory_limit) {
-    checker self = {.reader.file = file->bytes, .limit = (double)memory_limit};
+status capture_check(capture_file *file, uint64_t memory_limit) {
+    checker self = {.limit = (double)memory_limit};
+    cursor_open(&self.cursor, file, own_number, NULL);
     status result = check_calls(&self, file);
-    for (uint32_t i = 0; i < self.reader.handle_count; i++)
-        free(self.objects[i].indices);
-    free(self.objects);
-    free(self.numbers);
+    table_destroy(&self.objects, release);
+    cursor_close(&self.cursor);
     return result;
 }

@@ -1,5 +1,5 @@
-#include <errno.h>
 #include <getopt.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,6 +9,7 @@ static const char usage[] =
     "usage: lantern-replay FILE [--backend NAME|PATH] [--adapter N] [-o FILE.png]\n"
     "       lantern-replay FILE --bisect A,B [-o FILE.png]\n\n"
     "Plays a capture that `lantern --capture` or rhi_device_desc.capture_path wrote.\n"
+    "If its program died, it plays up to the last whole submission. FILE may be a pipe.\n"
     "  -o FILE.png   save the last picture that was presented or read back\n"
     "  --memory-limit MIB  refuse a capture whose objects ever take more; default 4096\n"
     "  --bisect A,B  name the first pass and draw, or dispatch, at which two backends part, and\n"
@@ -33,7 +34,7 @@ static status parse_number(const char *option, uint32_t *number) {
 }
 
 static status parse(request *asked, int count, char **arguments) {
-    static const struct option table[] = {
+    static const struct option known[] = {
         {"backend", required_argument, NULL, 'b'},
         {"adapter", required_argument, NULL, 'a'},
         {"output", required_argument, NULL, 'o'},
@@ -43,7 +44,7 @@ static status parse(request *asked, int count, char **arguments) {
         {"version", no_argument, NULL, 'v'},
         {0},
     };
-    for (int code; (code = getopt_long(count, arguments, "o:h", table, NULL)) != -1;) {
+    for (int code; (code = getopt_long(count, arguments, "o:h", known, NULL)) != -1;) {
         switch (code) {
         case 'b': asked->backend = optarg; break;
         case 'o': asked->output = optarg; break;
@@ -61,7 +62,26 @@ static status parse(request *asked, int count, char **arguments) {
     return STATUS_OK;
 }
 
-static status play(player *played, const request *asked, const capture_file *file) {
+static status check(const request *asked, capture_file *file) {
+    TRY(capture_check(file, (uint64_t)asked->memory_limit << 20));
+    if (file->is_cut_off && !file->submission_count)
+        return fail(STATUS_BAD_INPUT, "%s: it is cut off before the end of its first submission",
+                    file->path);
+    if (file->is_cut_off)
+        fail(STATUS_OK,
+             "%s: it is cut off, as when its program dies; playing up to its last whole "
+             "submission, number %" PRIu64,
+             file->path, file->submission_count);
+    char draft[PATH_CAPACITY];
+    if (rhi_output_find_draft(file->path, draft))
+        fail(STATUS_OK, "%s: a later run did not finish, and its capture is %s", file->path, draft);
+    return STATUS_OK;
+}
+
+static status play(player *played, const request *asked, capture_file *file) {
+    TRY(declare_output(asked->output));
+    TRY(declare_backend(asked->backend));
+    TRY(check(asked, file));
     TRY(player_open(played, file, asked->backend, asked->adapter));
     TRY(player_play_all(played));
     if (asked->output) {
@@ -77,7 +97,7 @@ static status play(player *played, const request *asked, const capture_file *fil
     return played->complaints ? STATUS_FAILED : STATUS_OK;
 }
 
-static status bisect_pair(const request *asked, const capture_file *file) {
+static status bisect_pair(const request *asked, capture_file *file) {
     char *comma = strchr(asked->pair, ',');
     if (!comma || comma == asked->pair || !comma[1] || strchr(comma + 1, ',') || asked->backend)
         return fail(STATUS_BAD_INPUT,
@@ -88,22 +108,26 @@ static status bisect_pair(const request *asked, const capture_file *file) {
     char *dot = strrchr(stem, '.');
     if (dot && strcmp(dot, ".png") == 0)
         *dot = '\0';
+    for (const char *side = "ab"; *side; side++) {
+        char path[PATH_CAPACITY];
+        TRY(format_path(path, "%s-%c.png", stem, *side));
+        TRY(declare_output(path));
+    }
+    TRY(declare_backend(asked->pair));
+    TRY(declare_backend(comma + 1));
+    TRY(check(asked, file));
     return bisect(&(bisect_desc){file, {asked->pair, comma + 1}, asked->adapter, stem});
 }
 
 static status replay(const request *asked) {
-    capture_file file = {.path = asked->path};
-    char *data = read_file(asked->path, &file.bytes.size);
-    if (!data)
-        return fail(STATUS_BAD_INPUT, "%s: cannot read it: %s", asked->path,
-                    errno == EINVAL ? "it is not a regular file" : strerror(errno));
-    file.bytes.data = data;
+    capture_file file;
     player played = {0};
-    status result = capture_check(&file, (uint64_t)asked->memory_limit << 20);
+    TRY(declare_input(asked->path));
+    status result = capture_file_open(&file, asked->path);
     if (result == STATUS_OK)
         result = asked->pair ? bisect_pair(asked, &file) : play(&played, asked, &file);
     player_close(&played);
-    free(data);
+    capture_file_close(&file);
     return result;
 }
 

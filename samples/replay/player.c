@@ -12,53 +12,45 @@ static void print_message(void *user, const rhi_message *message) {
     fail(STATUS_FAILED, "%s", message->text);
 }
 
-status player_open(player *self, const capture_file *file, const char *backend, uint32_t adapter) {
-    *self = (player){.file = file, .reader = {.file = file->bytes, .handle_count = 1}};
-    return status_of(rhi_device_create(&(rhi_device_desc){.label = "replay",
-                                                          .backend = backend,
-                                                          .adapter = adapter,
-                                                          .validate = true,
-                                                          .messages = {print_message, self}},
-                                       &self->device));
+static uint32_t find_handle(void *user, uint32_t number) {
+    const live_object *object = table_find(&((player *)user)->by_number, number);
+    return object ? object->id : 0;
+}
+
+status player_open(player *self, capture_file *file, const char *backend, uint32_t adapter) {
+    *self = (player){0};
+    cursor_open(&self->cursor, file, find_handle, self);
+    TRY(status_of(rhi_device_create(&(rhi_device_desc){.label = "replay",
+                                                       .backend = backend,
+                                                       .adapter = adapter,
+                                                       .validate = true,
+                                                       .messages = {print_message, self}},
+                                    &self->device)));
+    self->has_indirect_count =
+        rhi_device_get_info(self->device)->features & RHI_FEATURE_INDIRECT_COUNT;
+    return STATUS_OK;
+}
+
+static void release(void *object) {
+    free(((live_object *)object)->counts.bytes);
+    free(object);
 }
 
 void player_close(player *self) {
     rhi_device_destroy(self->device);
     surface_destroy(&self->picture);
-    free(self->handles);
-    free(self->origins);
+    table_destroy(&self->by_handle, NULL);
+    table_destroy(&self->by_number, release);
+    cursor_close(&self->cursor);
     *self = (player){0};
 }
 
-status player_read(const player *self, size_t *position, rhi_call *call) {
-    rhi_capture_reader reader = self->reader;
-    reader.position = *position;
-    reader.handle_count = reader.handles ? reader.handle_count : 0;
-    if (rhi_capture_read(&reader, call) < 0)
-        return capture_fail_at(self->file, reader.position, reader.problem);
-    *position = reader.position;
-    return STATUS_OK;
+static uint64_t handle_key(rhi_call_type type, uint32_t id) {
+    return (uint64_t)id << 8 | type;
 }
 
-static bool read_creation(const player *self, uint32_t object, rhi_call *call) {
-    if (!object || object >= self->reader.handle_count || !self->handles[object])
-        return false;
-    size_t position = self->origins[object].position;
-    return player_read(self, &position, call) == STATUS_OK;
-}
-
-bool player_find_creation(const player *self, rhi_call_type type, uint32_t id, rhi_call *call) {
-    for (uint32_t object = self->reader.handle_count; object-- > 1;)
-        if (self->handles[object] == id && read_creation(self, object, call) && call->type == type)
-            return true;
-    return false;
-}
-
-const rhi_layout *player_layout_of(const player *self, rhi_pipeline pipeline) {
-    for (uint32_t object = self->reader.handle_count; object-- > 1;)
-        if (self->handles[object] == pipeline.id && self->origins[object].layout)
-            return self->origins[object].layout;
-    return NULL;
+live_object *player_find(const player *self, rhi_call_type type, uint32_t id) {
+    return table_find(&self->by_handle, handle_key(type, id));
 }
 
 static rhi_result create_buffer(rhi_device *device, const rhi_buffer_desc *desc,
@@ -98,36 +90,61 @@ static rhi_result create_object(rhi_device *device, const rhi_call *call, any_ha
     }
 }
 
-static status create(player *self, const rhi_call *call, size_t position) {
-
-    if (call->object >= self->capacity) {
-        self->capacity = 2 * call->object + 64;
-        uint32_t *handles = realloc(self->handles, self->capacity * sizeof *handles);
-        self->reader.handles = self->handles = handles ? handles : self->handles;
-        origin *origins = realloc(self->origins, self->capacity * sizeof *origins);
-        self->origins = origins ? origins : self->origins;
-        if (!handles || !origins)
-            return fail(STATUS_BAD_INPUT, "out of memory");
-        handles[0] = 0;
+static const char *label_to_keep(const rhi_call *call) {
+    switch (call->type) {
+    case RHI_CALL_BUFFER_CREATE: return call->as.buffer.label;
+    case RHI_CALL_GRAPHICS_PIPELINE_CREATE: return call->as.graphics_pipeline.label;
+    case RHI_CALL_COMPUTE_PIPELINE_CREATE: return call->as.compute_pipeline.label;
+    default: return NULL;
     }
-    any_handle made = {0};
-    TRY(status_of(create_object(self->device, call, &made)));
-    self->handles[call->object] = made.id;
-    self->origins[call->object] = (origin){.position = position};
-    if (call->type == RHI_CALL_COMPUTE_PIPELINE_CREATE)
-        self->origins[call->object].layout =
-            rhi_shader_get_info(self->device, call->as.compute_pipeline.shader)->layout;
-    self->reader.handle_count++;
-    return STATUS_OK;
 }
 
-static status destroy(player *self, uint32_t object, size_t position) {
-    rhi_call creation;
-    if (!read_creation(self, object, &creation))
-        return capture_fail_at(self->file, position, "an object ends that is not alive");
-    any_handle dead = {self->handles[object]};
-    self->handles[object] = 0;
-    switch (creation.type) {
+/* In one block, with its label or its bindings. */
+static live_object *describe(const player *self, const rhi_call *call, uint32_t id) {
+    const char *label = label_to_keep(call);
+    bool is_group = call->type == RHI_CALL_BIND_GROUP_CREATE;
+    size_t extra = is_group ? sizeof call->as.bind_group : label ? strlen(label) + 1 : 0;
+    live_object *object = malloc(sizeof *object + extra);
+    if (!object)
+        return NULL;
+    *object = (live_object){call->type, id, .state = RHI_STATE_COMMON};
+    if (label)
+        object->label = memcpy(object + 1, label, extra);
+    if (is_group) {
+        object->group = memcpy(object + 1, &call->as.bind_group, extra);
+        object->group->label = NULL;
+    }
+    if (call->type == RHI_CALL_BUFFER_CREATE) {
+        object->size = call->as.buffer.size;
+        object->memory = call->as.buffer.memory;
+    }
+    if (call->type == RHI_CALL_COMPUTE_PIPELINE_CREATE)
+        object->layout =
+            rhi_shader_get_info(self->device, call->as.compute_pipeline.shader)->layout;
+    return object;
+}
+
+static status create(player *self, const rhi_call *call) {
+    any_handle made = {0};
+    TRY(status_of(create_object(self->device, call, &made)));
+    live_object *object = describe(self, call, made.id);
+    if (!object || !table_add(&self->by_number, call->object, object))
+        free(object);
+    else if (table_add(&self->by_handle, handle_key(call->type, made.id), object))
+        return STATUS_OK;
+    return fail(STATUS_BAD_INPUT, "out of memory");
+}
+
+static status destroy(player *self, uint32_t number) {
+    live_object *object = table_find(&self->by_number, number);
+    if (!object)
+        return cursor_fail(&self->cursor, "an object ends that is not alive");
+    any_handle dead = {object->id};
+    rhi_call_type type = object->type;
+    table_remove(&self->by_number, number);
+    table_remove(&self->by_handle, handle_key(type, dead.id));
+    release(object);
+    switch (type) {
     case RHI_CALL_BUFFER_CREATE: rhi_buffer_destroy(self->device, dead.buffer); break;
     case RHI_CALL_TEXTURE_CREATE:
     case RHI_CALL_ACQUIRE: rhi_texture_destroy(self->device, dead.texture); break;
@@ -148,14 +165,13 @@ static status take_picture(player *self, rhi_texture_region region, rhi_state st
                         &(output){.region = region, .state = without_present(state)});
 }
 
-static status write_mapping(player *self, const rhi_call *call, size_t position) {
-    rhi_call creation;
+static status write_mapping(player *self, const rhi_call *call) {
+    const live_object *buffer = table_find(&self->by_number, call->object);
     rhi_bytes data = call->as.buffer_data.data;
     uint64_t offset = call->as.buffer_data.offset;
-    if (!read_creation(self, call->object, &creation) || creation.type != RHI_CALL_BUFFER_CREATE ||
-        creation.as.buffer.memory != RHI_MEMORY_UPLOAD || !data.size ||
-        offset > creation.as.buffer.size || data.size > creation.as.buffer.size - offset)
-        return capture_fail_at(self->file, position, "a write is outside any upload buffer");
+    if (!buffer || buffer->type != RHI_CALL_BUFFER_CREATE || buffer->memory != RHI_MEMORY_UPLOAD ||
+        !data.size || offset > buffer->size || data.size > buffer->size - offset)
+        return cursor_fail(&self->cursor, "a write is outside any upload buffer");
     char *mapping = rhi_buffer_get_mapping(self->device, call->as.buffer_data.buffer);
     memcpy(mapping + offset, data.data, data.size);
     return STATUS_OK;
@@ -164,10 +180,68 @@ static status write_mapping(player *self, const rhi_call *call, size_t position)
 status player_flush(player *self, bool reopen) {
     rhi_list *list = self->list;
     self->list = NULL;
+    /* Markers cannot span lists. */
+    for (uint32_t i = 0; list && i < self->marker_depth; i++)
+        rhi_cmd_end_marker(list);
+    self->marker_depth = reopen ? self->marker_depth : 0;
     if (list)
         TRY(status_of(rhi_list_submit(list)));
     TRY(status_of(rhi_device_wait_idle(self->device)));
-    return reopen ? status_of(rhi_list_begin(self->device, NULL, &self->list)) : STATUS_OK;
+    if (reopen)
+        TRY(status_of(rhi_list_begin(self->device, NULL, &self->list)));
+    for (uint32_t i = 0; i < self->marker_depth; i++)
+        rhi_cmd_begin_marker(self->list, "continued");
+    return STATUS_OK;
+}
+
+static bool covers(uint32_t first, uint32_t count, uint32_t index) {
+    return index >= first && (!count || index - first < count);
+}
+
+static void follow_texture(player *self, rhi_texture texture, rhi_texture_range range,
+                           rhi_state state) {
+    const rhi_texture_region *target = &self->last_target.region;
+    if (texture.id == target->texture.id && covers(range.first_mip, range.mip_count, target->mip) &&
+        covers(range.first_layer, range.layer_count, target->layer))
+        self->last_target.state = state;
+}
+
+static status play_texture_upload(player *self, const rhi_texture_upload_desc *desc) {
+    follow_texture(self, desc->region.texture,
+                   (rhi_texture_range){desc->region.mip, 1, desc->region.layer, 1},
+                   desc->after ? desc->after : RHI_STATE_SHADER_READ);
+    return status_of(rhi_texture_upload(self->device, desc));
+}
+
+static void follow_target(player *self, const rhi_color_target *color) {
+    rhi_texture_region region = {color->texture, color->mip, .layer = color->layer};
+    if (color->resolve.id)
+        region =
+            (rhi_texture_region){color->resolve, color->resolve_mip, .layer = color->resolve_layer};
+    if (region.texture.id)
+        self->last_target = (output){.region = region, .state = RHI_STATE_COLOR_TARGET};
+}
+
+/* Follows the states that the player's own reads need. */
+static status play_command(player *self, const rhi_call *call) {
+    if (!self->list)
+        return cursor_fail(&self->cursor, "a command is outside any list");
+    for (uint32_t i = 0; call->type == RHI_CALL_BARRIERS && i < call->as.barriers.count; i++) {
+        const rhi_barrier *barrier = &call->as.barriers.items[i];
+        live_object *buffer = player_find(self, RHI_CALL_BUFFER_CREATE, barrier->buffer.id);
+        if (buffer)
+            buffer->state = barrier->after;
+        else
+            follow_texture(self, barrier->texture, barrier->range, barrier->after);
+    }
+    if (call->type == RHI_CALL_BEGIN_PASS) {
+        follow_target(self, &call->as.pass.colors[0]);
+        TRY(player_read_counts(self, self->cursor.piece.position));
+    }
+    self->marker_depth += call->type == RHI_CALL_BEGIN_MARKER;
+    self->marker_depth -= call->type == RHI_CALL_END_MARKER && self->marker_depth;
+    player_record(self, call);
+    return STATUS_OK;
 }
 
 /* The lists of one submission become one list, which keeps their order and the copy queue's rule.
@@ -178,42 +252,34 @@ static status begin_list(player *self, rhi_list_desc desc) {
     return self->list ? STATUS_OK : status_of(rhi_list_begin(self->device, &desc, &self->list));
 }
 
-status player_play(player *self, const rhi_call *call, size_t position) {
+status player_play(player *self, const rhi_call *call) {
     switch (call->type) {
     case RHI_CALL_END: return STATUS_OK;
     case RHI_CALL_PRESENT:
-        if (call->object && call->object < self->reader.handle_count)
-            TRY(take_picture(self, (rhi_texture_region){.texture.id = self->handles[call->object]},
-                             RHI_STATE_PRESENT));
-        return destroy(self, call->object, position);
-    case RHI_CALL_DESTROY: return destroy(self, call->object, position);
+        TRY(take_picture(self, (rhi_texture_region){.texture.id = find_handle(self, call->object)},
+                         RHI_STATE_PRESENT));
+        return destroy(self, call->object);
+    case RHI_CALL_DESTROY: return destroy(self, call->object);
     case RHI_CALL_BUFFER_UPLOAD:
         return status_of(rhi_buffer_upload(self->device, call->as.buffer_data.buffer,
                                            call->as.buffer_data.offset, call->as.buffer_data.data));
-    case RHI_CALL_BUFFER_WRITE: return write_mapping(self, call, position);
-    case RHI_CALL_TEXTURE_UPLOAD:
-        return status_of(rhi_texture_upload(self->device, &call->as.texture_upload));
+    case RHI_CALL_BUFFER_WRITE: return write_mapping(self, call);
+    case RHI_CALL_TEXTURE_UPLOAD: return play_texture_upload(self, &call->as.texture_upload);
     case RHI_CALL_TEXTURE_READ:
         return take_picture(self, call->as.texture_upload.region, call->as.texture_upload.before);
     case RHI_CALL_LIST_BEGIN: return begin_list(self, call->as.list);
     case RHI_CALL_SUBMIT: return player_flush(self, false);
-    default: break;
+    default: return call->type <= RHI_CALL_ACQUIRE ? create(self, call) : play_command(self, call);
     }
-    if (call->type <= RHI_CALL_ACQUIRE)
-        return create(self, call, position);
-    if (!self->list)
-        return capture_fail_at(self->file, position, "a command is outside any list");
-    record_command(self->list, call);
-    return STATUS_OK;
 }
 
 status player_play_all(player *self) {
     rhi_call call;
-    size_t next = 0;
     do {
-        size_t position = next;
-        TRY(player_read(self, &next, &call));
-        TRY(player_play(self, &call, position));
+        TRY(cursor_next(&self->cursor, &call));
+        TRY(player_play(self, &call));
     } while (call.type != RHI_CALL_END);
-    return STATUS_OK;
+    if (self->picture.bytes || !self->cursor.file->is_cut_off)
+        return STATUS_OK;
+    return take_picture(self, self->last_target.region, self->last_target.state);
 }

@@ -6,41 +6,54 @@
 
 #include "check.h"
 #include "surface.h"
+#include "table.h"
 
-typedef struct origin {
-    size_t position;          /* of the call that made the object */
-    const rhi_layout *layout; /* of a compute pipeline, whose shader may go before it does */
-} origin;
+/* The part of a buffer that a pass takes draw counts from: see counts.c. */
+typedef struct count_range {
+    uint64_t pass;
+    uint64_t first, last; /* the offsets of counts */
+    uint8_t *bytes;
+} count_range;
+
+/* What is kept of an object's creation, since the piece of the file that held it goes. */
+typedef struct live_object {
+    rhi_call_type type;
+    uint32_t id;
+    const char *label; /* of a buffer or a pipeline, or null */
+    uint64_t size;     /* of a buffer, as are the next three */
+    rhi_memory memory;
+    rhi_state state;
+    count_range counts;
+    const rhi_layout *layout;   /* of a compute pipeline, whose shader may go before it does */
+    rhi_bind_group_desc *group; /* of a bind group, without its label */
+} live_object;
 
 /* It must not move while it is open. */
 typedef struct player {
-    const capture_file *file;
+    cursor cursor;
     rhi_device *device;
-    rhi_capture_reader reader;
-    uint32_t *handles; /* by object number, as is the next */
-    origin *origins;
-    uint32_t capacity;
+    bool has_indirect_count;
+    table by_number, by_handle; /* of live_object */
     rhi_list *list;
+    uint32_t marker_depth;
+    uint64_t pass_count;
     bool all_on_graphics;
-    surface picture; /* the last that was presented or read */
+    output last_target; /* that a pass drew colour to */
+    surface picture;    /* the last that was presented or read */
     uint32_t complaints;
 } player;
 
 /* The file has passed capture_check. Close the player whatever the result. */
-status player_open(player *self, const capture_file *file, const char *backend, uint32_t adapter);
+status player_open(player *self, capture_file *file, const char *backend, uint32_t adapter);
 void player_close(player *self);
 
-/* Reads the call at `*position`, and moves that on. */
-status player_read(const player *self, size_t *position, rhi_call *call);
+/* The object with this handle that this type of call made, or null. */
+live_object *player_find(const player *self, rhi_call_type type, uint32_t id);
 
-/* Reads the call that made the live object with this handle. */
-bool player_find_creation(const player *self, rhi_call_type type, uint32_t id, rhi_call *call);
+/* Plays the call that the cursor has just given. */
+status player_play(player *self, const rhi_call *call);
 
-/* Of a compute pipeline; otherwise null. */
-const rhi_layout *player_layout_of(const player *self, rhi_pipeline pipeline);
-
-/* `position` is the call's own. */
-status player_play(player *self, const rhi_call *call, size_t position);
+/* If the capture is cut off before any picture, the last target that was drawn to stands in. */
 status player_play_all(player *self);
 
 /* Runs what has been recorded to its end. Recording goes on in a new list if `reopen`. */
@@ -51,7 +64,12 @@ static inline rhi_state without_present(rhi_state state) {
     return state == RHI_STATE_PRESENT ? RHI_STATE_COPY_SOURCE : state;
 }
 
+/* Before the pass whose commands start at `position`. */
+status player_read_counts(player *self, size_t position);
+/* Replaces an indirect draw's count buffer, where the device cannot read one, with the count. */
+void player_apply_count(const player *self, rhi_call *call);
+
 /* For the calls from RHI_CALL_BARRIERS on. */
-void record_command(rhi_list *list, const rhi_call *call);
+void player_record(player *self, const rhi_call *call);
 
 #endif

@@ -34,21 +34,31 @@ static void add_texture(stepper *self, rhi_texture texture, uint32_t mip, uint32
 }
 
 static void add_buffer(stepper *self, const rhi_binding *binding, uint32_t dynamic_offset) {
-    rhi_call made;
-    if (!player_find_creation(&self->player, RHI_CALL_BUFFER_CREATE, binding->buffer.id, &made))
+    const live_object *buffer =
+        player_find(&self->player, RHI_CALL_BUFFER_CREATE, binding->buffer.id);
+    if (!buffer)
         return;
-    add_output(self, (output){.label = made.as.buffer.label,
-                              .buffer = binding->buffer,
-                              .offset = binding->offset + dynamic_offset,
-                              .size = binding->size ? binding->size
-                                                    : made.as.buffer.size - binding->offset});
+    add_output(self,
+               (output){.label = buffer->label,
+                        .buffer = binding->buffer,
+                        .offset = binding->offset + dynamic_offset,
+                        .size = binding->size ? binding->size : buffer->size - binding->offset});
 }
 
-static void add_writable_bindings(stepper *self, const rhi_call *bound, const rhi_call *group,
+static const rhi_bind_group_desc *group_set_by(const player *played, const rhi_call *call) {
+    const live_object *group =
+        call->type == RHI_CALL_SET_BIND_GROUP
+            ? player_find(played, RHI_CALL_BIND_GROUP_CREATE, call->as.group.group.id)
+            : NULL;
+    return group ? group->group : NULL;
+}
+
+static void add_writable_bindings(stepper *self, const rhi_call *bound,
+                                  const rhi_bind_group_desc *group,
                                   const rhi_binding_layout *layout) {
     const uint32_t *dynamic_offset = bound->as.group.offsets;
     for (uint32_t i = 0; i < RHI_MAX_BINDINGS; i++) {
-        const rhi_binding *binding = &group->as.bind_group.bindings[i];
+        const rhi_binding *binding = &group->bindings[i];
         uint32_t offset = layout[i].flags & RHI_BINDING_FLAG_DYNAMIC ? *dynamic_offset++ : 0;
         if (layout[i].type == RHI_BINDING_WRITABLE_BUFFER)
             add_buffer(self, binding, offset);
@@ -66,23 +76,24 @@ static void add_writable_bindings(stepper *self, const rhi_call *bound, const rh
     }
 }
 
-static status describe_dispatch(stepper *self, size_t position) {
+static status describe_dispatch(stepper *self) {
     const player *played = &self->player;
-    rhi_call call, group, bound[RHI_MAX_BIND_GROUPS] = {{0}};
-    const rhi_layout *layout = NULL;
+    size_t position = played->cursor.call_position;
+    rhi_call call, bound[RHI_MAX_BIND_GROUPS] = {{0}};
+    const live_object *pipeline = NULL;
     for (size_t at = self->state_from; at < position;) {
-        TRY(player_read(played, &at, &call));
+        TRY(cursor_peek(&played->cursor, &at, &call));
         if (call.type == RHI_CALL_SET_PIPELINE)
-            layout = player_layout_of(played, call.as.pipeline);
-        if (call.type == RHI_CALL_SET_BIND_GROUP &&
-            player_find_creation(played, RHI_CALL_BIND_GROUP_CREATE, call.as.group.group.id,
-                                 &group))
-            bound[group.as.bind_group.group] = call;
+            pipeline = player_find(played, RHI_CALL_COMPUTE_PIPELINE_CREATE, call.as.pipeline.id);
+        const rhi_bind_group_desc *group = group_set_by(played, &call);
+        if (group)
+            bound[group->group] = call;
     }
-    for (uint32_t i = 0; layout && i < RHI_MAX_BIND_GROUPS; i++)
-        if (bound[i].type && player_find_creation(played, RHI_CALL_BIND_GROUP_CREATE,
-                                                  bound[i].as.group.group.id, &group))
-            add_writable_bindings(self, &bound[i], &group, layout->groups[i]);
+    for (uint32_t i = 0; pipeline && i < RHI_MAX_BIND_GROUPS; i++) {
+        const rhi_bind_group_desc *group = group_set_by(played, &bound[i]);
+        if (group)
+            add_writable_bindings(self, &bound[i], group, pipeline->layout->groups[i]);
+    }
     self->step_end = position;
     return STATUS_OK;
 }
@@ -98,51 +109,59 @@ static status describe_pass(stepper *self) {
     if (!pass->depth.read_only)
         add_texture(self, pass->depth.texture, pass->depth.mip, pass->depth.layer,
                     RHI_STATE_DEPTH_WRITE);
-    self->state_from = self->position;
+    size_t *position = &self->player.cursor.piece.position;
+    self->state_from = *position;
     rhi_call call;
     do {
-        self->step_end = self->position;
-        TRY(player_read(&self->player, &self->position, &call));
+        self->step_end = *position;
+        TRY(cursor_peek(&self->player.cursor, position, &call));
         self->draw_count += is_draw(call.type);
     } while (call.type != RHI_CALL_END_PASS && call.type != RHI_CALL_END);
     return STATUS_OK;
 }
 
 /* Queries and markers are left out, since they cannot span the lists that steps make. */
-static status play_between_steps(stepper *self, const rhi_call *call, size_t position) {
-    if (call->type == RHI_CALL_LIST_BEGIN)
-        self->state_from = self->position;
+static status play_between_steps(stepper *self, const rhi_call *call) {
+    if (call->type == RHI_CALL_LIST_BEGIN) {
+        self->state_from = self->player.cursor.piece.position;
+        self->marker_depth = 0;
+    }
     if (call->type == RHI_CALL_BEGIN_MARKER && self->marker_depth++ < MOST_MARKERS)
         self->markers[self->marker_depth - 1] = call->as.marker;
     if (call->type == RHI_CALL_END_MARKER && self->marker_depth)
         self->marker_depth--;
     if (call->type >= RHI_CALL_WRITE_TIMESTAMP || sets_state(call->type))
         return STATUS_OK;
-    return player_play(&self->player, call, position);
+    return player_play(&self->player, call);
 }
 
 status stepper_approach(stepper *self) {
+    cursor *place = &self->player.cursor;
     if (self->step.type == RHI_CALL_BEGIN_PASS)
-        self->state_from = self->position;
+        self->state_from = place->piece.position;
     drop_changes(self);
     self->draw_count = 0;
     self->pipeline = NULL;
     self->player.all_on_graphics = true;
     for (;;) {
-        size_t position = self->position;
-        TRY(player_read(&self->player, &self->position, &self->step));
+        TRY(cursor_next(place, &self->step));
+        if (!place->call_position) /* the last piece has gone, with its markers' names */
+            self->state_from = self->marker_depth = 0;
         rhi_call_type type = self->step.type;
         if (type == RHI_CALL_END)
             return STATUS_OK;
         if (type == RHI_CALL_BEGIN_PASS || type == RHI_CALL_DISPATCH ||
             type == RHI_CALL_DISPATCH_INDIRECT) {
-            TRY(type == RHI_CALL_BEGIN_PASS ? describe_pass(self)
-                                            : describe_dispatch(self, position));
+            TRY(type == RHI_CALL_BEGIN_PASS ? describe_pass(self) : describe_dispatch(self));
             break;
         }
-        TRY(play_between_steps(self, &self->step, position));
+        TRY(play_between_steps(self, &self->step));
     }
     TRY(player_flush(&self->player, true));
+    if (self->step.type == RHI_CALL_BEGIN_PASS) {
+        TRY(player_read_counts(&self->player, self->state_from));
+        TRY(player_flush(&self->player, true));
+    }
     for (uint32_t i = 0; i < self->output_count; i++)
         TRY(surface_read(&self->changes[i].before, self->player.device, &self->outputs[i]));
     return STATUS_OK;
@@ -172,22 +191,22 @@ status stepper_run(stepper *self, bool is_start, uint32_t first, uint32_t end) {
     rhi_pipeline pipeline = {0};
     uint32_t draw = 0;
     for (size_t at = self->state_from; at < self->step_end && (!is_pass || draw < end);) {
-        TRY(player_read(played, &at, &call));
+        TRY(cursor_peek(&played->cursor, &at, &call));
         if (sets_state(call.type) || (is_draw(call.type) && draw++ >= first))
-            record_command(played->list, &call);
+            player_record(played, &call);
         if (call.type == RHI_CALL_SET_PIPELINE)
             pipeline = call.as.pipeline;
     }
     if (is_pass)
         rhi_cmd_end_pass(played->list);
     else
-        record_command(played->list, &self->step);
+        player_record(played, &self->step);
     TRY(player_flush(played, true));
 
-    if (player_find_creation(played, RHI_CALL_GRAPHICS_PIPELINE_CREATE, pipeline.id, &call))
-        self->pipeline = call.as.graphics_pipeline.label;
-    else if (player_find_creation(played, RHI_CALL_COMPUTE_PIPELINE_CREATE, pipeline.id, &call))
-        self->pipeline = call.as.compute_pipeline.label;
+    const live_object *used = player_find(
+        played, is_pass ? RHI_CALL_GRAPHICS_PIPELINE_CREATE : RHI_CALL_COMPUTE_PIPELINE_CREATE,
+        pipeline.id);
+    self->pipeline = used ? used->label : self->pipeline;
     for (uint32_t i = 0; i < self->output_count; i++) {
         surface_destroy(&self->changes[i].after);
         TRY(surface_read(&self->changes[i].after, played->device, &self->outputs[i]));

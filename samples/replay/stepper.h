@@ -11,8 +11,9 @@ enum {
 
 typedef struct stepper {
     player player;
-    size_t position;
-    size_t state_from; /* where the commands that set the present pipeline and bindings start */
+    /* In the cursor's piece: where the commands that set the present pipeline and bindings start.
+     */
+    size_t state_from;
     const char *markers[MOST_MARKERS];
     uint32_t marker_depth;
 

@@ -37,6 +37,7 @@ typedef struct bench {
     uint32_t pass_count;
     ln_render_stats last;
     cJSON *trace_events; /* or null */
+    rhi_output *trace;
     double trace_ms;
 } bench;
 
@@ -215,15 +216,14 @@ static void print_text(const cJSON *json) {
     print_times(cJSON_GetObjectItem(json, "starts"), "start");
 }
 
+/* It is committed once nothing else can fail. */
 static status write_trace(bench *run, const char *path) {
-    rhi_output file;
-    if (!rhi_output_open(&file, path, RHI_OUTPUT_REPLACE))
+    if (!rhi_output_open(run->trace, path, RHI_OUTPUT_REPLACE))
         return fail_to_write(path);
-    status result = print_json(run->trace_events, file.stream);
+    status result = print_json(run->trace_events, run->trace->stream);
     run->trace_events = NULL;
-    if (result != STATUS_OK)
-        rhi_output_discard(&file);
-    return result != STATUS_OK || rhi_output_commit(&file) ? result : fail_to_write(path);
+    bool is_written = !ferror(run->trace->stream) && fflush(run->trace->stream) == 0;
+    return result != STATUS_OK || is_written ? result : fail_to_write(path);
 }
 
 static status save_last_frame(gpu *opened, const ln_draw_desc *draw, const options *given) {
@@ -301,8 +301,8 @@ static status measure_and_report(bench *run, gpu *opened, stage *shown, const op
     return result;
 }
 
-static status run_bench(gpu *opened, stage *shown, const options *given) {
-    bench run = {.frame_count = given->frames ? given->frames : DEFAULT_FRAMES};
+static status run_bench(gpu *opened, stage *shown, const options *given, void *trace) {
+    bench run = {.trace = trace, .frame_count = given->frames ? given->frames : DEFAULT_FRAMES};
     series *all[3 + COUNT_OF(step_names) + 2 * (size_t)MOST_PASSES] = {&run.cpu, &run.gpu,
                                                                        &run.whole};
     size_t series_count = 3;
@@ -326,5 +326,11 @@ static status run_bench(gpu *opened, stage *shown, const options *given) {
 }
 
 status command_bench(const options *given) {
-    return run_on_gpu(given, run_bench);
+    rhi_output trace = {0};
+    status result = run_on_gpu(given, run_bench, &trace);
+    if (trace.stream && result != STATUS_OK)
+        rhi_output_discard(&trace);
+    else if (trace.stream && !rhi_output_commit(&trace))
+        result = fail_to_write(given->trace);
+    return result;
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <rhi/capture.h>
+
 #include "still.h"
 
 static void print_message(void *user, const rhi_message *message) {
@@ -13,7 +15,7 @@ static void print_message(void *user, const rhi_message *message) {
         opened->is_lost = true;
     if (message->id == RHI_MESSAGE_CAPTURE)
         opened->capture_failed = true;
-    if (message->id != RHI_MESSAGE_BACKEND_PASSED_OVER)
+    else if (message->id != RHI_MESSAGE_BACKEND_PASSED_OVER)
         atomic_fetch_add(&opened->complaints, 1);
     if (opened->validates && opened->device)
         fail(STATUS_FAILED, "[%s] %s", message->id_name, message->text);
@@ -55,6 +57,7 @@ static void save_cache(gpu *opened) {
 
 status gpu_open(gpu *opened, const options *given, const char *backend) {
     *opened = (gpu){.validates = given->validate};
+    TRY(declare_backend(backend));
     choose_cache_path(opened, backend);
     char *cache = *opened->cache_path ? read_file(opened->cache_path, &opened->cache_size) : NULL;
     rhi_result result = rhi_device_create(
@@ -74,11 +77,21 @@ status gpu_open(gpu *opened, const options *given, const char *backend) {
     return status_of(result);
 }
 
+/* A failed run replaces no capture. Its own is worth keeping if the device had a complaint. */
+static rhi_capture_ending capture_ending(gpu *opened, status so_far) {
+    if (atomic_load(&opened->complaints) && (so_far != STATUS_OK || opened->validates))
+        return RHI_CAPTURE_SET_ASIDE;
+    return so_far == STATUS_OK ? RHI_CAPTURE_KEEP : RHI_CAPTURE_DISCARD;
+}
+
 status gpu_close(gpu *opened, status so_far) {
     if (!opened->device)
         return so_far;
     gpu_show(opened, NULL);
     save_cache(opened);
+    if (so_far == STATUS_OK && fflush(stdout) != 0)
+        so_far = fail_to_write("standard output");
+    rhi_capture_set_ending(opened->device, capture_ending(opened, so_far));
     rhi_device_destroy(opened->device);
     opened->device = NULL;
     unsigned complaints = atomic_load(&opened->complaints);
@@ -130,7 +143,7 @@ status gpu_take_picture(gpu *opened, stage *shown, const options *given, picture
     return result;
 }
 
-status run_on_gpu(const options *given, status (*work)(gpu *, stage *, const options *)) {
+status run_on_gpu(const options *given, gpu_work *work, void *user) {
     gpu opened;
     stage loaded;
     TRY(gpu_open(&opened, given, given->backend));
@@ -140,7 +153,7 @@ status run_on_gpu(const options *given, status (*work)(gpu *, stage *, const opt
         result = gpu_show(&opened, loaded.scene);
     }
     if (result == STATUS_OK)
-        result = work(&opened, &loaded, given);
+        result = work(&opened, &loaded, given, user);
     result = gpu_close(&opened, result);
     stage_destroy(&loaded);
     return result;

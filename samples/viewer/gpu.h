@@ -37,7 +37,9 @@ status gpu_replace_renderer(gpu *opened, ln_scene *scene, shader_edits edits);
 /* Draws the shown stage as the options ask. */
 status gpu_take_picture(gpu *opened, stage *shown, const options *given, picture *taken);
 
+typedef status gpu_work(gpu *opened, stage *shown, const options *given, void *user);
+
 /* Loads the scene and opens the device, runs `work` with both, and closes them. */
-status run_on_gpu(const options *given, status (*work)(gpu *, stage *, const options *));
+status run_on_gpu(const options *given, gpu_work *work, void *user);
 
 #endif

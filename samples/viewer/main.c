@@ -8,6 +8,18 @@ status command_view(const options *given) {
 }
 #endif
 
+/* The files that a scene names follow when it is loaded. */
+static status declare_files(const options *given) {
+    const char *inputs[] = {given->operands[0], given->operands[1], given->environment,
+                            given->materials, given->list};
+    for (size_t i = 0; given->command != COMMAND_SAMPLES && i < COUNT_OF(inputs); i++)
+        TRY(declare_input(inputs[i]));
+    TRY(declare_backend(given->backend));
+    TRY(declare_output(given->output));
+    TRY(declare_output(given->capture));
+    return declare_output(given->trace);
+}
+
 static status run(const options *given) {
     static status (*const commands[COMMAND_COUNT])(const options *) = {
         [COMMAND_VIEW] = command_view,       [COMMAND_RENDER] = command_render,
@@ -15,12 +27,14 @@ static status run(const options *given) {
         [COMMAND_BENCH] = command_bench,     [COMMAND_BACKENDS] = command_backends,
         [COMMAND_SAMPLES] = command_samples, [COMMAND_SAVE] = command_save,
     };
-    if (given->help)
+    if (given->help) {
         options_print_help(stdout);
-    else if (given->version)
+    } else if (given->version) {
         puts("lantern " LANTERN_VERSION);
-    else
+    } else {
+        TRY(declare_files(given));
         return commands[given->command](given);
+    }
     return STATUS_OK;
 }
 

@@ -2,7 +2,8 @@
 #include "gpu.h"
 #include "terminal.h"
 
-static status render(gpu *opened, stage *shown, const options *given) {
+static status render(gpu *opened, stage *shown, const options *given, void *user) {
+    (void)user;
     picture taken;
     TRY(gpu_take_picture(opened, shown, given, &taken));
     status result = given->output ? picture_save(&taken, given->output) : STATUS_OK;
@@ -15,5 +16,5 @@ static status render(gpu *opened, stage *shown, const options *given) {
 status command_render(const options *given) {
     if (!given->output && !given->terminal)
         return fail(STATUS_BAD_INPUT, "render needs -o FILE.png or --terminal");
-    return run_on_gpu(given, render);
+    return run_on_gpu(given, render, NULL);
 }

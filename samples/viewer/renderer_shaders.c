@@ -111,6 +111,11 @@ status renderer_shaders_watch(const char *folder, renderer_shaders **made) {
     if (folder && !self->files[0].stamp)
         return fail(STATUS_BAD_INPUT, "%s has no %s; it should be a copy of Lantern's shaders/",
                     folder, self->files[0].name);
+    for (uint32_t i = 0; i < self->file_count; i++) {
+        char path[PATH_CAPACITY];
+        TRY(format_path(path, "%s/%s", self->folder, self->files[i].name));
+        TRY(declare_input(path));
+    }
     return STATUS_OK;
 }
 

@@ -45,6 +45,15 @@ static uint64_t stamp_of(const shader_source *source) {
     return stamp;
 }
 
+static status declare_sources(const shader_source *source) {
+    char path[PATH_CAPACITY];
+    for (const char *rest = read_make_word(source->rule, path); *rest;) {
+        rest = read_make_word(rest, path);
+        TRY(declare_input(path));
+    }
+    return STATUS_OK;
+}
+
 bool shader_source_has_changed(const shader_source *source) {
     return stamp_of(source) != source->stamp;
 }
@@ -80,6 +89,7 @@ status shader_source_compile(shader_source *source) {
     TRY(format_path(input, "%s%s", *source->path == '-' ? "./" : "", source->path));
     TRY(format_path(package, "%.*s.lsp", (int)(strrchr(input, '.') - input), input));
     TRY(format_path(rule_path, "%s.lantern.d", package));
+    TRY(declare_input(package));
     /* Taken first, so that an edit made meanwhile is not missed. */
     bool is_first = !source->rule;
     if (!is_first)
@@ -100,7 +110,7 @@ status shader_source_compile(shader_source *source) {
     source->rule = rule;
     if (is_first)
         source->stamp = stamp_of(source);
-    return STATUS_OK;
+    return declare_sources(source);
 }
 
 void shader_source_destroy(shader_source *source) {

@@ -104,6 +104,14 @@ static bool apply_script(stage *loaded, const options *given, ln_error *error) {
     return script;
 }
 
+static status declare_sources(const ln_scene *scene) {
+    uint32_t count = 0;
+    const ln_source_file *files = ln_scene_source_files(scene, &count);
+    for (uint32_t i = 0; i < count; i++)
+        TRY(declare_input(files[i].path));
+    return STATUS_OK;
+}
+
 status stage_load(stage *loaded, const options *given) {
     *loaded = (stage){0};
     const char *scene = given->operands[0];
@@ -119,7 +127,10 @@ status stage_load(stage *loaded, const options *given) {
     }
     loaded->bounds = ln_scene_bounds(loaded->scene);
     loaded->load_ms = (seconds_now() - start) * 1000;
-    return STATUS_OK;
+    status result = declare_sources(loaded->scene);
+    if (result != STATUS_OK)
+        stage_destroy(loaded);
+    return result;
 }
 
 void stage_destroy(stage *loaded) {

@@ -3,7 +3,6 @@
 How every program writes its files. All of them are in a scratch folder.
 """
 
-import json
 import os
 import resource
 import shutil
@@ -13,7 +12,9 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 import unittest
+import unittest.mock
 from pathlib import Path
 
 LANTERN, REPLAY, SHADERC, CONFORM, MODULE = (os.path.abspath(path) for path in sys.argv[1:6])
@@ -185,6 +186,71 @@ class Clashes(Scratch):
             self.assert_refused(*compile_to, name, words=["an input"])
         self.assert_refused(*compile_to, "a.lsp", "--depfile", "paint.glsl", words=["an input"])
         self.assert_refused(*compile_to, "a.lsp", "--depfile", "./a.lsp", words=["another output"])
+
+    def test_replay_keeps_its_capture(self):
+        for name in self.spellings("old.capture"):
+            self.assert_refused(REPLAY, "old.capture", *NULL, "-o", name, words=["an input"])
+        shutil.copy(self.folder / "old.capture", self.folder / "x-b.png")
+        self.assert_refused(REPLAY, "x-b.png", "--bisect", "null,null", "-o", "x.png", words=["an input"])
+
+    def test_the_viewer_keeps_its_scene(self):
+        for name in self.spellings("square.gltf"):
+            for command in [*RENDER, "-o"], [*RENDER, "-o", "a.png", "--capture"], [*BENCH, "--trace"]:
+                self.assert_refused(*command, name, words=["an input"])
+        self.run_program(LANTERN, "save", "square.gltf", "-o", "a.lscene")
+        self.assert_refused(LANTERN, "save", "a.lscene", "--force", "-o", "a.lscene", words=["an input"])
+
+    def test_the_viewer_keeps_what_it_reads_on_the_way(self):
+        for name in "paint.png", "glow.png", "sky.png":
+            shutil.copy(TESTS / "formats/files/ramp.png", self.folder / name)
+        shutil.copy(MODULE, self.folder / "port.so")
+        (self.folder / "a.obj").write_text("mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl a\nf 1 2 3\n")
+        (self.folder / "a.mtl").write_text("newmtl a\nmap_Kd paint.png\n")
+        (self.folder / "a.lmat").write_text('lantern-materials 1\nmaterial a { texture emissive "glow.png" }\n')
+        render = [LANTERN, "render", "a.obj", *SMALL, "--materials", "a.lmat", "--env", "sky.png"]
+        for name in "a.mtl", "paint.png", "a.lmat", "glow.png", "sky.png":
+            self.assert_refused(*render, "-o", name, "--capture", "new.capture", words=["an input"])
+            self.assert_refused(*render, "-o", "new.png", "--capture", name, words=["an input"])
+        for command in [*render, "-o"], [REPLAY, "old.capture", "-o"], [CONFORM, "--junit"]:
+            self.assert_refused(*command, "port.so", "--backend", "./port.so", words=["an input"])
+
+    def test_two_outputs_are_not_one_file(self):
+        (self.folder / "dangling").symlink_to("new")
+        (self.folder / "here").symlink_to(".")
+        for name in "new", "./new", "dangling", "here/new":
+            self.assert_refused(*RENDER, "-o", "new", "--capture", name, words=["another output"])
+        for name in self.spellings("old.capture"):
+            self.assert_refused(*BENCH, "--trace", name, "--capture", "old.capture", words=["another output"])
+
+
+class FailedRuns(Scratch):
+    def test_bad_input_leaves_the_capture_and_the_trace(self):
+        (self.folder / "trace.json").write_bytes(OLD)
+        for capture in "old.capture", "new.capture":
+            outputs = ["--capture", capture, "--trace", "trace.json"]
+            self.assert_refused(LANTERN, "bench", "absent.gltf", *SMALL, *outputs, words=["absent.gltf"])
+            self.assert_refused(*BENCH, "--start", "nowhere", *outputs, words=["nowhere"])
+            self.assert_refused(*BENCH, "-o", "absent/a.png", *outputs, words=["absent/a.png"])
+
+    def test_a_lost_device_leaves_its_capture_beside_the_older_one(self):
+        before = self.contents()
+        trigger = self.folder / "lose"
+        trigger.touch()
+        with unittest.mock.patch.dict(os.environ, LANTERN_FAULT="none", LANTERN_FAULT_LOSS=str(trigger)):
+            said = self.run_program(*RENDER, "--backend", MODULE, "-o", "a.png", "--capture", "old.capture", status=3)
+        draft = self.folder / "old.capture.1.part"
+        self.assertIn(draft.name, said)
+        self.run_program(REPLAY, draft, *NULL)
+        draft.unlink()
+        self.assertEqual(self.contents(), before)
+
+    def test_a_killed_run_leaves_its_capture_at_a_new_path(self):
+        capture = self.folder / "new.capture"
+        with subprocess.Popen([*BENCH, "--frames", "100000", "--capture", capture], cwd=self.folder) as run:
+            while run.poll() is None and not (capture.exists() and capture.stat().st_size > 4 << 20):
+                time.sleep(0.01)
+            run.kill()
+        self.assertIn("last whole submission", self.run_program(REPLAY, capture, *NULL, "-o", "a.png"))
 
 
 if __name__ == "__main__":

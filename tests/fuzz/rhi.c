@@ -52,16 +52,30 @@ void fuzz_shader_package(fuzz_input input) {
         create_pipelines((rhi_bytes){bytes, size});
 }
 
+static void mend_blocks(uint8_t *data, size_t size) {
+    for (size_t at = RHI_CAPTURE_MAGIC_SIZE; size - at >= RHI_CAPTURE_HEADER_SIZE;) {
+        size_t calls_at = at + RHI_CAPTURE_HEADER_SIZE;
+        uint64_t claimed = rhi_capture_block_size(data + at);
+        rhi_bytes calls = {data + calls_at, (size_t)RHI_MIN(claimed, size - calls_at)};
+        rhi_capture_make_header(data + at, at, calls);
+        at = calls_at + calls.size;
+    }
+}
+
 void fuzz_mend_capture(uint8_t *data, size_t size) {
     if (size < RHI_CAPTURE_MAGIC_SIZE + RHI_CAPTURE_CHECKSUM_SIZE)
         return;
+    if (data[RHI_CAPTURE_VERSION_AT] > 1) {
+        mend_blocks(data, size);
+        return;
+    }
     size_t end = size - RHI_CAPTURE_CHECKSUM_SIZE;
     uint64_t checksum = rhi_hash(RHI_HASH_SEED, data, end);
     for (size_t i = 0; i < RHI_CAPTURE_CHECKSUM_SIZE; i++)
         data[end + i] = (uint8_t)(checksum >> 8 * i);
 }
 
-static void play(const capture_file *file) {
+static void play(capture_file *file) {
     player played;
     picture shown;
     if (player_open(&played, file, "null", 0) == STATUS_OK &&
@@ -72,7 +86,7 @@ static void play(const capture_file *file) {
 }
 
 // As --bisect does.
-static void step_through(const capture_file *file) {
+static void step_through(capture_file *file) {
     stepper *steps = calloc(1, sizeof *steps);
     REQUIRE(steps && player_open(&steps->player, file, "null", 0) == STATUS_OK);
     while (stepper_approach(steps) == STATUS_OK && steps->step.type != RHI_CALL_END &&
@@ -88,10 +102,11 @@ void fuzz_capture(fuzz_input input) {
         MEMORY_LIMIT = 4 << 20
     };
     fuzz_mend_capture(input.file.data, input.file.size);
-    capture_file file = {input.name, {input.file.data, input.file.size}};
-    if (capture_check(&file, MEMORY_LIMIT) != STATUS_OK)
-        return;
-    play(&file);
-    if (input.thorough)
-        step_through(&file);
+    capture_file file = {input.name, .stream = fmemopen(input.file.data, input.file.size, "rb")};
+    if (file.stream && capture_check(&file, MEMORY_LIMIT) == STATUS_OK) {
+        play(&file);
+        if (input.thorough)
+            step_through(&file);
+    }
+    capture_file_close(&file);
 }

@@ -74,7 +74,7 @@ class Files(Case):
     def test_size(self):
         for extension in "gltf obj dae map lscene lmat fnt png capture".split():
             self.write_sparse(f"big.{extension}", (1 << 30) + 1)
-            self.refuses(f"big.{extension}", None, "too large" if extension == "capture" else "limit")
+            self.refuses(f"big.{extension}", None, "not a capture" if extension == "capture" else "limit")
         self.write_sparse("big.lsp", 900 << 20)
         self.refuses("package.lmat", 'lantern-materials 1\nmaterial a { shader "big.lsp" }', ":2:", "16 MiB")
         self.write_sparse("long.fnt", 900 << 20)

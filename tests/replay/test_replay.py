@@ -1,6 +1,10 @@
-"""Usage: test_replay.py LANTERN_REPLAY RECORD FAULTY_BACKEND BACKEND..."""
+"""Usage: test_replay.py LANTERN_REPLAY RECORD FAULTY_BACKEND BACKEND...
+
+version2.capture was written by `RECORD FILE counted`.
+"""
 
 import os
+import struct
 import subprocess
 import sys
 import tempfile
@@ -11,7 +15,8 @@ import png_file
 
 REPLAY, RECORD, FAULTY = (os.path.abspath(path) for path in sys.argv[1:4])
 BACKENDS = sys.argv[4:]
-FIXTURE = Path(__file__).resolve().parent / "version1.capture"
+FIXTURES = [Path(__file__).resolve().parent / f"version{version}.capture" for version in (1, 2)]
+HEADER = 25
 
 
 def expected_pixel(x, y):
@@ -23,6 +28,18 @@ def expected_pixel(x, y):
 
 
 EXPECTED = [[expected_pixel(x, y) for x in range(32)] for y in range(32)]
+FIRST_FRAME = [[(0, 0, 0)] * 32] * 16 + EXPECTED[16:]
+
+
+def block_starts(data):
+    starts = [8]
+    while starts[-1] < len(data):
+        starts.append(starts[-1] + HEADER + struct.unpack_from("<Q", data, starts[-1] + 1)[0])
+    return starts[:-1]
+
+
+def flipped(data, at):
+    return data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]
 
 
 class Replay(unittest.TestCase):
@@ -31,14 +48,14 @@ class Replay(unittest.TestCase):
         self.capture = self.folder / "frames.capture"
         subprocess.run([RECORD, self.capture], check=True)
 
-    def replay(self, *arguments, status=0, fault="none"):
+    def replay(self, *arguments, status=0, fault="none", **options):
         done = subprocess.run([REPLAY, *arguments], capture_output=True, text=True, cwd=self.folder,
-                              env=dict(os.environ, LANTERN_FAULT=fault))
+                              env=dict(os.environ, LANTERN_FAULT=fault), **options)
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done
 
-    def test_captures_of_today_and_of_version_1_replay_on_each_backend(self):
-        for capture in self.capture, FIXTURE:
+    def test_captures_of_today_and_of_each_version_replay_on_each_backend(self):
+        for capture in self.capture, *FIXTURES:
             for backend in BACKENDS:
                 with self.subTest(capture=capture.name, backend=backend):
                     done = self.replay(capture, "--backend", backend, "-o", "out.png")
@@ -65,13 +82,92 @@ class Replay(unittest.TestCase):
                 self.assertNotEqual(right, wrong)
         self.assertEqual(right, EXPECTED)
 
-    def test_damaged_files_are_refused_with_the_cause(self):
+    def picture(self, capture, backend="vulkan", **options):
+        said = self.replay(capture, "--backend", backend, "-o", "out.png", **options).stderr
+        return png_file.read(self.folder / "out.png"), said
+
+    def test_counted_draws_replay_with_and_without_the_feature(self):
+        subprocess.run([RECORD, self.capture, "counted"], check=True)
+        for backend in BACKENDS:  # console lacks it
+            self.assertEqual(self.picture(self.capture, backend), (EXPECTED, ""))
+        done = self.replay(self.capture, "--bisect", f"console,{FAULTY}", status=1, fault="no_indirect_count")
+        self.assertIn('pass 2 "shapes", draw 2 of 4', done.stdout)
+        self.assertEqual(done.stderr, "")
+
+    def test_the_submission_in_which_a_program_dies_is_in_its_capture(self):
+        self.capture.unlink()
+        self.assertEqual(subprocess.run([RECORD, self.capture, "dying"]).returncode, 9)
+        shown, said = self.picture(self.capture)
+        self.assertEqual(shown, FIRST_FRAME)
+        self.assertIn("last whole submission, number 3", said)
+
+    def test_a_program_that_dies_leaves_the_older_capture_and_its_own_beside_it(self):
+        self.capture.chmod(0o600)
+        good = self.capture.read_bytes()
+        self.assertEqual(subprocess.run([RECORD, self.capture, "dying"], umask=0).returncode, 9)
+        self.assertEqual(self.capture.read_bytes(), good)
+        draft = self.folder / "frames.capture.1.part"
+        self.assertEqual(draft.stat().st_mode & 0o777, 0o600)
+        self.assertEqual(self.picture(draft)[0], FIRST_FRAME)
+        self.assertIn(draft.name, self.picture(self.capture)[1])
+
+    def test_a_capture_may_be_cut_anywhere(self):
         whole = self.capture.read_bytes()
+        starts = block_starts(whole)
+        # The blocks end in: the dispatch, the first frame, its present, the second, its present.
+        for start, end, submissions in zip(starts, starts[1:] + [len(whole)], [0, 1, 2, 2, 3, 3], strict=True):
+            for cut in {start, start + 1, start + HEADER - 1, (start + end) // 2, end - 1}:
+                self.capture.write_bytes(whole[:cut])
+                said = self.replay(self.capture, "--backend", "null", status=0 if submissions else 2).stderr
+                self.assertRegex(said, f"cut off.*number {submissions}$" if submissions else "cut off before")
+        for cut, expected in (starts[2], FIRST_FRAME), (starts[-1], EXPECTED):
+            self.capture.write_bytes(whole[:cut])
+            self.assertEqual(self.picture(self.capture)[0], expected)
+
+    def test_damage_is_never_taken_for_a_cut(self):
+        whole = self.capture.read_bytes()
+        starts = block_starts(whole)
+        damaged = [(flipped(whole, start + at), start) for start in starts for at in (0, 1, 6, 9, 17)]
+        damaged += [(flipped(whole, end - 1), start) for start, end in zip(starts, starts[1:])]
+        damaged += [(whole[: starts[2]] + whole[starts[3] :], starts[2]), (whole + b"x", len(whole))]
+        for data, place in damaged:
+            self.capture.write_bytes(data)
+            self.assertIn(f"at byte {place}: it is damaged", self.replay(self.capture, "--backend", "null", status=2).stderr)
+
+    def test_a_capture_replays_from_a_pipe(self):
+        for capture in FIXTURES:
+            with subprocess.Popen(["cat", capture], stdout=subprocess.PIPE) as source:
+                pipe = source.stdout.fileno()
+                self.assertEqual(self.picture(f"/proc/self/fd/{pipe}", pass_fds=[pipe]), (EXPECTED, ""))
+
+    def peaks(self, rounds):
+        """In KiB, of recording, replaying and stepping."""
+        def peak(*command, status=0):
+            # Freed memory would otherwise wait in the sanitizer's quarantine.
+            options = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0"
+            with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL,
+                                  env=dict(os.environ, ASAN_OPTIONS=options)) as child:
+                _, ending, usage = os.wait4(child.pid, 0)
+            self.assertEqual(os.waitstatus_to_exitcode(ending), status)
+            return usage.ru_maxrss
+
+        return [peak(RECORD, self.capture, str(rounds)), peak(REPLAY, self.capture, "--backend", "null"),
+                peak(REPLAY, self.capture, "--bisect", "null,null", status=0)]
+
+    def test_memory_does_not_grow_with_length(self):
+        short, long = self.peaks(200), self.peaks(1500)
+        self.assertGreater(self.capture.stat().st_size, 75 << 20)
+        for before, after in zip(short, long):
+            self.assertLess(after, before + 4096)
+
+    def test_damaged_files_are_refused_with_the_cause(self):
+        old = FIXTURES[0].read_bytes()
         for data, cause in [
             (b"", "not a capture"),
-            (whole[: len(whole) // 2], "cut off"),
-            (whole[:100] + bytes([whole[100] ^ 1]) + whole[101:], "damaged"),
-            (whole[:7] + b"\2" + whole[8:], "newer Lantern"),
+            (old[: len(old) // 2], "cut off"),
+            (flipped(old, 100), "damaged"),
+            (flipped(old, 8), "damaged"),
+            (old[:7] + b"\3" + old[8:], "newer Lantern"),
         ]:
             with self.subTest(cause):
                 self.capture.write_bytes(data)

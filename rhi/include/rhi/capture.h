@@ -1,5 +1,5 @@
-/* Lantern RHI: reading the files that rhi_device_desc.capture_path writes, for tools such as
- * lantern-replay. docs/capture.md gives the format.
+/* Lantern RHI: the files that rhi_device_desc.capture_path writes, and reading them for tools such
+ * as lantern-replay. docs/capture.md gives the format.
  *
  * A capture holds calls in the order in which they took effect, so running each submission to its
  * end before the next call needs no fences. Heaps and placements are left out, since sizes differ
@@ -12,6 +12,17 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* Where a file is at capture_path already, the capture grows beside it as PATH.N.part, and stays
+ * there if the program dies. This says what destroying the device does with the capture. */
+typedef enum rhi_capture_ending {
+    RHI_CAPTURE_KEEP,      /* it replaces the older file, unless the device was lost */
+    RHI_CAPTURE_SET_ASIDE, /* it stays beside the older file, and a message says so */
+    RHI_CAPTURE_DISCARD,   /* it is deleted */
+} rhi_capture_ending;
+
+/* For a run that has failed. Does nothing unless the device is capturing. */
+void rhi_capture_set_ending(rhi_device *device, rhi_capture_ending ending);
 
 /* Beside each is the member of rhi_call.as that it fills. Only ever appended to. */
 typedef enum rhi_call_type {
@@ -152,12 +163,42 @@ typedef struct rhi_capture_reader {
     const uint32_t *handles;
     uint32_t handle_count;
     const char *problem; /* after a failure: what is wrong at `position` */
+    /* If set, it gives the ids in place of `handles`, whose length grows with the capture's. */
+    uint32_t (*find_handle)(void *user, uint32_t object);
+    void *user;
+    /* At RHI_CALL_END of a whole file: its program died, and an unfinished part was left out. */
+    bool is_cut_off;
+    uint32_t piece_version; /* set by rhi_capture_stream_next */
 } rhi_capture_reader;
 
 /* Gives the next call, and RHI_CALL_END from the last on. The first read checks the whole file's
- * checksum. Fails with RHI_ERROR_BAD_DATA, and sends no message. The calls are not checked, so play
- * a stranger's capture with validation on. One thread at a time uses a reader. */
+ * checksums. Fails with RHI_ERROR_BAD_DATA, and sends no message. The calls are not checked, so
+ * play a stranger's capture with validation on. One thread at a time uses a reader. */
 rhi_result rhi_capture_read(rhi_capture_reader *reader, rhi_call *call);
+
+/* Reads a capture of any length in pieces, each of whole calls and whole submissions. Start with
+ * only `read` and `user` set. */
+typedef struct rhi_capture_stream {
+    /* Gives up to `size` more bytes of the file and returns their number, which is 0 at its end. */
+    size_t (*read)(void *user, void *data, size_t size);
+    void *user;
+    uint64_t offset;     /* in the file: of the piece, or of a problem (0 for the whole file) */
+    const char *problem; /* after a failure */
+    bool is_cut_off;     /* at the end: as in rhi_capture_reader */
+    struct {
+        uint8_t *bytes;
+        size_t size, capacity, used;
+        uint64_t offset, checksum;
+        uint32_t version;
+        bool has_ended;
+    } state; /* private */
+} rhi_capture_stream;
+
+/* Points the reader at the next piece, in which it reads up to RHI_CALL_END. Its `file` lasts until
+ * the next call, and is empty after the last piece. Damage in a file of version 1 may only show at
+ * the end. Fails with RHI_ERROR_BAD_DATA or RHI_ERROR_OUT_OF_MEMORY, and sends no message. */
+rhi_result rhi_capture_stream_next(rhi_capture_stream *stream, rhi_capture_reader *piece);
+void rhi_capture_stream_close(rhi_capture_stream *stream);
 
 #ifdef __cplusplus
 }

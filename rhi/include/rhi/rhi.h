@@ -259,8 +259,8 @@ typedef struct rhi_device_desc {
     uint32_t adapter;       /* a place in rhi_enumerate_adapters' list */
     bool validate;          /* check every call against the portable rules */
     bool native_validation; /* also run the native API's checks, if it has any */
-    /* Records every call and its data into this file, which appears when the device is destroyed.
-     * RHI_FEATURE_INDIRECT_COUNT is withheld meanwhile, so that it replays on every backend. */
+    /* Records every call and its data into this file, which grows with each submission. A file
+     * that is there already is replaced only when the device is destroyed; see <rhi/capture.h>. */
     const char *capture_path;
     rhi_bytes pipeline_cache; /* from rhi_pipeline_cache_save; ignored if stale or damaged */
     size_t upload_ring_size;  /* default 32 MiB; larger uploads pass through it in pieces */

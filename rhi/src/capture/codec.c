@@ -10,7 +10,14 @@ typedef struct codec {
     rhi_device *device;
     rhi_capture_reader *reader;
     size_t end;
+    uint32_t version;
 } codec;
+
+/* A field that a later version added goes under this, as in `if (SINCE(2)) WORD(v->field);`. From
+ * an older file it reads as zero. */
+#define SINCE(first_version) (c->version >= (first_version))
+
+const char rhi_capture_unfinished_call[] = "a call passes the end of the file";
 
 void rhi_bytes_append(rhi_byte_buffer *buffer, rhi_context *context, const void *data,
                       size_t size) {
@@ -40,7 +47,7 @@ static void fail(codec *c, const char *problem) {
 static const uint8_t *take(codec *c, uint64_t size) {
     rhi_capture_reader *reader = c->reader;
     if (reader->problem || size > c->end - reader->position) {
-        fail(c, "a call passes the end of the file");
+        fail(c, rhi_capture_unfinished_call);
         return NULL;
     }
     reader->position += (size_t)size;
@@ -86,13 +93,20 @@ static void words(codec *c, void *first, size_t size) {
 #define FLAG(field) ((field) = number(c, field) != 0)
 #define HANDLE(KIND, field) handle(c, RHI_KIND_##KIND, &(field).id)
 
+static uint32_t id_of(const rhi_capture_reader *reader, uint64_t object) {
+    if (!object || object > UINT32_MAX)
+        return 0;
+    if (reader->find_handle)
+        return reader->find_handle(reader->user, (uint32_t)object);
+    return object < reader->handle_count ? reader->handles[object] : 0;
+}
+
 static void handle(codec *c, rhi_kind kind, uint32_t *id) {
     if (c->output) {
         const rhi_object *object = rhi_object_find(c->device, kind, *id);
         number(c, object ? object->capture_number : 0);
     } else {
-        uint64_t object = number(c, 0);
-        *id = object && object < c->reader->handle_count ? c->reader->handles[object] : 0;
+        *id = id_of(c->reader, number(c, 0));
     }
 }
 
@@ -246,8 +260,8 @@ static void device_call(codec *c, rhi_call *v) {
     case RHI_CALL_BUFFER_UPLOAD:
     case RHI_CALL_BUFFER_WRITE:
         /* By its number, which outlasts its handle. */
-        if (!c->output && v->object < c->reader->handle_count)
-            v->as.buffer_data.buffer.id = c->reader->handles[v->object];
+        if (!c->output)
+            v->as.buffer_data.buffer.id = id_of(c->reader, v->object);
         WIDE(v->as.buffer_data.offset);
         bytes(c, &v->as.buffer_data.data);
         break;
@@ -336,7 +350,8 @@ static void command(codec *c, rhi_call *v) {
 
 static void any_call(codec *c, rhi_call *v) {
     uint64_t type = number(c, v->type);
-    if (type > RHI_CALL_END_MARKER)
+    /* An empty block took the place of RHI_CALL_END. */
+    if (type > RHI_CALL_END_MARKER || (SINCE(2) && type == RHI_CALL_END))
         fail(c, "a call is of an unknown type");
     v->type = type > RHI_CALL_END_MARKER ? RHI_CALL_END : (rhi_call_type)type;
     if (v->type >= RHI_CALL_BARRIERS) {
@@ -349,39 +364,14 @@ static void any_call(codec *c, rhi_call *v) {
 
 void rhi_capture_encode(rhi_byte_buffer *buffer, rhi_device *device, const rhi_call *call) {
     rhi_call copy = *call;
-    any_call(&(codec){.output = buffer, .device = device}, &copy);
+    any_call(&(codec){.output = buffer, .device = device, .version = RHI_CAPTURE_VERSION}, &copy);
 }
 
-static const char *file_problem(rhi_bytes file) {
-    const uint8_t *data = file.data;
-    if (file.size < RHI_CAPTURE_MAGIC_SIZE ||
-        memcmp(data, RHI_CAPTURE_MAGIC, RHI_CAPTURE_MAGIC_SIZE - 1) != 0)
-        return "it is not a capture";
-    if (memcmp(data, RHI_CAPTURE_MAGIC, RHI_CAPTURE_MAGIC_SIZE) != 0)
-        return "it is of a later version of the format; use a newer Lantern";
-    if (file.size < RHI_CAPTURE_MAGIC_SIZE + RHI_CAPTURE_CHECKSUM_SIZE)
-        return "it is cut off";
-    size_t end = file.size - RHI_CAPTURE_CHECKSUM_SIZE;
-    uint64_t checksum = rhi_hash(RHI_HASH_SEED, data, end);
-    for (size_t i = 0; i < RHI_CAPTURE_CHECKSUM_SIZE; i++)
-        if (data[end + i] != (uint8_t)(checksum >> 8 * i))
-            return "it is cut off or damaged: its checksum is wrong";
-    return NULL;
-}
-
-rhi_result rhi_capture_read(rhi_capture_reader *reader, rhi_call *call) {
-    memset(call, 0, sizeof *call);
-    if (!reader->position && !reader->problem) {
-        reader->problem = file_problem(reader->file);
-        reader->position = reader->problem ? 0 : RHI_CAPTURE_MAGIC_SIZE;
-    }
+void rhi_capture_decode(rhi_capture_reader *reader, uint32_t version, size_t end, rhi_call *call) {
     size_t start = reader->position;
-    if (!reader->problem)
-        any_call(&(codec){.reader = reader, .end = reader->file.size - RHI_CAPTURE_CHECKSUM_SIZE},
-                 call);
+    any_call(&(codec){.reader = reader, .end = end, .version = version}, call);
     if (reader->problem || call->type == RHI_CALL_END)
         reader->position = start;
     if (reader->problem)
         memset(call, 0, sizeof *call);
-    return reader->problem ? RHI_ERROR_BAD_DATA : RHI_OK;
 }

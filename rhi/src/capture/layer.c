@@ -1,4 +1,6 @@
-/* Writes the file. Calls are written once they have succeeded, under the device's lock. */
+/* Writes the file. Calls are written once they have succeeded, under the device's lock. A
+ * submission is in the file before the backend gets it, in case the driver then hangs or crashes.
+ */
 #include <errno.h>
 #include <string.h>
 
@@ -7,7 +9,8 @@
 #include "../device.h"
 
 enum {
-    COMPARED_BYTES = 256
+    COMPARED_BYTES = 256,
+    FULL_BLOCK = 1 << 20,
 };
 
 /* An upload buffer's bytes as the file last gave them. */
@@ -21,28 +24,48 @@ struct mapped_copy {
 struct rhi_capture {
     rhi_calls calls;
     rhi_output file;
-    uint64_t checksum;
+    uint64_t file_size;
+    rhi_capture_ending ending;
     int error; /* errno of the first failure */
     uint32_t object_count;
     mapped_copy *copies;
-    rhi_byte_buffer scratch;
+    rhi_byte_buffer block; /* calls that are not in the file yet */
 };
 
-static void write_bytes(rhi_capture *capture, const void *data, size_t size, bool are_whole) {
-    if (!capture->error && !are_whole)
-        capture->error = ENOMEM;
-    if (capture->error || !size)
-        return;
-    capture->checksum = rhi_hash(capture->checksum, data, size);
-    if (fwrite(data, 1, size, capture->file.stream) != size)
+static void write_bytes(rhi_capture *capture, const void *data, size_t size) {
+    if (!capture->error && size && fwrite(data, 1, size, capture->file.stream) != size)
+        capture->error = errno;
+    capture->file_size += size;
+}
+
+/* The system keeps what it has been given, however the program ends. */
+static void flush(rhi_capture *capture) {
+    if (!capture->error && fflush(capture->file.stream) != 0)
         capture->error = errno;
 }
 
+static void write_block(rhi_capture *capture) {
+    rhi_byte_buffer *block = &capture->block;
+    if (!capture->error && block->failed)
+        capture->error = ENOMEM;
+    if (!capture->error) {
+        uint8_t header[RHI_CAPTURE_HEADER_SIZE];
+        rhi_capture_make_header(header, capture->file_size, (rhi_bytes){block->data, block->size});
+        write_bytes(capture, header, sizeof header);
+        write_bytes(capture, block->data, block->size);
+        flush(capture);
+    }
+    block->size = 0;
+}
+
+/* A block holds whole submissions, and ends with anything that runs work or gives a picture. */
 static void write_call(rhi_device *device, const rhi_call *call) {
-    rhi_byte_buffer *scratch = &device->capture->scratch;
-    scratch->size = 0;
-    rhi_capture_encode(scratch, device, call);
-    write_bytes(device->capture, scratch->data, scratch->size, !scratch->failed);
+    rhi_byte_buffer *block = &device->capture->block;
+    rhi_capture_encode(block, device, call);
+    if (call->type == RHI_CALL_SUBMIT || call->type == RHI_CALL_PRESENT ||
+        call->type == RHI_CALL_TEXTURE_READ ||
+        (block->size >= FULL_BLOCK && call->type != RHI_CALL_LIST_BEGIN))
+        write_block(device->capture);
 }
 
 static rhi_result record(rhi_device *device, const rhi_call *call) {
@@ -56,6 +79,8 @@ static rhi_result record_creation(rhi_device *device, rhi_kind kind, uint32_t id
     rhi_mutex_lock(&device->lock);
     rhi_object *object = rhi_object_find(device, kind, id);
     object->capture_number = call->object = ++device->capture->object_count;
+    if (!call->object)
+        device->capture->error = EOVERFLOW;
     write_call(device, call);
     rhi_mutex_unlock(&device->lock);
     return RHI_OK;
@@ -125,14 +150,18 @@ void rhi_capture_submission(rhi_device *device, const rhi_submission *submission
         write_changes(device, copy);
     for (const rhi_list *list = submission->lists; list; list = list->next) {
         write_call(device, &(rhi_call){RHI_CALL_LIST_BEGIN, .as.list = {list->label, list->queue}});
-        write_bytes(device->capture, list->captured.data, list->captured.size,
-                    !list->captured.failed);
+        rhi_byte_buffer *block = &device->capture->block;
+        rhi_bytes_append(block, &device->context, list->captured.data, list->captured.size);
+        block->failed |= list->captured.failed;
     }
     write_call(device, &(rhi_call){.type = RHI_CALL_SUBMIT});
 }
 
 void rhi_capture_release(rhi_device *device, const rhi_object *object) {
     write_call(device, &(rhi_call){RHI_CALL_DESTROY, .object = object->capture_number});
+    if (object->kind != RHI_KIND_BUFFER ||
+        ((const rhi_buffer_object *)object)->desc.memory != RHI_MEMORY_UPLOAD)
+        return;
     for (mapped_copy **link = &device->capture->copies; *link; link = &(*link)->next) {
         mapped_copy *copy = *link;
         if (&copy->buffer->resource.base == object) {
@@ -192,20 +221,38 @@ static rhi_result capture_list_begin(rhi_device *device, const rhi_list_desc *de
     return RHI_OK;
 }
 
+void rhi_capture_set_ending(rhi_device *device, rhi_capture_ending ending) {
+    rhi_mutex_lock(&device->lock);
+    if (device->capture)
+        device->capture->ending = ending;
+    rhi_mutex_unlock(&device->lock);
+}
+
 static void finish_file(rhi_device *device) {
     rhi_capture *capture = device->capture;
-    write_call(device, &(rhi_call){.type = RHI_CALL_END});
-    uint8_t checksum[RHI_CAPTURE_CHECKSUM_SIZE];
-    for (size_t i = 0; i < sizeof checksum; i++)
-        checksum[i] = (uint8_t)(capture->checksum >> 8 * i);
-    write_bytes(capture, checksum, sizeof checksum, true);
-    if (capture->error)
-        rhi_output_discard(&capture->file);
-    else if (!rhi_output_commit(&capture->file))
+    rhi_output *file = &capture->file;
+    /* The last submission may be the one that loses the device. */
+    if (capture->ending == RHI_CAPTURE_KEEP && *file->draft) {
+        rhi_mutex_lock(&device->lock);
+        for (rhi_queue queue = 0; queue < RHI_QUEUE_COUNT && !device->is_lost; queue++)
+            rhi_queue_drain(device, queue);
+        rhi_mutex_unlock(&device->lock);
+    }
+    if (capture->block.size)
+        write_block(capture);
+    write_block(capture); /* the empty one, which ends the file */
+
+    bool has_failed = device->is_lost || capture->ending == RHI_CAPTURE_SET_ASIDE;
+    if (capture->error || capture->ending == RHI_CAPTURE_DISCARD)
+        rhi_output_discard(file);
+    else if (!(has_failed ? rhi_output_set_aside(file) : rhi_output_commit(file)))
         capture->error = errno;
+    else if (has_failed && *file->draft)
+        rhi_fail(&device->context, RHI_MESSAGE_CAPTURE,
+                 "the run failed, so its capture is in %s, and the older one is kept", file->draft);
     if (capture->error)
         rhi_fail(&device->context, RHI_MESSAGE_CAPTURE, "%s: cannot write the capture: %s",
-                 capture->file.path, strerror(capture->error));
+                 file->path, strerror(capture->error));
 }
 
 static void capture_device_destroy(rhi_device *device) {
@@ -216,7 +263,7 @@ static void capture_device_destroy(rhi_device *device) {
         capture->copies = copy->next;
         rhi_free(&device->context, copy);
     }
-    rhi_free(&device->context, capture->scratch.data);
+    rhi_free(&device->context, capture->block.data);
     rhi_free(&device->context, capture);
     device->capture = NULL;
     rhi_core_device_destroy(device);
@@ -247,17 +294,17 @@ rhi_result rhi_capture_start(rhi_device *device, const char *path) {
     rhi_capture *capture = rhi_allocate(&device->context, sizeof *capture);
     if (!capture)
         return RHI_ERROR_OUT_OF_MEMORY;
-    *capture = (rhi_capture){.calls = capturing_calls(), .checksum = RHI_HASH_SEED};
-    if (!rhi_output_open(&capture->file, path, RHI_OUTPUT_REPLACE)) {
+    *capture = (rhi_capture){.calls = capturing_calls()};
+    if (!rhi_output_open(&capture->file, path, RHI_OUTPUT_LOG)) {
         rhi_result result = rhi_fail(
             &device->context, errno == ENOMEM ? RHI_MESSAGE_OUT_OF_MEMORY : RHI_MESSAGE_CAPTURE,
             "%s: cannot write the capture: %s", path, strerror(errno));
         rhi_free(&device->context, capture);
         return result;
     }
-    write_bytes(capture, RHI_CAPTURE_MAGIC, RHI_CAPTURE_MAGIC_SIZE, true);
-    /* So that the capture replays on backends that lack it. */
-    device->info.features &= ~(rhi_features)RHI_FEATURE_INDIRECT_COUNT;
+    write_bytes(capture, RHI_CAPTURE_MAGIC, RHI_CAPTURE_VERSION_AT);
+    write_bytes(capture, &(uint8_t){RHI_CAPTURE_VERSION}, 1);
+    flush(capture);
     device->capture = capture;
     device->calls = &capture->calls;
     return RHI_OK;

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <os/run_files.h>
 #include <rhi/rhi.h>
 
 #include "reference/reference.h"
@@ -84,6 +85,7 @@ void kit_run_case(kit *t, const char *name, const kit_case *what);
 void kit_stop(kit *t);
 bool kit_write_shaders(const char *folder);
 bool kit_has_shaders(const char *folder);
+bool kit_add_shaders(rhi_run_files *inputs, const char *folder);
 
 /* The desc of the kit's device. */
 rhi_device_desc kit_device_desc(kit *t);

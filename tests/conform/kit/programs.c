@@ -42,6 +42,14 @@ bool kit_write_shaders(const char *folder) {
     return true;
 }
 
+bool kit_add_shaders(rhi_run_files *inputs, const char *folder) {
+    char path[RHI_PATH_CAPACITY];
+    for (uint32_t i = 0; i < COUNT_OF(programs); i++)
+        if (!rhi_run_files_add_input(inputs, package_path(path, folder, i)))
+            return false;
+    return true;
+}
+
 bool kit_has_shaders(const char *folder) {
     for (uint32_t i = 0; i < COUNT_OF(programs); i++) {
         FILE *file = open_package(folder, i);

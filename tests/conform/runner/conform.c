@@ -56,7 +56,22 @@ static int list_cases(const run_options *options, const run_plan *plan) {
     return EXIT_PASSED;
 }
 
+static bool can_write_report(const run_options *options) {
+    static rhi_run_files files;
+    const kit_settings *settings = &options->settings;
+    const char *backend = settings->backend ? settings->backend : getenv("LANTERN_BACKEND");
+    bool ok = rhi_run_files_add_output(&files, options->junit_path) &&
+              (!backend || !strpbrk(backend, "./\\") || rhi_run_files_add_input(&files, backend)) &&
+              (!settings->shader_folder || kit_add_shaders(&files, settings->shader_folder));
+    rhi_run_files_clear(&files);
+    if (!ok)
+        fprintf(stderr, "lantern-conform: %s\n", files.problem);
+    return ok;
+}
+
 static int run_and_report(int argc, char **argv, const run_options *options, const run_plan *plan) {
+    if (options->junit_path && !can_write_report(options))
+        return EXIT_BAD_USAGE;
     cJSON *report = cJSON_CreateObject();
     int status = supervisor_run(argc, argv, options, plan, report);
     if (status == EXIT_PASSED || status == EXIT_FAILED) {

@@ -34,7 +34,8 @@ typedef struct rhi_file_status {
 
 rhi_file_status rhi_file_get_status(const char *path);
 
-/* Opens a file to read its bytes. To write one, see <os/output.h>. */
+/* Opens a file to read its bytes. A pipe that nothing is writing to reads as empty, rather than
+ * wait. To write a file, see <os/output.h>. */
 FILE *rhi_file_open(const char *path);
 
 /* From the start of the file, which may be larger than a `long` can count. */
