@@ -1,5 +1,7 @@
 shader_package_include = include_directories('../rhi/src')
 
+subdir('dxc')
+
 if meson.is_cross_build()
   # From PATH, or from the [binaries] of a native file.
   shaderc = find_program('lantern-shaderc', native: true)

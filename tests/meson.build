@@ -14,6 +14,7 @@ endif
 
 subdir('console')
 subdir('d3d12')
+subdir('dxc')
 subdir('shaderc')
 subdir('vulkan')
 if get_option('renderer')

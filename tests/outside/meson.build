@@ -7,6 +7,7 @@ foreach case : ['FromAnArchive', 'AsASubproject', 'Installed']
       meson.project_source_root(),
       meson.project_build_root(),
       get_option('vkd3d_prefix'),
+      dxc_path,
       drawing_backends,
     ],
     env: {'CASES': case},

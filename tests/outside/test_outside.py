@@ -1,7 +1,7 @@
 """Uses Lantern as strangers would: from an archive, as a subproject, installed, and to port.
 
-Usage: test_outside.py SOURCE BUILD VKD3D_PREFIX BACKEND... The archive and the subproject hold the
-last commit, not the working tree."""
+Usage: test_outside.py SOURCE BUILD VKD3D_PREFIX DXC BACKEND... The archive and the subproject hold
+the last commit, not the working tree."""
 
 import json
 import os
@@ -15,8 +15,8 @@ import unittest
 from pathlib import Path
 
 SOURCE, BUILD = Path(sys.argv[1]), Path(sys.argv[2])
-VKD3D, BACKENDS = sys.argv[3], sys.argv[4:]
-ONLY_THE_RHI = ["renderer=false", "samples=false", "tests=disabled", f"vkd3d_prefix={VKD3D}"]
+VKD3D, DXC, BACKENDS = sys.argv[3], sys.argv[4], sys.argv[5:]
+ONLY_THE_RHI = ["renderer=false", "samples=false", "tests=disabled", f"vkd3d_prefix={VKD3D}", f"dxc={DXC}"]
 # The top left half of the left half: pixel centres with 2x + y < 4.
 TRIANGLE = "##..\n#...\n#...\n....\n"
 
@@ -151,7 +151,7 @@ class AsASubproject(Scratch):
             "[provide]\ndependency_names = lantern-rhi\nprogram_names = lantern-shaderc\n")
         build = project / "build"
         run("meson", "setup", build, project, "--buildtype=plain", "--force-fallback-for=lantern",
-            "-Dlantern:renderer=false", f"-Dlantern:vkd3d_prefix={VKD3D}")
+            "-Dlantern:renderer=false", f"-Dlantern:vkd3d_prefix={VKD3D}", f"-Dlantern:dxc={DXC}")
         run("ninja", "-C", build, "triangle", "triangle.lsp")
         self.assert_triangles(build)
 
@@ -167,6 +167,14 @@ class Installed(Scratch):
         info = json.loads(run(self.lantern, "info", "--json", cwd="/", env={}).stdout)
         self.assertGreater(info["triangles"], 0)
         self.assertEqual(info["missing"], [])
+
+    def test_dxc_is_installed_if_it_is_ours(self):
+        dxc = self.lantern.parent.parent / "libexec/lantern/dxc/dxc"
+        if DXC and Path(DXC).resolve().with_name("lantern.stamp").exists():
+            self.assertEqual([path for path in dxc.parent.iterdir() if path.is_symlink()], [])
+            self.assertIn("dxcompiler.dll: 1.", run(dxc, "--version", cwd="/", env={}).stdout)
+        else:
+            self.assertFalse(dxc.parent.exists())
 
     def test_a_cpp_program_links_the_renderer_alone(self):
         (package,) = self.folder.glob("moved/**/lantern-renderer.pc")

@@ -39,6 +39,7 @@ REPLAY = "samples/replay/lantern-replay"
 BENCH = "backends/bench/lantern-bench"
 PROGRAMS_BUILT = [f"{name}.exe" for name in [VIEWER, REPLAY, KIT, BENCH]]
 SHADER_COMPILER = "shaders/compiler/lantern-shaderc"
+DXC = "shaders/compiler/dxc/dxc"  # a link to the one that the native build uses
 DEMO_LEVEL = "samples/demo/level/maps/hall.map"  # only a native build can generate it
 SIZE = "320x180"
 
@@ -171,6 +172,9 @@ def fetch_lavapipe(mesa: Path, archive: Archive) -> Path:
 
 
 def cross_build(source: Path, build: Path, native: Path) -> None:
+    if not (native / DXC).exists():
+        raise Failure(f"{native} was built without DXC; ./dev test sets it up")
+    env = dict(os.environ, LANTERN_DXC=str((native / DXC).readlink()))
     if not (build / "build.ninja").exists():
         tools = build.parent / "native.ini"
         compiler = [HERE / "reuse_shader.sh", native, native / SHADER_COMPILER]
@@ -178,8 +182,9 @@ def cross_build(source: Path, build: Path, native: Path) -> None:
         options = ["buildtype=plain", "werror=true", "vulkan=enabled", "d3d12=enabled"]
         options += ["tests=disabled", "wrap_mode=nodownload"]
         machines: Command = ["--cross-file", HERE / "mingw.ini", "--native-file", tools]
-        run(["meson", "setup", build, source, *machines, *(f"-D{option}" for option in options)])
-    run(["ninja", "-C", build, *PROGRAMS_BUILT])
+        settings = [f"-D{option}" for option in options]
+        run(["meson", "setup", build, source, *machines, *settings], env=env)
+    run(["ninja", "-C", build, *PROGRAMS_BUILT], env=env)
 
 
 @contextlib.contextmanager
