@@ -9,8 +9,12 @@ static slot_kind kind_of(rhi_binding_type type) {
     case RHI_BINDING_UNIFORM_BUFFER: return SLOT_UNIFORM_BUFFER;
     case RHI_BINDING_READONLY_BUFFER:
     case RHI_BINDING_WRITABLE_BUFFER: return SLOT_STORAGE_BUFFER;
-    case RHI_BINDING_SAMPLED_TEXTURE: return SLOT_TEXTURE;
-    case RHI_BINDING_STORAGE_TEXTURE: return SLOT_IMAGE;
+    case RHI_BINDING_SAMPLED_TEXTURE:
+    case RHI_BINDING_READONLY_TEXEL_BUFFER: return SLOT_TEXTURE;
+    case RHI_BINDING_STORAGE_TEXTURE:
+    case RHI_BINDING_WRITABLE_TEXEL_BUFFER: return SLOT_IMAGE;
+    case RHI_BINDING_TEXTURE:
+    case RHI_BINDING_SAMPLER: return SLOT_UNPAIRED;
     default: return SLOT_KIND_COUNT;
     }
 }
@@ -20,6 +24,21 @@ static void add_counts(const rhi_binding_layout *bindings, uint8_t counts[SLOT_K
         slot_kind kind = kind_of(bindings[i].type);
         if (kind < SLOT_KIND_COUNT)
             counts[kind]++;
+    }
+}
+
+static void find_places(const rhi_binding_layout *bindings, uint8_t places[RHI_MAX_BINDINGS]) {
+    uint8_t counts[SLOT_KIND_COUNT] = {0};
+    add_counts(bindings, counts);
+    uint8_t next[SLOT_KIND_COUNT] = {
+        [SLOT_STORAGE_BUFFER] = counts[SLOT_UNIFORM_BUFFER],
+        [SLOT_IMAGE] = counts[SLOT_TEXTURE],
+        [SLOT_UNPAIRED] = (uint8_t)(counts[SLOT_TEXTURE] + counts[SLOT_IMAGE]),
+    };
+    for (uint32_t i = 0; i < RHI_MAX_BINDINGS; i++) {
+        slot_kind kind = kind_of(bindings[i].type);
+        if (kind < SLOT_KIND_COUNT)
+            places[i] = next[kind]++;
     }
 }
 
@@ -33,12 +52,28 @@ rhi_result rhi_console_layout_create(rhi_be_device *device, const rhi_layout *de
     for (uint32_t group = 0; group < RHI_MAX_BIND_GROUPS; group++) {
         memcpy((*layout)->first_slot[group], next, sizeof next);
         add_counts(desc->groups[group], next);
+        find_places(desc->groups[group], (*layout)->places[group]);
     }
+    (*layout)->first_pair_slot = next[SLOT_TEXTURE];
     return RHI_OK;
 }
 
 void rhi_console_layout_destroy(rhi_be_device *device, rhi_be_layout *layout) {
     console_free(device, layout);
+}
+
+static rhi_result add_handle(rhi_be_device *device, const rhi_be_binding *binding, uint32_t place,
+                             rhi_be_bind_group *group) {
+    uint32_t image = binding->view ? binding->view->descriptor : 0;
+    if (binding->buffer) {
+        rhi_result result = rhi_console_texel_view_create(device, binding, &image);
+        if (result)
+            return result;
+        group->texel_buffers |= 1u << place;
+    }
+    group->handles[place] = csim_texture_handle(
+        image, binding->sampler ? binding->sampler->descriptor : device->fetch_sampler);
+    return RHI_OK;
 }
 
 rhi_result rhi_console_bind_group_create(rhi_be_device *device, const rhi_be_bind_group_desc *desc,
@@ -47,7 +82,7 @@ rhi_result rhi_console_bind_group_create(rhi_be_device *device, const rhi_be_bin
     uint8_t counts[SLOT_KIND_COUNT] = {0};
     add_counts(declared, counts);
     size_t range_count = counts[SLOT_UNIFORM_BUFFER] + counts[SLOT_STORAGE_BUFFER];
-    size_t handle_count = counts[SLOT_TEXTURE] + counts[SLOT_IMAGE];
+    size_t handle_count = counts[SLOT_TEXTURE] + counts[SLOT_IMAGE] + counts[SLOT_UNPAIRED];
     rhi_be_bind_group *created =
         console_allocate(device, sizeof *created + range_count * sizeof(csim_range) +
                                      handle_count * sizeof(uint32_t));
@@ -57,26 +92,64 @@ rhi_result rhi_console_bind_group_create(rhi_be_device *device, const rhi_be_bin
     created->handles = (uint32_t *)(created->ranges + range_count);
     memcpy(created->counts, counts, sizeof counts);
 
-    uint8_t next[] = {0, counts[SLOT_UNIFORM_BUFFER], 0, counts[SLOT_TEXTURE]};
     for (uint32_t i = 0; i < RHI_MAX_BINDINGS; i++) {
         const rhi_be_binding *binding = &desc->bindings[i];
+        uint8_t place = desc->layout->places[desc->group][i];
         slot_kind kind = kind_of(declared[i].type);
-        if (kind == SLOT_TEXTURE || kind == SLOT_IMAGE) {
-            created->handles[next[kind]++] = csim_texture_handle(
-                binding->view->descriptor, kind == SLOT_TEXTURE ? binding->sampler->descriptor : 0);
-        } else if (kind < SLOT_KIND_COUNT) {
+        if (kind == SLOT_UNIFORM_BUFFER || kind == SLOT_STORAGE_BUFFER) {
             if (declared[i].flags & RHI_BINDING_FLAG_DYNAMIC)
-                created->dynamic[created->dynamic_count++] = next[kind];
-            created->ranges[next[kind]++] = (csim_range){
-                binding->buffer->range.address + binding->offset, (uint32_t)binding->size};
+                created->dynamic[created->dynamic_count++] = place;
+            created->ranges[place] = (csim_range){binding->buffer->range.address + binding->offset,
+                                                  (uint32_t)binding->size};
+        } else if (kind < SLOT_KIND_COUNT) {
+            rhi_result result = add_handle(device, binding, place, created);
+            if (result) {
+                rhi_console_bind_group_destroy(device, created);
+                return result;
+            }
         }
     }
     *group = created;
     return RHI_OK;
 }
 
+static uint32_t image_of(uint32_t handle) {
+    return handle % CSIM_MAX_IMAGE_DESCRIPTORS;
+}
+
+static uint32_t sampler_of(uint32_t handle) {
+    return handle / CSIM_MAX_IMAGE_DESCRIPTORS;
+}
+
 void rhi_console_bind_group_destroy(rhi_be_device *device, rhi_be_bind_group *group) {
+    for (uint32_t place = 0; place < RHI_MAX_BINDINGS; place++) {
+        if (group->texel_buffers >> place & 1)
+            rhi_console_texel_view_destroy(device, image_of(group->handles[place]));
+    }
     console_free(device, group);
+}
+
+// Pairs differ between the shaders of one layout, and their halves may come from two groups. A pair
+// that still lacks a group gets a handle that no draw will see.
+void rhi_console_bind_pairs(rhi_be_list *list) {
+    const rhi_be_pipeline *pipeline = list->pipeline;
+    const rhi_be_layout *layout = pipeline->layout;
+    uint32_t handles[CSIM_MAX_TEXTURES] = {0};
+    for (uint32_t i = 0; i < pipeline->pair_count; i++) {
+        const rhi_texture_pair *pair = &pipeline->pairs[i];
+        const rhi_be_bind_group *textures = list->groups[pair->texture_group];
+        const rhi_be_bind_group *samplers = list->groups[pair->sampler_group];
+        if (!textures || (pair->has_sampler && !samplers))
+            continue;
+        uint8_t texture = layout->places[pair->texture_group][pair->texture_binding];
+        uint8_t sampler = layout->places[pair->sampler_group][pair->sampler_binding];
+        handles[i] = csim_texture_handle(image_of(textures->handles[texture]),
+                                         pair->has_sampler ? sampler_of(samplers->handles[sampler])
+                                                           : list->device->fetch_sampler);
+    }
+    for (csim_stage stage = pipeline->first_stage; stage <= pipeline->last_stage; stage++)
+        csim_cmd_bind_textures(list->native, stage, layout->first_pair_slot, pipeline->pair_count,
+                               handles);
 }
 
 void rhi_console_cmd_set_bind_group(rhi_be_list *list, rhi_be_bind_group *group,
@@ -107,6 +180,9 @@ void rhi_console_cmd_set_bind_group(rhi_be_list *list, rhi_be_bind_group *group,
             csim_cmd_bind_images(list->native, stage, first[SLOT_IMAGE], counts[SLOT_IMAGE],
                                  group->handles + counts[SLOT_TEXTURE]);
     }
+    list->groups[group->group] = group;
+    if (pipeline->pair_count && counts[SLOT_TEXTURE] + counts[SLOT_UNPAIRED])
+        rhi_console_bind_pairs(list);
 }
 
 void rhi_console_cmd_push_constants(rhi_be_list *list, uint32_t offset, const void *data,

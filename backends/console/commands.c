@@ -18,8 +18,11 @@ static uint32_t caches_for(const rhi_be_barrier *barrier) {
     const rhi_state read_by_shaders =
         RHI_STATE_COMMON | RHI_STATE_UNIFORM | RHI_STATE_SHADER_READ | RHI_STATE_SHADER_WRITE;
     uint32_t caches = 0;
-    if (barrier->after & read_by_shaders)
-        caches |= barrier->texture ? CSIM_CACHE_IMAGE : CSIM_CACHE_SHADER;
+    if (barrier->buffer && barrier->after & read_by_shaders)
+        caches |= CSIM_CACHE_SHADER;
+    // Texel buffers are read through the image cache.
+    if (barrier->after & read_by_shaders & ~(rhi_state)RHI_STATE_UNIFORM)
+        caches |= CSIM_CACHE_IMAGE;
     if (barrier->after & depth && (barrier->discard || !(barrier->before & depth)))
         caches |= CSIM_CACHE_ZCULL;
     return caches;

@@ -10,6 +10,7 @@
 enum {
     COMMAND_CHUNK_SIZE = 32 << 10,
     PUSH_CONSTANT_SLOT = 0,
+    CONSTANTS_SLOT = RHI_MAX_UNIFORM_BUFFERS + 1, // specialisation constants
     MAX_HEAP_SIZE = 0x7fff0000,
 };
 
@@ -19,6 +20,7 @@ typedef enum slot_kind {
     SLOT_STORAGE_BUFFER,
     SLOT_TEXTURE,
     SLOT_IMAGE,
+    SLOT_UNPAIRED, // not the SDK's: a separate texture or sampler reaches a slot only in a pair
     SLOT_KIND_COUNT,
 } slot_kind;
 
@@ -51,6 +53,7 @@ struct rhi_be_device {
     csim_device *native;
     _Atomic csim_fault last_fault;
     descriptor_pool images, samplers;
+    uint32_t fetch_sampler;     // a handle names a sampler even where the shader uses none
     csim_block *push_constants; // one uniform buffer for each queue
 
     pthread_mutex_t lock; // guards the rest
@@ -87,14 +90,17 @@ struct rhi_be_sampler {
 struct rhi_be_layout {
     const rhi_layout *desc;
     uint8_t first_slot[RHI_MAX_BIND_GROUPS][SLOT_KIND_COUNT];
+    uint8_t first_pair_slot;                               // after the other textures
+    uint8_t places[RHI_MAX_BIND_GROUPS][RHI_MAX_BINDINGS]; // in a group's `ranges` or `handles`
 };
 
 struct rhi_be_bind_group {
     uint32_t group;
     uint8_t counts[SLOT_KIND_COUNT];
     uint8_t dynamic_count, dynamic[RHI_MAX_DYNAMIC_BUFFERS]; // indices into `ranges`
-    uint32_t *handles;   // textures, then images; stored after the ranges
-    csim_range ranges[]; // uniform buffers, then storage buffers
+    uint32_t texel_buffers; // a bit for each of `handles` whose descriptor the group owns
+    uint32_t *handles;      // textures, images, then the unpaired; stored after the ranges
+    csim_range ranges[];    // uniform buffers, then storage buffers
 };
 
 struct rhi_be_pipeline {
@@ -108,6 +114,9 @@ struct rhi_be_pipeline {
     csim_blend_state blend;
     csim_depth_state depth;
     csim_vertex_state vertex;
+    csim_range constants; // after its code; empty without any
+    uint32_t pair_count;
+    rhi_texture_pair pairs[];
 };
 
 struct rhi_be_list {
@@ -117,6 +126,7 @@ struct rhi_be_list {
     csim_address push_constants;
     command_chunk *chunks, **next_chunk;
     const rhi_be_pipeline *pipeline;
+    const rhi_be_bind_group *groups[RHI_MAX_BIND_GROUPS]; // set since the layout last changed
     csim_topology topology;
     rhi_be_pass_desc pass;
     bool has_failed;
@@ -136,6 +146,15 @@ rhi_result rhi_console_refuse(const rhi_host *host, rhi_result result, const cha
                               const char *problem);
 csim_format rhi_console_format(rhi_format format);
 csim_block *rhi_console_block(rhi_be_device *device, csim_block_desc desc);
+
+// The descriptor of a texel buffer.
+rhi_result rhi_console_texel_view_create(rhi_be_device *device, const rhi_be_binding *binding,
+                                         uint32_t *descriptor);
+void rhi_console_texel_view_destroy(rhi_be_device *device, uint32_t descriptor);
+rhi_result rhi_console_fetch_sampler_create(rhi_be_device *device);
+
+// Binds the pipeline's texture pairs whose groups are set.
+void rhi_console_bind_pairs(rhi_be_list *list);
 
 rhi_result rhi_console_queues_create(rhi_be_device *device);
 void rhi_console_queues_destroy(rhi_be_device *device);

@@ -79,7 +79,21 @@ static rhi_result start(rhi_be_device *device, const rhi_be_device_desc *desc) {
     if (!device->push_constants || !create_pool(device, &device->images, IMAGE_DESCRIPTOR_COUNT) ||
         !create_pool(device, &device->samplers, CSIM_MAX_SAMPLER_DESCRIPTORS))
         return rhi_console_failure(device);
-    return rhi_console_queues_create(device);
+    rhi_result result = rhi_console_fetch_sampler_create(device);
+    return result ? result : rhi_console_queues_create(device);
+}
+
+// An indirect call makes one draw, so there is no gl_DrawID.
+static rhi_features shader_features(const csim_gpu_info *gpu) {
+    return RHI_FEATURE_SEPARATE_SAMPLERS | RHI_FEATURE_SPECIALIZATION | RHI_FEATURE_CLIP_DISTANCES |
+           RHI_FEATURE_CULL_DISTANCES | RHI_FEATURE_WORKGROUP_COUNT | RHI_FEATURE_DRAW_BASES |
+           RHI_FEATURE_PRIMITIVE_INDEX | RHI_FEATURE_FORMATLESS_STORES | RHI_FEATURE_FLOAT64 |
+           (gpu->max_buffer_texels >= RHI_MAX_BUFFER_TEXELS ? RHI_FEATURE_TEXEL_BUFFERS : 0) |
+           (gpu->max_point_size >= RHI_MAX_POINT_SIZE ? RHI_FEATURE_POINT_SPRITES : 0) |
+           (gpu->has_vertex_images ? RHI_FEATURE_VERTEX_STORES : 0) |
+           (gpu->has_formatless_loads ? RHI_FEATURE_FORMATLESS_LOADS : 0) |
+           (gpu->has_subgroups ? RHI_FEATURE_SUBGROUPS : 0) |
+           (gpu->has_int64 ? RHI_FEATURE_INT64 : 0);
 }
 
 rhi_result rhi_console_device_create(const rhi_host *host, const rhi_be_device_desc *desc,
@@ -96,7 +110,8 @@ rhi_result rhi_console_device_create(const rhi_host *host, const rhi_be_device_d
     }
     *info = (rhi_be_device_info){
         .features = RHI_FEATURE_PRESENT | RHI_FEATURE_TIMESTAMPS | RHI_FEATURE_OCCLUSION_QUERIES |
-                    RHI_FEATURE_WIREFRAME | RHI_FEATURE_DEPTH_CLAMP,
+                    RHI_FEATURE_WIREFRAME | RHI_FEATURE_DEPTH_CLAMP |
+                    shader_features(csim_device_gpu(created->native)),
         .limits = {.max_texture_extent = CSIM_MAX_IMAGE_SIZE,
                    .max_texture_extent_3d = CSIM_MAX_IMAGE_DEPTH,
                    .max_texture_layers = CSIM_MAX_IMAGE_DEPTH,
@@ -140,5 +155,8 @@ void rhi_console_format_support(rhi_be_device *device, rhi_format format,
                     (is_target ? RHI_FORMAT_CAP_TARGET : 0) |
                     (features & CSIM_FEATURE_BLEND ? RHI_FORMAT_CAP_BLEND : 0) |
                     (features & CSIM_FEATURE_VERTEX ? RHI_FORMAT_CAP_VERTEX : 0);
+    if (features & CSIM_FEATURE_BUFFER)
+        support->caps |=
+            RHI_FORMAT_CAP_READONLY_TEXEL_BUFFER | RHI_FORMAT_CAP_WRITABLE_TEXEL_BUFFER;
     support->sample_counts = is_target ? csim_device_gpu(device->native)->sample_counts : 0;
 }

@@ -7,6 +7,10 @@ enum {
     CODE_BLOCK_SIZE = 1 << 20
 };
 
+_Static_assert(RHI_MAX_CONSTANTS * sizeof(uint32_t) % CSIM_CODE_ALIGNMENT == 0 &&
+                   CSIM_CODE_ALIGNMENT % CSIM_UNIFORM_ALIGNMENT == 0,
+               "constants and code follow one another in a block");
+
 // Code addresses are never given back, so blocks are kept, and filled again once empty.
 struct code_block {
     csim_block *block;
@@ -85,7 +89,10 @@ static rhi_result load_shaders(rhi_be_device *device, const rhi_be_shader *shade
                                       "the shader's console code is damaged, or from another "
                                       "version of the compiler");
     }
-    pipeline->code = allocate_code(device, sizes[0] + sizes[1] + sizes[2], &offset);
+    uint32_t constants_size =
+        shader->info->layout->inputs & RHI_LAYOUT_CONSTANTS ? sizeof shader->constants : 0;
+    pipeline->code =
+        allocate_code(device, sizes[0] + sizes[1] + sizes[2] + constants_size, &offset);
     if (!pipeline->code)
         return RHI_ERROR_OUT_OF_MEMORY;
     csim_block *block = pipeline->code->block;
@@ -99,17 +106,26 @@ static rhi_result load_shaders(rhi_be_device *device, const rhi_be_shader *shade
             return loading_failure(device);
         offset += sizes[stage];
     }
+    memcpy((uint8_t *)csim_block_cpu_address(block) + offset, shader->constants, constants_size);
+    pipeline->constants = (csim_range){csim_block_gpu_address(block) + offset, constants_size};
     return RHI_OK;
 }
 
 static rhi_result create_pipeline(rhi_be_device *device, const rhi_be_shader *shader,
                                   const char *label, const rhi_be_pipeline *state,
                                   rhi_be_pipeline **pipeline) {
-    rhi_be_pipeline *created = console_allocate(device, sizeof *created);
+    uint32_t pair_count = shader->info->texture_pair_count;
+    if (shader->layout->first_pair_slot + pair_count > CSIM_MAX_TEXTURES)
+        return rhi_console_refuse(device->host, RHI_ERROR_UNSUPPORTED, label,
+                                  "the shader has more than 32 pairs of a texture and a sampler");
+    size_t pairs_size = pair_count * sizeof(rhi_texture_pair);
+    rhi_be_pipeline *created = console_allocate(device, sizeof *created + pairs_size);
     if (!created)
         return RHI_ERROR_OUT_OF_MEMORY;
     *created = *state;
     created->layout = shader->layout;
+    created->pair_count = pair_count;
+    memcpy(created->pairs, shader->info->texture_pairs, pairs_size);
     rhi_result result = load_shaders(device, shader, label, created);
     if (result)
         rhi_console_pipeline_destroy(device, created);
@@ -118,7 +134,8 @@ static rhi_result create_pipeline(rhi_be_device *device, const rhi_be_shader *sh
     return result;
 }
 
-static csim_rasterizer_state rasterizer_state(const rhi_graphics_pipeline_desc *desc) {
+static csim_rasterizer_state rasterizer_state(const rhi_shader_info *shader,
+                                              const rhi_graphics_pipeline_desc *desc) {
     static const csim_cull culls[] = {
         [RHI_CULL_NONE] = CSIM_CULL_NONE,
         [RHI_CULL_BACK] = CSIM_CULL_BACK,
@@ -131,6 +148,8 @@ static csim_rasterizer_state rasterizer_state(const rhi_graphics_pipeline_desc *
         .wireframe = desc->raster.wireframe,
         .clamps_depth = desc->raster.depth_clamp,
         .alpha_to_coverage = desc->raster.alpha_to_coverage,
+        .shader_sizes_points = shader->layout->inputs & RHI_LAYOUT_POINT_SPRITES,
+        .clip_distances = (uint8_t)((1u << shader->clip_distance_count) - 1),
         .depth_bias = (float)desc->depth.bias,
         .depth_bias_slope = desc->depth.bias_slope,
         .depth_bias_clamp = desc->depth.bias_clamp,
@@ -221,7 +240,7 @@ rhi_result rhi_console_graphics_pipeline_create(rhi_be_device *device, const rhi
         .first_stage = CSIM_STAGE_VERTEX,
         .last_stage = CSIM_STAGE_FRAGMENT,
         .topology = topologies[desc->topology],
-        .rasterizer = rasterizer_state(desc),
+        .rasterizer = rasterizer_state(shader->info, desc),
         .depth = depth_state(desc),
         .vertex = vertex_state(desc),
     };
@@ -238,11 +257,19 @@ rhi_result rhi_console_compute_pipeline_create(rhi_be_device *device, const rhi_
 }
 
 void rhi_console_cmd_set_pipeline(rhi_be_list *list, rhi_be_pipeline *pipeline) {
+    if (!list->pipeline || list->pipeline->layout != pipeline->layout)
+        memset(list->groups, 0, sizeof list->groups);
     list->pipeline = pipeline;
     list->topology = pipeline->topology;
-    for (csim_stage stage = pipeline->first_stage; stage <= pipeline->last_stage; stage++)
+    for (csim_stage stage = pipeline->first_stage; stage <= pipeline->last_stage; stage++) {
         csim_cmd_bind_shader(list->native, stage,
                              pipeline->has_shader[stage] ? &pipeline->shaders[stage] : NULL);
+        if (pipeline->constants.size)
+            csim_cmd_bind_uniform_buffers(list->native, stage, CONSTANTS_SLOT, 1,
+                                          &pipeline->constants);
+    }
+    if (pipeline->pair_count)
+        rhi_console_bind_pairs(list);
     if (pipeline->first_stage == CSIM_STAGE_COMPUTE)
         return;
     csim_cmd_bind_rasterizer_state(list->native, &pipeline->rasterizer);

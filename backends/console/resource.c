@@ -125,6 +125,11 @@ static void remove_descriptor(descriptor_pool *pool, uint32_t index) {
     pool->first_free = index;
 }
 
+static rhi_result refuse_view(const rhi_be_device *device, const char *what) {
+    return rhi_console_refuse(device->host, RHI_ERROR_OUT_OF_MEMORY, what,
+                              "all 262,144 image descriptors are in use");
+}
+
 rhi_result rhi_console_view_create(rhi_be_device *device, const rhi_be_view_desc *desc,
                                    rhi_be_view **view) {
     static const csim_image_type types[] = {
@@ -151,8 +156,7 @@ rhi_result rhi_console_view_create(rhi_be_device *device, const rhi_be_view_desc
         return RHI_ERROR_OUT_OF_MEMORY;
     if (!is_target && !add_descriptor(&device->images, &made.native, &made.descriptor)) {
         console_free(device, created);
-        return rhi_console_refuse(device->host, RHI_ERROR_OUT_OF_MEMORY, "a texture view",
-                                  "all 262,144 image descriptors are in use");
+        return refuse_view(device, "a texture view");
     }
     *created = made;
     *view = created;
@@ -163,6 +167,29 @@ void rhi_console_view_destroy(rhi_be_device *device, rhi_be_view *view) {
     if (view->use != RHI_BE_VIEW_TARGET)
         remove_descriptor(&device->images, view->descriptor);
     console_free(device, view);
+}
+
+rhi_result rhi_console_texel_view_create(rhi_be_device *device, const rhi_be_binding *binding,
+                                         uint32_t *descriptor) {
+    csim_range range = {binding->buffer->range.address + binding->offset, (uint32_t)binding->size};
+    csim_view view;
+    if (csim_buffer_view_init(device->native, &view, range, rhi_console_format(binding->format)))
+        return rhi_console_failure(device);
+    return add_descriptor(&device->images, &view, descriptor)
+               ? RHI_OK
+               : refuse_view(device, "a texel buffer");
+}
+
+void rhi_console_texel_view_destroy(rhi_be_device *device, uint32_t descriptor) {
+    remove_descriptor(&device->images, descriptor);
+}
+
+rhi_result rhi_console_fetch_sampler_create(rhi_be_device *device) {
+    csim_sampler sampler;
+    if (csim_sampler_init(device->native, &sampler, &(csim_sampler_desc){.max_lod = 1000}))
+        return rhi_console_failure(device);
+    add_descriptor(&device->samplers, &sampler, &device->fetch_sampler); // the pool is empty
+    return RHI_OK;
 }
 
 rhi_result rhi_console_sampler_create(rhi_be_device *device, const rhi_sampler_desc *desc,

@@ -41,6 +41,13 @@ static rhi_result null_device_create(const rhi_host *host, const rhi_be_device_d
     info->features = RHI_FEATURE_PRESENT | RHI_FEATURE_TIMESTAMPS | RHI_FEATURE_OCCLUSION_QUERIES |
                      RHI_FEATURE_INDIRECT_COUNT | RHI_FEATURE_WIREFRAME | RHI_FEATURE_DEPTH_CLAMP |
                      RHI_FEATURE_NATIVE_MULTI_DRAW;
+    info->features |=
+        RHI_FEATURE_SEPARATE_SAMPLERS | RHI_FEATURE_TEXEL_BUFFERS | RHI_FEATURE_SPECIALIZATION |
+        RHI_FEATURE_CLIP_DISTANCES | RHI_FEATURE_CULL_DISTANCES | RHI_FEATURE_WORKGROUP_COUNT |
+        RHI_FEATURE_DRAW_BASES | RHI_FEATURE_DRAW_INDEX | RHI_FEATURE_PRIMITIVE_INDEX |
+        RHI_FEATURE_VERTEX_STORES | RHI_FEATURE_FORMATLESS_STORES | RHI_FEATURE_FORMATLESS_LOADS |
+        RHI_FEATURE_SUBGROUPS | RHI_FEATURE_16_BIT_TYPES | RHI_FEATURE_INT64 | RHI_FEATURE_FLOAT64 |
+        RHI_FEATURE_POINT_SPRITES;
     /* Above the portable limits, so that validation's checks of those can be reached. */
     info->limits = (rhi_limits){
         .max_texture_extent = 2 * RHI_MAX_TEXTURE_EXTENT,
@@ -79,6 +86,10 @@ static void null_format_support(rhi_be_device *device, rhi_format format,
     support->caps |= is_integer ? 0 : RHI_FORMAT_CAP_BLEND;
     if (info->numeric != RHI_NUMERIC_SRGB && format != RHI_FORMAT_BGRA8_UNORM)
         support->caps |= RHI_FORMAT_CAP_STORAGE | RHI_FORMAT_CAP_VERTEX;
+    bool is_packed = format == RHI_FORMAT_RGB10A2_UNORM || format == RHI_FORMAT_RG11B10_FLOAT;
+    if (support->caps & RHI_FORMAT_CAP_STORAGE && info->numeric != RHI_NUMERIC_SNORM && !is_packed)
+        support->caps |=
+            RHI_FORMAT_CAP_READONLY_TEXEL_BUFFER | RHI_FORMAT_CAP_WRITABLE_TEXEL_BUFFER;
 }
 
 static rhi_result null_heap_create(rhi_be_device *device, const rhi_heap_desc *desc,

@@ -29,7 +29,7 @@ static scope scope_of(const rhi_be_list *list, rhi_state state) {
           VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT);
     widen(&whole, state & RHI_STATE_UNIFORM, shaders, VK_ACCESS_2_UNIFORM_READ_BIT);
     widen(&whole, state & RHI_STATE_SHADER_READ, shaders, VK_ACCESS_2_SHADER_READ_BIT);
-    widen(&whole, state & RHI_STATE_SHADER_WRITE, shaders & ~VK_PIPELINE_STAGE_2_VERTEX_SHADER_BIT,
+    widen(&whole, state & RHI_STATE_SHADER_WRITE, shaders,
           VK_ACCESS_2_SHADER_READ_BIT | VK_ACCESS_2_SHADER_WRITE_BIT);
     widen(&whole, state & RHI_STATE_COLOR_TARGET, VK_PIPELINE_STAGE_2_COLOR_ATTACHMENT_OUTPUT_BIT,
           VK_ACCESS_2_COLOR_ATTACHMENT_READ_BIT | VK_ACCESS_2_COLOR_ATTACHMENT_WRITE_BIT);

@@ -21,6 +21,10 @@ static VkDescriptorType descriptor_type(const rhi_binding_layout *binding) {
     switch (binding->type) {
     case RHI_BINDING_SAMPLED_TEXTURE: return VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
     case RHI_BINDING_STORAGE_TEXTURE: return VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
+    case RHI_BINDING_TEXTURE: return VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
+    case RHI_BINDING_SAMPLER: return VK_DESCRIPTOR_TYPE_SAMPLER;
+    case RHI_BINDING_READONLY_TEXEL_BUFFER: return VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
+    case RHI_BINDING_WRITABLE_TEXEL_BUFFER: return VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
     case RHI_BINDING_UNIFORM_BUFFER:
         return dynamic ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC
                        : VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
@@ -174,8 +178,40 @@ static rhi_result add_unused_group(rhi_be_device *device, rhi_be_layout *layout,
     return RHI_OK;
 }
 
+static rhi_result create_texel_views(rhi_be_device *device, const rhi_be_bind_group_desc *desc,
+                                     rhi_be_bind_group *group) {
+    rhi_result result = RHI_OK;
+    for (uint32_t i = 0; i < RHI_MAX_BINDINGS && result == RHI_OK; i++) {
+        const rhi_be_binding *bound = &desc->bindings[i];
+        if (!bound->format)
+            continue;
+        if (!group->texel_views)
+            group->texel_views = rhi_vk_allocate(device, RHI_MAX_BINDINGS * sizeof(VkBufferView));
+        if (!group->texel_views)
+            return RHI_ERROR_OUT_OF_MEMORY;
+        const VkBufferViewCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+                                             .buffer = bound->buffer->handle,
+                                             .format = rhi_vk_format(bound->format),
+                                             .offset = bound->offset,
+                                             .range = bound->size};
+        result = RHI_VK_CREATE(device, vkCreateBufferView, &info, &group->texel_views[i]);
+    }
+    return result;
+}
+
+static VkDescriptorImageInfo image_info(rhi_binding_type type, const rhi_be_binding *bound) {
+    VkDescriptorImageInfo info = {.sampler =
+                                      bound->sampler ? bound->sampler->handle : VK_NULL_HANDLE};
+    if (bound->view) {
+        info.imageView = bound->view->handle;
+        info.imageLayout = type == RHI_BINDING_STORAGE_TEXTURE ? VK_IMAGE_LAYOUT_GENERAL
+                                                               : bound->view->texture->read_layout;
+    }
+    return info;
+}
+
 static void write_set(rhi_be_device *device, const rhi_be_bind_group_desc *desc,
-                      VkDescriptorSet set) {
+                      const rhi_be_bind_group *group) {
     const rhi_binding_layout *declared = desc->layout->desc->groups[desc->group];
     VkDescriptorBufferInfo buffers[RHI_MAX_BINDINGS];
     VkDescriptorImageInfo images[RHI_MAX_BINDINGS];
@@ -185,23 +221,20 @@ static void write_set(rhi_be_device *device, const rhi_be_bind_group_desc *desc,
         const rhi_be_binding *bound = &desc->bindings[i];
         if (declared[i].type == RHI_BINDING_NONE)
             continue;
-        if (declared[i].type == RHI_BINDING_SAMPLED_TEXTURE)
-            images[i] = (VkDescriptorImageInfo){bound->sampler->handle, bound->view->handle,
-                                                bound->view->texture->read_layout};
-        else if (declared[i].type == RHI_BINDING_STORAGE_TEXTURE)
-            images[i] = (VkDescriptorImageInfo){VK_NULL_HANDLE, bound->view->handle,
-                                                VK_IMAGE_LAYOUT_GENERAL};
-        else
+        if (bound->buffer)
             buffers[i] =
                 (VkDescriptorBufferInfo){bound->buffer->handle, bound->offset, bound->size};
+        else
+            images[i] = image_info(declared[i].type, bound);
         writes[count++] = (VkWriteDescriptorSet){
             .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-            .dstSet = set,
+            .dstSet = group->set,
             .dstBinding = i,
             .descriptorCount = 1,
             .descriptorType = descriptor_type(&declared[i]),
-            .pImageInfo = bound->view ? &images[i] : NULL,
-            .pBufferInfo = bound->view ? NULL : &buffers[i],
+            .pImageInfo = bound->buffer ? NULL : &images[i],
+            .pBufferInfo = bound->buffer && !bound->format ? &buffers[i] : NULL,
+            .pTexelBufferView = bound->format ? &group->texel_views[i] : NULL,
         };
     }
     if (count)
@@ -217,14 +250,22 @@ rhi_result rhi_vk_bind_group_create(rhi_be_device *device, const rhi_be_bind_gro
         return result;
     rhi_be_bind_group *taken = store->unused;
     store->unused = taken->next_unused;
-    write_set(device, desc, taken->set);
+    result = create_texel_views(device, desc, taken);
+    if (result != RHI_OK) {
+        rhi_vk_bind_group_destroy(device, taken);
+        return result;
+    }
+    write_set(device, desc, taken);
     rhi_vk_set_name(device, VK_OBJECT_TYPE_DESCRIPTOR_SET, (uint64_t)taken->set, desc->label);
     *group = taken;
     return RHI_OK;
 }
 
 void rhi_vk_bind_group_destroy(rhi_be_device *device, rhi_be_bind_group *group) {
-    (void)device;
+    for (uint32_t i = 0; group->texel_views && i < RHI_MAX_BINDINGS; i++)
+        device->vk.vkDestroyBufferView(device->handle, group->texel_views[i], NULL);
+    rhi_vk_free(device, group->texel_views);
+    group->texel_views = NULL;
     group->next_unused = group->store->unused;
     group->store->unused = group;
 }

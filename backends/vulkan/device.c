@@ -1,27 +1,15 @@
 /* Creating the device: its extensions, its features and what it tells the RHI of them. */
 #include "internal.h"
 
-/* The chain of structs for vkCreateDevice. It points into itself. */
-typedef struct device_request {
-    VkPhysicalDeviceFeatures2 base;
-    VkPhysicalDeviceVulkan11Features v11;
-    VkPhysicalDeviceVulkan12Features v12;
-    VkPhysicalDeviceVulkan13Features v13;
-    VkPhysicalDeviceDepthClipEnableFeaturesEXT depth_clip;
-    VkPhysicalDeviceLineRasterizationFeaturesEXT lines;
-    const char *extensions[3];
-    uint32_t extension_count;
-} device_request;
-
-static void append_to_chain(device_request *request, void *link, VkStructureType type) {
+static void append_to_chain(rhi_vk_device_request *request, void *link, VkStructureType type) {
     VkBaseOutStructure *first = link;
     first->sType = type;
     first->pNext = request->base.pNext;
     request->base.pNext = first;
 }
 
-static void link_request(const rhi_be_device *device, device_request *request) {
-    *request = (device_request){.base.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+static void link_request(const rhi_be_device *device, rhi_vk_device_request *request) {
+    *request = (rhi_vk_device_request){.base.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
     append_to_chain(request, &request->v11, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES);
     append_to_chain(request, &request->v12, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
     append_to_chain(request, &request->v13, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
@@ -60,8 +48,8 @@ static rhi_result find_extensions(rhi_be_device *device) {
 }
 
 /* Asks only for what the RHI or a shader can use, since some features slow a driver down. */
-static void choose_features(rhi_be_device *device, device_request *request) {
-    device_request offer;
+static void choose_features(rhi_be_device *device, rhi_vk_device_request *request) {
+    rhi_vk_device_request offer;
     link_request(device, &offer);
     device->instance.vkGetPhysicalDeviceFeatures2(device->adapter, &offer.base);
     const VkPhysicalDeviceFeatures *has = &offer.base.features;
@@ -83,17 +71,12 @@ static void choose_features(rhi_be_device *device, device_request *request) {
         .multiDrawIndirect = has->multiDrawIndirect,
         .occlusionQueryPrecise = has->occlusionQueryPrecise,
         .samplerAnisotropy = has->samplerAnisotropy,
-        .shaderClipDistance = has->shaderClipDistance,
-        .shaderCullDistance = has->shaderCullDistance,
-        .shaderImageGatherExtended = has->shaderImageGatherExtended,
-        .shaderStorageImageExtendedFormats = has->shaderStorageImageExtendedFormats,
-        .shaderStorageImageWriteWithoutFormat = has->shaderStorageImageWriteWithoutFormat,
         .textureCompressionBC = has->textureCompressionBC,
     };
 
     link_request(device, request);
     request->base.features = device->features;
-    request->v11.shaderDrawParameters = offer.v11.shaderDrawParameters;
+    device->shader_features = rhi_vk_request_shader_features(device, &offer, request);
     request->v12.drawIndirectCount = device->has_indirect_count;
     request->depth_clip.depthClipEnable = VK_TRUE;
     request->lines.bresenhamLines = VK_TRUE;
@@ -102,8 +85,6 @@ static void choose_features(rhi_be_device *device, device_request *request) {
     request->v12.timelineSemaphore = VK_TRUE;
     request->v13.dynamicRendering = VK_TRUE;
     request->v13.maintenance4 = VK_TRUE;
-    request->v13.shaderDemoteToHelperInvocation = VK_TRUE;
-    request->v13.shaderTerminateInvocation = VK_TRUE;
     request->v13.synchronization2 = VK_TRUE;
 }
 
@@ -135,7 +116,7 @@ static rhi_result create_native_device(rhi_be_device *device) {
                 device->queues[queue].index >= queues[i].queueCount)
                 queues[i].queueCount = device->queues[queue].index + 1;
     }
-    device_request request;
+    rhi_vk_device_request request;
     choose_features(device, &request);
     const VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
@@ -205,7 +186,7 @@ static uint32_t max_texture_extent(const VkPhysicalDeviceLimits *limits) {
 static void describe(const rhi_be_device *device, rhi_be_device_info *info) {
     const VkPhysicalDeviceFeatures *features = &device->features;
     VkQueue graphics = device->queues[RHI_QUEUE_GRAPHICS].handle;
-    info->features = RHI_FEATURE_PIPELINE_CACHE |
+    info->features = device->shader_features | RHI_FEATURE_PIPELINE_CACHE |
                      (device->has_swapchain ? RHI_FEATURE_PRESENT : 0) |
                      (device->has_timestamps ? RHI_FEATURE_TIMESTAMPS : 0) |
                      (device->has_indirect_count ? RHI_FEATURE_INDIRECT_COUNT : 0) |

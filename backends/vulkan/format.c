@@ -115,6 +115,13 @@ void rhi_vk_format_support(rhi_be_device *device, rhi_format format, rhi_format_
     if (RHI_COPY_PITCH_ALIGNMENT % info->block_bytes != 0)
         return;
 
+    bool is_plain =
+        info->block_edge == 1 && info->numeric != RHI_NUMERIC_SRGB && !rhi_format_has_depth(format);
+    if (is_plain && properties.bufferFeatures & VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT)
+        support->caps |= RHI_FORMAT_CAP_READONLY_TEXEL_BUFFER;
+    if (is_plain && properties.bufferFeatures & VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT)
+        support->caps |= RHI_FORMAT_CAP_WRITABLE_TEXEL_BUFFER;
+
     VkFormatFeatureFlags features = properties.optimalTilingFeatures;
     if (features & VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT)
         support->caps |= RHI_FORMAT_CAP_SAMPLED;

@@ -69,6 +69,7 @@
     X(vkCmdSetViewport) \
     X(vkCmdWriteTimestamp2) \
     X(vkCreateBuffer) \
+    X(vkCreateBufferView) \
     X(vkCreateCommandPool) \
     X(vkCreateComputePipelines) \
     X(vkCreateDescriptorPool) \
@@ -84,6 +85,7 @@
     X(vkCreateShaderModule) \
     X(vkCreateSwapchainKHR) \
     X(vkDestroyBuffer) \
+    X(vkDestroyBufferView) \
     X(vkDestroyCommandPool) \
     X(vkDestroyDescriptorPool) \
     X(vkDestroyDescriptorSetLayout) \

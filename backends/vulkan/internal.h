@@ -41,6 +41,7 @@ struct rhi_be_device {
 
     VkPhysicalDeviceLimits limits;
     VkPhysicalDeviceFeatures features; /* those enabled */
+    rhi_features shader_features;
     VkDeviceSize max_heap_size, max_buffer_size;
     bool has_swapchain, has_indirect_count, has_depth_clip, has_bresenham_lines, has_timestamps;
     bool is_lavapipe;
@@ -113,6 +114,7 @@ struct rhi_be_layout {
 struct rhi_be_bind_group {
     VkDescriptorSet set;
     uint32_t number;
+    VkBufferView *texel_views; /* by binding number; null without texel buffers */
     rhi_vk_set_store *store;
     rhi_be_bind_group *next_unused;
 };
@@ -223,6 +225,25 @@ void rhi_vk_instance_destroy(rhi_vk_instance *instance);
 /* Finds usable adapter `index`, which is null if there are not that many. Fails with none. */
 rhi_result rhi_vk_find_adapter(const rhi_vk_instance *instance, uint32_t index,
                                VkPhysicalDevice *adapter, uint32_t *count);
+
+/* ---- shader_features.c ---- */
+
+/* The chain of structs for vkCreateDevice. It points into itself. */
+typedef struct rhi_vk_device_request {
+    VkPhysicalDeviceFeatures2 base;
+    VkPhysicalDeviceVulkan11Features v11;
+    VkPhysicalDeviceVulkan12Features v12;
+    VkPhysicalDeviceVulkan13Features v13;
+    VkPhysicalDeviceDepthClipEnableFeaturesEXT depth_clip;
+    VkPhysicalDeviceLineRasterizationFeaturesEXT lines;
+    const char *extensions[3];
+    uint32_t extension_count;
+} rhi_vk_device_request;
+
+/* Asks for what shaders may use of the offer, and returns the RHI's features that this gives. */
+rhi_features rhi_vk_request_shader_features(const rhi_be_device *device,
+                                            const rhi_vk_device_request *offer,
+                                            rhi_vk_device_request *request);
 
 /* ---- queue.c ---- */
 

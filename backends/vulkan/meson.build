@@ -34,6 +34,7 @@ vulkan_backend_lib = static_library(
     'query.c',
     'queue.c',
     'resource.c',
+    'shader_features.c',
     'surface.c',
     'swapchain.c',
   ),

@@ -1,14 +1,26 @@
 /* Pipelines and their cache. */
 #include "internal.h"
 
+/* It points into itself. */
 typedef struct shader_stages {
     VkPipelineShaderStageCreateInfo infos[RHI_STAGE_COUNT];
     uint32_t count;
+    VkSpecializationInfo specialization;
+    VkSpecializationMapEntry constants[RHI_MAX_CONSTANTS];
 } shader_stages;
 
 /* Drivers refuse code with assorted results, of which only running out of memory is defined. */
 static rhi_result check_compilation(const rhi_be_device *device, VkResult code, const char *call) {
     return rhi_vk_check_or(device->host, code, call, RHI_ERROR_BAD_DATA);
+}
+
+static void describe_constants(const rhi_be_shader *shader, shader_stages *stages) {
+    const uint32_t size = sizeof *shader->constants, count = shader->info->constant_count;
+    for (uint32_t i = 0; i < count; i++)
+        stages->constants[i] =
+            (VkSpecializationMapEntry){shader->info->constants[i].id, i * size, size};
+    stages->specialization =
+        (VkSpecializationInfo){count, stages->constants, count * size, shader->constants};
 }
 
 static rhi_result create_stages(rhi_be_device *device, const rhi_be_shader *shader,
@@ -19,6 +31,7 @@ static rhi_result create_stages(rhi_be_device *device, const rhi_be_shader *shad
         [RHI_STAGE_COMPUTE] = VK_SHADER_STAGE_COMPUTE_BIT,
     };
     const uint32_t spirv_magic = 0x07230203;
+    describe_constants(shader, stages);
     for (rhi_stage stage = 0; stage < RHI_STAGE_COUNT; stage++) {
         const VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                                .codeSize = shader->code[stage].size,
@@ -36,6 +49,7 @@ static rhi_result create_stages(rhi_be_device *device, const rhi_be_shader *shad
             .stage = bits[stage],
             .module = module,
             .pName = "main",
+            .pSpecializationInfo = shader->info->constant_count ? &stages->specialization : NULL,
         };
     }
     return RHI_OK;

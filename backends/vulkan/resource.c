@@ -9,6 +9,9 @@ static VkSharingMode sharing_mode(const rhi_be_device *device) {
 /* ---- Buffers ---- */
 
 static VkBufferCreateInfo buffer_info(const rhi_be_device *device, const rhi_buffer_desc *desc) {
+    const VkBufferUsageFlags storage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                       VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
+                                       VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT;
     rhi_buffer_usage usage = desc->usage;
     return (VkBufferCreateInfo){
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
@@ -18,7 +21,7 @@ static VkBufferCreateInfo buffer_info(const rhi_be_device *device, const rhi_buf
                  (usage & RHI_BUFFER_INDEX ? VK_BUFFER_USAGE_INDEX_BUFFER_BIT : 0) |
                  (usage & RHI_BUFFER_INDIRECT ? VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT : 0) |
                  (usage & RHI_BUFFER_UNIFORM ? VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT : 0) |
-                 (usage & RHI_BUFFER_STORAGE ? VK_BUFFER_USAGE_STORAGE_BUFFER_BIT : 0),
+                 (usage & RHI_BUFFER_STORAGE ? storage : 0),
         .sharingMode = sharing_mode(device),
         .queueFamilyIndexCount = device->family_count,
         .pQueueFamilyIndices = device->families,

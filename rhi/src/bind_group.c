@@ -30,15 +30,42 @@ rhi_texture_range rhi_binding_fill_range(const rhi_binding_layout *layout,
 typedef struct entry {
     rhi_device *device;
     const char *group_label;
-    uint32_t number;
-    const char *name;
+    const rhi_package *package;
+    uint32_t group, number;
     const rhi_binding_layout *layout;
     const rhi_binding *given;
 } entry;
 
 static rhi_result fail_entry(const entry *at, rhi_message_id id, const char *problem) {
-    return rhi_fail(&at->device->context, id, CALL " \"%s\": binding %u (%s) %s", at->group_label,
-                    at->number, rhi_label_or_default(at->name), problem);
+    char text[RHI_BINDING_TEXT_LENGTH];
+    bool is_element = at->package->elements[at->group][at->number].length;
+    return rhi_fail(&at->device->context, id, CALL " \"%s\": %s %s%s", at->group_label,
+                    rhi_binding_text(at->package, at->group, at->number, text), problem,
+                    is_element && id == RHI_MESSAGE_BINDING_MISSING ? " in the array's `elements`"
+                                                                    : "");
+}
+
+static rhi_result resolve_texels(const entry *at, const rhi_buffer_desc *buffer,
+                                 rhi_be_binding *resolved) {
+    resolved->format = rhi_binding_fill_format(at->layout, at->given);
+    uint32_t texel_size = rhi_format_describe(resolved->format)->block_bytes;
+    if (!texel_size)
+        return fail_entry(at, RHI_MESSAGE_BINDING_MISSING, "is a texel buffer; set `format`");
+    rhi_format_caps needed = at->layout->type == RHI_BINDING_WRITABLE_TEXEL_BUFFER
+                                 ? RHI_FORMAT_CAP_WRITABLE_TEXEL_BUFFER
+                                 : RHI_FORMAT_CAP_READONLY_TEXEL_BUFFER;
+    if (!(at->device->formats[resolved->format].caps & needed))
+        return fail_entry(at, RHI_MESSAGE_UNSUPPORTED,
+                          "has a format that the device lacks for such a texel buffer; see "
+                          "rhi_device_get_format_support");
+    if (!(buffer->usage & RHI_BUFFER_STORAGE))
+        return fail_entry(at, RHI_MESSAGE_BAD_DESC,
+                          "needs a buffer with RHI_BUFFER_STORAGE in its usage");
+    if (resolved->size % texel_size || resolved->size / texel_size > RHI_MAX_BUFFER_TEXELS)
+        return fail_entry(at, RHI_MESSAGE_BAD_DESC,
+                          "must hold whole texels, and at most RHI_MAX_BUFFER_TEXELS; check `size` "
+                          "and `format`");
+    return RHI_OK;
 }
 
 static rhi_result resolve_buffer(const entry *at, rhi_be_binding *resolved) {
@@ -58,7 +85,8 @@ static rhi_result resolve_buffer(const entry *at, rhi_be_binding *resolved) {
     if (resolved->size > at->device->info.limits.max_storage_range)
         return fail_entry(at, RHI_MESSAGE_UNSUPPORTED,
                           "is larger than the device's max_storage_range; bind a part");
-    return RHI_OK;
+    return rhi_binding_takes_texels(at->layout->type) ? resolve_texels(at, &buffer->desc, resolved)
+                                                      : RHI_OK;
 }
 
 static bool can_be_seen_as(const rhi_texture_desc *texture, rhi_texture_range range,
@@ -74,23 +102,25 @@ static bool can_be_seen_as(const rhi_texture_desc *texture, rhi_texture_range ra
     return false;
 }
 
+static rhi_result resolve_sampler(const entry *at, rhi_be_binding *resolved) {
+    if (!at->given->sampler.id)
+        return fail_entry(at, RHI_MESSAGE_BINDING_MISSING, "needs a sampler; set `sampler`");
+    const rhi_sampler_object *sampler =
+        rhi_object_require(at->device, RHI_KIND_SAMPLER, at->given->sampler.id, CALL);
+    if (!sampler)
+        return RHI_ERROR_INVALID_ARGUMENT;
+    resolved->sampler = sampler->native;
+    return RHI_OK;
+}
+
 static rhi_result resolve_texture(const entry *at, rhi_be_binding *resolved) {
-    bool is_sampled = at->layout->type == RHI_BINDING_SAMPLED_TEXTURE;
-    if (!at->given->texture.id || (is_sampled && !at->given->sampler.id))
-        return fail_entry(at, RHI_MESSAGE_BINDING_MISSING,
-                          is_sampled ? "is a sampled texture; set `texture` and `sampler`"
-                                     : "is a storage texture; set `texture`");
+    bool is_sampled = at->layout->type != RHI_BINDING_STORAGE_TEXTURE;
+    if (!at->given->texture.id)
+        return fail_entry(at, RHI_MESSAGE_BINDING_MISSING, "needs a texture; set `texture`");
     rhi_texture_object *texture =
         rhi_object_require(at->device, RHI_KIND_TEXTURE, at->given->texture.id, CALL);
     if (!texture)
         return RHI_ERROR_INVALID_ARGUMENT;
-    if (is_sampled) {
-        const rhi_sampler_object *sampler =
-            rhi_object_require(at->device, RHI_KIND_SAMPLER, at->given->sampler.id, CALL);
-        if (!sampler)
-            return RHI_ERROR_INVALID_ARGUMENT;
-        resolved->sampler = sampler->native;
-    }
     const rhi_texture_desc *desc = &texture->desc;
     rhi_be_view_desc view = {
         .texture = texture->native,
@@ -119,16 +149,20 @@ static rhi_result create_native(rhi_device *device, const rhi_bind_group_desc *d
     for (uint32_t i = 0; i < RHI_MAX_BINDINGS && desc->group < RHI_MAX_BIND_GROUPS; i++) {
         entry at = {device,
                     group->base.label,
+                    &shader->package,
+                    desc->group,
                     i,
-                    shader->package.binding_names[desc->group][i],
                     &shader->layout->desc.groups[desc->group][i],
                     &desc->bindings[i]};
         if (at.layout->type == RHI_BINDING_NONE)
             continue;
         is_declared = true;
-        bool is_texture = at.layout->type == RHI_BINDING_SAMPLED_TEXTURE ||
-                          at.layout->type == RHI_BINDING_STORAGE_TEXTURE;
-        RHI_TRY((is_texture ? resolve_texture : resolve_buffer)(&at, &resolved.bindings[i]));
+        if (rhi_binding_takes_buffer(at.layout->type))
+            RHI_TRY(resolve_buffer(&at, &resolved.bindings[i]));
+        if (rhi_binding_takes_texture(at.layout->type))
+            RHI_TRY(resolve_texture(&at, &resolved.bindings[i]));
+        if (rhi_binding_takes_sampler(at.layout->type))
+            RHI_TRY(resolve_sampler(&at, &resolved.bindings[i]));
     }
     if (!is_declared)
         return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC,

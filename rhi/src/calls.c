@@ -1,4 +1,5 @@
-/* The public functions that pass through the layers. Commands are in commands.c. */
+/* The public functions that pass through the layers. Commands are in commands.c, and
+ * rhi_bind_group_create is in binding_arrays.c. */
 #include "device.h"
 
 /* clang-format off */
@@ -24,7 +25,7 @@ const rhi_calls rhi_core_calls = {
         handle->id = 0; \
         return device->calls->object##_create(device, desc ? desc : &defaults, handle); \
     }
-RHI_CREATE_CALLS(DEFINE_CREATE)
+RHI_PLAIN_CREATE_CALLS(DEFINE_CREATE)
 
 #define DEFINE_DESTROY(NAME, object) \
     void rhi_##object##_destroy(rhi_device *device, rhi_##object handle) { \

@@ -11,13 +11,15 @@
 /* clang-format off */
 
 /* X(object, handle type): rhi_OBJECT_create(device, desc, handle) */
-#define RHI_CREATE_CALLS(X) \
+#define RHI_CREATE_CALLS(X) RHI_PLAIN_CREATE_CALLS(X) X(bind_group, rhi_bind_group)
+
+/* These reach the first layer with the caller's own desc. */
+#define RHI_PLAIN_CREATE_CALLS(X) \
     X(heap, rhi_heap) \
     X(buffer, rhi_buffer) \
     X(texture, rhi_texture) \
     X(sampler, rhi_sampler) \
     X(shader, rhi_shader) \
-    X(bind_group, rhi_bind_group) \
     X(graphics_pipeline, rhi_pipeline) \
     X(compute_pipeline, rhi_pipeline) \
     X(query_pool, rhi_query_pool) \

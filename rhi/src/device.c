@@ -17,6 +17,9 @@ static void describe_formats(rhi_device *device) {
         rhi_format_caps storage =
             device->formats[rhi_format_without_srgb(format)].caps & RHI_FORMAT_CAP_STORAGE;
         support->caps = (support->caps & ~(rhi_format_caps)RHI_FORMAT_CAP_STORAGE) | storage;
+        if (!(device->info.features & RHI_FEATURE_TEXEL_BUFFERS))
+            support->caps &= ~(rhi_format_caps)(RHI_FORMAT_CAP_READONLY_TEXEL_BUFFER |
+                                                RHI_FORMAT_CAP_WRITABLE_TEXEL_BUFFER);
     }
 }
 
@@ -43,6 +46,7 @@ static rhi_result start_backend(rhi_device *device, const rhi_device_desc *desc)
     device->native = native;
     device->info.features = info.features & rhi_backend_possible_features(&device->backend);
     device->info.limits = info.limits;
+    device->backend.shader_target = RHI_OR_DEFAULT(info.shader_target, loaded.table.shader_target);
     device->info.timestamp_period_ns = info.timestamp_period_ns;
     device->info.native_validation = info.native_validation;
     describe_formats(device);
@@ -133,27 +137,6 @@ rhi_native_device rhi_device_get_native(rhi_device *device) {
             (uint32_t)rhi_device_native_handle(device, RHI_BE_NATIVE_QUEUE_FAMILY, &queue);
     }
     return native;
-}
-
-static const char *feature_name(rhi_features feature) {
-    switch (feature) {
-    case RHI_FEATURE_PRESENT: return "PRESENT";
-    case RHI_FEATURE_TIMESTAMPS: return "TIMESTAMPS";
-    case RHI_FEATURE_OCCLUSION_QUERIES: return "OCCLUSION_QUERIES";
-    case RHI_FEATURE_WIREFRAME: return "WIREFRAME";
-    case RHI_FEATURE_DEPTH_CLAMP: return "DEPTH_CLAMP";
-    case RHI_FEATURE_PIPELINE_CACHE: return "PIPELINE_CACHE";
-    default: return "?";
-    }
-}
-
-rhi_result rhi_device_require_feature(rhi_device *device, const char *call, const char *label,
-                                      rhi_features feature) {
-    if (device->info.features & feature)
-        return RHI_OK;
-    return rhi_fail(&device->context, RHI_MESSAGE_UNSUPPORTED,
-                    "%s \"%s\": the device lacks RHI_FEATURE_%s; check rhi_device_info.features",
-                    call, label, feature_name(feature));
 }
 
 /* The GPU's progress is known only to the submission. */

@@ -44,9 +44,9 @@ static inline void *rhi_object_find(const rhi_device *device, rhi_kind kind, uin
     return rhi_handles_object(&device->handles[kind], id);
 }
 
-/* Fails, against `call` and `label`, unless the device has this one feature. */
+/* Fails, against `call` and `label`, unless the device has all these features. */
 rhi_result rhi_device_require_feature(rhi_device *device, const char *call, const char *label,
-                                      rhi_features feature);
+                                      rhi_features needed);
 
 uint64_t rhi_device_native_handle(rhi_device *device, rhi_be_native kind, const void *object);
 

@@ -66,10 +66,10 @@ static const char *first_missing_function(const rhi_backend *table) {
 
 static rhi_result copy_table(rhi_context *context, const char *source, const rhi_backend *given,
                              rhi_backend *table) {
-    if (!given->version || given->version > RHI_BACKEND_VERSION)
+    if (given->version != RHI_BACKEND_VERSION)
         return rhi_fail(context, RHI_MESSAGE_BACKEND_INCOMPATIBLE,
-                        "%s is written for version %u of the backend interface, and this RHI takes "
-                        "1 to %d; use a newer Lantern, or rebuild it against this one",
+                        "%s was built for version %u of the backend interface, and this RHI has "
+                        "version %d; rebuild it against this Lantern's headers",
                         source, given->version, RHI_BACKEND_VERSION);
     *table = (rhi_backend){0};
     memcpy(table, given, RHI_MIN(given->size, sizeof *table) / sizeof(void *) * sizeof(void *));

@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct rhi_loaded_backend {
-    rhi_backend table; /* whole, with null for what an older backend lacks */
+    rhi_backend table; /* whole, with null for what the backend lacks */
     uint32_t adapter_count;
     struct {
         rhi_adapter_info info;

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "constants.h"
 #include "device.h"
 #include "pipeline_desc.h"
 
@@ -78,8 +79,14 @@ rhi_result rhi_core_graphics_pipeline_create(rhi_device *device,
     rhi_graphics_pipeline_desc filled = *desc;
     rhi_pipeline_desc_fill(&filled, &shader->package.info);
     RHI_TRY(check_support(device, &filled));
+    if (desc->topology == RHI_TOPOLOGY_POINTS &&
+        shader->package.layout.inputs & RHI_LAYOUT_POINT_SPRITES)
+        RHI_TRY(rhi_device_require_feature(device, GRAPHICS_CALL, filled.label,
+                                           RHI_FEATURE_POINT_SPRITES));
 
     rhi_be_shader code = backend_shader(shader);
+    RHI_TRY(rhi_constants_resolve(&device->context, GRAPHICS_CALL, filled.label, desc->constants,
+                                  desc->constant_count, &code));
     rhi_be_pipeline *native = NULL;
     rhi_result compiled =
         device->backend.graphics_pipeline_create(device->native, &code, &filled, &native);
@@ -93,14 +100,16 @@ rhi_result rhi_core_compute_pipeline_create(rhi_device *device,
         rhi_object_require(device, RHI_KIND_SHADER, desc->shader.id, COMPUTE_CALL);
     if (!shader)
         return RHI_ERROR_INVALID_ARGUMENT;
-    rhi_compute_pipeline_desc filled = *desc;
-    filled.label = rhi_label_or_default(desc->label);
+    rhi_compute_pipeline_desc filled = {.label = rhi_label_or_default(desc->label),
+                                        .shader = desc->shader};
     if (!shader->package.info.has_stage[RHI_STAGE_COMPUTE])
         return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC,
                         COMPUTE_CALL " \"%s\": its shader has no compute stage; use " GRAPHICS_CALL,
                         filled.label);
 
     rhi_be_shader code = backend_shader(shader);
+    RHI_TRY(rhi_constants_resolve(&device->context, COMPUTE_CALL, filled.label, desc->constants,
+                                  desc->constant_count, &code));
     rhi_be_pipeline *native = NULL;
     rhi_result compiled =
         device->backend.compute_pipeline_create(device->native, &code, &filled, &native);

@@ -121,6 +121,8 @@ static void fill_depth_and_stencil(rhi_graphics_pipeline_desc *desc) {
 void rhi_pipeline_desc_fill(rhi_graphics_pipeline_desc *desc, const rhi_shader_info *shader) {
     desc->label = rhi_label_or_default(desc->label);
     desc->sample_count = RHI_OR_DEFAULT(desc->sample_count, 1);
+    desc->constants = NULL;
+    desc->constant_count = 0;
     if (desc->sample_count == 1)
         desc->raster.alpha_to_coverage = false;
     fill_vertex_input(desc, shader);

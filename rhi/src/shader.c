@@ -2,6 +2,8 @@
 
 #include "device.h"
 
+#define CALL "rhi_shader_create"
+
 static rhi_result share_layout(rhi_device *device, const rhi_layout *desc,
                                rhi_shared_layout **shared) {
     for (*shared = device->layouts; *shared; *shared = (*shared)->next)
@@ -31,6 +33,33 @@ void rhi_layouts_destroy(rhi_device *device) {
     }
 }
 
+/* No backend may meet what it has not asked for, whatever the package's header says. */
+static rhi_features needed_features(const rhi_package *package) {
+    const rhi_shader_info *info = &package->info;
+    rhi_features needed = info->features |
+                          (info->texture_pair_count ? RHI_FEATURE_SEPARATE_SAMPLERS : 0) |
+                          (info->clip_distance_count ? RHI_FEATURE_CLIP_DISTANCES : 0);
+    for (uint32_t group = 0; group < RHI_MAX_BIND_GROUPS; group++) {
+        for (uint32_t number = 0; number < RHI_MAX_BINDINGS; number++) {
+            const rhi_binding_layout *binding = &package->layout.groups[group][number];
+            if ((binding->type == RHI_BINDING_STORAGE_TEXTURE ||
+                 binding->type == RHI_BINDING_WRITABLE_TEXEL_BUFFER) &&
+                !binding->storage_format && !(needed & RHI_FEATURE_FORMATLESS_LOADS))
+                needed |= RHI_FEATURE_FORMATLESS_STORES;
+        }
+    }
+    return needed;
+}
+
+static const char *remedy(const char *targets) {
+    if (strstr(targets, "dxil"))
+        return "; install DXC, and run `lantern-shaderc old.lsp -o new.lsp`";
+    if (strstr(targets, "dxbc"))
+        return "; this device takes no DXIL, so run `lantern-shaderc old.lsp --with dxbc -o "
+               "new.lsp`";
+    return "";
+}
+
 static rhi_result read_package(rhi_device *device, rhi_shader_object *shader, rhi_bytes package) {
     size_t size = package.data ? package.size : 0;
     shader->bytes = rhi_allocate(&device->context, size);
@@ -42,9 +71,14 @@ static rhi_result read_package(rhi_device *device, rhi_shader_object *shader, rh
     rhi_result result =
         rhi_package_read((rhi_bytes){shader->bytes, size}, device->backend.shader_target,
                          &shader->package, cause, sizeof cause);
+    /* A device that also lacks a feature would gain nothing from the missing code. */
+    if (result != RHI_ERROR_BAD_DATA)
+        RHI_TRY(rhi_device_require_feature(device, CALL, shader->base.label,
+                                           needed_features(&shader->package)));
     if (result < 0)
-        rhi_fail(&device->context, RHI_MESSAGE_BAD_SHADER_PACKAGE, "rhi_shader_create \"%s\": %s",
-                 shader->base.label, cause);
+        rhi_fail(&device->context, RHI_MESSAGE_BAD_SHADER_PACKAGE, CALL " \"%s\": %s%s",
+                 shader->base.label, cause,
+                 result == RHI_ERROR_UNSUPPORTED ? remedy(device->backend.shader_target) : "");
     return result;
 }
 
@@ -55,9 +89,13 @@ rhi_result rhi_core_shader_create(rhi_device *device, const rhi_shader_desc *des
     if (!shader)
         return RHI_ERROR_OUT_OF_MEMORY;
     rhi_result result = read_package(device, shader, desc->package);
+    /* Such a shader still draws triangles and lines where there are no point sprites. */
+    rhi_layout layout = shader->package.layout;
+    if (!(device->info.features & RHI_FEATURE_POINT_SPRITES))
+        layout.inputs &= ~(rhi_layout_inputs)RHI_LAYOUT_POINT_SPRITES;
     rhi_mutex_lock(&device->lock);
     if (result >= 0)
-        result = share_layout(device, &shader->package.layout, &shader->layout);
+        result = share_layout(device, &layout, &shader->layout);
     if (result >= 0)
         shader->package.info.layout = &shader->layout->desc;
     result = rhi_object_publish(device, &shader->base, NULL, result, &handle->id);
@@ -72,4 +110,33 @@ void rhi_shader_release(rhi_device *device, rhi_shader_object *self) {
 const rhi_shader_info *rhi_shader_get_info(rhi_device *device, rhi_shader shader) {
     const rhi_shader_object *object = rhi_object_find(device, RHI_KIND_SHADER, shader.id);
     return object ? &object->package.info : NULL;
+}
+
+static bool give_place(const rhi_package *package, uint32_t group, uint32_t number,
+                       rhi_binding_place *place) {
+    rhi_array_element element = package->elements[group][number];
+    *place = (rhi_binding_place){group, element.length ? element.binding : number, element.length};
+    return true;
+}
+
+bool rhi_shader_find_binding(rhi_device *device, rhi_shader shader, const char *name,
+                             rhi_binding_place *place) {
+    *place = (rhi_binding_place){0};
+    const rhi_shader_object *object = rhi_object_find(device, RHI_KIND_SHADER, shader.id);
+    if (!object || !*name)
+        return false;
+    const rhi_package *package = &object->package;
+    for (uint32_t group = 0; group < RHI_MAX_BIND_GROUPS; group++) {
+        for (uint32_t number = 0; number < RHI_MAX_BINDINGS; number++) {
+            const char *declared = package->binding_names[group][number];
+            if (declared && strcmp(declared, name) == 0)
+                return give_place(package, group, number, place);
+        }
+    }
+    for (uint32_t i = 0; i < package->alias_count; i++) {
+        const rhi_binding_alias *alias = &package->aliases[i];
+        if (strcmp(alias->name, name) == 0)
+            return give_place(package, alias->group, alias->binding, place);
+    }
+    return false;
 }

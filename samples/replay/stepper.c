@@ -60,7 +60,8 @@ static void add_writable_bindings(stepper *self, const rhi_call *bound,
     for (uint32_t i = 0; i < RHI_MAX_BINDINGS; i++) {
         const rhi_binding *binding = &group->bindings[i];
         uint32_t offset = layout[i].flags & RHI_BINDING_FLAG_DYNAMIC ? *dynamic_offset++ : 0;
-        if (layout[i].type == RHI_BINDING_WRITABLE_BUFFER)
+        if (layout[i].type == RHI_BINDING_WRITABLE_BUFFER ||
+            layout[i].type == RHI_BINDING_WRITABLE_TEXEL_BUFFER)
             add_buffer(self, binding, offset);
         if (layout[i].type != RHI_BINDING_STORAGE_TEXTURE)
             continue;

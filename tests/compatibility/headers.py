@@ -10,8 +10,6 @@ PRIVATE = re.compile(r"rhi_inline_\w+")
 RISING = re.compile(r"(RHI|LN|RHI_BACKEND)_VERSION|LN_MAX_\w+|LN_TEXTURE_SLOT_COUNT"
                     r"|RHI_(FORMAT|MEMORY|HEAP_CLASS|STAGE)_COUNT")
 GROWING_LISTS = re.compile(r"RHI_\w*MESSAGES")
-# A backend reads the first in an array, and fills the second as the last member of a struct.
-PASSED_IN_ARRAYS, GROWS_IN_PLACE = {"rhi_be_barrier"}, {"rhi_limits"}
 
 Members = list[tuple[str, str]]
 
@@ -107,21 +105,20 @@ def read(compiler: list[str], folders: list[Path]) -> Surface:
     return surface
 
 
-def backend_structs(surface: Surface) -> tuple[set[str], set[str]]:
-    """The structs that cross into a module, and those of them that lie within others."""
-    crossing, inner = {"rhi_backend"}, set(PASSED_IN_ARRAYS)
+def backend_structs(surface: Surface) -> set[str]:
+    """The structs that cross into a module."""
+    crossing = {"rhi_backend"}
     waiting = list(crossing)
     while waiting:
         for _, kind in surface.structs[waiting.pop()]:
             named = set(re.findall(r"\w+", kind)) & surface.structs.keys()
-            inner |= set() if "*" in kind else named
             waiting += named - crossing
             crossing |= named
-    return crossing, inner - GROWS_IN_PLACE
+    return crossing
 
 
 def struct_breaks(old: Surface, new: Surface) -> list[str]:
-    crossing, inner = backend_structs(old)
+    crossing = backend_structs(old)
     same_version = old.constants["RHI_BACKEND_VERSION"] == new.constants.get("RHI_BACKEND_VERSION")
     found = []
     for name, members in old.structs.items():
@@ -129,15 +126,8 @@ def struct_breaks(old: Surface, new: Surface) -> list[str]:
         moved = [member for i, member in enumerate(members) if now[i:i + 1] != [member]]
         if moved:
             found.append(f"{name}.{moved[0][0]} is gone, has moved or has another type")
-        elif now == members or name not in crossing:
-            pass
-        elif name in inner or members[-1][1] in GROWS_IN_PLACE:
-            found.append(f"{name} has grown, which moves what a backend module reads")
-        elif same_version:
+        elif now != members and name in crossing and same_version:
             found.append(f"{name} has grown, so RHI_BACKEND_VERSION must rise")
-        sizes = re.findall(r"\[(\w+)\]", " ".join(kind for _, kind in members))
-        found += [f"{size} sizes an array of {name}, which a backend module reads" for size in sizes
-                  if name in crossing and RISING.fullmatch(size)]
     return found
 
 

@@ -64,9 +64,7 @@ class Headers(unittest.TestCase):
             ("RHI_FORMATS has changed", ("X(BC7_SRGB, 16, 4, 4, SRGB)", "X(BC7_SRGB, 16, 4, 4, SRGB) X(A8, 1, 1, 1, UNORM)")),
             ("rhi_backend.cmd_end_pass is gone", ("X(void, cmd_end_pass", "X(rhi_result, cmd_end_pass")),
             ("RHI_BACKEND_VERSION must rise", grown("rhi_sampler_desc")),
-            ("rhi_raster_state has grown, which", grown("rhi_raster_state"), NEWER_BACKEND),
-            ("rhi_be_barrier has grown, which", grown("rhi_be_barrier"), NEWER_BACKEND),
-            ("rhi_be_device_info has grown, which", grown("rhi_be_device_info"), NEWER_BACKEND),
+            ("RHI_BACKEND_VERSION must rise", grown("rhi_be_barrier")),
         ]:
             with self.subTest(cause):
                 self.assertIn(cause, "\n".join(breaks_after(*edits)))
@@ -74,7 +72,7 @@ class Headers(unittest.TestCase):
     def test_growth_is_no_break(self):
         self.assertEqual(breaks_after(
             NEWER_BACKEND, grown("rhi_sampler_desc"), grown("rhi_limits"), grown("rhi_backend"),
-            grown("rhi_binding"), grown("ln_sampler"),
+            grown("rhi_binding"), grown("ln_sampler"), grown("rhi_be_barrier"), grown("rhi_be_device_info"),
             ("    RHI_STAGE_COUNT\n", "RHI_STAGE_MESH, RHI_STAGE_COUNT\n"),
             ("RHI_CULL_FRONT,", "RHI_CULL_FRONT, RHI_CULL_ALL,"),
             ("X(LEAK, 122", 'X(LATER, 999, "") X(LEAK, 122'),

@@ -34,10 +34,14 @@ class Release(unittest.TestCase):
 
     def test_the_module_is_given_what_the_program_asked_for(self):
         wanted = (RELEASE / "programs/module.txt").read_text().splitlines()
-        for headers in "released", "current":
-            with self.subTest(headers=headers):
-                seen = self.succeeds(RHI, FILES, "draw", BUILT / f"module-{RELEASE.name}-{headers}.so")
-                self.assertEqual([line for line in wanted if f" {line}\n" not in seen], [])
+        seen = self.succeeds(RHI, FILES, "draw", BUILT / f"module-{RELEASE.name}-current.so")
+        self.assertEqual([line for line in wanted if f" {line}\n" not in seen], [])
+
+    def test_a_module_built_for_an_older_interface_is_told_to_rebuild(self):
+        module = BUILT / f"module-{RELEASE.name}-released.so"
+        done = subprocess.run([TOOLS.paths["lantern-conform"], "--backend", module], capture_output=True, text=True)
+        self.assertNotEqual(done.returncode, 0)
+        self.assertRegex(done.stdout + done.stderr, "version 1 of the backend interface.*rebuild it")
 
     def test_the_capture_holds_the_programs_calls(self):
         self.succeeds(RHI, FILES, "compare", self.scratch / "today.capture")

@@ -18,8 +18,9 @@ static void create_pipelines(rhi_bytes package) {
         &(rhi_device_desc){.backend = "null", .validate = true, .messages = {ignore, NULL}},
         &device);
     rhi_shader shader;
-    REQUIRE(device &&
-            rhi_shader_create(device, &(rhi_shader_desc){.package = package}, &shader) == RHI_OK);
+    REQUIRE(device);
+    rhi_result result = rhi_shader_create(device, &(rhi_shader_desc){.package = package}, &shader);
+    REQUIRE(result == RHI_OK || result == RHI_ERROR_UNSUPPORTED);
     rhi_pipeline pipeline;
     rhi_bind_group group;
     rhi_compute_pipeline_create(device, &(rhi_compute_pipeline_desc){.shader = shader}, &pipeline);

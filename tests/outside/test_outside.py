@@ -122,7 +122,7 @@ class FromAnArchive(Scratch):
 
     def test_incompatible_modules_are_refused(self):
         for name, old, new, cause in [
-            ("newer", "RHI_BACKEND_VERSION", "RHI_BACKEND_VERSION + 1", "use a newer Lantern"),
+            ("newer", "RHI_BACKEND_VERSION", "RHI_BACKEND_VERSION + 1", "rebuild it"),
             ("stunted", "sizeof table", "offsetof(rhi_backend, cmd_draw)", "lacks `cmd_draw`"),
             ("nameless", "*rhi_backend_entry", "*some_entry", "no rhi_backend_entry"),
         ]:

@@ -48,7 +48,7 @@ static VkResult fault_of(const char *call) {
     USUAL(CALL, END, DescriptorSetLayout) USUAL(CALL, END, Fence) USUAL(CALL, END, Image) \
     USUAL(CALL, END, ImageView) USUAL(CALL, END, PipelineCache) USUAL(CALL, END, PipelineLayout) \
     USUAL(CALL, END, QueryPool) USUAL(CALL, END, Sampler) USUAL(CALL, END, Semaphore) \
-    USUAL(CALL, END, ShaderModule) \
+    USUAL(CALL, END, ShaderModule) USUAL(CALL, END, BufferView) \
     OBJECT(CALL, END, vkAllocateMemory, vkFreeMemory, VkMemoryAllocateInfo, VkDeviceMemory) \
     OBJECT(CALL, END, vkCreateSwapchainKHR, vkDestroySwapchainKHR, VkSwapchainCreateInfoKHR, \
            VkSwapchainKHR) \

@@ -53,8 +53,8 @@ static void create(scene *s) {
         rhi_shader_create(device, &(rhi_shader_desc){.package = RHI_BYTES(paint_package)}, &paint));
     check(
         rhi_shader_create(device, &(rhi_shader_desc){.package = RHI_BYTES(shape_package)}, &shape));
-    check(rhi_compute_pipeline_create(device, &(rhi_compute_pipeline_desc){"paint", paint},
-                                      &s->paint));
+    check(rhi_compute_pipeline_create(
+        device, &(rhi_compute_pipeline_desc){.label = "paint", .shader = paint}, &s->paint));
     check(rhi_graphics_pipeline_create(
         device,
         &(rhi_graphics_pipeline_desc){"shape", shape, .topology = RHI_TOPOLOGY_TRIANGLE_STRIP,

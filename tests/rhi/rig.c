@@ -53,8 +53,9 @@ static void create_programs(rig *r) {
                          &r->fill_shader));
     rhi_graphics_pipeline_desc draw = rig_pipeline_desc(r);
     OK(rhi_graphics_pipeline_create(r->device, &draw, &r->draw));
-    OK(rhi_compute_pipeline_create(r->device, &(rhi_compute_pipeline_desc){"fill", r->fill_shader},
-                                   &r->fill));
+    OK(rhi_compute_pipeline_create(
+        r->device, &(rhi_compute_pipeline_desc){.label = "fill", .shader = r->fill_shader},
+        &r->fill));
     OK(rhi_bind_group_create(
         r->device, &(rhi_bind_group_desc){"frame", r->draw_shader, 0, {{.buffer = r->geometry}}},
         &r->frame_group));

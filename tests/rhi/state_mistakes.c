@@ -252,8 +252,8 @@ static void sample_on_the_compute_queue(rig *r, rhi_state handed, rhi_address ad
                                               RHI_FILTER_NEAREST, .address_v = address},
                           &sampler));
     OK(rhi_shader_create(r->device, &(rhi_shader_desc){"look", RHI_BYTES(look_package)}, &shader));
-    OK(rhi_compute_pipeline_create(r->device, &(rhi_compute_pipeline_desc){"look", shader},
-                                   &pipeline));
+    OK(rhi_compute_pipeline_create(
+        r->device, &(rhi_compute_pipeline_desc){.label = "look", .shader = shader}, &pipeline));
     OK(rhi_bind_group_create(
         r->device, &(rhi_bind_group_desc){"out", shader, 1, {{.buffer = r->words}}}, &groups[1]));
     if (rhi_bind_group_create(

@@ -23,6 +23,7 @@ console_sdk_sources = files(
   'src/gpu.c',
   'src/hazard.c',
   'src/host.c',
+  'src/host_source.c',
   'src/queue.c',
   'src/record.c',
   'src/report.c',

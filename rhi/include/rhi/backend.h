@@ -6,7 +6,8 @@
  * The RHI does these, so a backend does not:
  *   - handles, defaults and validation: every default in a desc is filled in, every "0 means the
  *     rest" is a real count, every label is a string, and rhi.h's rules have been kept. Ignore the
- *     handle, `placement` and `data` fields of descs taken from rhi.h;
+ *     handle, `placement`, `data` and `constants` fields of descs taken from rhi.h;
+ *   - arrays of resources: each element is a binding of its own;
  *   - suballocation and uploads: every resource is placed in a heap;
  *   - lifetimes: an object is destroyed only when the GPU is done with it, after all that was made
  *     from it or placed in it, and a list is begun again only when it has finished;
@@ -19,10 +20,9 @@
  *
  * What a function is given is valid until it returns, unless its comment says otherwise.
  *
- * Releases. A module loads, unchanged, into every later release, and its source compiles with them.
- *   - The table, rhi_host, and structs passed singly by pointer gain members only at their ends, so
- *     never compare or store one by its size. Structs within them or in arrays never change, except
- *     rhi_limits, which comes last.
+ * Releases. A backend's source compiles and works, unchanged, with every later release. A module
+ * loads only into an RHI of its own RHI_BACKEND_VERSION, so build it again when that rises.
+ *   - Structs gain members, at their ends.
  *   - A list of functions never changes; later functions are optional, in lists of their own.
  *   - A later member, flag or enumerator reaches only a backend that sets its feature bit, except
  *     in format_support, native_handle and extension, which answer zero to what they do not know.
@@ -36,8 +36,8 @@
 extern "C" {
 #endif
 
-/* Rises whenever this interface grows. An RHI loads every version up to its own. */
-#define RHI_BACKEND_VERSION 1
+/* Rises whenever this interface grows. */
+#define RHI_BACKEND_VERSION 2
 
 /* Each backend defines these structs as it likes. */
 typedef struct rhi_be_device rhi_be_device;
@@ -87,7 +87,9 @@ typedef struct rhi_be_device_info {
     rhi_features features;
     double timestamp_period_ns;
     bool native_validation;
-    rhi_limits limits; /* last, so that it can grow */
+    rhi_limits limits;
+    /* If set, it takes the place of the table's for this device, which it must outlive. */
+    const char *shader_target;
 } rhi_be_device_info;
 
 typedef enum rhi_be_view_use {
@@ -109,6 +111,7 @@ typedef struct rhi_be_binding {
     uint64_t offset, size;
     rhi_be_view *view;
     rhi_be_sampler *sampler;
+    rhi_format format; /* of a texel buffer */
 } rhi_be_binding;
 
 /* The group is bound with this layout, and with any other whose group of this number is equal. */
@@ -122,8 +125,10 @@ typedef struct rhi_be_bind_group_desc {
 typedef struct rhi_be_shader {
     rhi_be_layout *layout;
     const rhi_shader_info *info;
-    /* By rhi_stage, for the table's shader_target; aligned to 8, or empty. */
+    /* By rhi_stage, for one of the shader targets; aligned to 8, or empty. */
     rhi_bytes code[RHI_MAX_STAGES];
+    /* This pipeline's bits for each of info->constants. A pipeline cache's key must cover them. */
+    uint32_t constants[RHI_MAX_CONSTANTS];
 } rhi_be_shader;
 
 /* One of `buffer` and `texture` is set. Upload buffers never appear, and readback buffers only
@@ -411,7 +416,9 @@ typedef struct rhi_backend {
     uint32_t version; /* RHI_BACKEND_VERSION */
     uint32_t size;    /* sizeof(rhi_backend); functions past it count as null */
     const char *name;
-    const char *shader_target; /* the code that it takes from shader packages; null for none */
+    /* The code that it takes from shader packages; null for none. Of several with commas between
+     * them, it gets the first that a package has. */
+    const char *shader_target;
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration, not an expression */
 #define RHI_BACKEND_MEMBER(result, name, parameters) result (*name) parameters;

@@ -86,7 +86,8 @@ enum {
     RHI_CALL_MAX_BARRIERS = 32 /* more are split over several calls */
 };
 
-/* Its strings and data point into the file. */
+/* Its strings and data point into the file, and a pipeline's `constants` into the call itself.
+ * A bind group has no `elements`: each is at the binding number that the compiler gave it. */
 typedef struct rhi_call {
     rhi_call_type type;
     uint32_t object; /* objects of all kinds are numbered together, from 1, as they are made */
@@ -151,6 +152,10 @@ typedef struct rhi_call {
             uint64_t dest_offset;
         } query;
         const char *marker;
+        struct {
+            rhi_graphics_pipeline_desc desc; /* the longer of the two */
+            rhi_constant items[RHI_MAX_CONSTANTS];
+        } constants; /* private */
     } as;
 } rhi_call;
 

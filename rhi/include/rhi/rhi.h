@@ -70,6 +70,8 @@ enum {
     RHI_MAX_TEXTURE_LAYERS = 2048,
     RHI_MAX_UNIFORM_RANGE = 65536,
     RHI_MAX_STORAGE_RANGE = 1 << 27,
+    RHI_MAX_BUFFER_TEXELS = 1 << 27, /* in the bound range of a texel buffer */
+    RHI_MAX_POINT_SIZE = 63,         /* in pixels */
     RHI_MAX_WORKGROUP_THREADS = 1024,
     RHI_MAX_WORKGROUP_COUNT = 65535, /* along each axis */
     RHI_MAX_SHARED_BYTES = 32768,
@@ -304,6 +306,8 @@ enum {
     RHI_FORMAT_CAP_TARGET = 1 << 3,  /* colour or depth, as the format is */
     RHI_FORMAT_CAP_BLEND = 1 << 4,
     RHI_FORMAT_CAP_VERTEX = 1 << 5,
+    RHI_FORMAT_CAP_READONLY_TEXEL_BUFFER = 1 << 6,
+    RHI_FORMAT_CAP_WRITABLE_TEXEL_BUFFER = 1 << 7, /* both loads and stores */
 };
 
 typedef struct rhi_format_support {
@@ -391,8 +395,8 @@ enum {
     RHI_STATE_INDEX = 1 << 2,
     RHI_STATE_INDIRECT = 1 << 3,
     RHI_STATE_UNIFORM = 1 << 4,
-    RHI_STATE_SHADER_READ = 1 << 5,  /* sampled textures and readonly storage buffers */
-    RHI_STATE_SHADER_WRITE = 1 << 6, /* storage textures and writable storage buffers */
+    RHI_STATE_SHADER_READ = 1 << 5,  /* sampled textures; readonly storage and texel buffers */
+    RHI_STATE_SHADER_WRITE = 1 << 6, /* storage textures; writable storage and texel buffers */
     RHI_STATE_COLOR_TARGET = 1 << 7, /* resolve targets too */
     RHI_STATE_DEPTH_WRITE = 1 << 8,
     RHI_STATE_DEPTH_READ = 1 << 9,
@@ -410,7 +414,7 @@ enum {
     RHI_BUFFER_INDEX = 1 << 1,
     RHI_BUFFER_INDIRECT = 1 << 2,
     RHI_BUFFER_UNIFORM = 1 << 3,
-    RHI_BUFFER_STORAGE = 1 << 4,
+    RHI_BUFFER_STORAGE = 1 << 4, /* storage blocks and texel buffers */
 };
 
 typedef struct rhi_buffer_desc {
@@ -684,7 +688,17 @@ void rhi_shader_destroy(rhi_device *device, rhi_shader shader);
 /* Valid as long as the handle; null if that is dead. */
 const rhi_shader_info *rhi_shader_get_info(rhi_device *device, rhi_shader shader);
 
-/* Set `buffer`, or `texture` (with `sampler` unless it is storage), as the shader declares. */
+typedef struct rhi_binding_place {
+    uint32_t group, binding;
+    uint32_t array_length; /* 0 unless it is an array */
+} rhi_binding_place;
+
+/* Finds a resource by its name in the source; a block also by the name of its instance. Returns
+ * false, with no message, if there is none or the handle is dead. */
+bool rhi_shader_find_binding(rhi_device *device, rhi_shader shader, const char *name,
+                             rhi_binding_place *place);
+
+/* Set what the shader declares: `buffer`, `texture`, `sampler`, or a texture with its sampler. */
 typedef struct rhi_binding {
     rhi_buffer buffer;
     uint64_t offset;
@@ -695,6 +709,11 @@ typedef struct rhi_binding {
      * of 0 take as much as that type can: one mip for storage, one layer for 2D, six for a cube. */
     rhi_texture_range range;
     rhi_sampler sampler;
+    /* Of a texel buffer, whose range holds whole texels. Default: the one that the shader names. */
+    rhi_format format;
+    /* For an array of resources, in place of the members above: one for each of its elements. */
+    const struct rhi_binding *elements;
+    uint32_t element_count;
 } rhi_binding;
 
 /* An immutable set of resources. It suits every shader that declares this group alike, and must
@@ -712,7 +731,9 @@ void rhi_bind_group_destroy(rhi_device *device, rhi_bind_group group);
 
 /* ---- Pipelines ------------------------------------------------------------------------------ */
 
-/* Strips have no restart index. Points and lines are one pixel wide. */
+/* Strips have no restart index, and lines are one pixel wide. A point is a square that faces front,
+ * of gl_PointSize pixels (from 1, the default, to RHI_MAX_POINT_SIZE), with gl_PointCoord's origin
+ * at its top left. Some devices drop a whole point whose centre is outside the viewport. */
 typedef enum rhi_topology {
     RHI_TOPOLOGY_TRIANGLES,
     RHI_TOPOLOGY_TRIANGLE_STRIP,
@@ -823,6 +844,14 @@ typedef struct rhi_color_state {
     rhi_channels preserve; /* channels that are not written */
 } rhi_color_state;
 
+/* A value for a specialisation constant. The shader's type must be able to hold it: a bool takes 0
+ * or 1, and a float is rounded. */
+typedef struct rhi_constant {
+    const char *name; /* the shader must have it; null to go by `id` */
+    uint32_t id;      /* its constant_id; one that the shader lacks is ignored */
+    double value;
+} rhi_constant;
+
 typedef struct rhi_graphics_pipeline_desc {
     const char *label;
     rhi_shader shader;
@@ -834,12 +863,16 @@ typedef struct rhi_graphics_pipeline_desc {
     rhi_format depth_format;
     rhi_depth_state depth;
     rhi_stencil_state stencil;
-    uint32_t sample_count; /* default 1 */
+    uint32_t sample_count;         /* default 1 */
+    const rhi_constant *constants; /* those left out keep the shader's values */
+    uint32_t constant_count;
 } rhi_graphics_pipeline_desc;
 
 typedef struct rhi_compute_pipeline_desc {
     const char *label;
     rhi_shader shader;
+    const rhi_constant *constants; /* those left out keep the shader's values */
+    uint32_t constant_count;
 } rhi_compute_pipeline_desc;
 
 /* Pipelines compile in parallel when several threads create them.

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "../bind_group.h"
 #include "../device.h"
 
 /* Writes if it has `output`, and otherwise reads. */
@@ -156,7 +157,7 @@ static void bind_group(codec *c, rhi_bind_group_desc *v) {
     HANDLE(SHADER, v->shader);
     WORD(v->group);
     uint32_t count = RHI_MAX_BINDINGS;
-    while (count && !v->bindings[count - 1].buffer.id && !v->bindings[count - 1].texture.id)
+    while (count && !rhi_binding_is_set(&v->bindings[count - 1]))
         count--;
     count = count_up_to(c, count, RHI_MAX_BINDINGS);
     for (rhi_binding *binding = v->bindings; binding < v->bindings + count; binding++) {
@@ -166,6 +167,26 @@ static void bind_group(codec *c, rhi_bind_group_desc *v) {
         HANDLE(TEXTURE, binding->texture);
         range(c, &binding->range);
         HANDLE(SAMPLER, binding->sampler);
+        if (SINCE(2))
+            WORD(binding->format);
+    }
+}
+
+static void constants(codec *c, rhi_call *call, const rhi_constant **list, uint32_t *count) {
+    if (!SINCE(2))
+        return;
+    rhi_constant *items = call->as.constants.items;
+    *count = count_up_to(c, *count, RHI_MAX_CONSTANTS);
+    if (c->output && *count)
+        memcpy(items, *list, *count * sizeof *items);
+    *list = *count ? items : NULL;
+    for (rhi_constant *v = items; v < items + *count; v++) {
+        text(c, &v->name);
+        WORD(v->id);
+        uint64_t bits;
+        memcpy(&bits, &v->value, sizeof bits);
+        WIDE(bits);
+        memcpy(&v->value, &bits, sizeof bits);
     }
 }
 
@@ -248,10 +269,15 @@ static void device_call(codec *c, rhi_call *v) {
         bytes(c, &v->as.shader.package);
         break;
     case RHI_CALL_BIND_GROUP_CREATE: bind_group(c, &v->as.bind_group); break;
-    case RHI_CALL_GRAPHICS_PIPELINE_CREATE: graphics_pipeline(c, &v->as.graphics_pipeline); break;
+    case RHI_CALL_GRAPHICS_PIPELINE_CREATE:
+        graphics_pipeline(c, &v->as.graphics_pipeline);
+        constants(c, v, &v->as.graphics_pipeline.constants,
+                  &v->as.graphics_pipeline.constant_count);
+        break;
     case RHI_CALL_COMPUTE_PIPELINE_CREATE:
         text(c, &v->as.compute_pipeline.label);
         HANDLE(SHADER, v->as.compute_pipeline.shader);
+        constants(c, v, &v->as.compute_pipeline.constants, &v->as.compute_pipeline.constant_count);
         break;
     case RHI_CALL_QUERY_POOL_CREATE:
         text(c, &v->as.query_pool.label);

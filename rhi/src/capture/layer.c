@@ -6,6 +6,7 @@
 
 #include <os/output.h>
 
+#include "../constants.h"
 #include "../device.h"
 
 enum {
@@ -99,9 +100,44 @@ DEFINE_CREATE(texture, rhi_texture, TEXTURE, TEXTURE)
 DEFINE_CREATE(sampler, rhi_sampler, SAMPLER, SAMPLER)
 DEFINE_CREATE(shader, rhi_shader, SHADER, SHADER)
 DEFINE_CREATE(bind_group, rhi_bind_group, BIND_GROUP, BIND_GROUP)
-DEFINE_CREATE(graphics_pipeline, rhi_pipeline, PIPELINE, GRAPHICS_PIPELINE)
-DEFINE_CREATE(compute_pipeline, rhi_pipeline, PIPELINE, COMPUTE_PIPELINE)
 DEFINE_CREATE(query_pool, rhi_query_pool, QUERY_POOL, QUERY_POOL)
+
+/* Leaves out of the call's constants the ids that the shader lacks, of which there may be many. */
+static rhi_result record_pipeline(rhi_device *device, rhi_pipeline pipeline, rhi_call *call,
+                                  rhi_shader shader, const rhi_constant **constants,
+                                  uint32_t *count) {
+    const rhi_shader_info *info = rhi_shader_get_info(device, shader);
+    rhi_constant kept[RHI_MAX_CONSTANTS];
+    uint32_t kept_count = 0;
+    for (uint32_t i = 0; i < *count; i++)
+        if (rhi_constant_find(info, &(*constants)[i]))
+            kept[kept_count++] = (*constants)[i];
+    *constants = kept;
+    *count = kept_count;
+    rhi_result result = record_creation(device, RHI_KIND_PIPELINE, pipeline.id, call);
+    *constants = NULL;
+    return result;
+}
+
+static rhi_result capture_graphics_pipeline_create(rhi_device *device,
+                                                   const rhi_graphics_pipeline_desc *desc,
+                                                   rhi_pipeline *handle) {
+    RHI_TRY(rhi_core_graphics_pipeline_create(device, desc, handle));
+    rhi_call call = {RHI_CALL_GRAPHICS_PIPELINE_CREATE, .as.graphics_pipeline = *desc};
+    return record_pipeline(device, *handle, &call, desc->shader,
+                           &call.as.graphics_pipeline.constants,
+                           &call.as.graphics_pipeline.constant_count);
+}
+
+static rhi_result capture_compute_pipeline_create(rhi_device *device,
+                                                  const rhi_compute_pipeline_desc *desc,
+                                                  rhi_pipeline *handle) {
+    RHI_TRY(rhi_core_compute_pipeline_create(device, desc, handle));
+    rhi_call call = {RHI_CALL_COMPUTE_PIPELINE_CREATE, .as.compute_pipeline = *desc};
+    return record_pipeline(device, *handle, &call, desc->shader,
+                           &call.as.compute_pipeline.constants,
+                           &call.as.compute_pipeline.constant_count);
+}
 
 static rhi_result capture_buffer_create(rhi_device *device, const rhi_buffer_desc *desc,
                                         rhi_buffer *handle) {

@@ -62,6 +62,15 @@ const rhi_buffer_object *rhi_check_buffer(command at, rhi_buffer handle, uint64_
 /* Why the resource can never be in this state, with the fix; or null. */
 const char *rhi_state_problem(const rhi_resource *resource, rhi_state state);
 
+/* ---- sampling.c ---- */
+
+/* Why the shader cannot read this texture with this sampler, with the fix; or null. */
+const char *rhi_sampling_problem(const rhi_device *device, const rhi_texture_desc *texture,
+                                 const rhi_sampler_desc *sampler, bool compares);
+
+/* Checks the bound textures against the separate samplers that the pipeline reads them with. */
+bool rhi_check_texture_pairs(command at);
+
 /* ---- tracking.c and order.c. They need the device's lock. ---- */
 
 /* For initial data, an upload or a read, which `call` says is done to a resource in `before`. */

@@ -165,13 +165,16 @@ static bool log_group(command at, const bound_group *bound) {
          entry++) {
         const void *resource = rhi_object_find(
             device, entry->is_buffer ? RHI_KIND_BUFFER : RHI_KIND_TEXTURE, entry->id);
-        if (!resource ||
+        bool is_gone = entry->id && !resource;
+        if (is_gone ||
             (entry->sampler_id && !rhi_object_find(device, RHI_KIND_SAMPLER, entry->sampler_id)))
             return rhi_check_reject(
                 at, RHI_MESSAGE_STALE_HANDLE,
                 "the %s at binding %u of group \"%s\" was destroyed; make a new "
                 "group",
-                resource ? "sampler" : "resource", entry->number, bound->group->base.label);
+                is_gone ? "resource" : "sampler", entry->number, bound->group->base.label);
+        if (!resource)
+            continue;
         uint64_t offset = entry->offset + (entry->is_dynamic ? *dynamic_offset++ : 0);
         if (entry->is_buffer
                 ? !rhi_log_buffer(at, resource, offset, entry->size, entry->needs)
@@ -212,7 +215,8 @@ static bool check_bindings(command at) {
             "pipeline \"%s\" has %u bytes of push constants; set them all after "
             "setting it",
             bound->pipeline->base.label, bound->record->shader.layout->push_constant_size);
-    return log_groups(at);
+    return log_groups(at) &&
+           (!bound->record->shader.texture_pair_count || rhi_check_texture_pairs(at));
 }
 
 static bool check_vertex_buffers(command at) {

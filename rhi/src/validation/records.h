@@ -100,7 +100,7 @@ typedef struct pipeline_record {
 
 typedef struct group_entry {
     uint32_t number;
-    uint32_t id, sampler_id;
+    uint32_t id, sampler_id; /* 0 for what it lacks */
     bool is_buffer, is_dynamic;
     rhi_state needs;
     rhi_texture_range range;
@@ -112,6 +112,7 @@ typedef struct group_record {
     uint32_t group;
     uint32_t dynamic_count;
     uint32_t entry_count;
+    uint8_t entry_of[RHI_MAX_BINDINGS]; /* by binding number */
     group_entry entries[];
 } group_record;
 

@@ -21,7 +21,9 @@ static rhi_state state_needed(rhi_binding_type type) {
     switch (type) {
     case RHI_BINDING_UNIFORM_BUFFER: return RHI_STATE_UNIFORM;
     case RHI_BINDING_READONLY_BUFFER:
-    case RHI_BINDING_SAMPLED_TEXTURE: return RHI_STATE_SHADER_READ;
+    case RHI_BINDING_READONLY_TEXEL_BUFFER:
+    case RHI_BINDING_SAMPLED_TEXTURE:
+    case RHI_BINDING_TEXTURE: return RHI_STATE_SHADER_READ;
     default: return RHI_STATE_SHADER_WRITE;
     }
 }
@@ -31,7 +33,8 @@ static problem buffer_problem(const rhi_binding_layout *layout, const rhi_buffer
     const char *fix = rhi_state_problem(&buffer->resource, entry->needs);
     if (fix)
         return (problem){RHI_MESSAGE_USAGE, fix};
-    if (entry->offset % RHI_BINDING_ALIGNMENT || entry->size % 4)
+    if (entry->offset % RHI_BINDING_ALIGNMENT ||
+        (entry->size % 4 && !rhi_binding_takes_texels(layout->type)))
         return (problem){
             RHI_MESSAGE_ALIGNMENT,
             "make `offset` a multiple of RHI_BINDING_ALIGNMENT, and the size one of 4"};
@@ -46,36 +49,25 @@ static problem buffer_problem(const rhi_binding_layout *layout, const rhi_buffer
     return (problem){0};
 }
 
+static const char *format_mismatch(const rhi_binding_layout *layout, rhi_format format) {
+    if (layout->scalar != scalar_of(format))
+        return "its format holds another kind of number than the shader reads; match the i or u of "
+               "the shader's type to the format";
+    if (layout->storage_format && layout->storage_format != format)
+        return "its format is not the one in the shader's layout qualifier; match them";
+    return NULL;
+}
+
 static const char *texture_mismatch(const rhi_device *device, const rhi_binding_layout *layout,
                                     const rhi_texture_desc *texture,
                                     const rhi_sampler_object *sampler) {
-    bool is_shadow = layout->flags & RHI_BINDING_FLAG_SHADOW;
     if (!(layout->flags & RHI_BINDING_FLAG_MULTISAMPLED) != (texture->sample_count == 1))
         return "only one of it and the shader's sampler is multisampled; match them";
-    if (layout->scalar != scalar_of(texture->format))
-        return "its format holds another kind of number than the shader reads; match the i or u of "
-               "the shader's type to the format";
-    if (layout->type == RHI_BINDING_STORAGE_TEXTURE)
-        return layout->storage_format == rhi_format_without_srgb(texture->format)
-                   ? NULL
-                   : "its format is not the one in the shader's layout qualifier; match them";
-    if (is_shadow && !rhi_format_has_depth(texture->format))
-        return "a shadow sampler reads depth; use a depth format";
-    if (!sampler)
-        return NULL;
-    const rhi_sampler_desc *sampling = &sampler->desc;
-    if (is_shadow != (sampling->compare != RHI_COMPARE_OFF))
-        return "give the sampler a `compare` for a shadow sampler, and only for one";
-    bool has_border = sampling->address_u == RHI_ADDRESS_BORDER ||
-                      sampling->address_v == RHI_ADDRESS_BORDER ||
-                      sampling->address_w == RHI_ADDRESS_BORDER;
-    if (has_border && layout->scalar != RHI_SCALAR_FLOAT)
-        return "an integer format has no border colour; use another address mode";
-    bool filters = !(sampling->min_filter && sampling->mag_filter && sampling->mip_filter);
-    if (filters && !is_shadow && texture->sample_count == 1 &&
-        !(device->formats[texture->format].caps & RHI_FORMAT_CAP_FILTER))
-        return "its format cannot be filtered; use a sampler whose three filters are NEAREST";
-    return NULL;
+    const char *mismatch = format_mismatch(layout, rhi_format_without_srgb(texture->format));
+    if (mismatch || !sampler)
+        return mismatch;
+    return rhi_sampling_problem(device, texture, &sampler->desc,
+                                layout->flags & RHI_BINDING_FLAG_SHADOW);
 }
 
 /* What is missing, stale or out of bounds is left for the core to report. */
@@ -83,7 +75,8 @@ static problem describe_entry(rhi_device *device, const rhi_binding_layout *layo
                               const rhi_binding *given, group_entry *entry, const char **label) {
     entry->needs = state_needed(layout->type);
     entry->is_dynamic = layout->flags & RHI_BINDING_FLAG_DYNAMIC;
-    entry->is_buffer = layout->type < RHI_BINDING_SAMPLED_TEXTURE;
+    entry->is_buffer = rhi_binding_takes_buffer(layout->type);
+    entry->sampler_id = rhi_binding_takes_sampler(layout->type) ? given->sampler.id : 0;
     if (entry->is_buffer) {
         const rhi_buffer_object *buffer =
             rhi_object_find(device, RHI_KIND_BUFFER, given->buffer.id);
@@ -93,15 +86,19 @@ static problem describe_entry(rhi_device *device, const rhi_binding_layout *layo
         entry->id = given->buffer.id;
         entry->offset = given->offset;
         entry->size = rhi_binding_fill_size(layout, given, &buffer->desc);
-        return buffer_problem(layout, buffer, entry);
+        rhi_format format = rhi_binding_fill_format(layout, given);
+        const char *mismatch = rhi_binding_takes_texels(layout->type) && format
+                                   ? format_mismatch(layout, format)
+                                   : NULL;
+        return mismatch ? (problem){RHI_MESSAGE_BINDING_MISMATCH, mismatch}
+                        : buffer_problem(layout, buffer, entry);
     }
     const rhi_texture_object *texture =
         rhi_object_find(device, RHI_KIND_TEXTURE, given->texture.id);
-    if (!texture)
+    if (!texture || !rhi_binding_takes_texture(layout->type))
         return (problem){0};
     *label = texture->desc.label;
     entry->id = given->texture.id;
-    entry->sampler_id = layout->type == RHI_BINDING_SAMPLED_TEXTURE ? given->sampler.id : 0;
     entry->range = rhi_binding_fill_range(layout, given, &texture->desc);
     return (problem){
         RHI_MESSAGE_BINDING_MISMATCH,
@@ -124,6 +121,7 @@ rhi_result rhi_check_bind_group_create(rhi_device *device, const rhi_bind_group_
         const char *resource = "undeclared";
         problem found = {0};
         if (layout->type != RHI_BINDING_NONE) {
+            group.entry_of[number] = (uint8_t)group.entry_count;
             group_entry *entry = &entries[group.entry_count++];
             entry->number = number;
             found = describe_entry(device, layout, given, entry, &resource);
@@ -132,12 +130,13 @@ rhi_result rhi_check_bind_group_create(rhi_device *device, const rhi_bind_group_
             found = (problem){RHI_MESSAGE_BINDING_MISMATCH,
                               "the shader has no such binding in this set; check its number"};
         }
+        char text[RHI_BINDING_TEXT_LENGTH];
         if (found.text)
-            return rhi_fail(
-                &device->context, found.id,
-                "rhi_bind_group_create \"%s\": binding %u (\"%s\") of shader \"%s\": %s",
-                rhi_label_or_default(desc->label), number, resource, shader->base.label,
-                found.text);
+            return rhi_fail(&device->context, found.id,
+                            "rhi_bind_group_create \"%s\": \"%s\" at %s of shader \"%s\": %s",
+                            rhi_label_or_default(desc->label), resource,
+                            rhi_binding_text(&shader->package, desc->group, number, text),
+                            shader->base.label, found.text);
     }
     RHI_TRY(next->bind_group_create(device, desc, handle));
     size_t entries_size = group.entry_count * sizeof *entries;

@@ -23,8 +23,9 @@ enum {
     CSIM_COMMAND_ALIGNMENT = 4,
     CSIM_DESCRIPTOR_ALIGNMENT = 32,
     CSIM_UNIFORM_ALIGNMENT = 256,
-    CSIM_STORAGE_ALIGNMENT = 32, // invented
-    CSIM_IMAGE_ALIGNMENT = 4096, // invented
+    CSIM_STORAGE_ALIGNMENT = 32,      // invented
+    CSIM_IMAGE_ALIGNMENT = 4096,      // invented
+    CSIM_BUFFER_VIEW_ALIGNMENT = 256, // invented
     CSIM_PITCH_ALIGNMENT = 32,
     CSIM_REPORT_ALIGNMENT = 16,
     CSIM_CODE_ALIGNMENT = 256,
@@ -123,6 +124,9 @@ typedef struct csim_gpu_info {
     uint32_t sample_counts; // the counts that it can render, ORed together
     uint32_t vertex_attributes;
     uint32_t max_anisotropy;
+    uint32_t max_buffer_texels, max_point_size;
+    // What its shaders can do beyond OpenGL 4.5.
+    bool has_vertex_images, has_formatless_loads, has_subgroups, has_int64;
 } csim_gpu_info;
 
 // Lists the usable host GPUs, hardware first, and returns how many it wrote. With none, `error`
@@ -152,6 +156,11 @@ typedef enum csim_access {
     CSIM_ACCESS_UNCACHED,
     CSIM_ACCESS_CACHED,
 } csim_access;
+
+typedef struct csim_range {
+    csim_address address;
+    uint32_t size;
+} csim_range;
 
 typedef struct csim_block_desc {
     uint32_t size;   // a multiple of CSIM_BLOCK_ALIGNMENT
@@ -207,6 +216,7 @@ typedef enum csim_format_feature {
     CSIM_FEATURE_STENCIL = 1 << 5,
     CSIM_FEATURE_STORAGE = 1 << 6,
     CSIM_FEATURE_VERTEX = 1 << 7,
+    CSIM_FEATURE_BUFFER = 1 << 8, // buffer views
 } csim_format_feature;
 
 uint32_t csim_format_features(csim_format format);
@@ -255,6 +265,11 @@ typedef struct csim_view {
 } csim_view;
 
 csim_result csim_view_init(csim_device *device, csim_view *view, const csim_view_desc *desc);
+
+// A descriptor of untiled texels, for a texture's or a storage image's slot and nothing else. It
+// needs no sampler, and is read through the image cache.
+csim_result csim_buffer_view_init(csim_device *device, csim_view *view, csim_range range,
+                                  csim_format format);
 
 typedef enum csim_compare {
     CSIM_COMPARE_NEVER,
@@ -335,6 +350,8 @@ typedef struct csim_rasterizer_state {
     bool clamps_depth;      // instead of clipping
     bool primitive_restart; // at the index with all bits set
     bool alpha_to_coverage;
+    bool shader_sizes_points; // with gl_PointSize; gl_PointCoord starts at the top left
+    uint8_t clip_distances;   // those that clip, one bit each
     float depth_bias, depth_bias_slope, depth_bias_clamp;
 } csim_rasterizer_state;
 
@@ -519,11 +536,6 @@ void csim_cmd_push_marker(csim_cmdbuf *cmdbuf, const char *name);
 void csim_cmd_pop_marker(csim_cmdbuf *cmdbuf);
 
 // What is bound belongs to the queue, and outlives the list.
-typedef struct csim_range {
-    csim_address address;
-    uint32_t size;
-} csim_range;
-
 void csim_cmd_bind_shader(csim_cmdbuf *cmdbuf, csim_stage stage, const csim_shader *shader_or_null);
 void csim_cmd_bind_image_descriptors(csim_cmdbuf *cmdbuf, csim_address address, uint32_t count);
 void csim_cmd_bind_sampler_descriptors(csim_cmdbuf *cmdbuf, csim_address address, uint32_t count);
@@ -560,7 +572,8 @@ void csim_cmd_clear_depth_stencil(csim_cmdbuf *cmdbuf, const float *depth, const
 // The view's first mip and layer hold garbage afterwards.
 void csim_cmd_discard(csim_cmdbuf *cmdbuf, const csim_view *view);
 
-// These two are also the layouts of indirect arguments.
+// These two are also the layouts of indirect arguments. Shaders see `first_vertex` or
+// `vertex_offset` as gl_BaseVertexARB.
 typedef struct csim_draw {
     uint32_t vertex_count, instance_count, first_vertex, first_instance;
 } csim_draw;

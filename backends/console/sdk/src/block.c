@@ -126,6 +126,7 @@ static void detach_block(gpu_state *gpu, void *argument) {
     gpu->device->blocks[(block->address >> 32) % CSIM_MAX_BLOCKS] = NULL;
     pthread_mutex_unlock(&gpu->device->lock);
     csim_gpu_destroy_surfaces(gpu, block);
+    csim_gpu_drop_buffer_textures(gpu, block->host->buffer);
     gpu->gl.DeleteBuffers(1, &block->host->buffer);
     csim_gpu_forget_bindings(gpu);
 }

@@ -9,6 +9,10 @@ uint32_t csim_image_seal(const image_descriptor *view) {
     return (uint32_t)(csim_hash_words(view, offsetof(image_descriptor, seal)) >> 32);
 }
 
+uint32_t csim_buffer_seal(const buffer_descriptor *view) {
+    return (uint32_t)(csim_hash_words(view, offsetof(buffer_descriptor, seal)) >> 32) + 1;
+}
+
 uint32_t csim_sampler_seal(const sampler_descriptor *sampler) {
     return ~(uint32_t)(csim_hash_words(sampler, offsetof(sampler_descriptor, seal)) >> 32);
 }
@@ -145,6 +149,25 @@ csim_result csim_view_init(csim_device *device, csim_view *view, const csim_view
     if (!holds_images)
         return csim_device_fault(device, block ? CSIM_FAULT_BLOCK_FLAGS : CSIM_FAULT_ADDRESS,
                                  "%s: the image is not inside a block that holds images", __func__);
+    memcpy(view, &packed, sizeof packed);
+    return CSIM_OK;
+}
+
+csim_result csim_buffer_view_init(csim_device *device, csim_view *view, csim_range range,
+                                  csim_format format) {
+    if (!(csim_format_features(format) & CSIM_FEATURE_BUFFER))
+        return csim_device_fault(device, CSIM_FAULT_ARGUMENT,
+                                 "%s: the format is not one for buffers", __func__);
+    uint32_t texel_size = csim_format_info(format)->bytes;
+    if (range.address % CSIM_BUFFER_VIEW_ALIGNMENT || range.size % texel_size)
+        return csim_device_fault(device, CSIM_FAULT_ALIGNMENT,
+                                 "%s: a buffer view aligns to %d bytes, and holds whole texels",
+                                 __func__, CSIM_BUFFER_VIEW_ALIGNMENT);
+    if (!range.size || range.size / texel_size > device->info.max_buffer_texels)
+        return csim_device_fault(device, CSIM_FAULT_ARGUMENT, "%s: the size is zero or too large",
+                                 __func__);
+    buffer_descriptor packed = {.address = range.address, .size = range.size, .format = format};
+    packed.seal = csim_buffer_seal(&packed);
     memcpy(view, &packed, sizeof packed);
     return CSIM_OK;
 }

@@ -17,6 +17,13 @@ typedef struct image_descriptor {
 
 #define IMAGE_IDENTITY_SIZE offsetof(image_descriptor, type)
 
+// A buffer view lies in the same array. Its seal tells it from an image's.
+typedef struct buffer_descriptor {
+    csim_address address;
+    uint32_t size, format, unused[3];
+    uint32_t seal;
+} buffer_descriptor;
+
 typedef struct sampler_descriptor {
     float min_lod, max_lod, lod_bias;
     uint8_t linear_min, linear_mag, linear_mip, compares, compare, wrap[3];
@@ -26,10 +33,12 @@ typedef struct sampler_descriptor {
 } sampler_descriptor;
 
 _Static_assert(sizeof(image_descriptor) == sizeof(csim_view), "a descriptor is 32 bytes");
+_Static_assert(sizeof(buffer_descriptor) == sizeof(csim_view), "a descriptor is 32 bytes");
 _Static_assert(sizeof(sampler_descriptor) == sizeof(csim_sampler), "a descriptor is 32 bytes");
 
 // The seal is a hash of the rest. It tells a descriptor from other bytes, and keys the caches.
 uint32_t csim_image_seal(const image_descriptor *view);
+uint32_t csim_buffer_seal(const buffer_descriptor *view);
 uint32_t csim_sampler_seal(const sampler_descriptor *sampler);
 
 static inline uint32_t mip_extent(uint32_t extent, uint32_t mip) {

@@ -64,11 +64,47 @@ static GLenum index_type(const engine *state) {
     return state->index_buffer.value == 2 ? GL_UNSIGNED_SHORT : GL_UNSIGNED_INT;
 }
 
+// The buffer from which a vertex shader takes the first vertex, or 0 if it needs none.
+static GLuint first_vertex_buffer(gpu_state *gpu) {
+    const host_gl *gl = &gpu->gl;
+    if (!stage_program(gpu, CSIM_STAGE_VERTEX)->reads_base_vertex)
+        return 0;
+    if (!gpu->first_vertex_buffer) {
+        const uint32_t zeros[4] = {0};
+        gl->CreateBuffers(1, &gpu->first_vertex_buffer);
+        gl->NamedBufferStorage(gpu->first_vertex_buffer, sizeof zeros, zeros,
+                               GL_DYNAMIC_STORAGE_BIT);
+        gl->BindBufferRange(GL_UNIFORM_BUFFER, HOST_FIRST_VERTEX_UNIT, gpu->first_vertex_buffer, 0,
+                            sizeof zeros);
+    }
+    return gpu->first_vertex_buffer;
+}
+
+static void set_first_vertex(gpu_state *gpu, uint32_t first) {
+    GLuint buffer = gpu->first_vertex == first ? 0 : first_vertex_buffer(gpu);
+    if (!buffer)
+        return;
+    gpu->gl.NamedBufferSubData(buffer, 0, sizeof first, &first);
+    gpu->first_vertex = first;
+}
+
+static void copy_first_vertex(gpu_state *gpu, host_range arguments) {
+    GLuint buffer = first_vertex_buffer(gpu);
+    if (!buffer)
+        return;
+    csim_gpu_fence_transfers(gpu);
+    gpu->gl.CopyNamedBufferSubData(arguments.buffer, buffer,
+                                   arguments.offset + offsetof(csim_draw, first_vertex), 0,
+                                   sizeof(uint32_t));
+    gpu->first_vertex = -1;
+}
+
 bool csim_gpu_draw(gpu_state *gpu, const draw_command *draw, bool is_indexed) {
     if (!draw->plain.vertex_count || !draw->plain.instance_count)
         return true;
     if (!prepare_draw(gpu, is_indexed))
         return false;
+    set_first_vertex(gpu, is_indexed ? 0 : draw->plain.first_vertex);
     if (!is_indexed) {
         gpu->gl.DrawArraysInstancedBaseInstance(
             modes[draw->topology], draw->plain.first_vertex, draw->plain.vertex_count,
@@ -124,9 +160,11 @@ bool csim_gpu_draw_indirect(gpu_state *gpu, const address_command *draw, bool is
         gpu->gl.BindBuffer(GL_DRAW_INDIRECT_BUFFER, gpu->bound.indirect_buffer = arguments.buffer);
     const void *offset = (const void *)(uintptr_t)arguments.offset;
     if (is_indexed) {
+        set_first_vertex(gpu, 0);
         bind_indices(gpu, indices_from_zero(gpu));
         gpu->gl.DrawElementsIndirect(modes[draw->value], index_type(gpu->engine), offset);
     } else {
+        copy_first_vertex(gpu, arguments);
         gpu->gl.DrawArraysIndirect(modes[draw->value], offset);
     }
     return true;

@@ -80,6 +80,16 @@ const format_info *csim_format_info(uint32_t format) {
     return &formats[format < CSIM_FORMAT_COUNT ? format : CSIM_FORMAT_NONE];
 }
 
+// OpenGL's buffer textures have no signed normalised and no packed formats.
+static bool suits_buffers(const format_info *format) {
+    bool is_signed = format->type == GL_BYTE || format->type == GL_SHORT;
+    bool is_packed = format->type == GL_UNSIGNED_INT_2_10_10_10_REV ||
+                     format->type == GL_UNSIGNED_INT_10F_11F_11F_REV;
+    return format->features & STORAGE && !is_packed &&
+           !(is_signed && format->kind == KIND_NORMALIZED);
+}
+
 uint32_t csim_format_features(csim_format format) {
-    return csim_format_info(format)->features;
+    const format_info *info = csim_format_info(format);
+    return info->features | (suits_buffers(info) ? CSIM_FEATURE_BUFFER : 0);
 }

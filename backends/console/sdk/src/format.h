@@ -17,7 +17,7 @@ typedef struct format_info {
     uint8_t bytes;                   // of a texel or block
     uint8_t components;
     uint8_t kind;     // format_kind
-    uint8_t features; // csim_format_feature
+    uint8_t features; // csim_format_feature, but for CSIM_FEATURE_BUFFER
     uint8_t twin;     // the csim_format that differs only in being sRGB or not
 } format_info;
 

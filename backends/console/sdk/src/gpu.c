@@ -273,6 +273,7 @@ static bool start(gpu_state *gpu) {
     gl->Disable(GL_DITHER);
     gl->Enable(GL_FRAMEBUFFER_SRGB);
     gl->Enable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
+    gl->PointParameteri(GL_POINT_SPRITE_COORD_ORIGIN, GL_LOWER_LEFT); // row 0 is the top
     gl->PixelStorei(GL_PACK_ALIGNMENT, 1);
     gl->PixelStorei(GL_UNPACK_ALIGNMENT, 1);
     if (!csim_gpu_calibrate(gpu))

@@ -10,6 +10,7 @@ enum {
     // The fragment stage's slots follow those of the vertex stage, which compute shares.
     HOST_BUFFER_UNITS = 2 * CSIM_MAX_UNIFORM_BUFFERS,
     HOST_TEXTURE_UNITS = 2 * CSIM_MAX_TEXTURES,
+    HOST_FIRST_VERTEX_UNIT = HOST_BUFFER_UNITS, // a uniform buffer; see host_source.c
     CACHE_BUCKETS = 4096,
     FRAMEBUFFER_CACHE_SIZE = 128,
     VERIFIED_COPIES = 61,
@@ -95,7 +96,7 @@ typedef struct program {
     char *code;
     GLuint name;
     uint32_t active[SLOT_KIND_COUNT];
-    bool stores;
+    bool stores, reads_base_vertex;
     ARRAY(program_pair) pipelines;
     struct {
         csim_address code;
@@ -123,6 +124,13 @@ typedef struct host_bindings {
     GLuint framebuffer, index_buffer, indirect_buffer;
     csim_range copied_indices;
 } host_bindings;
+
+// The host texture through which one unit sees buffer views.
+typedef struct buffer_texture {
+    GLuint name;
+    GLenum format;
+    host_range range;
+} buffer_texture;
 
 typedef struct cached_descriptor {
     uint64_t epoch;
@@ -228,7 +236,11 @@ struct gpu_state {
     GLuint pipeline;
     csim_vertex_state host_vertex;
     csim_blend_state host_blend;
+    uint32_t host_clip_distances;
+    buffer_texture buffer_textures[HOST_TEXTURE_UNITS + CSIM_MAX_STORAGE_IMAGES];
     host_range index_copy;
+    GLuint first_vertex_buffer;
+    int64_t first_vertex; // that it holds; -1 if only the GPU knows
     GLuint push_stage;
     uint64_t kicked_at_ns;
 
@@ -298,6 +310,11 @@ bool csim_gpu_resolve(gpu_state *gpu, const image_descriptor views[2]);
 bool csim_gpu_calibrate(gpu_state *gpu);
 GLuint csim_gpu_compile(gpu_state *gpu, csim_stage stage, const char *code);
 
+// host_source.c
+// The shader's GLSL as the host's OpenGL must get it, to be freed; NULL without memory.
+char *csim_gpu_host_source(const gpu_state *gpu, csim_stage stage, const char *code);
+bool csim_reads_base_vertex(const char *code);
+
 // shader.c
 bool csim_gpu_bind_shaders(gpu_state *gpu, csim_stage first_stage);
 void csim_gpu_bind_pipeline(gpu_state *gpu, GLuint pipeline);
@@ -305,6 +322,8 @@ void csim_gpu_bind_pipeline(gpu_state *gpu, GLuint pipeline);
 // slots.c
 bool csim_gpu_prepare_slots(gpu_state *gpu, csim_stage stage);
 bool csim_gpu_record_stores(gpu_state *gpu, csim_stage stage);
+// They would keep the buffer alive.
+void csim_gpu_drop_buffer_textures(gpu_state *gpu, GLuint buffer);
 
 // state.c
 void csim_gpu_apply_state(gpu_state *gpu);

@@ -87,6 +87,14 @@ static uint32_t get_integer(const host_gl *gl, GLenum name) {
     return (uint32_t)value;
 }
 
+static bool has_extension(const host_gl *gl, const char *name) {
+    for (uint32_t i = get_integer(gl, GL_NUM_EXTENSIONS); i--;) {
+        if (!strcmp((const char *)gl->GetStringi(GL_EXTENSIONS, i), name))
+            return true;
+    }
+    return false;
+}
+
 static bool check_requirements(host_context *host) {
     static const char *const extensions[] = {
         "GL_ARB_shader_draw_parameters",
@@ -95,13 +103,8 @@ static bool check_requirements(host_context *host) {
         "GL_EXT_texture_filter_anisotropic",
     };
     const host_gl *gl = &host->gl;
-    uint32_t count = get_integer(gl, GL_NUM_EXTENSIONS);
     for (size_t wanted = 0; wanted < sizeof extensions / sizeof *extensions; wanted++) {
-        uint32_t i = 0;
-        while (i < count &&
-               strcmp((const char *)gl->GetStringi(GL_EXTENSIONS, i), extensions[wanted]) != 0)
-            i++;
-        if (i == count)
+        if (!has_extension(gl, extensions[wanted]))
             return lacks(host, extensions[wanted]);
     }
     // OpenGL 4.5 promises less of each.
@@ -147,17 +150,41 @@ static uint32_t common_sample_counts(const host_gl *gl) {
     return common | 1;
 }
 
-static void describe(const host_gl *gl, csim_gpu_info *info) {
+static bool has_subgroups(const host_gl *gl) {
+    const uint32_t stages = GL_FRAGMENT_SHADER_BIT | GL_COMPUTE_SHADER_BIT;
+    const uint32_t operations =
+        GL_SUBGROUP_FEATURE_BASIC_BIT_KHR | GL_SUBGROUP_FEATURE_VOTE_BIT_KHR |
+        GL_SUBGROUP_FEATURE_BALLOT_BIT_KHR | GL_SUBGROUP_FEATURE_ARITHMETIC_BIT_KHR |
+        GL_SUBGROUP_FEATURE_SHUFFLE_BIT_KHR | GL_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT_KHR |
+        GL_SUBGROUP_FEATURE_QUAD_BIT_KHR;
+    return has_extension(gl, "GL_KHR_shader_subgroup") &&
+           (get_integer(gl, GL_SUBGROUP_SUPPORTED_STAGES_KHR) & stages) == stages &&
+           (get_integer(gl, GL_SUBGROUP_SUPPORTED_FEATURES_KHR) & operations) == operations;
+}
+
+static void describe(host_context *host, csim_gpu_info *info) {
+    const host_gl *gl = &host->gl;
+    GLint point_sizes[2] = {0};
+    gl->GetIntegerv(GL_POINT_SIZE_RANGE, point_sizes);
     *info = (csim_gpu_info){
         .sample_counts = common_sample_counts(gl),
         .vertex_attributes = get_integer(gl, GL_MAX_VERTEX_ATTRIBS),
         .max_anisotropy = get_integer(gl, GL_MAX_TEXTURE_MAX_ANISOTROPY),
+        .max_buffer_texels = get_integer(gl, GL_MAX_TEXTURE_BUFFER_SIZE),
+        .max_point_size = (uint32_t)point_sizes[1],
+        .has_vertex_images =
+            get_integer(gl, GL_MAX_VERTEX_IMAGE_UNIFORMS) >= CSIM_MAX_STORAGE_IMAGES,
+        .has_formatless_loads = has_extension(gl, "GL_EXT_shader_image_load_formatted"),
+        .has_subgroups = has_subgroups(gl),
+        .has_int64 = has_extension(gl, "GL_ARB_gpu_shader_int64"),
     };
     if (info->vertex_attributes > CSIM_MAX_VERTEX_ATTRIBUTES)
         info->vertex_attributes = CSIM_MAX_VERTEX_ATTRIBUTES;
     snprintf(info->name, sizeof info->name, "%s", (const char *)gl->GetString(GL_RENDERER));
     snprintf(info->driver, sizeof info->driver, "%s", (const char *)gl->GetString(GL_VERSION));
     info->is_software = strstr(info->name, "llvmpipe");
+    host->needs_image_formats = info->is_software && !info->has_formatless_loads;
+    info->has_formatless_loads |= host->needs_image_formats;
     if (info->max_anisotropy > 16)
         info->max_anisotropy = 16;
 }
@@ -171,7 +198,7 @@ static bool open_display(host_context *host, EGLDisplay display, csim_gpu_info *
         csim_host_close(host);
         return false;
     }
-    describe(&host->gl, info);
+    describe(host, info);
     return true;
 }
 

@@ -35,6 +35,8 @@ typedef struct host_context {
     host_gl gl;
     EGLDisplay display;
     EGLContext context;
+    // Old llvmpipe loads an image in its view's format whatever the shader names, but wants a name.
+    bool needs_image_formats;
     char error[256]; // why the last call returned false
 } host_context;
 

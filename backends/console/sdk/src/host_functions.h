@@ -110,6 +110,7 @@
     X(PFNGLNAMEDFRAMEBUFFERTEXTUREPROC, NamedFramebufferTexture)                 \
     X(PFNGLNAMEDFRAMEBUFFERTEXTURELAYERPROC, NamedFramebufferTextureLayer)       \
     X(PFNGLPIXELSTOREIPROC, PixelStorei)                                         \
+    X(PFNGLPOINTPARAMETERIPROC, PointParameteri)                                 \
     X(PFNGLPOLYGONMODEPROC, PolygonMode)                                         \
     X(PFNGLPOLYGONOFFSETCLAMPEXTPROC, PolygonOffsetClampEXT)                     \
     X(PFNGLPOPDEBUGGROUPPROC, PopDebugGroup)                                     \
@@ -126,6 +127,7 @@
     X(PFNGLSTENCILMASKPROC, StencilMask)                                         \
     X(PFNGLSTENCILOPSEPARATEPROC, StencilOpSeparate)                             \
     X(PFNGLTEXTUREBARRIERPROC, TextureBarrier)                                   \
+    X(PFNGLTEXTUREBUFFERRANGEPROC, TextureBufferRange)                           \
     X(PFNGLTEXTUREPARAMETERIPROC, TextureParameteri)                             \
     X(PFNGLTEXTURESTORAGE2DPROC, TextureStorage2D)                               \
     X(PFNGLTEXTURESTORAGE2DMULTISAMPLEPROC, TextureStorage2DMultisample)         \

@@ -24,18 +24,14 @@ const void *csim_container_code(const void *container, size_t size, uint32_t *co
 }
 
 GLuint csim_gpu_compile(gpu_state *gpu, csim_stage stage, const char *code) {
-    const char *body = strchr(code, '\n') + 1;
-    char version[64];
-    snprintf(version, sizeof version, "%.*s", (int)(body - code), code);
-    bool flips = stage == CSIM_STAGE_VERTEX && gpu->flips_in_shader;
-    const char *parts[] = {
-        version,
-        flips ? "#define main csim_main\n#line 2\n" : "",
-        body,
-        flips ? "\n#undef main\nvoid main() { csim_main(); gl_Position.y = -gl_Position.y; }\n"
-              : "",
-    };
-    GLuint name = gpu->gl.CreateShaderProgramv(shader_types[stage], COUNT_OF(parts), parts);
+    char *source = csim_gpu_host_source(gpu, stage, code);
+    if (!source) {
+        snprintf(gpu->host.error, sizeof gpu->host.error, "the host is out of memory");
+        return 0;
+    }
+    GLuint name =
+        gpu->gl.CreateShaderProgramv(shader_types[stage], 1, (const char *const[]){source});
+    free(source);
     GLint is_linked = 0;
     gpu->gl.GetProgramiv(name, GL_LINK_STATUS, &is_linked);
     if (is_linked)
@@ -63,6 +59,8 @@ static void find_buffers(const host_gl *gl, program *shader, slot_kind kind) {
     for (GLint i = resource_count(gl, shader->name, interface); i--;) {
         GLint slot = 0;
         gl->GetProgramResourceiv(shader->name, interface, i, 1, &binding, 1, NULL, &slot);
+        if (slot == HOST_FIRST_VERTEX_UNIT)
+            continue;
         shader->active[kind] |= 1u << slot % CSIM_MAX_UNIFORM_BUFFERS;
         if (shader->control.stage == CSIM_STAGE_FRAGMENT)
             (kind == SLOT_UNIFORM_BUFFER ? gl->UniformBlockBinding : gl->ShaderStorageBlockBinding)(
@@ -124,6 +122,7 @@ static void load_program(gpu_state *gpu, void *argument) {
                           gpu->host.error);
         return;
     }
+    shader.reads_base_vertex = csim_reads_base_vertex(shader.code);
     find_buffers(&gpu->gl, &shader, SLOT_UNIFORM_BUFFER);
     find_buffers(&gpu->gl, &shader, SLOT_STORAGE_BUFFER);
     find_textures(&gpu->gl, &shader);

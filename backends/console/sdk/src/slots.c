@@ -71,18 +71,45 @@ static bool fetch_descriptor(gpu_state *gpu, descriptor_array *array, uint32_t i
     return true;
 }
 
-static surface_view *use_image(gpu_state *gpu, uint32_t handle, const gpu_access *access) {
+typedef union view_descriptor {
     image_descriptor image;
+    buffer_descriptor buffer;
+} view_descriptor;
+
+static bool fetch_view(gpu_state *gpu, uint32_t handle, view_descriptor *view, bool *is_buffer) {
     uint32_t index = handle % CSIM_MAX_IMAGE_DESCRIPTORS;
-    if (!fetch_descriptor(gpu, &gpu->engine->image_descriptors, index, "an image descriptor",
-                          &image))
-        return NULL;
-    if (image.seal != csim_image_seal(&image)) {
-        csim_gpu_fault(gpu, CSIM_FAULT_DESCRIPTOR, "there is no image descriptor at index %u",
-                       index);
-        return NULL;
+    if (!fetch_descriptor(gpu, &gpu->engine->image_descriptors, index, "an image descriptor", view))
+        return false;
+    *is_buffer = view->image.seal != csim_image_seal(&view->image);
+    return !*is_buffer || view->buffer.seal == csim_buffer_seal(&view->buffer) ||
+           csim_gpu_fault(gpu, CSIM_FAULT_DESCRIPTOR, "there is no image descriptor at index %u",
+                          index);
+}
+
+// Points a unit's own texture at the view.
+static bool use_buffer_view(gpu_state *gpu, const buffer_descriptor *view, const gpu_access *access,
+                            buffer_texture *texture) {
+    buffer_texture wanted = {.format = csim_format_info(view->format)->internal};
+    if (!csim_gpu_use_buffer(gpu, view->address, view->size, access, &wanted.range))
+        return false;
+    if (!texture->name)
+        gpu->gl.CreateTextures(GL_TEXTURE_BUFFER, 1, &texture->name);
+    wanted.name = texture->name;
+    if (memcmp(texture, &wanted, sizeof wanted) != 0)
+        gpu->gl.TextureBufferRange(wanted.name, wanted.format, wanted.range.buffer,
+                                   wanted.range.offset, wanted.range.size);
+    *texture = wanted;
+    return true;
+}
+
+void csim_gpu_drop_buffer_textures(gpu_state *gpu, GLuint buffer) {
+    for (size_t i = 0; i < COUNT_OF(gpu->buffer_textures); i++) {
+        buffer_texture *texture = &gpu->buffer_textures[i];
+        if (texture->name && texture->range.buffer == buffer) {
+            gpu->gl.DeleteTextures(1, &texture->name);
+            *texture = (buffer_texture){0};
+        }
     }
-    return csim_gpu_use_view(gpu, &image, NULL, access);
 }
 
 static GLuint create_sampler(gpu_state *gpu, const sampler_descriptor *sampler) {
@@ -150,7 +177,19 @@ static bool is_attached(const engine *state, const image_descriptor *image) {
 static bool bind_texture(gpu_state *gpu, csim_stage stage, uint32_t slot,
                          const gpu_access *access) {
     uint32_t handle = gpu->engine->stages[stage].handles[0][slot];
-    surface_view *view = use_image(gpu, handle, access);
+    uint32_t unit = host_unit(stage, slot, CSIM_MAX_TEXTURES);
+    view_descriptor descriptor;
+    bool is_buffer;
+    if (!fetch_view(gpu, handle, &descriptor, &is_buffer))
+        return false;
+    if (is_buffer) {
+        buffer_texture *texels = &gpu->buffer_textures[unit];
+        if (!use_buffer_view(gpu, &descriptor.buffer, access, texels))
+            return false;
+        gpu->gl.BindTextureUnit(unit, gpu->bound.textures[unit] = texels->name);
+        return true;
+    }
+    surface_view *view = csim_gpu_use_view(gpu, &descriptor.image, NULL, access);
     GLuint sampler = view ? use_sampler(gpu, handle, &view->descriptor) : 0;
     if (!sampler)
         return false;
@@ -160,7 +199,6 @@ static bool bind_texture(gpu_state *gpu, csim_stage stage, uint32_t slot,
         gpu->gl.TextureBarrier();
         gpu->may_need_texture_barrier = false;
     }
-    uint32_t unit = host_unit(stage, slot, CSIM_MAX_TEXTURES);
     if (gpu->bound.textures[unit] != texture)
         gpu->gl.BindTextureUnit(unit, gpu->bound.textures[unit] = texture);
     if (gpu->bound.samplers[unit] != sampler)
@@ -177,7 +215,19 @@ static bool bind_image(gpu_state *gpu, csim_stage stage, uint32_t slot, const gp
         stages[CSIM_STAGE_VERTEX].handles[1][slot] != handle)
         return csim_gpu_fault(gpu, CSIM_FAULT_HOST,
                               "the host cannot give two stages different images in slot %u", slot);
-    surface_view *view = use_image(gpu, handle, access);
+    view_descriptor descriptor;
+    bool is_buffer;
+    if (!fetch_view(gpu, handle, &descriptor, &is_buffer))
+        return false;
+    if (is_buffer) {
+        buffer_texture *texels = &gpu->buffer_textures[HOST_TEXTURE_UNITS + slot];
+        if (!use_buffer_view(gpu, &descriptor.buffer, access, texels))
+            return false;
+        gpu->gl.BindImageTexture(slot, gpu->bound.images[slot] = texels->name, 0, GL_FALSE, 0,
+                                 GL_READ_WRITE, texels->format);
+        return true;
+    }
+    surface_view *view = csim_gpu_use_view(gpu, &descriptor.image, NULL, access);
     if (!view)
         return false;
     const image_descriptor *image = &view->descriptor;

@@ -12,6 +12,12 @@ static void apply_rasterizer(gpu_state *gpu, const csim_rasterizer_state *state)
     host_enable(gl, GL_DEPTH_CLAMP, state->clamps_depth);
     host_enable(gl, GL_PRIMITIVE_RESTART_FIXED_INDEX, state->primitive_restart);
     host_enable(gl, GL_SAMPLE_ALPHA_TO_COVERAGE, state->alpha_to_coverage);
+    host_enable(gl, GL_PROGRAM_POINT_SIZE, state->shader_sizes_points);
+    for (uint32_t changed = state->clip_distances ^ gpu->host_clip_distances; changed;) {
+        uint32_t distance = take_bit(&changed);
+        host_enable(gl, GL_CLIP_DISTANCE0 + distance, state->clip_distances >> distance & 1);
+    }
+    gpu->host_clip_distances = state->clip_distances;
     bool is_biased = state->depth_bias != 0 || state->depth_bias_slope != 0;
     host_enable(gl, GL_POLYGON_OFFSET_FILL, is_biased);
     host_enable(gl, GL_POLYGON_OFFSET_LINE, is_biased);
