@@ -2,6 +2,7 @@ samples_common_deps = on_windows ? [cc.find_library('shell32')] : []
 samples_common_dep = declare_dependency(
   link_with: static_library(
     'samples-common',
+    'difference.c',
     'picture.c',
     'png_codec.c',
     'program.c',

@@ -6,16 +6,13 @@
 
 #include "png_codec.h"
 
-bool pictures_agree(double close_share, double mean_error) {
-    return close_share >= 0.995 && mean_error <= 0.25;
-}
-
 static size_t pixel_count(const picture *image) {
     return (size_t)image->width * image->height;
 }
 
 status picture_create(picture *image, uint32_t width, uint32_t height) {
-    *image = (picture){width, height, calloc((size_t)width * height, 4)};
+    *image =
+        (picture){.width = width, .height = height, .pixels = calloc((size_t)width * height, 4)};
     return image->pixels
                ? STATUS_OK
                : fail(STATUS_BAD_INPUT, "out of memory for a %ux%u picture", width, height);
@@ -33,19 +30,22 @@ status picture_load(picture *image, const char *path) {
     if (!bytes)
         return fail(STATUS_BAD_INPUT, "%s: cannot read it: %s", path, strerror(errno));
     const char *cause = NULL;
-    image->pixels = png_decode_rgba(bytes, size, &image->width, &image->height, &cause);
+    image->pixels =
+        png_decode_rgba(bytes, size, &image->width, &image->height, &image->stores_alpha, &cause);
     free(bytes);
     return image->pixels ? STATUS_OK
                          : fail(STATUS_BAD_INPUT, "%s: not a whole PNG: %s", path, cause);
 }
 
 uint8_t *picture_encode(const picture *image, size_t *size) {
+    if (image->stores_alpha)
+        return png_encode(image->pixels, image->width, image->height, 4, size);
     uint8_t *rgb = malloc(pixel_count(image) * 3);
     if (!rgb)
         return NULL;
     for (size_t i = 0; i < pixel_count(image); i++)
         memcpy(rgb + 3 * i, image->pixels + 4 * i, 3);
-    uint8_t *png = png_encode_rgb(rgb, image->width, image->height, size);
+    uint8_t *png = png_encode(rgb, image->width, image->height, 3, size);
     free(rgb);
     return png;
 }
@@ -58,40 +58,44 @@ status picture_save(const picture *image, const char *path) {
     return result;
 }
 
-static bool same_size(const picture *a, const picture *b) {
-    return a->width == b->width && a->height == b->height;
+bool picture_is_blank(const picture *image) {
+    return memcmp(image->pixels, image->pixels + 4, 4 * (pixel_count(image) - 1)) == 0;
 }
 
-/* Returns the largest channel's error, and adds all three to `sum`. */
-static uint32_t pixel_error(const picture *a, const picture *b, size_t pixel, uint64_t *sum) {
-    uint32_t largest = 0;
-    for (size_t i = 4 * pixel; i < 4 * pixel + 3; i++) {
-        uint32_t error = same_size(a, b) ? (uint32_t)abs(a->pixels[i] - b->pixels[i]) : UINT8_MAX;
+bool pair_has_one_size(const picture_pair *pair) {
+    return pair->a->width == pair->b->width && pair->a->height == pair->b->height;
+}
+
+static inline pixel_error measure_pixel(const picture_pair *pair, size_t pixel) {
+    if (!pair_has_one_size(pair))
+        return (pixel_error){UINT8_MAX, UINT8_MAX};
+    const uint8_t *a = pair->a->pixels + 4 * pixel, *b = pair->b->pixels + 4 * pixel;
+    int largest = pair->ignores_alpha ? 0 : abs(a[3] - b[3]), sum = largest;
+    for (int channel = 0; channel < 3; channel++) {
+        int error = abs(a[channel] - b[channel]);
         largest = error > largest ? error : largest;
-        *sum += error;
+        sum += error;
     }
-    return largest;
+    return (pixel_error){(float)largest, (float)sum / 3};
 }
 
-difference picture_compare(const picture *a, const picture *b) {
-    difference result = {0};
-    uint64_t sum = 0, close_count = 0;
-    for (size_t pixel = 0; pixel < pixel_count(a); pixel++) {
-        uint32_t error = pixel_error(a, b, pixel, &sum);
-        close_count += error <= CLOSE_ERROR;
-        result.max_error = error > result.max_error ? error : result.max_error;
-    }
-    result.close_share = (double)close_count / (double)pixel_count(a);
-    result.mean_error = (double)sum / (3.0 * (double)pixel_count(a));
-    result.agree = pictures_agree(result.close_share, result.mean_error);
-    return result;
+static uint32_t measure_row(const void *user, uint32_t row, pixel_error *errors) {
+    const picture_pair *pair = user;
+    uint32_t width = pair->a->width;
+    for (uint32_t x = 0; x < width; x++)
+        errors[x] = measure_pixel(pair, (size_t)row * width + x);
+    return width;
 }
 
-status picture_heat_map(picture *map, const picture *a, const picture *b) {
+status pair_compare(const picture_pair *pair, difference *found) {
+    return difference_measure(found, pair->a->width, pair->a->height, measure_row, pair);
+}
+
+status pair_heat_map(const picture_pair *pair, picture *map) {
+    const picture *a = pair->a;
     TRY(picture_create(map, a->width, a->height));
     for (size_t pixel = 0; pixel < pixel_count(a); pixel++) {
-        uint64_t sum = 0;
-        uint32_t error = pixel_error(a, b, pixel, &sum);
+        uint32_t error = (uint32_t)measure_pixel(pair, pixel).largest;
         uint8_t grey = a->pixels[4 * pixel + 1] / 4;
         uint8_t *color = map->pixels + 4 * pixel;
         if (error > CLOSE_ERROR)

@@ -4,16 +4,17 @@
 
 #include <stdint.h>
 
-#include "program.h"
+#include "difference.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* RGBA, top row first. Files and comparisons leave alpha out. */
+/* RGBA, top row first. */
 typedef struct picture {
     uint32_t width, height;
     uint8_t *pixels;
+    bool stores_alpha; /* in the file that it came from, or that it is saved to */
 } picture;
 
 status picture_create(picture *image, uint32_t width, uint32_t height);
@@ -25,26 +26,22 @@ status picture_save(const picture *image, const char *path);
 /* A PNG file's bytes, released with free(); or null if memory ran out. */
 uint8_t *picture_encode(const picture *image, size_t *size);
 
-enum {
-    CLOSE_ERROR = 2 /* 255ths */
-};
+/* Whether all of its pixels are the same. */
+bool picture_is_blank(const picture *image);
 
-/* At least 99.5% of pixels are close, and the mean error is at most 0.25. */
-bool pictures_agree(double close_share, double mean_error);
+typedef struct picture_pair {
+    const picture *a, *b;
+    bool ignores_alpha;
+} picture_pair;
 
-typedef struct difference {
-    double close_share; /* of pixels within 2/255 in every channel */
-    double mean_error;  /* over all channels, in 255ths */
-    uint32_t max_error;
-    bool agree;
-} difference;
+bool pair_has_one_size(const picture_pair *pair);
 
 /* Pictures of different sizes differ wholly. */
-difference picture_compare(const picture *a, const picture *b);
+status pair_compare(const picture_pair *pair, difference *found);
 
 /* The size of `a`: it in dim grey, with blue where `b` is close but unequal, and yellow to red
  * where it is further off. */
-status picture_heat_map(picture *map, const picture *a, const picture *b);
+status pair_heat_map(const picture_pair *pair, picture *map);
 
 #ifdef __cplusplus
 }

@@ -43,7 +43,11 @@ typedef enum status {
             return tried;       \
     } while (0)
 
-/* Prints one line to stderr and returns `result`. */
+/* A copy for a terminal or a page, cut to fit: control characters and bytes that are not UTF-8
+ * become question marks. Returns `shown`. */
+const char *printable(const char *text, char shown[PATH_CAPACITY]);
+
+/* Prints a message to stderr, with no control characters but line breaks, and returns `result`. */
 PRINTF_LIKE(2) status fail(status result, const char *format, ...);
 
 /* What `fail` last said on this thread. */

@@ -1,12 +1,13 @@
 #include "bisect.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "stepper.h"
 
 enum {
-    /* A draw is blamed once the pass has this share of the far texels that it ends with, so that
-     * an earlier stray texel is passed over. */
+    /* Where a pass differs as a whole, a draw is blamed once the pass has this share of the far
+     * texels that it ends with, so that an earlier stray texel is passed over. */
     BLAME_ONE_IN = 100
 };
 
@@ -16,7 +17,8 @@ typedef struct search {
     uint32_t passes, dispatches;
     picture last[2]; /* of playing the whole capture; they have no pixels if it shows none */
     uint32_t output;
-    parting found;
+    difference found;
+    bool has_written; /* whether any step changed anything */
 } search;
 
 static status open_sides(search *self) {
@@ -48,8 +50,10 @@ static status run(search *self, bool is_start, uint32_t first, uint32_t end) {
     return STATUS_OK;
 }
 
-static parting compare(const search *self, uint32_t place) {
-    return changes_compare(&self->sides[0].changes[place], &self->sides[1].changes[place]);
+static status compare(search *self) {
+    const change *a = &self->sides[0].changes[self->output];
+    self->has_written = self->has_written || !change_is_empty(a);
+    return changes_compare(a, &self->sides[1].changes[self->output], &self->found);
 }
 
 /* Leaves `found.agree` set if every step agrees. */
@@ -61,7 +65,7 @@ static status find_step(search *self) {
             return STATUS_OK;
         TRY(run(self, true, 0, UINT32_MAX));
         for (self->output = 0; self->output < self->sides[0].output_count; self->output++) {
-            self->found = compare(self, self->output);
+            TRY(compare(self));
             if (!self->found.agree)
                 return STATUS_OK;
         }
@@ -71,7 +75,7 @@ static status find_step(search *self) {
 /* Plays up to the pass again, and then its draws one by one. Draw 0 is its loads. */
 static status find_draw(search *self, uint32_t *draw) {
     uint32_t step = steps_so_far(self);
-    parting whole = self->found;
+    difference whole = self->found;
     TRY(open_sides(self));
     for (;;) {
         TRY(approach(self));
@@ -81,9 +85,9 @@ static status find_draw(search *self, uint32_t *draw) {
     }
     for (*draw = 0; *draw <= self->sides[0].draw_count; ++*draw) {
         TRY(run(self, *draw == 0, *draw ? *draw - 1 : 0, *draw));
-        self->found = compare(self, self->output);
-        if (!self->found.agree ||
-            (whole.far_count && self->found.far_count > whole.far_count / BLAME_ONE_IN))
+        TRY(compare(self));
+        if (!self->found.agree || (!whole.agree_whole && whole.far_count &&
+                                   self->found.far_count > whole.far_count / BLAME_ONE_IN))
             break;
     }
     return STATUS_OK;
@@ -92,7 +96,9 @@ static status find_draw(search *self, uint32_t *draw) {
 static status save_picture(const search *self, int side, const picture *shown) {
     char path[PATH_CAPACITY];
     TRY(format_path(path, "%s-%c.png", self->desc->picture_stem, "ab"[side]));
-    TRY(picture_save(shown, path));
+    picture whole = *shown;
+    whole.stores_alpha = true;
+    TRY(picture_save(&whole, path));
     printf("%s: %s\n", self->desc->backends[side], path);
     return STATUS_OK;
 }
@@ -129,8 +135,15 @@ static status report(const search *self, uint32_t draw) {
     for (uint32_t i = 0; i < at->marker_depth && i < MOST_MARKERS; i++)
         printf("%s\"%s\"", i ? " > " : ", under ", or_unnamed(at->markers[i]));
     const output *written = &at->outputs[self->output];
-    printf("\n%zu of %zu %s of \"%s\" are far apart\n", self->found.far_count, self->found.total,
+    printf("\n%zu of %zu %s of \"%s\" are far apart\n", self->found.far_count, self->found.count,
            written->buffer.id ? "written words" : "texels", or_unnamed(written->label));
+    const patch *worst = &self->found.worst;
+    if (written->buffer.id)
+        printf("the worst run of words, from byte %" PRIu64 ", is off by %.1f/255\n",
+               written->offset + (uint64_t)worst->y * worst->width * sizeof(uint32_t),
+               worst->error);
+    else
+        printf("the worst patch, at %u,%u, is off by %.1f/255\n", worst->x, worst->y, worst->error);
     return save_outputs(self);
 }
 
@@ -149,10 +162,21 @@ static status find_parting(search *self) {
     const char *const *names = self->desc->backends;
     TRY(take_last_pictures(self));
     bool has_picture = self->last[0].pixels && self->last[1].pixels;
-    bool agree = has_picture && picture_compare(&self->last[0], &self->last[1]).agree;
-    if (!agree)
+    bool is_blank =
+        has_picture && picture_is_blank(&self->last[0]) && picture_is_blank(&self->last[1]);
+    difference last = {0};
+    if (has_picture)
+        TRY(pair_compare(&(picture_pair){.a = &self->last[0], .b = &self->last[1]}, &last));
+    if (!last.agree || is_blank)
         TRY(find_step(self));
-    if (agree || (self->found.agree && !has_picture)) {
+    else
+        self->found = last;
+    if (self->found.agree && (last.agree || !has_picture)) {
+        if (has_picture ? is_blank : !self->has_written)
+            return fail(STATUS_FAILED, "nothing was compared: on both %s and %s, %s", names[0],
+                        names[1],
+                        has_picture ? "the last picture is blank"
+                                    : "the capture shows no picture and writes nothing");
         printf("%s and %s agree\n", names[0], names[1]);
         return STATUS_OK;
     }

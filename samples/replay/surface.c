@@ -110,10 +110,12 @@ status surface_to_picture(const surface *read, picture *shown) {
     const rhi_format_info *info = rhi_format_describe(read->format);
     bool is_integer = info->numeric == RHI_NUMERIC_UINT || info->numeric == RHI_NUMERIC_SINT;
     size_t count = (size_t)read->width * read->height;
-    if (!read->format)
-        memcpy(shown->pixels, read->bytes, 4 * count);
+    uint32_t channels = info->channels == 4 ? 4 : 3;
+    memset(shown->pixels, UINT8_MAX, 4 * count);
+    for (size_t word = 0; !read->format && word < count; word++)
+        memcpy(shown->pixels + 4 * word, read->bytes + 4 * word, 3);
     for (size_t texel = 0; read->format && texel < count; texel++) {
-        for (uint32_t channel = 0; channel < 3; channel++) {
+        for (uint32_t channel = 0; channel < channels; channel++) {
             uint32_t source = info->channels == 1 ? 0 : channel;
             double value = source < info->channels ? channel_value(read, texel, source) : 0;
             shown->pixels[4 * texel + channel] =
@@ -146,31 +148,53 @@ static bool was_changed(const change *step, size_t texel) {
     return memcmp(step->before.bytes + texel * size, step->after.bytes + texel * size, size) != 0;
 }
 
-parting changes_compare(const change *a, const change *b) {
-    const rhi_format_info *info = rhi_format_describe(a->after.format);
-    bool is_integer = info->numeric == RHI_NUMERIC_UINT || info->numeric == RHI_NUMERIC_SINT;
-    bool is_buffer = !a->after.format;
-    uint32_t channels = is_buffer ? 1 : info->channels;
-    size_t count = (size_t)a->after.width * a->after.height, written = 0;
-    parting found = {0};
-    double error_sum = 0;
-    for (size_t texel = 0; texel < count; texel++) {
-        if (!was_changed(a, texel) && !was_changed(b, texel))
-            continue;
-        double largest = 0;
-        for (uint32_t channel = 0; channel < channels; channel++) {
-            double error = is_buffer ? word_error(&a->after, &b->after, texel)
-                                     : value_error(channel_value(&a->after, texel, channel),
-                                                   channel_value(&b->after, texel, channel));
-            error = is_integer && error > 0 ? 255 : error;
-            largest = fmax(largest, error);
-            error_sum += error / channels;
-        }
-        written++;
-        found.far_count += largest > CLOSE_ERROR + 0.01;
+bool change_is_empty(const change *step) {
+    const surface *after = &step->after;
+    return memcmp(step->before.bytes, after->bytes,
+                  (size_t)after->width * after->height * texel_size(after)) == 0;
+}
+
+static pixel_error texel_error(const surface *a, const surface *b, size_t texel) {
+    if (!a->format) {
+        float error = (float)word_error(a, b, texel);
+        return (pixel_error){error, error};
     }
-    found.total = is_buffer ? written : count;
-    found.agree = !written || pictures_agree(1 - (double)found.far_count / (double)found.total,
-                                             error_sum / (double)found.total);
-    return found;
+    const rhi_format_info *info = rhi_format_describe(a->format);
+    bool is_integer = info->numeric == RHI_NUMERIC_UINT || info->numeric == RHI_NUMERIC_SINT;
+    double largest = 0, sum = 0;
+    for (uint32_t channel = 0; channel < info->channels; channel++) {
+        double error =
+            value_error(channel_value(a, texel, channel), channel_value(b, texel, channel));
+        error = is_integer && error > 0 ? 255 : error;
+        largest = fmax(largest, error);
+        sum += error;
+    }
+    return (pixel_error){(float)largest, (float)(sum / fmin(info->channels, 3))};
+}
+
+typedef struct change_pair {
+    const change *a, *b;
+    uint32_t width; /* of the rows that are compared */
+    size_t count;
+} change_pair;
+
+static uint32_t measure_row(const void *user, uint32_t row, pixel_error *errors) {
+    const change_pair *pair = user;
+    uint32_t written = 0;
+    size_t texel = (size_t)row * pair->width;
+    for (uint32_t x = 0; x < pair->width && texel < pair->count; x++, texel++) {
+        if (was_changed(pair->a, texel) || was_changed(pair->b, texel)) {
+            errors[x] = texel_error(&pair->a->after, &pair->b->after, texel);
+            written++;
+        }
+    }
+    return pair->a->after.format ? pair->width : written;
+}
+
+status changes_compare(const change *a, const change *b, difference *found) {
+    const surface *shape = &a->after;
+    change_pair pair = {a, b, shape->format ? shape->width : PATCH_SIDE,
+                        (size_t)shape->width * shape->height};
+    uint32_t rows = (uint32_t)((pair.count + pair.width - 1) / pair.width);
+    return difference_measure(found, pair.width, rows, measure_row, &pair);
 }

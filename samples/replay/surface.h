@@ -27,7 +27,7 @@ bool texture_can_be_read(const rhi_texture_desc *desc);
 status surface_read(surface *read, rhi_device *device, const output *from);
 void surface_destroy(surface *read);
 
-/* Values are clamped to 0..1; a buffer's words show their bytes. */
+/* Values are clamped to 0..1; a buffer's words show their first three bytes. */
 status surface_to_picture(const surface *read, picture *shown);
 
 /* One backend's output before a step and after it. */
@@ -35,13 +35,12 @@ typedef struct change {
     surface before, after;
 } change;
 
-typedef struct parting {
-    size_t total;     /* texels, or the words written */
-    size_t far_count; /* of those, further apart than 2/255 of the larger of 1 and their size */
-    bool agree;       /* by the rule for pictures */
-} parting;
+/* Looks only at what either step changed, since the rest may be undefined. Errors are in 255ths of
+ * the larger of 1 and the values. In a buffer a patch is a run of words, and only the words that
+ * were written are counted. */
+status changes_compare(const change *a, const change *b, difference *found);
 
-/* Looks only at what either step changed, since the rest may be undefined. */
-parting changes_compare(const change *a, const change *b);
+/* Whether the step left everything as it was. */
+bool change_is_empty(const change *step);
 
 #endif

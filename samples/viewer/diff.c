@@ -1,17 +1,11 @@
-/* Draws each case on each backend, and compares every pair of its pictures. */
+/* `lantern diff`: draws each case on each backend, or loads its pictures. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "commands.h"
+#include "diff_frames.h"
 #include "diff_list.h"
-#include "diff_report.h"
-#include "gpu.h"
-#include "samples.h"
-
-enum {
-    MOST_BACKENDS = 8,
-    MOST_PICTURES = MOST_BACKENDS + 1,
-};
+#include "diff_results.h"
 
 typedef struct diff_run {
     const options *given;
@@ -22,9 +16,7 @@ typedef struct diff_run {
     size_t backend_count;
     stage stage;
     const options *staged; /* what it was loaded with */
-    diff_report report;
-    cJSON *results; /* with --json */
-    size_t agreeing, differing;
+    diff_results results;
 } diff_run;
 
 static status choose_backends(diff_run *run) {
@@ -43,48 +35,6 @@ static status choose_backends(diff_run *run) {
         run->backends[run->backend_count++] = name;
     }
     return STATUS_OK;
-}
-
-static void print_comparison(diff_run *run, const compared_case *compared, const comparison *pair) {
-    const char *a = compared->pictures[pair->a].name, *b = compared->pictures[pair->b].name;
-    const difference *found = &pair->difference;
-    if (run->results) {
-        cJSON *row = add_object_to_array(run->results);
-        cJSON_AddStringToObject(row, "case", compared->name);
-        cJSON_AddStringToObject(row, "a", a);
-        cJSON_AddStringToObject(row, "b", b);
-        cJSON_AddNumberToObject(row, "close_share", found->close_share);
-        cJSON_AddNumberToObject(row, "mean_error", found->mean_error);
-        cJSON_AddNumberToObject(row, "max_error", found->max_error);
-        cJSON_AddBoolToObject(row, "agree", found->agree);
-        return;
-    }
-    if (!run->agreeing && !run->differing)
-        printf("%-26s %-9s %-9s %9s %10s %7s\n", "case", "a", "b", "within 2", "mean error",
-               "largest");
-    printf("%-26s %-9s %-9s %8.3f%% %10.4f %7u  %s\n", compared->name, a, b,
-           100 * found->close_share, found->mean_error, found->max_error,
-           found->agree ? "agree" : "DIFFER");
-    fflush(stdout);
-}
-
-/* Returns STATUS_FAILED if any two differ. */
-static status compare_all(diff_run *run, const char *name, const named_picture *pictures,
-                          size_t count) {
-    comparison pairs[MOST_PICTURES * (MOST_PICTURES - 1) / 2];
-    compared_case compared = {name, pictures, count, pairs, 0};
-    size_t differing_before = run->differing;
-    for (size_t a = 0; a < count; a++) {
-        for (size_t b = a + 1; b < count; b++) {
-            comparison *pair = &pairs[compared.comparison_count++];
-            *pair = (comparison){a, b, picture_compare(&pictures[a].picture, &pictures[b].picture)};
-            print_comparison(run, &compared, pair);
-            ++*(pair->difference.agree ? &run->agreeing : &run->differing);
-        }
-    }
-    if (run->given->report)
-        TRY(diff_report_add(&run->report, &compared));
-    return run->differing == differing_before ? STATUS_OK : STATUS_FAILED;
 }
 
 static bool same_text(const char *a, const char *b) {
@@ -109,8 +59,7 @@ static status set_stage(diff_run *run, const options *wanted) {
     stage_destroy(&run->stage);
     TRY(stage_load(&run->stage, wanted));
     run->staged = wanted;
-    if (!run->given->list)
-        stage_print_problems(&run->stage);
+    stage_print_problems(&run->stage);
     for (size_t i = 0; i < run->backend_count; i++)
         TRY(gpu_show(&run->gpus[i], run->stage.scene));
     return STATUS_OK;
@@ -120,37 +69,77 @@ static status accept_reference(const picture *image, const char *path) {
     if (!make_folder_for(path))
         return fail_to_write(path);
     TRY(picture_save(image, path));
-    fprintf(stderr, "lantern: accepted %s\n", path);
+    char shown[PATH_CAPACITY];
+    fprintf(stderr, "lantern: accepted %s\n", printable(path, shown));
     return STATUS_OK;
+}
+
+static status load_reference(const diff_case *wanted, named_picture *reference) {
+    reference->name = "reference";
+    if (picture_load(&reference->picture, wanted->reference) != STATUS_OK)
+        return fail(STATUS_BAD_INPUT, "%s: store a new reference with --accept", wanted->name);
+    /* As `lantern render` writes them. */
+    reference->lacks_alpha = !reference->picture.stores_alpha;
+    return STATUS_OK;
+}
+
+static status draw_case(diff_run *run, const diff_case *wanted, named_picture *pictures) {
+    const options *asked = &wanted->options;
+    status result = asked->sample ? STATUS_OK : set_stage(run, asked);
+    for (size_t i = 0; i < run->backend_count && result == STATUS_OK; i++) {
+        pictures[i].name = run->backends[i];
+        result = take_last_frame(&run->gpus[i], &run->galleries[i], &run->stage, asked,
+                                 &pictures[i].picture);
+        pictures[i].picture.stores_alpha = true;
+    }
+    return result != STATUS_OK && run->given->list
+               ? fail(result, "%s: this case cannot be drawn", wanted->name)
+               : result;
+}
+
+/* Marks the blank pictures. Returns why there is nothing to compare, or null. */
+static const char *find_blanks(const diff_run *run, named_picture *pictures, size_t count,
+                               char problem[PATH_CAPACITY]) {
+    const char *found = NULL;
+    for (size_t i = 0; i < count; i++) {
+        bool is_null = i < run->backend_count &&
+                       rhi_device_get_info(run->gpus[i].device)->adapter.type == RHI_ADAPTER_NULL;
+        pictures[i].is_blank = is_null || picture_is_blank(&pictures[i].picture);
+        if (pictures[i].is_blank && !found) {
+            snprintf(problem, PATH_CAPACITY, "nothing %s: the picture from %.1000s is blank (%s)",
+                     run->given->accept ? "was compared or accepted" : "was compared",
+                     pictures[i].name,
+                     is_null ? "that backend draws nothing" : "all of it is one colour");
+            found = problem;
+        }
+    }
+    return found;
 }
 
 static status compare_case(diff_run *run, const diff_case *wanted, named_picture *pictures) {
     size_t count = run->backend_count;
-    bool loads_reference = wanted->reference && !run->given->accept;
     if (count + (wanted->reference != NULL) < 2 || !count)
         return fail(STATUS_BAD_INPUT,
                     "%s: one picture has nothing to be compared with; name two "
                     "backends, as in --backends vulkan,console",
                     wanted->name);
-    if (loads_reference) {
-        pictures[count].name = "reference";
-        if (picture_load(&pictures[count].picture, wanted->reference) != STATUS_OK)
-            return fail(STATUS_BAD_INPUT, "%s: store a new reference with --accept", wanted->name);
-    }
-    const options *asked = &wanted->options;
-    if (asked->sample && asked->operands[0])
+    if (wanted->options.sample && wanted->options.operands[0])
         return fail(STATUS_BAD_INPUT, "%s: name a scene or a sample, not both", wanted->name);
-    if (!asked->sample)
-        TRY(set_stage(run, asked));
-    for (size_t i = 0; i < count; i++) {
-        pictures[i].name = run->backends[i];
-        picture *taken = &pictures[i].picture;
-        TRY(asked->sample ? take_sample_picture(&run->gpus[i], &run->galleries[i], asked->sample,
-                                                asked, taken)
-                          : gpu_take_picture(&run->gpus[i], &run->stage, asked, taken));
+    if (wanted->reference && !run->given->accept)
+        TRY(load_reference(wanted, &pictures[count++]));
+    TRY(draw_case(run, wanted, pictures));
+
+    char problem[PATH_CAPACITY];
+    compared_case taken = {.name = wanted->name,
+                           .pictures = pictures,
+                           .picture_count = count,
+                           .problem = find_blanks(run, pictures, count, problem)};
+    if (!wanted->options.sample) {
+        taken.missing = run->stage.report->missing;
+        taken.missing_count = run->stage.report->missing_count;
     }
-    /* A picture that the backends disagree on is never accepted. */
-    TRY(compare_all(run, wanted->name, pictures, count + loads_reference));
+    /* A picture that is blank, or that the backends disagree on, is never accepted. */
+    TRY(diff_results_add(&run->results, &taken));
     if (wanted->reference && run->given->accept)
         return accept_reference(&pictures[0].picture, wanted->reference);
     return STATUS_OK;
@@ -179,12 +168,23 @@ static status compare_cases(diff_run *run, const diff_case *cases, size_t count)
 
 static status compare_files(diff_run *run) {
     const char *const *paths = run->given->operands;
-    named_picture pictures[] = {{paths[0], {0}}, {paths[1], {0}}};
+    named_picture pictures[] = {{.name = paths[0]}, {.name = paths[1]}};
     status result = picture_load(&pictures[0].picture, paths[0]);
     if (result == STATUS_OK)
         result = picture_load(&pictures[1].picture, paths[1]);
-    if (result == STATUS_OK)
-        result = compare_all(run, "files", pictures, COUNT_OF(pictures));
+    if (result == STATUS_OK) {
+        /* A file of one colour is a fair thing to compare another with, unless that is blank too.
+         */
+        bool are_blank =
+            picture_is_blank(&pictures[0].picture) && picture_is_blank(&pictures[1].picture);
+        pictures[0].is_blank = pictures[1].is_blank = are_blank;
+        const char *problem = "nothing was compared: both pictures are blank (each is one colour)";
+        result = diff_results_add(&run->results,
+                                  &(compared_case){.name = "files",
+                                                   .pictures = pictures,
+                                                   .picture_count = COUNT_OF(pictures),
+                                                   .problem = are_blank ? problem : NULL});
+    }
     picture_destroy(&pictures[0].picture);
     picture_destroy(&pictures[1].picture);
     return result;
@@ -209,30 +209,6 @@ static status compare_what_is_asked(diff_run *run) {
     return result;
 }
 
-static status conclude(diff_run *run, status result) {
-    bool is_complete = result <= STATUS_FAILED;
-    char summary[128];
-    snprintf(summary, sizeof summary, "%zu pairs agree, %zu differ%s", run->agreeing,
-             run->differing, is_complete ? "" : ", and then an error stopped the run");
-    if (run->given->report) {
-        TRY(diff_report_close(&run->report, summary));
-        if (is_complete)
-            fprintf(stderr, "lantern: wrote %s and the pictures beside it\n",
-                    run->report.page_path);
-    }
-    if (!is_complete)
-        return result;
-    if (run->results) {
-        cJSON *json = cJSON_CreateObject();
-        cJSON_AddBoolToObject(json, "agree", !run->differing);
-        cJSON_AddItemReferenceToObject(json, "comparisons", run->results);
-        TRY(print_json(json, stdout));
-    } else {
-        puts(summary);
-    }
-    return run->differing ? STATUS_FAILED : result;
-}
-
 status command_diff(const options *given) {
     if (given->list && given->operands[0])
         return fail(STATUS_BAD_INPUT, "diff takes a scene or --list, not both");
@@ -242,11 +218,9 @@ status command_diff(const options *given) {
     if (!run)
         return fail(STATUS_BAD_INPUT, "out of memory");
     run->given = given;
-    run->results = given->json ? cJSON_CreateArray() : NULL;
-    status result = given->report ? diff_report_open(&run->report, given->report) : STATUS_OK;
+    status result = diff_results_open(&run->results, given);
     if (result == STATUS_OK)
-        result = conclude(run, compare_what_is_asked(run));
-    cJSON_Delete(run->results);
+        result = diff_results_close(&run->results, compare_what_is_asked(run));
     free(run);
     return result;
 }

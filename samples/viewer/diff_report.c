@@ -4,6 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    CLOSE_UP_SIDE = 7 * PATCH_SIDE,
+    CLOSE_UP_GAP = 2,
+    MARK_LINES_A_SIDE = 300, /* so that the mark still shows when a large picture is shrunk */
+};
+
 static const char page_start[] =
     "<!doctype html>\n<html lang=en><meta charset=utf-8>\n"
     "<meta name=viewport content='width=device-width'><title>Lantern image diff</title>\n"
@@ -36,8 +42,9 @@ static const char page_end[] =
     "}\n"
     "</script></html>\n";
 
-static void write_text(FILE *page, const char *text) {
-    for (; *text; text++) {
+static void write_text(FILE *page, const char *raw) {
+    char shown[PATH_CAPACITY];
+    for (const char *text = printable(raw, shown); *text; text++) {
         if (strchr("&<>\"'", *text))
             fprintf(page, "&#%d;", *text);
         else
@@ -58,14 +65,28 @@ static void write_image(FILE *page, const uint8_t *png, size_t size) {
     fputs("'>", page);
 }
 
-/* CASE-PICTURE.png, with whatever could leave the folder replaced. */
-static status picture_path(const diff_report *report, const char *case_name, const char *name,
+/* CASE-PICTURE.png in plain ASCII, which cannot leave the folder. If an earlier picture has that
+ * name in any letter case, it is CASE-PICTURE.N.png for the report's Nth picture. */
+static status picture_path(diff_report *report, const char *case_name, const char *name,
                            char path[PATH_CAPACITY]) {
-    TRY(format_path(path, "%s/%.100s-%.100s.png", report->folder, case_name, name));
-    for (char *at = path + strlen(report->folder) + 1; at[strlen(".png")]; at++)
-        if (!isalnum((unsigned char)*at) && *at != '-')
+    char stem[PATH_CAPACITY];
+    TRY(format_path(stem, "%.100s-%.100s", case_name, name));
+    uint64_t hash = 0xCBF29CE484222325; /* FNV-1a */
+    for (char *at = stem; *at; at++) {
+        if ((!isalnum((unsigned char)*at) && *at != '-') || *at & 0x80)
             *at = '_';
-    return STATUS_OK;
+        hash = (hash ^ (uint64_t)tolower(*at)) * 0x100000001B3;
+    }
+    bool is_taken = false;
+    for (size_t i = 0; i < report->saved_count; i++)
+        is_taken = is_taken || report->saved[i] == hash;
+    uint64_t *saved = realloc(report->saved, (report->saved_count + 1) * sizeof *saved);
+    if (!saved)
+        return fail(STATUS_BAD_INPUT, "out of memory");
+    saved[report->saved_count++] = hash;
+    report->saved = saved;
+    return is_taken ? format_path(path, "%s/%s.%zu.png", report->folder, stem, report->saved_count)
+                    : format_path(path, "%s/%s.png", report->folder, stem);
 }
 
 /* Embeds the picture, and also saves it if there is a path. */
@@ -80,30 +101,110 @@ static status add_image(diff_report *report, const picture *image, const char *p
     return result;
 }
 
+/* A cyan frame that stands clear of the patch, and so hides none of it. */
+static void mark_patch(picture *image, const patch *marked) {
+    int64_t side = image->width > image->height ? image->width : image->height;
+    int64_t line = 1 + side / MARK_LINES_A_SIDE, inner = 2 * line, outer = inner + line;
+    int64_t left = marked->x, right = left + marked->width - 1;
+    int64_t top = marked->y, bottom = top + marked->height - 1;
+    for (int64_t y = top - outer; y <= bottom + outer; y++) {
+        for (int64_t x = left - outer; x <= right + outer; x++) {
+            bool is_inside =
+                x >= left - inner && x <= right + inner && y >= top - inner && y <= bottom + inner;
+            if (!is_inside && x >= 0 && x < image->width && y >= 0 && y < image->height)
+                memcpy(image->pixels + 4 * (y * image->width + x), (uint8_t[]){0, 255, 255}, 3);
+        }
+    }
+}
+
+static status add_heat_map(diff_report *report, const comparison *compared) {
+    picture heat;
+    TRY(pair_heat_map(&compared->pair, &heat));
+    if (compared->difference.worst.error > 0)
+        mark_patch(&heat, &compared->difference.worst);
+    fputs("<figure>", report->page.stream);
+    status result = add_image(report, &heat, NULL);
+    picture_destroy(&heat);
+    fputs("<figcaption>Heat map: blue is off by 1 or 2, yellow by 3, red by 32 or more. The cyan "
+          "frame marks the worst patch</figcaption></figure>",
+          report->page.stream);
+    return result;
+}
+
+/* The worst patch in the middle of its surroundings, from both pictures side by side. */
+static status add_close_up(diff_report *report, const comparison *compared) {
+    const patch *worst = &compared->difference.worst;
+    const uint32_t margin = (CLOSE_UP_SIDE - PATCH_SIDE) / 2, step = CLOSE_UP_SIDE + CLOSE_UP_GAP;
+    picture both;
+    TRY(picture_create(&both, step + CLOSE_UP_SIDE, CLOSE_UP_SIDE));
+    both.stores_alpha = true;
+    for (uint32_t side = 0; side < 2; side++) {
+        const picture *from = side ? compared->pair.b : compared->pair.a;
+        for (uint32_t y = 0; y < CLOSE_UP_SIDE; y++) {
+            for (uint32_t x = 0; x < CLOSE_UP_SIDE; x++) {
+                /* Beyond the top or the left, these wrap round to beyond the other edge. */
+                uint32_t from_x = worst->x + x - margin, from_y = worst->y + y - margin;
+                if (from_x < from->width && from_y < from->height)
+                    memcpy(both.pixels + 4 * ((size_t)y * both.width + (size_t)side * step + x),
+                           from->pixels + 4 * ((size_t)from_y * from->width + from_x), 4);
+            }
+        }
+    }
+    fputs("<figure>", report->page.stream);
+    status result = add_image(report, &both, NULL);
+    picture_destroy(&both);
+    fputs("<figcaption>Close up: the worst patch in each</figcaption></figure>",
+          report->page.stream);
+    return result;
+}
+
 static status add_comparison(diff_report *report, const compared_case *compared,
                              const comparison *pair) {
     FILE *page = report->page.stream;
-    const named_picture *a = &compared->pictures[pair->a], *b = &compared->pictures[pair->b];
     const difference *found = &pair->difference;
-    const char *verdict = found->agree ? "agree" : "differ";
-    fprintf(page, "<details%s><summary>", found->agree ? "" : " open");
-    write_text(page, a->name);
+    fprintf(page, "<details%s><summary>", pair->reason ? " open" : "");
+    write_text(page, compared->pictures[pair->a].name);
     fputs(" and ", page);
-    write_text(page, b->name);
+    write_text(page, compared->pictures[pair->b].name);
+    if (pair->reason)
+        fprintf(page, " <b class=differ>differ (%s)</b>", pair->reason);
+    else
+        fputs(" <b class=agree>agree</b>", page);
     fprintf(page,
-            " <b class=%s>%s</b>: %.3f%% within 2/255, mean error %.4f, largest %u</summary>\n"
+            ": %.3f%% within 2/255, mean error %.4f, largest %.0f, worst patch %.1f at %u,%u"
+            "</summary>\n"
             "<div class=row><figure data-flip='%zu %zu'><button aria-label=Flip><img alt=''>"
-            "</button><figcaption>Click to flip. Now: <span></span></figcaption></figure><figure>",
-            verdict, verdict, 100 * found->close_share, found->mean_error, found->max_error,
-            pair->a, pair->b);
-    picture heat;
-    TRY(picture_heat_map(&heat, &a->picture, &b->picture));
-    status result = add_image(report, &heat, NULL);
-    picture_destroy(&heat);
-    fputs("<figcaption>Heat map: blue is off by 1 or 2, yellow by 3, red by 32 or more"
-          "</figcaption></figure></div></details>\n",
-          page);
-    return result;
+            "</button><figcaption>Click to flip. Now: <span></span></figcaption></figure>",
+            100 * found->close_share, found->mean_error, found->max_error, found->worst.error,
+            found->worst.x, found->worst.y, pair->a, pair->b);
+    TRY(add_heat_map(report, pair));
+    if (!found->agree)
+        TRY(add_close_up(report, pair));
+    fputs("</div></details>\n", page);
+    return STATUS_OK;
+}
+
+static void add_heading(FILE *page, const compared_case *compared) {
+    bool passes = !compared->problem;
+    for (size_t i = 0; i < compared->comparison_count; i++)
+        passes = passes && !compared->comparisons[i].reason;
+    fprintf(page, "<section class=%s><h2>", passes ? "agree" : "differ");
+    write_text(page, compared->name);
+    fputs("</h2>", page);
+    if (compared->problem) {
+        fputs("<p><b class=differ>", page);
+        write_text(page, compared->problem);
+        fputs("</b></p>", page);
+    }
+    if (!compared->missing_count)
+        return;
+    fprintf(page, "<details><summary>Missing files, which were not compared: %u</summary>",
+            compared->missing_count);
+    for (uint32_t i = 0; i < compared->missing_count; i++) {
+        write_text(page, compared->missing[i].name);
+        fputs("<br>", page);
+    }
+    fputs("</details>", page);
 }
 
 status diff_report_open(diff_report *report, const char *folder) {
@@ -118,12 +219,8 @@ status diff_report_open(diff_report *report, const char *folder) {
 
 status diff_report_add(diff_report *report, const compared_case *compared) {
     FILE *page = report->page.stream;
-    bool all_agree = true;
-    for (size_t i = 0; i < compared->comparison_count; i++)
-        all_agree = all_agree && compared->comparisons[i].difference.agree;
-    fprintf(page, "<section class=%s><h2>", all_agree ? "agree" : "differ");
-    write_text(page, compared->name);
-    fputs("</h2><div class=row>", page);
+    add_heading(page, compared);
+    fputs("<div class=row>", page);
     for (size_t i = 0; i < compared->picture_count; i++) {
         const named_picture *shown = &compared->pictures[i];
         char path[PATH_CAPACITY];
@@ -132,6 +229,7 @@ status diff_report_add(diff_report *report, const compared_case *compared) {
         TRY(add_image(report, &shown->picture, path));
         fputs("<figcaption>", page);
         write_text(page, shown->name);
+        fprintf(page, " (%s)", strrchr(path, '/') + 1);
         fputs("</figcaption></figure>", page);
     }
     fputs("</div>\n", page);
@@ -145,9 +243,13 @@ status diff_report_close(diff_report *report, const char *summary) {
     FILE *page = report->page.stream;
     fputs("<header><h1>Lantern image diff</h1><p>", page);
     write_text(page, summary);
-    fputs(". Two pictures agree when at least 99.5% of pixels are within 2/255 in every channel "
-          "and the mean error is at most 0.25/255.</p></header>\n",
-          page);
+    fprintf(page,
+            ". Two pictures agree when at least %g%% of pixels are within %d/255 in every channel, "
+            "the mean error is at most %g/255, and no %dx%d patch is off by more than %d/255 on "
+            "average.</p></header>\n",
+            100 * LEAST_CLOSE_SHARE, CLOSE_ERROR, MOST_MEAN_ERROR, PATCH_SIDE, PATCH_SIDE,
+            MOST_PATCH_ERROR);
+    free(report->saved);
     fputs(page_end, page);
     return rhi_output_commit(&report->page) ? STATUS_OK : fail_to_write(report->page_path);
 }

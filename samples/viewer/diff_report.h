@@ -2,16 +2,22 @@
 #ifndef VIEWER_DIFF_REPORT_H
 #define VIEWER_DIFF_REPORT_H
 
+#include <lantern/load.h>
+
 #include "picture.h"
 
 typedef struct named_picture {
     const char *name;
     picture picture;
+    bool is_blank;    /* and so agrees with nothing */
+    bool lacks_alpha; /* its alpha is unknown, and is not compared */
 } named_picture;
 
 typedef struct comparison {
     size_t a, b; /* places among the case's pictures */
+    picture_pair pair;
     difference difference;
+    const char *reason; /* why they do not agree, or null if they do */
 } comparison;
 
 typedef struct compared_case {
@@ -20,6 +26,9 @@ typedef struct compared_case {
     size_t picture_count;
     const comparison *comparisons;
     size_t comparison_count;
+    const char *problem; /* why the case proves nothing, or null */
+    const ln_missing_asset *missing;
+    uint32_t missing_count;
 } compared_case;
 
 /* It must not move while it is open. */
@@ -27,6 +36,8 @@ typedef struct diff_report {
     const char *folder;
     char page_path[PATH_CAPACITY];
     rhi_output page;
+    uint64_t *saved; /* a hash of each picture's file name, in lower case */
+    size_t saved_count;
 } diff_report;
 
 status diff_report_open(diff_report *report, const char *folder);

@@ -215,7 +215,7 @@ static const option_spec specs[] = {
     {"root", "DIR", DIFF, read_text, AT(root), "diff: where the list's scenes are; default beside it", 0, 0},
     {"accept", NULL, DIFF, read_switch, AT(accept), "diff: store the list's references anew", 0, 0},
     {"no-references", NULL, DIFF, read_switch, AT(no_references), "diff: compare the list's backends only", 0, 0},
-    {"frames", "N", VIEW | BENCH | SAMPLES, read_whole, AT(frames), "bench: default 100; window: quit after that many", 1, 1e6},
+    {"frames", "N", VIEW | DIFF | BENCH | SAMPLES, read_whole, AT(frames), "diff: compare the last of N, default 5; bench: default 100; window: quit after that many", 1, 1e6},
     {"trace", "FILE.json", BENCH, read_text, AT(trace), "bench: write a trace for Perfetto or Chrome", 0, 0},
     {"lights", "N", BENCH, read_whole, AT(lights), "bench: add moving point lights", 0, 1e6},
     {"instances", "N", BENCH, read_whole, AT(instances), "bench: add cubes, 1% of them moving", 0, 2e6},

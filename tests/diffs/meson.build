@@ -22,3 +22,34 @@ foreach name, data_folder : diff_lists
     timeout: 1800,
   )
 endforeach
+
+test(
+  'diff rule',
+  executable(
+    'test_rule',
+    'test_rule.c',
+    '../../samples/replay/surface.c',
+    include_directories: '../../samples/replay',
+    dependencies: [cmocka_dep, math_dep, samples_common_dep],
+  ),
+  suite: 'diffs',
+  timeout: 300,
+)
+
+stale_backend = shared_module(
+  'lantern-backend-stale',
+  'stale_backend.c',
+  name_prefix: '',
+  include_directories: rhi_include,
+  link_with: backend_libs,
+  dependencies: [threads_dep, dl_dep, math_dep],
+  gnu_symbol_visibility: 'hidden',
+)
+test(
+  'diff command',
+  python,
+  args: [files('test_diff.py'), lantern, lantern_replay, stale_backend],
+  env: python_test_env,
+  suite: 'diffs',
+  timeout: 900,
+)

@@ -82,7 +82,7 @@ class Paths(unittest.TestCase):
         (self.folder / f"{ODD}.json").write_text(json.dumps({"version": 1, "cases": cases}))
         slash = "\\" if LANTERN.endswith(".exe") else "/"
         self.run_program(LANTERN, "diff", "--list", f"{ODD}{slash}{ODD}.json", "--backends", "null,null",
-                         "--report", f"{ODD}{slash}{ODD}")
+                         "--report", f"{ODD}{slash}{ODD}", status=1)
         self.assertTrue((self.folder / ODD / "index.html").exists())
 
     def test_conformance_kit(self):

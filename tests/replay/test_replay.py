@@ -152,7 +152,7 @@ class Replay(unittest.TestCase):
             return usage.ru_maxrss
 
         return [peak(RECORD, self.capture, str(rounds)), peak(REPLAY, self.capture, "--backend", "null"),
-                peak(REPLAY, self.capture, "--bisect", "null,null", status=0)]
+                peak(REPLAY, self.capture, "--bisect", "null,null", status=1)]
 
     def test_memory_does_not_grow_with_length(self):
         short, long = self.peaks(200), self.peaks(1500)
