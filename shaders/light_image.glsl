@@ -1,7 +1,6 @@
-// Resamples a gobo into a layer of the light images, or a ramp into a row or two.
+// Resamples a ramp, a gobo or one face of a cube gobo into a rectangle of a layer.
 #version 450
 #pragma stages compute
-#include "gpu_types.h"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
@@ -9,16 +8,19 @@ layout(set = 0, binding = 0) uniform sampler2D source;
 layout(set = 0, binding = 1, rgba16f) uniform writeonly image2D target;
 
 layout(push_constant) uniform Constants {
-    uint first_row, rows;
+    uvec2 corner, size;
     float mip;
 } constants;
 
+// A lookup at the edge of the next rectangle gives these texels no weight, which hides anything but
+// an infinity.
+const float LARGEST_HALF = 65504.0;
+
 void main() {
     uvec2 texel = gl_GlobalInvocationID.xy;
-    if (texel.y < constants.rows) {
-        vec2 uv = (vec2(texel) + 0.5) / float(LN_LIGHT_IMAGE_SIDE);
-        uv.y = constants.rows < LN_LIGHT_IMAGE_SIDE ? 0.5 : uv.y;
-        imageStore(target, ivec2(texel.x, texel.y + constants.first_row),
-                   textureLod(source, uv, constants.mip));
+    if (all(lessThan(texel, constants.size))) {
+        vec4 color = textureLod(source, (vec2(texel) + 0.5) / vec2(constants.size), constants.mip);
+        imageStore(target, ivec2(constants.corner + texel),
+                   min(max(color, -LARGEST_HALF), LARGEST_HALF));
     }
 }

@@ -1,11 +1,13 @@
 renderer_sources += files(
   'arena.c',
   'array.c',
+  'box_tree.c',
   'clock.c',
   'error.c',
   'file.c',
   on_windows ? 'file_system_win32.c' : 'file_system_posix.c',
   'maths.c',
+  'number_map.c',
   'path.c',
   'search.c',
   'string_map.c',

@@ -88,6 +88,13 @@ bool ln_loader_check_instances(ln_loader *loader, uint64_t since_revision) {
             instance ? ln_pool_get(&scene->meshes, instance->mesh.id) : NULL;
         if (!mesh)
             continue;
+        const ln_skin_desc *skin = ln_skin_get(scene, instance->skin);
+        if (skin && mesh->joint_count > skin->joint_count &&
+            !ln_loader_warn(
+                loader,
+                "%s: mesh '%s' uses %u joints, but its skin has %u, so it is drawn unskinned",
+                loader->desc->path, mesh->desc.name, mesh->joint_count, skin->joint_count))
+            return false;
         uint64_t joints = instance->skin.id ? mesh->joint_count : 0;
         uint64_t influences = joints + mesh->desc.morph_target_count;
         vertices += mesh->desc.vertex_count;

@@ -81,6 +81,7 @@ void ln_sprite_batch_destroy(ln_sprite_batch *batch) {
     ln_ring_close(&batch->ring);
     free(batch->pipelines.items);
     free(batch->known.items);
+    ln_number_map_free(&batch->known_of_id);
     free(batch->used.items);
     free(batch->textures.items);
     free(batch->keys.items);

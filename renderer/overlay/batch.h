@@ -3,6 +3,7 @@
 #define LANTERN_OVERLAY_BATCH_H
 
 #include "base/array.h"
+#include "base/number_map.h"
 #include "overlay/ring.h"
 
 #include <lantern/sprites.h>
@@ -37,7 +38,8 @@ struct ln_sprite_batch {
     rhi_texture white;
     rhi_sampler samplers[LN_SPRITE_SAMPLERS];
     LN_ARRAY(ln_target_pipeline) pipelines;
-    LN_ARRAY(ln_known_texture) known; // by rising id
+    LN_ARRAY(ln_known_texture) known;
+    ln_number_map known_of_id;
     ln_sprite_ring ring;
     rhi_buffer bound_buffer; // the ring's, when `quads_group` was made
     rhi_bind_group quads_group;

@@ -2,8 +2,6 @@
 #include "overlay/batch.h"
 #include "overlay/texture.h"
 
-#include <string.h>
-
 void ln_sprites_forget_textures(ln_sprite_batch *batch, uint64_t least_idle_passes) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < batch->known.count; i++) {
@@ -16,31 +14,29 @@ void ln_sprites_forget_textures(ln_sprite_batch *batch, uint64_t least_idle_pass
         for (uint32_t j = 0; j < LN_SPRITE_SAMPLERS; j++)
             rhi_bind_group_destroy(batch->device, known->groups[j]);
     }
+    if (kept == batch->known.count)
+        return;
     batch->known.count = kept;
+    ln_number_map_clear(&batch->known_of_id);
+    for (uint32_t i = 0; i < kept; i++)
+        ln_number_map_put(&batch->known_of_id, batch->known.items[i].texture.id, i);
 }
 
 static ln_known_texture *know_texture(ln_sprite_batch *batch, rhi_texture texture) {
-    uint32_t low = 0, high = batch->known.count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (batch->known.items[middle].texture.id == texture.id)
-            return &batch->known.items[middle];
-        if (batch->known.items[middle].texture.id < texture.id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    uint32_t at = batch->known.count;
+    if (ln_number_map_get(&batch->known_of_id, texture.id, &at))
+        return &batch->known.items[at];
     const rhi_texture_desc *desc = rhi_texture_get_desc(batch->device, texture);
     if (!desc || desc->type != RHI_TEXTURE_2D || !(desc->usage & RHI_TEXTURE_SAMPLED)) {
         ln_fail_argument(&batch->error, "a sprite's texture must be alive, 2D and sampled");
         return NULL;
     }
-    if (!ln_array_resize(&batch->known, (size_t)batch->known.count + 1)) {
+    if (!ln_array_reserve(&batch->known, (size_t)at + 1) ||
+        !ln_number_map_put(&batch->known_of_id, texture.id, at)) {
         ln_fail_memory(&batch->error);
         return NULL;
     }
-    ln_known_texture *known = &batch->known.items[low];
-    memmove(known + 1, known, (batch->known.count - 1 - low) * sizeof *known);
+    ln_known_texture *known = &batch->known.items[batch->known.count++];
     ln_vec2 size = {(float)desc->width, (float)desc->height};
     *known =
         (ln_known_texture){.texture = texture, .size = size, .texel = {1 / size.x, 1 / size.y}};

@@ -47,16 +47,20 @@ rhi_binding ln_gpu_exact(ln_gpu *gpu, rhi_texture texture) {
     return clamped(gpu, texture, RHI_FILTER_NEAREST);
 }
 
-rhi_bind_group ln_gpu_create_group(ln_gpu *gpu, ln_program program, uint32_t group,
-                                   const rhi_binding *bindings, uint32_t count) {
-    rhi_bind_group_desc desc = {.label = ln_program_desc(program).label,
-                                .shader = ln_gpu_shader(gpu, program),
-                                .group = group};
+static rhi_bind_group create_group(ln_gpu *gpu, ln_program program, rhi_shader shader,
+                                   uint32_t group, const rhi_binding *bindings, uint32_t count) {
+    rhi_bind_group_desc desc = {
+        .label = ln_program_desc(program).label, .shader = shader, .group = group};
     memcpy(desc.bindings, bindings, count * sizeof *bindings);
     rhi_bind_group made = {0};
     if (ln_gpu_ok(gpu))
         ln_gpu_check(gpu, rhi_bind_group_create(gpu->device, &desc, &made), desc.label);
     return made;
+}
+
+rhi_bind_group ln_gpu_create_group(ln_gpu *gpu, ln_program program, uint32_t group,
+                                   const rhi_binding *bindings, uint32_t count) {
+    return create_group(gpu, program, ln_gpu_shader(gpu, program), group, bindings, count);
 }
 
 static uint64_t hash_bindings(uint64_t hash, const rhi_binding *bindings, uint32_t count) {
@@ -72,42 +76,31 @@ static uint64_t hash_bindings(uint64_t hash, const rhi_binding *bindings, uint32
     return hash;
 }
 
-// The index of the first group whose hash isn't less.
-static uint32_t find_group(ln_gpu *gpu, uint64_t hash) {
-    uint16_t *hint = &gpu->group_hints[hash % LN_HINTS];
-    if (*hint < gpu->groups.count && gpu->groups.items[*hint].hash == hash)
-        return *hint;
-    uint32_t low = 0;
-    for (uint32_t high = gpu->groups.count; low < high;) {
-        uint32_t middle = (low + high) / 2;
-        if (gpu->groups.items[middle].hash < hash)
-            low = middle + 1;
-        else
-            high = middle;
+static rhi_bind_group find_group(ln_gpu *gpu, ln_program program, rhi_shader shader, uint32_t group,
+                                 const rhi_binding *bindings, uint32_t count) {
+    uint64_t hash =
+        hash_bindings(ln_hash_in(LN_HASH_START, pair(shader.id, group)), bindings, count);
+    uint32_t at = gpu->groups.count;
+    if (!ln_number_map_get(&gpu->group_of_hash, hash, &at)) {
+        ln_gpu_allocated(gpu, ln_array_reserve(&gpu->groups, at + 1) &&
+                                  ln_number_map_reserve(&gpu->group_of_hash, at + 1));
+        rhi_bind_group made = create_group(gpu, program, shader, group, bindings, count);
+        if (!made.id)
+            return made;
+        gpu->groups.items[gpu->groups.count++] = (ln_cached_group){.hash = hash, .group = made};
+        ln_number_map_put(&gpu->group_of_hash, hash, at);
     }
-    *hint = (uint16_t)low;
-    return low;
+    gpu->groups.items[at].last_frame = gpu->frame;
+    return gpu->groups.items[at].group;
 }
 
 rhi_bind_group ln_gpu_group(ln_gpu *gpu, ln_program program, uint32_t group,
                             const rhi_binding *bindings, uint32_t count) {
-    uint64_t hash = hash_bindings(ln_hash_in(LN_HASH_START, pair(program, group)), bindings, count);
-    uint32_t low = find_group(gpu, hash);
-    if (low == gpu->groups.count || gpu->groups.items[low].hash != hash) {
-        ln_gpu_allocated(gpu, ln_array_reserve(&gpu->groups, gpu->groups.count + 1));
-        rhi_bind_group made = ln_gpu_create_group(gpu, program, group, bindings, count);
-        if (!made.id)
-            return made;
-        ln_cached_group *at = &gpu->groups.items[low];
-        memmove(at + 1, at, (gpu->groups.count++ - low) * sizeof *at);
-        *at = (ln_cached_group){.hash = hash, .group = made};
-    }
-    gpu->groups.items[low].last_frame = gpu->frame;
-    return gpu->groups.items[low].group;
+    return find_group(gpu, program, ln_gpu_shader(gpu, program), group, bindings, count);
 }
 
 void ln_gpu_bind(ln_gpu *gpu, uint32_t group, const rhi_binding *bindings, uint32_t count) {
-    rhi_bind_group found = ln_gpu_group(gpu, gpu->program, group, bindings, count);
+    rhi_bind_group found = find_group(gpu, gpu->program, gpu->shader, group, bindings, count);
     if (ln_gpu_ok(gpu))
         rhi_cmd_set_bind_group(gpu->list, found, NULL, 0);
 }
@@ -121,7 +114,12 @@ void ln_gpu_forget_groups(ln_gpu *gpu, uint32_t frames_remembered) {
         else
             rhi_bind_group_destroy(gpu->device, entry.group);
     }
+    if (kept == gpu->groups.count)
+        return;
     gpu->groups.count = kept;
+    ln_number_map_clear(&gpu->group_of_hash);
+    for (uint32_t i = 0; i < kept; i++)
+        ln_number_map_put(&gpu->group_of_hash, gpu->groups.items[i].hash, i);
 }
 
 void ln_gpu_forget_old_groups(ln_gpu *gpu) {

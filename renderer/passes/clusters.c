@@ -147,14 +147,46 @@ static bool is_shaped(const ln_light_desc *desc) {
                                         : desc->kind != LN_LIGHT_BOX;
 }
 
+// Around the instances in view that are lit at their vertices, some of which may be out of view.
+static ln_bounds gouraud_bounds(const ln_renderer *r) {
+    const ln_instances *instances = &r->instances;
+    ln_frustum frustum = ln_viewpoint_frustum(&r->camera);
+    ln_bounds all = LN_EMPTY_BOUNDS;
+    for (uint32_t b = 0; b < instances->batches.count && instances->any_gouraud; b++) {
+        const ln_batch *batch = &instances->batches.items[b];
+        if (r->materials.entries.items[batch->material].traits.forward_program !=
+            LN_PROGRAM_gouraud)
+            continue;
+        for (uint32_t i = batch->first; i < batch->first + batch->count; i++) {
+            ln_bounds bounds = instances->entries.items[instances->slots.items[i]].bounds;
+            if (ln_frustum_touches(&frustum, bounds))
+                all = ln_bounds_union(all, bounds);
+        }
+    }
+    return all;
+}
+
+static bool may_reach(const ln_light_record *light, ln_bounds bounds) {
+    if (bounds.min.x > bounds.max.x)
+        return false;
+    ln_vec3 reach = light->desc.kind == LN_LIGHT_BOX
+                        ? ln_box_light_extent(&light->desc)
+                        : (ln_vec3){light->range, light->range, light->range};
+    ln_vec3 gap = ln_subtract(light->position, ln_box_center(bounds));
+    ln_vec3 most = ln_add(reach, ln_box_extent(bounds));
+    return reach.x > 0 && fabsf(gap.x) <= most.x && fabsf(gap.y) <= most.y &&
+           fabsf(gap.z) <= most.z;
+}
+
 static void find_lights(ln_renderer *r) {
+    ln_bounds lit_vertices = gouraud_bounds(r);
     const ln_pool *pool = &r->scene->lights;
     ln_lights *lights = &r->lights;
     lights->found.count = 0;
     lights->any_boxes = false;
     if (!ln_gpu_allocated(&r->gpu, ln_array_reserve(&lights->found, pool->live_count)))
         return;
-    for (uint32_t slot = 1; slot < pool->end && lights->found.count < MAX_VISIBLE_LIGHTS; slot++) {
+    for (uint32_t slot = 1; slot < pool->end; slot++) {
         const ln_light_record *record = ln_pool_at(pool, slot);
         if (!record || !record->visible)
             continue;
@@ -167,8 +199,12 @@ static void find_lights(ln_renderer *r) {
                                     .shaped = is_shaped(&record->desc),
                                     .directional = record->desc.kind == LN_LIGHT_DIRECTIONAL,
                                     .casts_shadows = record->desc.cast_shadows};
-        lights->found.count += find_extent(&r->camera, light);
+        light->out_of_view = !find_extent(&r->camera, light);
+        lights->found.count += !light->out_of_view || may_reach(record, lit_vertices);
     }
+    if (lights->found.count > MAX_VISIBLE_LIGHTS && ln_gpu_ok(&r->gpu))
+        ln_fail_unsupported(&r->gpu.error, "%u lights are in view, and the limit is %d",
+                            lights->found.count, MAX_VISIBLE_LIGHTS);
 }
 
 // The slices are spaced evenly in log2(depth), up to the farthest light.
@@ -176,7 +212,7 @@ static void choose_slices(ln_renderer *r) {
     float nearest = FLT_MAX, farthest = 1e-6F;
     for (uint32_t i = 0; i < r->lights.found.count; i++) {
         const ln_visible_light *light = &r->lights.found.items[i];
-        if (!light->directional) {
+        if (!light->directional && !light->out_of_view) {
             nearest = glm_min(nearest, light->depth.min);
             farthest = glm_max(farthest, light->depth.max);
         }
@@ -199,11 +235,12 @@ static uint32_t slice_row(const ln_visible_light *light, uint32_t slice) {
 // A counting sort by first row, which keeps the scene's order within each.
 static void order_by_depth(ln_renderer *r) {
     ln_lights *lights = &r->lights;
-    uint32_t starts[2 * LN_SLICE_ROWS] = {0};
+    uint32_t starts[2 * LN_SLICE_ROWS + 1] = {0};
     for (uint32_t i = 0; i < lights->found.count; i++) {
         ln_visible_light *light = &lights->found.items[i];
-        light->first_slice_row =
-            slice_row(light, slice_at(&r->uniforms, light->depth.min, -SLICE_MARGIN));
+        light->first_slice_row = slice_row(
+            light, light->out_of_view ? LN_CLUSTER_SLICES
+                                      : slice_at(&r->uniforms, light->depth.min, -SLICE_MARGIN));
         starts[light->first_slice_row + 1]++;
     }
     for (uint32_t i = 1; i < LN_COUNT_OF(starts); i++)
@@ -269,12 +306,14 @@ static void fill_clusters(ln_renderer *r) {
 
     for (uint32_t i = 0; i < lights->visible.count; i++) {
         const ln_visible_light *light = &lights->visible.items[i];
+        uint32_t whole_view = slice_row(light, LN_CLUSTER_SLICES);
+        mark_run(slices, i, whole_view, whole_view);
+        if (light->out_of_view)
+            continue;
         mark_span(columns, i, light->x, r->width);
         mark_span(rows, i, light->y, r->height);
         mark_run(slices, i, light->first_slice_row,
                  slice_row(light, slice_at(u, light->depth.max, SLICE_MARGIN)));
-        uint32_t whole_view = slice_row(light, LN_CLUSTER_SLICES);
-        mark_run(slices, i, whole_view, whole_view);
     }
     fill_runs(columns);
     fill_runs(rows);

@@ -62,6 +62,7 @@ typedef struct ln_material_traits {
     uint8_t override; // see ln_draw_state
     uint8_t order;
     bool own_shader, writes_depth, uses_stencil, clockwise;
+    bool casts_in_own_state; // it is in LN_LAYER_OWN_STATE, yet a plain solid to a light
 } ln_material_traits;
 
 static inline rhi_cull ln_cull_of(const ln_material_traits *traits) {
@@ -206,13 +207,13 @@ typedef struct ln_instances {
     LN_ARRAY(uint32_t) stale_regions;
     LN_ARRAY(ln_batch) batches;
     uint32_t layers, models; // a bit for each that some batch has
-    bool any_glow, any_deformed, any_pbr;
+    bool any_glow, any_deformed, any_pbr, any_gouraud;
 
     ln_bounds bounds;
     ln_buffer change_buffer;
     // This frame.
     bool resorted;
-    LN_ARRAY(ln_bounds) disturbed;               // where casters were, and now are
+    ln_box_tree disturbed;                       // where casters were, and now are
     LN_ARRAY(struct ln_instance_change) changes; // for ln_instances_scatter
 } ln_instances;
 

@@ -135,6 +135,7 @@ struct ln_renderer {
 
     ln_lights lights;
     ln_light_images light_images;
+    ln_box_tree light_reaches; // of all lights, while a material follows the light level
     ln_shadows shadows;
     ln_sky_light sky_light;
     ln_mirror mirror;

@@ -178,6 +178,7 @@ void ln_gpu_free(ln_gpu *gpu) {
     }
     rhi_fence_destroy(device, gpu->fence);
     ln_array_free(&gpu->groups);
+    ln_number_map_free(&gpu->group_of_hash);
     if (!gpu->is_helper) {
         for (uint32_t i = 0; i < gpu->overrides.count; i++)
             rhi_shader_destroy(gpu->device, gpu->overrides.items[i].shader);
@@ -269,7 +270,7 @@ void ln_gpu_replace(ln_gpu *gpu, ln_buffer *buffer, rhi_bytes data, const char *
 
 // One barrier for each buffer that the pending copies write.
 static void barrier_destinations(ln_gpu *gpu, rhi_state before, rhi_state after) {
-    rhi_barrier barriers[24];
+    rhi_barrier barriers[32];
     uint32_t count = 0;
     for (uint32_t i = 0; i < gpu->copies.count; i++) {
         rhi_buffer dest = gpu->copies.items[i].dest;

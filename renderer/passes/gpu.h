@@ -9,6 +9,7 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/number_map.h"
 #include "passes/programs.h"
 
 #include <lantern/renderer.h>
@@ -46,7 +47,8 @@ typedef struct ln_draw_state {
 typedef struct ln_override {
     uint64_t hash;
     ln_render_state state;
-    rhi_shader shader; // may be null
+    rhi_shader shader;       // may be null
+    bool reads_light_layers; // see light_layers.c
 } ln_override;
 
 typedef struct ln_pass_formats {
@@ -121,15 +123,17 @@ typedef struct ln_gpu {
     uint32_t replacement_count;
     rhi_shader shaders[LN_PROGRAM_COUNT];
     LN_ARRAY(ln_cached_pipeline) pipelines;
-    LN_ARRAY(ln_override) overrides;  // borrowed, in a helper
-    LN_ARRAY(ln_cached_group) groups; // by hash
+    LN_ARRAY(ln_override) overrides; // borrowed, in a helper
+    LN_ARRAY(ln_cached_group) groups;
+    ln_number_map group_of_hash;
     LN_ARRAY(ln_cached_sampler) samplers;
     rhi_sampler clamping[2]; // by rhi_filter
     // By the low bits of a hash: the index that was last found, which is tried before any search.
-    uint16_t pipeline_hints[LN_HINTS], group_hints[LN_HINTS];
+    uint16_t pipeline_hints[LN_HINTS];
 
     ln_pass_formats formats; // of the open render pass; zero outside one
     ln_program program;      // of the pipeline that is set
+    rhi_shader shader;       // one that has its layout
     const rhi_layout *layout;
 
     ln_frame_slot *timed; // where timestamps go, or NULL

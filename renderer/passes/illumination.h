@@ -15,6 +15,7 @@ typedef struct ln_visible_light {
     ln_range x, y; // what it covers of the view, which runs from -1 to 1 from the top left
     ln_range depth;
     uint32_t first_slice_row;
+    bool out_of_view;                // it can reach only vertices, and is in no cluster
     bool shaped;                     // see PLAIN_LIGHTS in lights.glsl
     bool directional, casts_shadows; // copies, which spare loops over many lights their records
 } ln_visible_light;
@@ -22,8 +23,9 @@ typedef struct ln_visible_light {
 typedef struct ln_lights {
     LN_ARRAY(ln_visible_light) found, visible; // the second is plain then shaped, by depth
     LN_ARRAY(struct ln_gpu_light) packed;      // likewise
+    LN_ARRAY(struct ln_gpu_light_rects) rects; // likewise, or empty if no light has an image
     LN_ARRAY(uint32_t) cluster_words;
-    ln_buffer buffer, clusters;
+    ln_buffer buffer, rect_buffer, clusters;
     bool any_boxes; // in the scene, visible or not
 } ln_lights;
 
@@ -31,7 +33,7 @@ typedef struct ln_lights {
 void ln_cluster_lights(ln_renderer *r);
 // Does that, then packs and stages the lights, with their images and shadows.
 void ln_lights_update(ln_renderer *r);
-// Stages `packed` and `cluster_words`.
+// Stages `packed`, `rects` and `cluster_words`.
 void ln_lights_stage(ln_lights *lights, ln_gpu *gpu);
 void ln_lights_free(ln_lights *lights, rhi_device *device);
 
@@ -41,34 +43,78 @@ ln_vec3 ln_box_light_extent(const ln_light_desc *desc);
 
 // ---- Ramps and gobos ----
 
+typedef enum ln_light_image_kind {
+    LN_RAMP_IMAGE,
+    LN_FLAT_GOBO,
+    LN_CUBE_GOBO,
+} ln_light_image_kind;
+
 typedef struct ln_light_image {
     rhi_texture source;
-    uint32_t place;  // a ramp's row, or a gobo's first layer
-    uint32_t layers; // 0 for a ramp
-    bool copied;
+    ln_light_image_kind kind;
+    uint32_t x, y, width, height; // in the atlas; of one face
+    // In ln_light_layers: a gobo's first layer, or a ramp's row plus 1; or 0.
+    uint32_t layer_place;
+    bool is_in_layers;
 } ln_light_image;
 
-// They share one texture, since a shader can't pick among textures.
+static inline uint32_t ln_light_image_faces(const ln_light_image *image) {
+    return image->kind == LN_CUBE_GOBO ? 6 : 1;
+}
+
+// The images of one visible light, each an index into the entries plus 1, or 0.
+typedef struct ln_light_image_use {
+    uint32_t light, falloff, pattern;
+} ln_light_image_use;
+
+typedef struct ln_light_shelf {
+    uint32_t y, room;
+} ln_light_shelf;
+
+typedef struct ln_light_atlas {
+    rhi_texture texture;
+    uint32_t width, layer_height; // powers of two
+    uint32_t rows, rows_used;     // over all layers
+    ln_light_shelf shelves[14];   // the one being filled, for each height from 1 to 8192
+} ln_light_atlas;
+
+typedef struct ln_light_layers {
+    rhi_texture texture;
+    uint32_t side, layer_count;
+    uint32_t rows_used, gobo_layers_used;
+} ln_light_layers;
+
 typedef struct ln_light_images {
     LN_ARRAY(ln_light_image) entries;
-    rhi_texture texture, built_in_ramp;
-    uint32_t rows_used, layers_used, layer_capacity;
+    ln_number_map entry_of_source;
+    uint32_t placed_count;             // the entries after these are new this frame
+    LN_ARRAY(ln_light_image_use) uses; // this frame
+    ln_light_atlas atlas;
+    ln_light_layers layers;
+    rhi_texture built_in_ramp;
 } ln_light_images;
 
 void ln_light_images_begin(ln_renderer *r);
-// A ramp's row, which is the built-in one's for a null image.
-uint32_t ln_light_ramp(ln_renderer *r, ln_image image);
-// A gobo's first layer, or 0.
-uint32_t ln_light_gobo(ln_renderer *r, ln_image image, bool cube);
-// Copies in those that are new.
+// For a packed point light or spot that has a ramp falloff or a gobo.
+void ln_request_light_images(ln_renderer *r, uint32_t light);
+// Copies in those that are new, and fills the lights' `rects`.
 void ln_light_images_end(ln_renderer *r);
 void ln_light_images_free(ln_light_images *images, rhi_device *device);
+
+// Its last step, for materials whose shader is from release 1.0 (light_layers.c).
+void ln_light_layers_update(ln_renderer *r);
+// The textures of both rest in SHADER_READ. Changing the size of one loses its contents.
+void ln_resize_light_texture(ln_renderer *r, rhi_texture *texture, uint32_t width, uint32_t height,
+                             uint32_t layers);
+void ln_copy_light_image(ln_gpu *gpu, const ln_light_image *image, uint32_t face,
+                         rhi_texture target, uint32_t layer, rhi_rect rect);
 
 // ---- Shadows ----
 
 enum {
     LN_MIN_SHADOW_SIDE = 64,
-    LN_MAX_ATLAS_SIDE = 4096
+    LN_USUAL_ATLAS_SIDE = 4096, // outgrown only when maps of the smallest size don't fit
+    LN_MAX_ATLAS_SIDE = RHI_MAX_TEXTURE_EXTENT
 };
 
 // What decides a shadow map's contents, the casters aside. It compares whole.
@@ -101,8 +147,9 @@ typedef struct ln_shadows {
     rhi_texture atlas;
     uint32_t atlas_side;
     bool atlas_is_new;
-    // A bit for each taken square of the smallest size.
-    uint64_t taken[LN_MAX_ATLAS_SIDE / LN_MIN_SHADOW_SIDE];
+    // A bit for each taken square of the smallest size, row by row.
+    LN_ARRAY(uint64_t) taken;
+    ln_number_map map_of_face; // for finding a request's map
     ln_buffer tiles;
 } ln_shadows;
 

@@ -95,7 +95,14 @@ static void upload_instance(const updater *u, uint32_t slot, const ln_instance_r
 
 static inline void note_disturbance(const updater *u, const ln_instance_entry *entry) {
     if (entry->views & (LN_STATIC_CASTER | LN_DYNAMIC_CASTER))
-        ln_gpu_allocated(u->gpu, ln_array_push(&u->instances->disturbed, entry->bounds));
+        ln_gpu_allocated(u->gpu, ln_array_push(&u->instances->disturbed.boxes,
+                                               (ln_tree_box){.bounds = entry->bounds}));
+}
+
+static bool can_cast_shadows(const updater *u, uint64_t key) {
+    return key >> KEY_LAYER < LN_LAYER_DECAL ||
+           u->materials->entries.items[key >> KEY_MATERIAL & LN_SLOT_MASK]
+               .traits.casts_in_own_state;
 }
 
 static void update_instance(const updater *u, uint32_t slot) {
@@ -114,7 +121,7 @@ static void update_instance(const updater *u, uint32_t slot) {
     entry->needs_deforming = true;
     entry->dynamic = instance->desc.dynamic;
     entry->views = LN_SEEN_BY_CAMERA;
-    if (!instance->desc.no_shadow && key >> KEY_LAYER < LN_LAYER_DECAL)
+    if (!instance->desc.no_shadow && can_cast_shadows(u, key))
         entry->views |= instance->desc.dynamic ? LN_DYNAMIC_CASTER : LN_STATIC_CASTER;
     note_disturbance(u, entry);
     upload_instance(u, slot, instance, key, mirrors);
@@ -181,6 +188,7 @@ static void start_batch(const updater *u, uint64_t key, uint32_t first) {
     instances->models |= batch.layer == LN_LAYER_OPAQUE ? 1U << traits->model : 0;
     instances->any_glow |= traits->glows;
     instances->any_pbr |= traits->model == LN_MODEL_PBR;
+    instances->any_gouraud |= traits->forward_program == LN_PROGRAM_gouraud;
     instances->any_deformed |= batch.store == LN_STORE_DEFORMED;
     ln_gpu_allocated(u->gpu, ln_array_push(&instances->batches, batch));
 }
@@ -201,7 +209,8 @@ static void sort_into_batches(const updater *u) {
     ln_gpu_allocated(u->gpu, ln_array_resize(&instances->slots, count) &&
                                  ln_groups_reset(instances, count));
     instances->batches.count = instances->layers = instances->models = 0;
-    instances->any_glow = instances->any_deformed = instances->any_pbr = false;
+    instances->any_glow = instances->any_deformed = instances->any_pbr = instances->any_gouraud =
+        false;
     for (uint32_t i = 0; i < count; i++) {
         if (i + LN_PREFETCH_DISTANCE < count)
             ln_prefetch(&instances->entries.items[sorted[i + LN_PREFETCH_DISTANCE].slot],
@@ -233,7 +242,7 @@ void ln_instances_update(ln_instances *instances, const ln_materials *materials,
     bool lost =
         ln_gpu_reserve(gpu, &instances->buffer, (uint64_t)count * sizeof(struct ln_gpu_instance),
                        RHI_BUFFER_STORAGE, "instances");
-    instances->disturbed.count = instances->changes.count = 0;
+    instances->disturbed.boxes.count = instances->changes.count = 0;
     instances->bounds = ln_scene_bounds(scene);
     instances->resorted = materials->regrouped;
 
@@ -295,5 +304,5 @@ void ln_instances_free(ln_instances *instances, rhi_device *device) {
     ln_array_free(&instances->changes);
     ln_array_free(&instances->boxes);
     ln_array_free(&instances->batches);
-    ln_array_free(&instances->disturbed);
+    ln_box_tree_free(&instances->disturbed);
 }

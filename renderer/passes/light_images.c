@@ -1,8 +1,15 @@
-// Ramps and gobos, resampled into the rows and layers of one texture.
+// Ramps and gobos, each at its own size in one atlas, since a shader can't pick among textures.
+//
+// The atlas is a tall strip, cut into the layers of a texture. Images stand side by side on shelves
+// whose heights are powers of two. An image keeps its place for as long as it lives, so the frames
+// of a flipbook are each copied in once.
 #include "passes/frame.h"
 
 enum {
-    MAX_LAYERS = 256
+    BUILT_IN_RAMP_WIDTH = 512,
+    LARGEST_SIDE = 4096, // of an image or a cube's face; a cube's three columns must fit a texture
+    // The atlas is packed again when it has this many times the room that its images need.
+    MOST_SLACK = 8,
 };
 
 // A ramp passes through these at equal steps.
@@ -10,9 +17,9 @@ static const float built_in_curve[] = {1, 0.95F, 0.84F, 0.70F, 0.54F, 0.37F, 0.2
 
 static rhi_texture create_built_in_ramp(ln_gpu *gpu) {
     const uint32_t steps = LN_COUNT_OF(built_in_curve) - 1;
-    uint16_t texels[LN_LIGHT_IMAGE_SIDE];
-    for (uint32_t i = 0; i < LN_LIGHT_IMAGE_SIDE; i++) {
-        float position = (float)(i * steps) / (LN_LIGHT_IMAGE_SIDE - 1);
+    uint16_t texels[BUILT_IN_RAMP_WIDTH];
+    for (uint32_t i = 0; i < BUILT_IN_RAMP_WIDTH; i++) {
+        float position = (float)(i * steps) / (BUILT_IN_RAMP_WIDTH - 1);
         uint32_t step = LN_MIN((uint32_t)position, steps - 1);
         float value =
             glm_lerp(built_in_curve[step], built_in_curve[step + 1], position - (float)step);
@@ -20,113 +27,261 @@ static rhi_texture create_built_in_ramp(ln_gpu *gpu) {
     }
     rhi_texture_desc desc = {.label = "built-in ramp",
                              .format = RHI_FORMAT_R16_UNORM,
-                             .width = LN_LIGHT_IMAGE_SIDE,
+                             .width = BUILT_IN_RAMP_WIDTH,
                              .height = 1,
                              .data = RHI_BYTES(texels)};
     return ln_gpu_texture(gpu, &desc);
 }
 
-// 0 when there is no room left.
-static uint32_t place_of(ln_renderer *r, rhi_texture source, uint32_t layers) {
-    ln_light_images *images = &r->light_images;
-    for (uint32_t i = 0; i < images->entries.count; i++) {
-        const ln_light_image *entry = &images->entries.items[i];
-        if (entry->source.id == source.id && entry->layers == layers)
-            return entry->place;
+// ---- Copying ----
+
+void ln_copy_light_image(ln_gpu *gpu, const ln_light_image *image, uint32_t face,
+                         rhi_texture target, uint32_t layer, rhi_rect rect) {
+    if (!ln_gpu_use_compute(gpu, LN_PROGRAM_light_image))
+        return;
+    const rhi_texture_desc *source = rhi_texture_get_desc(gpu->device, image->source);
+    float shrink = (float)source->width / (float)rect.width;
+    if (image->kind != LN_RAMP_IMAGE)
+        shrink = fmaxf(shrink, (float)source->height / (float)rect.height);
+    const struct {
+        rhi_rect rect;
+        float mip;
+    } constants = {rect, fmaxf(log2f(shrink), 0)};
+    rhi_texture_range range = {.first_layer = layer, .layer_count = 1};
+    rhi_binding bindings[] = {ln_gpu_smooth(gpu, image->source),
+                              {.texture = target, .range = range}};
+    // A point light whose gobo isn't a cube shows it on every face.
+    bindings[0].range.first_layer = source->type == RHI_TEXTURE_CUBE ? face : 0;
+    ln_gpu_transition(gpu, target, range, RHI_STATE_SHADER_READ, RHI_STATE_SHADER_WRITE);
+    ln_gpu_push(gpu, &constants, sizeof constants);
+    ln_gpu_bind(gpu, 0, bindings, LN_COUNT_OF(bindings));
+    ln_gpu_dispatch(gpu, rect.width, rect.height, 1);
+    ln_gpu_transition(gpu, target, range, RHI_STATE_SHADER_WRITE, RHI_STATE_SHADER_READ);
+}
+
+// It is filled, since a NaN in unused memory would get through a filter that gives it no weight.
+void ln_resize_light_texture(ln_renderer *r, rhi_texture *texture, uint32_t width, uint32_t height,
+                             uint32_t layers) {
+    ln_gpu *gpu = &r->gpu;
+    const rhi_texture_desc *old = texture->id ? rhi_texture_get_desc(gpu->device, *texture) : NULL;
+    if (old && old->width == width && old->height == height && old->layer_count == layers)
+        return;
+    rhi_texture_desc desc = {.label = "ramps and gobos",
+                             .type = RHI_TEXTURE_2D_ARRAY,
+                             .format = LN_HDR_FORMAT,
+                             .width = width,
+                             .height = height,
+                             .layer_count = layers,
+                             .usage = RHI_TEXTURE_SAMPLED | RHI_TEXTURE_STORAGE};
+    rhi_texture_destroy(gpu->device, *texture);
+    *texture = ln_gpu_texture(gpu, &desc);
+    ln_gpu_transition(gpu, *texture, (rhi_texture_range){0}, RHI_STATE_UNDEFINED,
+                      RHI_STATE_SHADER_READ);
+    const ln_light_image white = {.source = r->textures.white};
+    for (uint32_t layer = 0; layer < layers; layer++)
+        ln_copy_light_image(gpu, &white, 0, *texture, layer, (rhi_rect){0, 0, width, height});
+}
+
+// A cube's faces stand in two rows of three.
+static void copy_into_atlas(ln_renderer *r, const ln_light_image *image) {
+    const ln_light_atlas *atlas = &r->light_images.atlas;
+    for (uint32_t face = 0; face < ln_light_image_faces(image); face++) {
+        rhi_rect rect = {image->x + face % 3 * image->width,
+                         image->y % atlas->layer_height + face / 3 * image->height, image->width,
+                         image->height};
+        ln_copy_light_image(&r->gpu, image, face, atlas->texture, image->y / atlas->layer_height,
+                            rect);
     }
-    uint32_t *used = layers ? &images->layers_used : &images->rows_used;
-    ln_light_image entry = {.source = source, .place = *used, .layers = layers};
-    if (*used + LN_MAX(layers, 1) > (layers ? MAX_LAYERS : LN_LIGHT_IMAGE_SIDE) ||
-        !ln_gpu_allocated(&r->gpu, ln_array_push(&images->entries, entry)))
-        return 0;
-    *used += LN_MAX(layers, 1);
-    return entry.place;
+}
+
+// ---- Packing ----
+
+static uint32_t log2_above(uint32_t value) {
+    uint32_t exponent = 0;
+    while (1U << exponent < value)
+        exponent++;
+    return exponent;
+}
+
+static uint32_t width_taken(const ln_light_image *image) {
+    return image->kind == LN_CUBE_GOBO ? 3 * image->width : image->width;
+}
+
+// Its shelf is 2 to this power high.
+static uint32_t shelf_of(const ln_light_image *image) {
+    return log2_above(image->kind == LN_CUBE_GOBO ? 2 * image->height : image->height);
+}
+
+static uint64_t area_taken(const ln_light_images *images) {
+    uint64_t area = 0;
+    for (uint32_t i = 0; i < images->entries.count; i++)
+        area += (uint64_t)width_taken(&images->entries.items[i])
+                << shelf_of(&images->entries.items[i]);
+    return area;
+}
+
+// A shelf starts at a multiple of its height, so none crosses from one layer into the next.
+static bool place(ln_light_atlas *atlas, ln_light_image *image) {
+    uint32_t width = width_taken(image), height = 1U << shelf_of(image);
+    ln_light_shelf *shelf = &atlas->shelves[shelf_of(image)];
+    if (width > shelf->room) {
+        uint32_t top = (atlas->rows_used + height - 1) / height * height;
+        if (width > atlas->width || height > atlas->layer_height || top + height > atlas->rows)
+            return false;
+        *shelf = (ln_light_shelf){.y = top, .room = atlas->width};
+        atlas->rows_used = top + height;
+    }
+    image->x = atlas->width - shelf->room;
+    image->y = shelf->y;
+    shelf->room -= width;
+    return true;
+}
+
+// Places every image anew, the tallest first, and sizes the texture to hold them.
+static void repack(ln_renderer *r) {
+    ln_light_images *images = &r->light_images;
+    ln_light_atlas *atlas = &images->atlas;
+    uint32_t widest = (uint32_t)fmin(sqrt((double)area_taken(images)), LARGEST_SIDE), tallest = 1;
+    for (uint32_t i = 0; i < images->entries.count; i++) {
+        widest = LN_MAX(widest, width_taken(&images->entries.items[i]));
+        tallest = LN_MAX(tallest, 1U << shelf_of(&images->entries.items[i]));
+    }
+    bool grows = atlas->rows_used > 0;
+    *atlas = (ln_light_atlas){.texture = atlas->texture,
+                              .width = 1U << log2_above(widest),
+                              .layer_height = tallest,
+                              .rows = RHI_MAX_TEXTURE_LAYERS * LARGEST_SIDE / 2};
+    for (uint32_t shelf = LN_COUNT_OF(atlas->shelves); shelf-- > 0;) {
+        for (uint32_t i = 0; i < images->entries.count; i++) {
+            ln_light_image *image = &images->entries.items[i];
+            if (shelf_of(image) == shelf && !ln_gpu_allocated(&r->gpu, place(atlas, image)))
+                return;
+        }
+    }
+    // The first size is exact, as most scenes never grow.
+    uint32_t rows = LN_MAX(atlas->rows_used + (grows ? atlas->rows_used / 2 : 0), 1);
+    atlas->layer_height = LN_MAX(tallest, LN_MIN(1U << log2_above(rows / 8), LARGEST_SIDE));
+    uint32_t layers = (rows + atlas->layer_height - 1) / atlas->layer_height;
+    atlas->rows = layers * atlas->layer_height;
+    ln_resize_light_texture(r, &atlas->texture, atlas->width, atlas->layer_height, layers);
+}
+
+// ---- A frame's images ----
+
+static uint64_t key_of(const ln_light_image *image) {
+    return (uint64_t)image->kind << 32 | image->source.id;
+}
+
+// Those whose image has changed or gone leave holes, until the atlas is packed again.
+static void drop_dead_entries(ln_renderer *r) {
+    ln_light_images *images = &r->light_images;
+    uint32_t kept = 0;
+    ln_number_map_clear(&images->entry_of_source);
+    for (uint32_t i = 0; i < images->entries.count; i++) {
+        ln_light_image image = images->entries.items[i];
+        if (rhi_texture_get_desc(r->gpu.device, image.source)) {
+            ln_number_map_put(&images->entry_of_source, key_of(&image), kept);
+            images->entries.items[kept++] = image;
+        }
+    }
+    bool shrank = kept < images->entries.count;
+    images->entries.count = images->placed_count = kept;
+    ln_light_atlas *atlas = &images->atlas;
+    if (shrank && area_taken(images) * MOST_SLACK < (uint64_t)atlas->width * atlas->rows)
+        *atlas = (ln_light_atlas){.texture = atlas->texture};
 }
 
 void ln_light_images_begin(ln_renderer *r) {
+    r->light_images.uses.count = 0;
+    if (r->textures.dropped)
+        drop_dead_entries(r);
+}
+
+// Its index among the entries, plus 1; or 0 after a failure.
+static uint32_t entry_of(ln_renderer *r, rhi_texture source, ln_light_image_kind kind) {
     ln_light_images *images = &r->light_images;
-    if (!images->built_in_ramp.id)
-        images->built_in_ramp = create_built_in_ramp(&r->gpu);
-    // Entries outlast their use, until an image changes or room gets short.
-    if (images->entries.count == 0 || r->textures.dropped || images->layers_used > MAX_LAYERS / 2 ||
-        images->rows_used > LN_LIGHT_IMAGE_SIDE / 2) {
-        images->entries.count = images->rows_used = 0;
-        images->layers_used = 1;
-        place_of(r, images->built_in_ramp, 0);
-    }
-}
-
-uint32_t ln_light_ramp(ln_renderer *r, ln_image image) {
-    uint32_t slot = ln_shown_image(r->scene, image);
-    return slot ? place_of(r, ln_image_texture(&r->textures, &r->gpu, r->scene, slot, false), 0)
-                : 0;
-}
-
-uint32_t ln_light_gobo(ln_renderer *r, ln_image image, bool cube) {
-    uint32_t slot = ln_shown_image(r->scene, image);
-    const ln_image_record *record = ln_pool_at(&r->scene->images, slot);
-    if (!record || (cube && !record->desc.cube))
+    ln_light_image image = {.source = source, .kind = kind};
+    uint32_t index = images->entries.count;
+    if (!ln_gpu_ok(&r->gpu))
         return 0;
-    return place_of(r, ln_image_texture(&r->textures, &r->gpu, r->scene, slot, true), cube ? 6 : 1);
+    if (ln_number_map_get(&images->entry_of_source, key_of(&image), &index))
+        return index + 1;
+    const rhi_texture_desc *desc = rhi_texture_get_desc(r->gpu.device, source);
+    image.width = LN_MIN(desc->width, LARGEST_SIDE);
+    image.height = kind == LN_RAMP_IMAGE ? 1 : LN_MIN(desc->height, LARGEST_SIDE);
+    bool added = ln_array_push(&images->entries, image) &&
+                 ln_number_map_put(&images->entry_of_source, key_of(&image), index);
+    return ln_gpu_allocated(&r->gpu, added) ? index + 1 : 0;
 }
 
-static void copy_in(ln_gpu *gpu, rhi_texture target, const ln_light_image *entry,
-                    rhi_state before) {
-    const rhi_texture_desc *source = rhi_texture_get_desc(gpu->device, entry->source);
-    // A ramp also fills the row after it, until the next ramp does. Filtering gives that row no
-    // weight, but a NaN left in its memory would still get through.
-    uint32_t ramp_rows = LN_MIN(LN_LIGHT_IMAGE_SIDE - entry->place, 2);
-    struct {
-        uint32_t first_row, rows;
-        float mip;
-    } constants = {entry->layers ? 0 : entry->place,
-                   entry->layers ? LN_LIGHT_IMAGE_SIDE : ramp_rows,
-                   fmaxf(log2f((float)source->width / LN_LIGHT_IMAGE_SIDE), 0)};
-    ln_gpu_transition(gpu, target, (rhi_texture_range){0}, before, RHI_STATE_SHADER_WRITE);
-    ln_gpu_use_compute(gpu, LN_PROGRAM_light_image);
-    ln_gpu_push(gpu, &constants, sizeof constants);
-    for (uint32_t face = 0; face < LN_MAX(entry->layers, 1); face++) {
-        rhi_binding bindings[] = {
-            ln_gpu_smooth(gpu, entry->source),
-            {.texture = target, .range.first_layer = entry->layers ? entry->place + face : 0}};
-        bindings[0].range.first_layer = face;
-        ln_gpu_bind(gpu, 0, bindings, LN_COUNT_OF(bindings));
-        ln_gpu_dispatch(gpu, LN_LIGHT_IMAGE_SIDE, constants.rows, 1);
+static uint32_t ramp_entry(ln_renderer *r, ln_image image) {
+    uint32_t slot = ln_shown_image(r->scene, image);
+    rhi_texture *built_in = &r->light_images.built_in_ramp;
+    if (!slot && !built_in->id)
+        *built_in = create_built_in_ramp(&r->gpu);
+    return entry_of(
+        r, slot ? ln_image_texture(&r->textures, &r->gpu, r->scene, slot, false) : *built_in,
+        LN_RAMP_IMAGE);
+}
+
+void ln_request_light_images(ln_renderer *r, uint32_t light) {
+    const ln_light_desc *desc = &r->lights.visible.items[light].record->desc;
+    bool ramp = desc->falloff == LN_FALLOFF_RAMP, spot = desc->kind == LN_LIGHT_SPOT;
+    uint32_t gobo = ln_shown_image(r->scene, desc->gobo);
+    ln_light_image_use use = {.light = light,
+                              .falloff = ramp ? ramp_entry(r, desc->falloff_ramp) : 0};
+    if (gobo) {
+        use.pattern = entry_of(r, ln_image_texture(&r->textures, &r->gpu, r->scene, gobo, true),
+                               spot ? LN_FLAT_GOBO : LN_CUBE_GOBO);
+        r->lights.packed.items[light].bits |= 1U << LN_GPU_LIGHT_GOBO_SHIFT;
+    } else if (ramp && spot) {
+        use.pattern = ramp_entry(r, desc->cone_ramp);
     }
+    ln_gpu_allocated(&r->gpu, ln_array_push(&r->light_images.uses, use));
+}
+
+static ln_vec4 rect_of(const ln_light_images *images, uint32_t entry) {
+    if (!entry)
+        return (ln_vec4){0, 0, 1, 1};
+    const ln_light_image *image = &images->entries.items[entry - 1];
+    return (ln_vec4){(float)image->x, (float)image->y, (float)image->width, (float)image->height};
+}
+
+static void store_new_entries(ln_renderer *r) {
+    ln_light_images *images = &r->light_images;
+    bool fits = images->atlas.rows > 0;
+    for (uint32_t i = images->placed_count; i < images->entries.count && fits; i++)
+        fits = place(&images->atlas, &images->entries.items[i]);
+    if (!fits)
+        repack(r);
+    for (uint32_t i = fits ? images->placed_count : 0; i < images->entries.count; i++)
+        copy_into_atlas(r, &images->entries.items[i]);
+    images->placed_count = images->entries.count;
 }
 
 void ln_light_images_end(ln_renderer *r) {
     ln_light_images *images = &r->light_images;
-    ln_gpu *gpu = &r->gpu;
-    bool grows = images->layers_used > images->layer_capacity;
-    if (grows) {
-        images->layer_capacity = images->layers_used + images->layers_used / 2;
-        rhi_texture_desc desc = {.label = "ramps and gobos",
-                                 .type = RHI_TEXTURE_2D_ARRAY,
-                                 .format = LN_HDR_FORMAT,
-                                 .width = LN_LIGHT_IMAGE_SIDE,
-                                 .height = LN_LIGHT_IMAGE_SIDE,
-                                 .layer_count = images->layer_capacity,
-                                 .usage = RHI_TEXTURE_SAMPLED | RHI_TEXTURE_STORAGE};
-        rhi_texture_destroy(gpu->device, images->texture);
-        images->texture = ln_gpu_texture(gpu, &desc);
+    ln_lights *lights = &r->lights;
+    // A frame without images, which may have very many lights, uploads nothing for them.
+    uint32_t count = images->uses.count > 0 ? lights->packed.count : 0;
+    if (!ln_gpu_allocated(&r->gpu, ln_array_resize(&lights->rects, count)))
+        return;
+    store_new_entries(r);
+    for (uint32_t i = 0; i < images->uses.count; i++) {
+        ln_light_image_use use = images->uses.items[i];
+        lights->rects.items[use.light] =
+            (struct ln_gpu_light_rects){rect_of(images, use.falloff), rect_of(images, use.pattern)};
     }
-    rhi_state state = grows ? RHI_STATE_UNDEFINED : RHI_STATE_SHADER_READ;
-    for (uint32_t i = 0; i < images->entries.count && ln_gpu_ok(gpu); i++) {
-        ln_light_image *entry = &images->entries.items[i];
-        if (grows || !entry->copied) {
-            copy_in(gpu, images->texture, entry, state);
-            state = RHI_STATE_SHADER_WRITE;
-        }
-        entry->copied = true;
-    }
-    if (state != RHI_STATE_SHADER_READ)
-        ln_gpu_transition(gpu, images->texture, (rhi_texture_range){0}, state,
-                          RHI_STATE_SHADER_READ);
+    r->uniforms.light_atlas_texel =
+        (ln_vec2){1 / (float)images->atlas.width, 1 / (float)images->atlas.layer_height};
+    ln_light_layers_update(r);
 }
 
 void ln_light_images_free(ln_light_images *images, rhi_device *device) {
-    rhi_texture_destroy(device, images->texture);
+    rhi_texture_destroy(device, images->atlas.texture);
+    rhi_texture_destroy(device, images->layers.texture);
     rhi_texture_destroy(device, images->built_in_ramp);
     ln_array_free(&images->entries);
+    ln_array_free(&images->uses);
+    ln_number_map_free(&images->entry_of_source);
 }

@@ -15,10 +15,14 @@ static void pack_spot(const ln_light_desc *desc, struct ln_gpu_light *packed) {
     }
 }
 
-static struct ln_gpu_light pack_light(ln_renderer *r, const ln_light_record *light) {
+static bool is_local(const ln_light_desc *desc) {
+    return desc->kind == LN_LIGHT_POINT || desc->kind == LN_LIGHT_SPOT;
+}
+
+static struct ln_gpu_light pack_light(const ln_renderer *r, const ln_light_record *light) {
     const ln_light_desc *desc = &light->desc;
     bool ramp = desc->falloff == LN_FALLOFF_RAMP;
-    bool local = desc->kind == LN_LIGHT_POINT || desc->kind == LN_LIGHT_SPOT;
+    bool local = is_local(desc);
     // A directional light sits at the world's origin, where its cascades are anchored.
     ln_vec3 position = desc->kind == LN_LIGHT_DIRECTIONAL ? (ln_vec3){0} : light->position;
     struct ln_gpu_light packed = {
@@ -33,14 +37,8 @@ static struct ln_gpu_light pack_light(ln_renderer *r, const ln_light_record *lig
     };
     if (desc->kind == LN_LIGHT_SPOT)
         pack_spot(desc, &packed);
-    if (local && ramp) {
-        packed.bits |= LN_GPU_LIGHT_RAMP |
-                       ln_light_ramp(r, desc->falloff_ramp) << LN_GPU_LIGHT_FALLOFF_SHIFT |
-                       ln_light_ramp(r, desc->cone_ramp) << LN_GPU_LIGHT_CONE_SHIFT;
-    }
-    if (local && desc->gobo.id)
-        packed.bits |= ln_light_gobo(r, desc->gobo, desc->kind == LN_LIGHT_POINT)
-                       << LN_GPU_LIGHT_GOBO_SHIFT;
+    if (local && ramp)
+        packed.bits |= LN_GPU_LIGHT_RAMP;
     return packed;
 }
 
@@ -49,6 +47,10 @@ void ln_lights_stage(ln_lights *lights, ln_gpu *gpu) {
         gpu, &lights->buffer,
         (rhi_bytes){lights->packed.items, lights->packed.count * sizeof(struct ln_gpu_light)},
         "lights");
+    ln_gpu_replace(
+        gpu, &lights->rect_buffer,
+        (rhi_bytes){lights->rects.items, lights->rects.count * sizeof(struct ln_gpu_light_rects)},
+        "light images");
     ln_gpu_replace(
         gpu, &lights->clusters,
         (rhi_bytes){lights->cluster_words.items, lights->cluster_words.count * sizeof(uint32_t)},
@@ -68,6 +70,9 @@ void ln_lights_update(ln_renderer *r) {
         if (i + LN_PREFETCH_DISTANCE < lights->visible.count)
             ln_prefetch(light[LN_PREFETCH_DISTANCE].record, sizeof *light->record);
         lights->packed.items[i] = pack_light(r, light->record);
+        const ln_light_desc *desc = &light->record->desc;
+        if (is_local(desc) && (desc->falloff == LN_FALLOFF_RAMP || desc->gobo.id))
+            ln_request_light_images(r, i);
     }
     ln_light_images_end(r);
     ln_shadows_update(r);
@@ -82,12 +87,12 @@ void ln_bind_lighting(ln_renderer *r) {
                                   .address_v = RHI_ADDRESS_CLAMP,
                                   .mip_filter = RHI_FILTER_NEAREST,
                                   .compare = RHI_COMPARE_GREATER_EQUAL};
-    const rhi_binding bindings[] = {
+    rhi_binding bindings[] = {
         {.buffer = r->lights.buffer.handle},
         {.buffer = r->lights.clusters.handle},
         {.buffer = r->shadows.tiles.handle},
         {.texture = r->shadows.atlas, .sampler = ln_gpu_sampler(gpu, &comparing)},
-        ln_gpu_smooth(gpu, r->light_images.texture),
+        ln_gpu_smooth(gpu, r->light_images.layers.texture),
         sky->source.id ? ln_gpu_smooth(gpu, sky->irradiance)
                        : ln_gpu_exact(gpu, r->textures.white_cube),
         sky->source.id ? ln_gpu_smooth(gpu, sky->radiance)
@@ -97,13 +102,22 @@ void ln_bind_lighting(ln_renderer *r) {
         ln_read_exact(r, r->targets.occlusion ? r->targets.scene_depth : 0),
         ln_read_exact(r, r->targets.decals[0]),
         ln_read_exact(r, r->targets.decals[1]),
+        ln_gpu_smooth(gpu, r->light_images.atlas.texture),
+        {.buffer = r->lights.rect_buffer.handle},
     };
+    // A material's shader declares those that its release had.
+    for (uint32_t i = 0; i < LN_COUNT_OF(bindings) && ln_gpu_ok(gpu); i++) {
+        if (gpu->layout->groups[2][i].type == RHI_BINDING_NONE)
+            bindings[i] = (rhi_binding){0};
+    }
     ln_gpu_bind(gpu, 2, bindings, LN_COUNT_OF(bindings));
 }
 
 void ln_lights_free(ln_lights *lights, rhi_device *device) {
     rhi_buffer_destroy(device, lights->buffer.handle);
     rhi_buffer_destroy(device, lights->clusters.handle);
+    rhi_buffer_destroy(device, lights->rect_buffer.handle);
+    ln_array_free(&lights->rects);
     ln_array_free(&lights->found);
     ln_array_free(&lights->visible);
     ln_array_free(&lights->packed);

@@ -134,8 +134,7 @@ static void pack_uv_rows(const ln_material_record *record, const ln_texture *tex
     const float own[2][3] = {{c * texture->scale.x, s * texture->scale.y, texture->offset.x},
                              {-s * texture->scale.x, c * texture->scale.y, texture->offset.y}};
     static const float still[2][3] = {{1, 0, 0}, {0, 1, 0}};
-    bool moves = texture->uv_set == 0 && record->desc.uv_motions[0].kind != LN_UV_STILL;
-    const float(*motion)[3] = moves ? record->uv_motion : still;
+    const float(*motion)[3] = texture->uv_set == 0 ? record->uv_motion : still;
     for (int i = 0; i < 2; i++) {
         rows[i] = (ln_vec4){own[i][0] * motion[0][0] + own[i][1] * motion[1][0],
                             own[i][0] * motion[0][1] + own[i][1] * motion[1][1],

@@ -100,6 +100,7 @@ renderer_sources += files(
   'instances.c',
   'lanes.c',
   'light_images.c',
+  'light_layers.c',
   'lights.c',
   'materials.c',
   'mirror.c',

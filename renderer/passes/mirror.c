@@ -145,16 +145,21 @@ void ln_mirror_find_lights(ln_renderer *r) {
 static void borrow_lights(ln_renderer *r) {
     ln_mirror *mirror = &r->mirror;
     ln_lights *lights = &mirror->lights;
-    if (!ln_gpu_allocated(&r->gpu, ln_array_resize(&lights->packed, lights->visible.count)))
+    uint32_t rect_count = r->lights.rects.count > 0 ? lights->visible.count : 0;
+    if (!ln_gpu_allocated(&r->gpu, ln_array_resize(&lights->packed, lights->visible.count) &&
+                                       ln_array_resize(&lights->rects, rect_count)))
         return;
     ln_vec3 shift = ln_subtract(r->camera.origin, mirror->camera.origin);
     for (uint32_t i = 0; i < lights->visible.count; i++) {
         uint32_t place = mirror->light_places.items[ln_slot(lights->visible.items[i].id)];
         lights->packed.items[i] = r->lights.packed.items[place - 1];
         lights->packed.items[i].position = ln_add(lights->packed.items[i].position, shift);
+        if (rect_count > 0)
+            lights->rects.items[i] = r->lights.rects.items[place - 1];
     }
     ln_lights_stage(lights, &r->gpu);
     mirror->uniforms.shadow_texel = r->uniforms.shadow_texel;
+    mirror->uniforms.light_atlas_texel = r->uniforms.light_atlas_texel;
 }
 
 static void record_mirrored(ln_renderer *r, const ln_pass *pass) {

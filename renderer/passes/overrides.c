@@ -79,37 +79,56 @@ rhi_format ln_scene_depth_format(const ln_renderer *r) {
     return LN_DEPTH_FORMAT;
 }
 
-static bool same_interface(const rhi_shader_info *own, const rhi_shader_info *ours) {
+// Bindings of group 2, as lights.glsl has them.
+enum {
+    LIGHT_LAYERS_BINDING = 4,
+    LIGHT_ATLAS_BINDING = 12,
+    LIGHT_RECTS_BINDING = 13,
+};
+
+// Release 1.0 declared the light layers where later ones declare the atlas.
+static bool is_layout_of_1_0(const rhi_layout *own, const rhi_layout *ours) {
+    rhi_layout old = *ours;
+    rhi_binding_layout *lighting = old.groups[2];
+    lighting[LIGHT_LAYERS_BINDING] = lighting[LIGHT_ATLAS_BINDING];
+    lighting[LIGHT_ATLAS_BINDING] = lighting[LIGHT_RECTS_BINDING] = (rhi_binding_layout){0};
+    return memcmp(own->groups, old.groups, sizeof old.groups) == 0 &&
+           own->push_constant_size == old.push_constant_size;
+}
+
+static bool same_interface(const rhi_shader_info *own, const rhi_shader_info *ours,
+                           bool is_material) {
     for (uint32_t i = 0; i < RHI_MAX_VERTEX_ATTRIBUTES; i++) {
         if (own->vertex_inputs[i] && own->vertex_inputs[i] != ours->vertex_inputs[i])
             return false;
     }
-    return own->layout == ours->layout &&
+    return (own->layout == ours->layout ||
+            (is_material && is_layout_of_1_0(own->layout, ours->layout))) &&
            memcmp(own->has_stage, ours->has_stage, sizeof own->has_stage) == 0 &&
            memcmp(own->color_outputs, ours->color_outputs, sizeof own->color_outputs) == 0;
 }
 
-#define MATERIAL_MISFIT                               \
-    "the shader must include lantern_material.glsl, " \
-    "and declare no resources, inputs or outputs of its own"
-
 // It stands in for a program, whose bindings it must declare.
 static bool create_shader(rhi_device *device, ln_program program, rhi_bytes package,
-                          const char *misfit, rhi_shader *shader, ln_error *error) {
+                          bool is_material, rhi_shader *shader, ln_error *error) {
     rhi_shader_desc built_in = ln_program_desc(program);
     rhi_shader model = {0};
     rhi_result result = rhi_shader_create(device, &built_in, &model);
     if (result == RHI_OK)
         result = rhi_shader_create(device, &(rhi_shader_desc){"material shader", package}, shader);
     bool fits = result == RHI_OK && same_interface(rhi_shader_get_info(device, *shader),
-                                                   rhi_shader_get_info(device, model));
+                                                   rhi_shader_get_info(device, model), is_material);
     rhi_shader_destroy(device, model);
     if (fits)
         return true;
     if (result == RHI_OK) {
         rhi_shader_destroy(device, *shader);
         *shader = (rhi_shader){0};
-        return ln_fail_format(error, "%s", misfit);
+        return ln_fail_format(
+            error, "%s",
+            is_material ? "the shader must include lantern_material.glsl, "
+                          "and declare no resources, inputs or outputs of its own"
+                        : "its resources, inputs or outputs differ from the built-in one's");
     }
     if (result == RHI_ERROR_BAD_DATA)
         return ln_fail_format(error, "the shader package is damaged");
@@ -120,8 +139,8 @@ static bool create_shader(rhi_device *device, ln_program program, rhi_bytes pack
 
 static bool check_shader(void *device, const void *package, size_t size, ln_error *error) {
     rhi_shader shader = {0};
-    bool ok = create_shader(device, LN_PROGRAM_forward_pbr, (rhi_bytes){package, size},
-                            MATERIAL_MISFIT, &shader, error);
+    bool ok = create_shader(device, LN_PROGRAM_forward_pbr, (rhi_bytes){package, size}, true,
+                            &shader, error);
     rhi_shader_destroy(device, shader);
     return ok;
 }
@@ -135,9 +154,7 @@ bool ln_check_replacement(rhi_device *device, const rhi_shader_desc *desc, ln_er
     if (program == LN_PROGRAM_COUNT)
         return ln_fail_argument(error, "the renderer has no shader '%s'", desc->label);
     rhi_shader shader = {0};
-    bool ok = create_shader(device, program, desc->package,
-                            "its resources, inputs or outputs differ from the built-in one's",
-                            &shader, error);
+    bool ok = create_shader(device, program, desc->package, false, &shader, error);
     rhi_shader_destroy(device, shader);
     return ok || ln_fail_within(error, "shader '%s'", desc->label);
 }
@@ -219,9 +236,12 @@ uint8_t ln_override_of(const ln_materials *materials, ln_gpu *gpu, const ln_mate
         !ln_gpu_allocated(gpu, ln_array_resize(&gpu->overrides, number)))
         return 0;
     rhi_bytes package = {desc->shader.package, desc->shader.size};
-    if (package.size && !create_shader(gpu->device, LN_PROGRAM_forward_pbr, package,
-                                       MATERIAL_MISFIT, &made.shader, &gpu->error))
+    if (package.size && !create_shader(gpu->device, LN_PROGRAM_forward_pbr, package, true,
+                                       &made.shader, &gpu->error))
         return ln_fail_within(&gpu->error, "material '%s'", desc->name);
+    made.reads_light_layers = package.size && rhi_shader_get_info(gpu->device, made.shader)
+                                                      ->layout->groups[2][LIGHT_LAYERS_BINDING]
+                                                      .type != RHI_BINDING_NONE;
     forget(gpu, (uint8_t)number);
     gpu->overrides.items[number - 1] = made;
     return (uint8_t)number;
@@ -235,6 +255,15 @@ static void take_shader(ln_material_traits *traits) {
     traits->water = traits->refracts = traits->reflects = traits->mirrors = false;
     if (traits->layer == LN_LAYER_DECAL)
         traits->layer = LN_LAYER_TRANSLUCENT;
+}
+
+// Whether it shows as the whole of its mesh, which is what a shadow map would hold.
+static bool keeps_its_shape(const ln_material_desc *desc) {
+    const ln_render_state *state = &desc->state;
+    return !desc->shader.size && !ln_uses_stencil(state) && !state->alpha_to_coverage &&
+           !state->wireframe &&
+           (state->depth_test == LN_DEPTH_DEFAULT || state->depth_test == LN_DEPTH_NEARER ||
+            state->depth_test == LN_DEPTH_NEARER_OR_EQUAL);
 }
 
 void ln_override_traits(const ln_material_desc *desc, ln_material_traits *traits) {
@@ -255,6 +284,7 @@ void ln_override_traits(const ln_material_desc *desc, ln_material_traits *traits
                   !ln_face_writes_stencil(state->stencil.front) &&
                   !ln_face_writes_stencil(state->stencil.back);
     traits->layer = sorted ? LN_LAYER_TRANSLUCENT : LN_LAYER_OWN_STATE;
+    traits->casts_in_own_state = !blends && traits->writes_depth && keeps_its_shape(desc);
 }
 
 // Each sweep draws one order, and finds the next.

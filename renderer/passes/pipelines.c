@@ -115,22 +115,27 @@ bool ln_gpu_use(ln_gpu *gpu, ln_draw_state state) {
          !ln_gpu_allocated(gpu, ln_array_push(&gpu->pipelines, (ln_cached_pipeline){.key = key}))))
         return false;
     ln_cached_pipeline *cached = &gpu->pipelines.items[at];
-    uint64_t override_hash = state.override ? gpu->overrides.items[state.override - 1].hash : 0;
+    const ln_override *own = state.override ? &gpu->overrides.items[state.override - 1] : NULL;
+    uint64_t override_hash = own ? own->hash : 0;
     if (!cached->pipeline.id || cached->override_hash != override_hash) {
         cached->override_hash = override_hash;
         if (!compile(gpu, cached))
             return false;
     }
     rhi_cmd_set_pipeline(gpu->list, cached->pipeline);
-    if (state.override) {
-        const ln_render_state *own = &gpu->overrides.items[state.override - 1].state;
-        ln_color constant = own->blend_constant;
-        rhi_cmd_set_stencil_reference(gpu->list, (uint8_t)own->stencil.reference);
+    if (own) {
+        ln_color constant = own->state.blend_constant;
+        rhi_cmd_set_stencil_reference(gpu->list, (uint8_t)own->state.stencil.reference);
         rhi_cmd_set_blend_constant(gpu->list,
                                    (float[]){constant.r, constant.g, constant.b, constant.a});
     }
     gpu->program = state.program;
+    gpu->shader = gpu->shaders[state.program];
     gpu->layout = cached->layout;
+    if (own && own->reads_light_layers) {
+        gpu->shader = own->shader;
+        gpu->layout = rhi_shader_get_info(gpu->device, own->shader)->layout;
+    }
     return true;
 }
 

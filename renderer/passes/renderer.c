@@ -45,6 +45,7 @@ static void reset(ln_renderer *r) {
     ln_deformer_free(&r->deformer, device);
     ln_lights_free(&r->lights, device);
     ln_light_images_free(&r->light_images, device);
+    ln_box_tree_free(&r->light_reaches);
     ln_shadows_free(&r->shadows, device);
     ln_sky_light_free(&r->sky_light, device);
     ln_mirror_free(&r->mirror, device);
@@ -146,7 +147,7 @@ static void place_camera(ln_renderer *r, ln_view view) {
     *camera = ln_viewpoint_of(&view, (float)r->width / (float)r->height);
     if (camera->perspective == 0 && camera->far_plane == 0) {
         ln_bounds bounds = ln_instances_bounds(&r->instances);
-        ln_gpu_allocated(&r->gpu, ln_gather_quads(r->scene, NULL, 0, NULL));
+        ln_gather_quads(r->scene, NULL, 0, &r->gpu.error);
         for (uint32_t i = 0; i < r->scene->batch_count; i++)
             bounds = ln_bounds_union(bounds, r->scene->batches[i].bounds);
         float far_side = ln_viewpoint_depths(camera, bounds).max;
@@ -220,15 +221,14 @@ typedef struct view_search {
     ln_scene *scene;
     ln_frustum frustums[2];
     uint32_t frustum_count;
-    bool has_quads;
+    ln_error *quad_error;
 } view_search;
 
 // Two jobs. The second touches only the scene's quads, which the first doesn't read.
 static void search_view(void *context, uint32_t job) {
     view_search *search = context;
     if (job == 1) {
-        search->has_quads =
-            ln_gather_quads(search->scene, search->frustums, search->frustum_count, NULL);
+        ln_gather_quads(search->scene, search->frustums, search->frustum_count, search->quad_error);
         return;
     }
     ln_renderer *r = search->r;
@@ -242,7 +242,10 @@ static bool update_view(ln_renderer *r, ln_view view) {
     place_camera(r, view);
     start_uniforms(r);
     ln_mirror_place(r);
+    ln_error quad_error;
+    quad_error.code = LN_OK;
     view_search search = {
+        .quad_error = &quad_error,
         .r = r,
         .scene = r->scene,
         .frustums = {ln_viewpoint_frustum(&r->camera), ln_viewpoint_frustum(&r->mirror.camera)},
@@ -250,7 +253,9 @@ static bool update_view(ln_renderer *r, ln_view view) {
     ln_lanes_run(r, 2, search_view, &search);
     r->quads = (ln_staged){0};
     r->gpu.stats.visible_instances = r->camera_draws.instance_count;
-    return ln_gpu_allocated(&r->gpu, search.has_quads);
+    if (quad_error.code != LN_OK && ln_gpu_ok(&r->gpu))
+        r->gpu.error = quad_error;
+    return ln_gpu_ok(&r->gpu);
 }
 
 static void add_picture_passes(ln_renderer *r) {

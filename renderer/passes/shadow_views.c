@@ -4,7 +4,7 @@
 enum {
     CASCADES = 4,
     CUBE_FACES = 6,
-    MAX_SHADOW_SIDE = LN_MAX_ATLAS_SIDE / 2
+    MAX_SHADOW_SIDE = LN_USUAL_ATLAS_SIDE / 2
 };
 
 #define RAMP_SHADOW_DISTANCE 40.0F
@@ -12,8 +12,20 @@ enum {
 // Room around a map's useful part for the filter, in texels.
 #define BORDER 4.0F
 
+// The tangent of the half angle of the widest map.
+#define WIDEST_MAP 6.0F
+
+static float spot_tangent(const ln_light_desc *desc) {
+    ln_vec2 tangents = ln_spot_tangents(desc);
+    return glm_max(tangents.x, tangents.y);
+}
+
+// A spot that is too wide for its one map has a cube after it. Shaders from release 1.0 read only
+// the first.
 static uint32_t most_maps(const ln_light_desc *desc) {
-    return desc->kind == LN_LIGHT_SPOT ? 1 : desc->kind == LN_LIGHT_POINT ? CUBE_FACES : CASCADES;
+    if (desc->kind == LN_LIGHT_SPOT)
+        return spot_tangent(desc) > WIDEST_MAP ? 1 + CUBE_FACES : 1;
+    return desc->kind == LN_LIGHT_POINT ? CUBE_FACES : CASCADES;
 }
 
 static float shadow_distance(const ln_renderer *r, const ln_light_desc *desc) {
@@ -33,28 +45,40 @@ static uint32_t wanted_side(const ln_renderer *r, const ln_visible_light *light)
     return side;
 }
 
-// While the maps don't fit, the largest are halved, the farthest first; at the smallest size they
-// are dropped. Squares of powers of two fit whenever their areas do.
-static void choose_sides(ln_renderer *r) {
+// While the maps don't fit, the largest are halved, the farthest first. The atlas outgrows its
+// usual size only if they wouldn't fit at the smallest. Squares of powers of two fit whenever their
+// areas do.
+static bool choose_sides(ln_renderer *r) {
     uint32_t *sides = r->shadows.sides.items;
     const ln_visible_light *lights = r->lights.visible.items;
-    uint32_t count = r->lights.visible.count;
-    const uint64_t room = (uint64_t)LN_MAX_ATLAS_SIDE * LN_MAX_ATLAS_SIDE;
+    uint32_t count = r->lights.visible.count, maps = 0;
     uint64_t area = 0;
     for (uint32_t i = 0; i < count; i++) {
         sides[i] = wanted_side(r, &lights[i]);
-        if (sides[i] > 0)
-            area += (uint64_t)sides[i] * sides[i] * most_maps(&lights[i].record->desc);
+        uint32_t own = sides[i] > 0 ? most_maps(&lights[i].record->desc) : 0;
+        maps += own;
+        area += (uint64_t)sides[i] * sides[i] * own;
     }
+    const uint32_t most =
+        (LN_MAX_ATLAS_SIDE / LN_MIN_SHADOW_SIDE) * (LN_MAX_ATLAS_SIDE / LN_MIN_SHADOW_SIDE);
+    if (maps > most)
+        return ln_fail_unsupported(&r->gpu.error,
+                                   "the lights in view need %u shadow maps (a point light has 6), "
+                                   "and the limit is %u",
+                                   maps, most);
+    uint64_t room = (uint64_t)LN_USUAL_ATLAS_SIDE * LN_USUAL_ATLAS_SIDE;
+    while (room < (uint64_t)maps * LN_MIN_SHADOW_SIDE * LN_MIN_SHADOW_SIDE)
+        room *= 4;
     for (uint32_t side = MAX_SHADOW_SIDE; area > room; side /= 2) {
         for (uint32_t i = count; i-- > 0 && area > room;) {
             if (sides[i] != side)
                 continue;
-            sides[i] = side > LN_MIN_SHADOW_SIDE ? side / 2 : 0;
+            sides[i] = side / 2;
             area -=
                 (uint64_t)(side * side - sides[i] * sides[i]) * most_maps(&lights[i].record->desc);
         }
     }
+    return true;
 }
 
 // `across`, `down` and `ahead` are the map's axes in the light's space, as lights.glsl has it.
@@ -95,8 +119,6 @@ static void request_perspective(ln_renderer *r, const ln_visible_light *light, u
     const ln_light_record *record = light->record;
     const ln_light_desc *desc = &record->desc;
     bool spot = desc->kind == LN_LIGHT_SPOT;
-    ln_vec2 tangents = spot ? ln_spot_tangents(desc) : (ln_vec2){1, 1};
-    float half = glm_min(glm_max(tangents.x, tangents.y), 6) / (1 - 2 * BORDER / (float)side);
     // Not the current range, which may flicker, unless that is beyond both.
     float reach = glm_max(glm_max(desc->range, desc->flicker.off_range), record->range);
     float near_plane = glm_min(0.02F, reach * 1e-3F);
@@ -104,8 +126,11 @@ static void request_perspective(ln_renderer *r, const ln_visible_light *light, u
         near_plane = glm_max(near_plane, desc->near_plane);
 
     for (uint32_t face = 0; face < most_maps(desc); face++) {
+        bool ahead = spot && face == 0;
+        float tangent = ahead ? glm_min(spot_tangent(desc), WIDEST_MAP) : 1;
+        float half = tangent / (1 - 2 * BORDER / (float)side);
         ln_shadow_request request =
-            start_request(light, side, face, spot ? straight_ahead : faces[face]);
+            start_request(light, side, face, ahead ? straight_ahead : faces[face - spot]);
         ln_viewpoint *viewpoint = &request.view.viewpoint;
         viewpoint->origin = record->position;
         viewpoint->perspective = 1;
@@ -185,7 +210,8 @@ void ln_request_shadows(ln_renderer *r) {
     shadows->requests.count = 0;
     if (!ln_gpu_allocated(&r->gpu, ln_array_resize(&shadows->sides, r->lights.visible.count)))
         return;
-    choose_sides(r);
+    if (!choose_sides(r))
+        return;
     for (uint32_t i = 0; i < shadows->sides.count; i++) {
         const ln_visible_light *light = &r->lights.visible.items[i];
         uint32_t side = shadows->sides.items[i], first = shadows->requests.count;

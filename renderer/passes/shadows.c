@@ -4,26 +4,37 @@
 
 #include <string.h>
 
+enum {
+    WORDS_PER_ROW = LN_MAX_ATLAS_SIDE / LN_MIN_SHADOW_SIDE / 64
+};
+
+// The word that holds a map's bits in one row. A map is aligned to its size, so none straddles two.
+static uint64_t *row_word(const ln_shadows *shadows, uint32_t x, uint32_t y) {
+    return &shadows->taken
+                .items[y / LN_MIN_SHADOW_SIDE * WORDS_PER_ROW + x / LN_MIN_SHADOW_SIDE / 64];
+}
+
 static uint64_t row_mask(uint32_t x, uint32_t side) {
-    return (((uint64_t)1 << side / LN_MIN_SHADOW_SIDE) - 1) << x / LN_MIN_SHADOW_SIDE;
+    return (((uint64_t)1 << side / LN_MIN_SHADOW_SIDE) - 1) << x / LN_MIN_SHADOW_SIDE % 64;
 }
 
 static void toggle_room(ln_shadows *shadows, const ln_shadow_map *map) {
     for (uint32_t y = map->y; y < map->y + map->view.side; y += LN_MIN_SHADOW_SIDE)
-        shadows->taken[y / LN_MIN_SHADOW_SIDE] ^= row_mask(map->x, map->view.side);
+        *row_word(shadows, map->x, y) ^= row_mask(map->x, map->view.side);
 }
 
-static bool take_room(ln_shadows *shadows, ln_shadow_map *map) {
-    uint32_t side = map->view.side;
-    for (map->y = 0; map->y < shadows->atlas_side; map->y += side) {
+// Tries the squares of the map's size in reading order, from `*next` on.
+static bool take_room(ln_shadows *shadows, ln_shadow_map *map, uint32_t *next) {
+    uint32_t side = map->view.side, across = shadows->atlas_side / side;
+    for (; *next < across * across; ++*next) {
+        map->x = *next % across * side;
+        map->y = *next / across * side;
         uint64_t taken = 0;
         for (uint32_t y = map->y; y < map->y + side; y += LN_MIN_SHADOW_SIDE)
-            taken |= shadows->taken[y / LN_MIN_SHADOW_SIDE];
-        for (map->x = 0; map->x < shadows->atlas_side; map->x += side) {
-            if (!(taken & row_mask(map->x, side))) {
-                toggle_room(shadows, map);
-                return true;
-            }
+            taken |= *row_word(shadows, map->x, y);
+        if (!(taken & row_mask(map->x, side))) {
+            toggle_room(shadows, map);
+            return true;
         }
     }
     return false;
@@ -44,19 +55,25 @@ static void evict(ln_shadows *shadows, bool only_stale) {
 
 static void forget_maps(ln_shadows *shadows) {
     shadows->maps.count = 0;
-    memset(shadows->taken, 0, sizeof shadows->taken);
+    memset(shadows->taken.items, 0, shadows->taken.count * sizeof *shadows->taken.items);
     for (uint32_t i = 0; i < shadows->requests.count; i++)
         shadows->requests.items[i].placed = false;
 }
 
+static bool is_in_frustum(const void *frustum, ln_bounds bounds) {
+    return ln_frustum_touches(frustum, bounds);
+}
+
 static void find_stale_maps(ln_renderer *r) {
-    const ln_instances *instances = &r->instances;
+    ln_box_tree *disturbed = &r->instances.disturbed;
+    ln_gpu_allocated(&r->gpu, ln_box_tree_build(disturbed, r->shadows.maps.count));
     for (uint32_t m = 0; m < r->shadows.maps.count; m++) {
         ln_shadow_map *map = &r->shadows.maps.items[m];
         map->wanted = false;
         map->stale |= map->has_cutouts && r->materials.cutouts_changed;
-        for (uint32_t i = 0; i < instances->disturbed.count && !map->stale; i++)
-            map->stale = ln_frustum_touches(&map->frustum, instances->disturbed.items[i]);
+        ln_box_search search = {
+            .tree = disturbed, .touches = is_in_frustum, .shape = &map->frustum};
+        map->stale = map->stale || ln_box_search_next(&search);
     }
 }
 
@@ -70,7 +87,9 @@ static void grow_atlas(ln_renderer *r) {
     while ((uint64_t)side * side < area)
         side *= 2;
     shadows->atlas_is_new = side != shadows->atlas_side;
-    if (!shadows->atlas_is_new)
+    uint32_t words = side / LN_MIN_SHADOW_SIDE * WORDS_PER_ROW;
+    if (!shadows->atlas_is_new ||
+        !ln_gpu_allocated(&r->gpu, ln_array_resize(&shadows->taken, words)))
         return;
     rhi_texture_desc desc = {.label = "shadow atlas",
                              .format = LN_DEPTH_FORMAT,
@@ -96,22 +115,29 @@ static void serve(ln_shadow_request *request, ln_shadow_map *map) {
     request->tile.corner = (ln_vec2){(float)map->x, (float)map->y};
 }
 
+// A light's face may have left maps of several sizes.
+static uint64_t key_of(uint32_t light, uint32_t face, uint32_t side) {
+    return (uint64_t)light << 32 | side << 3 | face;
+}
+
 static void reuse_maps(ln_shadows *shadows) {
-    for (uint32_t i = 0; i < shadows->requests.count; i++) {
+    ln_number_map_clear(&shadows->map_of_face);
+    for (uint32_t m = 0; m < shadows->maps.count; m++) {
+        const ln_shadow_map *map = &shadows->maps.items[m];
+        ln_number_map_put(&shadows->map_of_face, key_of(map->light, map->face, map->view.side), m);
+    }
+    for (uint32_t i = 0, m; i < shadows->requests.count; i++) {
         ln_shadow_request *request = &shadows->requests.items[i];
-        for (uint32_t m = 0; m < shadows->maps.count && !request->placed; m++) {
-            ln_shadow_map *map = &shadows->maps.items[m];
-            if (map->light == request->light && map->face == request->face &&
-                map->view.side == request->view.side)
-                serve(request, map);
-        }
+        uint64_t key = key_of(request->light, request->face, request->view.side);
+        if (ln_number_map_get(&shadows->map_of_face, key, &m))
+            serve(request, &shadows->maps.items[m]);
     }
 }
 
 // Largest first, which in an empty atlas can't fail.
 static bool place_the_rest(ln_shadows *shadows) {
     for (uint32_t side = shadows->atlas_side; side >= LN_MIN_SHADOW_SIDE; side /= 2) {
-        for (uint32_t i = 0; i < shadows->requests.count; i++) {
+        for (uint32_t i = 0, next = 0; i < shadows->requests.count; i++) {
             ln_shadow_request *request = &shadows->requests.items[i];
             if (request->placed || request->view.side != side)
                 continue;
@@ -119,7 +145,7 @@ static bool place_the_rest(ln_shadows *shadows) {
                                  .light = request->light,
                                  .face = request->face,
                                  .stale = true};
-            if (!take_room(shadows, &map))
+            if (!take_room(shadows, &map, &next))
                 return false;
             serve(request, &map);
             shadows->maps.items[shadows->maps.count++] = map;
@@ -145,11 +171,12 @@ void ln_shadows_update(ln_renderer *r) {
     ln_request_shadows(r);
     find_stale_maps(r);
     grow_atlas(r);
+    size_t most = (size_t)shadows->maps.count + shadows->requests.count;
+    if (!ln_gpu_allocated(&r->gpu, ln_array_reserve(&shadows->maps, most) &&
+                                       ln_number_map_reserve(&shadows->map_of_face, most)))
+        return;
     reuse_maps(shadows);
     evict(shadows, true);
-    if (!ln_gpu_allocated(&r->gpu, ln_array_reserve(&shadows->maps,
-                                                    shadows->maps.count + shadows->requests.count)))
-        return;
     if (!place_the_rest(shadows)) {
         evict(shadows, false);
         if (!place_the_rest(shadows)) {
@@ -176,7 +203,7 @@ static void draw_map(ln_renderer *r, ln_shadow_map *map) {
     }
     ln_draw_list *list = &r->shadow_draws;
     ln_cull(r, &map->view.viewpoint, map->view.casters, list);
-    ln_draw_layers(r, list, LN_DRAW_SHADOW, LN_OPAQUE_LAYERS);
+    ln_draw_layers(r, list, LN_DRAW_SHADOW, LN_OPAQUE_LAYERS | 1U << LN_LAYER_OWN_STATE);
 
     map->frustum = ln_viewpoint_frustum(&map->view.viewpoint);
     map->stale = map->has_cutouts = false;
@@ -215,4 +242,6 @@ void ln_shadows_free(ln_shadows *shadows, rhi_device *device) {
     ln_array_free(&shadows->requests);
     ln_array_free(&shadows->sides);
     ln_array_free(&shadows->maps);
+    ln_array_free(&shadows->taken);
+    ln_number_map_free(&shadows->map_of_face);
 }

@@ -122,7 +122,8 @@ static void paint(painter *p, uint32_t first, uint32_t count) {
     if (tint) {
         ln_bounds bounds =
             sprites ? sprites->bounds : r->instances.entries.items[item->slot].bounds;
-        dimmed.x = dimmed.y = dimmed.z = ln_light_level_at(r->scene, ln_box_center(bounds));
+        dimmed.x = dimmed.y = dimmed.z =
+            ln_light_level_at(r->scene, &r->light_reaches, ln_box_center(bounds));
     }
     if (sprites && is_splatted(p, item)) {
         ln_graph_suspend(&r->graph, &r->gpu);
@@ -206,11 +207,16 @@ void ln_add_translucent_passes(ln_renderer *r) {
     ln_frame_targets *t = &r->targets;
     bool any_sprites = r->scene->billboards.live_count + r->scene->emitters.live_count > 0;
     if (any_sprites || r->instances.layers & 1U << LN_LAYER_TRANSLUCENT) {
-        bool refracts = false, reflects = false;
+        bool refracts = false, reflects = false, dims = false;
         for (uint32_t i = 0; i < r->materials.entries.count; i++) {
             refracts |= r->materials.entries.items[i].traits.refracts;
             reflects |= r->materials.entries.items[i].traits.reflects;
+            dims |= r->materials.entries.items[i].traits.follows_light_level;
         }
+        // The mirror's passes, which are added first, record with the same index.
+        uint32_t searches = 1 + r->scene->batch_count + r->camera_draws.instance_count;
+        if (dims && !r->mirror.entered)
+            ln_gpu_allocated(&r->gpu, ln_index_lights(r->scene, searches, &r->light_reaches));
         t->backdrop = refracts && !r->mirror.entered ? add_backdrop_pass(r) : 0;
         // Unless it is read, a multisampled frame needs no second depth pass.
         ln_target depth = any_sprites || refracts || reflects ? t->scene_depth : 0;

@@ -8,8 +8,11 @@
 
 #include <cglm/cglm.h>
 
-// The most quads in a frame; emitters that would pass it are left out.
-#define LN_MAX_QUADS (1u << 20)
+enum {
+    // So many particles have room made for them in advance, and their births cached.
+    LN_RESERVED_PARTICLES = 1 << 20,
+    LN_MAX_QUADS = 1 << 23, // in a frame
+};
 
 static inline uint64_t ln_mix_seed(uint64_t seed, uint64_t value) {
     uint64_t bits = seed + (value + 1) * 0x9E3779B97F4A7C15u;
@@ -99,7 +102,8 @@ static inline const ln_mat4 *ln_effect_placement(const ln_scene *scene, ln_node 
 
 // Sets `travel` and `radius` from the desc.
 void ln_measure_emitter(ln_emitter_record *emitter);
-// Writes at most the emitter's max_particles quads, and returns how many. It has as many `births`.
+// Writes at most the emitter's max_particles quads, and returns how many. `births` has as many
+// items, or is NULL.
 uint32_t ln_emit_particles(const ln_scene *scene, uint32_t slot, ln_eye *eye, ln_birth *births,
                            ln_quad *quads);
 

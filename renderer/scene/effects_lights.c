@@ -167,13 +167,41 @@ static float share_reaching(const ln_light_record *light, ln_vec3 point) {
     return 1 - glm_vec3_norm(offset) / light->range;
 }
 
-float ln_light_level_at(const ln_scene *scene, ln_vec3 point) {
-    float level = 0;
-    for (uint32_t slot = 1; slot < scene->lights.end && level < 1; slot++) {
+static ln_bounds reach_of(const ln_light_record *light) {
+    if (light->desc.kind == LN_LIGHT_DIRECTIONAL)
+        return (ln_bounds){LN_EMPTY_BOUNDS.max, LN_EMPTY_BOUNDS.min};
+    // A hair larger, so that rounding keeps no point on a box's face from share_reaching.
+    ln_vec3 size = light->desc.kind == LN_LIGHT_BOX ? light->desc.box_size
+                                                    : ln_scale(LN_ONES, 2 * light->range);
+    ln_vec3 half = ln_scale(size, 0.501f);
+    return (ln_bounds){ln_subtract(light->position, half), ln_add(light->position, half)};
+}
+
+bool ln_index_lights(const ln_scene *scene, uint32_t searches, ln_box_tree *lights) {
+    lights->boxes.count = 0;
+    if (!ln_array_reserve(&lights->boxes, scene->lights.live_count))
+        return false;
+    for (uint32_t slot = 1; slot < scene->lights.end; slot++) {
         const ln_light_record *light = ln_pool_at(&scene->lights, slot);
         if (light && light->visible)
-            level += share_reaching(light, point) * glm_vec3_max(LN_XYZ(light->color)) *
-                     light->desc.intensity;
+            lights->boxes.items[lights->boxes.count++] = (ln_tree_box){reach_of(light), slot};
+    }
+    return ln_box_tree_build(lights, searches);
+}
+
+static bool is_within(const void *point, ln_bounds box) {
+    const ln_vec3 *p = point;
+    return p->x >= box.min.x && p->x <= box.max.x && p->y >= box.min.y && p->y <= box.max.y &&
+           p->z >= box.min.z && p->z <= box.max.z;
+}
+
+float ln_light_level_at(const ln_scene *scene, const ln_box_tree *lights, ln_vec3 point) {
+    float level = 0;
+    ln_box_search search = {.tree = lights, .touches = is_within, .shape = &point};
+    for (const ln_tree_box *box; level < 1 && (box = ln_box_search_next(&search));) {
+        const ln_light_record *light = ln_pool_at(&scene->lights, box->id);
+        level += share_reaching(light, point) * glm_vec3_max(LN_XYZ(light->color)) *
+                 light->desc.intensity;
     }
     return glm_clamp_zo(level);
 }

@@ -319,6 +319,7 @@ uint32_t ln_emit_particles(const ln_scene *scene, uint32_t slot, ln_eye *eye, ln
     uint64_t stamp = scene->emitters.stamps[slot];
     double elapsed = scene->moment.time - desc->start + desc->warm_up;
     double interval = 1.0 / desc->rate;
+    ln_birth uncached = {.skipped = false};
     uint32_t count = 0;
     for (uint32_t place = 0; place < desc->max_particles && place * interval <= elapsed; place++) {
         uint64_t random = ln_mix_seed(seed, place);
@@ -328,7 +329,7 @@ uint32_t ln_emit_particles(const ln_scene *scene, uint32_t slot, ln_eye *eye, ln
         double lives_before = (double)generation * life, age = since_first - lives_before;
         if (!(life > 0 && age < life))
             continue;
-        ln_birth *birth = &births[place];
+        ln_birth *birth = births ? &births[place] : &uncached;
         if (birth->key.emitter_stamp != stamp || birth->key.generation != generation ||
             birth->key.seed != scene->moment.seed || birth->key.place != place) {
             *birth = (ln_birth){.key = {stamp, generation, scene->moment.seed, place},

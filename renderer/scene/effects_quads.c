@@ -96,7 +96,7 @@ static void add_billboard(ln_scene *scene, const ln_billboard_desc *billboard, l
                                      .halo_source = {ln_effect_vec3(low), ln_effect_vec3(high)}});
 }
 
-// Makes room for everything at once, so that no later frame of the same scene allocates.
+// Makes room in advance, so that no later frame of an ordinary scene allocates.
 static bool reserve_quads(ln_scene *scene) {
     if (scene->emitters_reserved != scene->emitters.revision) {
         uint64_t particles = 0;
@@ -104,7 +104,7 @@ static bool reserve_quads(ln_scene *scene) {
             const ln_emitter_record *emitter = ln_pool_at(&scene->emitters, slot);
             particles += emitter ? emitter->desc.max_particles : 0;
         }
-        if (!ln_array_resize(&scene->births, (size_t)LN_MIN(particles, LN_MAX_QUADS)))
+        if (!ln_array_resize(&scene->births, (size_t)LN_MIN(particles, LN_RESERVED_PARTICLES)))
             return false;
         scene->emitters_reserved = scene->emitters.revision;
     }
@@ -136,6 +136,29 @@ static ln_eye eye_of(const ln_view *view) {
     return eye;
 }
 
+static bool add_particles(ln_scene *scene, ln_eye *eye, ln_error *error) {
+    for (uint32_t slot = 1, cached = 0; slot < scene->emitters.end; slot++) {
+        const ln_emitter_record *emitter = ln_pool_at(&scene->emitters, slot);
+        uint32_t most = emitter ? emitter->desc.max_particles : 0;
+        if (most == 0)
+            continue;
+        if (!ln_array_grow(&scene->quads, &scene->quad_capacity, (size_t)scene->quad_count + most,
+                           sizeof(ln_quad)))
+            return ln_fail_memory(error);
+        ln_birth *births =
+            most <= scene->births.count - cached ? scene->births.items + cached : NULL;
+        cached += births ? most : 0;
+        uint32_t made =
+            ln_emit_particles(scene, slot, eye, births, scene->quads + scene->quad_count);
+        if (made > 0)
+            add_batch(scene, (ln_quad_batch){.material = emitter->desc.material, .count = made});
+        if (scene->quad_count > LN_MAX_QUADS)
+            return ln_fail_unsupported(error, "more than %d particles and billboards show at once",
+                                       LN_MAX_QUADS);
+    }
+    return true;
+}
+
 bool ln_gather_quads(ln_scene *scene, const ln_frustum *frustums, uint32_t count, ln_error *error) {
     scene->quad_count = 0;
     scene->batch_count = 0;
@@ -151,15 +174,5 @@ bool ln_gather_quads(ln_scene *scene, const ln_frustum *frustums, uint32_t count
         if (billboard)
             add_billboard(scene, &billboard->desc, &eye);
     }
-    for (uint32_t slot = 1, used = 0; slot < scene->emitters.end; slot++) {
-        const ln_emitter_record *emitter = ln_pool_at(&scene->emitters, slot);
-        if (!emitter || emitter->desc.max_particles > LN_MAX_QUADS - used)
-            continue;
-        uint32_t made = ln_emit_particles(scene, slot, &eye, scene->births.items + used,
-                                          scene->quads + scene->quad_count);
-        used += emitter->desc.max_particles;
-        if (made > 0)
-            add_batch(scene, (ln_quad_batch){.material = emitter->desc.material, .count = made});
-    }
-    return true;
+    return add_particles(scene, &eye, error);
 }

@@ -95,6 +95,19 @@ static void prefetch_after(const ln_scene *scene, uint32_t index) {
         LN_PREFETCH_LINE(&light_at(scene, sooner->first_light)->on_node);
 }
 
+// Once that one's subtree is updated, nothing on the way to the root is dirty, so no later search
+// need climb it again.
+static uint32_t highest_dirty(ln_scene *scene, uint32_t slot) {
+    uint32_t top = slot;
+    while (slot && node_at(scene, slot)->settled != scene->nodes.revision) {
+        ln_node_record *node = node_at(scene, slot);
+        node->settled = scene->nodes.revision;
+        top = node->dirty ? slot : top;
+        slot = ln_slot(node->desc.parent.id);
+    }
+    return top;
+}
+
 static void update_nodes(ln_scene *scene) {
     uint32_t *slots = scene->changed_slots.items, count = 0;
     ln_changes changes = {.pool = &scene->nodes, .seen = scene->seen.nodes};
@@ -109,11 +122,7 @@ static void update_nodes(ln_scene *scene) {
         prefetch_after(scene, i);
         if (!node_at(scene, slots[i])->dirty)
             continue;
-        uint32_t top = slots[i];
-        for (uint32_t above = top; above; above = ln_slot(node_at(scene, above)->desc.parent.id))
-            if (node_at(scene, above)->dirty)
-                top = above;
-        update_subtree(scene, top);
+        update_subtree(scene, highest_dirty(scene, slots[i]));
     }
     scene->seen.nodes = scene->nodes.revision;
 }

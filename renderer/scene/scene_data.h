@@ -9,6 +9,7 @@
 
 #include "base/arena.h"
 #include "base/array.h"
+#include "base/box_tree.h"
 #include "base/frustum.h"
 #include "base/string_map.h"
 #include "scene/pool.h"
@@ -75,7 +76,8 @@ typedef struct ln_node_record {
     bool visible;         /* neither it nor an ancestor is hidden */
 
     bool dirty;
-    uint32_t pose; /* while clips move it: its index in scene->poses, plus 1 */
+    uint64_t settled; /* the nodes' revision when it was last seen to have no dirty ancestor */
+    uint32_t pose;    /* while clips move it: its index in scene->poses, plus 1 */
     ln_link siblings;
     uint32_t first_child, first_instance, first_light, first_camera;
     uint32_t first_billboard, first_emitter, first_fog_area;
@@ -260,7 +262,10 @@ bool ln_evaluate_objects(ln_scene *scene, const ln_moment *moment, ln_error *err
 /* The quads. Given any frustums, it may leave out billboards and emitters that are in none. */
 bool ln_gather_quads(ln_scene *scene, const ln_frustum *frustums, uint32_t count, ln_error *error);
 
+/* Builds a tree of where the lights reach, for about so many calls of the next function. False when
+ * memory runs out. */
+bool ln_index_lights(const ln_scene *scene, uint32_t searches, ln_box_tree *lights);
 /* From 0 to 1: how much light reaches a point, for materials affected by the light level. */
-float ln_light_level_at(const ln_scene *scene, ln_vec3 point);
+float ln_light_level_at(const ln_scene *scene, const ln_box_tree *lights, ln_vec3 point);
 
 #endif

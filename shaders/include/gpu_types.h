@@ -19,7 +19,6 @@
 #define LN_REFLECTION_MIPS 6U
 #define LN_REFLECTION_MIP_CURVE 0.7F /* a mip is roughness to this power, scaled */
 #define LN_BRDF_TABLE_SIDE 32U
-#define LN_LIGHT_IMAGE_SIDE 512U
 
 /* Uniform blocks start with a row that no shader reads. Where a shader branches on a block and also
  * reads its first vector, lavapipe 22 compiles it anew for every draw, and never frees it. */
@@ -50,7 +49,7 @@ struct ln_gpu_frame {
     float occlusion_radius; /* in pixels; 0 without screen-space occlusion */
     uint32_t fog_area_count;
     float has_decals;
-    ln_vec2 unused;
+    ln_vec2 light_atlas_texel; /* 1 over the size of a layer */
 
     /* Planes, of offsets from the eye. Water within LN_MIRROR_THICKNESS of the first shows the
      * mirror. In the mirror's own view, clip z is clip w less the height above the second. */
@@ -152,7 +151,8 @@ struct ln_gpu_material {
     ln_vec4 spare[4]; /* as in ln_gpu_frame */
 };
 
-/* The low bits of ln_gpu_light.bits. Two ramps' rows and a gobo's layer follow. */
+/* The fields of ln_gpu_light.bits. The gobo's is 0 for a light without one. Shaders from
+ * release 1.0 find two ramps' rows and a gobo's layer in the last three: see light_layers.c. */
 #define LN_GPU_LIGHT_KIND 3U /* an ln_light_kind */
 #define LN_GPU_LIGHT_RAMP 4U
 #define LN_GPU_LIGHT_REPLACES 8U
@@ -173,6 +173,13 @@ struct ln_gpu_light {
     float cone_offset; /* a pyramid's near plane */
     uint32_t bits;
     uint32_t shadow; /* its first tile, and above bit 24 the number of tiles */
+};
+
+/* Where a light's images are in their atlas: x, y, width and height in texels, with y counted down
+ * through all the layers. A cube's rectangle is that of the first of its 3 by 2 faces. */
+struct ln_gpu_light_rects {
+    ln_vec4 falloff;
+    ln_vec4 pattern; /* its gobo, or else a pyramid's cone ramp */
 };
 
 /* A square of the shadow atlas. A point p in the space of a spot, or of a cube's face, is at

@@ -14,8 +14,7 @@ layout(set = 2, binding = 2, std430) readonly buffer ShadowTiles {
     ln_gpu_shadow_tile shadow_tiles[];
 };
 layout(set = 2, binding = 3) uniform sampler2DShadow shadow_atlas;
-// Layer 0 has a ramp in each row. The other layers are gobos.
-layout(set = 2, binding = 4) uniform sampler2DArray light_images;
+// Binding 4 is kept for packages from release 1.0, which read their ramps and gobos there.
 layout(set = 2, binding = 5) uniform samplerCube irradiance_map;
 layout(set = 2, binding = 6) uniform samplerCube radiance_map;
 layout(set = 2, binding = 7) uniform sampler2D brdf_table;
@@ -23,6 +22,10 @@ layout(set = 2, binding = 8) uniform sampler2D screen_occlusion;
 layout(set = 2, binding = 9) uniform sampler2D occluder_depth;
 layout(set = 2, binding = 10) uniform sampler2D decals_over_white;
 layout(set = 2, binding = 11) uniform sampler2D decals_over_black;
+layout(set = 2, binding = 12) uniform sampler2DArray ln_light_atlas;
+layout(set = 2, binding = 13, std430) readonly buffer ln_LightRects {
+    ln_gpu_light_rects ln_light_rects[];
+};
 
 // In the order of ln_light_kind.
 const uint LIGHT_POINT = 0u;
@@ -111,15 +114,17 @@ float shadow_at(uint shadow, uint kind, vec3 point, vec3 normal, float cosine, b
             covered = max(at.x, at.y) < 1.0 - 12.0 / cascade.side;
         } while (!covered && index + 1u < first + count);
     }
+    // A point light's tiles are a cube's faces, and so are the last six of a very wide spot's.
+    bool cube = count >= 6u;
     vec4 face = cube_face(point);
-    index += kind == LIGHT_POINT && count > 0u ? uint(face.w) : 0u;
+    index += cube ? count - 6u + uint(face.w) : 0u;
     ln_gpu_shadow_tile tile = shadow_tiles[index];
 
     // Lifts the point until the surface's own plane lies below the whole filter.
-    float distance = kind == LIGHT_DIRECTIONAL ? 1.0 : kind == LIGHT_POINT ? face.z : point.z;
+    float distance = kind == LIGHT_DIRECTIONAL ? 1.0 : cube ? face.z : point.z;
     float texel = 2.0 * distance / (tile.scale * tile.side);
     vec3 lifted = point + normal * texel * (0.5 + 2.5 * sqrt(clamp01(1.0 - cosine * cosine)));
-    if (kind == LIGHT_POINT) {
+    if (cube) {
         uint f = uint(face.w);
         vec3 axis = cube_direction(f, vec2(0.0));
         lifted = vec3(dot(lifted, cube_direction(f, vec2(1.0, 0.0)) - axis),
@@ -130,6 +135,15 @@ float shadow_at(uint shadow, uint kind, vec3 point, vec3 normal, float cosine, b
     float depth = tile.depth_scale * (parallel ? lifted.z : shrink) + tile.depth_offset;
     return filter_shadow(tile.corner, tile.side, lifted.xy * shrink * tile.scale + tile.offset,
                          clamp01(depth), reached && covered && count > 0u);
+}
+
+// One of the ramps or gobos, clamped to its edges.
+vec3 ln_light_image(vec4 rect, vec2 uv) {
+    // Snapped as in filter_shadow. The atlas's sides are powers of two, so the rest is exact.
+    vec2 texel = clamp(floor(uv * rect.zw * 256.0 + 0.5) / 256.0, vec2(0.5), rect.zw - 0.5);
+    vec2 corner = rect.xy * frame.light_atlas_texel;
+    vec3 lookup = vec3(fract(corner) + texel * frame.light_atlas_texel, floor(corner.y));
+    return textureLod(ln_light_atlas, lookup, 0.0).rgb;
 }
 
 struct Arrival {
@@ -144,11 +158,10 @@ Arrival point_arrival(uint index, vec3 offset) {
     vec3 to_light = lights[index].position - offset;
     float distance_squared = max(dot(to_light, to_light), 1e-12);
     float reach = distance_squared * lights[index].inverse_range_squared;
-    float row = float(bits >> LN_GPU_LIGHT_FALLOFF_SHIFT & 511u) + 0.5;
     float falloff = clamp01(1.0 - reach * reach) / distance_squared;
     if ((bits & LN_GPU_LIGHT_RAMP) != 0u) {
-        vec3 lookup = vec3(reach, row / float(LN_LIGHT_IMAGE_SIDE), 0.0);
-        falloff = reach < 1.0 ? textureLod(light_images, lookup, 0.0).r : 0.0;
+        float level = ln_light_image(ln_light_rects[index].falloff, vec2(reach, 0.5)).r;
+        falloff = reach < 1.0 ? level : 0.0;
     }
     return Arrival(to_light * inversesqrt(distance_squared), lights[index].color * falloff,
                    lights[index].specular);
@@ -194,17 +207,18 @@ Arrival shaped_arrival(uint index, vec3 offset, vec3 smooth_normal) {
     vec2 projected = local.xy * vec2(light.zoom_x, light.zoom_y) / max(local.z, 1e-12);
     vec4 face = cube_face(light.axis_x * a.direction.x + light.axis_y * a.direction.y -
                           axis_z * a.direction.z);
-    float layer = float(light.bits >> LN_GPU_LIGHT_GOBO_SHIFT);
-    float cone_row = float(light.bits >> LN_GPU_LIGHT_CONE_SHIFT & 511u) + 0.5;
-    vec3 lookup =
-        vec3((1.0 - axial) * light.cone_scale, cone_row / float(LN_LIGHT_IMAGE_SIDE), 0.0);
-    if (layer > 0.0) {
+    bool has_gobo = light.bits >> LN_GPU_LIGHT_GOBO_SHIFT != 0u;
+    vec3 pattern = vec3(1.0);
+    if (has_gobo || (kind == LIGHT_SPOT && ramp)) {
+        vec4 rect = ln_light_rects[index].pattern;
         vec2 point = kind == LIGHT_SPOT ? projected : face.xy / max(face.z, 1e-12);
-        lookup = vec3(clamp(point, -1.0, 1.0) * 0.5 + 0.5,
-                      kind == LIGHT_SPOT ? layer : layer + face.w);
+        vec2 uv = has_gobo ? clamp(point, -1.0, 1.0) * 0.5 + 0.5
+                           : vec2((1.0 - axial) * light.cone_scale, 0.5);
+        vec2 cell = face.w < 3.0 ? vec2(face.w, 0.0) : vec2(face.w - 3.0, 1.0);
+        rect.xy += kind == LIGHT_SPOT ? vec2(0.0) : cell * rect.zw;
+        vec3 image = ln_light_image(rect, uv);
+        pattern = has_gobo ? image : image.rrr;
     }
-    vec3 image = textureLod(light_images, lookup, 0.0).rgb;
-    vec3 pattern = layer > 0.0 ? image : kind == LIGHT_SPOT && ramp ? image.rrr : vec3(1.0);
     if (kind == LIGHT_SPOT) {
         bool inside =
             max(abs(projected.x), abs(projected.y)) <= 1.0 && local.z >= light.cone_offset;

@@ -9,8 +9,11 @@ foreach backend : backend_names
   drawing_backends += backend == 'null' ? [] : [backend]
 endforeach
 
-foreach name : ['crowds', 'changes', 'lighting', 'materials', 'picture', 'shadows']
-  program = executable(f'test_@name@', f'test_@name@.c', dependencies: studio_dep)
+studio_args = '-DMATERIAL_OF_1_0="@0@"'.format(
+  meson.current_source_dir() / '../compatibility/1.0/files/material.lsp',
+)
+foreach name : ['crowds', 'changes', 'light_images', 'lighting', 'materials', 'picture', 'shadows']
+  program = executable(f'test_@name@', f'test_@name@.c', c_args: studio_args, dependencies: studio_dep)
   foreach backend : drawing_backends
     test(
       f'@name@ on @backend@',

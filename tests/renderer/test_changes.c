@@ -150,6 +150,17 @@ static void what_fades_to_zero_is_gone(void **state) {
     expect_light(0, 0, grey(0.25F));
 }
 
+static void any_uv_motion_may_be_the_only_one(void **state) {
+    (void)state;
+    add_wall(MAKE(material, .shading = LN_SHADING_UNLIT,
+                  .textures[LN_TEXTURE_BASE_COLOR] =
+                      texels(2, (const uint8_t[]){255, 0, 0, 255, 0, 255, 0, 255}),
+                  .uv_motions[2] = {.kind = LN_UV_SCROLL, .speed = 0.5F}));
+    the.draw.moment.time = 1;
+    shoot();
+    expect_light(-0.5F, 0, (ln_vec3){0, 1, 0});
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STUDIO_TEST(bad_arguments_are_named),
@@ -157,6 +168,7 @@ int main(void) {
         STUDIO_TEST(flipbooks_and_uv_motions_follow_the_time),
         STUDIO_TEST(instances_are_culled_batched_and_uploaded_when_they_change),
         STUDIO_TEST(what_fades_to_zero_is_gone),
+        STUDIO_TEST(any_uv_motion_may_be_the_only_one),
     };
     return cmocka_run_group_tests(tests, open_studio, close_studio);
 }

@@ -95,10 +95,26 @@ static void long_runs_and_short_ones_are_all_drawn(void **state) {
     }
 }
 
+// Each could have 100,000 particles, and has made its first.
+static void every_emitter_shows(void **state) {
+    (void)state;
+    ln_material unlit = MAKE(material, .shading = LN_SHADING_UNLIT, .blend = LN_BLEND_ADD);
+    for (int i = 0; i < 16; i++)
+        (void)MAKE(emitter,
+                   .node = node_at((ln_vec3){pixel_center(4 * i + 1, 0).x, 0, 0}, (ln_quat){0}),
+                   .material = unlit, .max_particles = 100000, .min_size = {0.04F, 0.04F},
+                   .min_color = {(float)i / 15, 1, 0, 1});
+    the.draw.moment.time = 0.5;
+    shoot();
+    for (int i = 0; i < 16; i++)
+        expect_pixel(4 * i + 1, SIDE / 2, (ln_vec3){(float)i / 15, 1, 0});
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STUDIO_TEST(a_crowd_is_culled_exactly_as_its_members_trade_places),
         STUDIO_TEST(long_runs_and_short_ones_are_all_drawn),
+        STUDIO_TEST(every_emitter_shows),
     };
     return cmocka_run_group_tests(tests, open_studio, close_studio);
 }

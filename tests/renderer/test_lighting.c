@@ -306,6 +306,20 @@ static void amnesias_materials_follow_the_games_equation(void **state) {
     }
 }
 
+// Two boxes, far out of view, light the wall's right corners. The left ones stay dark.
+static void gouraud_takes_light_from_vertices_out_of_view(void **state) {
+    (void)state;
+    add_square(MAKE(material, .shading = LN_SHADING_GOURAUD), (ln_transform){.scale = grey(4)});
+    for (int i = 0; i < 2; i++)
+        (void)MAKE(light, .node = node_at((ln_vec3){4, i ? 4 : -4, 0}, (ln_quat){0}),
+                   .kind = LN_LIGHT_BOX);
+    (void)MAKE(light, .node = node_at((ln_vec3){9, 0, 0}, (ln_quat){0}), .kind = LN_LIGHT_BOX);
+    shoot();
+    assert_int_equal(the.stats.visible_lights, 2);
+    for (int column = 0; column < SIDE; column += 9)
+        expect_pixel(column, 20, grey((pixel_center(column, 20).x + 4) / 8));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STUDIO_TEST(a_sun_follows_lamberts_law),
@@ -320,6 +334,7 @@ int main(void) {
         STUDIO_TEST(reflections_are_blocked_along_their_direction),
         STUDIO_TEST(thousands_of_lights_all_count),
         STUDIO_TEST(amnesias_materials_follow_the_games_equation),
+        STUDIO_TEST(gouraud_takes_light_from_vertices_out_of_view),
     };
     return cmocka_run_group_tests(tests, open_studio, close_studio);
 }

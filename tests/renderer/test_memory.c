@@ -126,6 +126,14 @@ static void so_is_one_on_a_recording_thread(void **state) {
     fail_each_allocation(4);
 }
 
+static void expect_refusal(const char *words) {
+    picture shot;
+    assert_false(ln_renderer_draw_to_memory(the.renderer, &the.draw, SIDE, SIDE, shot.pixels[0][0],
+                                            &the.error));
+    assert_int_equal(the.error.code, LN_ERROR_UNSUPPORTED);
+    assert_non_null(strstr(the.error.message, words));
+}
+
 static void a_mesh_too_large_to_deform_is_named(void **state) {
     (void)state;
     enum {
@@ -137,11 +145,18 @@ static void a_mesh_too_large_to_deform_is_named(void **state) {
                .mesh = MAKE(mesh, .name = "face", .topology = LN_TOPOLOGY_POINTS,
                             .vertex_count = VERTICES, .positions = positions,
                             .morph_targets = targets, .morph_target_count = 1024));
-    picture shot;
-    assert_false(ln_renderer_draw_to_memory(the.renderer, &the.draw, SIDE, SIDE, shot.pixels[0][0],
-                                            &the.error));
-    assert_int_equal(the.error.code, LN_ERROR_UNSUPPORTED);
-    assert_non_null(strstr(the.error.message, "mesh 'face'"));
+    expect_refusal("mesh 'face'");
+}
+
+static void too_many_shadows_or_particles_are_an_error(void **state) {
+    (void)state;
+    for (int i = 0; i < 11000; i++)
+        (void)MAKE(light, .cast_shadows = true);
+    expect_refusal("need 66000 shadow maps");
+    empty_studio(NULL);
+    for (int i = 0; i < 84; i++)
+        (void)MAKE(emitter, .max_particles = 100000, .rate = 1e6F, .warm_up = 0.5F);
+    expect_refusal("more than 8388608 particles");
 }
 
 int main(void) {
@@ -151,6 +166,7 @@ int main(void) {
         STUDIO_TEST(so_is_one_on_a_recording_thread),
         STUDIO_TEST(memory_grows_in_proportion),
         STUDIO_TEST(a_mesh_too_large_to_deform_is_named),
+        STUDIO_TEST(too_many_shadows_or_particles_are_an_error),
     };
     return cmocka_run_group_tests(tests, open_studio, close_studio);
 }

@@ -210,6 +210,59 @@ static void each_instance_has_its_own_morph_weights(void **state) {
     expect_light(0, -0.8F, grey(0.8F));
 }
 
+// From 0.1 m above the wall, the blocker's shadow lies 83 to 85 degrees off the spot's axis.
+static void a_very_wide_spot_casts_shadows_to_its_edge(void **state) {
+    (void)state;
+    add_wall(matte(white));
+    add_square(matte(white),
+               (ln_transform){.position = {0.1F, 0, 0.04F}, .scale = {0.1F, 0.1F, 1}});
+    (void)MAKE(light, .node = node_at((ln_vec3){-0.6F, 0, 0.1F}, (ln_quat){0}),
+               .kind = LN_LIGHT_SPOT, .inner_angle = 1.55F, .outer_angle = PI / 2, .intensity = 20,
+               .cast_shadows = true);
+    shoot();
+    expect_light(0.57F, 0, grey(0));
+    for (int i = 0; i < 2; i++) {
+        ln_vec2 p = pixel_center(column_at(i ? 0.9F : 0.57F), row_at(i ? 0 : 0.3F));
+        expect_light(p.x, p.y,
+                     grey(20 / PI * 0.1F / powf(powf(p.x + 0.6F, 2) + p.y * p.y + 0.01F, 1.5F)));
+    }
+}
+
+// Their 4,200 maps are more than an atlas of the usual size holds. They lie over the blocker and
+// reach only a little past the wall below it, so one without a shadow would light the wall there.
+static void every_one_of_700_point_lights_casts_its_shadow(void **state) {
+    (void)state;
+    add_wall(matte(white));
+    add_square(matte(white),
+               (ln_transform){.position = {-0.08F, 0, 0.05F}, .scale = {0.05F, 0.05F, 1}});
+    ln_node node = node_at((ln_vec3){-0.1F, 0, 0.1F}, (ln_quat){0});
+    for (int i = 0; i < 700; i++)
+        (void)MAKE(light, .node = node, .range = 0.3F, .cast_shadows = true, .shadow_size = 64);
+    // A renderer of its own, which takes the large atlas with it.
+    ln_renderer *renderer =
+        ln_renderer_create(&(ln_renderer_desc){.device = the.device, .scene = the.scene}, NULL);
+    picture shot;
+    shoot_into(renderer, &shot);
+    assert_int_equal(ln_renderer_stats(renderer).shadow_maps, 4200);
+    ln_renderer_destroy(renderer);
+    assert_int_equal(shot.pixels[row_at(0)][column_at(-0.01F)][0], 0);
+    assert_int_equal(shot.pixels[row_at(0)][column_at(-0.25F)][0], 255);
+}
+
+static void a_solid_with_its_own_state_casts_a_shadow(void **state) {
+    (void)state;
+    add_wall(matte(white));
+    ln_material material = MAKE(material, .state = {.order = 1, .depth_bias = 2});
+    add_blocker(material);
+    add_shadowing_sun(PI / 4);
+    shoot();
+    expect_light(-0.4F, 0.3F, grey(0));
+    ln_material_desc ghost = {.state.depth_write = LN_DEPTH_WRITE_OFF};
+    assert_true(ln_material_set(the.scene, material, &ghost, NULL));
+    shoot();
+    expect_light(-0.4F, 0.3F, grey(sqrtf(0.5F)));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STUDIO_TEST(a_sun_casts_a_shadow_with_holes),
@@ -220,6 +273,9 @@ int main(void) {
         STUDIO_TEST(skinned_meshes_move_turn_and_cast_shadows),
         STUDIO_TEST(each_instance_has_its_own_morph_weights),
         STUDIO_TEST(a_picture_doesnt_depend_on_earlier_frames),
+        STUDIO_TEST(a_very_wide_spot_casts_shadows_to_its_edge),
+        STUDIO_TEST(every_one_of_700_point_lights_casts_its_shadow),
+        STUDIO_TEST(a_solid_with_its_own_state_casts_a_shadow),
     };
     return cmocka_run_group_tests(tests, open_studio, close_studio);
 }

@@ -313,6 +313,51 @@ static void topologies_become_lists(void **state) {
     }
 }
 
+// A light at each point of a grid reaches only halfway to the next. The sun reaches everywhere.
+static void the_light_level_finds_each_of_many_lights(void **state) {
+    ln_scene *scene = *state;
+    for (int i = 0; i < 1000; i++) {
+        ln_vec3 at = {(float)(i % 10), (float)(i / 10 % 10), floorf((float)i / 100)};
+        ln_node node = ln_node_create(scene, &(ln_node_desc){.transform.position = at}, NULL);
+        ln_light_create(
+            scene,
+            &(ln_light_desc){.node = node, .range = 0.5f, .intensity = (float)(i + 1) / 1000},
+            NULL);
+    }
+    ln_light_create(scene, &(ln_light_desc){.kind = LN_LIGHT_DIRECTIONAL, .intensity = 0.25f},
+                    NULL);
+    evaluate_at(scene, 0);
+    ln_box_tree tree = {0};
+    for (uint32_t searches = 1; searches < 100000; searches *= 20) {
+        assert_true(ln_index_lights(scene, searches, &tree));
+        for (int i = 0; i < 1000; i++) {
+            ln_vec3 at = {(float)(i % 10), (float)(i / 10 % 10) + 0.25f, floorf((float)i / 100)};
+            assert_near(ln_light_level_at(scene, &tree, at), 0.25f + (float)(i + 1) / 2000);
+        }
+    }
+    ln_box_tree_free(&tree);
+}
+
+// Every link of a long chain has a leaf, and only the leaves and the middle link move.
+static void leaves_of_a_deep_chain_move_with_it(void **state) {
+    ln_scene *scene = *state;
+    enum {
+        DEPTH = 50000
+    };
+    static ln_node links[DEPTH], leaves[DEPTH];
+    for (int i = 0; i < DEPTH; i++) {
+        links[i] = node_at(scene, i ? links[i - 1] : (ln_node){0}, 1);
+        leaves[i] = node_at(scene, links[i], 0);
+    }
+    evaluate_at(scene, 0);
+    for (int i = 0; i < DEPTH; i++)
+        ln_node_set_transform(scene, leaves[i], &(ln_transform){.position.y = 2});
+    ln_node_set_transform(scene, links[DEPTH / 2], &(ln_transform){.position = {1, 0, 3}});
+    evaluate_at(scene, 0);
+    for (int i = 0; i < DEPTH; i++)
+        assert_at(position_of(scene, leaves[i]), (float)(i + 1), 2, i < DEPTH / 2 ? 0 : 3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(descs_round_trip_and_ids_go_stale),
@@ -322,6 +367,8 @@ int main(void) {
         SCENE_TEST(only_what_moved_is_touched),
         SCENE_TEST(bounds_stay_tight_whatever_moves_hides_or_goes),
         SCENE_TEST(deep_hierarchies_need_no_stack),
+        SCENE_TEST(leaves_of_a_deep_chain_move_with_it),
+        SCENE_TEST(the_light_level_finds_each_of_many_lights),
         SCENE_TEST(three_interpolations),
         SCENE_TEST(clips_fade_hold_and_stop),
         SCENE_TEST(skins_and_attachments_follow_joints),

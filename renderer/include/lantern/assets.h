@@ -253,8 +253,9 @@ typedef struct ln_stencil_state {
 } ln_stencil_state;
 
 /* Overrides what `blend`, `double_sided` and `no_depth_test` imply. A material that sets more than
- * `cull`, `clockwise_front` and `preserve` is drawn after the opaque surfaces, and casts no shadow.
- * A cut-out can set more only with a shader of its own. */
+ * `cull`, `clockwise_front` and `preserve` is drawn after the opaque surfaces. It casts a shadow
+ * only if it is still a plain solid: see docs/materials.md. A cut-out can set more only with a
+ * shader of its own. */
 typedef struct ln_render_state {
     ln_cull_mode cull;
     uint32_t preserve; /* channels that are not written: 1 is R, 2 G, 4 B and 8 A */

@@ -54,7 +54,9 @@ typedef struct ln_light_desc {
 
     ln_image falloff_ramp; /* R, from left to right; default: a smooth curve from 1 to 0 */
     ln_image cone_ramp;    /* the same, from a pyramid's axis to outer_angle; unused with a gobo */
-    ln_image gobo; /* projected by a spot, its top row towards -Y; a cube for a point light */
+    /* Projected by a spot, its top row towards -Y. A point light takes a cube, or shows a flat
+     * image on all six faces. */
+    ln_image gobo;
 
     ln_vec3 box_size;  /* full extents; default 1, 1, 1 */
     bool box_replaces; /* the brightest of the replacing boxes counts, not their sum */
