@@ -33,6 +33,7 @@ rhi_sources = files(
   'src/swapchain.c',
   'src/texture.c',
   'src/texture_shape.c',
+  'src/tree.c',
   'src/upload.c',
   'src/validation/copies.c',
   'src/validation/creation.c',

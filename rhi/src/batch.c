@@ -30,9 +30,9 @@ RHI_COLD static void reject_records(rhi_list *list, const rhi_batch_desc *desc) 
 
 RHI_COLD static void reject_as_full(rhi_list *list, const rhi_buffer_object *buffer) {
     FAIL(list, RHI_MESSAGE_OUT_OF_MEMORY,
-         "buffer \"%s\" is full: it has %llu bytes, for at most %d records; use a larger one or "
-         "another, or start its rhi_batch_space again once the GPU is done with it",
-         buffer->desc.label, (unsigned long long)buffer->desc.size, RHI_MAX_SHADER_INDEX);
+         "buffer \"%s\" is full: it has %llu bytes; use a larger one or another, or start its "
+         "rhi_batch_space again once the GPU is done with it",
+         buffer->desc.label, (unsigned long long)buffer->desc.size);
 }
 
 static inline uint32_t instances_of(const rhi_batch_draw *draw) {
@@ -107,8 +107,7 @@ void rhi_cmd_draw_batch(rhi_list *list, rhi_batch_space *space, const rhi_batch_
     uint64_t argument_bytes =
         space->argument_bytes + (uint64_t)desc->draw_count * sizeof(rhi_draw_indexed_args);
     bool sums_may_wrap = (space->record_bytes | space->argument_bytes | desc->records.size) >> 60;
-    if (sums_may_wrap || end + argument_bytes > capacity ||
-        end > (uint64_t)RHI_MAX_SHADER_INDEX * desc->record_size) {
+    if (sums_may_wrap || end + argument_bytes > capacity) {
         reject_as_full(list, buffer);
         return;
     }

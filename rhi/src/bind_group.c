@@ -109,7 +109,7 @@ static rhi_result resolve_sampler(const entry *at, rhi_be_binding *resolved) {
         rhi_object_require(at->device, RHI_KIND_SAMPLER, at->given->sampler.id, CALL);
     if (!sampler)
         return RHI_ERROR_INVALID_ARGUMENT;
-    resolved->sampler = sampler->native;
+    resolved->sampler = sampler->shared->native;
     return RHI_OK;
 }
 

@@ -1,5 +1,7 @@
 /* Recording. Each public command is one test for a layer and then, inlined, its core function,
  * which turns handles into the backend's objects and jumps to the backend. */
+#include <math.h>
+
 #include "device.h"
 #include "resources.h"
 
@@ -117,18 +119,37 @@ static rhi_be_view *find_target(rhi_list *list, rhi_texture handle, uint32_t mip
     return texture->targets[layer * desc->mip_count + mip];
 }
 
+/* The APIs disagree about a value that the format cannot hold, so backends are given none. */
+static float fit_clear(const rhi_format_info *format, float value) {
+    if (format->numeric == RHI_NUMERIC_FLOAT)
+        return value;
+    bool is_signed = format->numeric == RHI_NUMERIC_SINT || format->numeric == RHI_NUMERIC_SNORM;
+    bool is_integer = format->numeric == RHI_NUMERIC_SINT || format->numeric == RHI_NUMERIC_UINT;
+    float least = is_signed ? -1 : 0, most = 1;
+    if (is_integer) {
+        int64_t end = (int64_t)1 << (8 * format->block_bytes / format->channels - is_signed);
+        least *= (float)end;
+        most = (float)(end - 1);
+    }
+    value = isnan(value) ? 0 : RHI_MAX(least, RHI_MIN(value, most));
+    return is_integer ? (float)(int64_t)value : value;
+}
+
 static bool resolve_pass(rhi_list *list, const rhi_pass_desc *desc, rhi_be_pass_desc *pass) {
     for (uint32_t i = 0; i < RHI_MAX_COLOR_TARGETS && desc->colors[i].texture.id; i++) {
         const rhi_color_target *given = &desc->colors[i];
         rhi_be_color_target *color = &pass->colors[pass->color_count++];
         *color = (rhi_be_color_target){.load = given->load, .store = given->store};
-        memcpy(color->clear, given->clear, sizeof color->clear);
         if (given->resolve.id)
             color->resolve =
                 find_target(list, given->resolve, given->resolve_mip, given->resolve_layer, pass);
         color->view = find_target(list, given->texture, given->mip, given->layer, pass);
         if (!color->view || (given->resolve.id && !color->resolve))
             return false;
+        const rhi_texture_object *texture =
+            rhi_object_find(list->device, RHI_KIND_TEXTURE, given->texture.id);
+        for (uint32_t c = 0; c < 4; c++)
+            color->clear[c] = fit_clear(rhi_format_describe(texture->desc.format), given->clear[c]);
     }
     const rhi_depth_target *depth = &desc->depth;
     if (!depth->texture.id) {

@@ -5,6 +5,7 @@
 #include "calls.h"
 #include "heaps.h"
 #include "shader_package.h"
+#include "tree.h"
 
 /* Starts every object. */
 typedef struct rhi_object rhi_object;
@@ -40,12 +41,11 @@ typedef struct rhi_buffer_object {
     void *mapping;
 } rhi_buffer_object;
 
-typedef struct rhi_view rhi_view;
-struct rhi_view {
+typedef struct rhi_view {
+    rhi_node node;
     rhi_be_view_desc desc;
     rhi_be_view *native;
-    rhi_view *next;
-};
+} rhi_view;
 
 typedef struct rhi_texture_object {
     rhi_resource resource;
@@ -53,22 +53,29 @@ typedef struct rhi_texture_object {
     rhi_texture_desc desc;
     bool in_swapchain;
     rhi_be_view **targets;  /* by layer, then mip; made up front, as recording cannot allocate */
-    rhi_view *shader_views; /* made as bind groups need them */
+    rhi_node *shader_views; /* made as bind groups need them */
 } rhi_texture_object;
+
+/* Shared by equal samplers, since a driver may allow only a few thousand. */
+typedef struct rhi_shared_sampler {
+    rhi_node node;
+    rhi_sampler_desc desc;
+    rhi_be_sampler *native;
+    uint32_t users;
+} rhi_shared_sampler;
 
 typedef struct rhi_sampler_object {
     rhi_object base;
-    rhi_be_sampler *native;
+    rhi_shared_sampler *shared;
     rhi_sampler_desc desc;
 } rhi_sampler_object;
 
 /* Shared by equal shaders, and kept as long as the device. */
-typedef struct rhi_shared_layout rhi_shared_layout;
-struct rhi_shared_layout {
+typedef struct rhi_shared_layout {
+    rhi_node node;
     rhi_layout desc;
     rhi_be_layout *native;
-    rhi_shared_layout *next;
-};
+} rhi_shared_layout;
 
 typedef struct rhi_shader_object {
     rhi_object base;
@@ -93,9 +100,16 @@ typedef struct rhi_query_pool_object {
     rhi_query_pool_desc desc;
 } rhi_query_pool_object;
 
+/* Leads to an issued signal, which exists only while its fence is below `value`. */
+typedef struct rhi_signal_link {
+    const struct rhi_issued_signal *signal;
+    uint64_t value;
+} rhi_signal_link;
+
 typedef struct rhi_fence_object {
     rhi_object base;
     uint64_t value;
+    rhi_signal_link last_signal;
 } rhi_fence_object;
 
 typedef struct rhi_swapchain_object {

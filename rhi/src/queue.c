@@ -58,6 +58,18 @@ static rhi_submission *new_submission(rhi_device *device, rhi_list *lists, uint3
     return submission;
 }
 
+static void chain_signals(rhi_device *device, rhi_queue queue, rhi_submission *submission) {
+    for (uint32_t i = 0; i < RHI_MAX_SUBMIT_FENCES; i++) {
+        rhi_fence_point point = submission->signals[i];
+        rhi_fence_object *fence = rhi_object_find(device, RHI_KIND_FENCE, point.fence.id);
+        if (!fence || point.value <= fence->last_signal.value)
+            continue;
+        rhi_issued_signal *signal = &submission->issued_signals[i];
+        *signal = (rhi_issued_signal){{queue, submission->serial}, fence->last_signal};
+        fence->last_signal = (rhi_signal_link){signal, point.value};
+    }
+}
+
 static rhi_result issue(rhi_device *device, rhi_queue queue, rhi_submission *submission,
                         const uint64_t waits[RHI_QUEUE_COUNT]) {
     rhi_queues *queues = &device->queues;
@@ -77,6 +89,7 @@ static rhi_result issue(rhi_device *device, rhi_queue queue, rhi_submission *sub
         return RHI_ERROR_DEVICE_LOST;
     }
     submission->serial = queues->of[queue].issued = desc.signal;
+    chain_signals(device, queue, submission);
     fifo_push(&queues->of[queue].running, submission);
     return RHI_OK;
 }
@@ -96,25 +109,11 @@ rhi_result rhi_queue_issue_own(rhi_list *list, bool after_all) {
     return issue(device, list->queue, submission, waits);
 }
 
-bool rhi_queues_find_signal(const rhi_device *device, rhi_fence_point point,
-                            rhi_queue_point *found) {
-    bool any = false;
-    uint64_t lowest = 0;
-    for (rhi_queue queue = 0; queue < RHI_QUEUE_COUNT; queue++) {
-        const rhi_submission *running = device->queues.of[queue].running.first;
-        for (; running; running = running->next) {
-            for (uint32_t i = 0; i < RHI_MAX_SUBMIT_FENCES; i++) {
-                rhi_fence_point signal = running->signals[i];
-                if (signal.fence.id == point.fence.id && signal.value >= point.value &&
-                    (!any || signal.value < lowest)) {
-                    any = true;
-                    lowest = signal.value;
-                    *found = (rhi_queue_point){queue, running->serial};
-                }
-            }
-        }
-    }
-    return any;
+bool rhi_queues_find_signal(const rhi_fence_object *fence, uint64_t value, rhi_queue_point *found) {
+    for (rhi_signal_link link = fence->last_signal; link.value >= value;
+         link = link.signal->earlier)
+        *found = link.signal->at;
+    return fence->last_signal.value >= value;
 }
 
 /* Turns fence waits into serials. Returns the first wait whose signal is not issued, or null. */
@@ -130,7 +129,7 @@ static const rhi_fence_point *resolve_waits(rhi_device *device, const rhi_submis
             /* Still named to the backend, whose caches and checks may not know that it is over. */
             for (rhi_queue queue = 0; queue < RHI_QUEUE_COUNT; queue++)
                 waits[queue] = RHI_MAX(waits[queue], device->queues.of[queue].completed);
-        } else if (rhi_queues_find_signal(device, *wait, &signal)) {
+        } else if (rhi_queues_find_signal(fence, wait->value, &signal)) {
             waits[signal.queue] = RHI_MAX(waits[signal.queue], signal.serial);
         } else {
             return wait;

@@ -9,13 +9,26 @@
 #define RHI_QUEUE_H
 
 #include "list.h"
+#include "objects.h"
+
+typedef struct rhi_queue_point {
+    rhi_queue queue;
+    uint64_t serial;
+} rhi_queue_point;
+
+/* Each fence's signals form a chain, from the highest value down. */
+typedef struct rhi_issued_signal {
+    rhi_queue_point at;
+    rhi_signal_link earlier;
+} rhi_issued_signal;
 
 typedef struct rhi_submission rhi_submission;
 struct rhi_submission {
     rhi_list *lists;
     rhi_fence_point waits[RHI_MAX_SUBMIT_FENCES];
     rhi_fence_point signals[RHI_MAX_SUBMIT_FENCES];
-    uint64_t serial; /* once issued */
+    uint64_t serial; /* these two once issued */
+    rhi_issued_signal issued_signals[RHI_MAX_SUBMIT_FENCES];
     rhi_submission *next;
 };
 
@@ -38,11 +51,6 @@ typedef struct rhi_queues {
     rhi_condition progress; /* something was issued or signalled, or the device was lost */
 } rhi_queues;
 
-typedef struct rhi_queue_point {
-    rhi_queue queue;
-    uint64_t serial;
-} rhi_queue_point;
-
 /* After this, that many submissions of up to `list_count` lists each need no allocation. */
 rhi_result rhi_queues_reserve(rhi_device *device, uint32_t submission_count, uint32_t list_count);
 
@@ -56,9 +64,8 @@ rhi_result rhi_queues_advance(rhi_device *device);
 /* Raises fences, recycles lists and releases objects for the work that has finished. */
 void rhi_queues_retire(rhi_device *device);
 
-/* Finds the issued submission that first takes a fence to at least point.value. */
-bool rhi_queues_find_signal(const rhi_device *device, rhi_fence_point point,
-                            rhi_queue_point *found);
+/* Finds the issued submission that first takes the fence to `value`, which it has not reached. */
+bool rhi_queues_find_signal(const rhi_fence_object *fence, uint64_t value, rhi_queue_point *found);
 
 /* These block, and retire what has finished. */
 rhi_result rhi_queue_wait(rhi_device *device, rhi_queue_point point, uint64_t timeout_ns);

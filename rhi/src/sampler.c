@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "device.h"
 
 #define NO_LOD_LIMIT 1000.0F
@@ -8,6 +10,33 @@ static bool has_known_values(const rhi_sampler_desc *desc) {
            (uint32_t)(desc->address_u | desc->address_v | desc->address_w) <= RHI_ADDRESS_BORDER &&
            (uint32_t)desc->border <= RHI_BORDER_WHITE &&
            (uint32_t)desc->compare <= RHI_COMPARE_ALWAYS;
+}
+
+/* By every field but the label. They are all words, so there is no padding between them. */
+static int order_samplers(const void *key, const rhi_node *node) {
+    const size_t start = offsetof(rhi_sampler_desc, min_filter);
+    const size_t end = offsetof(rhi_sampler_desc, max_lod) + sizeof(float);
+    const char *other = (const char *)&((const rhi_shared_sampler *)node)->desc;
+    return memcmp((const char *)key + start, other + start, end - start);
+}
+
+static rhi_result share_sampler(rhi_device *device, rhi_sampler_object *sampler) {
+    rhi_shared_sampler *shared = rhi_tree_find(device->samplers, &sampler->desc, order_samplers);
+    if (!shared) {
+        rhi_be_sampler *native = NULL;
+        RHI_TRY(device->backend.sampler_create(device->native, &sampler->desc, &native));
+        shared = rhi_allocate(&device->context, sizeof *shared);
+        if (!shared) {
+            device->backend.sampler_destroy(device->native, native);
+            return RHI_ERROR_OUT_OF_MEMORY;
+        }
+        *shared = (rhi_shared_sampler){.desc = sampler->desc, .native = native};
+        shared->desc.label = NULL;
+        rhi_tree_insert(&device->samplers, &shared->node, &shared->desc, order_samplers);
+    }
+    shared->users++;
+    sampler->shared = shared;
+    return RHI_OK;
 }
 
 rhi_result rhi_core_sampler_create(rhi_device *device, const rhi_sampler_desc *desc,
@@ -27,16 +56,18 @@ rhi_result rhi_core_sampler_create(rhi_device *device, const rhi_sampler_desc *d
     sampler->desc.max_anisotropy = all_linear && anisotropy ? anisotropy : 1;
     sampler->desc.max_lod = desc->max_lod > 0 ? desc->max_lod : NO_LOD_LIMIT;
 
-    rhi_be_sampler *native = NULL;
     rhi_mutex_lock(&device->lock);
-    rhi_result result = device->backend.sampler_create(device->native, &sampler->desc, &native);
-    sampler->native = result < 0 ? NULL : native;
-    result = rhi_object_publish(device, &sampler->base, native, result, &handle->id);
+    rhi_result result = share_sampler(device, sampler);
+    result = rhi_object_publish(device, &sampler->base, NULL, result, &handle->id);
     rhi_mutex_unlock(&device->lock);
     return result;
 }
 
 void rhi_sampler_release(rhi_device *device, rhi_sampler_object *self) {
-    if (self->native)
-        device->backend.sampler_destroy(device->native, self->native);
+    rhi_shared_sampler *shared = self->shared;
+    if (!shared || --shared->users)
+        return;
+    rhi_tree_remove(&device->samplers, &shared->desc, order_samplers);
+    device->backend.sampler_destroy(device->native, shared->native);
+    rhi_free(&device->context, shared);
 }

@@ -4,11 +4,15 @@
 
 #define CALL "rhi_shader_create"
 
+static int order_layouts(const void *key, const rhi_node *node) {
+    return memcmp(key, &((const rhi_shared_layout *)node)->desc, sizeof(rhi_layout));
+}
+
 static rhi_result share_layout(rhi_device *device, const rhi_layout *desc,
                                rhi_shared_layout **shared) {
-    for (*shared = device->layouts; *shared; *shared = (*shared)->next)
-        if (memcmp(&(*shared)->desc, desc, sizeof *desc) == 0)
-            return RHI_OK;
+    *shared = rhi_tree_find(device->layouts, desc, order_layouts);
+    if (*shared)
+        return RHI_OK;
     rhi_shared_layout *layout = rhi_allocate(&device->context, sizeof *layout);
     if (!layout)
         return RHI_ERROR_OUT_OF_MEMORY;
@@ -19,15 +23,14 @@ static rhi_result share_layout(rhi_device *device, const rhi_layout *desc,
         rhi_free(&device->context, layout);
         return result;
     }
-    layout->next = device->layouts;
-    *shared = device->layouts = layout;
+    rhi_tree_insert(&device->layouts, &layout->node, desc, order_layouts);
+    *shared = layout;
     return RHI_OK;
 }
 
 void rhi_layouts_destroy(rhi_device *device) {
     while (device->layouts) {
-        rhi_shared_layout *layout = device->layouts;
-        device->layouts = layout->next;
+        rhi_shared_layout *layout = rhi_tree_pop(&device->layouts);
         device->backend.layout_destroy(device->native, layout->native);
         rhi_free(&device->context, layout);
     }

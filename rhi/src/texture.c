@@ -189,8 +189,7 @@ rhi_result rhi_texture_adopt(rhi_device *device, const rhi_texture_desc *desc,
 
 void rhi_texture_release(rhi_device *device, rhi_texture_object *self) {
     while (self->shader_views) {
-        rhi_view *view = self->shader_views;
-        self->shader_views = view->next;
+        rhi_view *view = rhi_tree_pop(&self->shader_views);
         device->backend.view_destroy(device->native, view->native);
         rhi_free(&device->context, view);
     }
@@ -203,14 +202,21 @@ void rhi_texture_release(rhi_device *device, rhi_texture_object *self) {
     rhi_memory_free(device, &self->resource.allocation);
 }
 
+static int order_views(const void *key, const rhi_node *node) {
+    const rhi_be_view_desc *a = key, *b = &((const rhi_view *)node)->desc;
+    if (a->use != b->use)
+        return a->use < b->use ? -1 : 1;
+    if (a->type != b->type)
+        return a->type < b->type ? -1 : 1;
+    return memcmp(&a->range, &b->range, sizeof a->range);
+}
+
 rhi_result rhi_texture_get_view(rhi_device *device, rhi_texture_object *texture,
                                 const rhi_be_view_desc *desc, rhi_be_view **view) {
-    for (const rhi_view *known = texture->shader_views; known; known = known->next) {
-        if (known->desc.use == desc->use && known->desc.type == desc->type &&
-            memcmp(&known->desc.range, &desc->range, sizeof desc->range) == 0) {
-            *view = known->native;
-            return RHI_OK;
-        }
+    const rhi_view *known = rhi_tree_find(texture->shader_views, desc, order_views);
+    if (known) {
+        *view = known->native;
+        return RHI_OK;
     }
     rhi_view *made = rhi_allocate(&device->context, sizeof *made);
     if (!made)
@@ -220,8 +226,8 @@ rhi_result rhi_texture_get_view(rhi_device *device, rhi_texture_object *texture,
         rhi_free(&device->context, made);
         return result;
     }
-    *made = (rhi_view){*desc, *view, texture->shader_views};
-    texture->shader_views = made;
+    *made = (rhi_view){.desc = *desc, .native = *view};
+    rhi_tree_insert(&texture->shader_views, &made->node, desc, order_views);
     return RHI_OK;
 }
 

@@ -165,7 +165,7 @@ static void too_many_workgroups(rig *r) {
 
 static void too_high_an_instance_index(rig *r) {
     rig_prepare_draw(r);
-    rhi_cmd_draw(r->list, 3, 1, 0, RHI_MAX_SHADER_INDEX);
+    rhi_cmd_draw(r->list, 3, 2, 0, UINT32_MAX);
 }
 
 static void an_occlusion_query_left_open(rig *r) {
@@ -214,7 +214,7 @@ const mistake command_mistakes[] = {
     MISTAKE(a_tightly_packed_copy, PITCH, "picture"),
     MISTAKE(a_misaligned_copy, ALIGNMENT, "results"),
     MISTAKE(too_many_workgroups, PORTABLE_LIMIT, "fill"),
-    MISTAKE(too_high_an_instance_index, PORTABLE_LIMIT, "RHI_MAX_SHADER_INDEX"),
+    MISTAKE(too_high_an_instance_index, RANGE, "32 bits"),
     MISTAKE(an_occlusion_query_left_open, QUERY_ORDER, "seen"),
     MISTAKE(a_marker_across_a_pass, MARKER, "this pass"),
     MISTAKE(a_marker_left_open, MARKER, "work"),

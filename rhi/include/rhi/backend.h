@@ -9,6 +9,7 @@
  *     handle, `placement`, `data` and `constants` fields of descs taken from rhi.h;
  *   - arrays of resources: each element is a binding of its own;
  *   - suballocation and uploads: every resource is placed in a heap;
+ *   - sharing: equal samplers, layouts and views are created once;
  *   - lifetimes: an object is destroyed only when the GPU is done with it, after all that was made
  *     from it or placed in it, and a list is begun again only when it has finished;
  *   - fences: a backend has one rising counter for each queue, and is never asked to wait for a
@@ -147,8 +148,22 @@ typedef struct rhi_be_color_target {
     rhi_be_view *resolve; /* or null; it is in COLOR_TARGET before and after the pass */
     rhi_load load;
     rhi_store store;
+    /* Within the range of an integer or normalised format, and whole for an integer one. No float
+     * is UINT32_MAX or INT32_MAX, so the next one up stands for each. */
     float clear[4];
 } rhi_be_color_target;
+
+/* If the format is an integer one, gives a clear colour as 32-bit integers and returns true. */
+static inline bool rhi_be_integer_clear(rhi_format format, const float clear[4],
+                                        uint32_t words[4]) {
+    rhi_numeric numeric = rhi_format_describe(format)->numeric;
+    if (numeric != RHI_NUMERIC_UINT && numeric != RHI_NUMERIC_SINT)
+        return false;
+    int64_t most = numeric == RHI_NUMERIC_UINT ? UINT32_MAX : INT32_MAX;
+    for (int i = 0; i < 4; i++)
+        words[i] = (uint32_t)((int64_t)clear[i] < most ? (int64_t)clear[i] : most);
+    return true;
+}
 
 typedef struct rhi_be_depth_target {
     rhi_be_view *view; /* or null */

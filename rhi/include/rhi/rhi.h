@@ -63,7 +63,7 @@ enum {
     RHI_MAX_VERTEX_ATTRIBUTES = 16,
     RHI_MAX_VERTEX_STRIDE = 2048,
     RHI_MAX_VARYINGS = 28,          /* locations passed to the fragment stage */
-    RHI_MAX_SHADER_INDEX = 1 << 22, /* bounds gl_VertexIndex and gl_InstanceIndex where read */
+    RHI_MAX_SHADER_INDEX = 1 << 22, /* no longer a limit; the name stays for older programs */
 
     RHI_MAX_TEXTURE_EXTENT = 16384,
     RHI_MAX_TEXTURE_EXTENT_3D = 2048,
@@ -574,6 +574,7 @@ typedef struct rhi_sampler_desc {
     float max_lod; /* default: no limit. To keep to one mip, bind only that mip. */
 } rhi_sampler_desc;
 
+/* Samplers that differ only in their labels share one of the backend's. */
 rhi_result rhi_sampler_create(rhi_device *device, const rhi_sampler_desc *desc,
                               rhi_sampler *sampler);
 void rhi_sampler_destroy(rhi_device *device, rhi_sampler sampler);
@@ -965,7 +966,9 @@ typedef struct rhi_color_target {
     uint32_t mip, layer;
     rhi_load load;
     rhi_store store;
-    float clear[4]; /* linear for sRGB formats; whole numbers for integer formats */
+    /* Linear for sRGB formats. Integer and normalised formats clamp it to their range, and take NaN
+     * as 0. Integer ones round it toward zero, and (float)UINT32_MAX gives exactly UINT32_MAX. */
+    float clear[4];
     /* Receives the mean of the samples when the pass ends. Same format and size; not integer. */
     rhi_texture resolve;
     uint32_t resolve_mip, resolve_layer;

@@ -77,6 +77,9 @@ bool rhi_check_texture_pairs(command at);
 void rhi_track_outside_lists(rhi_device *device, const char *call, resource_record *record,
                              rhi_texture_range range, rhi_state before, rhi_state after);
 
+/* Sets it, and keeps the heap's tree of holders in step. */
+void rhi_track_tenancy(resource_record *record, tenancy now);
+
 /* Fails the list if it uses a swapchain's image that is gone; no list keeps those alive. */
 void rhi_check_images_alive(rhi_list *list);
 

@@ -29,10 +29,6 @@ static resource_record *attach_resource(rhi_device *device, rhi_resource *resour
                           .heap_end = resource->allocation.offset + resource->allocation.size};
     rhi_mutex_lock(&device->lock);
     resource->base.checks = record;
-    if (resource->heap) {
-        record->next_in_heap = resource->heap->base.checks;
-        resource->heap->base.checks = record;
-    }
     rhi_mutex_unlock(&device->lock);
     return record;
 }
@@ -43,15 +39,8 @@ resource_record *rhi_check_attach_texture(rhi_device *device, rhi_texture_object
 }
 
 void rhi_validation_forget_object(rhi_device *device, rhi_object *object) {
-    bool is_resource = object->kind == RHI_KIND_BUFFER || object->kind == RHI_KIND_TEXTURE;
-    rhi_heap_object *heap = is_resource ? ((rhi_resource *)object)->heap : NULL;
-    if (heap) {
-        resource_record *first = heap->base.checks, **link = &first;
-        while (*link != object->checks)
-            link = &(*link)->next_in_heap;
-        *link = (*link)->next_in_heap;
-        heap->base.checks = first;
-    }
+    if (object->kind == RHI_KIND_BUFFER || object->kind == RHI_KIND_TEXTURE)
+        rhi_track_tenancy(object->checks, TENANCY_ENDED);
     rhi_free(&device->context, object->checks);
 }
 

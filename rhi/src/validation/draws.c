@@ -222,9 +222,7 @@ static bool check_bindings(command at) {
 static bool check_vertex_buffers(command at) {
     bound_state *bound = &at.record->bound;
     const pipeline_record *pipeline = bound->record;
-    bound->vertex_limit = pipeline->shader.reads_vertex_index ? RHI_MAX_SHADER_INDEX : UINT32_MAX;
-    bound->instance_limit =
-        pipeline->shader.reads_instance_index ? RHI_MAX_SHADER_INDEX : UINT32_MAX;
+    bound->vertex_limit = bound->instance_limit = (uint64_t)UINT32_MAX + 1;
     for (uint32_t slot = 0; slot < RHI_MAX_VERTEX_BUFFERS; slot++) {
         const rhi_vertex_buffer_layout *layout = &pipeline->graphics.vertex_buffers[slot];
         const bound_buffer *vertices = &bound->vertices[slot];
@@ -264,13 +262,11 @@ static inline bool can_draw(command at, bool indexed) {
 }
 
 static bool reject_reach(command at, const char *what, uint64_t end, uint64_t limit) {
-    bool is_portable_limit = limit == RHI_MAX_SHADER_INDEX;
-    return rhi_check_reject(at, is_portable_limit ? RHI_MESSAGE_PORTABLE_LIMIT : RHI_MESSAGE_RANGE,
+    return rhi_check_reject(at, RHI_MESSAGE_RANGE,
                             "with pipeline \"%s\" it reaches %" PRIu64 " %s, and %s %" PRIu64
                             "; lower the count or the first",
                             at.record->bound.pipeline->base.label, end, what,
-                            is_portable_limit ? "RHI_MAX_SHADER_INDEX is" : "the buffers hold",
-                            limit);
+                            limit > UINT32_MAX ? "32 bits can number" : "the buffers hold", limit);
 }
 
 static inline bool within(command at, const char *what, uint32_t first, uint32_t count,

@@ -213,7 +213,7 @@ static void check_destroy(rhi_device *device, rhi_kind kind, uint32_t id) {
     rhi_mutex_lock(&device->lock);
     const rhi_object *object = rhi_object_find(device, kind, id);
     if (object && object->checks && (kind == RHI_KIND_BUFFER || kind == RHI_KIND_TEXTURE))
-        ((resource_record *)object->checks)->tenancy = TENANCY_ENDED;
+        rhi_track_tenancy(object->checks, TENANCY_ENDED);
     rhi_mutex_unlock(&device->lock);
     next(device)->destroy(device, kind, id);
 }

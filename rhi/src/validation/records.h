@@ -55,21 +55,21 @@ typedef enum tenancy {
     TENANCY_ENDED,
 } tenancy;
 
-typedef struct resource_record resource_record;
-struct resource_record {
+typedef struct resource_record {
+    rhi_node node;
     rhi_resource *resource;
     uint32_t mip_count, layer_count;
     rhi_memory memory;
     bool is_buffer;
     bool is_withheld; /* a swapchain's image that is not acquired */
 
-    /* For a resource that the caller placed. The heap's `checks` starts the chain. */
+    /* For a resource that the caller placed. The heap's `checks` is the tree of those that hold
+     * its memory, which never overlap. */
     tenancy tenancy;
     uint64_t heap_start, heap_end;
-    resource_record *next_in_heap;
 
     part_record parts[];
-};
+} resource_record;
 
 typedef struct fence_record {
     uint64_t highest;

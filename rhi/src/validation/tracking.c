@@ -168,22 +168,38 @@ static void check_tenant_has_left(walk *at, const resource_record *tenant) {
                    tenant->resource->base.label, rhi_check_queue_name(other));
 }
 
+/* Records match if they overlap. */
+static int order_tenants(const void *key, const rhi_node *node) {
+    const resource_record *a = key, *b = (const resource_record *)node;
+    return (a->heap_start >= b->heap_end) - (a->heap_end <= b->heap_start);
+}
+
+void rhi_track_tenancy(resource_record *record, tenancy now) {
+    if ((record->tenancy == TENANCY_HOLDS) != (now == TENANCY_HOLDS)) {
+        rhi_object *heap = &record->resource->heap->base;
+        rhi_node *holders = heap->checks;
+        if (now == TENANCY_HOLDS)
+            rhi_tree_insert(&holders, &record->node, record, order_tenants);
+        else
+            rhi_tree_remove(&holders, record, order_tenants);
+        heap->checks = holders;
+    }
+    record->tenancy = now;
+}
+
 /* Returns a resource that shares the memory and has now lost it, if there is one. */
 static const resource_record *take_memory(walk *at) {
-    resource_record *record = at->record;
+    resource_record *record = at->record, *other;
+    const rhi_object *heap = &record->resource->heap->base;
     const resource_record *evicted = NULL;
-    for (resource_record *other = record->resource->heap->base.checks; other;
-         other = other->next_in_heap) {
-        if (other != record && other->tenancy == TENANCY_HOLDS &&
-            other->heap_start < record->heap_end && record->heap_start < other->heap_end) {
-            other->tenancy = TENANCY_EVICTED;
-            evicted = other;
-            if (at->list && at->event->discard)
-                check_tenant_has_left(at, other);
-        }
+    while ((other = rhi_tree_find(heap->checks, record, order_tenants)) != NULL) {
+        rhi_track_tenancy(other, TENANCY_EVICTED);
+        evicted = other;
+        if (at->list && at->event->discard)
+            check_tenant_has_left(at, other);
     }
     if (record->tenancy != TENANCY_ENDED)
-        record->tenancy = TENANCY_HOLDS;
+        rhi_track_tenancy(record, TENANCY_HOLDS);
     return evicted;
 }
 
