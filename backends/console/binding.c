@@ -71,8 +71,10 @@ static rhi_result add_handle(rhi_be_device *device, const rhi_be_binding *bindin
             return result;
         group->texel_buffers |= 1u << place;
     }
-    group->handles[place] = csim_texture_handle(
-        image, binding->sampler ? binding->sampler->descriptor : device->fetch_sampler);
+    const rhi_be_sampler *sampler = binding->sampler ? binding->sampler : &device->fetch_sampler;
+    group->handles[place] = csim_texture_handle(image, sampler->descriptor);
+    group->samplers[place] = sampler;
+    group->overflows |= sampler->overflows;
     return RHI_OK;
 }
 
@@ -85,11 +87,12 @@ rhi_result rhi_console_bind_group_create(rhi_be_device *device, const rhi_be_bin
     size_t handle_count = counts[SLOT_TEXTURE] + counts[SLOT_IMAGE] + counts[SLOT_UNPAIRED];
     rhi_be_bind_group *created =
         console_allocate(device, sizeof *created + range_count * sizeof(csim_range) +
-                                     handle_count * sizeof(uint32_t));
+                                     handle_count * (sizeof(rhi_be_sampler *) + sizeof(uint32_t)));
     if (!created)
         return RHI_ERROR_OUT_OF_MEMORY;
     created->group = desc->group;
-    created->handles = (uint32_t *)(created->ranges + range_count);
+    created->samplers = (const rhi_be_sampler **)(created->ranges + range_count);
+    created->handles = (uint32_t *)(created->samplers + handle_count);
     memcpy(created->counts, counts, sizeof counts);
 
     for (uint32_t i = 0; i < RHI_MAX_BINDINGS; i++) {
@@ -117,10 +120,6 @@ static uint32_t image_of(uint32_t handle) {
     return handle % CSIM_MAX_IMAGE_DESCRIPTORS;
 }
 
-static uint32_t sampler_of(uint32_t handle) {
-    return handle / CSIM_MAX_IMAGE_DESCRIPTORS;
-}
-
 void rhi_console_bind_group_destroy(rhi_be_device *device, rhi_be_bind_group *group) {
     for (uint32_t place = 0; place < RHI_MAX_BINDINGS; place++) {
         if (group->texel_buffers >> place & 1)
@@ -129,9 +128,25 @@ void rhi_console_bind_group_destroy(rhi_be_device *device, rhi_be_bind_group *gr
     console_free(device, group);
 }
 
+void rhi_console_bind_samplers(rhi_be_list *list, csim_address address, uint32_t count) {
+    csim_cmd_bind_sampler_descriptors(list->native, address, count);
+    csim_cmd_barrier(list->native, CSIM_ORDER_NONE, CSIM_CACHE_DESCRIPTOR);
+}
+
+// Its place in the array that the list has bound.
+static uint32_t sampler_index(rhi_be_list *list, const rhi_be_sampler *sampler) {
+    const command_chunk *chunk = list->own_samplers;
+    if (!chunk)
+        return sampler->descriptor;
+    uint8_t *array = (uint8_t *)csim_block_cpu_address(chunk->block) + chunk->offset;
+    memcpy(array + list->own_sampler_count * sizeof sampler->native, &sampler->native,
+           sizeof sampler->native);
+    return list->own_sampler_count++;
+}
+
 // Pairs differ between the shaders of one layout, and their halves may come from two groups. A pair
 // that still lacks a group gets a handle that no draw will see.
-void rhi_console_bind_pairs(rhi_be_list *list) {
+static void bind_pairs(rhi_be_list *list) {
     const rhi_be_pipeline *pipeline = list->pipeline;
     const rhi_be_layout *layout = pipeline->layout;
     uint32_t handles[CSIM_MAX_TEXTURES] = {0};
@@ -143,13 +158,56 @@ void rhi_console_bind_pairs(rhi_be_list *list) {
             continue;
         uint8_t texture = layout->places[pair->texture_group][pair->texture_binding];
         uint8_t sampler = layout->places[pair->sampler_group][pair->sampler_binding];
-        handles[i] = csim_texture_handle(image_of(textures->handles[texture]),
-                                         pair->has_sampler ? sampler_of(samplers->handles[sampler])
-                                                           : list->device->fetch_sampler);
+        uint32_t index = sampler_index(list, pair->has_sampler ? samplers->samplers[sampler]
+                                                               : &list->device->fetch_sampler);
+        handles[i] = csim_texture_handle(image_of(textures->handles[texture]), index);
     }
     for (csim_stage stage = pipeline->first_stage; stage <= pipeline->last_stage; stage++)
         csim_cmd_bind_textures(list->native, stage, layout->first_pair_slot, pipeline->pair_count,
                                handles);
+}
+
+static void bind_with_own_samplers(rhi_be_list *list, const rhi_be_bind_group *group) {
+    const rhi_be_pipeline *pipeline = list->pipeline;
+    uint32_t handles[RHI_MAX_BINDINGS], count = group->counts[SLOT_TEXTURE];
+    for (uint32_t i = 0; i < count; i++)
+        handles[i] = csim_texture_handle(image_of(group->handles[i]),
+                                         sampler_index(list, group->samplers[i]));
+    for (csim_stage stage = pipeline->first_stage; count && stage <= pipeline->last_stage; stage++)
+        csim_cmd_bind_textures(list->native, stage,
+                               pipeline->layout->first_slot[group->group][SLOT_TEXTURE], count,
+                               handles);
+}
+
+// An array holds 4,096 samplers, and a draw sees one array. So from the first sampler that the
+// device's had no room for, a list copies each that it binds into arrays of its own. This leaves
+// room there for one more group and the pairs, or fails the list.
+static bool reserve_own_samplers(rhi_be_list *list) {
+    const uint32_t capacity = COMMAND_CHUNK_SIZE / sizeof(csim_sampler);
+    if (list->own_samplers &&
+        list->own_sampler_count + RHI_MAX_BINDINGS + CSIM_MAX_TEXTURES <= capacity)
+        return true;
+    const command_chunk *chunk = list->has_failed ? NULL : rhi_console_next_chunk(list);
+    if (!chunk) {
+        list->device->last_fault = CSIM_FAULT_OUT_OF_MEMORY;
+        list->has_failed = true;
+        return false;
+    }
+    list->own_samplers = chunk;
+    list->own_sampler_count = 0;
+    rhi_console_bind_samplers(list, csim_block_gpu_address(chunk->block) + chunk->offset, capacity);
+    for (uint32_t i = 0; i < RHI_MAX_BIND_GROUPS; i++) {
+        if (list->groups[i])
+            bind_with_own_samplers(list, list->groups[i]);
+    }
+    if (list->pipeline->pair_count)
+        bind_pairs(list);
+    return true;
+}
+
+void rhi_console_bind_pairs(rhi_be_list *list) {
+    if (!list->own_samplers || reserve_own_samplers(list))
+        bind_pairs(list);
 }
 
 void rhi_console_cmd_set_bind_group(rhi_be_list *list, rhi_be_bind_group *group,
@@ -181,6 +239,8 @@ void rhi_console_cmd_set_bind_group(rhi_be_list *list, rhi_be_bind_group *group,
                                  group->handles + counts[SLOT_TEXTURE]);
     }
     list->groups[group->group] = group;
+    if ((group->overflows || list->own_samplers) && reserve_own_samplers(list))
+        bind_with_own_samplers(list, group);
     if (pipeline->pair_count && counts[SLOT_TEXTURE] + counts[SLOT_UNPAIRED])
         rhi_console_bind_pairs(list);
 }

@@ -41,22 +41,11 @@ void rhi_console_cmd_barriers(rhi_be_list *list, const rhi_be_barrier *barriers,
 }
 
 static void clear_color(rhi_be_list *list, uint32_t index, const rhi_be_color_target *target) {
-    rhi_numeric numeric = rhi_format_describe(target->view->format)->numeric;
-    if (numeric != RHI_NUMERIC_UINT && numeric != RHI_NUMERIC_SINT) {
-        csim_cmd_clear_color(list->native, index, target->clear);
-        return;
-    }
-    // The floats nearest to INT32_MAX and UINT32_MAX lie above them.
-    int64_t most = numeric == RHI_NUMERIC_UINT ? UINT32_MAX : INT32_MAX;
-    int64_t least = numeric == RHI_NUMERIC_UINT ? 0 : INT32_MIN;
     uint32_t words[4];
-    for (int i = 0; i < 4; i++) {
-        float value = target->clear[i];
-        words[i] = (uint32_t)(value >= (float)most   ? most
-                              : value > (float)least ? (int64_t)value
-                                                     : least);
-    }
-    csim_cmd_clear_color(list->native, index, words);
+    if (rhi_be_integer_clear(target->view->format, target->clear, words))
+        csim_cmd_clear_color(list->native, index, words);
+    else
+        csim_cmd_clear_color(list->native, index, target->clear);
 }
 
 void rhi_console_cmd_begin_pass(rhi_be_list *list, const rhi_be_pass_desc *desc) {

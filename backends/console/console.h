@@ -48,13 +48,19 @@ typedef struct console_queue {
     uint64_t completed;
 } console_queue;
 
+struct rhi_be_sampler {
+    csim_sampler native;
+    bool overflows; // the device's array was full; see binding.c
+    uint32_t descriptor;
+};
+
 struct rhi_be_device {
     const rhi_host *host;
     csim_device *native;
     _Atomic csim_fault last_fault;
     descriptor_pool images, samplers;
-    uint32_t fetch_sampler;     // a handle names a sampler even where the shader uses none
-    csim_block *push_constants; // one uniform buffer for each queue
+    rhi_be_sampler fetch_sampler; // a handle names a sampler even where the shader uses none
+    csim_block *push_constants;   // one uniform buffer for each queue
 
     pthread_mutex_t lock; // guards the rest
     console_queue queues[RHI_QUEUE_COUNT];
@@ -83,10 +89,6 @@ struct rhi_be_view {
     uint32_t descriptor; // unless it is a target
 };
 
-struct rhi_be_sampler {
-    uint32_t descriptor;
-};
-
 struct rhi_be_layout {
     const rhi_layout *desc;
     uint8_t first_slot[RHI_MAX_BIND_GROUPS][SLOT_KIND_COUNT];
@@ -98,9 +100,11 @@ struct rhi_be_bind_group {
     uint32_t group;
     uint8_t counts[SLOT_KIND_COUNT];
     uint8_t dynamic_count, dynamic[RHI_MAX_DYNAMIC_BUFFERS]; // indices into `ranges`
-    uint32_t texel_buffers; // a bit for each of `handles` whose descriptor the group owns
-    uint32_t *handles;      // textures, images, then the unpaired; stored after the ranges
-    csim_range ranges[];    // uniform buffers, then storage buffers
+    bool overflows;                                          // one of its samplers does
+    uint32_t texel_buffers;          // a bit for each of `handles` whose descriptor the group owns
+    uint32_t *handles;               // textures, images, then the unpaired; stored last
+    const rhi_be_sampler **samplers; // those of the handles; stored after the ranges
+    csim_range ranges[];             // uniform buffers, then storage buffers
 };
 
 struct rhi_be_pipeline {
@@ -128,6 +132,8 @@ struct rhi_be_list {
     const rhi_be_pipeline *pipeline;
     const rhi_be_bind_group *groups[RHI_MAX_BIND_GROUPS]; // set since the layout last changed
     csim_topology topology;
+    const command_chunk *own_samplers; // bound in place of the device's array, or NULL
+    uint32_t own_sampler_count;
     rhi_be_pass_desc pass;
     bool has_failed;
 };
@@ -155,6 +161,10 @@ rhi_result rhi_console_fetch_sampler_create(rhi_be_device *device);
 
 // Binds the pipeline's texture pairs whose groups are set.
 void rhi_console_bind_pairs(rhi_be_list *list);
+
+// Memory that lasts as long as the recording; NULL if there is none.
+command_chunk *rhi_console_next_chunk(rhi_be_list *list);
+void rhi_console_bind_samplers(rhi_be_list *list, csim_address address, uint32_t count);
 
 rhi_result rhi_console_queues_create(rhi_be_device *device);
 void rhi_console_queues_destroy(rhi_be_device *device);

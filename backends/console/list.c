@@ -49,16 +49,20 @@ static command_chunk *take_chunk(rhi_be_device *device) {
 }
 
 // A list keeps its chunks, so it needs the device's only when it outgrows them.
-static void add_memory(void *user, csim_cmdbuf *native, uint32_t size) {
-    (void)size; // no command is as large as a chunk
-    rhi_be_list *list = user;
+command_chunk *rhi_console_next_chunk(rhi_be_list *list) {
     if (!*list->next_chunk)
         *list->next_chunk = take_chunk(list->device);
     command_chunk *chunk = *list->next_chunk;
-    if (!chunk)
-        return;
-    list->next_chunk = &chunk->next;
-    csim_cmdbuf_add_memory(native, chunk->block, chunk->offset, COMMAND_CHUNK_SIZE);
+    if (chunk)
+        list->next_chunk = &chunk->next;
+    return chunk;
+}
+
+static void add_memory(void *user, csim_cmdbuf *native, uint32_t size) {
+    (void)size; // no command is as large as a chunk
+    const command_chunk *chunk = rhi_console_next_chunk(user);
+    if (chunk)
+        csim_cmdbuf_add_memory(native, chunk->block, chunk->offset, COMMAND_CHUNK_SIZE);
 }
 
 rhi_result rhi_console_list_create(rhi_be_device *device, rhi_queue queue, rhi_be_list **list) {
@@ -94,11 +98,16 @@ rhi_result rhi_console_list_begin(rhi_be_list *list, const char *label) {
     csim_cmdbuf_clear(list->native);
     list->next_chunk = &list->chunks;
     list->pipeline = NULL;
+    list->own_samplers = NULL;
     list->has_failed = false;
     return RHI_OK;
 }
 
 rhi_result rhi_console_list_end(rhi_be_list *list) {
+    const descriptor_pool *samplers = &list->device->samplers;
+    if (list->own_samplers)
+        rhi_console_bind_samplers(list, csim_block_gpu_address(samplers->block),
+                                  samplers->capacity);
     list->recorded = csim_cmdbuf_finish(list->native);
     return list->recorded && !list->has_failed ? RHI_OK : rhi_console_failure(list->device);
 }

@@ -5,8 +5,8 @@
 struct submission {
     csim_fence fence;
     uint64_t value;
-    uint32_t waiter_count; // it may not be signalled again while a thread waits for it
-    submission *next;
+    uint32_t waiter_count;       // it may not be signalled again while a thread waits for it
+    submission *next, *previous; // `previous` only while that one is pending
 };
 
 // Bound state belongs to the queue, so what never changes is bound once.
@@ -82,9 +82,12 @@ static void advance(console_queue *queue) {
 
 // NULL if the counter has reached the value.
 static submission *find_pending(const console_queue *queue, uint64_t value) {
-    submission *pending = value > queue->completed ? queue->oldest : NULL;
-    while (pending && pending->value < value)
-        pending = pending->next;
+    if (value <= queue->completed || !queue->oldest || value > queue->newest->value)
+        return NULL;
+    bool is_recent = queue->newest->value - value < value - queue->completed;
+    submission *pending = is_recent ? queue->newest : queue->oldest;
+    while (pending->value != value)
+        pending = is_recent ? pending->previous : pending->next;
     return pending;
 }
 
@@ -121,7 +124,7 @@ rhi_result rhi_console_queue_submit(rhi_be_device *device, const rhi_be_submit_d
     pthread_mutex_lock(&device->lock);
     submission *added = take_submission(device, queue);
     if (added) {
-        *added = (submission){.value = desc->signal};
+        *added = (submission){.value = desc->signal, .previous = queue->newest};
         result = submit(device, desc, &added->fence) ? RHI_OK : RHI_ERROR_DEVICE_LOST;
     }
     if (result) {

@@ -185,10 +185,10 @@ void rhi_console_texel_view_destroy(rhi_be_device *device, uint32_t descriptor) 
 }
 
 rhi_result rhi_console_fetch_sampler_create(rhi_be_device *device) {
-    csim_sampler sampler;
-    if (csim_sampler_init(device->native, &sampler, &(csim_sampler_desc){.max_lod = 1000}))
+    rhi_be_sampler *sampler = &device->fetch_sampler;
+    if (csim_sampler_init(device->native, &sampler->native, &(csim_sampler_desc){.max_lod = 1000}))
         return rhi_console_failure(device);
-    add_descriptor(&device->samplers, &sampler, &device->fetch_sampler); // the pool is empty
+    add_descriptor(&device->samplers, &sampler->native, &sampler->descriptor); // the pool is empty
     return RHI_OK;
 }
 
@@ -220,16 +220,14 @@ rhi_result rhi_console_sampler_create(rhi_be_device *device, const rhi_sampler_d
     rhi_be_sampler *created = console_allocate(device, sizeof *created);
     if (!created)
         return RHI_ERROR_OUT_OF_MEMORY;
-    if (!add_descriptor(&device->samplers, &descriptor, &created->descriptor)) {
-        console_free(device, created);
-        return rhi_console_refuse(device->host, RHI_ERROR_OUT_OF_MEMORY, desc->label,
-                                  "all 4,096 sampler descriptors are in use");
-    }
+    created->native = descriptor;
+    created->overflows = !add_descriptor(&device->samplers, &descriptor, &created->descriptor);
     *sampler = created;
     return RHI_OK;
 }
 
 void rhi_console_sampler_destroy(rhi_be_device *device, rhi_be_sampler *sampler) {
-    remove_descriptor(&device->samplers, sampler->descriptor);
+    if (!sampler->overflows)
+        remove_descriptor(&device->samplers, sampler->descriptor);
     console_free(device, sampler);
 }

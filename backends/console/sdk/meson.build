@@ -24,6 +24,7 @@ console_sdk_sources = files(
   'src/hazard.c',
   'src/host.c',
   'src/host_source.c',
+  'src/interval.c',
   'src/queue.c',
   'src/record.c',
   'src/report.c',

@@ -64,7 +64,7 @@ static void free_block(csim_block *block) {
         for (uint32_t i = 0; i < block->host->cached.count; i++)
             free(block->host->cached.items[i].hidden);
         free(block->host->cached.items);
-        free(block->host->writes.items);
+        csim_gpu_forget_writes(block->host);
         free(block->host->fresh_pages);
         free(block->host);
     }
@@ -255,7 +255,7 @@ static bool note_write(gpu_state *gpu, csim_block *block, host_range range,
             return csim_gpu_out_of_memory(gpu);
         gpu->has_cached_writes = true;
     }
-    if (host->surfaces)
+    if (host->surfaces[true])
         csim_gpu_displace_surfaces(gpu, block, range.offset, range.size);
     return access->unit == UNIT_OTHER ||
            csim_gpu_record_write(gpu, block, range.offset, range.size, access);
@@ -273,7 +273,7 @@ bool csim_gpu_use_buffer(gpu_state *gpu, csim_address address, uint64_t size,
     if (!size)
         return true;
     if (access->unit == UNIT_COPY ||
-        (access->writes && access->unit == UNIT_OTHER && host->writes.count))
+        (access->writes && access->unit == UNIT_OTHER && host->write_count))
         csim_gpu_fence_transfers(gpu);
     if (host->fresh_pages)
         poison_fresh_pages(gpu, host, range->offset, range->size);
@@ -281,7 +281,7 @@ bool csim_gpu_use_buffer(gpu_state *gpu, csim_address address, uint64_t size,
         csim_gpu_write_reports(gpu);
     if (host->has_hidden_ranges)
         reveal_writes(block);
-    if (host->writes.count &&
+    if (host->write_count &&
         !csim_gpu_check_hazards(gpu, block, range->offset, range->size, access))
         return false;
     return !access->writes || note_write(gpu, block, *range, access);

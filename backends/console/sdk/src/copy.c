@@ -4,6 +4,16 @@
 static const gpu_access copy_source = {"a copy's source", UNIT_COPY, .reads = true};
 static const gpu_access copy_destination = {"a copy's destination", UNIT_COPY, .writes = true};
 
+GLuint csim_gpu_stage(gpu_state *gpu, const void *data, uint32_t size) {
+    const host_gl *gl = &gpu->gl;
+    if (!gpu->push_stage) {
+        gl->CreateBuffers(1, &gpu->push_stage);
+        gl->NamedBufferStorage(gpu->push_stage, CSIM_MAX_PUSH_SIZE, NULL, GL_DYNAMIC_STORAGE_BIT);
+    }
+    gl->NamedBufferSubData(gpu->push_stage, 0, size, data);
+    return gpu->push_stage;
+}
+
 bool csim_gpu_push_constants(gpu_state *gpu, const address_command *at, const void *data) {
     static const gpu_access access = {"a push of constants", UNIT_OTHER, .writes = true};
     host_range to;
@@ -14,12 +24,8 @@ bool csim_gpu_push_constants(gpu_state *gpu, const address_command *at, const vo
         gl->NamedBufferSubData(to.buffer, to.offset, to.size, data);
         return true;
     }
-    if (!gpu->push_stage) {
-        gl->CreateBuffers(1, &gpu->push_stage);
-        gl->NamedBufferStorage(gpu->push_stage, CSIM_MAX_PUSH_SIZE, NULL, GL_DYNAMIC_STORAGE_BIT);
-    }
-    gl->NamedBufferSubData(gpu->push_stage, 0, to.size, data);
-    gl->CopyNamedBufferSubData(gpu->push_stage, to.buffer, 0, to.offset, to.size);
+    gl->CopyNamedBufferSubData(csim_gpu_stage(gpu, data, to.size), to.buffer, 0, to.offset,
+                               to.size);
     return true;
 }
 

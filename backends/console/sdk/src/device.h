@@ -3,6 +3,7 @@
 #define CSIM_DEVICE_H
 
 #include "commands.h"
+#include "interval.h"
 #include "util.h"
 
 #include <pthread.h>
@@ -38,9 +39,8 @@ typedef struct timeline {
 } timeline;
 
 typedef struct busy_commands {
-    csim_address address;
-    uint32_t size;
-    uint64_t entry_number;
+    interval range; // its time is the number of its entry
+    struct busy_commands *next;
 } busy_commands;
 
 struct csim_queue {
@@ -52,7 +52,8 @@ struct csim_queue {
     uint32_t next, flushed; // into `entries`
     uint32_t unflushed_lists;
     uint64_t submitted, started, completed; // entries, counted from the queue's creation
-    ARRAY(busy_commands) busy;
+    interval *busy;
+    busy_commands *oldest_busy, *newest_busy;
     engine *engine;
 };
 
@@ -116,6 +117,8 @@ csim_result csim_queue_append(csim_queue *queue, entry item);
 csim_result csim_queue_flush_locked(csim_queue *queue);
 csim_result csim_queue_check(csim_queue *queue, const char *function);
 void csim_queue_mark_faulted(csim_queue *queue, csim_fault fault);
+// Forgets the command memory of the entries up to this number.
+void csim_queue_release_commands(csim_queue *queue, uint64_t last_entry);
 bool csim_commands_are_busy(const csim_device *device, csim_address address, uint32_t size);
 void csim_fence_assign(csim_fence *fence, csim_device *device, uint32_t timeline_index);
 

@@ -42,6 +42,11 @@ static void bind_indices(gpu_state *gpu, GLuint buffer) {
         gpu->gl.BindBuffer(GL_ELEMENT_ARRAY_BUFFER, gpu->bound.index_buffer = buffer);
 }
 
+static void bind_arguments(gpu_state *gpu, GLuint buffer) {
+    if (gpu->bound.indirect_buffer != buffer)
+        gpu->gl.BindBuffer(GL_DRAW_INDIRECT_BUFFER, gpu->bound.indirect_buffer = buffer);
+}
+
 static bool prepare_draw(gpu_state *gpu, bool is_indexed) {
     engine *state = gpu->engine;
     // Targets come first: recording their writes makes everything else be checked again.
@@ -99,12 +104,27 @@ static void copy_first_vertex(gpu_state *gpu, host_range arguments) {
     gpu->first_vertex = -1;
 }
 
+static void draw_elements(gpu_state *gpu, GLenum mode, const csim_draw_indexed *draw) {
+    const engine *state = gpu->engine;
+    uint64_t start =
+        state->indices.offset + (uint64_t)draw->first_index * state->index_buffer.value;
+    bind_indices(gpu, state->indices.buffer);
+    gpu->gl.DrawElementsInstancedBaseVertexBaseInstance(
+        mode, draw->index_count, index_type(state), (const void *)(uintptr_t)start,
+        draw->instance_count, draw->vertex_offset, draw->first_instance);
+}
+
 bool csim_gpu_draw(gpu_state *gpu, const draw_command *draw, bool is_indexed) {
     if (!draw->plain.vertex_count || !draw->plain.instance_count)
         return true;
     if (!prepare_draw(gpu, is_indexed))
         return false;
     set_first_vertex(gpu, is_indexed ? 0 : draw->plain.first_vertex);
+    if (!is_indexed && draw->plain.first_vertex > INT32_MAX) { // only indirect ones are unsigned
+        bind_arguments(gpu, csim_gpu_stage(gpu, &draw->plain, sizeof draw->plain));
+        gpu->gl.DrawArraysIndirect(modes[draw->topology], NULL);
+        return true;
+    }
     if (!is_indexed) {
         gpu->gl.DrawArraysInstancedBaseInstance(
             modes[draw->topology], draw->plain.first_vertex, draw->plain.vertex_count,
@@ -118,12 +138,30 @@ bool csim_gpu_draw(gpu_state *gpu, const draw_command *draw, bool is_indexed) {
         return csim_gpu_fault(gpu, CSIM_FAULT_ADDRESS,
                               "%u indices from %u leave an index buffer of %u bytes",
                               indexed->index_count, indexed->first_index, state->indices.size);
-    bind_indices(gpu, state->indices.buffer);
-    gpu->gl.DrawElementsInstancedBaseVertexBaseInstance(
-        modes[draw->topology], indexed->index_count, index_type(state),
-        (const void *)(uintptr_t)(state->indices.offset + start), indexed->instance_count,
-        indexed->vertex_offset, indexed->first_instance);
+    draw_elements(gpu, modes[draw->topology], indexed);
     return true;
+}
+
+static bool are_indices_copied(const gpu_state *gpu) {
+    const csim_range *copied = &gpu->bound.copied_indices;
+    return copied->address == gpu->engine->index_buffer.address &&
+           copied->size >= gpu->engine->indices.size;
+}
+
+// Many meshes in one long buffer would each copy the rest of it. So a long range is copied only
+// once enough draws have used it; until then their arguments are read back.
+static bool should_fetch_arguments(gpu_state *gpu) {
+    const uint64_t bytes_worth_a_fetch = 128 << 10;
+    const engine *state = gpu->engine;
+    if (!state->indices.offset || are_indices_copied(gpu))
+        return false;
+    if (gpu->fetched_indices != state->index_buffer.address)
+        gpu->fetch_count = 0;
+    gpu->fetched_indices = state->index_buffer.address;
+    if (++gpu->fetch_count * bytes_worth_a_fetch < state->indices.size)
+        return true;
+    gpu->fetch_count = 0;
+    return false;
 }
 
 // OpenGL's indirect draws count indices from the start of a buffer, so the bound range is copied
@@ -132,10 +170,9 @@ static GLuint indices_from_zero(gpu_state *gpu) {
     const host_gl *gl = &gpu->gl;
     const engine *state = gpu->engine;
     host_range *copy = &gpu->index_copy;
-    csim_range *copied = &gpu->bound.copied_indices;
     if (!state->indices.offset)
         return state->indices.buffer;
-    if (copied->address == state->index_buffer.address && copied->size >= state->indices.size)
+    if (are_indices_copied(gpu))
         return copy->buffer;
     if (!copy->buffer || copy->size < state->indices.size) {
         gl->DeleteBuffers(1, &copy->buffer);
@@ -147,7 +184,7 @@ static GLuint indices_from_zero(gpu_state *gpu) {
     csim_gpu_fence_transfers(gpu);
     gl->CopyNamedBufferSubData(state->indices.buffer, copy->buffer, state->indices.offset, 0,
                                state->indices.size);
-    *copied = (csim_range){state->index_buffer.address, state->indices.size};
+    gpu->bound.copied_indices = (csim_range){state->index_buffer.address, state->indices.size};
     return copy->buffer;
 }
 
@@ -156,11 +193,18 @@ bool csim_gpu_draw_indirect(gpu_state *gpu, const address_command *draw, bool is
     if (!csim_gpu_use_buffer(gpu, draw->address, draw->size, &indirect_access, &arguments) ||
         !prepare_draw(gpu, is_indexed))
         return false;
-    if (gpu->bound.indirect_buffer != arguments.buffer)
-        gpu->gl.BindBuffer(GL_DRAW_INDIRECT_BUFFER, gpu->bound.indirect_buffer = arguments.buffer);
+    if (is_indexed)
+        set_first_vertex(gpu, 0);
+    if (is_indexed && should_fetch_arguments(gpu)) {
+        csim_draw_indexed fetched;
+        csim_gpu_fence_transfers(gpu);
+        gpu->gl.GetNamedBufferSubData(arguments.buffer, arguments.offset, sizeof fetched, &fetched);
+        draw_elements(gpu, modes[draw->value], &fetched);
+        return true;
+    }
+    bind_arguments(gpu, arguments.buffer);
     const void *offset = (const void *)(uintptr_t)arguments.offset;
     if (is_indexed) {
-        set_first_vertex(gpu, 0);
         bind_indices(gpu, indices_from_zero(gpu));
         gpu->gl.DrawElementsIndirect(modes[draw->value], index_type(gpu->engine), offset);
     } else {

@@ -289,7 +289,7 @@ static void stop(gpu_state *gpu) {
         free(gpu->programs.items[i].code);
         free(gpu->programs.items[i].pipelines.items);
     }
-    for (uint32_t i = 0; i < CACHE_BUCKETS; i++) {
+    for (uint32_t i = 0; i < SAMPLER_BUCKETS; i++) {
         for (host_sampler *sampler = gpu->samplers[i], *next; sampler; sampler = next) {
             next = sampler->next_in_bucket;
             free(sampler);
@@ -340,7 +340,7 @@ static void free_queue(csim_queue *queue) {
     }
     free(queue->engine);
     free(queue->entries.items);
-    free(queue->busy.items);
+    csim_queue_release_commands(queue, UINT64_MAX);
     free(queue);
 }
 

@@ -11,7 +11,8 @@ enum {
     HOST_BUFFER_UNITS = 2 * CSIM_MAX_UNIFORM_BUFFERS,
     HOST_TEXTURE_UNITS = 2 * CSIM_MAX_TEXTURES,
     HOST_FIRST_VERTEX_UNIT = HOST_BUFFER_UNITS, // a uniform buffer; see host_source.c
-    CACHE_BUCKETS = 4096,
+    VIEW_BUCKETS = 1 << 16,
+    SAMPLER_BUCKETS = 1 << 13,
     FRAMEBUFFER_CACHE_SIZE = 128,
     VERIFIED_COPIES = 61,
 };
@@ -34,9 +35,7 @@ typedef struct gpu_access {
 } gpu_access;
 
 typedef struct write_record {
-    uint32_t offset, size;
-    uint64_t time;
-    uint8_t queue, unit;
+    interval range; // of offsets in its block
     const char *what;
 } write_record;
 
@@ -51,11 +50,13 @@ typedef struct surface surface;
 struct gpu_block {
     GLuint buffer;
     uint64_t *fresh_pages; // GPU-only memory is poisoned when first used: a bit for each page
-    ARRAY(write_record) writes;
+    interval *writes[CSIM_MAX_QUEUES * UNIT_OTHER]; // a set for each unit of each queue
+    uint32_t written_sets;                          // a bit for each that is not empty
+    uint32_t write_count, checks_before_pruning;
     ARRAY(cached_range) cached;
-    uint64_t pruned_flush;
     bool has_hidden_ranges, awaits_reports;
-    surface *surfaces;
+    interval *surfaces[2]; // by owns_memory
+    uint64_t evicted_flush;
 };
 
 typedef struct surface_view {
@@ -67,6 +68,7 @@ typedef struct surface_view {
 
 // The host texture that stands for an image.
 struct surface {
+    interval range; // of offsets in its block
     image_descriptor image;
     csim_block *block;
     uint32_t mip_offsets[16]; // from the image's address; one more than there are mips
@@ -77,7 +79,6 @@ struct surface {
     uint64_t last_flush; // gpu.flush_count at its last use
     uint64_t copied_at;  // the clock of a depth copy that Z-cull has not seen, or 0
     surface_view *views;
-    surface *next;
 };
 
 typedef struct host_sampler {
@@ -228,8 +229,8 @@ struct gpu_state {
     ARRAY(csim_swapchain *) swapchains;
 
     ARRAY(program) programs;
-    surface_view *views[CACHE_BUCKETS];
-    host_sampler *samplers[CACHE_BUCKETS];
+    surface_view *views[VIEW_BUCKETS];
+    host_sampler *samplers[SAMPLER_BUCKETS];
     host_framebuffer framebuffers[FRAMEBUFFER_CACHE_SIZE];
     uint64_t framebuffer_uses;
     host_bindings bound;
@@ -240,7 +241,9 @@ struct gpu_state {
     buffer_texture buffer_textures[HOST_TEXTURE_UNITS + CSIM_MAX_STORAGE_IMAGES];
     host_range index_copy;
     GLuint first_vertex_buffer;
-    int64_t first_vertex; // that it holds; -1 if only the GPU knows
+    int64_t first_vertex;         // that it holds; -1 if only the GPU knows
+    csim_address fetched_indices; // the index buffer of the last arguments that were read back,
+    uint32_t fetch_count;         // and how many in a row
     GLuint push_stage;
     uint64_t kicked_at_ns;
 
@@ -282,6 +285,7 @@ bool csim_gpu_check_hazards(gpu_state *gpu, csim_block *block, uint32_t offset, 
                             const gpu_access *access);
 bool csim_gpu_record_write(gpu_state *gpu, csim_block *block, uint32_t offset, uint32_t size,
                            const gpu_access *access);
+void csim_gpu_forget_writes(gpu_block *host);
 void csim_engine_order(engine *state, uint64_t now, csim_order order, uint32_t caches);
 void csim_gpu_barrier(gpu_state *gpu, csim_order order, uint32_t caches);
 // Shows shaders' stores to OpenGL's copies, clears and mappings, which a barrier leaves out.
@@ -335,6 +339,8 @@ bool csim_gpu_draw_indirect(gpu_state *gpu, const address_command *draw, bool is
 bool csim_gpu_dispatch(gpu_state *gpu, const dispatch_command *dispatch);
 
 // copy.c
+// A host buffer that starts with these bytes, at most a push's, until the next call.
+GLuint csim_gpu_stage(gpu_state *gpu, const void *data, uint32_t size);
 bool csim_gpu_push_constants(gpu_state *gpu, const address_command *at, const void *data);
 bool csim_gpu_copy_buffer(gpu_state *gpu, const copy_buffer_command *copy);
 bool csim_gpu_fill_buffer(gpu_state *gpu, const address_command *fill);

@@ -92,6 +92,7 @@
     X(PFNGLGETERRORPROC, GetError)                                               \
     X(PFNGLGETINTEGERVPROC, GetIntegerv)                                         \
     X(PFNGLGETINTERNALFORMATIVPROC, GetInternalformativ)                         \
+    X(PFNGLGETNAMEDBUFFERSUBDATAPROC, GetNamedBufferSubData)                     \
     X(PFNGLGETPROGRAMINFOLOGPROC, GetProgramInfoLog)                             \
     X(PFNGLGETPROGRAMINTERFACEIVPROC, GetProgramInterfaceiv)                     \
     X(PFNGLGETPROGRAMRESOURCEIVPROC, GetProgramResourceiv)                       \

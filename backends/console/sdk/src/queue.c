@@ -23,14 +23,35 @@ void csim_queue_mark_faulted(csim_queue *queue, csim_fault fault) {
     line->lost_after = line->retired;
     line->lost = line->assigned;
     queue->fault = fault;
-    queue->busy.count = 0;
+    csim_queue_release_commands(queue, UINT64_MAX);
     pthread_cond_broadcast(&queue->device->progressed);
     pthread_cond_signal(&queue->device->work_arrived);
 }
 
+static bool hold_commands(csim_queue *queue, const entry *item) {
+    busy_commands *busy = malloc(sizeof *busy);
+    if (!busy)
+        return false;
+    *busy = (busy_commands){.range = {.start = item->address,
+                                      .end = item->address + item->size,
+                                      .time = queue->submitted + 1}};
+    csim_intervals_add(&queue->busy, &busy->range);
+    *(queue->oldest_busy ? &queue->newest_busy->next : &queue->oldest_busy) = busy;
+    queue->newest_busy = busy;
+    return true;
+}
+
+void csim_queue_release_commands(csim_queue *queue, uint64_t last_entry) {
+    while (queue->oldest_busy && queue->oldest_busy->range.time <= last_entry) {
+        busy_commands *busy = queue->oldest_busy;
+        queue->oldest_busy = busy->next;
+        csim_intervals_remove(&queue->busy, &busy->range);
+        free(busy);
+    }
+}
+
 csim_result csim_queue_append(csim_queue *queue, entry item) {
-    busy_commands busy = {item.address, item.size, queue->submitted + 1};
-    if ((item.kind == ENTRY_COMMANDS && !ARRAY_PUSH(queue->busy, busy)) ||
+    if ((item.kind == ENTRY_COMMANDS && !hold_commands(queue, &item)) ||
         !ARRAY_PUSH(queue->entries, item)) {
         csim_queue_mark_faulted(queue, CSIM_FAULT_OUT_OF_MEMORY);
         return csim_device_out_of_memory(queue->device);
@@ -42,12 +63,10 @@ csim_result csim_queue_append(csim_queue *queue, entry item) {
 bool csim_commands_are_busy(const csim_device *device, csim_address address, uint32_t size) {
     for (uint32_t q = 0; q < CSIM_MAX_QUEUES; q++) {
         const csim_queue *queue = device->queues[q];
-        for (uint32_t i = 0; queue && i < queue->busy.count; i++) {
-            const busy_commands *busy = &queue->busy.items[i];
-            if (busy->entry_number > queue->completed &&
-                ranges_overlap(address, size, busy->address, busy->size))
-                return true;
-        }
+        if (queue &&
+            csim_intervals_next(
+                queue->busy, (interval_query){address, address + size, queue->completed + 1}, NULL))
+            return true;
     }
     return false;
 }
@@ -114,15 +133,13 @@ csim_result csim_queue_flush_locked(csim_queue *queue) {
     }
     if (csim_queue_append(queue, (entry){.kind = ENTRY_FLUSH}))
         return CSIM_FAULTED;
-    ARRAY_DROP_FIRST(queue->entries, queue->next);
-    queue->next = 0;
+    if (queue->next >= queue->entries.count / 2) { // so that a backlog is not moved at each flush
+        ARRAY_DROP_FIRST(queue->entries, queue->next);
+        queue->next = 0;
+    }
     queue->flushed = queue->entries.count;
     queue->unflushed_lists = 0;
-    uint32_t finished = 0;
-    while (finished < queue->busy.count &&
-           queue->busy.items[finished].entry_number <= queue->completed)
-        finished++;
-    ARRAY_DROP_FIRST(queue->busy, finished);
+    csim_queue_release_commands(queue, queue->completed);
     pthread_cond_signal(&device->work_arrived);
     return CSIM_OK;
 }

@@ -153,7 +153,7 @@ static GLuint use_sampler(gpu_state *gpu, uint32_t handle, const image_descripto
         wanted.linear_min = wanted.linear_mag = wanted.linear_mip = false;
         wanted.anisotropy = 1;
     }
-    host_sampler **bucket = &gpu->samplers[wanted.seal % CACHE_BUCKETS];
+    host_sampler **bucket = &gpu->samplers[wanted.seal % SAMPLER_BUCKETS];
     for (host_sampler *sampler = *bucket; sampler; sampler = sampler->next_in_bucket) {
         // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a key, with no padding
         if (!memcmp(&sampler->descriptor, &wanted, sizeof wanted))

@@ -36,11 +36,22 @@ static void allocate_texture(const host_gl *gl, surface *created) {
     }
 }
 
+static interval **set_of(const surface *image) {
+    return &image->block->host->surfaces[image->owns_memory];
+}
+
+static void set_owner(surface *image, bool owns_memory) {
+    csim_intervals_remove(set_of(image), &image->range);
+    image->owns_memory = owns_memory;
+    csim_intervals_add(set_of(image), &image->range);
+}
+
 static void destroy_surface(gpu_state *gpu, surface *image) {
+    csim_intervals_remove(set_of(image), &image->range);
     csim_gpu_forget_framebuffers(gpu, image);
     for (surface_view *view = image->views, *next; view; view = next) {
         next = view->next_of_surface;
-        surface_view **link = &gpu->views[view->descriptor.seal % CACHE_BUCKETS];
+        surface_view **link = &gpu->views[view->descriptor.seal % VIEW_BUCKETS];
         while (*link != view)
             link = &(*link)->next_in_bucket;
         *link = view->next_in_bucket;
@@ -54,23 +65,23 @@ static void destroy_surface(gpu_state *gpu, surface *image) {
 }
 
 void csim_gpu_destroy_surfaces(gpu_state *gpu, csim_block *block) {
-    for (surface *image = block->host->surfaces, *next; image; image = next) {
-        next = image->next;
-        destroy_surface(gpu, image);
+    for (size_t i = 0; i < COUNT_OF(block->host->surfaces); i++) {
+        while (block->host->surfaces[i])
+            destroy_surface(gpu, (surface *)block->host->surfaces[i]);
     }
-    block->host->surfaces = NULL;
 }
 
 // Targets that alias each other every frame keep their textures; others go.
 static void evict_surfaces(gpu_state *gpu, csim_block *block) {
-    for (surface **link = &block->host->surfaces; *link;) {
-        surface *image = *link;
-        if (image->owns_memory || gpu->flush_count - image->last_flush < FLUSHES_BEFORE_EVICTION) {
-            link = &image->next;
-        } else {
-            *link = image->next;
+    gpu_block *host = block->host;
+    if (host->evicted_flush == gpu->flush_count)
+        return;
+    host->evicted_flush = gpu->flush_count;
+    for (surface *image = csim_intervals_next(host->surfaces[false], EVERY_INTERVAL, NULL), *next;
+         image; image = next) {
+        next = csim_intervals_next(host->surfaces[false], EVERY_INTERVAL, &image->range);
+        if (gpu->flush_count - image->last_flush >= FLUSHES_BEFORE_EVICTION)
             destroy_surface(gpu, image);
-        }
     }
 }
 
@@ -79,9 +90,15 @@ static surface *find_surface(gpu_state *gpu, const image_descriptor *descriptor,
     csim_block *block = csim_gpu_find_block(gpu, descriptor->address, size, what);
     if (!block)
         return NULL;
-    for (surface *image = block->host->surfaces; image; image = image->next) {
-        if (!memcmp(&image->image, descriptor, IMAGE_IDENTITY_SIZE))
-            return image;
+    uint64_t start = block_offset(descriptor->address);
+    for (size_t i = 0; i < COUNT_OF(block->host->surfaces); i++) {
+        interval *set = block->host->surfaces[i];
+        const interval_query at_start = {start, start + 1, 0};
+        for (surface *image = csim_intervals_next(set, at_start, NULL); image;
+             image = csim_intervals_next(set, at_start, &image->range)) {
+            if (!memcmp(&image->image, descriptor, IMAGE_IDENTITY_SIZE))
+                return image;
+        }
     }
     evict_surfaces(gpu, block);
     surface *image = calloc(1, sizeof *image);
@@ -89,19 +106,20 @@ static surface *find_surface(gpu_state *gpu, const image_descriptor *descriptor,
         csim_gpu_out_of_memory(gpu);
         return NULL;
     }
-    *image = (surface){.image = *descriptor,
+    *image = (surface){.range = {.start = start, .end = start + size},
+                       .image = *descriptor,
                        .block = block,
-                       .lost_mips = bit_run(0, descriptor->mips),
-                       .next = block->host->surfaces};
+                       .lost_mips = bit_run(0, descriptor->mips)};
     for (uint32_t mip = 0; mip <= descriptor->mips; mip++)
         image->mip_offsets[mip] = (uint32_t)csim_image_mip_offset(descriptor, mip);
     allocate_texture(&gpu->gl, image);
-    return block->host->surfaces = image;
+    csim_intervals_add(set_of(image), &image->range);
+    return image;
 }
 
 static surface_view *find_view(gpu_state *gpu, const image_descriptor *descriptor,
                                const char *what) {
-    surface_view **bucket = &gpu->views[descriptor->seal % CACHE_BUCKETS];
+    surface_view **bucket = &gpu->views[descriptor->seal % VIEW_BUCKETS];
     for (surface_view *view = *bucket; view; view = view->next_in_bucket) {
         if (!memcmp(&view->descriptor, descriptor, sizeof *descriptor))
             return view;
@@ -176,13 +194,11 @@ bool csim_gpu_poison(gpu_state *gpu, const surface *image, uint32_t mip, uint32_
 }
 
 void csim_gpu_displace_surfaces(gpu_state *gpu, csim_block *block, uint32_t offset, uint32_t size) {
-    for (surface *image = block->host->surfaces; image; image = image->next) {
-        if (image->owns_memory && ranges_overlap(offset, size, block_offset(image->image.address),
-                                                 image->mip_offsets[image->image.mips])) {
-            image->owns_memory = false;
-            image->lost_mips = bit_run(0, image->image.mips);
-            csim_gpu_recheck(gpu);
-        }
+    const interval_query range = {offset, (uint64_t)offset + size, 0};
+    for (surface *image; (image = csim_intervals_next(block->host->surfaces[true], range, NULL));) {
+        set_owner(image, false);
+        image->lost_mips = bit_run(0, image->image.mips);
+        csim_gpu_recheck(gpu);
     }
 }
 
@@ -191,7 +207,7 @@ static void take_memory(gpu_state *gpu, surface *image) {
     uint32_t size = image->mip_offsets[image->image.mips];
     csim_gpu_displace_surfaces(gpu, image->block, offset, size);
     csim_gpu_spoil_pages(image->block, offset, (uint32_t)align_up(size, CSIM_IMAGE_ALIGNMENT));
-    image->owns_memory = true;
+    set_owner(image, true);
     image->copied_at = 0;
 }
 
@@ -205,7 +221,7 @@ static bool use_range(gpu_state *gpu, surface *image, uint32_t start, uint32_t s
 static bool use_layers(gpu_state *gpu, surface *image, uint32_t first_mip, uint32_t mip_count,
                        uint32_t first_layer, uint32_t layer_count, const gpu_access *access) {
     const uint32_t *offsets = image->mip_offsets;
-    if (!access->writes && !image->block->host->writes.count)
+    if (!access->writes && !image->block->host->write_count)
         return true;
     if (image->image.is_3d || layer_count == image->image.depth_or_layers)
         return use_range(gpu, image, offsets[first_mip],

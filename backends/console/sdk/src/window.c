@@ -120,9 +120,9 @@ static void show(display *self, const scanout *frame) {
     const csim_rect *crop = &frame->crop;
     if (self->width != crop->width || self->height != crop->height)
         resize(self, crop->width, crop->height);
-    uint32_t interval = self->wayland_window ? 0 : frame->interval;
-    if (self->interval != interval)
-        host->egl.SwapInterval(host->display, self->interval = interval);
+    uint32_t swap_interval = self->wayland_window ? 0 : frame->interval;
+    if (self->interval != swap_interval)
+        host->egl.SwapInterval(host->display, self->interval = swap_interval);
     host->gl.PixelStorei(GL_UNPACK_ROW_LENGTH, frame->row_length);
     host->gl.TextureSubImage2D(self->texture, 0, 0, 0, crop->width, crop->height, frame->channels,
                                GL_UNSIGNED_BYTE,
