@@ -1,4 +1,5 @@
-/* The shader-visible descriptor heaps, and bind groups as ranges of them. */
+/* The device's shader-visible descriptor heaps, and bind groups as ranges of them. A group that
+ * finds no room is written when it is bound; see overflow.c. */
 #include <string.h>
 
 #include "internal.h"
@@ -6,45 +7,51 @@
 /* The sampler heap has only 2,048 entries, so groups whose samplers are alike share a table. Tables
  * are matched by content, since a group may outlive its samplers. */
 struct sampler_table {
-    sampler_table *next;
+    sampler_table *next, **bucket;
     descriptor_range range;
+    D3D12_GPU_DESCRIPTOR_HANDLE handle;
     uint32_t users;
     D3D12_SAMPLER_DESC samplers[];
 };
 
-static rhi_result heap_create(rhi_be_device *device, D3D12_DESCRIPTOR_HEAP_TYPE type, uint32_t size,
-                              descriptor_heap *heap) {
-    heap->word_count = size / 64;
-    heap->used = device->host->allocate(device->host, heap->word_count * sizeof *heap->used);
-    if (!heap->used)
-        return RHI_ERROR_OUT_OF_MEMORY;
-    D3D12_DESCRIPTOR_HEAP_DESC desc = {
-        .Type = type, .NumDescriptors = size, .Flags = D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE};
+rhi_result rhi_d3d12_descriptor_heap_create(rhi_be_device *device, table_kind kind, uint32_t size,
+                                            descriptor_heap *heap) {
+    D3D12_DESCRIPTOR_HEAP_DESC desc = {.Type = kind == TABLE_VIEWS
+                                                   ? D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV
+                                                   : D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER,
+                                       .NumDescriptors = size,
+                                       .Flags = D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE};
     HRESULT status = ID3D12Device_CreateDescriptorHeap(
         device->native, &desc, &IID_ID3D12DescriptorHeap, (void **)&heap->native);
     if (FAILED(status))
-        return rhi_d3d12_check(device, status, "create a descriptor heap");
+        return rhi_d3d12_check_or(device, status, "create a descriptor heap",
+                                  RHI_ERROR_OUT_OF_MEMORY);
     heap->native->lpVtbl->GetCPUDescriptorHandleForHeapStart(heap->native, &heap->cpu_start);
     heap->native->lpVtbl->GetGPUDescriptorHandleForHeapStart(heap->native, &heap->gpu_start);
-    heap->stride = ID3D12Device_GetDescriptorHandleIncrementSize(device->native, type);
+    heap->stride = ID3D12Device_GetDescriptorHandleIncrementSize(device->native, desc.Type);
     return RHI_OK;
 }
 
-rhi_result rhi_d3d12_descriptor_heaps_create(rhi_be_device *device) {
-    uint32_t size = device->is_software ? SOFTWARE_VIEW_HEAP_SIZE : VIEW_HEAP_SIZE;
-    rhi_result result =
-        heap_create(device, D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, size, &device->views);
-    if (result != RHI_OK)
-        return result;
-    return heap_create(device, D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER, SAMPLER_HEAP_SIZE,
-                       &device->samplers);
+static rhi_result pool_create(rhi_be_device *device, table_kind kind, uint32_t size) {
+    descriptor_pool *pool = &device->pools[kind];
+    pool->word_count = size / 64;
+    pool->used = device->host->allocate(device->host, pool->word_count * sizeof *pool->used);
+    if (!pool->used)
+        return RHI_ERROR_OUT_OF_MEMORY;
+    return rhi_d3d12_descriptor_heap_create(device, kind, size, &pool->heap);
 }
 
-void rhi_d3d12_descriptor_heaps_destroy(rhi_be_device *device) {
-    RELEASE(device->views.native);
-    RELEASE(device->samplers.native);
-    device->host->free(device->host, device->views.used);
-    device->host->free(device->host, device->samplers.used);
+rhi_result rhi_d3d12_descriptor_pools_create(rhi_be_device *device) {
+    uint32_t size = device->is_software ? SOFTWARE_VIEW_HEAP_SIZE : VIEW_HEAP_SIZE;
+    rhi_result result = pool_create(device, TABLE_VIEWS, size);
+    return result == RHI_OK ? pool_create(device, TABLE_SAMPLERS, SAMPLER_HEAP_SIZE) : result;
+}
+
+void rhi_d3d12_descriptor_pools_destroy(rhi_be_device *device) {
+    for (table_kind kind = 0; kind < TABLE_KIND_COUNT; kind++) {
+        RELEASE(device->pools[kind].heap.native);
+        device->host->free(device->host, device->pools[kind].used);
+    }
 }
 
 static uint64_t range_bits(descriptor_range range) {
@@ -52,10 +59,12 @@ static uint64_t range_bits(descriptor_range range) {
 }
 
 /* A range has at most RHI_MAX_BINDINGS descriptors, and lies within one word of the bitmap. */
-static bool range_allocate(descriptor_heap *heap, uint32_t count, descriptor_range *range) {
-    for (uint32_t tried = 0; tried < heap->word_count; tried++) {
-        uint32_t word = (heap->next_word + tried) % heap->word_count;
-        uint64_t starts = ~heap->used[word];
+static bool range_allocate(descriptor_pool *pool, uint32_t count, descriptor_range *range) {
+    if (pool->refused_count && count >= pool->refused_count)
+        return false;
+    for (uint32_t tried = 0; tried < pool->word_count; tried++) {
+        uint32_t word = (pool->next_word + tried) % pool->word_count;
+        uint64_t starts = ~pool->used[word];
         for (uint32_t length = 1; length < count && starts; length++)
             starts &= starts >> 1;
         if (!starts)
@@ -63,65 +72,23 @@ static bool range_allocate(descriptor_heap *heap, uint32_t count, descriptor_ran
         *range = (descriptor_range){word * 64, count};
         for (; !(starts & 1); starts >>= 1)
             range->first++;
-        heap->used[word] |= range_bits(*range);
-        heap->next_word = word;
+        pool->used[word] |= range_bits(*range);
+        pool->next_word = word;
         return true;
     }
+    pool->refused_count = count;
     return false;
 }
 
-static void range_free(descriptor_heap *heap, descriptor_range range) {
-    heap->used[range.first / 64] &= ~range_bits(range);
+static void range_free(descriptor_pool *pool, descriptor_range range) {
+    pool->used[range.first / 64] &= ~range_bits(range);
+    if (pool->refused_count)
+        pool->next_word = range.first / 64;
+    pool->refused_count = 0;
 }
 
 static D3D12_CPU_DESCRIPTOR_HANDLE cpu_handle(const descriptor_heap *heap, uint32_t index) {
     return (D3D12_CPU_DESCRIPTOR_HANDLE){heap->cpu_start.ptr + (SIZE_T)index * heap->stride};
-}
-
-static D3D12_GPU_DESCRIPTOR_HANDLE gpu_handle(const descriptor_heap *heap, uint32_t index) {
-    return (D3D12_GPU_DESCRIPTOR_HANDLE){heap->gpu_start.ptr + (UINT64)index * heap->stride};
-}
-
-static sampler_table *sampler_table_acquire(rhi_be_device *device,
-                                            const D3D12_SAMPLER_DESC *samplers, uint32_t count) {
-    size_t size = count * sizeof *samplers;
-    for (sampler_table *table = device->sampler_tables; table; table = table->next) {
-        if (table->range.count == count && memcmp(table->samplers, samplers, size) == 0) {
-            table->users++;
-            return table;
-        }
-    }
-
-    sampler_table *table = device->host->allocate(device->host, sizeof *table + size);
-    if (!table)
-        return NULL;
-    if (!range_allocate(&device->samplers, count, &table->range)) {
-        device->host->report(device->host, RHI_SEVERITY_ERROR, RHI_MESSAGE_BACKEND,
-                             "all %d sampler descriptors are in use; bind groups share them only "
-                             "where their lists of samplers are alike, so use fewer combinations",
-                             SAMPLER_HEAP_SIZE);
-        device->host->free(device->host, table);
-        return NULL;
-    }
-    memcpy(table->samplers, samplers, size);
-    for (uint32_t i = 0; i < count; i++)
-        ID3D12Device_CreateSampler(device->native, &samplers[i],
-                                   cpu_handle(&device->samplers, table->range.first + i));
-    table->users = 1;
-    table->next = device->sampler_tables;
-    device->sampler_tables = table;
-    return table;
-}
-
-static void sampler_table_release(rhi_be_device *device, sampler_table *table) {
-    if (--table->users)
-        return;
-    sampler_table **link = &device->sampler_tables;
-    while (*link != table)
-        link = &(*link)->next;
-    *link = table->next;
-    range_free(&device->samplers, table->range);
-    device->host->free(device->host, table);
 }
 
 static void write_binding(rhi_be_device *device, rhi_binding_type type,
@@ -152,70 +119,133 @@ static void write_binding(rhi_be_device *device, rhi_binding_type type,
 }
 
 /* Views and samplers lie in binding order, as layouts.c declares them. */
-static rhi_result fill_group(rhi_be_device *device, const rhi_be_bind_group_desc *desc,
-                             rhi_be_bind_group *group) {
-    const rhi_binding_layout *layouts = desc->layout->desc->groups[desc->group];
-    D3D12_SAMPLER_DESC samplers[RHI_MAX_BINDINGS];
-    uint32_t viewed[RHI_MAX_BINDINGS];
-    uint32_t sampler_count = 0, view_count = 0, dynamic_count = 0;
-    for (uint32_t i = 0; i < RHI_MAX_BINDINGS; i++) {
-        const rhi_be_binding *binding = &desc->bindings[i];
-        if (layouts[i].flags & RHI_BINDING_FLAG_DYNAMIC) {
-            group->dynamic_addresses[dynamic_count] = binding->buffer->address + binding->offset;
-            group->dynamic_kinds[dynamic_count++] =
-                (uint8_t)(layouts[i].type - RHI_BINDING_UNIFORM_BUFFER);
-        } else if (layouts[i].type != RHI_BINDING_NONE) {
-            viewed[view_count++] = i;
-        }
-        if (layouts[i].type == RHI_BINDING_SAMPLED_TEXTURE)
-            samplers[sampler_count++] = binding->sampler->desc;
+D3D12_GPU_DESCRIPTOR_HANDLE rhi_d3d12_write_table(rhi_be_device *device,
+                                                  const rhi_be_bind_group *group, table_kind kind,
+                                                  const descriptor_heap *heap, uint32_t first) {
+    uint32_t next = first;
+    for (uint32_t i = 0; i < group->counts[TABLE_VIEWS]; i++) {
+        const table_entry *entry = &group->entries[i];
+        if (kind == TABLE_VIEWS)
+            write_binding(device, entry->type, &entry->binding, cpu_handle(heap, next++));
+        else if (entry->type == RHI_BINDING_SAMPLED_TEXTURE)
+            ID3D12Device_CopyDescriptorsSimple(device->native, 1, cpu_handle(heap, next++),
+                                               entry->binding.sampler->descriptor,
+                                               D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER);
     }
+    return (D3D12_GPU_DESCRIPTOR_HANDLE){heap->gpu_start.ptr + (UINT64)first * heap->stride};
+}
 
-    if (sampler_count) {
-        group->sampler_table = sampler_table_acquire(device, samplers, sampler_count);
-        if (!group->sampler_table)
-            return RHI_ERROR_OUT_OF_MEMORY;
-        group->samplers = gpu_handle(&device->samplers, group->sampler_table->range.first);
+static rhi_result place_samplers(rhi_be_device *device, rhi_be_bind_group *group) {
+    D3D12_SAMPLER_DESC samplers[RHI_MAX_BINDINGS];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < group->counts[TABLE_VIEWS]; i++) {
+        if (group->entries[i].type == RHI_BINDING_SAMPLED_TEXTURE)
+            samplers[count++] = group->entries[i].binding.sampler->desc;
     }
-    if (!view_count)
+    if (!count)
         return RHI_OK;
-    if (!range_allocate(&device->views, view_count, &group->view_range)) {
-        device->host->report(device->host, RHI_SEVERITY_ERROR, RHI_MESSAGE_BACKEND,
-                             "all %u buffer and texture descriptors are in use; destroy some bind "
-                             "groups",
-                             device->views.word_count * 64);
-        return RHI_ERROR_OUT_OF_MEMORY;
+    group->counts[TABLE_SAMPLERS] = (uint8_t)count;
+
+    size_t size = count * sizeof *samplers;
+    uint64_t hash = hash_bytes(HASH_SEED, samplers, size);
+    sampler_table **bucket = &device->sampler_tables[(hash >> 32) % SAMPLER_TABLE_BUCKETS];
+    sampler_table *table = *bucket;
+    while (table && (table->range.count != count || memcmp(table->samplers, samplers, size) != 0))
+        table = table->next;
+    if (!table) {
+        descriptor_pool *pool = &device->pools[TABLE_SAMPLERS];
+        descriptor_range range;
+        if (!range_allocate(pool, count, &range)) {
+            group->overflows |= 1 << TABLE_SAMPLERS;
+            return RHI_OK;
+        }
+        table = device->host->allocate(device->host, sizeof *table + size);
+        if (!table) {
+            range_free(pool, range);
+            return RHI_ERROR_OUT_OF_MEMORY;
+        }
+        *table = (sampler_table){.next = *bucket, .bucket = bucket, .range = range};
+        memcpy(table->samplers, samplers, size);
+        table->handle =
+            rhi_d3d12_write_table(device, group, TABLE_SAMPLERS, &pool->heap, range.first);
+        *bucket = table;
     }
-    group->views = gpu_handle(&device->views, group->view_range.first);
-    for (uint32_t i = 0; i < view_count; i++)
-        write_binding(device, layouts[viewed[i]].type, &desc->bindings[viewed[i]],
-                      cpu_handle(&device->views, group->view_range.first + i));
+    table->users++;
+    group->sampler_table = table;
+    group->tables[TABLE_SAMPLERS] = table->handle;
     return RHI_OK;
+}
+
+static void release_samplers(rhi_be_device *device, sampler_table *table) {
+    if (!table || --table->users)
+        return;
+    sampler_table **link = table->bucket;
+    while (*link != table)
+        link = &(*link)->next;
+    *link = table->next;
+    range_free(&device->pools[TABLE_SAMPLERS], table->range);
+    device->host->free(device->host, table);
+}
+
+static void place_views(rhi_be_device *device, rhi_be_bind_group *group) {
+    descriptor_pool *pool = &device->pools[TABLE_VIEWS];
+    if (!group->counts[TABLE_VIEWS])
+        return;
+    if (range_allocate(pool, group->counts[TABLE_VIEWS], &group->view_range))
+        group->tables[TABLE_VIEWS] =
+            rhi_d3d12_write_table(device, group, TABLE_VIEWS, &pool->heap, group->view_range.first);
+    else
+        group->overflows |= 1 << TABLE_VIEWS;
+}
+
+static void release_views(rhi_be_device *device, descriptor_range range) {
+    descriptor_pool *pool = &device->pools[TABLE_VIEWS];
+    /* vkd3d keeps a Vulkan view alive for each descriptor until that is overwritten. */
+    D3D12_CONSTANT_BUFFER_VIEW_DESC nothing = {0};
+    for (uint32_t i = 0; ON_VKD3D && i < range.count; i++)
+        ID3D12Device_CreateConstantBufferView(device->native, &nothing,
+                                              cpu_handle(&pool->heap, range.first + i));
+    if (range.count)
+        range_free(pool, range);
+}
+
+static bool is_in_table(const rhi_binding_layout *layout) {
+    return layout->type != RHI_BINDING_NONE && !(layout->flags & RHI_BINDING_FLAG_DYNAMIC);
 }
 
 rhi_result rhi_d3d12_bind_group_create(rhi_be_device *device, const rhi_be_bind_group_desc *desc,
                                        rhi_be_bind_group **created) {
-    rhi_be_bind_group *group = device->host->allocate(device->host, sizeof *group);
+    const rhi_binding_layout *layouts = desc->layout->desc->groups[desc->group];
+    size_t size = sizeof(rhi_be_bind_group);
+    for (uint32_t i = 0; i < RHI_MAX_BINDINGS; i++)
+        size += is_in_table(&layouts[i]) ? sizeof(table_entry) : 0;
+    rhi_be_bind_group *group = device->host->allocate(device->host, size);
     if (!group)
         return RHI_ERROR_OUT_OF_MEMORY;
+
     group->index = desc->group;
-    rhi_result result = fill_group(device, desc, group);
+    for (uint32_t i = 0, dynamic_count = 0; i < RHI_MAX_BINDINGS; i++) {
+        const rhi_be_binding *binding = &desc->bindings[i];
+        if (is_in_table(&layouts[i])) {
+            group->entries[group->counts[TABLE_VIEWS]++] = (table_entry){layouts[i].type, *binding};
+        } else if (layouts[i].type != RHI_BINDING_NONE) {
+            group->dynamic_addresses[dynamic_count] = binding->buffer->address + binding->offset;
+            group->dynamic_kinds[dynamic_count++] =
+                (uint8_t)(layouts[i].type - RHI_BINDING_UNIFORM_BUFFER);
+        }
+    }
+    rhi_result result = place_samplers(device, group);
     if (result != RHI_OK) {
-        rhi_d3d12_bind_group_destroy(device, group);
+        device->host->free(device->host, group);
         return result;
     }
+    place_views(device, group);
     *created = group;
     return RHI_OK;
 }
 
 void rhi_d3d12_bind_group_destroy(rhi_be_device *device, rhi_be_bind_group *group) {
-    /* vkd3d keeps a Vulkan view alive for each descriptor until that is overwritten. */
-    D3D12_CONSTANT_BUFFER_VIEW_DESC nothing = {0};
-    for (uint32_t i = 0; ON_VKD3D && i < group->view_range.count; i++)
-        ID3D12Device_CreateConstantBufferView(
-            device->native, &nothing, cpu_handle(&device->views, group->view_range.first + i));
-    range_free(&device->views, group->view_range);
-    if (group->sampler_table)
-        sampler_table_release(device, group->sampler_table);
+    release_views(device, group->view_range);
+    release_samplers(device, group->sampler_table);
     device->host->free(device->host, group);
 }

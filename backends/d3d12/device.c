@@ -132,6 +132,7 @@ rhi_result rhi_d3d12_device_create(const rhi_host *host, const rhi_be_device_des
     if (!device)
         return RHI_ERROR_OUT_OF_MEMORY;
     device->host = host;
+    device->samplers_left = UINT32_MAX;
     rhi_d3d12_lock_init(&device->lock);
 
     rhi_result result = rhi_d3d12_platform_open(device, desc, info);
@@ -140,7 +141,7 @@ rhi_result rhi_d3d12_device_create(const rhi_host *host, const rhi_be_device_des
     if (result == RHI_OK)
         result = create_signatures(device);
     if (result == RHI_OK)
-        result = rhi_d3d12_descriptor_heaps_create(device);
+        result = rhi_d3d12_descriptor_pools_create(device);
     if (result == RHI_OK)
         result = rhi_d3d12_library_create(device, desc->pipeline_cache);
     if (result == RHI_OK && ON_VKD3D)
@@ -159,9 +160,10 @@ rhi_result rhi_d3d12_device_create(const rhi_host *host, const rhi_be_device_des
 
 void rhi_d3d12_device_destroy(rhi_be_device *device) {
     RELEASE(device->barrier_buffer);
-    RELEASE(device->index_stream);
+    rhi_d3d12_index_streams_destroy(device);
+    rhi_d3d12_clear_pipelines_destroy(device);
     rhi_d3d12_library_destroy(device);
-    rhi_d3d12_descriptor_heaps_destroy(device);
+    rhi_d3d12_descriptor_pools_destroy(device);
     for (indirect_kind kind = 0; kind < INDIRECT_KIND_COUNT; kind++)
         RELEASE(device->signatures[kind]);
     for (rhi_queue queue = 0; queue < RHI_QUEUE_COUNT; queue++) {

@@ -21,7 +21,10 @@ const rhi_backend *rhi_d3d12_backend(void);
 enum {
     VIEW_HEAP_SIZE = 1 << 18,
     SOFTWARE_VIEW_HEAP_SIZE = 1 << 16, /* lavapipe clears kilobytes for each one at the start */
-    SAMPLER_HEAP_SIZE = 2048,          /* the most that D3D12 allows */
+    OVERFLOW_VIEW_HEAP_SIZE = 1 << 14,
+    SAMPLER_HEAP_SIZE = 2048, /* the most that D3D12 allows */
+    SAMPLER_TABLE_BUCKETS = 256,
+    SAMPLE_COUNT_LEVELS = 6, /* 1 to 32 samples */
 
     /* What lantern-shaderc's "dxbc" target and this backend agree on. */
     PUSH_CONSTANT_SPACE = RHI_MAX_BIND_GROUPS,
@@ -29,24 +32,48 @@ enum {
     PUSH_CONSTANT_PARAMETER = 0,
     VERTEX_INDEX_SLOT = RHI_MAX_VERTEX_BUFFERS,
     INSTANCE_INDEX_SLOT,
+
+    STREAM_VERTEX_INDEX = 1 << 0,
+    STREAM_INSTANCE_INDEX = 1 << 1,
+    FIRST_STREAM_LENGTH = 1 << 22,
 };
 
-/* A shader-visible heap. A device has one for views and one for samplers, so that a list never
- * switches heaps. */
+typedef enum table_kind {
+    TABLE_VIEWS,
+    TABLE_SAMPLERS,
+    TABLE_KIND_COUNT
+} table_kind;
+
+/* A shader-visible heap. */
 typedef struct descriptor_heap {
     ID3D12DescriptorHeap *native;
     D3D12_CPU_DESCRIPTOR_HANDLE cpu_start;
     D3D12_GPU_DESCRIPTOR_HANDLE gpu_start;
     uint32_t stride;
+} descriptor_heap;
+
+/* The device's heap of one kind. Lists switch to no other while it holds every group's table. */
+typedef struct descriptor_pool {
+    descriptor_heap heap;
     uint64_t *used; /* a bit for each descriptor */
     uint32_t word_count, next_word;
-} descriptor_heap;
+    uint32_t refused_count; /* no range this long is free; 0 if unknown */
+} descriptor_pool;
+
+/* A list's own heap, which it fills from the start; see overflow.c. */
+typedef struct overflow_heap {
+    descriptor_heap heap;
+    uint32_t used;
+    struct overflow_heap *older;
+} overflow_heap;
 
 typedef struct descriptor_range {
     uint32_t first, count;
 } descriptor_range;
 
 typedef struct sampler_table sampler_table;
+typedef struct index_stream index_stream;
+typedef struct index_alias index_alias;
 typedef struct pipeline_library pipeline_library;
 
 typedef enum indirect_kind {
@@ -61,15 +88,20 @@ struct rhi_be_device {
     platform_device *platform;
     ID3D12Device *native;
     bool is_software;
+    bool is_lavapipe;          /* beneath vkd3d or Wine */
+    bool ignores_index_offset; /* in indirect draws; see index_alias.c */
     ID3D12CommandQueue *queues[RHI_QUEUE_COUNT];
     ID3D12Fence *fences[RHI_QUEUE_COUNT];
     ID3D12CommandSignature *signatures[INDIRECT_KIND_COUNT];
-    descriptor_heap views, samplers;
-    sampler_table *sampler_tables;
+    descriptor_pool pools[TABLE_KIND_COUNT];
+    sampler_table *sampler_tables[SAMPLER_TABLE_BUCKETS];
+    uint32_t samplers_left;
     ID3D12Resource *barrier_buffer; /* vkd3d only; see barriers.c */
 
-    platform_lock lock; /* for what is made on first use, from any thread */
-    ID3D12Resource *index_stream;
+    platform_lock lock;          /* for what is made on first use, from any thread */
+    index_stream *index_streams; /* Windows only; the longest first */
+    ID3D12RootSignature *clear_signature;
+    ID3D12PipelineState *clear_pipelines[RHI_FORMAT_COUNT][SAMPLE_COUNT_LEVELS];
     pipeline_library *library; /* or null */
 };
 
@@ -82,6 +114,8 @@ struct rhi_be_buffer {
     uint64_t size;
     ID3D12Resource *native;
     rhi_memory memory;
+    ID3D12Heap *heap;
+    uint64_t heap_offset;
 };
 
 struct rhi_be_texture {
@@ -104,11 +138,13 @@ struct rhi_be_view {
 
 struct rhi_be_sampler {
     D3D12_SAMPLER_DESC desc;
+    ID3D12DescriptorHeap *heap;
+    D3D12_CPU_DESCRIPTOR_HANDLE descriptor; /* tables are copied from it */
 };
 
 /* A group's root parameters, in this order: dynamic buffers, view table, sampler table. */
 typedef struct group_parameters {
-    uint8_t first_dynamic, views, samplers;
+    uint8_t first_dynamic, tables[TABLE_KIND_COUNT];
 } group_parameters;
 
 struct rhi_be_layout {
@@ -118,13 +154,21 @@ struct rhi_be_layout {
     group_parameters groups[RHI_MAX_BIND_GROUPS];
 };
 
+typedef struct table_entry {
+    rhi_binding_type type;
+    rhi_be_binding binding;
+} table_entry;
+
 struct rhi_be_bind_group {
     uint32_t index;
-    D3D12_GPU_DESCRIPTOR_HANDLE views, samplers; /* 0 where the group has none */
+    uint8_t counts[TABLE_KIND_COUNT];
+    uint8_t overflows; /* a bit for each kind of table that the device's heap had no room for */
+    D3D12_GPU_DESCRIPTOR_HANDLE tables[TABLE_KIND_COUNT]; /* in the device's heaps */
     D3D12_GPU_VIRTUAL_ADDRESS dynamic_addresses[RHI_MAX_DYNAMIC_BUFFERS];
     uint8_t dynamic_kinds[RHI_MAX_DYNAMIC_BUFFERS]; /* indices of root_setters.buffer */
     descriptor_range view_range;
     sampler_table *sampler_table;
+    table_entry entries[]; /* one for each view */
 };
 
 struct rhi_be_pipeline {
@@ -132,7 +176,8 @@ struct rhi_be_pipeline {
     const rhi_be_layout *layout;
     D3D12_PRIMITIVE_TOPOLOGY topology;        /* undefined for compute */
     uint16_t strides[RHI_MAX_VERTEX_BUFFERS]; /* 0 for slots that it does not read */
-    D3D12_GPU_VIRTUAL_ADDRESS index_stream;   /* 0 if it reads neither index */
+    uint8_t per_instance_slots;
+    uint8_t streamed_indices; /* Windows only: the STREAM_ bits of those that it reads */
 };
 
 struct rhi_be_query_pool {
@@ -165,7 +210,19 @@ struct rhi_be_list {
     D3D12_PRIMITIVE_TOPOLOGY topology;
     uint16_t strides[RHI_MAX_VERTEX_BUFFERS]; /* the pipeline's */
     D3D12_VERTEX_BUFFER_VIEW vertex_buffers[RHI_MAX_VERTEX_BUFFERS];
-    bool index_stream_bound;
+    const rhi_be_bind_group *groups[RHI_MAX_BIND_GROUPS];
+    uint8_t overflows; /* a bit for each kind of table that now lies in an overflow heap */
+    overflow_heap *overflow_heaps[TABLE_KIND_COUNT]; /* the newest first */
+
+    /* Windows only; see index_stream.c. */
+    uint8_t streamed_indices, per_instance_slots; /* the pipeline's */
+    bool has_long_vertex_buffer;                  /* one may outrun the first stream */
+    uint64_t stream_length;                       /* 0 while none is bound */
+
+    /* See index_alias.c. */
+    const rhi_be_buffer *index_buffer;
+    D3D12_INDEX_BUFFER_VIEW index_view;
+    index_alias *index_aliases;
 
     rhi_be_device *device;
     list_part first_part, *last_part; /* parts after the last are kept for reuse */
@@ -218,13 +275,54 @@ void rhi_d3d12_write_texture_view(rhi_be_device *device, const rhi_be_view_desc 
 
 /* ---- descriptors.c ---- */
 
-rhi_result rhi_d3d12_descriptor_heaps_create(rhi_be_device *device);
-void rhi_d3d12_descriptor_heaps_destroy(rhi_be_device *device);
+rhi_result rhi_d3d12_descriptor_heap_create(rhi_be_device *device, table_kind kind, uint32_t size,
+                                            descriptor_heap *heap);
+rhi_result rhi_d3d12_descriptor_pools_create(rhi_be_device *device);
+void rhi_d3d12_descriptor_pools_destroy(rhi_be_device *device);
+
+/* Writes one of the group's tables into the heap from `first` on, and returns its handle. */
+D3D12_GPU_DESCRIPTOR_HANDLE rhi_d3d12_write_table(rhi_be_device *device,
+                                                  const rhi_be_bind_group *group, table_kind kind,
+                                                  const descriptor_heap *heap, uint32_t first);
+
+/* ---- overflow.c ---- */
+
+/* Binds the device's heaps, or the list's own for the kinds in list->overflows. */
+void rhi_d3d12_bind_heaps(rhi_be_list *list);
+
+/* Sets the group's tables when it or the list has left the device's heaps. */
+void rhi_d3d12_set_overflow_tables(rhi_be_list *list, const rhi_be_bind_group *group);
+void rhi_d3d12_overflow_heaps_destroy(rhi_be_list *list);
+
+/* ---- clears.c ---- */
+
+/* Comes after rhi_d3d12_reset_bindings. It may change all that a pass and a pipeline bind. */
+void rhi_d3d12_clear_color(rhi_be_list *list, const rhi_be_color_target *target);
+void rhi_d3d12_clear_pipelines_destroy(rhi_be_device *device);
+
+/* ---- index_alias.c ---- */
+
+/* Binds the list's indices again, as the start of a buffer. */
+void rhi_d3d12_alias_indices(rhi_be_list *list);
+void rhi_d3d12_index_aliases_destroy(rhi_be_list *list);
 
 /* ---- index_stream.c ---- */
 
-/* The address of the numbers 0, 1, 2 and so on, which are made on the first call. */
-rhi_result rhi_d3d12_get_index_stream(rhi_be_device *device, D3D12_GPU_VIRTUAL_ADDRESS *address);
+/* Makes the first stream, so that recording seldom has to. */
+rhi_result rhi_d3d12_prepare_index_stream(rhi_be_device *device);
+
+/* Binds a stream of at least `length` numbers, or fails the list. */
+void rhi_d3d12_bind_index_stream(rhi_be_list *list, uint64_t length);
+
+/* The elements that all the pipeline's per-instance buffers hold, or its others; 0 with none. */
+uint64_t rhi_d3d12_buffered_elements(const rhi_be_list *list, bool per_instance);
+void rhi_d3d12_index_streams_destroy(rhi_be_device *device);
+
+/* ---- layouts.c ---- */
+
+/* `hash` receives that of the serialised desc. */
+HRESULT rhi_d3d12_create_signature(rhi_be_device *device, const D3D12_ROOT_SIGNATURE_DESC *desc,
+                                   ID3D12RootSignature **signature, uint64_t *hash);
 
 /* ---- pipeline_library.c ---- */
 

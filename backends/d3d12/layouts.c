@@ -77,11 +77,26 @@ static void add_parameters(signature_builder *builder, rhi_be_layout *layout) {
         const rhi_binding_layout *bindings = layout->desc->groups[group];
         layout->groups[group].first_dynamic = builder->parameter_count;
         add_dynamic_buffers(builder, bindings, group);
-        layout->groups[group].views = builder->parameter_count;
+        layout->groups[group].tables[TABLE_VIEWS] = builder->parameter_count;
         add_table(builder, bindings, group, false);
-        layout->groups[group].samplers = builder->parameter_count;
+        layout->groups[group].tables[TABLE_SAMPLERS] = builder->parameter_count;
         add_table(builder, bindings, group, true);
     }
+}
+
+HRESULT rhi_d3d12_create_signature(rhi_be_device *device, const D3D12_ROOT_SIGNATURE_DESC *desc,
+                                   ID3D12RootSignature **signature, uint64_t *hash) {
+    ID3DBlob *blob = NULL;
+    HRESULT status = rhi_d3d12_platform_serialize(device, desc, &blob);
+    if (FAILED(status))
+        return status;
+    const void *data = ID3D10Blob_GetBufferPointer(blob);
+    size_t size = ID3D10Blob_GetBufferSize(blob);
+    *hash = hash_bytes(HASH_SEED, data, size);
+    status = ID3D12Device_CreateRootSignature(device->native, 0, data, size,
+                                              &IID_ID3D12RootSignature, (void **)signature);
+    RELEASE(blob);
+    return status;
 }
 
 rhi_result rhi_d3d12_layout_create(rhi_be_device *device, const rhi_layout *desc,
@@ -97,16 +112,7 @@ rhi_result rhi_d3d12_layout_create(rhi_be_device *device, const rhi_layout *desc
         .NumParameters = builder.parameter_count,
         .pParameters = builder.parameters,
         .Flags = D3D12_ROOT_SIGNATURE_FLAG_ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT};
-    ID3DBlob *blob = NULL;
-    HRESULT status = rhi_d3d12_platform_serialize(device, &native, &blob);
-    if (SUCCEEDED(status)) {
-        const void *data = ID3D10Blob_GetBufferPointer(blob);
-        size_t size = ID3D10Blob_GetBufferSize(blob);
-        layout->hash = hash_bytes(HASH_SEED, data, size);
-        status = ID3D12Device_CreateRootSignature(
-            device->native, 0, data, size, &IID_ID3D12RootSignature, (void **)&layout->native);
-        RELEASE(blob);
-    }
+    HRESULT status = rhi_d3d12_create_signature(device, &native, &layout->native, &layout->hash);
     if (FAILED(status)) {
         device->host->free(device->host, layout);
         return rhi_d3d12_check(device, status, "create a root signature");

@@ -1,4 +1,4 @@
-/* Command lists, and the commands that bind, draw and dispatch. */
+/* Command lists, and the commands that bind and dispatch. */
 #include <string.h>
 
 #include "internal.h"
@@ -14,6 +14,8 @@ rhi_result rhi_d3d12_list_create(rhi_be_device *device, rhi_queue queue, rhi_be_
 }
 
 void rhi_d3d12_list_destroy(rhi_be_device *device, rhi_be_list *list) {
+    rhi_d3d12_overflow_heaps_destroy(list);
+    rhi_d3d12_index_aliases_destroy(list);
     while (list->first_part.next) {
         list_part *part = list->first_part.next;
         list->first_part.next = part->next;
@@ -43,10 +45,8 @@ static HRESULT open_part(rhi_be_list *list, list_part *part) {
         return status;
     list->last_part = part;
     list->native = part->native;
-    if (list->queue != RHI_QUEUE_COPY) {
-        ID3D12DescriptorHeap *heaps[] = {list->device->views.native, list->device->samplers.native};
-        ID3D12GraphicsCommandList_SetDescriptorHeaps(list->native, 2, heaps);
-    }
+    if (list->queue != RHI_QUEUE_COPY)
+        rhi_d3d12_bind_heaps(list);
     return S_OK;
 }
 
@@ -95,12 +95,20 @@ void rhi_d3d12_reset_bindings(rhi_be_list *list, bool graphics) {
                                    methods->SetComputeRootSignature};
     list->layout = NULL;
     list->topology = D3D_PRIMITIVE_TOPOLOGY_UNDEFINED;
-    list->index_stream_bound = false;
+    if (list->overflows) {
+        list->overflows = 0;
+        rhi_d3d12_bind_heaps(list);
+    }
+    list->stream_length = 0;
+    list->has_long_vertex_buffer = false;
+    list->index_buffer = NULL;
     memset(list->strides, 0, sizeof list->strides);
     memset(list->vertex_buffers, 0, sizeof list->vertex_buffers);
 }
 
 rhi_result rhi_d3d12_list_begin(rhi_be_list *list, const char *label) {
+    rhi_d3d12_overflow_heaps_destroy(list);
+    rhi_d3d12_index_aliases_destroy(list);
     HRESULT status = open_part(list, &list->first_part);
     if (FAILED(status))
         return rhi_d3d12_check_or(list->device, status, "begin a command list",
@@ -126,6 +134,8 @@ rhi_result rhi_d3d12_list_end(rhi_be_list *list) {
 static void bind_vertex_buffer(rhi_be_list *list, uint32_t slot) {
     D3D12_VERTEX_BUFFER_VIEW *view = &list->vertex_buffers[slot];
     view->StrideInBytes = list->strides[slot];
+    if (!ON_VKD3D && view->SizeInBytes / FIRST_STREAM_LENGTH >= view->StrideInBytes)
+        list->has_long_vertex_buffer |= view->StrideInBytes != 0;
     if (view->StrideInBytes && view->BufferLocation)
         ID3D12GraphicsCommandList_IASetVertexBuffers(list->native, slot, 1, view);
 }
@@ -143,18 +153,18 @@ static void set_vertex_input(rhi_be_list *list, const rhi_be_pipeline *pipeline)
                 bind_vertex_buffer(list, slot);
         }
     }
-    if (pipeline->index_stream && !list->index_stream_bound) {
-        D3D12_VERTEX_BUFFER_VIEW view = {pipeline->index_stream,
-                                         RHI_MAX_SHADER_INDEX * sizeof(uint32_t), sizeof(uint32_t)};
-        D3D12_VERTEX_BUFFER_VIEW views[] = {view, view};
-        ID3D12GraphicsCommandList_IASetVertexBuffers(list->native, VERTEX_INDEX_SLOT, 2, views);
-        list->index_stream_bound = true;
+    if (!ON_VKD3D) {
+        list->streamed_indices = pipeline->streamed_indices;
+        list->per_instance_slots = pipeline->per_instance_slots;
+        if (pipeline->streamed_indices && !list->stream_length)
+            rhi_d3d12_bind_index_stream(list, FIRST_STREAM_LENGTH);
     }
 }
 
 void rhi_d3d12_cmd_set_pipeline(rhi_be_list *list, rhi_be_pipeline *pipeline) {
     if (list->layout != pipeline->layout) {
         list->layout = pipeline->layout;
+        memset(list->groups, 0, sizeof list->groups);
         list->set.signature(list->native, pipeline->layout->native);
     }
     ID3D12GraphicsCommandList_SetPipelineState(list->native, pipeline->native);
@@ -168,10 +178,16 @@ void rhi_d3d12_cmd_set_bind_group(rhi_be_list *list, rhi_be_bind_group *group,
     for (uint32_t i = 0; i < offset_count; i++)
         list->set.buffer[group->dynamic_kinds[i]](list->native, parameters.first_dynamic + i,
                                                   group->dynamic_addresses[i] + offsets[i]);
-    if (group->view_range.count)
-        list->set.table(list->native, parameters.views, group->views);
-    if (group->sampler_table)
-        list->set.table(list->native, parameters.samplers, group->samplers);
+    list->groups[group->index] = group;
+    if (group->overflows | list->overflows) {
+        rhi_d3d12_set_overflow_tables(list, group);
+        return;
+    }
+    if (group->counts[TABLE_VIEWS])
+        list->set.table(list->native, parameters.tables[TABLE_VIEWS], group->tables[TABLE_VIEWS]);
+    if (group->counts[TABLE_SAMPLERS])
+        list->set.table(list->native, parameters.tables[TABLE_SAMPLERS],
+                        group->tables[TABLE_SAMPLERS]);
 }
 
 void rhi_d3d12_cmd_push_constants(rhi_be_list *list, uint32_t offset, const void *data,
@@ -188,10 +204,11 @@ void rhi_d3d12_cmd_set_vertex_buffer(rhi_be_list *list, uint32_t slot, rhi_be_bu
 
 void rhi_d3d12_cmd_set_index_buffer(rhi_be_list *list, rhi_be_buffer *buffer, uint64_t offset,
                                     rhi_index_type type) {
-    D3D12_INDEX_BUFFER_VIEW view = {buffer->address + offset, (UINT)(buffer->size - offset),
-                                    type == RHI_INDEX_UINT16 ? DXGI_FORMAT_R16_UINT
-                                                             : DXGI_FORMAT_R32_UINT};
-    ID3D12GraphicsCommandList_IASetIndexBuffer(list->native, &view);
+    list->index_buffer = buffer;
+    list->index_view = (D3D12_INDEX_BUFFER_VIEW){
+        buffer->address + offset, (UINT)(buffer->size - offset),
+        type == RHI_INDEX_UINT16 ? DXGI_FORMAT_R16_UINT : DXGI_FORMAT_R32_UINT};
+    ID3D12GraphicsCommandList_IASetIndexBuffer(list->native, &list->index_view);
 }
 
 void rhi_d3d12_cmd_set_viewport(rhi_be_list *list, const rhi_viewport *viewport) {
@@ -211,27 +228,6 @@ void rhi_d3d12_cmd_set_stencil_reference(rhi_be_list *list, uint8_t reference) {
 
 void rhi_d3d12_cmd_set_blend_constant(rhi_be_list *list, const float color[4]) {
     ID3D12GraphicsCommandList_OMSetBlendFactor(list->native, color);
-}
-
-void rhi_d3d12_cmd_draw(rhi_be_list *list, uint32_t vertex_count, uint32_t instance_count,
-                        uint32_t first_vertex, uint32_t first_instance) {
-    ID3D12GraphicsCommandList_DrawInstanced(list->native, vertex_count, instance_count,
-                                            first_vertex, first_instance);
-}
-
-void rhi_d3d12_cmd_draw_indexed(rhi_be_list *list, uint32_t index_count, uint32_t instance_count,
-                                uint32_t first_index, int32_t base_vertex,
-                                uint32_t first_instance) {
-    ID3D12GraphicsCommandList_DrawIndexedInstanced(list->native, index_count, instance_count,
-                                                   first_index, base_vertex, first_instance);
-}
-
-void rhi_d3d12_cmd_draw_indirect(rhi_be_list *list, const rhi_be_indirect_desc *desc) {
-    indirect_kind kind = desc->indexed ? INDIRECT_DRAW_INDEXED : INDIRECT_DRAW;
-    ID3D12Resource *count = desc->count_buffer ? desc->count_buffer->native : NULL;
-    ID3D12GraphicsCommandList_ExecuteIndirect(list->native, list->device->signatures[kind],
-                                              desc->draw_count, desc->buffer->native, desc->offset,
-                                              count, count ? desc->count_offset : 0);
 }
 
 void rhi_d3d12_cmd_dispatch(rhi_be_list *list, uint32_t x, uint32_t y, uint32_t z) {

@@ -5,19 +5,6 @@ static void discard_view(rhi_be_list *list, const rhi_be_view *view) {
     rhi_d3d12_discard(list, view->desc.texture, &view->desc.range);
 }
 
-static void clear_color(rhi_be_list *list, const rhi_be_color_target *target) {
-    /* Windows saturates an integer, but vkd3d wraps it around. These are the last floats that fit.
-     */
-    rhi_numeric numeric = rhi_format_describe(target->view->desc.format)->numeric;
-    bool wraps = ON_VKD3D && (numeric == RHI_NUMERIC_UINT || numeric == RHI_NUMERIC_SINT);
-    float most = numeric == RHI_NUMERIC_UINT ? 4294967040.0f : 2147483520.0f;
-    float color[4];
-    for (int i = 0; i < 4; i++)
-        color[i] = wraps && target->clear[i] > most ? most : target->clear[i];
-    ID3D12GraphicsCommandList_ClearRenderTargetView(list->native, target->view->target, color, 0,
-                                                    NULL);
-}
-
 static void load_depth(rhi_be_list *list, const rhi_be_depth_target *depth) {
     if (depth->load == RHI_LOAD_DISCARD)
         discard_view(list, depth->view);
@@ -33,14 +20,16 @@ static void load_depth(rhi_be_list *list, const rhi_be_depth_target *depth) {
 
 void rhi_d3d12_cmd_begin_pass(rhi_be_list *list, const rhi_be_pass_desc *desc) {
     /* To lavapipe a dispatch's push is one for draws too; see rhi_d3d12_cmd_query. */
-    if (ON_VKD3D && list->device->is_software && list->layout)
+    if (ON_VKD3D && list->device->is_lavapipe && list->layout)
         rhi_d3d12_list_split(list);
+    list->pass = *desc;
+    rhi_d3d12_reset_bindings(list, true);
     D3D12_CPU_DESCRIPTOR_HANDLE colors[RHI_MAX_COLOR_TARGETS] = {0};
     for (uint32_t i = 0; i < desc->color_count; i++) {
         const rhi_be_color_target *color = &desc->colors[i];
         colors[i] = color->view->target;
         if (color->load == RHI_LOAD_CLEAR)
-            clear_color(list, color);
+            rhi_d3d12_clear_color(list, color);
         else if (color->load == RHI_LOAD_DISCARD)
             discard_view(list, color->view);
     }
@@ -54,10 +43,8 @@ void rhi_d3d12_cmd_begin_pass(rhi_be_list *list, const rhi_be_pass_desc *desc) {
     }
     ID3D12GraphicsCommandList_OMSetRenderTargets(list->native, desc->color_count, colors, FALSE,
                                                  depth);
-    list->pass = *desc;
     list->unordered_writes |=
         D3D12_RESOURCE_STATE_RENDER_TARGET | D3D12_RESOURCE_STATE_UNORDERED_ACCESS;
-    rhi_d3d12_reset_bindings(list, true);
 }
 
 static UINT view_subresource(const rhi_be_view *view) {
@@ -119,7 +106,7 @@ static void resolve(rhi_be_list *list, const rhi_be_view *source, rhi_be_view *d
 
     /* A resolve on lavapipe 22 overruns an array if over 32 textures are bound, and vkd3d takes two
      * bindings for each. Only the end of a command buffer unbinds them. */
-    if (ON_VKD3D && list->device->is_software)
+    if (ON_VKD3D && list->device->is_lavapipe)
         rhi_d3d12_list_split(list);
 
     list->unordered_writes |= D3D12_RESOURCE_STATE_COPY_DEST;

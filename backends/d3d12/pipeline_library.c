@@ -68,10 +68,11 @@ void rhi_d3d12_library_destroy(rhi_be_device *device) {
 
 static HRESULT compile(rhi_be_device *device, const D3D12_GRAPHICS_PIPELINE_STATE_DESC *graphics,
                        const D3D12_COMPUTE_PIPELINE_STATE_DESC *compute, void **pipeline) {
-    const IID *id = &IID_ID3D12PipelineState;
-    return graphics
-               ? ID3D12Device_CreateGraphicsPipelineState(device->native, graphics, id, pipeline)
-               : ID3D12Device_CreateComputePipelineState(device->native, compute, id, pipeline);
+    if (graphics)
+        return rhi_d3d12_platform_create_pipeline(device, graphics,
+                                                  (ID3D12PipelineState **)pipeline);
+    return ID3D12Device_CreateComputePipelineState(device->native, compute,
+                                                   &IID_ID3D12PipelineState, pipeline);
 }
 
 HRESULT rhi_d3d12_library_get(rhi_be_device *device, uint64_t key,

@@ -19,7 +19,7 @@ static D3D12_INPUT_ELEMENT_DESC input_element(const char *semantic, UINT index, 
         .InstanceDataStepRate = per_instance};
 }
 
-static UINT describe_inputs(const rhi_shader_info *info, const rhi_graphics_pipeline_desc *desc,
+static UINT describe_inputs(const rhi_graphics_pipeline_desc *desc,
                             D3D12_INPUT_ELEMENT_DESC *elements, rhi_be_pipeline *pipeline) {
     UINT count = 0;
     for (UINT location = 0; location < RHI_MAX_VERTEX_ATTRIBUTES; location++) {
@@ -28,14 +28,15 @@ static UINT describe_inputs(const rhi_shader_info *info, const rhi_graphics_pipe
             continue;
         const rhi_vertex_buffer_layout *buffer = &desc->vertex_buffers[attribute->buffer];
         pipeline->strides[attribute->buffer] = (uint16_t)buffer->stride;
+        pipeline->per_instance_slots |= (uint8_t)(buffer->per_instance << attribute->buffer);
         elements[count++] =
             input_element("TEXCOORD", location, rhi_d3d12_format(attribute->format),
                           attribute->buffer, attribute->offset, buffer->per_instance);
     }
-    if (info->reads_vertex_index)
+    if (pipeline->streamed_indices & STREAM_VERTEX_INDEX)
         elements[count++] =
             input_element("VERTEXINDEX", 0, DXGI_FORMAT_R32_UINT, VERTEX_INDEX_SLOT, 0, false);
-    if (info->reads_instance_index)
+    if (pipeline->streamed_indices & STREAM_INSTANCE_INDEX)
         elements[count++] =
             input_element("INSTANCEINDEX", 0, DXGI_FORMAT_R32_UINT, INSTANCE_INDEX_SLOT, 0, true);
     return count;
@@ -211,9 +212,11 @@ rhi_result rhi_d3d12_graphics_pipeline_create(rhi_be_device *device, const rhi_b
         [RHI_TOPOLOGY_POINTS] = {D3D_PRIMITIVE_TOPOLOGY_POINTLIST,
                                  D3D12_PRIMITIVE_TOPOLOGY_TYPE_POINT},
     };
-    D3D12_GPU_VIRTUAL_ADDRESS index_stream = 0;
-    if (shader->info->reads_vertex_index || shader->info->reads_instance_index) {
-        rhi_result result = rhi_d3d12_get_index_stream(device, &index_stream);
+    uint8_t streamed_indices = 0;
+    if (!ON_VKD3D && (shader->info->reads_vertex_index || shader->info->reads_instance_index)) {
+        streamed_indices = (shader->info->reads_vertex_index ? STREAM_VERTEX_INDEX : 0) |
+                           (shader->info->reads_instance_index ? STREAM_INSTANCE_INDEX : 0);
+        rhi_result result = rhi_d3d12_prepare_index_stream(device);
         if (result != RHI_OK)
             return result;
     }
@@ -222,7 +225,7 @@ rhi_result rhi_d3d12_graphics_pipeline_create(rhi_be_device *device, const rhi_b
         return RHI_ERROR_OUT_OF_MEMORY;
     pipeline->layout = shader->layout;
     pipeline->topology = topologies[desc->topology].topology;
-    pipeline->index_stream = index_stream;
+    pipeline->streamed_indices = streamed_indices;
 
     D3D12_GRAPHICS_PIPELINE_STATE_DESC native;
     memset(&native, 0, sizeof native); /* its padding is hashed too */
@@ -231,7 +234,7 @@ rhi_result rhi_d3d12_graphics_pipeline_create(rhi_be_device *device, const rhi_b
     describe_targets(desc, &native);
     describe_depth_stencil(desc, &native.DepthStencilState);
     D3D12_INPUT_ELEMENT_DESC elements[MAX_INPUT_ELEMENTS];
-    UINT element_count = describe_inputs(shader->info, desc, elements, pipeline);
+    UINT element_count = describe_inputs(desc, elements, pipeline);
     uint64_t key = device->library ? hash_graphics(shader, &native, elements, element_count) : 0;
 
     native.pRootSignature = shader->layout->native;

@@ -28,8 +28,9 @@ typedef pthread_mutex_t platform_lock;
 
 typedef struct platform_device platform_device;
 
-/* Sets the device's `platform`, `native` and `is_software`, and info->native_validation. After a
- * failure, what exists is still for rhi_d3d12_platform_close to release. */
+/* Sets the device's `platform` and `native`, what it knows of the driver, and
+ * info->native_validation. After a failure, what exists is still for rhi_d3d12_platform_close to
+ * release. */
 rhi_result rhi_d3d12_platform_open(rhi_be_device *device, const rhi_be_device_desc *desc,
                                    rhi_be_device_info *info);
 void rhi_d3d12_platform_close(rhi_be_device *device);
@@ -42,6 +43,18 @@ void *rhi_d3d12_platform_handle(rhi_be_device *device, rhi_be_native kind);
 
 HRESULT rhi_d3d12_platform_serialize(rhi_be_device *device, const D3D12_ROOT_SIGNATURE_DESC *desc,
                                      ID3DBlob **blob);
+
+/* Compiles HLSL whose entry point is `main`. */
+HRESULT rhi_d3d12_platform_compile(rhi_be_device *device, const char *source, const char *profile,
+                                   ID3DBlob **code);
+
+HRESULT rhi_d3d12_platform_create_pipeline(rhi_be_device *device,
+                                           const D3D12_GRAPHICS_PIPELINE_STATE_DESC *desc,
+                                           ID3D12PipelineState **pipeline);
+
+/* Another buffer over the memory of `buffer` from any `offset` on. For ignores_index_offset. */
+HRESULT rhi_d3d12_platform_alias_buffer(rhi_be_device *device, const rhi_be_buffer *buffer,
+                                        uint64_t offset, ID3D12Resource **alias);
 
 /* Sleeps until the fence reaches `value`, or for about `timeout_ns`. It may wake early. */
 HRESULT rhi_d3d12_platform_wait(rhi_be_device *device, ID3D12Fence *fence, uint64_t value,

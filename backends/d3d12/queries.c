@@ -28,9 +28,9 @@ void rhi_d3d12_query_pool_destroy(rhi_be_device *device, rhi_be_query_pool *pool
 
 void rhi_d3d12_cmd_query(rhi_be_list *list, rhi_be_query_op op, rhi_be_query_pool *pool,
                          uint32_t index) {
-    /* Lavapipe 22 crashes if a query begins after a push but before any graphics pipeline, which
-     * vkd3d binds only for a draw. */
-    if (ON_VKD3D && op == RHI_BE_QUERY_BEGIN_OCCLUSION && list->device->is_software &&
+    /* If a query begins after a push but before any graphics pipeline, which vkd3d binds only for
+     * a draw, lavapipe 22 crashes and later ones lose the push. */
+    if (op == RHI_BE_QUERY_BEGIN_OCCLUSION && list->device->is_lavapipe &&
         list->topology != D3D_PRIMITIVE_TOPOLOGY_UNDEFINED)
         ID3D12GraphicsCommandList_DrawInstanced(list->native, 0, 0, 0, 0);
     if (op == RHI_BE_QUERY_BEGIN_OCCLUSION)

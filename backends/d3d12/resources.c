@@ -102,6 +102,8 @@ rhi_result rhi_d3d12_buffer_create(rhi_be_device *device, const rhi_buffer_desc 
     buffer->address = ID3D12Resource_GetGPUVirtualAddress(buffer->native);
     buffer->size = desc->size;
     buffer->memory = desc->memory;
+    buffer->heap = heap->native;
+    buffer->heap_offset = offset;
     rhi_d3d12_set_label(buffer->native, desc->label);
     *created = buffer;
     return RHI_OK;

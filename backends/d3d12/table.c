@@ -28,6 +28,7 @@ const rhi_backend *rhi_d3d12_backend(void) {
         .cmd_end_marker = rhi_d3d12_cmd_end_marker,
         .pipeline_cache_save = rhi_d3d12_pipeline_cache_save,
         .native_handle = rhi_d3d12_native_handle,
+        .list_shortcut = rhi_d3d12_list_shortcut,
     };
     /* clang-format on */
     return &table;

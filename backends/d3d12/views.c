@@ -1,5 +1,5 @@
-/* Texture views and samplers. Those that shaders see are only descriptions until a bind group
- * writes them into the device's heaps. */
+/* Texture views and samplers. The views that shaders see are only descriptions until a bind group
+ * writes them into a heap. */
 #include "internal.h"
 
 /* Only array views can start at a layer, so lantern-shaderc declares every 2D and cube texture as
@@ -155,9 +155,23 @@ rhi_result rhi_d3d12_sampler_create(rhi_be_device *device, const rhi_sampler_des
         [RHI_ADDRESS_CLAMP] = D3D12_TEXTURE_ADDRESS_MODE_CLAMP,
         [RHI_ADDRESS_BORDER] = D3D12_TEXTURE_ADDRESS_MODE_BORDER,
     };
+    if (!device->samplers_left) {
+        device->host->report(device->host, RHI_SEVERITY_ERROR, RHI_MESSAGE_BACKEND,
+                             "sampler '%s': the driver allows no more different samplers",
+                             desc->label);
+        return RHI_ERROR_OUT_OF_MEMORY;
+    }
     rhi_be_sampler *sampler = device->host->allocate(device->host, sizeof *sampler);
     if (!sampler)
         return RHI_ERROR_OUT_OF_MEMORY;
+    D3D12_DESCRIPTOR_HEAP_DESC heap = {.Type = D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER,
+                                       .NumDescriptors = 1};
+    HRESULT status = ID3D12Device_CreateDescriptorHeap(
+        device->native, &heap, &IID_ID3D12DescriptorHeap, (void **)&sampler->heap);
+    if (FAILED(status)) {
+        device->host->free(device->host, sampler);
+        return rhi_d3d12_check(device, status, "create a sampler");
+    }
 
     const float max_bias = 15.99f;
     float bias = desc->lod_bias > max_bias ? max_bias : desc->lod_bias;
@@ -175,10 +189,15 @@ rhi_result rhi_d3d12_sampler_create(rhi_be_device *device, const rhi_sampler_des
         .MinLOD = desc->min_lod,
         .MaxLOD = desc->max_lod,
     };
+    sampler->heap->lpVtbl->GetCPUDescriptorHandleForHeapStart(sampler->heap, &sampler->descriptor);
+    ID3D12Device_CreateSampler(device->native, &sampler->desc, sampler->descriptor);
+    device->samplers_left--;
     *created = sampler;
     return RHI_OK;
 }
 
 void rhi_d3d12_sampler_destroy(rhi_be_device *device, rhi_be_sampler *sampler) {
+    RELEASE(sampler->heap);
+    device->samplers_left++;
     device->host->free(device->host, sampler);
 }

@@ -58,6 +58,7 @@ rhi_result rhi_vk_list_create(rhi_be_device *device, rhi_queue queue, rhi_be_lis
 
 void rhi_vk_list_destroy(rhi_be_device *device, rhi_be_list *list) {
     device->vk.vkDestroyCommandPool(device->handle, list->pool, NULL);
+    rhi_vk_index_aliases_destroy(list);
     rhi_vk_free(device, list);
     device->list_count--;
 }
@@ -86,6 +87,9 @@ rhi_result rhi_vk_list_begin(rhi_be_list *list, const char *label) {
     VkResult code = list->vk->vkResetCommandPool(device->handle, list->pool, 0);
     if (code < 0)
         return check_recording(list, code, "vkResetCommandPool");
+    rhi_vk_index_aliases_destroy(list);
+    list->index_offset = 0;
+    list->failure = RHI_OK;
     list->wrote_readback = false;
     rhi_vk_set_name(device, VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)list->handle, label);
     const VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
@@ -97,7 +101,9 @@ rhi_result rhi_vk_list_begin(rhi_be_list *list, const char *label) {
 rhi_result rhi_vk_list_end(rhi_be_list *list) {
     if (list->wrote_readback)
         rhi_vk_barrier_to_host(list);
-    return check_recording(list, list->vk->vkEndCommandBuffer(list->handle), "vkEndCommandBuffer");
+    rhi_result result =
+        check_recording(list, list->vk->vkEndCommandBuffer(list->handle), "vkEndCommandBuffer");
+    return result != RHI_OK ? result : list->failure;
 }
 
 /* ---- Passes ---- */
@@ -119,26 +125,12 @@ static VkRenderingAttachmentInfo attachment(const rhi_be_view *view, VkImageLayo
     };
 }
 
-/* Saturates, since the floats nearest to INT32_MAX and UINT32_MAX lie above them. */
-static uint32_t integer_clear(float value, int64_t least, int64_t most) {
-    if (value >= (float)most)
-        return (uint32_t)most;
-    return (uint32_t)(value > (float)least ? (int64_t)value : least);
-}
-
 static VkRenderingAttachmentInfo color_attachment(const rhi_be_color_target *target) {
     VkRenderingAttachmentInfo info = attachment(
         target->view, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL, target->load, target->store);
     VkClearColorValue *clear = &info.clearValue.color;
-    rhi_numeric numeric = rhi_format_describe(target->view->format)->numeric;
-    for (uint32_t i = 0; i < 4; i++) {
-        if (numeric == RHI_NUMERIC_UINT)
-            clear->uint32[i] = integer_clear(target->clear[i], 0, UINT32_MAX);
-        else if (numeric == RHI_NUMERIC_SINT)
-            clear->uint32[i] = integer_clear(target->clear[i], INT32_MIN, INT32_MAX);
-        else
-            clear->float32[i] = target->clear[i];
-    }
+    if (!rhi_be_integer_clear(target->view->format, target->clear, clear->uint32))
+        memcpy(clear->float32, target->clear, sizeof clear->float32);
     if (target->resolve) {
         info.resolveMode = VK_RESOLVE_MODE_AVERAGE_BIT;
         info.resolveImageView = target->resolve->handle;
@@ -228,9 +220,10 @@ void rhi_vk_cmd_set_vertex_buffer(rhi_be_list *list, uint32_t slot, rhi_be_buffe
 
 void rhi_vk_cmd_set_index_buffer(rhi_be_list *list, rhi_be_buffer *buffer, uint64_t offset,
                                  rhi_index_type type) {
-    list->vk->vkCmdBindIndexBuffer(list->handle, buffer->handle, offset,
-                                   type == RHI_INDEX_UINT16 ? VK_INDEX_TYPE_UINT16
-                                                            : VK_INDEX_TYPE_UINT32);
+    list->index_buffer = buffer;
+    list->index_offset = offset;
+    list->index_type = type == RHI_INDEX_UINT16 ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32;
+    list->vk->vkCmdBindIndexBuffer(list->handle, buffer->handle, offset, list->index_type);
 }
 
 /* The negative height turns clip Y up. */
@@ -271,6 +264,9 @@ void rhi_vk_cmd_draw_indexed(rhi_be_list *list, uint32_t index_count, uint32_t i
 }
 
 void rhi_vk_cmd_draw_indirect(rhi_be_list *list, const rhi_be_indirect_desc *desc) {
+    if (list->index_offset && desc->indexed && list->device->ignores_index_offset &&
+        list->failure == RHI_OK)
+        list->failure = rhi_vk_alias_indices(list);
     const struct VolkDeviceTable *vk = list->vk;
     VkBuffer buffer = desc->buffer->handle;
     uint32_t stride = desc->indexed ? sizeof(rhi_draw_indexed_args) : sizeof(rhi_draw_args);

@@ -102,6 +102,8 @@ static void read_properties(rhi_be_device *device) {
     device->max_heap_size = heaps.maxMemoryAllocationSize;
     device->max_buffer_size = buffers.maxBufferSize;
     device->is_lavapipe = driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
+    /* Its driverVersion is always 1, and its driverInfo starts like "Mesa 22.3.6". */
+    device->ignores_index_offset = device->is_lavapipe && strcmp(driver.driverInfo, "Mesa 24") < 0;
 }
 
 static rhi_result create_native_device(rhi_be_device *device) {

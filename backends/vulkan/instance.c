@@ -22,10 +22,20 @@ typedef struct extension_names {
     uint32_t count;
 } extension_names;
 
+/* The one rule that the backend breaks on purpose, for one driver; see index_alias.c. */
+static bool is_misaligned_index_alias(const VkDebugUtilsMessengerCallbackDataEXT *message) {
+    const char *rule = message->pMessageIdName;
+    const char *object = message->objectCount ? message->pObjects[0].pObjectName : NULL;
+    return rule && strcmp(rule, "VUID-vkBindBufferMemory-memoryOffset-01036") == 0 && object &&
+           strcmp(object, RHI_VK_INDEX_ALIAS_NAME) == 0;
+}
+
 static VKAPI_ATTR VkBool32 VKAPI_CALL forward_message(
     VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT types,
     const VkDebugUtilsMessengerCallbackDataEXT *message, void *user) {
     (void)types;
+    if (is_misaligned_index_alias(message))
+        return VK_FALSE;
     const rhi_host *host = user;
     bool error = severity == VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT;
     host->report(host, error ? RHI_SEVERITY_ERROR : RHI_SEVERITY_WARNING,

@@ -45,6 +45,7 @@ struct rhi_be_device {
     VkDeviceSize max_heap_size, max_buffer_size;
     bool has_swapchain, has_indirect_count, has_depth_clip, has_bresenham_lines, has_timestamps;
     bool is_lavapipe;
+    bool ignores_index_offset; /* in indirect draws; see index_alias.c */
 
     rhi_vk_queue queues[RHI_QUEUE_COUNT];
     uint32_t families[RHI_QUEUE_COUNT]; /* the distinct ones, which share every resource */
@@ -69,6 +70,8 @@ struct rhi_be_heap {
 struct rhi_be_buffer {
     VkBuffer handle;
     bool readback;
+    VkDeviceMemory memory;
+    VkDeviceSize memory_offset, size;
 };
 
 struct rhi_be_texture {
@@ -141,8 +144,15 @@ struct rhi_be_list {
     const struct VolkDeviceTable *vk;
     rhi_be_device *device;
     VkCommandPool pool;
+    rhi_result failure;
     VkPipelineStageFlags2 shader_stages; /* those that its queue has */
     bool wrote_readback;
+
+    /* See index_alias.c. */
+    const rhi_be_buffer *index_buffer;
+    VkDeviceSize index_offset;
+    VkIndexType index_type;
+    struct rhi_vk_index_alias *index_aliases;
 
     /* The open pass's resolves that rhi_vk_resolves_late keeps out of it. */
     struct {
@@ -294,6 +304,14 @@ static inline VkCompareOp rhi_vk_compare(rhi_compare compare) {
     return compare == RHI_COMPARE_OFF ? VK_COMPARE_OP_ALWAYS
                                       : (VkCompareOp)(compare - RHI_COMPARE_NEVER);
 }
+
+/* ---- index_alias.c ---- */
+
+#define RHI_VK_INDEX_ALIAS_NAME "RHI index alias"
+
+/* Binds the list's indices again, as the start of a buffer. */
+rhi_result rhi_vk_alias_indices(rhi_be_list *list);
+void rhi_vk_index_aliases_destroy(rhi_be_list *list);
 
 /* ---- barrier.c, copy.c and surface.c ---- */
 

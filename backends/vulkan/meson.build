@@ -28,6 +28,7 @@ vulkan_backend_lib = static_library(
     'copy.c',
     'device.c',
     'format.c',
+    'index_alias.c',
     'instance.c',
     'memory.c',
     'pipeline.c',

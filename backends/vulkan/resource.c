@@ -63,6 +63,9 @@ rhi_result rhi_vk_buffer_create(rhi_be_device *device, const rhi_buffer_desc *de
         rhi_vk_buffer_destroy(device, created);
         return result;
     }
+    created->memory = heap->handle;
+    created->memory_offset = offset;
+    created->size = desc->size;
     created->readback = desc->memory == RHI_MEMORY_READBACK;
     rhi_vk_set_name(device, VK_OBJECT_TYPE_BUFFER, (uint64_t)created->handle, desc->label);
     *mapping = heap->mapping ? heap->mapping + offset : NULL;
@@ -297,7 +300,7 @@ rhi_result rhi_vk_sampler_create(rhi_be_device *device, const rhi_sampler_desc *
                                  rhi_be_sampler **sampler) {
     if (device->sampler_count == device->limits.maxSamplerAllocationCount)
         return RHI_VK_FAIL(device->host, RHI_ERROR_OUT_OF_MEMORY,
-                           "sampler '%s': the driver allows only %u samplers; share them",
+                           "sampler '%s': the driver allows only %u different samplers",
                            desc->label, device->sampler_count);
     rhi_be_sampler *created = rhi_vk_allocate(device, sizeof *created);
     if (!created)

@@ -54,4 +54,7 @@ struct platform_device {
     fence_event event;
 };
 
+/* What vkd3d is given in place of the loader's function; see hooks.c. */
+PFN_vkGetInstanceProcAddr rhi_d3d12_hook_vulkan(PFN_vkGetInstanceProcAddr get_address);
+
 #endif

@@ -13,6 +13,7 @@
 #include "host_vulkan.h"
 
 #include <vkd3d_shader.h>
+#include <vkd3d_utils.h>
 
 enum {
     MAX_ADAPTERS = 32
@@ -126,7 +127,8 @@ static rhi_result open_vulkan(const rhi_host *host, host_vulkan *vk) {
                                               .next = &optional,
                                               .pfn_signal_event = event_signal,
                                               .wchar_size = sizeof(WCHAR),
-                                              .pfn_vkGetInstanceProcAddr = vk->GetInstanceProcAddr};
+                                              .pfn_vkGetInstanceProcAddr =
+                                                  rhi_d3d12_hook_vulkan(vk->GetInstanceProcAddr)};
     if (FAILED(vkd3d_create_instance(&info, &vk->vkd3d)))
         return unavailable(host, "no Vulkan driver starts; install your GPU's, or Mesa's lavapipe");
     vk->instance = vkd3d_instance_get_vk_instance(vk->vkd3d);
@@ -145,25 +147,32 @@ static rhi_result list_adapters(const rhi_host *host, const host_vulkan *vk,
     return RHI_OK;
 }
 
-static void describe_adapter(const host_vulkan *vk, VkPhysicalDevice physical,
-                             rhi_adapter_info *adapter) {
-    VkPhysicalDeviceDriverProperties driver = {
+static void get_properties(const host_vulkan *vk, VkPhysicalDevice physical,
+                           VkPhysicalDeviceProperties *properties,
+                           VkPhysicalDeviceDriverProperties *driver) {
+    *driver = (VkPhysicalDeviceDriverProperties){
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
     VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                       .pNext = &driver};
-    const VkPhysicalDeviceProperties *properties = &all.properties;
-    vk->GetPhysicalDeviceProperties(physical, &all.properties);
+                                       .pNext = driver};
+    vk->GetPhysicalDeviceProperties(physical, properties);
     if (vk->GetPhysicalDeviceProperties2KHR && properties->apiVersion >= VK_API_VERSION_1_2)
         vk->GetPhysicalDeviceProperties2KHR(physical, &all);
+}
+
+static void describe_adapter(const host_vulkan *vk, VkPhysicalDevice physical,
+                             rhi_adapter_info *adapter) {
+    VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceDriverProperties driver;
+    get_properties(vk, physical, &properties, &driver);
 
     unsigned major, minor;
     vkd3d_shader_get_version(&major, &minor);
-    snprintf(adapter->name, sizeof adapter->name, "%.127s", properties->deviceName);
+    snprintf(adapter->name, sizeof adapter->name, "%.127s", properties.deviceName);
     snprintf(adapter->driver, sizeof adapter->driver, "vkd3d %u.%u on %.30s %.60s", major, minor,
              driver.driverName, driver.driverInfo);
-    adapter->vendor_id = properties->vendorID;
-    adapter->device_id = properties->deviceID;
-    switch (properties->deviceType) {
+    adapter->vendor_id = properties.vendorID;
+    adapter->device_id = properties.deviceID;
+    switch (properties.deviceType) {
     case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: adapter->type = RHI_ADAPTER_DISCRETE; break;
     case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU: adapter->type = RHI_ADAPTER_INTEGRATED; break;
     case VK_PHYSICAL_DEVICE_TYPE_CPU: adapter->type = RHI_ADAPTER_SOFTWARE; break;
@@ -219,6 +228,19 @@ static rhi_result find_extension_features(rhi_be_device *device) {
     return RHI_OK;
 }
 
+static void note_driver(rhi_be_device *device) {
+    const uint32_t own_samplers = 8; /* room for those that vkd3d makes for itself */
+    VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceDriverProperties driver;
+    get_properties(&device->platform->vk, device->platform->physical, &properties, &driver);
+    device->is_software = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    device->is_lavapipe = driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
+    /* Its driverVersion is always 1, and its driverInfo starts like "Mesa 22.3.6". */
+    device->ignores_index_offset = device->is_lavapipe && strcmp(driver.driverInfo, "Mesa 24") < 0;
+    /* Past this limit vkd3d would leave a sampler's descriptor empty, and say nothing. */
+    device->samplers_left = properties.limits.maxSamplerAllocationCount - own_samplers;
+}
+
 rhi_result rhi_d3d12_platform_open(rhi_be_device *device, const rhi_be_device_desc *desc,
                                    rhi_be_device_info *info) {
     const rhi_host *host = device->host;
@@ -238,9 +260,7 @@ rhi_result rhi_d3d12_platform_open(rhi_be_device *device, const rhi_be_device_de
     if (desc->adapter >= count)
         return unavailable(host, "Vulkan no longer lists that device");
     platform->physical = adapters[desc->adapter];
-    rhi_adapter_info adapter = {0};
-    describe_adapter(&platform->vk, platform->physical, &adapter);
-    device->is_software = adapter.type == RHI_ADAPTER_SOFTWARE;
+    note_driver(device);
     result = find_extension_features(device);
     if (result != RHI_OK)
         return result;
@@ -291,6 +311,12 @@ HRESULT rhi_d3d12_platform_serialize(rhi_be_device *device, const D3D12_ROOT_SIG
                                      ID3DBlob **blob) {
     (void)device;
     return vkd3d_serialize_root_signature(desc, D3D_ROOT_SIGNATURE_VERSION_1_0, blob, NULL);
+}
+
+HRESULT rhi_d3d12_platform_compile(rhi_be_device *device, const char *source, const char *profile,
+                                   ID3DBlob **code) {
+    (void)device;
+    return D3DCompile(source, strlen(source), NULL, NULL, NULL, "main", profile, 0, 0, code, NULL);
 }
 
 void rhi_d3d12_platform_report_messages(rhi_be_device *device) {

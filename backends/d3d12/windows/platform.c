@@ -250,6 +250,7 @@ rhi_result rhi_d3d12_platform_open(rhi_be_device *device, const rhi_be_device_de
     rhi_adapter_info adapter = {0};
     describe_adapter(platform->adapter, &adapter);
     device->is_software = adapter.type == RHI_ADAPTER_SOFTWARE;
+    device->is_lavapipe = adapter.vendor_id == MESA_SOFTWARE_VENDOR;
 
     if (desc->native_validation)
         enable_debug_layer(&platform->runtime);
@@ -302,4 +303,33 @@ HRESULT rhi_d3d12_platform_serialize(rhi_be_device *device, const D3D12_ROOT_SIG
                                      ID3DBlob **blob) {
     return device->platform->runtime.serialize_root_signature(desc, D3D_ROOT_SIGNATURE_VERSION_1_0,
                                                               blob, NULL);
+}
+
+/* The compiler is part of Windows 10, and few programs come to need it. */
+HRESULT rhi_d3d12_platform_compile(rhi_be_device *device, const char *source, const char *profile,
+                                   ID3DBlob **code) {
+    const rhi_host *host = device->host;
+    void *library = host->library_open(host, "d3dcompiler_47.dll");
+    compile_function compile =
+        library ? (compile_function)host->library_symbol(host, library, "D3DCompile") : NULL;
+    if (!compile)
+        return E_NOTIMPL;
+    return compile(source, strlen(source), NULL, NULL, NULL, "main", profile, 0, 0, code, NULL);
+}
+
+HRESULT rhi_d3d12_platform_create_pipeline(rhi_be_device *device,
+                                           const D3D12_GRAPHICS_PIPELINE_STATE_DESC *desc,
+                                           ID3D12PipelineState **pipeline) {
+    return ID3D12Device_CreateGraphicsPipelineState(device->native, desc, &IID_ID3D12PipelineState,
+                                                    (void **)pipeline);
+}
+
+/* No driver here sets ignores_index_offset: Wine does not start on a lavapipe that old. */
+HRESULT rhi_d3d12_platform_alias_buffer(rhi_be_device *device, const rhi_be_buffer *buffer,
+                                        uint64_t offset, ID3D12Resource **alias) {
+    (void)device;
+    (void)buffer;
+    (void)offset;
+    (void)alias;
+    return E_NOTIMPL;
 }

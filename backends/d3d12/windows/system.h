@@ -10,6 +10,10 @@
 typedef HRESULT(WINAPI *serialize_function)(const D3D12_ROOT_SIGNATURE_DESC *,
                                             D3D_ROOT_SIGNATURE_VERSION, ID3DBlob **, ID3DBlob **);
 
+typedef HRESULT(WINAPI *compile_function)(const void *, SIZE_T, const char *,
+                                          const D3D_SHADER_MACRO *, ID3DInclude *, const char *,
+                                          const char *, UINT, UINT, ID3DBlob **, ID3DBlob **);
+
 typedef struct system_runtime {
     IDXGIFactory4 *factory;
     PFN_D3D12_CREATE_DEVICE create_device;

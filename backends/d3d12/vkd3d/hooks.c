@@ -1,0 +1,172 @@
+/* Two things that Vulkan can do and that vkd3d offers no way to ask for. vkd3d loads Vulkan through
+ * a function of ours, so the backend can adjust the call that one of its own requests leads to.
+ * Those calls carry no pointer of ours, so the request waits in a variable of its thread. All
+ * other calls pass through unchanged. */
+#include <stdatomic.h>
+#include <string.h>
+
+#include "host_vulkan.h"
+
+#include <vkd3d_shader.h>
+
+/* From the SPIR-V specification. */
+enum {
+    SPIRV_HEADER_WORDS = 5,
+    OP_ENTRY_POINT = 15,
+    OP_VARIABLE = 59,
+    OP_DECORATE = 71,
+    MODEL_VERTEX = 0,
+    STORAGE_INPUT = 1,
+    DECORATION_BUILT_IN = 11,
+    DECORATION_LOCATION = 30,
+    BUILT_IN_VERTEX_INDEX = 42,
+    BUILT_IN_INSTANCE_INDEX = 43,
+};
+
+static const struct {
+    const char *semantic;
+    uint32_t built_in;
+} indices[] = {{"VERTEXINDEX", BUILT_IN_VERTEX_INDEX}, {"INSTANCEINDEX", BUILT_IN_INSTANCE_INDEX}};
+
+typedef struct index_request {
+    const rhi_host *host;
+    uint32_t locations[COUNT_OF(indices)]; /* UINT32_MAX for one that is not read */
+} index_request;
+
+static _Thread_local const index_request *requested_indices;
+static _Thread_local uint64_t requested_offset;
+
+/* The loader's own entry points, which serve every instance and device of the process. */
+static _Atomic(PFN_vkGetInstanceProcAddr) next_get_instance_address;
+static _Atomic(PFN_vkGetDeviceProcAddr) next_get_device_address;
+static _Atomic(PFN_vkCreateShaderModule) next_create_shader_module;
+static _Atomic(PFN_vkBindBufferMemory) next_bind_buffer_memory;
+
+/* ---- gl_VertexIndex and gl_InstanceIndex ---- */
+
+/* The first instruction from `at` on with this opcode, or `end`. */
+static uint32_t *find_instruction(uint32_t *at, uint32_t *end, uint32_t opcode) {
+    while (at < end && (*at & 0xffff) != opcode)
+        at += *at >> 16;
+    return at < end ? at : end;
+}
+
+#define FOR_EACH_INSTRUCTION(at, start, end, opcode)                           \
+    for (uint32_t * (at) = find_instruction(start, end, opcode); (at) < (end); \
+         (at) = find_instruction((at) + (*(at) >> 16), end, opcode))
+
+static bool is_input(uint32_t *start, uint32_t *end, uint32_t id) {
+    FOR_EACH_INSTRUCTION(variable, start, end, OP_VARIABLE) {
+        if (variable[2] == id)
+            return variable[3] == STORAGE_INPUT;
+    }
+    return false;
+}
+
+/* Turns the two vertex inputs into Vulkan's built-ins, which include a draw's bases. */
+static void use_built_in_indices(uint32_t *start, uint32_t *end, const index_request *request) {
+    const uint32_t *entry_point = find_instruction(start, end, OP_ENTRY_POINT);
+    if (entry_point == end || entry_point[1] != MODEL_VERTEX)
+        return;
+    FOR_EACH_INSTRUCTION(decoration, start, end, OP_DECORATE) {
+        for (size_t i = 0; i < COUNT_OF(indices); i++) {
+            if (decoration[2] == DECORATION_LOCATION && decoration[3] == request->locations[i] &&
+                is_input(start, end, decoration[1])) {
+                decoration[2] = DECORATION_BUILT_IN;
+                decoration[3] = indices[i].built_in;
+            }
+        }
+    }
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_shader_module(VkDevice device,
+                                                           const VkShaderModuleCreateInfo *info,
+                                                           const VkAllocationCallbacks *allocator,
+                                                           VkShaderModule *module) {
+    const index_request *request = requested_indices;
+    PFN_vkCreateShaderModule create = next_create_shader_module;
+    if (!request)
+        return create(device, info, allocator, module);
+    uint32_t *words = request->host->allocate(request->host, info->codeSize);
+    if (!words)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    VkShaderModuleCreateInfo changed = *info;
+    changed.pCode = memcpy(words, info->pCode, info->codeSize);
+    use_built_in_indices(words + SPIRV_HEADER_WORDS, words + info->codeSize / sizeof *words,
+                         request);
+    VkResult result = create(device, &changed, allocator, module);
+    request->host->free(request->host, words);
+    return result;
+}
+
+HRESULT rhi_d3d12_platform_create_pipeline(rhi_be_device *device,
+                                           const D3D12_GRAPHICS_PIPELINE_STATE_DESC *desc,
+                                           ID3D12PipelineState **pipeline) {
+    struct vkd3d_shader_code code = {desc->VS.pShaderBytecode, desc->VS.BytecodeLength};
+    struct vkd3d_shader_signature inputs;
+    int parsed = vkd3d_shader_parse_input_signature(&code, &inputs, NULL);
+    if (parsed < 0)
+        return parsed == VKD3D_ERROR_OUT_OF_MEMORY ? E_OUTOFMEMORY : E_INVALIDARG;
+    index_request request = {.host = device->host};
+    for (size_t i = 0; i < COUNT_OF(indices); i++) {
+        const struct vkd3d_shader_signature_element *input =
+            vkd3d_shader_find_signature_element(&inputs, indices[i].semantic, 0, 0);
+        request.locations[i] = input ? input->register_index : UINT32_MAX;
+    }
+    vkd3d_shader_free_shader_signature(&inputs);
+
+    requested_indices = &request;
+    HRESULT status = ID3D12Device_CreateGraphicsPipelineState(
+        device->native, desc, &IID_ID3D12PipelineState, (void **)pipeline);
+    requested_indices = NULL;
+    return status;
+}
+
+/* ---- Buffers at any offset ---- */
+
+static VKAPI_ATTR VkResult VKAPI_CALL bind_buffer_memory(VkDevice device, VkBuffer buffer,
+                                                         VkDeviceMemory memory,
+                                                         VkDeviceSize offset) {
+    PFN_vkBindBufferMemory bind = next_bind_buffer_memory;
+    return bind(device, buffer, memory, offset + requested_offset);
+}
+
+HRESULT rhi_d3d12_platform_alias_buffer(rhi_be_device *device, const rhi_be_buffer *buffer,
+                                        uint64_t offset, ID3D12Resource **alias) {
+    /* Lavapipe wants no alignment, but vkd3d would give a misaligned buffer memory of its own. */
+    D3D12_RESOURCE_DESC desc = rhi_d3d12_describe_buffer(buffer->size - offset);
+    requested_offset = offset;
+    HRESULT status = ID3D12Device_CreatePlacedResource(
+        device->native, buffer->heap, buffer->heap_offset, &desc, D3D12_RESOURCE_STATE_GENERIC_READ,
+        NULL, &IID_ID3D12Resource, (void **)alias);
+    requested_offset = 0;
+    return status;
+}
+
+/* ---- Loading ---- */
+
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_address(VkDevice device,
+                                                                   const char *name) {
+    if (strcmp(name, "vkCreateShaderModule") == 0)
+        return (PFN_vkVoidFunction)create_shader_module;
+    if (strcmp(name, "vkBindBufferMemory") == 0)
+        return (PFN_vkVoidFunction)bind_buffer_memory;
+    PFN_vkGetDeviceProcAddr get = next_get_device_address;
+    return get(device, name);
+}
+
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_address(VkInstance instance,
+                                                                     const char *name) {
+    PFN_vkGetInstanceProcAddr get = next_get_instance_address;
+    if (strcmp(name, "vkGetDeviceProcAddr") != 0)
+        return get(instance, name);
+    next_get_device_address = (PFN_vkGetDeviceProcAddr)get(instance, name);
+    next_create_shader_module = (PFN_vkCreateShaderModule)get(instance, "vkCreateShaderModule");
+    next_bind_buffer_memory = (PFN_vkBindBufferMemory)get(instance, "vkBindBufferMemory");
+    return (PFN_vkVoidFunction)get_device_address;
+}
+
+PFN_vkGetInstanceProcAddr rhi_d3d12_hook_vulkan(PFN_vkGetInstanceProcAddr get_address) {
+    next_get_instance_address = get_address;
+    return get_instance_address;
+}
