@@ -9,7 +9,7 @@
     "}"
 #define PIXEL_SHADER(type)                                                                   \
     "cbuffer Clear : register(b0) { " type " color; };" type " main() : SV_Target { return " \
-                                                             "color; }"
+    "color; }"
 
 static D3D12_SHADER_BYTECODE bytecode(ID3DBlob *blob) {
     return (D3D12_SHADER_BYTECODE){ID3D10Blob_GetBufferPointer(blob),

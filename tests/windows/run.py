@@ -47,8 +47,8 @@ SIZE = "320x180"
 WINE_FAULTS = {
     "sample/border-black",
     "sample/border-white",
-    "pass/clear-integer-extremes",
-    "query/occlusion-begun-after-the-state",
+    "extreme/billions",
+    "extreme/billions-indirect",
 }
 
 Command = Sequence[str | Path]

@@ -51,10 +51,6 @@ static void bases(kit *t) {
 }
 
 static void index_buffer_offset(kit *t) {
-    if (strstr(t->info->adapter.driver, "llvmpipe Mesa 22.")) {
-        kit_skip(t, "lavapipe 22 ignores the offset");
-        return;
-    }
     grid *g = grid_begin(t, false, NULL);
     uint32_t moved[3 + GRID_VERTICES] = {0};
     memcpy(moved + 3, g->indices, sizeof g->indices);

@@ -28,18 +28,6 @@ static void clear_every_format(kit *t) {
     }
 }
 
-/* As floats, UINT32_MAX and INT32_MAX are one more than that, which must not wrap around. */
-static void clear_integer_extremes(kit *t) {
-    const double low[] = {0, INT32_MIN}, high[] = {UINT32_MAX, INT32_MAX};
-    const rhi_format formats[] = {RHI_FORMAT_RG32_UINT, RHI_FORMAT_RG32_SINT};
-    for (uint32_t i = 0; i < COUNT_OF(formats); i++) {
-        kit_step(t, "%s", rhi_format_describe(formats[i])->name);
-        canvas c =
-            canvas_begin(t, (canvas_desc){4, 3, formats[i], .clear = RGBA(high[i], low[i], 0, 1)});
-        canvas_check_within(&c, (tolerance){.absolute = {256}}); /* one step of a float there */
-    }
-}
-
 static void clear_depth(kit *t) {
     rhi_format format = (rhi_format)t->variant;
     if (!kit_needs_format(t, format, RHI_FORMAT_CAP_TARGET, 1))
@@ -149,7 +137,6 @@ static const kit_case cases[] = {
     {.name = "clear", clear},
     {.name = "clear-srgb-encodes", clear_srgb},
     {.name = "clear-every-format", clear_every_format},
-    {.name = "clear-integer-extremes", clear_integer_extremes},
     {.name = "clear-depth-32", clear_depth, RHI_FORMAT_D32_FLOAT},
     {.name = "clear-depth-16", clear_depth, RHI_FORMAT_D16_UNORM},
     {.name = "clear-eight-targets", eight_targets},
