@@ -1,4 +1,5 @@
-// Ramps and gobos, each at its own size in one atlas, since a shader can't pick among textures.
+// Ramps and gobos, each at about its own size in one atlas, since a shader can't pick among
+// textures.
 //
 // The atlas is a tall strip, cut into the layers of a texture. Images stand side by side on shelves
 // whose heights are powers of two. An image keeps its place for as long as it lives, so the frames
@@ -7,6 +8,7 @@
 
 enum {
     BUILT_IN_RAMP_WIDTH = 512,
+    SOFTENED_SIDE = 512,
     LARGEST_SIDE = 4096, // of an image or a cube's face; a cube's three columns must fit a texture
     // The atlas is packed again when it has this many times the room that its images need.
     MOST_SLACK = 8,
@@ -197,6 +199,12 @@ void ln_light_images_begin(ln_renderer *r) {
         drop_dead_entries(r);
 }
 
+// Release 1.0 enlarged every image to SOFTENED_SIDE, which visibly softens only those of at least
+// half that size. They still are, so that scenes keep their look.
+static uint32_t stored_side(uint32_t side) {
+    return side < SOFTENED_SIDE / 2 ? side : LN_MIN(LN_MAX(side, SOFTENED_SIDE), LARGEST_SIDE);
+}
+
 // Its index among the entries, plus 1; or 0 after a failure.
 static uint32_t entry_of(ln_renderer *r, rhi_texture source, ln_light_image_kind kind) {
     ln_light_images *images = &r->light_images;
@@ -207,8 +215,8 @@ static uint32_t entry_of(ln_renderer *r, rhi_texture source, ln_light_image_kind
     if (ln_number_map_get(&images->entry_of_source, key_of(&image), &index))
         return index + 1;
     const rhi_texture_desc *desc = rhi_texture_get_desc(r->gpu.device, source);
-    image.width = LN_MIN(desc->width, LARGEST_SIDE);
-    image.height = kind == LN_RAMP_IMAGE ? 1 : LN_MIN(desc->height, LARGEST_SIDE);
+    image.width = stored_side(desc->width);
+    image.height = kind == LN_RAMP_IMAGE ? 1 : stored_side(desc->height);
     bool added = ln_array_push(&images->entries, image) &&
                  ln_number_map_put(&images->entry_of_source, key_of(&image), index);
     return ln_gpu_allocated(&r->gpu, added) ? index + 1 : 0;
