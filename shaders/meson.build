@@ -9,8 +9,15 @@ else
   subdir('compiler')
 endif
 
+# Only Lantern's own shaders get dxbc, which serves Wine and builds without DXC.
+own_dxbc_args = []
+if 'd3d12' in backend_names and (get_option('dxbc') or dxc_path == '')
+  own_dxbc_args = ['--with', 'dxbc']
+endif
+
 # Every shader of Lantern's is compiled with these, so that a port's target reaches them all.
-shaderc_args = ['-I', meson.current_source_dir()]
+shaderc_args = ['-I', meson.current_source_dir(), '--time-limit', '900', own_dxbc_args]
+shaderc_args += dxc_path == '' ? ['--without', 'dxil'] : ['--dxc', dxc_path]
 foreach target : get_option('shader_targets')
   shaderc_args += ['--target', target]
 endforeach

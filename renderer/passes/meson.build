@@ -66,7 +66,8 @@ foreach name, recipe : programs
     macros += word == recipe[0] ? [] : ['-D', word]
   endforeach
   arguments = ['-I', shader_folder / 'include', '--name', name + '_package', macros]
-  options = macros.length() > 0 ? '"' + '", "'.join(macros) + '"' : 'NULL'
+  words = macros + own_dxbc_args
+  options = words.length() > 0 ? '"' + '", "'.join(words) + '"' : 'NULL'
   program_recipes += '{"@0@", "@1@.glsl", {@2@}},'.format(name, recipe[0], options)
   renderer_sources += custom_target(
     input: shader_folder / recipe[0] + '.glsl',

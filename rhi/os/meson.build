@@ -5,6 +5,7 @@ os_lib = static_library(
   'lantern-os',
   'output.c',
   'run_files.c',
+  'text.c',
   on_windows ? 'file_win32.c' : 'file_posix.c',
   include_directories: os_include,
 )

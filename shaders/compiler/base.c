@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include <os/output.h>
+#include <os/text.h>
 
 enum {
     MAX_FILE_SIZE = 64 << 20
@@ -19,20 +20,12 @@ typedef union allocation {
 
 static allocation *last_allocation;
 
-void fail(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    fputs("lantern-shaderc: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-    exit(EXIT_BAD_INPUT);
-}
-
 void *allocate(size_t size) {
     allocation *block = calloc(1, sizeof *block + size);
-    if (!block)
-        fail("out of memory");
+    if (!block) {
+        fputs("lantern-shaderc: out of memory\n", stderr);
+        exit(EXIT_BAD_INPUT);
+    }
     block->previous = last_allocation;
     last_allocation = block;
     return block + 1;
@@ -62,7 +55,9 @@ static char *extend(buffer *to, size_t size) {
 }
 
 void append(buffer *to, const void *data, size_t size) {
-    memcpy(extend(to, size), data, size);
+    char *end = extend(to, size);
+    if (size)
+        memcpy(end, data, size);
 }
 
 void append_text(buffer *to, const char *text) {
@@ -88,6 +83,54 @@ char *format_text(const char *format, ...) {
     buffer text = {0};
     APPEND_ARGUMENTS(&text, format);
     return text.data;
+}
+
+char *as_plain_text(const char *line) {
+    size_t capacity = 4 * strlen(line) + 8; /* a byte can become \xNN */
+    return rhi_text_escape(allocate(capacity), capacity, line);
+}
+
+void say(const char *format, ...) {
+    buffer text = {0};
+    APPEND_ARGUMENTS(&text, format);
+    const char *cursor = replace_all(text.data, "\t", " ");
+    for (const char *line; (line = next_line(&cursor)) != NULL;)
+        fprintf(stderr, "%s\n", as_plain_text(line));
+}
+
+void fail(const char *format, ...) {
+    buffer text = {0};
+    APPEND_ARGUMENTS(&text, format);
+    say("lantern-shaderc: %s", text.data);
+    exit(EXIT_BAD_INPUT);
+}
+
+void fail_at(const char *place, const char *format, ...) {
+    buffer text = {0};
+    APPEND_ARGUMENTS(&text, format);
+    say("%s: error: %s", place, text.data);
+    exit(EXIT_BAD_INPUT);
+}
+
+void warn_at(const char *place, const char *format, ...) {
+    buffer text = {0};
+    APPEND_ARGUMENTS(&text, format);
+    say("%s: warning: %s", place, text.data);
+}
+
+void list_add(string_list *list, const char *item) {
+    const char **items = allocate((list->count + 2) * sizeof *items);
+    for (size_t i = 0; i < list->count; i++)
+        items[i] = list->items[i];
+    items[list->count++] = item;
+    list->items = items;
+}
+
+bool list_has(string_list list, const char *item) {
+    for (size_t i = 0; i < list.count; i++)
+        if (!strcmp(list.items[i], item))
+            return true;
+    return false;
 }
 
 char *replace_all(const char *text, const char *old, const char *replacement) {
@@ -133,7 +176,7 @@ char *next_line(const char **cursor) {
 }
 
 rhi_bytes read_file(const char *path) {
-    FILE *file = fopen(path, "rb");
+    FILE *file = rhi_file_open(path);
     if (!file)
         return (rhi_bytes){0};
     buffer contents = {0};

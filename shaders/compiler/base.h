@@ -16,11 +16,26 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+#ifdef __cplusplus
+#define NO_RETURN [[noreturn]]
+extern "C" {
+#else
+#define NO_RETURN _Noreturn
+#endif
+
 enum {
     EXIT_BAD_INPUT = 2
 };
 
-_Noreturn void fail(const char *format, ...) PRINTF_LIKE(1);
+/* With its control characters spelled out. */
+char *as_plain_text(const char *line);
+/* Writes lines to stderr, as text whatever the files that it quotes hold. */
+void say(const char *format, ...) PRINTF_LIKE(1);
+NO_RETURN void fail(const char *format, ...) PRINTF_LIKE(1);
+
+/* `place` is FILE or FILE:LINE. */
+NO_RETURN void fail_at(const char *place, const char *format, ...) PRINTF_LIKE(2);
+void warn_at(const char *place, const char *format, ...) PRINTF_LIKE(2);
 
 /* Zeroed. */
 void *allocate(size_t size);
@@ -39,6 +54,14 @@ void append_format(buffer *to, const char *format, ...) PRINTF_LIKE(2);
 char *format_text(const char *format, ...) PRINTF_LIKE(1);
 char *replace_all(const char *text, const char *old, const char *replacement);
 
+typedef struct string_list {
+    const char **items; /* with a null after the last */
+    size_t count;
+} string_list;
+
+void list_add(string_list *list, const char *item);
+bool list_has(string_list list, const char *item);
+
 bool starts_with(const char *text, const char *prefix);
 const char *skip_spaces(const char *text);
 size_t identifier_length(const char *text);
@@ -52,4 +75,7 @@ rhi_bytes read_file(const char *path);
 /* Leaves either the whole new file or the old one. */
 void write_file(const char *path, const void *data, size_t size);
 
+#ifdef __cplusplus
+}
+#endif
 #endif

@@ -1,25 +1,44 @@
-# glslang is C++ behind its C interface.
 add_languages('cpp', native: false)
 
 shaderc_sources = files(
   '../../rhi/src/shader_package.c',
   'base.c',
-  'block_layout.c',
-  'cross.c',
-  'external.c',
-  'frontend.c',
-  'glsl.c',
-  'hlsl.c',
-  'hlsl_buffers.c',
-  'layered_images.c',
+  'dxc.c',
+  'frontend/glsl.c',
+  'frontend/hlsl.c',
+  'frontend/inputs.c',
+  'glslang.cpp',
   'main.c',
+  'normalize/bindings.c',
+  'normalize/builtins.c',
+  'normalize/constants.c',
+  'normalize/features.c',
+  'normalize/normalize.c',
+  'normalize/resource_arrays.c',
+  'normalize/resources.c',
+  'normalize/texture_pairs.c',
+  'normalize/varyings.c',
+  'options.c',
   'package.c',
-  'portability.c',
-  'reflect_bindings.c',
-  'reflect_interface.c',
   'reflection_json.c',
   'source.c',
-  'spirv_module.c',
+  'spirv/block_layout.c',
+  'spirv/build.c',
+  'spirv/flatten_block.c',
+  'spirv/images.c',
+  'spirv/module.c',
+  'spirv/query.c',
+  'spirv/tools.cpp',
+  'targets/constants.c',
+  'targets/cross.c',
+  'targets/dxil.c',
+  'targets/external.c',
+  'targets/glsl.c',
+  'targets/hlsl.c',
+  'targets/hlsl_buffers.c',
+  'targets/hlsl_stages.c',
+  'targets/targets.c',
+  on_windows ? 'process_win32.c' : 'process_posix.c',
 )
 # A system's glslang has no pkg-config file for this part; the wrap's library includes it.
 glslang_limits_dep = cc.find_library('glslang-default-resource-limits', required: false)
@@ -27,6 +46,7 @@ shaderc_deps = [
   dependency('glslang', include_type: 'system'),
   dependency('spirv', include_type: 'system'),
   glslang_limits_dep,
+  dependency('SPIRV-Tools', include_type: 'system'),
   dependency('spirv-cross-c-shared', include_type: 'system'),
   cjson_dep,
   os_dep,
@@ -35,7 +55,7 @@ shaderc_deps = [
 
 hlsl_compiler_dep = on_windows ? cc.find_library('d3dcompiler', required: false) : vkd3d_dep
 if hlsl_compiler_dep.found()
-  shaderc_sources += files('dxbc.c')
+  shaderc_sources += files('targets/dxbc.c')
   shaderc_deps += declare_dependency(
     dependencies: hlsl_compiler_dep,
     compile_args: '-DSHADERC_HAS_DXBC',

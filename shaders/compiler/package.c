@@ -6,13 +6,30 @@ enum {
     WORD_SIZE = 4
 };
 
-void add_target(shader_program *program, shader_target target) {
+/* The count of targets, if it has none of that name. */
+static uint32_t find_target(const shader_program *program, const char *name) {
     uint32_t index = 0;
-    while (index < program->target_count && strcmp(program->targets[index].name, target.name) != 0)
+    while (index < program->target_count && strcmp(program->targets[index].name, name) != 0)
         index++;
+    return index;
+}
+
+bool has_target(const shader_program *program, const char *name) {
+    return find_target(program, name) < program->target_count;
+}
+
+void remove_target(shader_program *program, const char *name) {
+    if (!has_target(program, name))
+        return;
+    for (uint32_t i = find_target(program, name); i + 1 < program->target_count; i++)
+        program->targets[i] = program->targets[i + 1];
+    program->target_count--;
+}
+
+void add_target(shader_program *program, shader_target target) {
+    uint32_t index = find_target(program, target.name);
     if (index == RHI_PACKAGE_MAX_TARGETS)
-        fail("%s: a package holds at most %d targets", program->source.path,
-             RHI_PACKAGE_MAX_TARGETS);
+        fail("%s: a package holds at most %d targets", program->path, RHI_PACKAGE_MAX_TARGETS);
     program->targets[index] = target;
     program->target_count += index == program->target_count;
 }
@@ -21,11 +38,12 @@ static void read_target(const shader_program *program, rhi_bytes bytes, const ch
                         rhi_package *package) {
     char cause[256];
     if (rhi_package_read(bytes, name, package, cause, sizeof cause) != RHI_OK)
-        source_error(&program->source, 0, "%s", cause);
+        fail_at(program->path, "%s", cause);
 }
 
 void load_package(shader_program *program, rhi_bytes bytes) {
     read_target(program, bytes, "spirv", &program->package);
+    program->package_version = ((const unsigned char *)bytes.data)[RHI_HEADER_VERSION * WORD_SIZE];
     shader_target target;
     for (uint32_t i = 0; (target.name = rhi_package_code_target(bytes, i)) != NULL; i++) {
         rhi_package package;
@@ -150,7 +168,7 @@ rhi_bytes build_package(const shader_program *program) {
     }
     for (uint32_t i = 0; i < program->target_count; i++) {
         EACH_STAGE (stage, program) {
-            put_code(&bytes, entry, &program->targets[i], stage);
+            put_code(&bytes, entry, &program->targets[i], stage->kind);
             entry += RHI_CODE_WORDS;
         }
     }
@@ -161,7 +179,7 @@ rhi_bytes build_package(const shader_program *program) {
     for (uint32_t i = 0; i < package->info.texture_pair_count; i++, entry += RHI_PAIR_WORDS)
         put_pair(&bytes, entry, &package->info.texture_pairs[i]);
     if (bytes.size > UINT32_MAX)
-        fail("%s: the package would pass 4 GiB", program->source.path);
+        fail("%s: the package would pass 4 GiB", program->path);
     put_word(&bytes, RHI_HEADER_SIZE, bytes.size);
     put_word(&bytes, RHI_HEADER_CHECKSUM,
              rhi_package_checksum((const unsigned char *)bytes.data, bytes.size));

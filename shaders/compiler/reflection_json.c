@@ -1,6 +1,7 @@
-#include "program.h"
+#include "targets/targets.h"
 
 #include <cJSON.h>
+#include <string.h>
 
 static const char *const scalars[] = {"none", "float", "sint", "uint"};
 
@@ -18,17 +19,38 @@ static cJSON *add_element(cJSON *array) {
 
 static void add_binding(cJSON *bindings, const rhi_package *package, uint32_t group,
                         uint32_t binding) {
-    static const char *const types[] = {
-        "none",           "uniform_buffer", "readonly_buffer", "writable_buffer", "sampled_texture",
-        "storage_texture"};
+    static const char *const types[] = {"none",
+                                        "uniform_buffer",
+                                        "readonly_buffer",
+                                        "writable_buffer",
+                                        "sampled_texture",
+                                        "storage_texture",
+                                        "texture",
+                                        "sampler",
+                                        "readonly_texel_buffer",
+                                        "writable_texel_buffer"};
     static const char *const shapes[] = {"2d", "2d_array", "cube", "cube_array", "3d"};
     const rhi_binding_layout *layout = &package->layout.groups[group][binding];
     cJSON *entry = add_element(bindings);
     cJSON_AddStringToObject(entry, "name", package->binding_names[group][binding]);
     cJSON_AddNumberToObject(entry, "group", group);
     cJSON_AddNumberToObject(entry, "binding", binding);
-    cJSON_AddNumberToObject(entry, "slot", flat_slot(&package->layout, group, binding));
+    if (layout->type != RHI_BINDING_TEXTURE && layout->type != RHI_BINDING_SAMPLER)
+        cJSON_AddNumberToObject(entry, "slot", flat_slot(&package->layout, group, binding));
     cJSON_AddStringToObject(entry, "type", types[layout->type]);
+    cJSON *names = cJSON_AddArrayToObject(entry, "other_names");
+    for (const rhi_binding_alias *at = package->aliases;
+         at < package->aliases + package->alias_count; at++)
+        if (at->group == group && at->binding == binding)
+            cJSON_AddItemToArray(names, cJSON_CreateString(at->name));
+    const rhi_array_element *element = &package->elements[group][binding];
+    if (element->length) {
+        cJSON_AddNumberToObject(entry, "array_binding", element->binding);
+        cJSON_AddNumberToObject(entry, "array_index", element->index);
+        cJSON_AddNumberToObject(entry, "array_length", element->length);
+    }
+    if (layout->type == RHI_BINDING_SAMPLER)
+        return;
     if (!layout->scalar) {
         cJSON_AddNumberToObject(entry, "min_size", layout->min_size);
         cJSON_AddBoolToObject(entry, "dynamic", (layout->flags & RHI_BINDING_FLAG_DYNAMIC) != 0);
@@ -54,6 +76,53 @@ static void add_locations(cJSON *root, const char *key, const rhi_scalar *locati
     }
 }
 
+static void add_constant(cJSON *constants, const rhi_constant_info *constant) {
+    float real;
+    memcpy(&real, &constant->bits, sizeof real);
+    cJSON *entry = add_element(constants);
+    cJSON_AddStringToObject(entry, "name", constant->name);
+    cJSON_AddNumberToObject(entry, "id", constant->id);
+    cJSON_AddStringToObject(entry, "scalar", constant->scalar ? scalars[constant->scalar] : "bool");
+    cJSON_AddNumberToObject(entry, "default",
+                            constant->scalar == RHI_SCALAR_FLOAT  ? real
+                            : constant->scalar == RHI_SCALAR_SINT ? (double)(int32_t)constant->bits
+                                                                  : constant->bits);
+    cJSON_AddBoolToObject(entry, "fixed", constant->is_fixed);
+}
+
+static void add_pair(cJSON *pairs, const rhi_package *package, uint32_t index) {
+    const rhi_texture_pair *pair = &package->info.texture_pairs[index];
+    cJSON *entry = add_element(pairs);
+    cJSON_AddNumberToObject(entry, "slot", pair_slot(&package->layout, index));
+    cJSON_AddNumberToObject(entry, "texture_group", pair->texture_group);
+    cJSON_AddNumberToObject(entry, "texture_binding", pair->texture_binding);
+    if (pair->has_sampler) {
+        cJSON_AddNumberToObject(entry, "sampler_group", pair->sampler_group);
+        cJSON_AddNumberToObject(entry, "sampler_binding", pair->sampler_binding);
+    }
+    cJSON_AddBoolToObject(entry, "compares", pair->compares);
+}
+
+static void add_features(cJSON *root, rhi_features features) {
+#define FEATURE(name) \
+    { RHI_FEATURE_##name, #name }
+    static const struct {
+        rhi_features bit;
+        const char *name;
+    } known[] = {
+        FEATURE(SEPARATE_SAMPLERS), FEATURE(TEXEL_BUFFERS),     FEATURE(SPECIALIZATION),
+        FEATURE(CLIP_DISTANCES),    FEATURE(CULL_DISTANCES),    FEATURE(WORKGROUP_COUNT),
+        FEATURE(DRAW_BASES),        FEATURE(DRAW_INDEX),        FEATURE(PRIMITIVE_INDEX),
+        FEATURE(VERTEX_STORES),     FEATURE(FORMATLESS_STORES), FEATURE(FORMATLESS_LOADS),
+        FEATURE(SUBGROUPS),         FEATURE(16_BIT_TYPES),      FEATURE(INT64),
+        FEATURE(FLOAT64),           FEATURE(OTHER_SPIRV),
+    };
+    cJSON *names = cJSON_AddArrayToObject(root, "features");
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (features & known[i].bit)
+            cJSON_AddItemToArray(names, cJSON_CreateString(known[i].name));
+}
+
 static void keep_until_exit(void *memory) {
     (void)memory;
 }
@@ -63,10 +132,13 @@ const char *reflection_json(const shader_program *program) {
     const rhi_package *package = &program->package;
     const rhi_shader_info *info = &package->info;
     cJSON *root = cJSON_CreateObject();
-    cJSON_AddNumberToObject(root, "version", RHI_PACKAGE_VERSION);
+    cJSON_AddNumberToObject(root, "version",
+                            program->package_version && !program->given->output
+                                ? program->package_version
+                                : RHI_PACKAGE_VERSION);
     cJSON *stages = cJSON_AddArrayToObject(root, "stages");
     EACH_STAGE (stage, program) {
-        cJSON_AddItemToArray(stages, cJSON_CreateString(stage_name(stage)));
+        cJSON_AddItemToArray(stages, cJSON_CreateString(stage_name(stage->kind)));
     }
     cJSON *targets = cJSON_AddArrayToObject(root, "targets");
     for (uint32_t i = 0; i < program->target_count; i++)
@@ -84,5 +156,15 @@ const char *reflection_json(const shader_program *program) {
     cJSON *workgroup = cJSON_AddArrayToObject(root, "workgroup_size");
     for (int axis = 0; axis < 3; axis++)
         cJSON_AddItemToArray(workgroup, cJSON_CreateNumber(info->workgroup_size[axis]));
+    add_features(root, info->features);
+    cJSON_AddBoolToObject(root, "point_sprites",
+                          (package->layout.inputs & RHI_LAYOUT_POINT_SPRITES) != 0);
+    cJSON_AddNumberToObject(root, "clip_distance_count", info->clip_distance_count);
+    cJSON *constants = cJSON_AddArrayToObject(root, "constants");
+    for (uint32_t i = 0; i < info->constant_count; i++)
+        add_constant(constants, &info->constants[i]);
+    cJSON *pairs = cJSON_AddArrayToObject(root, "texture_pairs");
+    for (uint32_t i = 0; i < info->texture_pair_count; i++)
+        add_pair(pairs, package, i);
     return cJSON_Print(root);
 }

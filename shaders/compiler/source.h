@@ -1,45 +1,33 @@
-/* A GLSL file with its includes pasted in, and the way back to where each line came from. */
+/* One stage of a program, and the way back from its code to the lines of its source. */
 #ifndef SHADERC_SOURCE_H
 #define SHADERC_SOURCE_H
 
-#include "base.h"
+#include "spirv/module.h"
 
-typedef struct string_list {
-    const char **items;
-    size_t count;
-} string_list;
+typedef enum shader_language {
+    LANGUAGE_GLSL,
+    LANGUAGE_HLSL,
+    LANGUAGE_SPIRV,
+} shader_language;
 
-void list_add(string_list *list, const char *item);
+typedef struct shader_stage {
+    rhi_stage kind;
+    const char *path; /* null if the program lacks the stage */
+    shader_language language;
+    const char *entry;        /* null for the default */
+    const char *preprocessed; /* with #line directives; empty for SPIR-V */
+    spirv_module *module;
+} shader_stage;
 
-typedef struct source_place {
-    const char *path;
-    uint32_t line; /* 0 if unknown */
-} source_place;
+/* These give FILE:LINE, or only the stage's file where no line is known. */
 
-enum {
-    SOURCE_PREFIX_LINES = 3 /* left for the front end to put before `text` */
-};
+/* `at` points into the preprocessed text, or is null. */
+const char *place_in_text(const shader_stage *stage, const char *at);
+/* Where an identifier first stands. */
+const char *place_of_word(const shader_stage *stage, const char *word);
+const char *place_of_instruction(const shader_stage *stage, const instruction *at);
 
-typedef struct shader_source {
-    const char *path;
-    int version;
-    buffer text;
-    buffer places; /* a source_place for each line of `text` */
-    size_t included_size;
-    string_list files;
-} shader_source;
-
-/* `defines` are NAME or NAME=VALUE. */
-void source_load(shader_source *source, rhi_bytes contents, string_list include_folders,
-                 string_list defines);
-
-/* `line` counts from 1 in what glslang is given; 0 stands for the file as a whole. */
-const char *source_describe_line(const shader_source *source, uint32_t line);
-
-_Noreturn void source_error(const shader_source *source, uint32_t line, const char *format, ...)
-    PRINTF_LIKE(3);
-
-/* The number of the line of `text` that holds `at`; 0 if that is null. */
-uint32_t line_number(const char *text, const char *at);
+/* The file that a line names if it is a #line directive, or null. */
+const char *file_of_line_directive(const char *line);
 
 #endif

@@ -1,5 +1,7 @@
 """Runs lantern-shaderc, whose path is the first argument."""
 import json
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -9,31 +11,23 @@ from pathlib import Path
 TOOL = str(Path(sys.argv.pop(1)).resolve())
 HERE = Path(__file__).resolve().parent
 HEAD = "#pragma stages compute\nlayout(set=3, binding=0) buffer Out { int i; float f[]; };\n"
+VERTEX = "#version 450\nlayout(location=0) out vec2 uv; void main() { uv = vec2(0); gl_Position = vec4(0); }\n"
+FRAGMENT = "#version 450\nlayout(location=0) in vec2 uv; layout(location=0) out vec4 c; void main() { c = uv.xyxy; }\n"
+ALL_TARGETS = ["console", "dxil", "spirv"]
 
 
 def many(count, declaration):
     return " ".join(declaration.replace("@", str(n)) for n in range(count))
 
 
-# Part of the message, a declaration and a statement. Both stand on line 3.
+# What the RHI itself lacks: part of the message, a declaration and a statement. Both stand on one line.
 REFUSED = [
-    ("separate", "layout(binding=0) uniform texture2D t;", ""),
-    ("array of descriptors", "layout(binding=0) uniform sampler2D t[2];", ""),
-    ("specialisation", "layout(constant_id=0) const int c = 1;", "i = c;"),
-    ("other offsets", "layout(push_constant) uniform P { float a[2]; };", ""),
-    ("packs structs", "struct S { float a; vec2 b; }; layout(binding=0) uniform U { S s; };", ""),
-    ("multi-dimensional", "shared int s[2][2];", "s[i][0] = 1;"),
-    ("local array", "", "mat2 m[2]; m[i] = mat2(1); f[0] = m[i][0].x;"),
-    ("vector or matrix", "", "vec4 v; v[i] = 1;"),
-    ("continue", "", "for (;i < 9; i++) { switch (i) { case 1: continue; } f[i] = 1; }"),
-    ("imageSize", "layout(binding=0, r32f) uniform image2D t;", "i = imageSize(t).x;"),
-    ("length()", "", "i = f.length();"),
-    ("textureGather", "layout(binding=0) uniform sampler2DShadow t;", "textureGather(t, vec2(0), 0.);"),
-    ("gl_NumWorkGroups", "", "f[0] = gl_NumWorkGroups.x;"),
-    ("doubles", "", "double d = f[0];"),
-    ("RHI_MAX_BIND_GROUPS", "layout(set=4, binding=0) uniform sampler2D t;", ""),
+    ("bindless", "layout(binding=0) uniform sampler2D t[];", "i = textureSize(t[i], 0).x;"),
+    ("RHI_MAX_BINDINGS", "layout(binding=0) uniform sampler2D t[33];", "i = textureSize(t[i], 0).x;"),
+    ("another kind", "layout(set=3, binding=0) uniform sampler2D t;", "i = textureSize(t, 0).x;"),
+    ("RHI_MAX_BIND_GROUPS", "layout(set=4, binding=0) uniform sampler2D t;", "i = textureSize(t, 0).x;"),
     ("RHI_MAX_PUSH_CONSTANT_BYTES", "layout(push_constant) uniform P { vec4 a[9]; };", ""),
-    ("RHI_MAX_UNIFORM_RANGE", "layout(binding=0) uniform U { vec4 a[4097]; };", ""),
+    ("RHI_MAX_UNIFORM_RANGE", "layout(binding=0) uniform U { vec4 a[4097]; };", "f[0] = a[i].x;"),
     ("RHI_MAX_UNIFORM_BUFFERS", many(13, "layout(binding=@) uniform U@ { int u@; };"), ""),
     ("RHI_MAX_STORAGE_BUFFERS", many(16, "layout(binding=@) buffer B@ { int b@; };"), ""),
     ("RHI_MAX_STORAGE_TEXTURES", many(9, "layout(binding=@, r32f) uniform image2D t@;"), ""),
@@ -42,60 +36,220 @@ REFUSED = [
 ]
 
 
-class Shaderc(unittest.TestCase):
+class Case(unittest.TestCase):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.tool, self.environment = TOOL, dict(os.environ)
+
+    def write(self, **files):
+        """A name's underscores stand for dots."""
+        for name, text in files.items():
+            path = self.folder / name.replace("_", ".")
+            path.write_bytes(text.encode() if isinstance(text, str) else text)
 
     def run_tool(self, *arguments, status=0):
-        done = subprocess.run([TOOL, *arguments], cwd=self.folder, capture_output=True, text=True)
+        done = subprocess.run([self.tool, *arguments], cwd=self.folder, env=self.environment,
+                              capture_output=True, text=True)
         self.assertEqual(done.returncode, status, done.stderr)
+        self.said = done.stderr
         return done.stderr if status else done.stdout
 
-    def refusal(self, source):
-        (self.folder / "a.glsl").write_bytes(source.encode() if isinstance(source, str) else source)
-        message = self.run_tool("a.glsl", "-o", "a.lsp", status=2)
-        self.assertFalse((self.folder / "a.lsp").exists())
+    def compile(self, *arguments):
+        return json.loads(self.run_tool(*arguments, "-o", "out.lsp", "--print", "reflection"))
+
+    def reflect(self, *arguments):
+        return json.loads(self.run_tool(*arguments, "--print", "reflection"))
+
+    def refused(self, *arguments):
+        message = self.run_tool(*arguments, "-o", "refused.lsp", status=2)
+        self.assertFalse((self.folder / "refused.lsp").exists())
         return message
 
+    def refusal(self, source):
+        self.write(a_glsl=source)
+        return self.refused("a.glsl")
+
+    def spirv_of(self, *arguments):
+        """Leaves vertex.spv and so on in the folder."""
+        self.run_tool(*arguments, "-o", "spirv.lsp", "--without", "dxil",
+                      "--target", "x=cp {spirv} {output} && cp {spirv} {stage}.spv")
+
+
+def bindings_of(reflection):
+    return {entry["name"]: (entry["group"], entry["binding"], entry["type"])
+            for entry in reflection["bindings"] if not entry.get("array_index")}
+
+
+class Inputs(Case):
+    def test_a_file_for_each_stage(self):
+        self.write(a_vert=VERTEX, a_frag=FRAGMENT, b_vert_glsl=VERTEX, v_txt=VERTEX, f_txt=FRAGMENT)
+        found = self.compile("a.frag", "a.vert")
+        self.assertEqual((found["stages"], sorted(found["targets"])), (["vertex", "fragment"], ALL_TARGETS))
+        self.assertEqual(self.reflect("b.vert.glsl")["stages"], ["vertex"])
+        self.assertEqual(self.reflect("--vertex", "v.txt", "--fragment", "f.txt")["stages"], ["vertex", "fragment"])
+        self.assertIn("needs its vertex stage", self.refused("a.frag"))
+        self.assertIn("both a.vert and b.vert.glsl", self.refused("a.vert", "b.vert.glsl"))
+        self.assertIn("which stage", self.refused("v.txt"))
+
+    def test_glsl_es_with_an_entry_point_and_includes(self):
+        self.write(size_h="#pragma once\nconst uint ONCE = 1u;\n#define X N\n", a_comp=(
+            '#version 310 es\n#include "size.h"\n#include <size.h>\n#if 0\n#include "absent.h"\n#endif\n'
+            "layout(local_size_x = X) in; void go() {}\n"))
+        found = self.compile("a.comp", "-DN=7u", "--entry", "go", "--depfile", "rule")
+        self.assertEqual(found["workgroup_size"], [7, 1, 1])
+        self.assertEqual((self.folder / "rule").read_text(), "out.lsp: a.comp size.h\n")
+
+    def test_error_in_an_include_saved_on_windows(self):
+        self.write(b_inc=b"\xef\xbb\xbf#pragma once\r\n\r\nint x = y;\r\n")
+        self.assertIn("b.inc:3: error: 'y'", self.refusal(HEAD + '#include "b.inc"\n'))
+        self.write(b_inc="\n\nlayout(push_constant) uniform P { vec4 a[9]; };\n")
+        self.assertIn("b.inc:3: error: `P`", self.refusal(HEAD + '#include "b.inc"\nvoid main() {}'))
+
+    def test_spirv_gives_what_its_source_does(self):
+        self.spirv_of(HERE / "version1.glsl")
+        found = self.compile("vertex.spv", "fragment.spv", "--dynamic-offset", "Camera")
+        self.assertEqual(sorted(found["targets"]), ALL_TARGETS)
+        self.assertEqual(bindings_of(found), {"Camera": (1, 2, "uniform_buffer")})
+        self.assertTrue(found["bindings"][0]["dynamic"])
+        self.assertIn("no vertex entry point", self.refused("--vertex", "fragment.spv"))
+        self.assertIn("named `other`", self.refused("vertex.spv", "--entry", "other"))
+
+    def test_damaged_spirv(self):
+        self.spirv_of(HERE / "version1.glsl")
+        good = (self.folder / "vertex.spv").read_bytes()
+        for damaged in b"", good[:20], good[:-4], good[:-1], good[:12] + b"\1\0\0\0" + good[16:]:
+            self.write(a_vert_spv=damaged)
+            self.assertIn("a.vert.spv: error: this is not valid SPIR-V", self.refused("a.vert.spv"))
+
+    def test_stages_that_do_not_fit(self):
+        self.write(a_vert=VERTEX, a_frag=FRAGMENT.replace("location=0) in", "location=1) in"),
+                   b_frag=FRAGMENT.replace("in vec2", "flat in ivec2"))
+        self.assertIn("a.frag:2: error: `uv` reads location 1", self.refused("a.vert", "a.frag"))
+        self.assertIn("another type", self.refused("a.vert", "b.frag"))
+
+    def test_blocks_that_the_stages_declare_differently(self):
+        self.write(a_vert=VERTEX.replace("vec4(0)", "v.a").replace("void", "layout(binding=1) uniform V { vec4 a; } v; void"),
+                   a_frag=FRAGMENT.replace("uv.xyxy", "b").replace("void", "layout(binding=1) uniform F { vec4 a, b; }; void"))
+        (binding,) = self.compile("a.vert", "a.frag")["bindings"]
+        self.assertEqual((binding["name"], binding["other_names"], binding["min_size"]), ("V", ["v", "F"], 32))
+
+
+class Hlsl(Case):
+    def test_each_class_of_register_is_its_own(self):
+        self.write(frame_hlsli="cbuffer Frame : register(b0) { float3 tint; float k[2]; float last; };", a_hlsl="""
+            #include "frame.hlsli"
+            Texture2D albedo : register(t0); Texture2D far : register(t40); Texture2D kept : register(t3);
+            SamplerState smooth : register(s0); RWTexture2D<float4> result : register(u0);
+            Buffer<uint> other : register(t0, space2);
+            [[vk::binding(5, 1)]] [[vk::image_format("rgba8")]] RWTexture2D<float2> placed;
+            [numthreads(8, 4, 1)] void blur(uint2 at : SV_DispatchThreadID) {
+                float2 sign = at > 0 ? 1 : -1;
+                result[at] = albedo.SampleLevel(smooth, sign, last) + far[at] + kept[at] + other[0];
+                placed[at] = k[1];
+            }""")
+        found = self.compile("a.hlsl", "--entry", "compute=blur", "--depfile", "rule")
+        self.assertEqual(bindings_of(found), {
+            "Frame": (0, 0, "uniform_buffer"), "albedo": (0, 1, "texture"), "far": (0, 2, "texture"),
+            "kept": (0, 3, "texture"), "smooth": (0, 4, "sampler"), "result": (0, 5, "storage_texture"),
+            "placed": (1, 5, "storage_texture"), "other": (2, 0, "readonly_texel_buffer")})
+        by_name = {entry["name"]: entry for entry in found["bindings"]}
+        self.assertEqual(by_name["Frame"]["min_size"], 48)
+        self.assertEqual((by_name["result"].get("format"), by_name["placed"]["format"]), (None, "RGBA8_UNORM"))
+        self.assertEqual(sorted(found["targets"]), ALL_TARGETS)
+        self.assertIn("frame.hlsli", (self.folder / "rule").read_text())
+
+    def test_errors_name_the_line(self):
+        self.write(a_comp_hlsl="[numthreads(1, 1, 1)]\nvoid main() { nothing(); }\n")
+        self.assertIn("a.comp.hlsl:2:", self.refused("a.comp.hlsl"))
+
+    def test_a_semantic_that_the_vertex_stage_lacks(self):
+        self.write(a_vert_hlsl="float4 main(out float2 uv : TEXCOORD0) : SV_Position { uv = 0; return 0; }",
+                   a_frag_hlsl="float4 main(float2 tint : COLOR0) : SV_Target { return tint.xyxy; }")
+        self.assertIn("`COLOR0` is read, but", self.refused("a.vert.hlsl", "a.frag.hlsl"))
+
+
+class Reflection(Case):
     def test_refusals_name_the_line(self):
         for reason, declaration, statement in REFUSED:
             with self.subTest(reason):
-                message = self.refusal(f"{HEAD}{declaration} void main() {{ {statement} }}\n")
-                self.assertIn("a.glsl:3: error: ", message)
+                extension = "#extension GL_EXT_nonuniform_qualifier : enable\n"
+                message = self.refusal(f"{extension}{HEAD}{declaration} void main() {{ {statement} }}\n")
+                self.assertIn("a.glsl:4: error: ", message)
                 self.assertIn(reason, message)
 
-    def test_hlsl_reads_single_textures_as_arrays(self):
-        for kind, lookup, expected in [
-            ("2D", "textureLod(t, p.xy, 0.).x", "float3(p.xy, 0.0f), 0.0f)"),
-            ("2D", "textureProjLod(t, p, 0.).x", "float3(p.x / p.z, p.y / p.z, 0.0f)"),
-            ("2D", "textureSize(t, 0).y", "Texture2DArray<float4>"),
-            ("Cube", "textureLod(t, p, 0.).x", "float4(p, 0.0f)"),
-            ("Cube", "textureGrad(t, p, p, p).x + textureSize(t, 0).x", "TextureCubeArray"),
-            ("2DArray", "textureGrad(t, p, p.xy, p.xy).x", "p, float3(p.xy, 0.0f), float3("),
-            ("2DShadow", "textureProjLod(t, vec4(p, 2), 0.)", "Texture2DArray"),
+    def test_features(self):
+        for feature, extension, statement in [
+            ("SUBGROUPS", "KHR_shader_subgroup_arithmetic", "i = subgroupAdd(i);"),
+            ("16_BIT_TYPES", "EXT_shader_explicit_arithmetic_types", "f[0] = float(float16_t(f[1]) * 3.0hf);"),
+            ("INT64", "EXT_shader_explicit_arithmetic_types", "i = int(int64_t(i) * i >> 32);"),
+            ("FLOAT64", "EXT_shader_explicit_arithmetic_types", "f[0] = float(double(f[1]) * f[2]);"),
+            ("WORKGROUP_COUNT", "EXT_control_flow_attributes", "f[0] = gl_NumWorkGroups.y;"),
         ]:
-            with self.subTest(lookup, kind=kind):
-                (self.folder / "a.glsl").write_text(
-                    f"{HEAD}layout(binding=0) uniform sampler{kind} t;\n"
-                    f"void main() {{ vec3 p = vec3(f[1], f[2], f[3]); f[0] = {lookup}; }}"
-                )
-                self.run_tool("a.glsl", "-o", "a.lsp")
-                hlsl = self.run_tool("a.glsl", "--print", "hlsl")
-                self.assertIn(expected, hlsl.replace("u_p", "p"))
+            with self.subTest(feature):
+                self.write(a_glsl=f"#extension GL_{extension} : require\n{HEAD}void main() {{ {statement} }}")
+                found = self.compile("a.glsl")
+                self.assertEqual((found["features"], sorted(found["targets"])), ([feature], ALL_TARGETS))
 
-    def test_vertex_stage_cannot_write(self):
-        message = self.refusal(HEAD.replace("compute", "vertex") + "void main() { i = 1; }")
-        self.assertIn("a.glsl:2: error: `Out` is writable", message)
+    def test_constants_that_size_something_are_fixed(self):
+        self.write(a_glsl=HEAD + """
+            layout(local_size_x_id = 7) in;
+            layout(constant_id = 2) const int SIZE = 4; layout(constant_id = 1) const float GAIN = 2;
+            shared float tile[SIZE * 2]; void main() { tile[i] = GAIN; f[0] = tile[1]; }""")
+        found = self.compile("a.glsl", "--constant", "7=16", "--constant", "GAIN=-0.5")
+        self.assertEqual([(c["id"], c["default"], c["fixed"]) for c in found["constants"]],
+                         [(1, -0.5, False), (2, 4, True), (7, 16, True)])
+        self.assertEqual(found["workgroup_size"], [16, 1, 1])
+        self.assertIn("RHI_MAX_SHARED_BYTES", self.refused("a.glsl", "--constant", "SIZE=4097"))
+        self.assertIn("no positive length", self.refused("a.glsl", "--constant", "SIZE=0"))
+        self.assertIn("whole number", self.refused("a.glsl", "--constant", "SIZE=1.5"))
+        self.assertIn("no specialisation constant `GIAN`", self.refused("a.glsl", "--constant", "GIAN=1"))
 
-    def test_error_in_an_include_saved_on_windows(self):
-        (self.folder / "b.inc").write_bytes(b"\xef\xbb\xbf#pragma once\r\n\r\nint x = y;\r\n")
-        self.assertIn("b.inc:3: error: 'y'", self.refusal(HEAD + '#include "b.inc"\n'))
 
-    def test_version_1_package_and_its_source_reflect_alike(self):
+class Targets(Case):
+    def test_a_refusal_names_its_target_and_goes_without_it(self):
+        textures = "layout(binding=0) uniform texture2D t[11]; layout(binding=1) uniform sampler s[3];"
+        for target, declaration, statement in [
+            ("dxil", "layout(binding=0) uniform sampler2DShadow t;", "f[0] = textureLod(t, vec3(0), f[1]);"),
+            ("console", textures, "f[0] = textureLod(sampler2D(t[i], s[i]), vec2(0), 0).x;"),
+        ]:
+            with self.subTest(target):
+                message = self.refusal(f"{HEAD}{declaration} void main() {{ {statement} }}")
+                self.assertIn(f"the {target} target cannot", message)
+                self.assertIn(f"--without {target}", message)
+                targets = self.compile("a.glsl", "--without", target)["targets"]
+                self.assertEqual(sorted(targets + [target]), ALL_TARGETS)
+
+    def test_without_dxc_one_line_says_so(self):
+        self.tool = shutil.copy(TOOL, self.folder / "alone")
+        self.environment = {name: value for name, value in os.environ.items()
+                            if name not in ("LANTERN_DXC", "VULKAN_SDK", "PATH")}
+        self.write(a_vert=VERTEX)
+        self.assertEqual(sorted(self.compile("a.vert")["targets"]), ["console", "spirv"])
+        (line,) = self.said.splitlines()
+        self.assertIn("Direct3D 12 is left out", line)
+        self.assertIn("install DXC", self.refused("a.vert", "--with", "dxil"))
+        self.assertIn("dxbc", self.compile("a.vert", "--with", "dxbc")["targets"])
+        self.assertEqual(self.said, "")
+
+    def test_code_that_no_validator_signed_is_refused(self):
+        self.write(a_vert=VERTEX, dxc='#!/bin/sh\nwhile [ "$1" != -Fo ]; do shift; done\n'
+                                      '{ printf DXBC; head -c 60 /dev/zero; } >"$2"\n')
+        (self.folder / "dxc").chmod(0o755)
+        self.assertIn("did not validate", self.refused("a.vert", "--dxc", "./dxc"))
+
+    def test_a_step_that_hangs_is_ended(self):
+        self.write(a_vert=VERTEX)
+        self.environment["TMPDIR"] = str(self.folder)
+        message = self.refused("a.vert", "--without", "dxil", "--time-limit", "3",
+                               "--target", "slow=sleep 1000; cp {spirv} {output}")
+        self.assertIn("target slow did not finish within 3 s", message)
+        self.assertEqual(os.listdir(self.folder), ["a.vert"])
+
+
+class Packages(Case):
+    def test_each_version_and_its_source_reflect_alike(self):
         for name in ("version1.lsp", "version1.glsl"):
-            found = json.loads(self.run_tool(HERE / name, "--print", "reflection"))
+            found = self.reflect(HERE / name)
             shadow, camera = found["bindings"]
             self.assertEqual((shadow["group"], shadow["binding"], shadow["shadow"]), (0, 3, True))
             self.assertEqual((camera["binding"], camera["min_size"], camera["dynamic"]), (2, 64, True))
@@ -103,21 +257,26 @@ class Shaderc(unittest.TestCase):
             self.assertEqual(found["vertex_inputs"], [{"location": 1, "scalar": "uint"}])
             self.assertEqual((found["reads_vertex_index"], found["reads_instance_index"]), (False, True))
 
+    def test_renewal_replaces_the_old_direct3d_code(self):
+        old, new = self.reflect(HERE / "version1.lsp"), self.compile(HERE / "version1.lsp")
+        self.assertEqual((sorted(old["targets"]), sorted(new["targets"])), (["console", "dxbc", "spirv"], ALL_TARGETS))
+        self.assertEqual(new["bindings"], old["bindings"])
+
     def test_damaged_packages(self):
         good = (HERE / "version1.lsp").read_bytes()
         self.assertIn("cut off", self.refusal(good[:-1]))
         self.assertIn("checksum", self.refusal(good[:-1] + bytes([good[-1] ^ 1])))
         self.assertIn("version 9", self.refusal(good[:4] + b"\x09" + good[5:]))
 
-    def test_a_target_added_later_gives_the_same_bytes(self):
-        target = "mine=cat {hlsl} {glsl} {spirv} {reflection} > {output}"
-        self.run_tool(HERE / "version1.glsl", "-o", "at_once", "--target", target)
-        self.run_tool(HERE / "version1.glsl", "-o", "later")
-        self.run_tool("later", "-o", "later", "--target", target)
-        package = (self.folder / "later").read_bytes()
-        self.assertEqual(package, (self.folder / "at_once").read_bytes())
-        self.assertIn(b"INSTANCEINDEX;", package)
-        self.assertEqual(len(list(self.folder.iterdir())), 2)
+    def test_a_target_added_later_has_the_same_inputs(self):
+        target = "mine=cat {hlsl} {glsl} {spirv} {reflection} | tee {output} >>%s"
+        self.run_tool(HERE / "version1.glsl", "-o", "first.lsp", "--target", target % "at_once")
+        self.run_tool(HERE / "version1.glsl", "-o", "second.lsp")
+        self.run_tool("second.lsp", "-o", "second.lsp", "--target", target % "later")
+        inputs = (self.folder / "later").read_bytes()
+        self.assertEqual(inputs, (self.folder / "at_once").read_bytes())
+        self.assertIn(b"INSTANCEINDEX;", inputs)
+        self.assertEqual((self.folder / "first.lsp").read_bytes(), (self.folder / "second.lsp").read_bytes())
 
 
 if __name__ == "__main__":

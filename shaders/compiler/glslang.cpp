@@ -1,0 +1,100 @@
+#include "glslang.h"
+
+#include <cstring>
+
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#if __has_include(<glslang/SPIRV/GlslangToSpv.h>)
+#include <glslang/SPIRV/GlslangToSpv.h>
+#else
+#include <SPIRV/GlslangToSpv.h> // where it is in glslang's own tree
+#endif
+
+namespace {
+
+constexpr int default_version = 450;
+constexpr auto vulkan_rules = EShMessages(EShMsgSpvRules | EShMsgVulkanRules);
+
+class includer : public glslang::TShader::Includer {
+  public:
+    explicit includer(const glsl_input *given) : input(given) {
+    }
+
+    IncludeResult *includeLocal(const char *, const char *, size_t) override {
+        return nullptr; // glslang then asks includeSystem, so both spellings search alike
+    }
+
+    IncludeResult *includeSystem(const char *name, const char *from, size_t depth) override {
+        glsl_file found = input->include(input->user, name, from, depth);
+        const char *text = found.path ? found.text : "cannot find the include";
+        return new IncludeResult(found.path ? found.path : "", text, strlen(text), nullptr);
+    }
+
+    void releaseInclude(IncludeResult *result) override {
+        delete result;
+    }
+
+  private:
+    const glsl_input *input;
+};
+
+EShLanguage start(rhi_stage stage) {
+    static const bool started = glslang::InitializeProcess();
+    if (!started)
+        fail("glslang cannot start");
+    return stage == RHI_STAGE_VERTEX     ? EShLangVertex
+           : stage == RHI_STAGE_FRAGMENT ? EShLangFragment
+                                         : EShLangCompute;
+}
+
+void set_up(glslang::TShader &shader, const glsl_input *input) {
+    shader.setStringsWithLengthsAndNames(&input->file.text, nullptr, &input->file.path, 1);
+    shader.setPreamble(input->preamble);
+    shader.setEnvInput(glslang::EShSourceGlsl, shader.getStage(), glslang::EShClientVulkan, 100);
+    shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_1);
+    shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_3);
+    shader.setAutoMapBindings(true); // lets a resource go without a number, which it gets later
+}
+
+} // namespace
+
+const char *glsl_preprocess(const glsl_input *input, bool *succeeded, const char **log) {
+    glslang::TShader shader(start(input->stage));
+    set_up(shader, input);
+    includer files(input);
+    std::string text;
+    *succeeded = shader.preprocess(GetDefaultResources(), default_version, ENoProfile, false, false,
+                                   EShMessages(vulkan_rules | EShMsgCascadingErrors), &text, files);
+    *log = format_text("%s", shader.getInfoLog());
+    return format_text("%s", text.c_str());
+}
+
+rhi_bytes glsl_to_spirv(const glsl_input *input, const char **log) {
+    glslang::TShader shader(start(input->stage));
+    set_up(shader, input);
+    includer files(input);
+    glslang::TProgram program;
+    program.addShader(&shader);
+    bool linked =
+        shader.parse(GetDefaultResources(), default_version, false, vulkan_rules, files) &&
+        program.link(vulkan_rules);
+    *log = format_text("%s%s", shader.getInfoLog(), program.getInfoLog());
+    if (!linked)
+        return {};
+    glslang::TIntermediate &tree = *program.getIntermediate(shader.getStage());
+    tree.setSourceFile(input->file.path);
+    glslang::SpvOptions options;
+    options.generateDebugInfo = true;
+    std::vector<unsigned> words;
+    glslang::GlslangToSpv(tree, words, &options);
+    size_t size = words.size() * sizeof(unsigned);
+    return {copy_bytes(words.data(), size), size};
+}
+
+bool glsl_suits_opengl(rhi_stage stage, const char *text, const char **log) {
+    glslang::TShader shader(start(stage));
+    shader.setStrings(&text, 1);
+    bool parsed = shader.parse(GetDefaultResources(), default_version, false, EShMsgDefault);
+    *log = format_text("%s", shader.getInfoLog());
+    return parsed;
+}

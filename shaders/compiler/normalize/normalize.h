@@ -1,0 +1,76 @@
+/* The steps that bring any compiler's SPIR-V to the RHI's conventions, in the order that they run.
+ * Each also fills in its part of the package's reflection. */
+#ifndef SHADERC_NORMALIZE_H
+#define SHADERC_NORMALIZE_H
+
+#include "program.h"
+
+/* constants.c: numbers the specialisation constants, and fixes those that size something. */
+void normalize_constants(shader_program *program);
+
+/* builtins.c: gives each built-in a variable of its own, and one meaning on every backend. */
+void normalize_builtins(shader_program *program, shader_stage *stage);
+
+/* varyings.c: gives each location one plain vector, which both stages declare alike. */
+void normalize_varyings(shader_program *program);
+
+/* The places in the entry point at which code runs before and after the source's own. */
+instruction *prologue_end(const spirv_module *module);
+instruction *epilogue_end(const spirv_module *module);
+
+/* resources.c: what a variable asks to have bound. */
+
+/* DXC is told to add (i + 1) * REGISTER_SHIFT to the registers of class i, so that they stay apart.
+ * Where two want one number, the earlier class keeps it. */
+#define REGISTER_CLASSES "btus"
+enum {
+    REGISTER_SHIFT = 1 << 20
+};
+
+typedef struct resource {
+    shader_stage *stage;
+    uint32_t variable;
+    const char *name, *other_name; /* each may be empty */
+    rhi_binding_layout layout;
+    uint32_t length; /* of an array, or 0 */
+    uint32_t group, number;
+    /* 0 if the source chose the number; then HLSL's register classes; last, no number at all. */
+    uint32_t precedence;
+    bool is_used;
+} resource;
+
+enum {
+    UNNUMBERED = sizeof REGISTER_CLASSES
+};
+
+bool is_resource_variable(const instruction *at);
+/* Gives a layout of RHI_BINDING_NONE for one that the RHI lacks and the stage does not use. */
+resource describe_resource(shader_stage *stage, uint32_t variable);
+_Noreturn void refuse_resource(const resource *refused, const char *reason);
+
+/* bindings.c: gives every resource, and every element of an array of them, its binding. */
+void normalize_bindings(shader_program *program);
+
+/* resource_arrays.c */
+
+/* Inlines the functions that take textures or samplers, where the later steps must see through. */
+void inline_resource_parameters(spirv_module *module);
+/* Gives each element of each array a variable, and makes a switch of each variable index.
+ * `bindings[id]` are the numbers of the elements of the array with that id, or null. */
+void split_resource_arrays(shader_stage *stage, uint32_t *const *bindings);
+
+/* texture_pairs.c */
+void reflect_texture_pairs(shader_program *program);
+/* False unless the instruction uses a texture that is declared without a sampler. */
+bool find_texture_pair(const spirv_module *module, const instruction *at, rhi_texture_pair *pair);
+/* Such a pair is not listed. */
+bool is_within_one_binding(const rhi_layout *layout, rhi_texture_pair pair);
+/* The count of pairs, if none will do. */
+uint32_t index_of_pair(const rhi_shader_info *info, rhi_texture_pair pair);
+
+/* features.c: records what a device needs for the stage, and checks the RHI's limits. */
+void reflect_features(shader_program *program, shader_stage *stage);
+/* The name of a capability that counts as RHI_FEATURE_OTHER_SPIRV, or null. */
+const char *find_other_capability(const spirv_module *module);
+
+#endif

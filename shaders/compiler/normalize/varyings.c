@@ -1,0 +1,327 @@
+/* Vertex attributes, varyings and colour outputs. Sources group them into matrices, arrays, structs
+ * and components, each stage in its own way, while Direct3D and OpenGL join only equal
+ * declarations. So whatever is not one plain vector becomes a global, which the entry point copies
+ * to or from such vectors. */
+#include "normalize/normalize.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_DEPTH = 8,
+    MAX_PARTS = 256,
+};
+
+static const SpvDecoration qualifiers[] = {SpvDecorationFlat, SpvDecorationNoPerspective,
+                                           SpvDecorationCentroid, SpvDecorationSample};
+
+/* A scalar or a vector within an input or output. */
+typedef struct part {
+    uint32_t variable, type;
+    uint32_t path[MAX_DEPTH], depth;
+    uint32_t location, component, width;
+    uint32_t qualifiers; /* a bit for each */
+    rhi_scalar scalar;
+    const char *name;
+    const char *semantic; /* with its index; null unless DXC named the variable */
+} part;
+
+typedef struct side {
+    shader_stage *stage;
+    SpvStorageClass storage;
+    part parts[MAX_PARTS];
+    uint32_t count;
+} side;
+
+/* The vector at a location. */
+typedef struct slot {
+    rhi_scalar scalar;
+    uint32_t width, qualifiers;
+} slot;
+
+static _Noreturn void refuse(const side *of, const part *refused, const char *reason) {
+    fail_at(place_of_word(of->stage, refused->name), "`%s` %s", refused->name, reason);
+}
+
+/* ---- Listing -------------------------------------------------------------------------------- */
+
+static void read_decorations(const spirv_module *module, uint32_t id, int member, part *into,
+                             uint32_t *location) {
+    *location = spirv_decoration_or(module, id, member, SpvDecorationLocation, *location);
+    into->component =
+        spirv_decoration_or(module, id, member, SpvDecorationComponent, into->component);
+    for (size_t i = 0; i < COUNT_OF(qualifiers); i++)
+        into->qualifiers |= (uint32_t)(spirv_decoration(module, id, member, qualifiers[i]) != NULL)
+                            << i;
+}
+
+static void add_parts(side *to, part at, const instruction *type, uint32_t *location) {
+    const spirv_module *module = to->stage->module;
+    const instruction *scalar = spirv_scalar_type(module, type);
+    if (type->op != SpvOpTypeVector && !spirv_scalar(type)) {
+        if (at.depth == MAX_DEPTH)
+            refuse(to, &at, "nests too deeply for an input or output");
+        for (uint32_t i = 0; i < spirv_part_count(module, type); i++) {
+            part inner = at;
+            inner.path[inner.depth++] = i;
+            if (type->op == SpvOpTypeStruct)
+                read_decorations(module, type->result, (int)i, &inner, location);
+            add_parts(to, inner, spirv_part_type(module, type, i), location);
+        }
+        return;
+    }
+    if (scalar->operands[0] > 32)
+        refuse(to, &at, "has 64 bits, which no input or output may; pass two 32-bit halves");
+    if (to->count == MAX_PARTS)
+        refuse(to, &at, "takes more locations than RHI_MAX_VARYINGS");
+    at.type = type->result;
+    at.scalar = spirv_scalar(scalar);
+    at.width = type == scalar ? 1 : spirv_part_count(module, type);
+    at.location = (*location)++;
+    to->parts[to->count++] = at;
+}
+
+/* `first` is the first of a variable's parts, which take consecutive indices. */
+static void name_semantics(side *of, uint32_t first, const char *semantic) {
+    char *stem = format_text("%s", semantic);
+    size_t length = strlen(stem);
+    while (length && isdigit((unsigned char)stem[length - 1]))
+        length--;
+    unsigned long index = strtoul(stem + length, NULL, 10);
+    for (size_t i = 0; i < length; i++)
+        stem[i] = (char)toupper((unsigned char)stem[i]);
+    for (uint32_t i = first; i < of->count; i++)
+        of->parts[i].semantic = format_text("%.*s%lu", (int)length, stem, index++);
+}
+
+static side *list_side(shader_stage *stage, SpvStorageClass storage, bool keeps_unused) {
+    spirv_module *module = stage->module;
+    side *listed = allocate(sizeof *listed);
+    listed->stage = stage;
+    listed->storage = storage;
+    EACH_INSTRUCTION(at, module, GLOBALS) {
+        if (!spirv_is_variable(at, storage) ||
+            spirv_decoration(module, at->result, WHOLE, SpvDecorationBuiltIn))
+            continue;
+        if (!keeps_unused && !spirv_is_used(module, at->result)) {
+            spirv_remove(module, at);
+            continue;
+        }
+        const instruction *type = spirv_pointee(module, at->result);
+        const char *name = spirv_name(module, at->result), *semantic = strstr(name, ".var.");
+        semantic = semantic ? semantic + strlen(".var.") : NULL;
+        part whole = {at->result, .name = semantic ? semantic
+                                          : *name  ? name
+                                                   : spirv_name(module, type->result)};
+        if (spirv_decoration_or(module, at->result, WHOLE, SpvDecorationIndex, 0))
+            refuse(listed, &whole,
+                   "is for dual-source blending, which the RHI lacks; use two passes");
+        if (spirv_decoration(module, at->result, WHOLE, SpvDecorationPerVertexKHR))
+            refuse(listed, &whole, "reads each vertex's own value, which the RHI lacks");
+        uint32_t location = 0, first = listed->count;
+        read_decorations(module, at->result, WHOLE, &whole, &location);
+        add_parts(listed, whole, type, &location);
+        if (semantic)
+            name_semantics(listed, first, semantic);
+    }
+    return listed;
+}
+
+/* ---- Linking -------------------------------------------------------------------------------- */
+
+/* Direct3D joins stages by semantic, where DXC numbers each stage's in the order declared. */
+static bool joins_by_semantic(const side *of) {
+    return of->stage->language == LANGUAGE_HLSL && !strstr(of->stage->preprocessed, "vk::location");
+}
+
+static void link_stages(const side *sent, side *received) {
+    bool by_semantic = joins_by_semantic(sent) && joins_by_semantic(received);
+    for (part *in = received->parts; in < received->parts + received->count; in++) {
+        const part *source = NULL;
+        for (const part *out = sent->parts; out < sent->parts + sent->count; out++) {
+            bool matches = by_semantic && in->semantic && out->semantic
+                               ? !strcmp(in->semantic, out->semantic)
+                               : in->location == out->location;
+            source = matches ? out : source;
+        }
+        if (!source)
+            refuse(received, in,
+                   by_semantic ? "is read, but the vertex stage has no output with that semantic"
+                               : format_text("reads location %u, where the vertex stage writes "
+                                             "nothing; declare it in both",
+                                             (unsigned)in->location));
+        if ((in->scalar == RHI_SCALAR_FLOAT) != (source->scalar == RHI_SCALAR_FLOAT))
+            refuse(received, in,
+                   format_text("reads what the vertex stage writes as `%s`, of another type; "
+                               "declare it alike in both",
+                               source->name));
+        uint32_t written = 0;
+        for (const part *out = sent->parts; out < sent->parts + sent->count; out++)
+            written |=
+                out->location == source->location ? ((1u << out->width) - 1) << out->component : 0;
+        if ((((1u << in->width) - 1) << in->component) & ~written)
+            warn_at(place_of_word(received->stage, in->name),
+                    "`%s` has components that the vertex stage's `%s` lacks, which read as 0",
+                    in->name, source->name);
+        in->location = source->location;
+    }
+}
+
+/* No one outside the program sees the varyings' locations, so gaps need not count to the limit. */
+static void close_gaps(side *sent, side *received) {
+    uint32_t locations[MAX_PARTS], count = 0;
+    side *const sides[] = {sent, received};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        for (part *at = sides[i]->parts; at < sides[i]->parts + sides[i]->count; at++) {
+            uint32_t place = 0;
+            while (place < count && locations[place] != at->location)
+                place++;
+            if (place == count)
+                locations[count++] = at->location;
+            at->location = place;
+        }
+    }
+}
+
+static void fill_slots(slot *slots, const side *from, uint32_t limit, const char *limit_name) {
+    for (const part *at = from->parts; at < from->parts + from->count; at++) {
+        if (at->location >= limit || at->component + at->width > 4)
+            refuse(from, at,
+                   format_text("takes location %u, past %s (%u); pack values into fewer vectors",
+                               (unsigned)at->location, limit_name, (unsigned)limit));
+        slot *taken = &slots[at->location];
+        taken->scalar = taken->scalar ? taken->scalar : at->scalar;
+        taken->width =
+            at->component + at->width > taken->width ? at->component + at->width : taken->width;
+        taken->qualifiers = at->qualifiers;
+    }
+}
+
+/* ---- Rewriting ------------------------------------------------------------------------------ */
+
+static uint32_t slot_type(spirv_module *module, slot shape) {
+    return spirv_vector_type(module, spirv_number_type(module, shape.scalar), shape.width);
+}
+
+static uint32_t convert(spirv_module *module, uint32_t value, uint32_t type) {
+    const instruction *from = spirv_type_of(module, value), *to = spirv_get(module, type);
+    if (from == to)
+        return value;
+    SpvOp op = from->operands[0] == to->operands[0]  ? SpvOpBitcast
+               : to->op == SpvOpTypeFloat            ? SpvOpFConvert
+               : spirv_scalar(to) == RHI_SCALAR_SINT ? SpvOpSConvert
+                                                     : SpvOpUConvert;
+    return spirv_emit(module, op, type, WORDS(value));
+}
+
+static uint32_t pointer_to_component(spirv_module *module, const part *at, uint32_t component) {
+    uint32_t words[MAX_DEPTH + 2] = {at->variable}, count = 1;
+    for (uint32_t i = 0; i < at->depth; i++)
+        words[count++] = spirv_uint(module, at->path[i]);
+    if (at->width > 1)
+        words[count++] = spirv_uint(module, component);
+    uint32_t scalar = spirv_scalar_type(module, spirv_get(module, at->type))->result;
+    return count == 1 ? at->variable
+                      : spirv_emit(module, SpvOpAccessChain,
+                                   spirv_pointer_type(module, SpvStorageClassPrivate, scalar),
+                                   (spirv_words){words, count});
+}
+
+static void copy_part(const side *of, const part *at, uint32_t vector, slot shape) {
+    spirv_module *module = of->stage->module;
+    bool is_input = of->storage == SpvStorageClassInput;
+    module->cursor = is_input ? prologue_end(module) : epilogue_end(module);
+    for (uint32_t i = 0; i < at->width; i++) {
+        uint32_t own = pointer_to_component(module, at, i);
+        uint32_t shared =
+            shape.width == 1
+                ? vector
+                : spirv_emit_pointer(module, vector, spirv_number_type(module, shape.scalar),
+                                     spirv_uint(module, at->component + i));
+        uint32_t from = is_input ? shared : own, to = is_input ? own : shared;
+        EMIT(module, Store, 0, to,
+             convert(module, spirv_emit_load(module, from), spirv_pointee(module, to)->result));
+    }
+}
+
+static bool is_plain(const side *of, const part *at, slot shape) {
+    for (const part *other = of->parts; other < of->parts + of->count; other++)
+        if (other != at && other->location == at->location)
+            return false;
+    return !at->depth && at->type == slot_type(of->stage->module, shape);
+}
+
+static void rewrite(const side *of, const slot *slots, bool is_varying) {
+    spirv_module *module = of->stage->module;
+    uint32_t vectors[RHI_MAX_VARYINGS] = {0};
+    for (const part *at = of->parts; at < of->parts + of->count; at++) {
+        slot shape = slots[at->location];
+        uint32_t *vector = &vectors[at->location], type = slot_type(module, shape);
+        bool stays = is_plain(of, at, shape), is_first = !*vector;
+        if (is_first)
+            *vector = stays ? at->variable : spirv_add_variable(module, of->storage, type, "");
+        if (spirv_decoration(module, at->variable, WHOLE, SpvDecorationInvariant))
+            spirv_decorate(module, *vector, WHOLE, WORDS(SpvDecorationInvariant));
+        module->cursor = prologue_end(module);
+        if (is_first && is_varying && of->storage == SpvStorageClassOutput &&
+            (!stays || !spirv_is_used(module, at->variable)))
+            EMIT(module, Store, 0, *vector, spirv_zero(module, type));
+        if (!stays && spirv_is_variable(spirv_get(module, at->variable), of->storage))
+            spirv_make_private(module, at->variable);
+        if (!stays)
+            copy_part(of, at, *vector, shape);
+        spirv_decorate(module, *vector, WHOLE, WORDS(SpvDecorationLocation, at->location));
+        spirv_undecorate(module, *vector, WHOLE, SpvDecorationComponent);
+        spirv_undecorate(module, *vector, WHOLE, SpvDecorationIndex);
+        for (size_t i = 0; i < COUNT_OF(qualifiers); i++) {
+            spirv_undecorate(module, *vector, WHOLE, qualifiers[i]);
+            bool is_flat_integer =
+                qualifiers[i] == SpvDecorationFlat && shape.scalar != RHI_SCALAR_FLOAT;
+            if (is_varying && (shape.qualifiers >> i & 1 || is_flat_integer))
+                spirv_decorate(module, *vector, WHOLE, WORDS(qualifiers[i]));
+            if (is_varying && shape.qualifiers >> i & 1 && qualifiers[i] == SpvDecorationSample)
+                spirv_add_capability(module, SpvCapabilitySampleRateShading);
+        }
+    }
+}
+
+/* The vertex inputs or the colour outputs, whose locations the pipeline names. */
+static void normalize_end(shader_stage *stage, SpvStorageClass storage, rhi_scalar *scalars,
+                          uint32_t limit, const char *limit_name) {
+    slot slots[RHI_MAX_VARYINGS] = {0};
+    const side *listed = list_side(stage, storage, true);
+    fill_slots(slots, listed, limit, limit_name);
+    rewrite(listed, slots, false);
+    for (uint32_t i = 0; i < limit; i++)
+        scalars[i] = slots[i].scalar;
+}
+
+void normalize_varyings(shader_program *program) {
+    rhi_shader_info *info = &program->package.info;
+    shader_stage *vertex = &program->stages[RHI_STAGE_VERTEX],
+                 *fragment = &program->stages[RHI_STAGE_FRAGMENT];
+    if (!vertex->path)
+        return;
+    normalize_end(vertex, SpvStorageClassInput, info->vertex_inputs, RHI_MAX_VERTEX_ATTRIBUTES,
+                  "RHI_MAX_VERTEX_ATTRIBUTES");
+    side *sent = list_side(vertex, SpvStorageClassOutput, true);
+    side *received =
+        fragment->path ? list_side(fragment, SpvStorageClassInput, false) : allocate(sizeof(side));
+    if (fragment->path)
+        link_stages(sent, received);
+    close_gaps(sent, received);
+    slot slots[RHI_MAX_VARYINGS] = {0};
+    fill_slots(slots, sent, RHI_MAX_VARYINGS, "RHI_MAX_VARYINGS");
+    fill_slots(slots, received, RHI_MAX_VARYINGS, "RHI_MAX_VARYINGS");
+    rewrite(sent, slots, true);
+    if (fragment->path) {
+        rewrite(received, slots, true);
+        normalize_end(fragment, SpvStorageClassOutput, info->color_outputs, RHI_MAX_COLOR_TARGETS,
+                      "RHI_MAX_COLOR_TARGETS");
+    }
+    EACH_STAGE (stage, program) {
+        spirv_remove_capability(stage->module, SpvCapabilityStorageInputOutput16);
+        spirv_refresh(stage->module);
+    }
+}
