@@ -118,6 +118,9 @@ static void resize(display *self, uint32_t width, uint32_t height) {
 static void show(display *self, const scanout *frame) {
     const host_context *host = &self->host;
     const csim_rect *crop = &frame->crop;
+    // Until its first swap, Mesa keeps the size that the window had when the surface was made.
+    if (!self->width && !self->wayland_window)
+        host->egl.SwapBuffers(host->display, self->surface);
     if (self->width != crop->width || self->height != crop->height)
         resize(self, crop->width, crop->height);
     uint32_t swap_interval = self->wayland_window ? 0 : frame->interval;
