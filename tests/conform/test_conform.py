@@ -118,6 +118,19 @@ class CommandLine(KitTest):
         self.assertEqual((report["passed"], report["failed"]), (0, 1))
         self.assertGreater(report["not_run"], 20)
 
+    def test_a_run_in_which_no_case_passed_fails(self):
+        for arguments, status in [
+            (["--filter", "present/srgb"], 1),
+            (["--filter", "present/srgb", "--json"], 1),
+            (["--filter", "present/srgb", "--in-process"], 1),
+            (["--filter", "pass/clear-srgb"], 1),
+            (["--filter", "no such case"], 2),
+        ]:
+            with self.subTest(arguments):
+                run = self.null(*arguments, DISPLAY="", WAYLAND_DISPLAY="")
+                self.assertEqual(run.returncode, status)
+                self.assertIn("no case passed", run.stderr)
+
     def test_in_process(self):
         self.assertEqual(self.null("--in-process", "--filter", "device/starts").returncode, 0)
         self.assertEqual(self.null("--in-process", "--filter", "draw/").returncode, 1)

@@ -83,6 +83,8 @@ static int run_and_report(int argc, char **argv, const run_options *options, con
             print_json(report);
         else
             report_print_summary(report);
+        if (!report_count(report, "passed"))
+            status = report_nothing_passed();
         if (options->junit_path && !report_write_junit(report, options->junit_path))
             status = EXIT_BAD_USAGE;
     }
@@ -111,7 +113,8 @@ int conform_main(int argc, char **argv, const struct rhi_backend *table) {
     if (!plan.cases)
         fputs("lantern-conform: out of memory\n", stderr);
     else if (!plan.count)
-        fputs("lantern-conform: no case matches the filter; see --list\n", stderr);
+        fputs("lantern-conform: no case passed, since no case matches the filter; see --list\n",
+              stderr);
     else if (options.list)
         status = list_cases(&options, &plan);
     else if (options.is_worker || options.in_process)

@@ -20,7 +20,8 @@ void options_print_help(void) {
          "  --write-shaders DIR  write out the kit's shader packages\n"
          "  --shaders DIR        take the shader packages from DIR\n"
          "  --version\n\n"
-         "Exit status: 0 no case failed, 1 some did, 2 bad usage, 3 the backend cannot start.");
+         "Exit status: 0 success, 1 a case failed or none passed, 2 bad usage,\n"
+         "3 the backend cannot start.");
 }
 
 typedef struct option {

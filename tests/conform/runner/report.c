@@ -62,6 +62,12 @@ void report_print_summary(const cJSON *report) {
     }
 }
 
+int report_nothing_passed(void) {
+    fflush(stdout);
+    fputs("lantern-conform: no case passed, so this run proves nothing\n", stderr);
+    return EXIT_FAILED;
+}
+
 /* A driver's message may hold any bytes, so all but printable ASCII is escaped. */
 static void write_attribute(FILE *file, const char *name, const char *text) {
     fprintf(file, " %s=\"", name);

@@ -57,6 +57,7 @@ uint32_t report_count(const cJSON *report, const char *outcome);
 void report_print_device(const cJSON *report);
 void report_print_case(const cJSON *result);
 void report_print_summary(const cJSON *report);
+int report_nothing_passed(void); /* says so, and returns the exit status */
 bool report_write_junit(const cJSON *report, const char *path);
 
 #endif

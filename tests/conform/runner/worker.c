@@ -61,6 +61,7 @@ int worker_run(const run_options *options, const run_plan *plan) {
                  : started == RHI_ERROR_UNKNOWN_BACKEND ? EXIT_BAD_USAGE
                                                         : EXIT_UNAVAILABLE;
     send_start(&self, &t, status);
+    bool has_passed = false;
     for (uint32_t i = options->first_case; status == EXIT_PASSED && i < plan->count; i++) {
         self.case_name = plan->cases[i].name;
         kit_run_case(&t, self.case_name, plan->cases[i].what);
@@ -68,6 +69,9 @@ int worker_run(const run_options *options, const run_plan *plan) {
             kit_stop(&t);
         send_outcome(&self, t.skip_reason[0] ? "skipped" : "passed",
                      t.skip_reason[0] ? t.skip_reason : NULL);
+        has_passed |= !t.skip_reason[0];
     }
+    if (status == EXIT_PASSED && !has_passed && !options->is_worker)
+        return report_nothing_passed();
     return status;
 }
