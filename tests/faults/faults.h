@@ -4,8 +4,9 @@
 
 #include <rhi/backend.h>
 
-/* X(name, the mistake) */
-#define FAULTS(X)                                                                                \
+/* X(name, the mistake), in a list for each source file; objects.c and commands.c share the first.
+ */
+#define BASIC_FAULTS(X)                                                                          \
     X(none, "no fault")                                                                          \
     X(small_limits, "reports a texture limit below the portable one")                            \
     X(early_fence, "reports work as done once it is submitted")                                  \
@@ -55,6 +56,112 @@
     X(unorm_swapchain, "ignores the wish for an sRGB swapchain")                                 \
     X(crash_on_volumes, "crashes when it is given a 3D texture")                                 \
     X(hang_on_indirect_dispatch, "never returns from an indirect dispatch")
+
+#define SHADOW_FAULTS(X)                                                              \
+    X(stale_vertices, "copies vertices out of upload memory only once")               \
+    X(stale_indices, "copies indices out of upload memory only once")                 \
+    X(stale_draw_arguments, "copies draw arguments out of upload memory only once")   \
+    X(stale_draw_counts, "copies draw counts out of upload memory only once")         \
+    X(stale_dispatch_arguments, "copies dispatch arguments only once")                \
+    X(stale_uniforms, "copies a uniform buffer when its group is made")               \
+    X(stale_storage, "copies a storage buffer when its group is made")                \
+    X(stale_dynamic_buffers, "copies a dynamic buffer when its group is made")        \
+    X(stale_texel_source, "repacks the source of a texture copy only once")           \
+    X(indices_widened_once, "widens the 16-bit indices of a device buffer only once") \
+    X(arguments_read_back_once, "reads a device buffer's draw arguments only once")   \
+    X(flush_by_the_start, "looks for changes only at an upload buffer's start")       \
+    X(flush_by_both_ends, "looks for changes only at an upload buffer's ends")        \
+    X(flush_by_checksum, "looks for changes by adding the bytes up")                  \
+    X(flush_until_idle, "stops watching a buffer that has long been unchanged")       \
+    X(flush_few_buffers, "watches only 256 buffers")                                  \
+    X(flush_for_graphics_only, "flushes upload memory only for the graphics queue")   \
+    X(flush_first_megabyte, "flushes only the first megabyte of a buffer")            \
+    X(readback_once, "fills a readback buffer's mapping only once")                   \
+    X(readback_first_megabyte, "reads back only the first megabyte of a buffer")
+
+#define STATE_FAULTS(X)                                                                          \
+    X(one_load_for_all, "gives every colour target the first one's load")                        \
+    X(depth_stored_as_color, "loses depth when the first colour target is discarded")            \
+    X(clear_obeys_write_mask, "clears through the last pipeline's write mask")                   \
+    X(resolve_lingers, "resolves into the last pass's texture again")                            \
+    X(flip_with_last_height, "flips a viewport with the last target's height")                   \
+    X(pipeline_resets_stencil_reference, "loses the stencil reference with the pipeline")        \
+    X(pipeline_resets_index_offset, "loses the index buffer's offset with the pipeline")         \
+    X(viewport_resets_scissor, "resets the scissor with the viewport")                           \
+    X(same_group_is_skipped, "misses new dynamic offsets for the same group")                    \
+    X(same_vertex_buffer_is_skipped, "misses a new offset in the same vertex buffer")            \
+    X(index_filter_ignores_offset, "misses a new offset in the same index buffer")               \
+    X(index_filter_ignores_type, "misses a new type for the same index buffer")                  \
+    X(viewport_filter_ignores_height, "misses a viewport that differs only in height")           \
+    X(masked_draws_are_skipped, "drops draws that write no colour, even in a query")             \
+    X(blend_filter_ignores_alpha, "misses a blend constant that differs only in alpha")          \
+    X(vertex_filter_outlives_pass, "thinks that a vertex buffer is still bound in a new pass")   \
+    X(indexed_draws_miss_stencil_reference, "applies the stencil reference only in plain draws") \
+    X(indirect_draws_miss_blend_constant, "applies the blend constant only in direct draws")     \
+    X(partial_push_clears_the_rest, "starts each push in a pass from zeros")                     \
+    X(lists_share_push_constants, "keeps push constants for the thread, not the list")           \
+    X(push_ring_overflows, "has room for 8,192 sets of push constants in a pass")                \
+    X(base_vertex_resets_offset, "moves a buffer for the base vertex, and back to 0")            \
+    X(indirect_draw_spoils_push, "keeps a draw number among the push constants")                 \
+    X(counted_draw_resets_scissor, "restarts the pass for a count, without the scissor")         \
+    X(timestamp_resets_scissor, "restarts the pass for a timestamp, without the scissor")        \
+    X(occlusion_resets_scissor, "restarts the pass for a query, without the scissor")            \
+    X(marker_spoils_push, "loses push constants at a marker")                                    \
+    X(indirect_dispatch_spoils_push, "checks a dispatch's arguments with a shader")              \
+    X(unaligned_copy_spoils_push, "copies unaligned bytes with a shader")                        \
+    X(texture_copy_spoils_push, "copies textures with a shader")                                 \
+    X(query_resolve_spoils_push, "resolves queries with a shader")
+
+#define CACHE_FAULTS(X)                                                                           \
+    X(key_without_mip_filter, "takes samplers that differ in the mip filter for the same")        \
+    X(key_without_address_w, "takes samplers that differ in the third address mode for the same") \
+    X(key_without_border, "takes samplers that differ in the border for the same")                \
+    X(key_without_compare, "takes samplers that differ in the comparison for the same")           \
+    X(key_without_anisotropy, "takes samplers that differ in anisotropy for the same")            \
+    X(key_without_lod_bias, "takes samplers that differ in LOD bias for the same")                \
+    X(key_without_max_lod, "takes samplers that differ in the highest LOD for the same")          \
+    X(key_without_mip_count, "takes views that differ in the number of mips for the same")        \
+    X(key_without_layer_count, "takes views that differ in the number of layers for the same")    \
+    X(key_without_topology, "takes pipelines that differ in topology for the same")               \
+    X(key_without_cull, "takes pipelines that differ in culling for the same")                    \
+    X(key_without_wireframe, "takes pipelines that differ in wireframe for the same")             \
+    X(key_without_depth_clamp, "takes pipelines that differ in depth clamp for the same")         \
+    X(key_without_alpha_to_coverage, "takes pipelines that differ in coverage for the same")      \
+    X(key_without_bias_clamp, "takes pipelines that differ in bias clamp for the same")           \
+    X(key_without_back_stencil, "takes pipelines that differ in back stencil for the same")       \
+    X(key_without_write_mask, "takes pipelines that differ in stencil mask for the same")         \
+    X(key_without_alpha_blend, "takes pipelines that differ in alpha blend for the same")         \
+    X(key_without_last_target, "takes pipelines that differ in target 7 for the same")            \
+    X(key_without_attribute_offset, "takes pipelines that differ in an offset for the same")      \
+    X(key_without_step_rate, "takes pipelines that differ in step rate for the same")
+
+#define CLAIM_FAULTS(X)                                                                \
+    X(claims_no_stencil, "reports no stencil format, so that those cases are skipped") \
+    X(claims_no_multisampling, "reports no multisampling")                             \
+    X(claims_no_bgra, "reports no BGRA format")                                        \
+    X(unknown_formats_wrap, "answers for a format of a later release")                 \
+    X(overstated_extent, "reports twice the texture extent that it has")               \
+    X(short_textures, "has textures only half as tall as they can be wide")            \
+    X(few_pipelines, "has room for 256 pipelines")                                     \
+    X(few_layers, "has only 256 layers")                                               \
+    X(short_storage_range, "binds at most 64 MiB")                                     \
+    X(no_integer_samples, "claims sample counts for integers that it lacks")           \
+    X(no_16_bit_depth_samples, "claims sample counts for D16 that it lacks")           \
+    X(no_two_channel_storage, "claims storage for formats that lack it")               \
+    X(half_floats_not_filtered, "claims to filter a format that it does not")          \
+    X(packed_targets_not_blended, "claims to blend a format that it does not")         \
+    X(wireframe_not_culled, "draws wireframes as lines, which are never culled")       \
+    X(needs_a_fragment_stage, "refuses a shader with only a vertex stage")             \
+    X(attribute_offset_in_a_byte, "keeps an attribute's offset in 8 bits")             \
+    X(dynamic_offsets_in_16_bits, "keeps dynamic offsets in 16 bits")                  \
+    X(instance_count_in_16_bits, "keeps the instance count in 16 bits")                \
+    X(few_indirect_draws, "makes at most 4,096 draws of an indirect call")             \
+    X(shallow_dispatches, "has at most 64 workgroups along Z")                         \
+    X(timestamps_run_slow, "reports half the timestamps' period")                      \
+    X(small_query_pools, "has room for 4,096 queries in a pool")                       \
+    X(resolves_only_the_latest_pool, "keeps the results of only one query pool")
+
+#define FAULTS(X) BASIC_FAULTS(X) SHADOW_FAULTS(X) STATE_FAULTS(X) CACHE_FAULTS(X) CLAIM_FAULTS(X)
 
 #define FAULT_ENUMERATOR(name, mistake) FAULT_##name,
 typedef enum fault {

@@ -22,5 +22,14 @@ const rhi_backend *fault_wrap(const rhi_backend *inner, fault planted) {
     table->name = "faulty";
     fault_wrap_objects(table);
     fault_wrap_commands(table);
+#define OR_PLANTED(name, mistake) || PLANTED(name)
+    if (false SHADOW_FAULTS(OR_PLANTED))
+        fault_wrap_shadows(table);
+    if (false STATE_FAULTS(OR_PLANTED))
+        fault_wrap_state(table);
+    if (false CACHE_FAULTS(OR_PLANTED))
+        fault_wrap_caches(table);
+    if (false CLAIM_FAULTS(OR_PLANTED))
+        fault_wrap_claims(table);
     return table;
 }

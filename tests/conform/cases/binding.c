@@ -139,27 +139,60 @@ static void dynamic_offsets(kit *t) {
     kit_check_buffer(t, results, expected, SIZE);
 }
 
-static void most_bindings(kit *t) {
-    uint32_t *words = kit_noise(t, 27 * RHI_BINDING_ALIGNMENT), expected[27 + 32];
-    rhi_buffer source = kit_device_buffer(t, words, 27 * RHI_BINDING_ALIGNMENT);
-    rhi_buffer results = kit_device_buffer(t, NULL, sizeof expected);
-    kit_job job = {"most_bindings", .bindings[27].buffer = results};
-    for (uint32_t i = 0; i < 27; i++) {
-        job.bindings[i] = (rhi_binding){source, .offset = i * RHI_BINDING_ALIGNMENT};
+/* Each texture has two texels, and a sampler of its own that reaches the first or the second. */
+static rhi_bind_group most_textures(kit *t, const char *program, uint32_t expected[32]) {
+    rhi_bind_group_desc group = {.shader = kit_shader(t, program), .group = 1};
+    for (uint32_t i = 0; i < RHI_MAX_SAMPLED_TEXTURES; i++) {
+        uint32_t *texels = kit_noise(t, 8), clamps = i % 3 == 0;
+        expected[i] = texels[clamps];
+        group.bindings[i].texture =
+            kit_texture(t, (rhi_texture_desc){.width = 2, .height = 1, .data = {texels, 8}});
+        group.bindings[i].sampler = kit_sampler(
+            t, (rhi_sampler_desc){NULL, RHI_FILTER_NEAREST, RHI_FILTER_NEAREST, RHI_FILTER_NEAREST,
+                                  clamps ? RHI_ADDRESS_CLAMP : RHI_ADDRESS_REPEAT,
+                                  .max_lod = (float)(1 + i)});
+    }
+    return kit_group(t, &group);
+}
+
+static void most_buffers(kit *t, uint32_t count, rhi_binding *bindings, uint32_t *expected) {
+    uint32_t *words = kit_noise(t, count * RHI_BINDING_ALIGNMENT);
+    rhi_buffer source = kit_device_buffer(t, words, count * RHI_BINDING_ALIGNMENT);
+    for (uint32_t i = 0; i < count; i++) {
+        bindings[i] = (rhi_binding){source, .offset = i * RHI_BINDING_ALIGNMENT};
         expected[i] = words[i * SLOT_WORDS];
     }
-    rhi_bind_group_desc textures = {.shader = kit_shader(t, job.program), .group = 1};
-    rhi_sampler sampler = kit_point_sampler(t);
-    for (uint32_t i = 0; i < 32; i++)
-        textures.bindings[i] = word_texture(t, expected[27 + i] = kit_random(t), sampler);
+}
+
+static void most_bindings(kit *t) {
+    uint32_t expected[27 + 32];
+    rhi_buffer results = kit_device_buffer(t, NULL, sizeof expected);
+    kit_job job = {"most_bindings", .bindings[27].buffer = results};
+    most_buffers(t, 27, job.bindings, expected);
     rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
     rhi_cmd_buffer_barrier(list, results, RHI_STATE_COMMON, RHI_STATE_SHADER_WRITE);
     kit_bind_job(t, list, &job);
-    rhi_cmd_set_bind_group(list, kit_group(t, &textures), NULL, 0);
+    rhi_cmd_set_bind_group(list, most_textures(t, job.program, expected + 27), NULL, 0);
     rhi_cmd_dispatch(list, 1, 1, 1);
     rhi_cmd_buffer_barrier(list, results, RHI_STATE_SHADER_WRITE, RHI_STATE_COMMON);
     kit_run(t, list);
     kit_check_buffer(t, results, expected, sizeof expected);
+}
+
+static void most_bindings_drawn(kit *t) {
+    const char *program = "most_bindings_drawn";
+    uint32_t words[28 + 32], sum = 0;
+    rhi_bind_group_desc buffers = {0};
+    most_buffers(t, 28, buffers.bindings, words);
+    canvas c = canvas_begin(t, (canvas_desc){2, 2, .format = RHI_FORMAT_RGBA32_UINT});
+    canvas_use(&c, program, NULL);
+    canvas_bind(&c, program, &buffers);
+    rhi_cmd_set_bind_group(c.list, most_textures(t, program, words + 28), NULL, 0);
+    for (uint32_t i = 0; i < COUNT_OF(words); i++)
+        sum = 3 * sum + words[i];
+    kit_step(t, "red is the vertex stage's sum, and green the fragment stage's");
+    canvas_paint(&c, c.whole, RGBA(sum, sum, 0, 0), 0.5);
+    canvas_check(&c);
 }
 
 static void both_stages(kit *t) {
@@ -323,6 +356,7 @@ static const kit_case cases[] = {
     {.name = "dynamic-offsets-in-binding-order", dynamic_offsets, 0},
     {.name = "dynamic-offsets-add-to-static-ones", dynamic_offsets, 3},
     {.name = "most-buffers-and-textures", most_bindings},
+    {.name = "most-buffers-and-textures-in-a-draw", most_bindings_drawn},
     {.name = "vertex-and-fragment-stages-see-all", both_stages},
     {.name = "ten-thousand-materials", ten_thousand_materials},
     {.name = "freed-groups-are-reused", reused_slots},

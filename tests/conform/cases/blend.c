@@ -89,8 +89,9 @@ static void constant_resets(kit *t) {
     canvas_check(&c);
 }
 
-/* Draws once into `count` targets, each with a state of its own if `independent`. */
-static void check_targets(kit *t, const char *program, uint32_t count, bool independent) {
+/* Draws once into `count` targets, of which those from `first_special` on each have a state of
+ * their own. */
+static void check_targets(kit *t, const char *program, uint32_t count, uint32_t first_special) {
     static const rhi_format formats[] = {RHI_FORMAT_RGBA8_UNORM, RHI_FORMAT_RGBA16_FLOAT,
                                          RHI_FORMAT_RGBA8_SRGB};
     const rgba clear = RGBA(1, 0, 1, 1), color = RGBA(0.75, 0.5, 0.25, 0.5);
@@ -100,7 +101,7 @@ static void check_targets(kit *t, const char *program, uint32_t count, bool inde
     rhi_graphics_pipeline_desc pipeline = {.shader = kit_shader(t, program)};
     for (uint32_t i = 0; i < count; i++) {
         pipeline.colors[i].format = formats[i % 3];
-        if (independent) {
+        if (i >= first_special) {
             pipeline.colors[i].color = i % 2 ? over : (rhi_blend){0};
             pipeline.colors[i].preserve = i;
         }
@@ -129,11 +130,19 @@ static void check_targets(kit *t, const char *program, uint32_t count, bool inde
 }
 
 static void eight_targets(kit *t) {
-    check_targets(t, "targets", RHI_MAX_COLOR_TARGETS, t->variant);
+    check_targets(t, "targets", RHI_MAX_COLOR_TARGETS, t->variant ? 0 : RHI_MAX_COLOR_TARGETS);
+}
+
+/* The pipelines differ only in their last target, or in how many they have. */
+static void last_target_differs(kit *t) {
+    check_targets(t, "targets", RHI_MAX_COLOR_TARGETS, RHI_MAX_COLOR_TARGETS);
+    check_targets(t, "targets", RHI_MAX_COLOR_TARGETS, RHI_MAX_COLOR_TARGETS - 1);
+    check_targets(t, "targets", 2, 2);
+    check_targets(t, "targets", 2, 1);
 }
 
 static void unwritten_target(kit *t) {
-    check_targets(t, "flat", 3, false);
+    check_targets(t, "flat", 3, 3);
 }
 
 static const kit_case cases[] = {
@@ -165,6 +174,7 @@ static const kit_case cases[] = {
     {.name = "constant-is-zero-in-a-new-pass", constant_resets},
     {.name = "eight-targets", eight_targets, false},
     {.name = "eight-targets-each-its-own-way", eight_targets, true},
+    {.name = "only-the-last-target-differs", last_target_differs},
     {.name = "targets-without-an-output-are-kept", unwritten_target},
 };
 

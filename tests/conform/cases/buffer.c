@@ -38,6 +38,28 @@ static void unaligned_copies(kit *t) {
     kit_check_buffer(t, dest, expected, SIZE);
 }
 
+/* Every alignment of both offsets and the size, with no barrier between the copies: a backend that
+ * takes them through scratch memory needs room for each. */
+static void many_unaligned_copies(kit *t) {
+    enum {
+        COPIES = 64,
+        TOTAL = 32 * COPIES
+    };
+    uint8_t *data = kit_noise(t, TOTAL), *expected = kit_noise(t, TOTAL);
+    rhi_buffer source = kit_device_buffer(t, data, TOTAL),
+               dest = kit_device_buffer(t, expected, TOTAL);
+    rhi_list *list = kit_list(t, (rhi_queue)t->variant);
+    rhi_cmd_buffer_barrier(list, dest, RHI_STATE_COMMON, RHI_STATE_COPY_DEST);
+    for (uint32_t i = 0; i < COPIES; i++) {
+        uint32_t to = 32 * i + i % 4, from = 32 * (COPIES - 1 - i) + i / 4 % 4, size = 9 + i / 16;
+        rhi_cmd_copy_buffer(list, dest, to, source, from, size);
+        memcpy(expected + to, data + from, size);
+    }
+    rhi_cmd_buffer_barrier(list, dest, RHI_STATE_COPY_DEST, RHI_STATE_COMMON);
+    kit_run(t, list);
+    kit_check_buffer(t, dest, expected, TOTAL);
+}
+
 static void through_device_memory(kit *t) {
     uint8_t *data = kit_noise(t, SIZE);
     rhi_buffer middle = kit_buffer(t, (rhi_buffer_desc){.label = "middle", .size = SIZE});
@@ -167,6 +189,8 @@ static const kit_case cases[] = {
     {.name = "copy-on-the-compute-queue", upload_to_readback, RHI_QUEUE_COMPUTE},
     {.name = "copy-on-the-copy-queue", upload_to_readback, RHI_QUEUE_COPY},
     {.name = "copy-unaligned-ranges", unaligned_copies},
+    {.name = "many-unaligned-copies-at-once", many_unaligned_copies, RHI_QUEUE_GRAPHICS},
+    {.name = "many-unaligned-copies-on-the-copy-queue", many_unaligned_copies, RHI_QUEUE_COPY},
     {.name = "copy-through-device-memory", through_device_memory},
     {.name = "mapping-written-after-recording", written_after_recording},
     {.name = "lists-run-in-submission-order", lists_in_order},

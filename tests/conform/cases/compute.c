@@ -14,19 +14,22 @@ static void thread_ids(kit *t) {
     kit_check_buffer(t, results, expected, sizeof expected);
 }
 
+/* Along each axis in turn. */
 static void group_counts(kit *t) {
     uint32_t count = t->variant, amount = kit_random(t);
     size_t size = (count + 1) * sizeof(uint32_t);
     uint32_t *words = kit_noise(t, size);
     rhi_buffer buffer = kit_device_buffer(t, words, size);
     rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
-    rhi_cmd_buffer_barrier(list, buffer, RHI_STATE_COMMON, RHI_STATE_SHADER_WRITE);
     kit_bind_job(t, list, &(kit_job){"count", {{.buffer = buffer}}, .push = RHI_BYTES(amount)});
-    rhi_cmd_dispatch(list, count, 1, 1);
-    rhi_cmd_buffer_barrier(list, buffer, RHI_STATE_SHADER_WRITE, RHI_STATE_COMMON);
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        rhi_cmd_buffer_barrier(list, buffer, RHI_STATE_COMMON, RHI_STATE_SHADER_WRITE);
+        rhi_cmd_dispatch(list, axis == 0 ? count : 1, axis == 1 ? count : 1, axis == 2 ? count : 1);
+        rhi_cmd_buffer_barrier(list, buffer, RHI_STATE_SHADER_WRITE, RHI_STATE_COMMON);
+    }
     kit_run(t, list);
     for (uint32_t i = 0; i < count; i++)
-        words[i] += amount;
+        words[i] += 3 * amount;
     kit_check_buffer(t, buffer, words, size);
 }
 

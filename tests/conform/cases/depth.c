@@ -78,10 +78,12 @@ static void prepass(kit *t) {
     rhi_cmd_end_pass(c.list);
     rhi_cmd_texture_barrier(c.list, c.depth, RHI_STATE_DEPTH_WRITE, RHI_STATE_DEPTH_WRITE);
     rhi_cmd_begin_pass(c.list, &(rhi_pass_desc){.depth = {c.depth, .load = RHI_LOAD_KEEP}});
-    rhi_cmd_set_pipeline(c.list, kit_pipeline(t, &(rhi_graphics_pipeline_desc){
-                                                     .shader = kit_shader(t, "depth_only"),
-                                                     .depth_format = D32,
-                                                     .depth = {RHI_COMPARE_LESS, .write = true}}));
+    rhi_cmd_set_pipeline(
+        c.list,
+        kit_pipeline(t, &(rhi_graphics_pipeline_desc){
+                            .shader = kit_shader(t, t->variant ? "no_fragments" : "depth_only"),
+                            .depth_format = D32,
+                            .depth = {RHI_COMPARE_LESS, .write = true}}));
     canvas_paint(&c, (rhi_rect){5, 2, 11, 6}, GREEN, 0.375);
     canvas_next_pass(&c);
     use_depth(&c, "flat", RHI_COMPARE_EQUAL, false);
@@ -119,13 +121,18 @@ static void written_by_the_shader(kit *t) {
     check_depths(&c, &depths, 0);
 }
 
+/* The pipeline before and after it differs only in that it clips. */
 static void clamp(kit *t) {
     canvas c = depth_canvas(t, D32, 0.5f);
+    rhi_pipeline clipping = canvas_use(
+        &c, "flat", &(rhi_graphics_pipeline_desc){.depth = {RHI_COMPARE_ALWAYS, .write = true}});
     canvas_use(&c, "flat",
                &(rhi_graphics_pipeline_desc){.raster.depth_clamp = true,
                                              .depth = {RHI_COMPARE_ALWAYS, .write = true}});
     canvas_draw_constants(c.list, &(rect_constants){{-1, -1, 1, 1}, {0, 1, 0, 1}, {-1, 3}});
     image_fill(&c.expected, c.whole, GREEN);
+    rhi_cmd_set_pipeline(c.list, clipping);
+    canvas_rect(&c, c.whole, RED, 1.5);
     canvas_check(&c);
     image depths = depth_image(t, 0);
     for (uint32_t i = 0; i < CANVAS_WIDTH * CANVAS_HEIGHT; i++)
@@ -169,6 +176,23 @@ static void slope_bias(kit *t) {
 static void clamped_bias(kit *t) {
     check_bias(t, D32, (rhi_depth_state){.bias_slope = 8, .bias_clamp = 0.01f}, 1.0 / 128, 0.01,
                1e-4);
+    check_bias(t, D32, (rhi_depth_state){.bias_slope = -8, .bias_clamp = -0.01f}, 1.0 / 128, -0.01,
+               1e-4);
+}
+
+static void no_bias_on_lines_and_points(kit *t) {
+    canvas c = depth_canvas(t, D32, 0.5f);
+    const ref_vertex ends[2] = {canvas_vertex(&c, 2.5, 3.5, GREEN),
+                                canvas_vertex(&c, 20.5, 3.5, GREEN)};
+    for (uint32_t i = 0; i < 2; i++) {
+        canvas_use(
+            &c, "mesh_flat",
+            &(rhi_graphics_pipeline_desc){.topology = i ? RHI_TOPOLOGY_POINTS : RHI_TOPOLOGY_LINES,
+                                          .depth = {RHI_COMPARE_LESS_EQUAL, .bias = 1 << 20}});
+        canvas_draw_vertices(&c, ends, 2);
+    }
+    image_fill(&c.expected, (rhi_rect){2, 3, 19, 1}, GREEN);
+    canvas_check(&c);
 }
 
 /* Tests against a depth texture while sampling it: only the near rectangle's depth shows. */
@@ -247,6 +271,26 @@ static void copy_is_sampled(kit *t) {
     canvas_check_within(&c, kit_within(2e-5));
 }
 
+/* The same targets are written, only read, and written again. */
+static void written_after_read_only(kit *t) {
+    canvas c = depth_canvas(t, D32, 0.75f);
+    rhi_cmd_end_pass(c.list);
+    rhi_cmd_texture_barrier(c.list, c.depth, RHI_STATE_DEPTH_WRITE, RHI_STATE_DEPTH_READ);
+    canvas_resume(&c, true);
+    use_depth(&c, "flat", RHI_COMPARE_LESS, false);
+    canvas_paint(&c, c.whole, RED, 0.5);
+    rhi_cmd_end_pass(c.list);
+    rhi_cmd_texture_barrier(c.list, c.depth, RHI_STATE_DEPTH_READ, RHI_STATE_DEPTH_WRITE);
+    canvas_resume(&c, false);
+    use_depth(&c, "flat", RHI_COMPARE_LESS, true);
+    const rhi_rect patch = {3, 2, 12, 7};
+    canvas_paint(&c, patch, GREEN, 0.625);
+    canvas_check(&c);
+    image depths = depth_image(t, 0.75);
+    image_fill(&depths, patch, RGBA(0.625, 0, 0, 1));
+    check_depths(&c, &depths, 1e-7);
+}
+
 static const kit_case cases[] = {
     {.name = "never", comparison, RHI_COMPARE_NEVER},
     {.name = "less", comparison, RHI_COMPARE_LESS},
@@ -263,7 +307,8 @@ static const kit_case cases[] = {
     {.name = "kept-between-passes-D24_UNORM_S8", crossing_planes, RHI_FORMAT_D24_UNORM_S8},
     {.name = "kept-between-passes-D32_FLOAT_S8", crossing_planes, RHI_FORMAT_D32_FLOAT_S8},
     {.name = "precise-near-zero", near_zero},
-    {.name = "pass-without-colour", prepass},
+    {.name = "pass-without-colour", prepass, false},
+    {.name = "pipeline-without-a-fragment-stage", prepass, true},
     {.name = "discard-writes-no-depth", discard_writes_nothing},
     {.name = "shader-depth-is-clamped", written_by_the_shader, false},
     {.name = "shader-depth-is-clamped-without-clipping",
@@ -275,11 +320,15 @@ static const kit_case cases[] = {
     {.name = "bias-in-unorm-steps", unorm_bias},
     {.name = "bias-by-slope", slope_bias},
     {.name = "bias-clamp", clamped_bias},
+    {.name = "bias-leaves-lines-and-points-alone", no_bias_on_lines_and_points},
+    {.name = "read-only-and-sampled-D16_UNORM", read_only, RHI_FORMAT_D16_UNORM},
+    {.name = "read-only-and-sampled-D24_UNORM_S8", read_only, RHI_FORMAT_D24_UNORM_S8},
     {.name = "read-only-and-sampled", read_only, D32},
     {.name = "read-only-and-sampled-with-stencil", read_only, RHI_FORMAT_D32_FLOAT_S8},
     {.name = "copied-then-tested-D32_FLOAT", copied, D32},
     {.name = "copied-then-tested-D16_UNORM", copied, RHI_FORMAT_D16_UNORM},
     {.name = "copied-then-sampled-without-being-a-target", copy_is_sampled},
+    {.name = "written-after-a-read-only-pass", written_after_read_only},
 };
 
 KIT_STAGE(depth, "depth tests, writes and bias", cases);

@@ -1,3 +1,5 @@
+#include <rhi/backend.h>
+
 #include "kit/kit.h"
 
 static void starts(kit *t) {
@@ -50,27 +52,86 @@ static void format_support(kit *t) {
     CHECK_EQUAL(rhi_device_get_format_support(t->device, RHI_FORMAT_COUNT).caps, 0);
 }
 
-/* The later stages are drawn with these. */
-static void common_formats(kit *t) {
+/* What desktop and console GPUs all have, as docs/porting.md lists it. Cases skip what a backend
+ * does not claim, so without this it could pass by claiming little. */
+static rhi_format_caps required_caps(rhi_format format) {
     enum {
         DRAWN = RHI_FORMAT_CAP_SAMPLED | RHI_FORMAT_CAP_TARGET,
-        WHOLE = DRAWN | RHI_FORMAT_CAP_FILTER | RHI_FORMAT_CAP_BLEND,
-        DATA = DRAWN | RHI_FORMAT_CAP_STORAGE | RHI_FORMAT_CAP_VERTEX
+        BLENDED = DRAWN | RHI_FORMAT_CAP_FILTER | RHI_FORMAT_CAP_BLEND
     };
-    static const rhi_format_caps wanted[RHI_FORMAT_COUNT] = {
-        [RHI_FORMAT_RGBA8_UNORM] = WHOLE | DATA,
-        [RHI_FORMAT_RGBA8_SRGB] = WHOLE,
-        [RHI_FORMAT_RGBA16_FLOAT] = WHOLE | RHI_FORMAT_CAP_STORAGE,
-        [RHI_FORMAT_R32_UINT] = DATA,
-        [RHI_FORMAT_R32_FLOAT] = DATA,
-        [RHI_FORMAT_RGBA32_UINT] = DRAWN,
-        [RHI_FORMAT_RGBA32_SINT] = DRAWN,
-        [RHI_FORMAT_RGBA32_FLOAT] = DATA,
-        [RHI_FORMAT_D32_FLOAT] = DRAWN};
+    const rhi_format_info *info = rhi_format_describe(format);
+    if (info->block_edge > 1 || info->numeric == RHI_NUMERIC_DEPTH_STENCIL)
+        return 0;
+    if (info->numeric == RHI_NUMERIC_DEPTH)
+        return DRAWN;
+    if (info->block_bytes == 12)
+        return RHI_FORMAT_CAP_VERTEX;
+    if (format == RHI_FORMAT_RG11B10_FLOAT)
+        return RHI_FORMAT_CAP_SAMPLED | RHI_FORMAT_CAP_FILTER;
+    if (info->numeric == RHI_NUMERIC_SRGB || format == RHI_FORMAT_BGRA8_UNORM ||
+        format == RHI_FORMAT_RGB10A2_UNORM)
+        return BLENDED;
+    uint32_t bits = ref_channel_bits(format, 0);
+    bool is_normalised = info->numeric == RHI_NUMERIC_UNORM || info->numeric == RHI_NUMERIC_SNORM;
+    rhi_format_caps caps = info->block_bytes >= 4 ? RHI_FORMAT_CAP_VERTEX : 0;
+    if (is_normalised && bits == 16)
+        return caps;
+    if (info->channels == 4 || (info->channels == 1 && bits == 32))
+        caps |= RHI_FORMAT_CAP_STORAGE;
+    if (info->numeric == RHI_NUMERIC_SNORM)
+        return (caps & RHI_FORMAT_CAP_VERTEX) | RHI_FORMAT_CAP_SAMPLED | RHI_FORMAT_CAP_FILTER;
+    bool is_integer = info->numeric == RHI_NUMERIC_UINT || info->numeric == RHI_NUMERIC_SINT;
+    return caps | (is_integer || bits == 32 ? DRAWN : BLENDED);
+}
+
+static void common_formats(kit *t) {
     for (rhi_format format = RHI_FORMAT_NONE + 1; format < RHI_FORMAT_COUNT; format++) {
-        kit_step(t, "%s", rhi_format_describe(format)->name);
-        CHECK_EQUAL(rhi_device_get_format_support(t->device, format).caps & wanted[format],
-                    wanted[format]);
+        rhi_format_caps missing =
+            required_caps(format) & ~rhi_device_get_format_support(t->device, format).caps;
+        if (missing)
+            kit_fail(t, "%s lacks RHI_FORMAT_CAP bits 0x%x, which every backend must have",
+                     rhi_format_describe(format)->name, missing);
+    }
+    const rhi_format multisampled[] = {RHI_FORMAT_RGBA8_UNORM, RHI_FORMAT_RGBA8_SRGB,
+                                       RHI_FORMAT_RGBA16_FLOAT, RHI_FORMAT_D32_FLOAT,
+                                       kit_stencil_format(t)};
+    for (uint32_t i = 0; i < COUNT_OF(multisampled); i++) {
+        rhi_format_support support = rhi_device_get_format_support(t->device, multisampled[i]);
+        kit_step(t, "%s", rhi_format_describe(multisampled[i])->name);
+        CHECK(support.caps & RHI_FORMAT_CAP_TARGET);
+        CHECK(support.caps & RHI_FORMAT_CAP_SAMPLED);
+        CHECK(support.sample_counts & 4);
+    }
+}
+
+/* The table's functions have no pointer of their own to carry this in. */
+static struct {
+    rhi_backend inner, table;
+    rhi_be_device *device;
+} direct;
+
+static rhi_result create_and_remember(const rhi_host *host, const rhi_be_device_desc *desc,
+                                      rhi_be_device_info *info, rhi_be_device **device) {
+    rhi_result result = direct.inner.device_create(host, desc, info, device);
+    direct.device = result == RHI_OK ? *device : NULL;
+    return result;
+}
+
+/* Asks the backend what only a later release's RHI would. */
+static void later_releases(kit *t) {
+    rhi_device_desc desc = kit_device_desc(t);
+    OK(rhi_backend_get_table(&desc, &direct.inner, sizeof direct.inner));
+    direct.table = direct.inner;
+    direct.table.device_create = create_and_remember;
+    desc.backend_table = &direct.table;
+    kit_replace_device(t, &desc);
+    for (uint32_t unknown = RHI_FORMAT_COUNT; unknown < 1000; unknown++) {
+        kit_step(t, "unknown format or kind of native handle %u", unknown);
+        rhi_format_support support = {0};
+        direct.inner.format_support(direct.device, (rhi_format)unknown, &support);
+        CHECK_EQUAL(support.caps | support.sample_counts, 0);
+        if (direct.inner.native_handle)
+            CHECK_EQUAL(direct.inner.native_handle(direct.device, (rhi_be_native)unknown, NULL), 0);
     }
 }
 
@@ -114,6 +175,7 @@ static const kit_case cases[] = {
     {.name = "format-support-is-consistent", format_support},
     {.name = "has-the-common-formats", common_formats},
     {.name = "unknown-extension-is-null", unknown_extension},
+    {.name = "unknown-formats-and-handles-are-zero", later_releases},
     {.name = "native-handles-are-stable", native_handles},
     {.name = "second-device-comes-and-goes", second_device},
 };

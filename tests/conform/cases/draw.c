@@ -31,11 +31,8 @@ static void rectangles(kit *t) {
     canvas_check(&c);
 }
 
-/* Only here do draws take the backend's list_shortcut, and native checks and their aids are off. */
 static void unchecked(kit *t) {
-    rhi_device_desc desc = kit_device_desc(t);
-    desc.validate = desc.native_validation = false;
-    kit_replace_device(t, &desc);
+    kit_turn_off_validation(t);
     canvas c = canvas_begin(t, (canvas_desc){.clear = BLACK});
     static const uint16_t indices[] = {5, 5, 5, 0, 1, 2, 3, 4, 5};
     rhi_buffer index_buffer = kit_upload_buffer(t, indices, sizeof indices);
@@ -156,23 +153,6 @@ static void triangle_strip(kit *t) {
     canvas_check(&c);
 }
 
-/* Index 0xffff names a vertex like any other. */
-static void no_restart_index(kit *t) {
-    canvas c = canvas_begin(t, (canvas_desc){.clear = BLACK});
-    canvas_use(&c, "mesh", &(rhi_graphics_pipeline_desc){.topology = RHI_TOPOLOGY_TRIANGLE_STRIP});
-    static const uint16_t indices[] = {0, 1, 0xffff, 2};
-    ref_vertex *vertices = kit_allocate(t, 0x10000 * sizeof *vertices);
-    for (uint32_t i = 0; i < 4; i++)
-        vertices[indices[i]] = canvas_vertex(&c, i & 2 ? 20 : 4, i & 1 ? 15 : 3, GREEN);
-    rhi_cmd_set_vertex_buffer(c.list, 0, kit_upload_buffer(t, vertices, 0x10000 * sizeof *vertices),
-                              0);
-    rhi_cmd_set_index_buffer(c.list, kit_upload_buffer(t, indices, sizeof indices), 0,
-                             RHI_INDEX_UINT16);
-    rhi_cmd_draw_indexed(c.list, 4, 1, 0, 0, 0);
-    image_fill(&c.expected, (rhi_rect){4, 3, 16, 12}, GREEN);
-    canvas_check(&c);
-}
-
 static void shared_edges(kit *t) {
     static const double rim[9][2] = {{0, 0},     {0, 12.5}, {0, 24}, {12.5, 24}, {32, 24},
                                      {32, 12.5}, {32, 0},   {25, 0}, {0, 0}};
@@ -213,6 +193,31 @@ static void expect_line(canvas *c, const uint32_t from[2], const uint32_t to[2],
     *image_at(&c->expected, from[0], from[1]) = *image_at(&c->expected, to[0], to[1]) = OPEN;
 }
 
+/* Index 0xffff names a vertex like any other. */
+static void no_restart_index(kit *t) {
+    static const uint16_t indices[] = {7, 0, 1, 0xffff, 2};
+    static const uint32_t path[4][2] = {{4, 3}, {4, 15}, {20, 15}, {20, 3}};
+    bool is_line = t->variant == RHI_TOPOLOGY_LINE_STRIP;
+    canvas c = canvas_begin(t, (canvas_desc){.clear = BLACK});
+    canvas_use(&c, "mesh", &(rhi_graphics_pipeline_desc){.topology = (rhi_topology)t->variant});
+    ref_vertex *vertices = kit_allocate(t, 0x10000 * sizeof *vertices);
+    for (uint32_t i = 0; i < 4; i++) {
+        const uint32_t *at = path[is_line ? i : i ^ i >> 1];
+        vertices[indices[1 + i]] =
+            canvas_vertex(&c, at[0] + 0.5 * is_line, at[1] + 0.5 * is_line, GREEN);
+        if (is_line && i < 3)
+            expect_line(&c, path[i], path[i + 1], GREEN);
+    }
+    rhi_cmd_set_vertex_buffer(c.list, 0, kit_upload_buffer(t, vertices, 0x10000 * sizeof *vertices),
+                              0);
+    rhi_cmd_set_index_buffer(c.list, kit_upload_buffer(t, indices, sizeof indices), 0,
+                             RHI_INDEX_UINT16);
+    rhi_cmd_draw_indexed(c.list, 4, 1, 1, 0, 0);
+    if (!is_line)
+        image_fill(&c.expected, (rhi_rect){4, 3, 16, 12}, GREEN);
+    canvas_check(&c);
+}
+
 static void lines_and_points(kit *t) {
     static const uint32_t path[4][2] = {{2, 3}, {25, 3}, {25, 18}, {9, 18}};
     rhi_topology topology = (rhi_topology)t->variant;
@@ -234,8 +239,9 @@ static void lines_and_points(kit *t) {
 static void wireframe(kit *t) {
     static const uint32_t path[3][2] = {{3, 20}, {3, 2}, {21, 2}};
     canvas c = canvas_begin(t, (canvas_desc){.clear = BLACK});
-    canvas_use(&c, "mesh", &(rhi_graphics_pipeline_desc){.raster.wireframe = true});
     ref_vertex corners[3];
+    rhi_pipeline filled = canvas_use(&c, "mesh", NULL);
+    canvas_use(&c, "mesh", &(rhi_graphics_pipeline_desc){.raster.wireframe = true});
     for (uint32_t i = 0; i < 3; i++)
         corners[i] = canvas_vertex(&c, path[i][0] + 0.5, path[i][1] + 0.5, GREEN);
     canvas_draw_vertices(&c, corners, 3);
@@ -243,6 +249,17 @@ static void wireframe(kit *t) {
     expect_line(&c, path[1], path[2], GREEN);
     for (uint32_t i = 0; i <= 18; i++) /* the slanted edge */
         image_fill(&c.expected, (rhi_rect){2 + i, 20 - i, 3, 1}, OPEN);
+
+    /* Wireframes are culled as triangles are, and the next pipeline fills again. */
+    make_triangle(&c, 16, true, RED, corners);
+    canvas_use(&c, "mesh",
+               &(rhi_graphics_pipeline_desc){.raster = {RHI_CULL_BACK, .wireframe = true}});
+    canvas_draw_vertices(&c, corners, 3);
+    rhi_cmd_set_pipeline(c.list, filled);
+    const ref_vertex corner[3] = {canvas_vertex(&c, 8, 23, BLUE), canvas_vertex(&c, 16, 23, BLUE),
+                                  canvas_vertex(&c, 16, 14, BLUE)};
+    canvas_draw_vertices(&c, corner, 3);
+    ref_draw_triangle(&c.expected, corner, REF_FLAT);
     canvas_check(&c);
 }
 
@@ -310,11 +327,52 @@ static void into_a_mip(kit *t) {
                       RHI_STATE_COLOR_TARGET, &c.expected);
 }
 
-static void many_draws(kit *t) {
-    canvas c = canvas_begin(t, (canvas_desc){.width = 64, .height = 64});
-    canvas_use(&c, "flat", NULL);
-    for (uint32_t i = 0; i < 64 * 64 - 3; i++)
-        canvas_paint(&c, (rhi_rect){i % 64, i / 64, 1, 1}, kit_random_color(t), 0.5);
+/* The same four vertices, with pipelines that differ only in how they are joined. */
+static void topologies_in_turn(kit *t) {
+    static const uint32_t path[4][2] = {{1, 1}, {13, 1}, {13, 13}, {1, 13}};
+    static const rhi_topology turns[] = {RHI_TOPOLOGY_TRIANGLES,  RHI_TOPOLOGY_TRIANGLE_STRIP,
+                                         RHI_TOPOLOGY_LINE_STRIP, RHI_TOPOLOGY_LINES,
+                                         RHI_TOPOLOGY_POINTS,     RHI_TOPOLOGY_TRIANGLES};
+    canvas c = canvas_begin(t, (canvas_desc){128, 16, .clear = BLACK});
+    for (uint32_t turn = 0; turn < COUNT_OF(turns); turn++) {
+        rhi_topology topology = turns[turn];
+        canvas_use(&c, "mesh_flat", &(rhi_graphics_pipeline_desc){.topology = topology});
+        uint32_t at[4][2];
+        ref_vertex vertices[4];
+        for (uint32_t i = 0; i < 4; i++) {
+            at[i][0] = path[i][0] + 16 * turn, at[i][1] = path[i][1];
+            vertices[i] = canvas_vertex(&c, at[i][0] + 0.5, at[i][1] + 0.5, GREEN);
+        }
+        canvas_draw_vertices(&c, vertices, 4);
+        for (uint32_t i = 0; i < 4; i++) {
+            if (topology == RHI_TOPOLOGY_POINTS)
+                *image_at(&c.expected, at[i][0], at[i][1]) = GREEN;
+            else if (topology == RHI_TOPOLOGY_LINE_STRIP
+                         ? i < 3
+                         : topology == RHI_TOPOLOGY_LINES && i % 2 == 0)
+                expect_line(&c, at[i], at[i + 1], GREEN);
+            else if (topology == RHI_TOPOLOGY_TRIANGLE_STRIP
+                         ? i < 2
+                         : topology == RHI_TOPOLOGY_TRIANGLES && i == 0)
+                ref_draw_triangle(&c.expected, vertices + i, REF_FLAT);
+        }
+    }
+    canvas_check(&c);
+}
+
+/* A backend that merges neighbouring draws must not join their strips. */
+static void strips_end_with_their_draw(kit *t) {
+    canvas c = canvas_begin(t, (canvas_desc){.clear = BLACK});
+    canvas_use(&c, "mesh_flat",
+               &(rhi_graphics_pipeline_desc){.topology = RHI_TOPOLOGY_TRIANGLE_STRIP});
+    ref_vertex strips[8];
+    for (uint32_t i = 0; i < 8; i++)
+        strips[i] = canvas_vertex(&c, 2 + 3.5 * (i - i % 2), i % 2 ? 20 : 4, GREEN);
+    rhi_cmd_set_vertex_buffer(c.list, 0, kit_upload_buffer(t, strips, sizeof strips), 0);
+    rhi_cmd_draw(c.list, 4, 1, 0, 0);
+    rhi_cmd_draw(c.list, 4, 1, 4, 0);
+    image_fill(&c.expected, (rhi_rect){2, 4, 7, 16}, GREEN);
+    image_fill(&c.expected, (rhi_rect){16, 4, 7, 16}, GREEN);
     canvas_check(&c);
 }
 
@@ -337,7 +395,8 @@ static const kit_case cases[] = {
     {.name = "interpolation-on-screen", shading, REF_LINEAR},
     {.name = "first-vertex-provokes", shading, REF_FLAT},
     {.name = "triangle-strip", triangle_strip},
-    {.name = "strips-have-no-restart-index", no_restart_index},
+    {.name = "strips-have-no-restart-index", no_restart_index, RHI_TOPOLOGY_TRIANGLE_STRIP},
+    {.name = "line-strips-have-no-restart-index", no_restart_index, RHI_TOPOLOGY_LINE_STRIP},
     {.name = "shared-edges-are-drawn-once", shared_edges},
     {.name = "top-and-left-edges-are-inside", fill_rule},
     {.name = "lines", lines_and_points, RHI_TOPOLOGY_LINES},
@@ -350,7 +409,8 @@ static const kit_case cases[] = {
     {.name = "discard", discard},
     {.name = "unused-varyings", unused_varyings},
     {.name = "into-one-mip-of-one-layer", into_a_mip},
-    {.name = "thousands-in-one-list", many_draws},
+    {.name = "topologies-in-turn", topologies_in_turn},
+    {.name = "strips-end-with-their-draw", strips_end_with_their_draw},
 };
 
 KIT_STAGE(draw, "pipelines, and which pixels a primitive covers", cases);

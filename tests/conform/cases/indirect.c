@@ -98,6 +98,80 @@ static void dispatch(kit *t) {
     kit_check_buffer(t, words, expected, sizeof expected);
 }
 
+/* Each call has its own buffers, which a backend must not gather into one scratch buffer. */
+static void calls_in_one_pass(kit *t) {
+    grid *g = grid_begin(t, true, NULL);
+    for (uint32_t call = 0; call < CANVAS_HEIGHT; call++) {
+        rhi_draw_indexed_args indexed[3];
+        rhi_draw_args plain[3];
+        uint32_t drawn = t->variant ? call % 4 : 3;
+        for (uint32_t i = 0; i < 3; i++) {
+            indexed[i] = (rhi_draw_indexed_args){3, 1, 48 + 9 * i, (int32_t)(3 * (call % 7)), call};
+            plain[i] = (rhi_draw_args){3, 1, 9 * i + 3 * call, call};
+            if (i < drawn && call % 3)
+                grid_expect_indexed(g, indexed[i]);
+            else if (i < drawn)
+                grid_expect(g, plain[i]);
+        }
+        rhi_indirect_desc desc = {call % 3 ? kit_device_buffer(t, indexed, sizeof indexed)
+                                           : kit_device_buffer(t, plain, sizeof plain),
+                                  .draw_count = 3};
+        if (t->variant)
+            desc.count_buffer = kit_device_buffer(t, &drawn, sizeof drawn);
+        (call % 3 ? rhi_cmd_draw_indexed_indirect : rhi_cmd_draw_indirect)(g->canvas.list, &desc);
+    }
+    canvas_check(&g->canvas);
+}
+
+/* One space is filled by several batches in each of several frames. */
+static void batches(kit *t) {
+    rhi_buffer buffer =
+        kit_buffer(t, (rhi_buffer_desc){.size = 1024,
+                                        .usage = RHI_BUFFER_INDIRECT | RHI_BUFFER_VERTEX,
+                                        .memory = RHI_MEMORY_UPLOAD});
+    for (uint32_t frame = 0; frame < 3; frame++) {
+        kit_step(t, "frame %u", frame);
+        grid *g = grid_begin(t, true, NULL);
+        rhi_batch_space space = {.buffer = buffer};
+        rhi_cmd_set_vertex_buffer(g->canvas.list, 1, buffer, 0);
+        for (uint32_t first = 0; first < CANVAS_HEIGHT; first += 4) {
+            uint32_t start = 3 * (kit_random(t) % 20);
+            const rhi_batch_draw batch[] = {{6, 3, start, 0}, {9, 1, 3 + start, -6}};
+            rhi_cmd_draw_batch(
+                g->canvas.list, &space,
+                &(rhi_batch_desc){batch,
+                                  2,
+                                  sizeof(grid_instance),
+                                  {g->instances + first, 4 * sizeof(grid_instance)}});
+            grid_expect_indexed(g, (rhi_draw_indexed_args){6, 3, start, 0, first});
+            grid_expect_indexed(g, (rhi_draw_indexed_args){9, 1, 3 + start, -6, first + 3});
+        }
+        canvas_check(&g->canvas);
+    }
+}
+
+/* As in a direct draw, 0xffff names a vertex, and each triangle's first vertex provokes. */
+static void strip(kit *t) {
+    static const uint16_t indices[] = {0, 1, 0xffff, 2, 3};
+    canvas c = canvas_begin(t, (canvas_desc){.clear = BLACK});
+    canvas_use(&c, "mesh_flat",
+               &(rhi_graphics_pipeline_desc){.topology = RHI_TOPOLOGY_TRIANGLE_STRIP});
+    ref_vertex corners[COUNT_OF(indices)], *vertices = kit_allocate(t, 0x10000 * sizeof *vertices);
+    for (uint32_t i = 0; i < COUNT_OF(indices); i++)
+        vertices[indices[i]] = corners[i] =
+            canvas_vertex(&c, 1 + 7 * i, i % 2 ? 21 : 2, kit_random_color(t));
+    rhi_cmd_set_vertex_buffer(c.list, 0, kit_upload_buffer(t, vertices, 0x10000 * sizeof *vertices),
+                              0);
+    rhi_cmd_set_index_buffer(c.list, kit_device_buffer(t, indices, sizeof indices), 0,
+                             RHI_INDEX_UINT16);
+    rhi_draw_indexed_args args = {COUNT_OF(indices), .instance_count = 1};
+    rhi_cmd_draw_indexed_indirect(
+        c.list, &(rhi_indirect_desc){kit_device_buffer(t, &args, sizeof args), .draw_count = 1});
+    for (uint32_t i = 0; i + 2 < COUNT_OF(indices); i++)
+        ref_draw_triangle(&c.expected, corners + i, REF_FLAT);
+    canvas_check(&c);
+}
+
 static const kit_case cases[] = {
     {.name = "draw", one_draw, false},
     {.name = "draw-indexed", one_draw, true},
@@ -112,6 +186,10 @@ static const kit_case cases[] = {
     {.name = "count-of-zero", count_of_zero, .needs = RHI_FEATURE_INDIRECT_COUNT},
     {.name = "dispatch", dispatch, 1},
     {.name = "dispatch-of-nothing", dispatch, 0},
+    {.name = "many-calls-in-one-pass", calls_in_one_pass, false},
+    {.name = "many-counted-calls-in-one-pass", calls_in_one_pass, true, RHI_FEATURE_INDIRECT_COUNT},
+    {.name = "batches-refill-their-space", batches},
+    {.name = "strip-without-a-restart-index", strip},
 };
 
 KIT_STAGE(indirect, "draws and dispatches whose arguments are in buffers", cases);

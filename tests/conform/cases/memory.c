@@ -40,7 +40,11 @@ static void packed_textures(kit *t) {
     rhi_texture_desc descs[] = {
         {.width = 200, .height = 130, .mip_count = RHI_ALL_MIPS},
         {.type = RHI_TEXTURE_CUBE, .format = RHI_FORMAT_RGBA16_FLOAT, .width = 40, .height = 40},
+        {.type = RHI_TEXTURE_2D_ARRAY, .width = 70, .height = 70, .layer_count = 5, .mip_count = 2},
+        {.type = RHI_TEXTURE_3D, .width = 40, .height = 40, .depth = 30},
         {.width = 3, .height = 1}};
+    if (targets)
+        descs[3] = (rhi_texture_desc){.format = RHI_FORMAT_RGBA32_FLOAT, .width = 70, .height = 70};
     uint64_t end = 0;
     for (uint32_t i = 0; i < COUNT_OF(descs); i++) {
         descs[i].usage = RHI_TEXTURE_SAMPLED | (targets ? RHI_TEXTURE_TARGET : 0);
@@ -58,6 +62,65 @@ static void packed_textures(kit *t) {
         pairs[i] = kit_mirror(t, descs[i]);
     }
     for (uint32_t i = 0; i < COUNT_OF(descs); i++)
+        kit_check_mirror(t, &pairs[i], RHI_STATE_SHADER_READ);
+}
+
+/* Each of several heaps has a buffer at its start and one at its end. */
+static void several_heaps(kit *t) {
+    enum {
+        HEAPS = 3 * RHI_MEMORY_COUNT,
+        SIZE = 256,
+        DISTANCE = 1 << 20
+    };
+    uint8_t *data = kit_noise(t, 2 * HEAPS * SIZE);
+    rhi_buffer source = kit_upload_buffer(t, data, 2 * HEAPS * SIZE), buffers[2 * HEAPS];
+    rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
+    rhi_heap heap = {0};
+    for (uint32_t i = 0; i < 2 * HEAPS; i++) {
+        rhi_buffer_desc desc = {.size = SIZE, .memory = i / 2 % RHI_MEMORY_COUNT};
+        rhi_requirements needs;
+        OK(rhi_buffer_get_requirements(t->device, &desc, &needs));
+        uint64_t last = align_up(DISTANCE, needs.alignment);
+        if (i % 2 == 0)
+            heap = kit_heap(t, (rhi_heap_desc){.size = last + needs.size, .memory = desc.memory});
+        desc.placement = (rhi_placement){heap, i % 2 * last};
+        if (desc.memory != RHI_MEMORY_READBACK)
+            desc.data = (rhi_bytes){data + i * SIZE, SIZE};
+        buffers[i] = kit_buffer(t, desc);
+        if (desc.memory == RHI_MEMORY_READBACK)
+            rhi_cmd_copy_buffer(list, buffers[i], 0, source, i * SIZE, SIZE);
+    }
+    kit_run(t, list);
+    for (uint32_t i = 0; i < 2 * HEAPS; i++) {
+        kit_step(t, "buffer %u of heap %u", i % 2, i / 2);
+        kit_check_buffer(t, buffers[i], data + i * SIZE, SIZE);
+    }
+}
+
+/* Multisampled colour and depth each lie before a texture, which clearing them must not touch. */
+static void packed_multisampled_targets(kit *t) {
+    const rhi_texture_desc plain = {
+        .width = 128, .height = 128, .usage = RHI_TEXTURE_TARGET | RHI_TEXTURE_SAMPLED};
+    rhi_texture_desc descs[4] = {plain, plain, plain, plain};
+    descs[0].sample_count = descs[2].sample_count = 4;
+    descs[2].format = kit_stencil_format(t);
+    uint64_t end = 0;
+    for (uint32_t i = 0; i < COUNT_OF(descs); i++) {
+        rhi_requirements needs;
+        OK(rhi_texture_get_requirements(t->device, &descs[i], &needs));
+        descs[i].placement.offset = align_up(end, needs.alignment);
+        end = descs[i].placement.offset + needs.size;
+    }
+    rhi_heap heap = kit_heap(t, (rhi_heap_desc){.size = end, .holds = RHI_HEAP_TARGETS});
+    for (uint32_t i = 0; i < COUNT_OF(descs); i++)
+        descs[i].placement.heap = heap;
+    mirror pairs[2] = {kit_mirror(t, descs[1]), kit_mirror(t, descs[3])};
+    rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
+    rhi_cmd_begin_pass(list, &(rhi_pass_desc){.colors[0].texture = kit_target(t, list, descs[0]),
+                                              .depth.texture = kit_target(t, list, descs[2])});
+    rhi_cmd_end_pass(list);
+    kit_run(t, list);
+    for (uint32_t i = 0; i < 2; i++)
         kit_check_mirror(t, &pairs[i], RHI_STATE_SHADER_READ);
 }
 
@@ -204,6 +267,8 @@ static const kit_case cases[] = {
     {.name = "buffers-packed-in-an-upload-heap", packed_buffers, RHI_MEMORY_UPLOAD},
     {.name = "textures-packed-in-a-heap", packed_textures, RHI_HEAP_TEXTURES},
     {.name = "targets-packed-in-a-heap", packed_textures, RHI_HEAP_TARGETS},
+    {.name = "multisampled-targets-packed-in-a-heap", packed_multisampled_targets},
+    {.name = "several-heaps-of-each-memory", several_heaps},
     {.name = "aliased-buffers", aliased_buffers},
     {.name = "aliased-colour-targets", aliased_targets, RHI_FORMAT_RGBA16_FLOAT},
     {.name = "aliased-colour-and-depth", aliased_targets, RHI_FORMAT_D32_FLOAT},

@@ -59,16 +59,47 @@ static void resolve_format(kit *t) {
                        ref_is_float(format) ? RGBA(8, 2, 0.5, 1) : RED);
 }
 
+/* What is drawn first keeps the second draw out of its samples: by depth, and then by stencil. */
+static void check_depth_samples(kit *t, rhi_format format, uint32_t count) {
+    kit_step(t, "%u samples of %s", count, rhi_format_describe(format)->name);
+    for (int by_stencil = 0; by_stencil <= rhi_format_has_stencil(format); by_stencil++) {
+        canvas c = canvas_begin(t, (canvas_desc){.depth_format = format,
+                                                 .sample_count = count,
+                                                 .clear = BLACK,
+                                                 .clear_depth = 1});
+        rhi_graphics_pipeline_desc desc = {.depth = {RHI_COMPARE_LESS, .write = true}};
+        if (by_stencil)
+            desc = (rhi_graphics_pipeline_desc){
+                .stencil.front = {RHI_COMPARE_EQUAL, .pass = RHI_STENCIL_INVERT}};
+        canvas_use(&c, "flat", &desc);
+        draw_to_mid_pixel(&c, RED, 0.25f);
+        canvas_paint(&c, c.whole, GREEN, 0.5);
+        expect_to_mid_pixel(&c, RED, GREEN);
+        if (count > 8) /* There is no pattern that all backends share. */
+            image_fill(&c.expected, (rhi_rect){1, 2, 12, 10}, OPEN);
+        *image_at(&c.expected, 6, 6) = RED;
+        canvas_check(&c);
+        if (by_stencil || !(rhi_texture_get_desc(t->device, c.depth)->usage & RHI_TEXTURE_SAMPLED))
+            continue;
+        rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
+        rhi_cmd_texture_barrier(list, c.depth, RHI_STATE_DEPTH_WRITE, RHI_STATE_SHADER_READ);
+        kit_run(t, list);
+        image samples = kit_fetch_samples(t, c.depth, count > 8 ? 6 : 12, 6);
+        double mean_depth = 0, expected = count > 8 ? 0.25 : 0.375;
+        for (uint32_t i = 0; i < count; i++)
+            mean_depth += samples.pixels[i].v[0] / count;
+        CHECK_RANGE(mean_depth, expected - 1e-4, expected + 1e-4);
+    }
+}
+
 static void depth_for_each_sample(kit *t) {
-    canvas c;
-    if (!begin(t, &c, (canvas_desc){.depth_format = RHI_FORMAT_D32_FLOAT, .clear_depth = 1}))
-        return;
-    canvas_use(&c, "flat",
-               &(rhi_graphics_pipeline_desc){.depth = {RHI_COMPARE_LESS, .write = true}});
-    draw_to_mid_pixel(&c, RED, 0.25f);
-    canvas_paint(&c, c.whole, GREEN, 0.5);
-    expect_to_mid_pixel(&c, RED, GREEN);
-    canvas_check(&c);
+    uint32_t color_counts = rhi_device_get_format_support(t->device, RGBA8).sample_counts;
+    for (rhi_format format = RHI_FORMAT_NONE + 1; format < RHI_FORMAT_COUNT; format++) {
+        uint32_t counts = rhi_device_get_format_support(t->device, format).sample_counts;
+        for (uint32_t count = 2; rhi_format_has_depth(format) && count <= 64; count *= 2)
+            if (counts & color_counts & count)
+                check_depth_samples(t, format, count);
+    }
 }
 
 /* Had the first pass kept only the mean, the half-covered pixels would end a quarter red. */
@@ -128,14 +159,43 @@ static void resolve_into_layers(kit *t) {
     kit_check_mirror(t, &pair, RHI_STATE_COLOR_TARGET);
 }
 
+/* One target is resolved into a first texture, then into none, then into a second. Beside it is a
+ * target that is never resolved. */
+static void resolve_belongs_to_its_pass(kit *t) {
+    rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
+    rhi_texture_desc desc = {.width = 8, .height = 4};
+    rhi_texture resolved[3] = {kit_target(t, list, desc), {0}, kit_target(t, list, desc)};
+    desc.sample_count = SAMPLES;
+    rhi_texture samples[2] = {kit_target(t, list, desc), kit_target(t, list, desc)};
+    for (uint32_t i = 0; i < 3; i++) {
+        rhi_pass_desc pass = {
+            .colors = {{samples[0], .clear = {1, 1, 1, 1}}, {samples[1], .resolve = resolved[i]}}};
+        pass.colors[1].clear[i] = 1;
+        for (uint32_t j = 0; j < 2; j++)
+            rhi_cmd_texture_barrier(list, samples[j], RHI_STATE_COLOR_TARGET,
+                                    RHI_STATE_COLOR_TARGET);
+        rhi_cmd_begin_pass(list, &pass);
+        rhi_cmd_end_pass(list);
+    }
+    kit_run(t, list);
+    for (uint32_t i = 0; i < 3; i += 2) {
+        image expected = kit_image(t, 8, 4, RGBA(i == 0, 0, i == 2, 0));
+        kit_check_texture(t, (rhi_texture_region){.texture = resolved[i]}, RHI_STATE_COLOR_TARGET,
+                          &expected);
+    }
+}
+
 /* Only that alpha 0 covers nothing and alpha 1 everything is laid down. */
 static void alpha_to_coverage(kit *t) {
     canvas c;
     if (!begin(t, &c, (canvas_desc){0}))
         return;
+    rhi_pipeline plain = canvas_use(&c, "flat", NULL);
     canvas_use(&c, "flat", &(rhi_graphics_pipeline_desc){.raster.alpha_to_coverage = true});
     canvas_paint(&c, (rhi_rect){2, 2, 20, 10}, GREEN, 0.5);
     canvas_rect(&c, c.whole, RGBA(1, 0, 0, 0), 0.5);
+    rhi_cmd_set_pipeline(c.list, plain);
+    canvas_paint(&c, (rhi_rect){9, 9, 9, 9}, RGBA(0, 0, 1, 0), 0.5);
     canvas_check(&c);
 }
 
@@ -151,9 +211,7 @@ static void fetch_samples(kit *t) {
     rhi_cmd_end_pass(c.list);
     rhi_cmd_texture_barrier(c.list, c.color, RHI_STATE_COLOR_TARGET, RHI_STATE_SHADER_READ);
     kit_run(t, c.list);
-    const probe probes[SAMPLES] = {{.at[2] = 0}, {.at[2] = 1}, {.at[2] = 2}, {.at[2] = 3}};
-    image actual =
-        kit_probe(t, "probe_sample", (rhi_binding){.texture = c.color}, probes, SAMPLES, 1);
+    image actual = kit_fetch_samples(t, c.color, 0, 0);
     image expected = {SAMPLES, 1, (rgba[]){GREEN, BLUE, RED, BLACK}};
     kit_check_image(t, &actual, &expected, kit_within(1e-4));
 }
@@ -164,7 +222,8 @@ static const kit_case cases[] = {
     {.name = "resolve-floats", resolve_format, RHI_FORMAT_RGBA16_FLOAT},
     {.name = "resolve-ignores-the-scissor", resolve_ignores_scissor},
     {.name = "resolve-two-discarded-targets-into-layers", resolve_into_layers},
-    {.name = "depth-for-each-sample", depth_for_each_sample},
+    {.name = "resolve-belongs-to-its-pass-and-target", resolve_belongs_to_its_pass},
+    {.name = "depth-and-stencil-at-every-count", depth_for_each_sample},
     {.name = "samples-are-kept-between-passes", samples_are_kept},
     {.name = "alpha-to-coverage", alpha_to_coverage},
     {.name = "fetch-samples-in-the-standard-pattern", fetch_samples},

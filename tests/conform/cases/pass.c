@@ -133,6 +133,89 @@ static void clear_ignores_scissor(kit *t) {
     canvas_check(&second);
 }
 
+/* Three colour targets and depth take turns at being cleared, and at being kept beside one whose
+ * contents are discarded. */
+static void own_load_and_store(kit *t) {
+    for (uint32_t turn = 0; turn < 4 * 3; turn++) {
+        rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
+        rhi_texture textures[4];
+        for (uint32_t i = 0; i < 4; i++)
+            textures[i] = kit_target(
+                t, list,
+                (rhi_texture_desc){.format = i < 3 ? RHI_FORMAT_R32_FLOAT : RHI_FORMAT_D32_FLOAT,
+                                   .width = 6,
+                                   .height = 4});
+        uint32_t cleared = turn % 4, discarded = (cleared + 1 + turn / 4) % 4;
+        for (uint32_t second = 0; second < 2; second++) {
+            rhi_pass_desc pass = {0};
+            for (uint32_t i = 0; i < 4; i++) {
+                rhi_load load = !second || i == cleared ? RHI_LOAD_CLEAR
+                                : i == discarded        ? RHI_LOAD_DISCARD
+                                                        : RHI_LOAD_KEEP;
+                rhi_store store = load == RHI_LOAD_DISCARD ? RHI_STORE_DISCARD : RHI_STORE_KEEP;
+                rhi_state state = i < 3 ? RHI_STATE_COLOR_TARGET : RHI_STATE_DEPTH_WRITE;
+                float value = (float)(1 + i + 4 * second) / 16;
+                rhi_cmd_texture_barrier(list, textures[i], state, state);
+                if (i < 3)
+                    pass.colors[i] = (rhi_color_target){textures[i], .load = load, store, {value}};
+                else
+                    pass.depth = (rhi_depth_target){textures[i], .load = load, store, value};
+            }
+            rhi_cmd_begin_pass(list, &pass);
+            rhi_cmd_end_pass(list);
+        }
+        kit_run(t, list);
+        for (uint32_t i = 0; i < 4; i++) {
+            kit_step(t, "target %u, where %u is cleared and %u discarded", i, cleared, discarded);
+            image expected = kit_image(t, 6, 4, RGBA((1 + i + 4 * (i == cleared)) / 16.0, 0, 0, 1));
+            if (i != discarded)
+                kit_check_texture(t, (rhi_texture_region){.texture = textures[i]},
+                                  i < 3 ? RHI_STATE_COLOR_TARGET : RHI_STATE_DEPTH_WRITE,
+                                  &expected);
+        }
+    }
+}
+
+/* A backend that puts a clear off until it is needed must not let it undo a later copy. */
+static void clear_then_copy(kit *t) {
+    mirror patch = kit_mirror(t, (rhi_texture_desc){.width = 1, .height = 1});
+    canvas c = canvas_begin(t, (canvas_desc){.clear = GREEN});
+    rhi_cmd_end_pass(c.list);
+    rhi_cmd_texture_barrier(c.list, patch.texture, RHI_STATE_SHADER_READ, RHI_STATE_COPY_SOURCE);
+    rhi_cmd_texture_barrier(c.list, c.color, RHI_STATE_COLOR_TARGET, RHI_STATE_COPY_DEST);
+    rhi_cmd_copy_texture(c.list, &(rhi_texture_region){c.color, .x = 5, .y = 3},
+                         &(rhi_texture_region){.texture = patch.texture});
+    rhi_cmd_texture_barrier(c.list, c.color, RHI_STATE_COPY_DEST, RHI_STATE_COLOR_TARGET);
+    canvas_resume(&c, false);
+    *image_at(&c.expected, 5, 3) = ref_texel(&patch.texels, 0, 0, 0, 0, 0);
+    canvas_check(&c);
+}
+
+/* Nothing that a list records, even a barrier that drops the contents, happens until it runs. */
+static void discarded_list(kit *t) {
+    mirror pair = kit_mirror(
+        t, (rhi_texture_desc){
+               .width = 9, .height = 5, .usage = RHI_TEXTURE_TARGET | RHI_TEXTURE_SAMPLED});
+    for (uint32_t is_discarded = 2; is_discarded-- > 0;) {
+        rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
+        rhi_cmd_barriers(list,
+                         &(rhi_barrier){.texture = pair.texture,
+                                        .before = RHI_STATE_SHADER_READ,
+                                        .after = RHI_STATE_COLOR_TARGET,
+                                        .discard = is_discarded},
+                         1);
+        rhi_load load = is_discarded ? RHI_LOAD_CLEAR : RHI_LOAD_KEEP;
+        rhi_cmd_begin_pass(list, &(rhi_pass_desc){.colors = {{pair.texture, .load = load}}});
+        rhi_cmd_end_pass(list);
+        OK(rhi_list_end(list));
+        if (is_discarded)
+            rhi_list_discard(list);
+        else
+            kit_run(t, list);
+    }
+    kit_check_mirror(t, &pair, RHI_STATE_COLOR_TARGET);
+}
+
 static const kit_case cases[] = {
     {.name = "clear", clear},
     {.name = "clear-srgb-encodes", clear_srgb},
@@ -145,6 +228,9 @@ static const kit_case cases[] = {
     {.name = "load-keeps-contents", keep},
     {.name = "one-mip-of-an-array", one_subresource, RHI_TEXTURE_2D_ARRAY},
     {.name = "one-mip-of-a-cube-face", one_subresource, RHI_TEXTURE_CUBE},
+    {.name = "each-target-has-its-own-load-and-store", own_load_and_store},
+    {.name = "clear-then-copy-then-keep", clear_then_copy},
+    {.name = "discarded-list-clears-nothing", discarded_list},
 };
 
 KIT_STAGE(pass, "passes clear, keep and store their targets", cases);

@@ -43,6 +43,33 @@ static void frames_in_flight(kit *t) {
     screen_show_and_check(many);
 }
 
+/* Two windows differ in format and size, and their frames are held at once. Then one swapchain
+ * goes. */
+static void two_at_once(kit *t) {
+    screen *screens[2] = {screen_open(t, 0, (rhi_swapchain_desc){.srgb = true})};
+    if (!screens[0])
+        return;
+    screens[1] =
+        screen_open(t, 100, (rhi_swapchain_desc){.frames_in_flight = RHI_MAX_FRAMES_IN_FLIGHT});
+    screen_resize(screens[1], 50, 90);
+    for (uint32_t round = 0; round < 3; round++) {
+        screen_show(screens[round % 2]); /* so that they are at different images */
+        rhi_frame frames[2] = {screen_acquire(screens[0]), screen_acquire(screens[1])};
+        rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
+        for (uint32_t i = 0; i < 2; i++) {
+            screen_draw(screens[i], list, frames[i].texture);
+            rhi_cmd_texture_barrier(list, frames[i].texture, RHI_STATE_COLOR_TARGET,
+                                    RHI_STATE_PRESENT);
+        }
+        OK(rhi_list_submit(list));
+        for (uint32_t i = 0; i < 2; i++)
+            screen_present_and_check(screens[i], frames[i]);
+    }
+    rhi_swapchain_destroy(t->device, screens[0]->swapchain);
+    screens[0]->swapchain.id = 0;
+    screen_show_and_check(screens[1]);
+}
+
 static void present_modes(kit *t) {
     static const rhi_present_mode modes[] = {RHI_PRESENT_IMMEDIATE, RHI_PRESENT_MAILBOX,
                                              RHI_PRESENT_VSYNC};
@@ -120,6 +147,7 @@ static const kit_case cases[] = {
     {.name = "srgb-window", shows_frames, true, PRESENT},
     {.name = "frame-copied-in", copied_in, 0, PRESENT},
     {.name = "frames-in-flight-unlike-the-image-count", frames_in_flight, 0, PRESENT},
+    {.name = "two-frames-held-at-once", two_at_once, 0, PRESENT},
     {.name = "vsync-mailbox-and-tearing", present_modes, 0, PRESENT},
     {.name = "fullscreen-and-back", fullscreen_and_back, 0, PRESENT},
     {.name = "minimised-and-restored", minimised, 0, PRESENT},

@@ -131,6 +131,28 @@ static void fence_is_not_early(kit *t) {
     kit_check_buffer(t, results, r.expected, 1024);
 }
 
+/* One queue's counter runs far ahead, which says nothing of slow work on another. */
+static void counters_are_separate(kit *t) {
+    for (rhi_queue slow = 0; slow < RHI_QUEUE_COPY; slow++) {
+        kit_step(t, "slow work on queue %d", slow);
+        uint8_t *data = kit_noise(t, 1024);
+        rhi_buffer results = kit_readback_buffer(t, 1024);
+        rhi_fence_point done = {kit_fence(t), 1}, ahead = {kit_fence(t), 0};
+        rhi_list *list = kit_list(t, slow);
+        rhi_buffer made = relay_write_slowly(t, list, data, 1024);
+        rhi_cmd_buffer_barrier(list, made, RHI_STATE_SHADER_WRITE, RHI_STATE_COPY_SOURCE);
+        rhi_cmd_copy_buffer(list, results, 0, made, 0, 1024);
+        for (uint32_t i = 0; i < 2 * 40; i++) {
+            ahead.value++;
+            kit_submit(t, (slow + 1 + i / 40) % RHI_QUEUE_COUNT, NULL, NO_FENCE, ahead);
+            OK(rhi_fence_wait(t->device, ahead.fence, ahead.value, KIT_PATIENCE_NS));
+        }
+        kit_submit(t, slow, list, NO_FENCE, done);
+        OK(rhi_fence_wait(t->device, done.fence, 1, KIT_PATIENCE_NS));
+        kit_check_buffer(t, results, data, 1024);
+    }
+}
+
 static const kit_case cases[] = {
     {.name = "fence-is-not-early", fence_is_not_early},
     {.name = "buffers-between-graphics-and-compute", hand_over, GRAPHICS | COMPUTE},
@@ -145,6 +167,7 @@ static const kit_case cases[] = {
     {.name = "one-waits-for-two", join},
     {.name = "wait-covers-later-submissions", wait_covers_later_work},
     {.name = "held-queue-holds-no-other", held_queue_holds_no_other},
+    {.name = "each-queue-has-its-own-counter", counters_are_separate},
 };
 
 KIT_STAGE(queue, "fences order work between queues", cases);

@@ -46,11 +46,15 @@ static void check_sampling(kit *t, sampling how) {
                              is_3d ? (float)lookup.at[2] : (float)lookup.layer},
                             (float)lookup.lod,
                             .reference = (float)lookup.reference};
-        if (how.sampler.compare && i % 3 == 0) { /* equal to the texel */
+        if (how.sampler.compare) {
             rhi_sampler_desc plain = how.sampler;
             plain.compare = RHI_COMPARE_OFF;
             plain.mag_filter = NEAREST;
-            probes[i].reference = (float)ref_sample(&pair.texels, &plain, lookup).v[0];
+            double texel = ref_sample(&pair.texels, &plain, lookup).v[0];
+            if (!ref_is_float(how.texture.format)) /* The reference may be rounded, or not. */
+                probes[i].reference = (float)fmod(texel + 0.25, 1);
+            else if (i % 3 == 0)
+                probes[i].reference = (float)texel;
         }
         lookup.reference = probes[i].reference;
         lookup.layer += how.range.first_layer;
@@ -88,10 +92,15 @@ static void address_mode(kit *t) {
     check_sampling(t, (sampling){.sampler = sampler});
 }
 
+/* The samplers of the other colours exist too. */
 static void border(kit *t) {
-    check_sampling(t, (sampling){.sampler = {.address_u = RHI_ADDRESS_BORDER,
-                                             .address_v = RHI_ADDRESS_BORDER,
-                                             .border = (rhi_border)t->variant}});
+    rhi_sampler_desc sampler = {.address_u = RHI_ADDRESS_BORDER, .address_v = RHI_ADDRESS_BORDER};
+    for (uint32_t other = 1; other <= 2; other++) {
+        sampler.border = (t->variant + other) % 3;
+        kit_sampler(t, sampler);
+    }
+    sampler.border = (rhi_border)t->variant;
+    check_sampling(t, (sampling){.sampler = sampler});
 }
 
 static void bilinear(kit *t) {
@@ -107,6 +116,13 @@ static void axes_differ(kit *t) {
 
 static void volume(kit *t) {
     check_sampling(t, (sampling){.texture = {.type = RHI_TEXTURE_3D, .depth = 4}});
+}
+
+static void volume_mips(kit *t) {
+    check_sampling(t, (sampling){{.type = RHI_TEXTURE_3D, .depth = 4, .mip_count = 3},
+                                 nearest(),
+                                 {.first_mip = 1, .mip_count = 2},
+                                 3});
 }
 
 static void layers(kit *t) {
@@ -162,9 +178,13 @@ static void srgb_filtering(kit *t) {
 }
 
 static void shadow(kit *t) {
+    rhi_format format = (rhi_format)t->variant;
     rhi_sampler_desc sampler = nearest();
-    sampler.compare = (rhi_compare)t->variant;
-    check_sampling(t, (sampling){{.format = RHI_FORMAT_D32_FLOAT}, .sampler = sampler});
+    for (sampler.compare = RHI_COMPARE_NEVER; sampler.compare <= RHI_COMPARE_ALWAYS;
+         sampler.compare++) {
+        kit_step(t, "comparison %d", sampler.compare);
+        check_sampling(t, (sampling){{.format = format}, .sampler = sampler});
+    }
 }
 
 static void shadow_filtering(kit *t) {
@@ -301,10 +321,68 @@ static void implicit_lod(kit *t) {
 
 /* Filters differ, so this asks only for a mip well below the 4 that an isotropic one takes. */
 static void anisotropy(kit *t) {
-    if (t->info->limits.max_anisotropy < 4)
-        kit_skip(t, "the backend reports a max_anisotropy below 4");
-    else
-        check_drawn_mip(t, (rhi_sampler_desc){.max_anisotropy = 16}, 16, 1, 1.5, 1.5);
+    uint32_t most = t->info->limits.max_anisotropy < 16 ? t->info->limits.max_anisotropy : 16;
+    if (most < 2) {
+        kit_skip(t, "the backend reports a max_anisotropy of 1");
+        return;
+    }
+    double blurriest = most < 4 ? 3.5 : 3;
+    check_drawn_mip(t, (rhi_sampler_desc){.max_anisotropy = 1}, 16, 1, 4, 0.25);
+    check_drawn_mip(t, (rhi_sampler_desc){.max_anisotropy = 16}, 16, 1, blurriest / 2,
+                    blurriest / 2);
+}
+
+static void fractional_bias(kit *t) {
+    static const float biases[] = {0, -1.5f, 0.5f};
+    for (uint32_t i = 0; i < COUNT_OF(biases); i++)
+        check_drawn_mip(t, (rhi_sampler_desc){.lod_bias = biases[i]}, 4, 4, 2 + biases[i], 0.2);
+}
+
+/* Each differs from the first in one field, and all exist at once. */
+static void twin_samplers(kit *t) {
+    static const rhi_sampler_desc samplers[] = {{.label = "defaults"},
+                                                {"min_filter", .min_filter = NEAREST},
+                                                {"mag_filter", .mag_filter = NEAREST},
+                                                {"mip_filter", .mip_filter = NEAREST},
+                                                {"address_u", .address_u = CLAMP},
+                                                {"address_v", .address_v = RHI_ADDRESS_MIRROR},
+                                                {"address_w", .address_w = CLAMP},
+                                                {"min_lod", .min_lod = 1.5f},
+                                                {"max_lod", .max_lod = 0.75f},
+                                                {.label = "defaults again"}};
+    for (uint32_t i = 0; i < COUNT_OF(samplers); i++) {
+        kit_step(t, "%s", samplers[i].label);
+        if (samplers[i].address_w)
+            check_sampling(
+                t, (sampling){{.type = RHI_TEXTURE_3D, .depth = 4}, .sampler = samplers[i]});
+        else /* With a LOD of 0 it magnifies. */
+            check_sampling(t, (sampling){{.mip_count = 3},
+                                         samplers[i],
+                                         .most_lod = samplers[i].mag_filter ? 0 : 4});
+    }
+}
+
+static void depth_layers(kit *t) {
+    rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
+    rhi_texture depth = kit_target(t, list,
+                                   (rhi_texture_desc){.type = RHI_TEXTURE_CUBE,
+                                                      .format = RHI_FORMAT_D32_FLOAT,
+                                                      .width = 4,
+                                                      .height = 4,
+                                                      .mip_count = 2});
+    probe probes[12];
+    image expected = kit_image(t, 12, 1, BLACK);
+    for (uint32_t i = 0; i < 12; i++) {
+        rhi_depth_target target = {depth, i % 2, i / 2, .clear_depth = (float)(i + 1) / 16};
+        rhi_cmd_begin_pass(list, &(rhi_pass_desc){.depth = target});
+        rhi_cmd_end_pass(list);
+        probes[i] = (probe){{0.5f, 0.5f, (float)target.layer}, .lod = (float)target.mip};
+        expected.pixels[i] = RGBA(target.clear_depth, NAN, NAN, NAN);
+    }
+    rhi_cmd_texture_barrier(list, depth, RHI_STATE_DEPTH_WRITE, RHI_STATE_SHADER_READ);
+    kit_run(t, list);
+    image actual = kit_probe(t, "probe_array", (rhi_binding){.texture = depth}, probes, 12, 1);
+    kit_check_image(t, &actual, &expected, kit_within(1e-6));
 }
 
 static void drawn_then_sampled(kit *t) {
@@ -342,6 +420,8 @@ static const kit_case cases[] = {
     {.name = "lod-from-gradients", gradients},
     {.name = "lod-from-derivatives", implicit_lod, 0},
     {.name = "lod-bias", implicit_lod, 2},
+    {.name = "lod-bias-negative-and-fractional", fractional_bias},
+    {.name = "samplers-that-differ-in-one-field", twin_samplers},
     {.name = "anisotropy-keeps-detail", anisotropy},
     {.name = "texel-offset", gather_and_offset, false},
     {.name = "gather", gather_and_offset, true},
@@ -352,15 +432,16 @@ static const kit_case cases[] = {
     {.name = "cube-filters-across-seams", cube_seams},
     {.name = "cube-array", cube_array, 0},
     {.name = "view-of-mips", mip_range},
+    {.name = "view-of-mips-of-a-volume", volume_mips},
     {.name = "view-of-layers", layer_range},
     {.name = "view-of-a-layer-as-2d", layer_as_2d, RHI_TEXTURE_2D_ARRAY},
     {.name = "view-of-a-face-as-2d", layer_as_2d, RHI_TEXTURE_CUBE},
     {.name = "view-of-one-cube-of-an-array", cube, 1},
     {.name = "view-of-later-cubes", cube_array, 1},
     {.name = "view-reports-its-size", view_size},
-    {.name = "shadow-less", shadow, RHI_COMPARE_LESS},
-    {.name = "shadow-greater-equal", shadow, RHI_COMPARE_GREATER_EQUAL},
-    {.name = "shadow-not-equal", shadow, RHI_COMPARE_NOT_EQUAL},
+    {.name = "depth-mips-and-layers", depth_layers},
+    {.name = "shadow-comparisons", shadow, RHI_FORMAT_D32_FLOAT},
+    {.name = "shadow-comparisons-in-16-bits", shadow, RHI_FORMAT_D16_UNORM},
     {.name = "shadow-compares-before-filtering", shadow_filtering},
     {.name = "drawn-picture-stays-upright", drawn_then_sampled},
 };

@@ -42,11 +42,8 @@ static bool begin_with(kit *t, rhi_format format, stencil_canvas *s) {
     return true;
 }
 
-/* Hardware has at least one of the two formats. */
 static bool begin(kit *t, stencil_canvas *s) {
-    rhi_format packed = RHI_FORMAT_D24_UNORM_S8;
-    bool has_packed = rhi_device_get_format_support(t->device, packed).caps & RHI_FORMAT_CAP_TARGET;
-    return begin_with(t, has_packed ? packed : RHI_FORMAT_D32_FLOAT_S8, s);
+    return begin_with(t, kit_stencil_format(t), s);
 }
 
 static rgba color_of(uint32_t value) {

@@ -111,21 +111,28 @@ static void compressed_regions(kit *t) {
             regions[i], (rhi_buffer_texels){.offset = 512, .row_pitch = 512});
 }
 
+/* On the queue that the variant names. */
 static void copy_between(kit *t, rhi_texture_desc dest_desc, rhi_texture_region to,
                          rhi_texture_desc source_desc, rhi_texture_region from) {
     mirror dest = kit_mirror(t, dest_desc), source = kit_mirror(t, source_desc);
     to.texture = dest.texture;
     from.texture = source.texture;
     rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
-    rhi_cmd_texture_barrier(list, dest.texture, RHI_STATE_SHADER_READ, RHI_STATE_COPY_DEST);
-    rhi_cmd_texture_barrier(list, source.texture, RHI_STATE_SHADER_READ, RHI_STATE_COPY_SOURCE);
+    rhi_cmd_texture_barrier(list, dest.texture, RHI_STATE_SHADER_READ, RHI_STATE_COMMON);
+    rhi_cmd_texture_barrier(list, source.texture, RHI_STATE_SHADER_READ, RHI_STATE_COMMON);
+    kit_run(t, list);
+    list = kit_list(t, (rhi_queue)t->variant);
+    rhi_cmd_texture_barrier(list, dest.texture, RHI_STATE_COMMON, RHI_STATE_COPY_DEST);
+    rhi_cmd_texture_barrier(list, source.texture, RHI_STATE_COMMON, RHI_STATE_COPY_SOURCE);
     rhi_cmd_copy_texture(list, &to, &from);
+    rhi_cmd_texture_barrier(list, dest.texture, RHI_STATE_COPY_DEST, RHI_STATE_COMMON);
+    rhi_cmd_texture_barrier(list, source.texture, RHI_STATE_COPY_SOURCE, RHI_STATE_COMMON);
     kit_run(t, list);
     ref_rows rows = {kit_allocate(t, 256 * 16 * 16), 256, 16};
     to.width = from.width, to.height = from.height, to.depth = from.depth;
     ref_read_region(&source.texels, from, rows);
     ref_write_region(&dest.texels, to, rows);
-    kit_check_mirror(t, &dest, RHI_STATE_COPY_DEST);
+    kit_check_mirror(t, &dest, RHI_STATE_COMMON);
 }
 
 static void copy_rectangle(kit *t) {
@@ -157,6 +164,64 @@ static void copy_blocks(kit *t) {
                  (rhi_texture_region){.mip = 1, .width = 8, .height = 4, .depth = 1});
     copy_between(t, desc, (rhi_texture_region){.mip = 3}, desc,
                  (rhi_texture_region){.mip = 3, .width = 2, .height = 1, .depth = 1});
+}
+
+static void copy_every_format(kit *t) {
+    for (rhi_format format = RHI_FORMAT_NONE + 1; format < RHI_FORMAT_COUNT; format++) {
+        rhi_texture_desc desc = {.format = format, .width = 12, .height = 8};
+        if (!rhi_format_has_depth(format) &&
+            rhi_device_get_format_support(t->device, format).caps & RHI_FORMAT_CAP_SAMPLED)
+            copy_between(t, desc, (rhi_texture_region){.x = 4}, desc,
+                         (rhi_texture_region){.y = 4, .width = 8, .height = 4, .depth = 1});
+    }
+}
+
+static void compressed_layers(kit *t) {
+    if (!kit_needs_format(t, BC1, RHI_FORMAT_CAP_SAMPLED, 1))
+        return;
+    for (rhi_texture_type type = RHI_TEXTURE_2D_ARRAY; type <= RHI_TEXTURE_CUBE; type++)
+        copy_in_and_out(
+            t, RHI_QUEUE_GRAPHICS,
+            (rhi_texture_desc){
+                .type = type, BC1, .width = 16, .height = 16, .layer_count = 6, .mip_count = 4},
+            (rhi_texture_region){.mip = 1, .layer = 4, .y = 4, .width = 8, .height = 4, .depth = 1},
+            (rhi_buffer_texels){.offset = 512});
+}
+
+/* Each layer goes in, across and out, with barriers only between those three steps. */
+static void many_copies(kit *t) {
+    enum {
+        LAYERS = 20,
+        SIZE = 512 * LAYERS
+    };
+    rhi_texture_desc desc = {
+        .type = RHI_TEXTURE_2D_ARRAY, .width = 3, .height = 2, .layer_count = LAYERS};
+    rhi_texture first = kit_texture(t, desc), second = kit_texture(t, desc);
+    uint8_t *data = kit_noise(t, SIZE), *expected = kit_noise(t, SIZE);
+    rhi_buffer source = kit_device_buffer(t, data, SIZE),
+               dest = kit_device_buffer(t, expected, SIZE);
+    rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
+    rhi_cmd_texture_barrier(list, first, RHI_STATE_UNDEFINED, RHI_STATE_COPY_DEST);
+    rhi_cmd_texture_barrier(list, second, RHI_STATE_UNDEFINED, RHI_STATE_COPY_DEST);
+    rhi_cmd_buffer_barrier(list, dest, RHI_STATE_COMMON, RHI_STATE_COPY_DEST);
+    for (uint32_t i = 0; i < LAYERS; i++)
+        rhi_cmd_copy_buffer_to_texture(list, &(rhi_texture_region){first, .layer = i},
+                                       &(rhi_buffer_texels){source, .offset = 512 * i});
+    rhi_cmd_texture_barrier(list, first, RHI_STATE_COPY_DEST, RHI_STATE_COPY_SOURCE);
+    for (uint32_t i = 0; i < LAYERS; i++)
+        rhi_cmd_copy_texture(list, &(rhi_texture_region){second, .layer = LAYERS - 1 - i},
+                             &(rhi_texture_region){first, .layer = i});
+    rhi_cmd_texture_barrier(list, second, RHI_STATE_COPY_DEST, RHI_STATE_COPY_SOURCE);
+    for (uint32_t i = 0; i < LAYERS; i++) {
+        rhi_cmd_copy_texture_to_buffer(list, &(rhi_buffer_texels){dest, .offset = 512 * i},
+                                       &(rhi_texture_region){second, .layer = i});
+        for (uint32_t row = 0; row < 2; row++)
+            memcpy(expected + 512 * i + 256 * row, data + 512 * (LAYERS - 1 - i) + 256 * row,
+                   3 * 4);
+    }
+    rhi_cmd_buffer_barrier(list, dest, RHI_STATE_COPY_DEST, RHI_STATE_COMMON);
+    kit_run(t, list);
+    kit_check_buffer(t, dest, expected, SIZE);
 }
 
 static void copy_within(kit *t) {
@@ -257,6 +322,11 @@ static const kit_case cases[] = {
     {.name = "copy-box", copy_box},
     {.name = "copy-srgb-to-unorm-keeps-bits", copy_srgb_to_unorm},
     {.name = "copy-blocks-and-tail-mips", copy_blocks},
+    {.name = "copy-on-the-compute-queue", copy_face_to_layer, RHI_QUEUE_COMPUTE},
+    {.name = "copy-on-the-copy-queue", copy_box, RHI_QUEUE_COPY},
+    {.name = "copy-every-format", copy_every_format},
+    {.name = "compressed-layers-and-faces", compressed_layers},
+    {.name = "many-copies-at-once", many_copies},
     {.name = "copy-within-one-texture", copy_within},
     {.name = "upload-from-a-larger-image", upload_from_larger_image},
     {.name = "every-state-pair-keeps-contents", state_pairs},

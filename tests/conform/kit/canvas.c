@@ -25,7 +25,7 @@ canvas canvas_begin(kit *t, canvas_desc desc) {
                 .expected = kit_image(t, desc.width, desc.height, desc.clear)};
     rhi_texture_desc target = {
         .label = "canvas", .format = desc.format, .width = desc.width, .height = desc.height};
-    if (desc.sample_count > 1)
+    if (desc.sample_count > 1 && ref_widest_format(desc.format) == RHI_FORMAT_RGBA32_FLOAT)
         c.resolved = kit_target(t, c.list, target);
     target.sample_count = desc.sample_count;
     c.color = kit_target(t, c.list, target);

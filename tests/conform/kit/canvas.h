@@ -13,7 +13,7 @@ typedef struct canvas_desc {
     uint32_t width, height; /* default CANVAS_WIDTH and CANVAS_HEIGHT */
     rhi_format format;      /* default RGBA8_UNORM */
     rhi_format depth_format;
-    uint32_t sample_count; /* with more than 1, the resolved picture is checked */
+    uint32_t sample_count; /* with more than 1, the resolved picture is checked; not for integers */
     rgba clear;
     float clear_depth;
     uint8_t clear_stencil;

@@ -5,6 +5,11 @@ void *kit_duplicate(kit *t, const void *data, size_t size) {
     return memcpy(kit_allocate(t, size), data, size);
 }
 
+void kit_scribble(void *memory, size_t size) {
+    void *(*volatile fill)(void *, int, size_t) = memset;
+    fill(memory, 0xdd, size);
+}
+
 uint32_t kit_random(kit *t) {
     t->random_state = t->random_state * 6364136223846793005u + 1442695040888963407u;
     return (uint32_t)(t->random_state >> 32);

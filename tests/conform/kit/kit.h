@@ -51,7 +51,7 @@ typedef struct kit_settings {
 
 enum {
     KIT_DETAIL_SIZE = 4096,
-    KIT_MAX_PROGRAMS = 96
+    KIT_MAX_PROGRAMS = 192
 };
 
 /* How long a case waits for what should come at once. */
@@ -92,6 +92,13 @@ rhi_device_desc kit_device_desc(kit *t);
 
 /* Destroys all objects and the device, and creates another for the rest of the case. */
 void kit_replace_device(kit *t, const rhi_device_desc *desc);
+
+/* Likewise, with no validation of either kind. Only then do draws take the backend's list_shortcut,
+ * and sizes may pass the RHI_MAX_ constants. */
+void kit_turn_off_validation(kit *t);
+
+/* A kit with another device of the same backend, until the case ends. */
+kit *kit_second_device(kit *t);
 
 /* The case returns after kit_skip, and when kit_needs_format is false. */
 void kit_skip(kit *t, const char *format, ...) KIT_PRINTF(2);
@@ -153,6 +160,9 @@ void kit_check_texture(kit *t, rhi_texture_region region, rhi_state state, const
 void *kit_allocate(kit *t, size_t size); /* zeroed */
 void *kit_duplicate(kit *t, const void *data, size_t size);
 
+/* Overwrites memory that is about to die, which a compiler would not bother to do. */
+void kit_scribble(void *memory, size_t size);
+
 /* The sequence depends only on the case's name, so what another case left in memory never fits. */
 uint32_t kit_random(kit *t);
 double kit_random_between(kit *t, double low, double high);
@@ -191,6 +201,9 @@ rhi_buffer kit_readback_buffer(kit *t, size_t size); /* zeroed */
 
 /* Nearest and clamped. */
 rhi_sampler kit_point_sampler(kit *t);
+
+/* One that the backend can draw into; it must have one of the two. */
+rhi_format kit_stencil_format(kit *t);
 
 /* A texture that can also be sampled, which `list` takes to COLOR_TARGET or DEPTH_WRITE. */
 rhi_texture kit_target(kit *t, rhi_list *list, rhi_texture_desc desc);
@@ -249,6 +262,9 @@ image kit_probe(kit *t, const char *program, rhi_binding texture, const probe *p
 
 /* Every texel of one mip and layer as a shader fetches it. */
 image kit_fetch(kit *t, rhi_texture texture, uint32_t mip, uint32_t layer);
+
+/* The samples of one pixel of a multisampled texture, from left to right. */
+image kit_fetch_samples(kit *t, rhi_texture texture, uint32_t x, uint32_t y);
 
 /* The scalar kind that shaders see a format as: "float", "uint" or "sint". */
 const char *kit_scalar_name(rhi_format format);

@@ -91,6 +91,12 @@ rhi_sampler kit_point_sampler(kit *t) {
                                              .address_w = RHI_ADDRESS_CLAMP});
 }
 
+rhi_format kit_stencil_format(kit *t) {
+    rhi_format packed = RHI_FORMAT_D24_UNORM_S8;
+    bool has_packed = rhi_device_get_format_support(t->device, packed).caps & RHI_FORMAT_CAP_TARGET;
+    return has_packed ? packed : RHI_FORMAT_D32_FLOAT_S8;
+}
+
 rhi_texture kit_target(kit *t, rhi_list *list, rhi_texture_desc desc) {
     rhi_format format = desc.format ? desc.format : RHI_FORMAT_RGBA8_UNORM;
     desc.usage |= RHI_TEXTURE_TARGET;

@@ -91,24 +91,35 @@ void kit_end_messages(kit *t) {
     kit_end_messages_if(t, true);
 }
 
-/* The bytes are not zero, so that a backend cannot come to depend on fresh memory. */
+typedef union block_header {
+    size_t scribbled_size;
+    max_align_t alignment;
+} block_header;
+
+/* Blocks are scribbled on when they come and when they go, so that a backend cannot come to depend
+ * on fresh memory, or on freed memory. */
 static void *allocate_counted(void *user, size_t size) {
     kit *t = user;
-    void *memory = malloc(size);
-    if (memory)
-        memset(memory, 0xa5, size < 4096 ? size : 4096);
+    block_header *header = size < SIZE_MAX / 2 ? malloc(sizeof *header + size) : NULL;
+    if (!header)
+        return NULL;
+    header->scribbled_size = size < 4096 ? size : 4096;
     system_lock();
-    t->host_blocks += memory != NULL;
+    t->host_blocks++;
     system_unlock();
-    return memory;
+    return memset(header + 1, 0xa5, header->scribbled_size);
 }
 
 static void free_counted(void *user, void *memory) {
     kit *t = user;
+    if (!memory)
+        return;
+    block_header *header = (block_header *)memory - 1;
+    kit_scribble(memory, header->scribbled_size);
     system_lock();
-    t->host_blocks -= memory != NULL;
+    t->host_blocks--;
     system_unlock();
-    free(memory);
+    free(header);
 }
 
 rhi_device_desc kit_device_desc(kit *t) {
@@ -194,6 +205,30 @@ void kit_replace_device(kit *t, const rhi_device_desc *desc) {
     kit_stop(t);
     t->has_custom_device = true;
     OK(create_device(t, desc));
+}
+
+void kit_turn_off_validation(kit *t) {
+    rhi_device_desc desc = kit_device_desc(t);
+    desc.validate = desc.native_validation = false;
+    kit_replace_device(t, &desc);
+}
+
+static void stop_second_device(kit *t, void *second) {
+    (void)t;
+    kit_stop(second);
+    release_owned(second, true);
+}
+
+kit *kit_second_device(kit *t) {
+    kit *second = kit_allocate(t, sizeof *second);
+    *second = (kit){.settings = t->settings,
+                    .on_failure = t->on_failure,
+                    .user = t->user,
+                    .case_name = t->case_name,
+                    .random_state = kit_random(t)};
+    OK(kit_start(second));
+    kit_defer(t, stop_second_device, second);
+    return second;
 }
 
 void kit_run_case(kit *t, const char *name, const kit_case *what) {

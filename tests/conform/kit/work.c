@@ -89,3 +89,13 @@ image kit_fetch(kit *t, rhi_texture texture, uint32_t mip, uint32_t layer) {
     rhi_binding binding = {.texture = texture, .range.first_layer = layer};
     return kit_probe(t, program, binding, probes, width, height);
 }
+
+image kit_fetch_samples(kit *t, rhi_texture texture, uint32_t x, uint32_t y) {
+    const rhi_texture_desc *desc = rhi_texture_get_desc(t->device, texture);
+    probe *probes = kit_allocate(t, desc->sample_count * sizeof *probes);
+    for (uint32_t i = 0; i < desc->sample_count; i++)
+        probes[i] = (probe){.at = {(float)x, (float)y, (float)i}};
+    char program[32];
+    snprintf(program, sizeof program, "probe_sample_%s", kit_scalar_name(desc->format));
+    return kit_probe(t, program, (rhi_binding){.texture = texture}, probes, desc->sample_count, 1);
+}

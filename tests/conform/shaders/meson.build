@@ -25,7 +25,22 @@ conform_programs = {
   'relay_fragment': ['relay_draw'],
   'relay_vertex': ['relay_draw', 'FROM_VERTICES'],
   'relay_target': ['relay_draw', 'FROM_TEXTURE', 'TO_TARGET'],
+  'role_attribute': ['role_draw', 'ATTRIBUTE'],
+  'role_indices': ['role_draw'],
+  'role_dispatch_size': ['role_dispatch'],
 }
+
+foreach work : ['draw', 'dispatch']
+  foreach block : ['uniform', 'storage']
+    conform_programs += {
+      f'role_@work@_@block@': [f'role_@work@', block.to_upper()],
+      f'role_@work@_dynamic_@block@': [f'role_@work@', block.to_upper(), 'DYNAMIC'],
+    }
+  endforeach
+  foreach pipeline : ['0', '1', '2']
+    conform_programs += {f'witness_@work@_@pipeline@': [f'witness_@work@', f'PIPELINE=@pipeline@']}
+  endforeach
+endforeach
 
 foreach name : [
   'atomics',
@@ -39,10 +54,14 @@ foreach name : [
   'fragment_store',
   'material',
   'most_bindings',
+  'most_bindings_drawn',
   'most_images',
+  'most_varyings',
+  'no_fragments',
   'push_constants',
   'shared_memory',
   'strides',
+  'swap',
   'targets',
   'thread_ids',
   'uniform_layout',
@@ -62,6 +81,12 @@ foreach scalar, prefix : {'float': '', 'uint': 'u', 'sint': 'i'}
       f'SAMPLER=@prefix@sampler2D',
       'LOOKUP=texelFetch(source, ivec2(at.xy), int(lod))',
     ],
+    f'probe_sample_@scalar@': [
+      'probe',
+      vector,
+      f'SAMPLER=@prefix@sampler2DMS',
+      'LOOKUP=texelFetch(source, ivec2(at.xy), int(at.z))',
+    ],
   }
 endforeach
 
@@ -76,25 +101,34 @@ foreach name, probe : {
   'offset': ['sampler2D', 'textureLodOffset(source, at.xy, lod, ivec2(-2, 3))'],
   'size': ['sampler2DArray', 'vec4(textureSize(source, int(lod)), textureQueryLevels(source))'],
   'shadow': ['sampler2DShadow', 'vec4(textureLod(source, vec3(at.xy, reference), 0.0), 0, 0, 1)'],
-  'sample': ['sampler2DMS', 'texelFetch(source, ivec2(at.xy), int(at.z))'],
 }
   conform_programs += {
     f'probe_@name@': ['probe', 'VECTOR=vec4', 'SAMPLER=' + probe[0], 'LOOKUP=' + probe[1]],
   }
 endforeach
 
-foreach name, store : {
-  'RGBA8_UNORM': ['rgba8', '', '2D'],
-  'RGBA8_SNORM': ['rgba8_snorm', '', '2D'],
-  'RGBA8_UINT': ['rgba8ui', 'u', '2D'],
-  'RGBA16_FLOAT': ['rgba16f', '', '2D'],
-  'RGBA16_SINT': ['rgba16i', 'i', '2D'],
-  'R32_FLOAT': ['r32f', '', '2D'],
-  'R32_UINT': ['r32ui', 'u', '2D'],
-  'RGBA32_FLOAT': ['rgba32f', '', '2D'],
+# Every format that GLSL can name: its qualifier, the prefix of its types, and the image's shape.
+stores = {
   'array': ['rgba8', '', '2DArray'],
   '3d': ['rgba8', '', '3D'],
+  'RGB10A2_UNORM': ['rgb10_a2', '', '2D'],
+  'RG11B10_FLOAT': ['r11f_g11f_b10f', '', '2D'],
 }
+foreach numeric, kind : {
+  'UNORM': ['', '', ['8', '16']],
+  'SNORM': ['_snorm', '', ['8', '16']],
+  'UINT': ['ui', 'u', ['8', '16', '32']],
+  'SINT': ['i', 'i', ['8', '16', '32']],
+  'FLOAT': ['f', '', ['16', '32']],
+}
+  foreach channels : ['R', 'RG', 'RGBA']
+    foreach bits : kind[2]
+      stores += {f'@channels@@bits@_@numeric@': [channels.to_lower() + bits + kind[0], kind[1], '2D']}
+    endforeach
+  endforeach
+endforeach
+
+foreach name, store : stores
   conform_programs += {
     f'store_@name@': [
       'store',

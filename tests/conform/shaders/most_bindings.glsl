@@ -3,22 +3,12 @@
 #pragma stages compute
 layout(local_size_x = 1) in;
 
-#define TWELVE(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11)
-#define FIFTEEN(X) TWELVE(X) X(12) X(13) X(14)
-#define THIRTY_TWO(X) FIFTEEN(X) X(15) X(16) X(17) X(18) X(19) X(20) X(21) X(22) X(23) X(24) \
-    X(25) X(26) X(27) X(28) X(29) X(30) X(31)
-
-#define UNIFORM(n) layout(set = 0, binding = n) uniform U##n { uint u##n; };
-#define STORAGE(n) layout(set = 0, binding = 12 + n, std430) readonly buffer S##n { uint s##n; };
-#define TEXTURE(n) layout(set = 1, binding = n) uniform usampler2D t##n;
-TWELVE(UNIFORM)
-FIFTEEN(STORAGE)
-THIRTY_TWO(TEXTURE)
+#include "most_bindings.inc"
 layout(set = 0, binding = 27, std430) buffer Results { uint results[]; };
 
 #define READ_UNIFORM(n) results[n] = u##n;
 #define READ_STORAGE(n) results[12 + n] = s##n;
-#define READ_TEXTURE(n) results[27 + n] = texelFetch(t##n, ivec2(0), 0).x;
+#define READ_TEXTURE(n) results[27 + n] = TEXEL_WORD(t##n);
 
 void main() {
     TWELVE(READ_UNIFORM)
