@@ -4,7 +4,7 @@ endif
 
 console_test_deps = [cmocka_dep, console_sdk_dep, console_compiler_dep]
 console_rig = static_library('console-rig', 'rig.c', dependencies: console_test_deps)
-console_tests = {'barriers': [], 'drawing': [], 'memory': [], 'queues': []}
+console_tests = {'barriers': [], 'drawing': [], 'intervals': [], 'memory': [], 'queues': []}
 
 console_x11_dep = dependency('x11', required: get_option('tests'), include_type: 'system')
 if console_x11_dep.found()

@@ -1,8 +1,9 @@
-/* Seeded property tests of the suballocator and the handle table. */
+/* Seeded property tests of the suballocator, the handle table and the search tree. */
 #include "handles.h"
 #include "random.h"
 #include "rig.h"
 #include "suballocator.h"
+#include "tree.h"
 
 enum {
     BLOCK_SIZE = 1 << 22,
@@ -97,10 +98,42 @@ static void live_handles_find_their_object_and_dead_ones_nothing(void **state) {
     assert_int_equal(context.allocated_bytes, 0);
 }
 
+static int order_by_address(const void *key, const rhi_node *node) {
+    return ((const rhi_node *)key > node) - ((const rhi_node *)key < node);
+}
+
+static uint32_t height_of(const rhi_node *node) {
+    if (!node)
+        return 0;
+    uint32_t left = height_of(node->below[0]), right = height_of(node->below[1]);
+    return 1 + RHI_MAX(left, right);
+}
+
+/* Keys that arrive in order would make a list of a plain search tree. */
+static void a_tree_stays_shallow_and_finds_what_it_holds(void **state) {
+    (void)state;
+    static rhi_node nodes[30000];
+    const uint32_t count = RHI_COUNT_OF(nodes);
+    rhi_node *root = NULL;
+    for (uint32_t i = 0; i < count; i++)
+        rhi_tree_insert(&root, &nodes[i], &nodes[i], order_by_address);
+    for (uint32_t i = 0; i < count; i += 3)
+        rhi_tree_remove(&root, &nodes[i], order_by_address);
+    assert_in_range(height_of(root), 15, 80);
+    for (uint32_t i = 0; i < count; i++)
+        assert_ptr_equal(rhi_tree_find(root, &nodes[i], order_by_address),
+                         i % 3 ? &nodes[i] : NULL);
+    uint32_t popped = 0;
+    while (rhi_tree_pop(&root))
+        popped++;
+    assert_int_equal(popped, count / 3 * 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(spans_never_overlap_and_all_merge_again),
         cmocka_unit_test(live_handles_find_their_object_and_dead_ones_nothing),
+        cmocka_unit_test(a_tree_stays_shallow_and_finds_what_it_holds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
