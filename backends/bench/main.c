@@ -2,6 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <os/text.h>
+
 #include "bench.h"
 
 static const char usage[] =
@@ -26,12 +28,12 @@ static const char usage[] =
     "  --help, --version\n";
 
 void bench_fail(int status, const char *format, ...) {
+    char text[1024];
     va_list arguments;
     va_start(arguments, format);
-    fputs("lantern-bench: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    rhi_print(stderr, "lantern-bench: %s\n", text);
     exit(status);
 }
 
@@ -155,7 +157,7 @@ int main(int count, char **arguments) {
     commands[chosen].run(&given, report);
     if (given.json) {
         char *text = cJSON_Print(report);
-        puts(text);
+        rhi_print_json(stdout, text ? text : "");
         free(text);
     }
     cJSON_Delete(report);

@@ -46,7 +46,7 @@ lantern_bench = executable(
   utf8_manifest,
   bench_shaders,
   c_args: bench_args,
-  include_directories: shader_package_include,
+  include_directories: [os_include, shader_package_include],
   dependencies: bench_deps,
   install: true,
 )

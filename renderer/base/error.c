@@ -1,6 +1,6 @@
 #include "base/error.h"
 
-#include "base/text.h"
+#include <os/text.h>
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -9,13 +9,13 @@ bool ln_fail(ln_error *error, ln_result code, const char *format, ...) {
     if (!error)
         return false;
     // Written aside, because an argument may be the old message.
-    ln_error next = {.code = code};
+    char text[sizeof error->message];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(next.message, sizeof next.message, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    ln_make_printable(next.message);
-    *error = next;
+    error->code = code;
+    rhi_text_escape(error->message, sizeof error->message, text);
     return false;
 }
 

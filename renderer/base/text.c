@@ -10,28 +10,6 @@ bool ln_equal_ignoring_case(const char *a, const char *b) {
     return ln_lower(*a) == ln_lower(*b);
 }
 
-// The length of the well-formed multi-byte character at `at`, or 0.
-static size_t sequence_length(const uint8_t *at) {
-    size_t length = at[0] < 0xc2 || at[0] > 0xf4 ? 0 : at[0] < 0xe0 ? 2 : at[0] < 0xf0 ? 3 : 4;
-    uint32_t code = at[0] & 0x7fu >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (at[i] & 0x3f);
-    }
-    static const uint32_t smallest[] = {0, 0, 0xa0, 0x800, 0x10000};
-    return code < smallest[length] || code > 0x10ffff || code >> 11 == 0x1b ? 0 : length;
-}
-
-void ln_make_printable(char *text) {
-    for (uint8_t *at = (uint8_t *)text; *at;) {
-        size_t length = *at >= ' ' && *at < 0x7f ? 1 : sequence_length(at);
-        if (length == 0)
-            *at = *at < ' ' ? ' ' : '?';
-        at += length;
-    }
-}
-
 static bool take_sign(const char **at) {
     bool negative = **at == '-';
     if (negative || **at == '+')

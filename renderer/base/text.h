@@ -34,9 +34,6 @@ static inline size_t ln_word_length(const char *text) {
 
 bool ln_equal_ignoring_case(const char *a, const char *b);
 
-// Makes text that quotes a file one line of valid UTF-8: other bytes become spaces or '?'.
-void ln_make_printable(char *text);
-
 // Each skips white space, reads one decimal number and moves `*text` past it. Where there is no
 // number, or it is out of range (infinities and NaNs are), it returns false and changes nothing.
 bool ln_parse_float(const char **text, float *value);

@@ -1,7 +1,7 @@
 // The report of a load.
 #include "formats/loader.h"
 
-#include "base/text.h"
+#include <os/text.h>
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -18,13 +18,14 @@ bool ln_loader_warn(ln_loader *loader, const char *format, ...) {
     ln_report_storage *storage = loader->storage;
     if (storage->warnings.count > LN_MAX_WARNINGS)
         return true;
-    char text[sizeof loader->error->message] = "further warnings were left out";
+    char written[sizeof loader->error->message] = "further warnings were left out";
     va_list arguments;
     va_start(arguments, format);
     if (storage->warnings.count < LN_MAX_WARNINGS)
-        vsnprintf(text, sizeof text, format, arguments);
+        vsnprintf(written, sizeof written, format, arguments);
     va_end(arguments);
-    ln_make_printable(text);
+    char text[sizeof written];
+    rhi_text_escape(text, sizeof text, written);
     if (ln_string_map_get(&loader->warned, text, NULL))
         return true;
     const char *kept = ln_arena_string(&storage->strings, text);
@@ -74,11 +75,11 @@ bool ln_loader_missing(ln_loader *loader, const char *name, const char *asked_by
     ln_report_storage *storage = loader->storage;
     uint32_t index = storage->missing.count;
     if (!ln_string_map_get(&loader->missed, name, &index)) {
-        char *kept = ln_arena_string(&storage->strings, name);
+        char shown[LN_MAX_PATH];
+        char *kept = ln_arena_string(&storage->strings, rhi_text_escape(shown, sizeof shown, name));
         if (!kept || !ln_array_push(&storage->missing, (ln_missing_asset){.name = kept}) ||
             !ln_string_map_put(&loader->missed, name, index))
             return ln_fail_memory(loader->error);
-        ln_make_printable(kept);
     }
     char key[LN_MAX_PATH + 16];
     snprintf(key, sizeof key, "%u %s", index, asked_by);

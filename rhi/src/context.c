@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <os/text.h>
+
 /* Each allocation starts with its size, padded to keep malloc's alignment. */
 enum {
     ALLOCATION_HEADER = 16
@@ -55,7 +57,7 @@ static rhi_result result_of(rhi_message_id id) {
 static void print_message(void *user, const rhi_message *message) {
     (void)user;
     if (message->severity != RHI_SEVERITY_INFO)
-        fprintf(stderr, "rhi %s [%s] %s\n",
+        rhi_print(stderr, "rhi %s [%s] %s\n",
                 message->severity == RHI_SEVERITY_ERROR ? "error" : "warning", message->id_name,
                 message->text);
 }

@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include <os/run_files.h>
+#include <os/text.h>
 
 #include "system.h"
 
@@ -21,44 +22,22 @@ const char *last_failure(void) {
     return failure;
 }
 
-/* In bytes, of the character at `at`; or 0 if it is a control or is malformed. */
-static size_t printable_length(const uint8_t *at) {
-    static const uint32_t smallest[] = {0, ' ', 0xA0, 0x800, 0x10000};
-    size_t length = *at < 0x7F                 ? 1
-                    : *at < 0xC2 || *at > 0xF4 ? 0
-                                               : 2 + (*at >= 0xE0) + (*at >= 0xF0);
-    uint32_t code = length == 1 ? *at : *at & 0x7FU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | (at[i] & 0x3F);
-    }
-    bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code < smallest[length] || code > 0x10FFFF || is_surrogate ? 0 : length;
-}
-
-static const char *copy_printable(const char *text, char *shown, size_t capacity,
-                                  bool keeps_lines) {
-    snprintf(shown, capacity, "%s", text);
-    for (size_t length, at = 0; shown[at]; at += length ? length : 1) {
-        length = printable_length((const uint8_t *)shown + at);
-        if (!length && !(keeps_lines && shown[at] == '\n'))
-            shown[at] = '?';
-    }
-    return shown;
-}
-
-const char *printable(const char *text, char shown[PATH_CAPACITY]) {
-    return copy_printable(text, shown, PATH_CAPACITY, false);
-}
-
 status fail(status result, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(failure, sizeof failure, format, arguments);
     va_end(arguments);
-    char shown[sizeof failure];
-    fprintf(stderr, "lantern: %s\n", copy_printable(failure, shown, sizeof shown, true));
+    rhi_print(stderr, "lantern: %s\n", failure);
+    return result;
+}
+
+status fail_with_lines(status result, const char *lines) {
+    snprintf(failure, sizeof failure, "%s", lines);
+    for (const char *prefix = "lantern: "; *lines; prefix = "") {
+        size_t length = strcspn(lines, "\r\n");
+        rhi_print(stderr, "%s%.*s\n", prefix, (int)length, lines);
+        lines += length + strspn(lines + length, "\r\n");
+    }
     return result;
 }
 

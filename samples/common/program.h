@@ -43,12 +43,11 @@ typedef enum status {
             return tried;       \
     } while (0)
 
-/* A copy for a terminal or a page, cut to fit: control characters and bytes that are not UTF-8
- * become question marks. Returns `shown`. */
-const char *printable(const char *text, char shown[PATH_CAPACITY]);
-
-/* Prints a message to stderr, with no control characters but line breaks, and returns `result`. */
+/* Prints one line to stderr, escaped as in <os/text.h>, and returns `result`. */
 PRINTF_LIKE(2) status fail(status result, const char *format, ...);
+
+/* The same for several lines, such as another program printed. */
+status fail_with_lines(status result, const char *lines);
 
 /* What `fail` last said on this thread. */
 const char *last_failure(void);

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include <os/text.h>
+
 #include "stepper.h"
 
 enum {
@@ -99,7 +101,7 @@ static status save_picture(const search *self, int side, const picture *shown) {
     picture whole = *shown;
     whole.stores_alpha = true;
     TRY(picture_save(&whole, path));
-    printf("%s: %s\n", self->desc->backends[side], path);
+    rhi_print(stdout, "%s: %s\n", self->desc->backends[side], path);
     return STATUS_OK;
 }
 
@@ -120,22 +122,22 @@ static const char *or_unnamed(const char *label) {
 
 static status report(const search *self, uint32_t draw) {
     const stepper *at = &self->sides[0];
-    printf("%s and %s part at ", self->desc->backends[0], self->desc->backends[1]);
+    rhi_print(stdout, "%s and %s part at ", self->desc->backends[0], self->desc->backends[1]);
     if (at->step.type != RHI_CALL_BEGIN_PASS)
-        printf("dispatch %u, with pipeline \"%s\"", self->dispatches, or_unnamed(at->pipeline));
+        rhi_print(stdout, "dispatch %u, with pipeline \"%s\"", self->dispatches, or_unnamed(at->pipeline));
     else
-        printf("pass %u \"%s\", ", self->passes, or_unnamed(at->step.as.pass.label));
+        rhi_print(stdout, "pass %u \"%s\", ", self->passes, or_unnamed(at->step.as.pass.label));
     if (at->step.type == RHI_CALL_BEGIN_PASS && draw == 0)
         printf("in its clears, loads or resolves");
     else if (at->step.type == RHI_CALL_BEGIN_PASS && draw > at->draw_count)
         printf("but only when its draws run together");
     else if (at->step.type == RHI_CALL_BEGIN_PASS)
-        printf("draw %u of %u, with pipeline \"%s\"", draw, at->draw_count,
+        rhi_print(stdout, "draw %u of %u, with pipeline \"%s\"", draw, at->draw_count,
                or_unnamed(at->pipeline));
     for (uint32_t i = 0; i < at->marker_depth && i < MOST_MARKERS; i++)
-        printf("%s\"%s\"", i ? " > " : ", under ", or_unnamed(at->markers[i]));
+        rhi_print(stdout, "%s\"%s\"", i ? " > " : ", under ", or_unnamed(at->markers[i]));
     const output *written = &at->outputs[self->output];
-    printf("\n%zu of %zu %s of \"%s\" are far apart\n", self->found.far_count, self->found.count,
+    rhi_print(stdout, "\n%zu of %zu %s of \"%s\" are far apart\n", self->found.far_count, self->found.count,
            written->buffer.id ? "written words" : "texels", or_unnamed(written->label));
     const patch *worst = &self->found.worst;
     if (written->buffer.id)
@@ -177,11 +179,11 @@ static status find_parting(search *self) {
                         names[1],
                         has_picture ? "the last picture is blank"
                                     : "the capture shows no picture and writes nothing");
-        printf("%s and %s agree\n", names[0], names[1]);
+        rhi_print(stdout, "%s and %s agree\n", names[0], names[1]);
         return STATUS_OK;
     }
     if (self->found.agree) {
-        printf("%s and %s end with different pictures, but each pass and dispatch agrees when run "
+        rhi_print(stdout, "%s and %s end with different pictures, but each pass and dispatch agrees when run "
                "alone: suspect a copy, a barrier, or state that outlasts a pass\n",
                names[0], names[1]);
         for (int side = 0; side < 2; side++)

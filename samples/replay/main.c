@@ -44,6 +44,7 @@ static status parse(request *asked, int count, char **arguments) {
         {"version", no_argument, NULL, 'v'},
         {0},
     };
+    opterr = 0; /* it would print the argument as it is */
     for (int code; (code = getopt_long(count, arguments, "o:h", known, NULL)) != -1;) {
         switch (code) {
         case 'b': asked->backend = optarg; break;
@@ -53,7 +54,9 @@ static status parse(request *asked, int count, char **arguments) {
         case 'v': asked->wants_version = true; return STATUS_OK;
         case 'a': TRY(parse_number("--adapter", &asked->adapter)); break;
         case 'm': TRY(parse_number("--memory-limit", &asked->memory_limit)); break;
-        default: return STATUS_BAD_INPUT;
+        default:
+            return fail(STATUS_BAD_INPUT, "%s is unknown, or lacks its value; see lantern-replay --help",
+                        arguments[optind - 1]);
         }
     }
     if (count - optind != 1)

@@ -1,3 +1,5 @@
+#include <os/text.h>
+
 #include "commands.h"
 #include "gpu.h"
 
@@ -26,9 +28,9 @@ static const char *type_name(rhi_adapter_type type) {
 
 static void print_survey(const survey *found) {
     if (found->result < 0)
-        printf("%-8s unavailable: %s\n", found->name, found->reason);
+        rhi_print(stdout, "%-8s unavailable: %s\n", found->name, found->reason);
     for (uint32_t i = 0; i < found->adapter_count; i++)
-        printf("%-8s %u: %s (%s; %s)\n", i ? "" : found->name, i, found->adapters[i].name,
+        rhi_print(stdout, "%-8s %u: %s (%s; %s)\n", i ? "" : found->name, i, found->adapters[i].name,
                type_name(found->adapters[i].type), found->adapters[i].driver);
 }
 

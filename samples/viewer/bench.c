@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <os/text.h>
+
 #include "commands.h"
 #include "gpu.h"
 #include "workload.h"
@@ -191,10 +193,10 @@ static const char *text_in(const cJSON *json, const char *name) {
 
 static void print_times(const cJSON *rows, const char *heading) {
     if (rows)
-        printf("\nGPU ms  CPU ms  %s\n", heading);
+        rhi_print(stdout, "\nGPU ms  CPU ms  %s\n", heading);
     const cJSON *row;
     cJSON_ArrayForEach(row, rows) {
-        printf("%6.3f  %6.3f  %s\n", number_in(row, "gpu_ms"), number_in(row, "cpu_ms"),
+        rhi_print(stdout, "%6.3f  %6.3f  %s\n", number_in(row, "gpu_ms"), number_in(row, "cpu_ms"),
                text_in(row, "name"));
     }
 }
@@ -203,14 +205,14 @@ static void print_text(const cJSON *json) {
     const cJSON *item;
     cJSON_ArrayForEach(item, json) {
         if (cJSON_IsString(item))
-            printf("%-18s%s\n", item->string, item->valuestring);
+            rhi_print(stdout, "%-18s%s\n", item->string, item->valuestring);
         else if (cJSON_IsNumber(item))
-            printf("%-18s%.*f\n", item->string, strstr(item->string, "_ms") ? 3 : 0,
+            rhi_print(stdout, "%-18s%.*f\n", item->string, strstr(item->string, "_ms") ? 3 : 0,
                    item->valuedouble);
     }
     puts("\nCPU ms  step");
     cJSON_ArrayForEach(item, cJSON_GetObjectItem(json, "cpu_steps")) {
-        printf("%6.3f  %s\n", item->valuedouble, item->string);
+        rhi_print(stdout, "%6.3f  %s\n", item->valuedouble, item->string);
     }
     print_times(cJSON_GetObjectItem(json, "passes"), "pass");
     print_times(cJSON_GetObjectItem(json, "starts"), "start");

@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <os/text.h>
+
 #include "commands.h"
 #include "diff_frames.h"
 #include "diff_list.h"
@@ -69,8 +71,7 @@ static status accept_reference(const picture *image, const char *path) {
     if (!make_folder_for(path))
         return fail_to_write(path);
     TRY(picture_save(image, path));
-    char shown[PATH_CAPACITY];
-    fprintf(stderr, "lantern: accepted %s\n", printable(path, shown));
+    rhi_print(stderr, "lantern: accepted %s\n", path);
     return STATUS_OK;
 }
 

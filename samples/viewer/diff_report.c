@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <os/text.h>
+
 enum {
     CLOSE_UP_SIDE = 7 * PATCH_SIDE,
     CLOSE_UP_GAP = 2,
@@ -42,9 +44,19 @@ static const char page_end[] =
     "}\n"
     "</script></html>\n";
 
+/* A report is shared, so it tells of no folder of this machine's. */
+static const char *without_folders(const char *name) {
+    if (!*name || (!strchr("/\\", name[0]) && name[1] != ':'))
+        return name;
+    for (const char *at = name; *at; at++)
+        if (strchr("/\\", *at))
+            name = at + 1;
+    return name;
+}
+
 static void write_text(FILE *page, const char *raw) {
     char shown[PATH_CAPACITY];
-    for (const char *text = printable(raw, shown); *text; text++) {
+    for (const char *text = rhi_text_escape(shown, sizeof shown, without_folders(raw)); *text; text++) {
         if (strchr("&<>\"'", *text))
             fprintf(page, "&#%d;", *text);
         else
@@ -70,7 +82,7 @@ static void write_image(FILE *page, const uint8_t *png, size_t size) {
 static status picture_path(diff_report *report, const char *case_name, const char *name,
                            char path[PATH_CAPACITY]) {
     char stem[PATH_CAPACITY];
-    TRY(format_path(stem, "%.100s-%.100s", case_name, name));
+    TRY(format_path(stem, "%.100s-%.100s", without_folders(case_name), without_folders(name)));
     uint64_t hash = 0xCBF29CE484222325; /* FNV-1a */
     for (char *at = stem; *at; at++) {
         if ((!isalnum((unsigned char)*at) && *at != '-') || *at & 0x80)

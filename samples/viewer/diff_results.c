@@ -1,5 +1,7 @@
 #include "diff_results.h"
 
+#include <os/text.h>
+
 #include "commands.h"
 
 status diff_results_open(diff_results *results, const options *given) {
@@ -67,21 +69,20 @@ static void add_json_case(cJSON *row, const compared_case *compared) {
 
 static void print_comparison(const compared_case *compared, const comparison *pair, bool is_first) {
     const difference *found = &pair->difference;
-    char shown[PATH_CAPACITY];
     if (is_first)
-        printf("%-26s %-9s %-9s %9s %10s %7s %11s\n", "case", "a", "b", "within 2", "mean error",
+        rhi_print(stdout, "%-26s %-9s %-9s %9s %10s %7s %11s\n", "case", "a", "b", "within 2", "mean error",
                "largest", "worst patch");
-    printf("%-26s ", printable(compared->name, shown));
-    printf("%-9s ", printable(compared->pictures[pair->a].name, shown));
-    printf("%-9s ", printable(compared->pictures[pair->b].name, shown));
+    rhi_print(stdout, "%-26s ", compared->name);
+    rhi_print(stdout, "%-9s ", compared->pictures[pair->a].name);
+    rhi_print(stdout, "%-9s ", compared->pictures[pair->b].name);
     printf("%8.3f%% %10.4f %7.0f %11.1f  ", 100 * found->close_share, found->mean_error,
            found->max_error, found->worst.error);
     if (!pair->reason)
         puts("agree");
     else if (found->agree_whole && !found->agree)
-        printf("DIFFER: %s at %u,%u\n", pair->reason, found->worst.x, found->worst.y);
+        rhi_print(stdout, "DIFFER: %s at %u,%u\n", pair->reason, found->worst.x, found->worst.y);
     else
-        printf("DIFFER: %s\n", pair->reason);
+        rhi_print(stdout, "DIFFER: %s\n", pair->reason);
     fflush(stdout);
 }
 
@@ -107,13 +108,11 @@ status diff_results_add(diff_results *results, const compared_case *taken) {
     results->unproven += compared.problem != NULL;
     if (results->report.folder)
         TRY(diff_report_add(&results->report, &compared));
-    char shown[PATH_CAPACITY];
-    printable(compared.name, shown);
     if (compared.missing_count)
-        fprintf(stderr, "lantern: %s: missing files, which were not compared: %u\n", shown,
+        rhi_print(stderr, "lantern: %s: missing files, which were not compared: %u\n", compared.name,
                 compared.missing_count);
     if (compared.problem)
-        return fail(STATUS_FAILED, "%s: %s", shown, compared.problem);
+        return fail(STATUS_FAILED, "%s: %s", compared.name, compared.problem);
     return results->differing == differing_before ? STATUS_OK : STATUS_FAILED;
 }
 
@@ -131,7 +130,7 @@ static status conclude(diff_results *results, status so_far) {
     if (results->report.folder) {
         TRY(diff_report_close(&results->report, summary));
         if (is_complete)
-            fprintf(stderr, "lantern: wrote %s and the pictures beside it\n",
+            rhi_print(stderr, "lantern: wrote %s and the pictures beside it\n",
                     results->report.page_path);
     }
     if (!is_complete)

@@ -1,3 +1,5 @@
+#include <os/text.h>
+
 #include "commands.h"
 #include "stage.h"
 
@@ -87,7 +89,7 @@ static void print_list(const cJSON *array, const char *separator) {
         if (cJSON_IsNumber(item))
             printf("%.6g", item->valuedouble);
         else
-            printf("%s", item->valuestring);
+            rhi_print(stdout, "%s", item->valuestring);
         fputs(item->next ? separator : "\n", stdout);
     }
 }
@@ -96,11 +98,11 @@ static void print_list(const cJSON *array, const char *separator) {
 static void print_members(const cJSON *object, const cJSON *end) {
     for (const cJSON *item = object->child; item != end; item = item->next) {
         if (cJSON_IsNumber(item)) {
-            printf("%-18s%.0f\n", item->string, item->valuedouble);
+            rhi_print(stdout, "%-18s%.0f\n", item->string, item->valuedouble);
         } else if (cJSON_IsObject(item)) {
             print_members(item, NULL);
         } else if (item->child) {
-            printf("%-18s", item->string);
+            rhi_print(stdout, "%-18s", item->string);
             print_list(item, ", ");
         }
     }
@@ -110,14 +112,14 @@ static void print_text(const cJSON *json) {
     print_members(json, cJSON_GetObjectItem(json, "missing"));
     const cJSON *item;
     cJSON_ArrayForEach(item, cJSON_GetObjectItem(json, "missing_asked_by")) {
-        printf("missing: %s\n    asked for by ", item->string);
+        rhi_print(stdout, "missing: %s\n    asked for by ", item->string);
         print_list(item, "\n    asked for by ");
     }
     cJSON_ArrayForEach(item, cJSON_GetObjectItem(json, "outside")) {
-        printf("outside: %s\n", item->valuestring);
+        rhi_print(stdout, "outside: %s\n", item->valuestring);
     }
     cJSON_ArrayForEach(item, cJSON_GetObjectItem(json, "warnings")) {
-        printf("warning: %s\n", item->valuestring);
+        rhi_print(stdout, "warning: %s\n", item->valuestring);
     }
 }
 

@@ -1,3 +1,5 @@
+#include <os/text.h>
+
 #include "commands.h"
 
 status print_json(cJSON *json, FILE *stream) {
@@ -5,7 +7,7 @@ status print_json(cJSON *json, FILE *stream) {
     cJSON_Delete(json);
     if (!text)
         return fail(STATUS_BAD_INPUT, "out of memory");
-    fprintf(stream, "%s\n", text);
+    rhi_print_json(stream, text);
     cJSON_free(text);
     return STATUS_OK;
 }

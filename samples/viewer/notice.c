@@ -1,6 +1,8 @@
 #include <math.h>
 #include <stdarg.h>
 
+#include <os/text.h>
+
 #include "viewer.h"
 
 #define NOTICE_SECONDS 4.0
@@ -26,7 +28,7 @@ void viewer_tell(viewer *self, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(self->notice, sizeof self->notice, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "%s\n", self->notice);
+    rhi_print(stderr, "%s\n", self->notice);
     show(self, false);
 }
 

@@ -1,6 +1,8 @@
 /* `lantern samples`: the list, and pictures without a window. */
 #include "samples.h"
 
+#include <os/text.h>
+
 #include "commands.h"
 #include "terminal.h"
 
@@ -30,7 +32,7 @@ static status list_samples(const options *given) {
             cJSON_AddStringToObject(row, "name", listed->name);
             cJSON_AddStringToObject(row, "summary", listed->summary);
         } else {
-            printf("%-10s %s\n", listed->name, listed->summary);
+            rhi_print(stdout, "%-10s %s\n", listed->name, listed->summary);
         }
     }
     return given->json ? print_json(json, stdout) : STATUS_OK;

@@ -81,7 +81,8 @@ status run_shader_compiler(const char *input, const char *includes, const char *
         return STATUS_OK;
     if (!length)
         return fail(STATUS_BAD_INPUT, "%s failed on %s, and gave no cause", compiler, input);
-    return fail(STATUS_BAD_INPUT, "%.*s", (int)length, said);
+    said[length] = '\0';
+    return fail_with_lines(STATUS_BAD_INPUT, said);
 }
 
 status shader_source_compile(shader_source *source) {

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <os/text.h>
+
 #include "studio.h"
 
 #define WALKING_SPEED 3.0F
@@ -98,7 +100,7 @@ static bool apply_script(stage *loaded, const options *given, ln_error *error) {
         ln_load_materials(loaded->scene, given->materials, error);
     for (uint32_t i = script ? script->created_count : 0; i > 0; i--) {
         ln_material unused = script->materials[script->material_count - i];
-        fprintf(stderr, "lantern: warning: %s: the scene has no material \"%s\"\n",
+        rhi_print(stderr, "lantern: warning: %s: the scene has no material \"%s\"\n",
                 given->materials, ln_material_get(loaded->scene, unused)->name);
     }
     return script;
@@ -147,9 +149,9 @@ void stage_print_problems(const stage *loaded) {
     uint32_t count = report->warning_count + report->missing_count;
     for (uint32_t i = 0; i < count && i < MOST_PROBLEMS_PRINTED; i++) {
         if (i < report->warning_count)
-            fprintf(stderr, "lantern: warning: %s\n", report->warnings[i]);
+            rhi_print(stderr, "lantern: warning: %s\n", report->warnings[i]);
         else
-            fprintf(stderr, "lantern: missing: %s\n",
+            rhi_print(stderr, "lantern: missing: %s\n",
                     report->missing[i - report->warning_count].name);
     }
     if (count > MOST_PROBLEMS_PRINTED)

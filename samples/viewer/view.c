@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <os/text.h>
+
 #include "commands.h"
 #include "studio.h"
 #include "viewer.h"
@@ -101,7 +103,8 @@ static void show_title(const viewer *self) {
              slash ? slash + 1 : self->stage.path, device->backend,
              self->shared.draw.settings.pipeline == LN_PIPELINE_DEFERRED ? "deferred" : "forward",
              self->shared.frame_ms);
-    glfwSetWindowTitle(self->window, title);
+    char shown[sizeof title];
+    glfwSetWindowTitle(self->window, rhi_text_escape(shown, sizeof shown, title));
 }
 
 static status run_frames(viewer *self) {
@@ -154,7 +157,7 @@ static status run(viewer *self) {
         &(inspector_desc){&self->shared, self->window, given->inspector, studio_light},
         &self->inspector));
     for (const key_help *key = viewer_keys; !self->shared.shows_panel && key->keys; key++)
-        fprintf(stderr, "%-16s%s\n", key->keys, key->action);
+        rhi_print(stderr, "%-16s%s\n", key->keys, key->action);
     TRY(viewer_attach_device(self));
     return run_frames(self);
 }

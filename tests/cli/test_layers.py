@@ -55,6 +55,11 @@ class Layers(unittest.TestCase):
         writers = {path.relative_to(ROOT).as_posix() for path in sources if writing.search(path.read_text())}
         self.assertEqual(writers, {"rhi/os/file_posix.c", "rhi/os/file_win32.c"})
 
+    def test_programs_print_strings_as_text(self):
+        raw = re.compile(r'\b(printf\(|fprintf\(std(out|err),)\s*"[^"]*%[-.*\d]*s')
+        self.assertEqual([path.name for path in (ROOT / "samples").rglob("*.c*") if raw.search(path.read_text())], [],
+                         "use rhi_print of <os/text.h>")
+
     def test_a_backend_needs_at_most_60_functions(self):
         header = (ROOT / "rhi/include/rhi/backend.h").read_text()
         required = header[header.index("RHI_BACKEND_DEVICE_FUNCTIONS") : header.index("RHI_BACKEND_QUERY_FUNCTIONS")]

@@ -3,6 +3,7 @@ foreach name, programs : {
   'limits': [open_file, lantern_replay, shaderc],
   'effects': [lantern, lantern_replay, faulty_backend, renderer_lib],
   'downloads': [lantern],
+  'names': [lantern, lantern_replay, lantern_bench],
   'paths': [lantern, lantern_replay, conform, lantern_bench, faulty_backend, shaderc],
 }
   test(

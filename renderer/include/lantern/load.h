@@ -21,7 +21,7 @@ typedef struct ln_load_desc {
 
 /* A file that wasn't found. A neutral stand-in took its place. */
 typedef struct ln_missing_asset {
-    const char *name;            /* as it was first written */
+    const char *name;            /* as it was first written, with control characters spelled out */
     const char *const *asked_by; /* the files that refer to it, each once */
     uint32_t asked_by_count;
 } ln_missing_asset;

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <os/text.h>
+
 #include "cases/stages.h"
 #include "runner.h"
 
@@ -36,7 +38,7 @@ static run_plan make_plan(const run_options *options) {
 static void print_json(const cJSON *value) {
     char *text = cJSON_Print(value);
     if (text)
-        puts(text);
+        rhi_print_json(stdout, text);
     cJSON_free(text);
 }
 
@@ -65,7 +67,7 @@ static bool can_write_report(const run_options *options) {
               (!settings->shader_folder || kit_add_shaders(&files, settings->shader_folder));
     rhi_run_files_clear(&files);
     if (!ok)
-        fprintf(stderr, "lantern-conform: %s\n", files.problem);
+        rhi_print(stderr, "lantern-conform: %s\n", files.problem);
     return ok;
 }
 

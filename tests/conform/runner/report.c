@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include <os/output.h>
+#include <os/text.h>
 
 #include "runner.h"
 
@@ -28,7 +29,7 @@ uint32_t report_count(const cJSON *report, const char *outcome) {
 }
 
 void report_print_device(const cJSON *report) {
-    printf("%s on %s (%s), native validation %s\n", report_text(report, "backend"),
+    rhi_print(stdout, "%s on %s (%s), native validation %s\n", report_text(report, "backend"),
            report_text(report, "adapter"), report_text(report, "driver"),
            cJSON_IsTrue(cJSON_GetObjectItem(report, "native_validation")) ? "on" : "not available");
 }
@@ -37,10 +38,10 @@ void report_print_case(const cJSON *result) {
     const char *word = has_outcome(result, "passed")    ? "ok"
                        : has_outcome(result, "skipped") ? "skip"
                                                         : "FAIL";
-    printf("  %-4s  %s\n", word, report_text(result, "name"));
+    rhi_print(stdout, "  %-4s  %s\n", word, report_text(result, "name"));
     for (const char *line = report_text(result, "detail"); *line;) {
         size_t length = strcspn(line, "\n");
-        printf("          %.*s\n", (int)length, line);
+        rhi_print(stdout, "          %.*s\n", (int)length, line);
         line += length + (line[length] != '\0');
     }
     fflush(stdout);
@@ -55,7 +56,7 @@ void report_print_summary(const cJSON *report) {
     putchar('\n');
     for (const cJSON *result = first_result(report); result; result = result->next) {
         if (has_outcome(result, "failed")) {
-            printf("Later stages build on earlier ones, so start with --filter %s\n",
+            rhi_print(stdout, "Later stages build on earlier ones, so start with --filter %s\n",
                    report_text(result, "name"));
             break;
         }
@@ -108,6 +109,6 @@ bool report_write_junit(const cJSON *report, const char *path) {
         if (rhi_output_commit(&file))
             return true;
     }
-    fprintf(stderr, "lantern-conform: cannot write %s: %s\n", path, strerror(errno));
+    rhi_print(stderr, "lantern-conform: cannot write %s: %s\n", path, strerror(errno));
     return false;
 }

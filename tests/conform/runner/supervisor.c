@@ -2,6 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <os/text.h>
+
 #include "runner.h"
 #include "system.h"
 
@@ -97,7 +99,7 @@ int supervisor_run(int argc, char **argv, const run_options *options, const run_
     supervisor self = {.argc = argc, .argv = argv, .options = options};
     int status = start_worker(&self, 0, report);
     if (status != EXIT_PASSED) {
-        fprintf(stderr, "lantern-conform: the backend cannot start: %s\n", self.trouble);
+        rhi_print(stderr, "lantern-conform: the backend cannot start: %s\n", self.trouble);
         return status;
     }
     if (!options->json)
@@ -106,7 +108,7 @@ int supervisor_run(int argc, char **argv, const run_options *options, const run_
     for (uint32_t i = 0; i < plan->count && !(options->stop && status != EXIT_PASSED); i++) {
         const planned_case *planned = &plan->cases[i];
         if (!options->json && (i == 0 || planned->stage != planned[-1].stage))
-            printf("\n%s: %s\n", planned->stage->name, planned->stage->summary);
+            rhi_print(stdout, "\n%s: %s\n", planned->stage->name, planned->stage->summary);
         if (!self.has_worker)
             start_worker(&self, i, report);
         cJSON *result = await_case(&self, planned);
