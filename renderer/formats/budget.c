@@ -46,7 +46,12 @@ bool ln_pixels_spend(ln_pixel_budget *budget, const char *name, const void *data
                      ln_error *error) {
     ln_bitmap_size image = data ? ln_measure_bitmap(data, size) : ln_measure_bitmap_file(name);
     budget->stored += data ? 0 : image.stored;
-    budget->decoded += image.decoded;
+    return ln_pixels_spend_bytes(budget, name, image.decoded, error);
+}
+
+bool ln_pixels_spend_bytes(ln_pixel_budget *budget, const char *name, uint64_t bytes,
+                           ln_error *error) {
+    budget->decoded += bytes;
     uint64_t allowed = FREE_PIXEL_BYTES + LN_MAX_EXPANSION * budget->stored;
     return budget->decoded <= allowed ||
            ln_fail_format(error, "%s: with it, the images' pixels would pass the limit of %llu MiB",

@@ -20,5 +20,8 @@ typedef struct ln_pixel_budget {
 // Counts an image by its header, before it is decoded. Without `data`, `name` is its path.
 bool ln_pixels_spend(ln_pixel_budget *budget, const char *name, const void *data, size_t size,
                      ln_error *error);
+// Counts pixels that no file holds as such.
+bool ln_pixels_spend_bytes(ln_pixel_budget *budget, const char *name, uint64_t bytes,
+                           ln_error *error);
 
 #endif

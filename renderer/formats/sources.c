@@ -139,6 +139,15 @@ bool ln_sources_note_package(ln_scene *scene, uint32_t outside, ln_bytes package
            ln_fail_memory(error);
 }
 
+bool ln_sources_note_copy(ln_scene *scene, ln_image original, ln_image copy, ln_error *error) {
+    for (uint32_t i = scene->sources.outside_uses.count; original.id && i-- > 0;) {
+        ln_outside_use use = scene->sources.outside_uses.items[i];
+        if (use.image.id == original.id)
+            return ln_sources_note_image(scene, use.file + 1, copy, error);
+    }
+    return true;
+}
+
 bool ln_sources_include(const ln_scene *scene, const char *absolute) {
     return ln_string_map_get(&scene->sources.index_of_path, absolute, NULL);
 }

@@ -46,6 +46,8 @@ bool ln_sources_admit(ln_scene *scene, const ln_folders *folders, const char *pa
 // Note what holds the contents of that file. With 0 they do nothing.
 bool ln_sources_note_image(ln_scene *scene, uint32_t outside, ln_image image, ln_error *error);
 bool ln_sources_note_package(ln_scene *scene, uint32_t outside, ln_bytes package, ln_error *error);
+// Notes that an image was made from another.
+bool ln_sources_note_copy(ln_scene *scene, ln_image original, ln_image copy, ln_error *error);
 
 // Whether `absolute` was read for the scene.
 bool ln_sources_include(const ln_scene *scene, const char *absolute);

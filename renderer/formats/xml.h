@@ -4,6 +4,9 @@
 #ifndef LN_FORMATS_XML_H
 #define LN_FORMATS_XML_H
 
+#include "base/array.h"
+#include "base/string_map.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -55,6 +58,19 @@ const char *ln_xml_attribute(const ln_xml_element *element, const char *name);
 // As above, but "" instead of NULL.
 const char *ln_xml_string(const ln_xml_element *element, const char *attribute_name);
 const char *ln_xml_text(const ln_xml_element *element);
+
+// Children by the value of an attribute, for a list that is searched many times. Of those with one
+// value, the first counts.
+typedef struct ln_xml_index {
+    ln_string_map numbers;
+    LN_ARRAY(const ln_xml_element *) elements;
+} ln_xml_index;
+
+// False when memory runs out. Either way, the index is to be freed.
+bool ln_xml_index_children(ln_xml_index *index, const ln_xml_element *element, const char *name,
+                           const char *attribute_name);
+const ln_xml_element *ln_xml_index_find(const ln_xml_index *index, const char *value);
+void ln_xml_index_free(ln_xml_index *index);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `child` is being declared
 #define LN_XML_EACH(child, element, name)                                            \

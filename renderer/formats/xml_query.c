@@ -4,7 +4,8 @@
 #include <string.h>
 
 enum {
-    WORK_PER_ELEMENT = 8
+    WORK_PER_ELEMENT = 8,
+    WORK_PER_INDEXED_ELEMENT = 64,
 };
 
 uint64_t ln_xml_take_work(const ln_xml_element *element) {
@@ -76,4 +77,29 @@ const char *ln_xml_text(const ln_xml_element *element) {
     if (element)
         *element->work += strlen(element->text);
     return element ? element->text : "";
+}
+
+bool ln_xml_index_children(ln_xml_index *index, const ln_xml_element *element, const char *name,
+                           const char *attribute_name) {
+    *index = (ln_xml_index){0};
+    LN_XML_EACH (child, element, name) {
+        const char *value = ln_xml_string(child, attribute_name);
+        *child->work += WORK_PER_INDEXED_ELEMENT;
+        if (!ln_string_map_get(&index->numbers, value, NULL) &&
+            !(ln_array_push(&index->elements, child) &&
+              ln_string_map_put(&index->numbers, value, index->elements.count - 1)))
+            return false;
+    }
+    return true;
+}
+
+const ln_xml_element *ln_xml_index_find(const ln_xml_index *index, const char *value) {
+    uint32_t number;
+    return ln_string_map_get(&index->numbers, value, &number) ? index->elements.items[number]
+                                                              : NULL;
+}
+
+void ln_xml_index_free(ln_xml_index *index) {
+    ln_string_map_free(&index->numbers);
+    ln_array_free(&index->elements);
 }

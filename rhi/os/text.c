@@ -51,7 +51,8 @@ static character next_character(const char *text, bool in_json) {
     if (code != NOT_UTF8 && (is_layout || !is_control(code)))
         memcpy(next.shown, text, next.length);
     else if (in_json || next.length > 1)
-        snprintf(next.shown, sizeof next.shown, "\\u%04x", code == NOT_UTF8 ? 0xfffd : (uint16_t)code);
+        snprintf(next.shown, sizeof next.shown, "\\u%04x",
+                 code == NOT_UTF8 ? 0xfffd : (uint16_t)code);
     else if (code == '\n')
         memcpy(next.shown, "\\n", sizeof "\\n");
     else
@@ -78,8 +79,8 @@ static void write_escaped(FILE *stream, const char *text, const char *twin, bool
     char pending[SHORT_TEXT];
     size_t used = 0;
     for (size_t at = 0; text[at];) {
-        character next =
-            text[at] == '\n' && twin[at] != '\n' ? (character){1, "\n"} : next_character(text + at, is_json);
+        character next = text[at] == '\n' && twin[at] != '\n' ? (character){1, "\n"}
+                                                              : next_character(text + at, is_json);
         size_t size = strlen(next.shown);
         if (used + size > sizeof pending) {
             fwrite(pending, 1, used, stream);

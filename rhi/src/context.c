@@ -58,8 +58,8 @@ static void print_message(void *user, const rhi_message *message) {
     (void)user;
     if (message->severity != RHI_SEVERITY_INFO)
         rhi_print(stderr, "rhi %s [%s] %s\n",
-                message->severity == RHI_SEVERITY_ERROR ? "error" : "warning", message->id_name,
-                message->text);
+                  message->severity == RHI_SEVERITY_ERROR ? "error" : "warning", message->id_name,
+                  message->text);
 }
 
 static void send(const rhi_context *context, rhi_severity severity, rhi_message_id id,

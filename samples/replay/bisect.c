@@ -124,7 +124,8 @@ static status report(const search *self, uint32_t draw) {
     const stepper *at = &self->sides[0];
     rhi_print(stdout, "%s and %s part at ", self->desc->backends[0], self->desc->backends[1]);
     if (at->step.type != RHI_CALL_BEGIN_PASS)
-        rhi_print(stdout, "dispatch %u, with pipeline \"%s\"", self->dispatches, or_unnamed(at->pipeline));
+        rhi_print(stdout, "dispatch %u, with pipeline \"%s\"", self->dispatches,
+                  or_unnamed(at->pipeline));
     else
         rhi_print(stdout, "pass %u \"%s\", ", self->passes, or_unnamed(at->step.as.pass.label));
     if (at->step.type == RHI_CALL_BEGIN_PASS && draw == 0)
@@ -133,12 +134,13 @@ static status report(const search *self, uint32_t draw) {
         printf("but only when its draws run together");
     else if (at->step.type == RHI_CALL_BEGIN_PASS)
         rhi_print(stdout, "draw %u of %u, with pipeline \"%s\"", draw, at->draw_count,
-               or_unnamed(at->pipeline));
+                  or_unnamed(at->pipeline));
     for (uint32_t i = 0; i < at->marker_depth && i < MOST_MARKERS; i++)
         rhi_print(stdout, "%s\"%s\"", i ? " > " : ", under ", or_unnamed(at->markers[i]));
     const output *written = &at->outputs[self->output];
-    rhi_print(stdout, "\n%zu of %zu %s of \"%s\" are far apart\n", self->found.far_count, self->found.count,
-           written->buffer.id ? "written words" : "texels", or_unnamed(written->label));
+    rhi_print(stdout, "\n%zu of %zu %s of \"%s\" are far apart\n", self->found.far_count,
+              self->found.count, written->buffer.id ? "written words" : "texels",
+              or_unnamed(written->label));
     const patch *worst = &self->found.worst;
     if (written->buffer.id)
         printf("the worst run of words, from byte %" PRIu64 ", is off by %.1f/255\n",
@@ -183,9 +185,11 @@ static status find_parting(search *self) {
         return STATUS_OK;
     }
     if (self->found.agree) {
-        rhi_print(stdout, "%s and %s end with different pictures, but each pass and dispatch agrees when run "
-               "alone: suspect a copy, a barrier, or state that outlasts a pass\n",
-               names[0], names[1]);
+        rhi_print(
+            stdout,
+            "%s and %s end with different pictures, but each pass and dispatch agrees when run "
+            "alone: suspect a copy, a barrier, or state that outlasts a pass\n",
+            names[0], names[1]);
         for (int side = 0; side < 2; side++)
             TRY(save_picture(self, side, &self->last[side]));
         return STATUS_FAILED;

@@ -55,7 +55,8 @@ static status parse(request *asked, int count, char **arguments) {
         case 'a': TRY(parse_number("--adapter", &asked->adapter)); break;
         case 'm': TRY(parse_number("--memory-limit", &asked->memory_limit)); break;
         default:
-            return fail(STATUS_BAD_INPUT, "%s is unknown, or lacks its value; see lantern-replay --help",
+            return fail(STATUS_BAD_INPUT,
+                        "%s is unknown, or lacks its value; see lantern-replay --help",
                         arguments[optind - 1]);
         }
     }

@@ -30,8 +30,9 @@ static void print_survey(const survey *found) {
     if (found->result < 0)
         rhi_print(stdout, "%-8s unavailable: %s\n", found->name, found->reason);
     for (uint32_t i = 0; i < found->adapter_count; i++)
-        rhi_print(stdout, "%-8s %u: %s (%s; %s)\n", i ? "" : found->name, i, found->adapters[i].name,
-               type_name(found->adapters[i].type), found->adapters[i].driver);
+        rhi_print(stdout, "%-8s %u: %s (%s; %s)\n", i ? "" : found->name, i,
+                  found->adapters[i].name, type_name(found->adapters[i].type),
+                  found->adapters[i].driver);
 }
 
 static void add_survey(cJSON *list, const survey *found) {

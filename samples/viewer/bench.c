@@ -197,7 +197,7 @@ static void print_times(const cJSON *rows, const char *heading) {
     const cJSON *row;
     cJSON_ArrayForEach(row, rows) {
         rhi_print(stdout, "%6.3f  %6.3f  %s\n", number_in(row, "gpu_ms"), number_in(row, "cpu_ms"),
-               text_in(row, "name"));
+                  text_in(row, "name"));
     }
 }
 
@@ -208,7 +208,7 @@ static void print_text(const cJSON *json) {
             rhi_print(stdout, "%-18s%s\n", item->string, item->valuestring);
         else if (cJSON_IsNumber(item))
             rhi_print(stdout, "%-18s%.*f\n", item->string, strstr(item->string, "_ms") ? 3 : 0,
-                   item->valuedouble);
+                      item->valuedouble);
     }
     puts("\nCPU ms  step");
     cJSON_ArrayForEach(item, cJSON_GetObjectItem(json, "cpu_steps")) {

@@ -56,7 +56,8 @@ static const char *without_folders(const char *name) {
 
 static void write_text(FILE *page, const char *raw) {
     char shown[PATH_CAPACITY];
-    for (const char *text = rhi_text_escape(shown, sizeof shown, without_folders(raw)); *text; text++) {
+    for (const char *text = rhi_text_escape(shown, sizeof shown, without_folders(raw)); *text;
+         text++) {
         if (strchr("&<>\"'", *text))
             fprintf(page, "&#%d;", *text);
         else

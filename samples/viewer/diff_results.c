@@ -70,8 +70,8 @@ static void add_json_case(cJSON *row, const compared_case *compared) {
 static void print_comparison(const compared_case *compared, const comparison *pair, bool is_first) {
     const difference *found = &pair->difference;
     if (is_first)
-        rhi_print(stdout, "%-26s %-9s %-9s %9s %10s %7s %11s\n", "case", "a", "b", "within 2", "mean error",
-               "largest", "worst patch");
+        rhi_print(stdout, "%-26s %-9s %-9s %9s %10s %7s %11s\n", "case", "a", "b", "within 2",
+                  "mean error", "largest", "worst patch");
     rhi_print(stdout, "%-26s ", compared->name);
     rhi_print(stdout, "%-9s ", compared->pictures[pair->a].name);
     rhi_print(stdout, "%-9s ", compared->pictures[pair->b].name);
@@ -109,8 +109,8 @@ status diff_results_add(diff_results *results, const compared_case *taken) {
     if (results->report.folder)
         TRY(diff_report_add(&results->report, &compared));
     if (compared.missing_count)
-        rhi_print(stderr, "lantern: %s: missing files, which were not compared: %u\n", compared.name,
-                compared.missing_count);
+        rhi_print(stderr, "lantern: %s: missing files, which were not compared: %u\n",
+                  compared.name, compared.missing_count);
     if (compared.problem)
         return fail(STATUS_FAILED, "%s: %s", compared.name, compared.problem);
     return results->differing == differing_before ? STATUS_OK : STATUS_FAILED;
@@ -131,7 +131,7 @@ static status conclude(diff_results *results, status so_far) {
         TRY(diff_report_close(&results->report, summary));
         if (is_complete)
             rhi_print(stderr, "lantern: wrote %s and the pictures beside it\n",
-                    results->report.page_path);
+                      results->report.page_path);
     }
     if (!is_complete)
         return so_far;

@@ -101,7 +101,7 @@ static bool apply_script(stage *loaded, const options *given, ln_error *error) {
     for (uint32_t i = script ? script->created_count : 0; i > 0; i--) {
         ln_material unused = script->materials[script->material_count - i];
         rhi_print(stderr, "lantern: warning: %s: the scene has no material \"%s\"\n",
-                given->materials, ln_material_get(loaded->scene, unused)->name);
+                  given->materials, ln_material_get(loaded->scene, unused)->name);
     }
     return script;
 }
@@ -152,7 +152,7 @@ void stage_print_problems(const stage *loaded) {
             rhi_print(stderr, "lantern: warning: %s\n", report->warnings[i]);
         else
             rhi_print(stderr, "lantern: missing: %s\n",
-                    report->missing[i - report->warning_count].name);
+                      report->missing[i - report->warning_count].name);
     }
     if (count > MOST_PROBLEMS_PRINTED)
         fprintf(stderr, "lantern: and %u more; `lantern info` lists them all\n",

@@ -72,6 +72,41 @@ static void folders_break_ties(void **state) {
     ln_hpl_index_free(&index);
 }
 
+static uint32_t shared_in_order(const char *a, const char *b) {
+    if (!*a || !*b)
+        return 0;
+    if (*a == *b)
+        return 1 + shared_in_order(a + 2, b + 2);
+    uint32_t without_a = shared_in_order(a + 2, b), without_b = shared_in_order(a, b + 2);
+    return LN_MAX(without_a, without_b);
+}
+
+// The index skips most namesakes, and must choose what comparing with each would.
+static void many_namesakes_choose_as_few_do(void **state) {
+    (void)state;
+    enum {
+        COUNT = 125
+    };
+    char folders[COUNT][16], path[32];
+    ln_hpl_index index = {0};
+    for (uint32_t i = 0; i < COUNT; i++) {
+        snprintf(folders[i], sizeof folders[i], "%c/%c/%c/", 'a' + i % 5, 'a' + i / 5 % 5,
+                 'a' + i / 25);
+        snprintf(path, sizeof path, "%.15sx.dae", folders[i]);
+        assert_true(i % 4 || ln_hpl_index_add(&index, path, i % 3));
+    }
+    for (uint32_t wanted = 0; wanted < COUNT; wanted++) {
+        uint32_t best = 0;
+        for (uint32_t i = 0; i < COUNT; i += 4)
+            if (3 * shared_in_order(folders[wanted], folders[i]) + best % 3 >
+                3 * shared_in_order(folders[wanted], folders[best]) + i % 3)
+                best = i;
+        snprintf(path, sizeof path, "%.15sx.dae", folders[wanted]);
+        assert_mentions(ln_hpl_index_find(&index, path, NULL).path, folders[best]);
+    }
+    ln_hpl_index_free(&index);
+}
+
 static void z_up_and_rotation_order(void **state) {
     load_room(*state);
     const ln_mesh_desc *mesh = mesh_of(*state, PLAIN);
@@ -209,6 +244,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(finds_the_game_and_its_player),
         SCENE_TEST(folders_break_ties),
+        SCENE_TEST(many_namesakes_choose_as_few_do),
         SCENE_TEST(z_up_and_rotation_order),
         SCENE_TEST(planes_and_decals),
         SCENE_TEST(materials_and_their_animation),

@@ -217,12 +217,85 @@ static void a_load_can_be_cancelled(void **state) {
     assert_int_equal(ln_scene_count(*state).images, 0);
 }
 
+static ln_load_report *load_text(ln_scene *scene, const char *path, const char *text) {
+    static char copy[1 << 12];
+    ln_error error;
+    ln_bytes file = {(uint8_t *)copy, (size_t)snprintf(copy, sizeof copy, "%s", text)};
+    ln_load_report *report = ln_load_bytes(scene, &(ln_load_desc){.path = path}, file, &error);
+    if (!report)
+        fail_msg("%s", error.message);
+    return report;
+}
+
+static void write_scratch(const char *name, const void *data, size_t size) {
+    char path[LN_MAX_PATH];
+    assert_true(ln_path_join(SCRATCH_FOLDER, name, path) && ln_write_file(path, data, size, NULL));
+}
+
+static void mtl_metal_is_apart_from_roughness(void **state) {
+    ln_scene *scene = *state;
+    static const char library[] = "newmtl both\nmap_Pr rough.tga\nmap_Pm metal.tga\n"
+                                  "newmtl again\nmap_Pr rough.tga\nmap_Pm metal.tga\n"
+                                  "newmtl steel\nPm 1\nmap_Pr rough.tga\n"
+                                  "newmtl lost\nmap_Pm gone.tga\n"
+                                  "newmtl shiny\nmap_Ks metal.tga\nmap_Ns rough.tga\n";
+    write_scratch("metal.mtl", library, sizeof library - 1);
+    write_scratch("rough.tga", (uint8_t[]){[2] = 3, [12] = 1, [14] = 1, [16] = 8, [18] = 50}, 19);
+    write_scratch("metal.tga", (uint8_t[]){[2] = 3, [12] = 2, [14] = 1, [16] = 8, [18] = 10, 200},
+                  20);
+    ln_load_report *report = load_text(scene, SCRATCH_FOLDER "/a.obj", "mtllib metal.mtl\nv 0 0 0");
+#define MATERIAL(name) ln_material_get(scene, ln_material_find(scene, name))
+#define PACKED(name) image_in(scene, MATERIAL(name), LN_TEXTURE_METALLIC_ROUGHNESS)
+    assert_true(MATERIAL("both")->metallic == 1 && PACKED("both") == PACKED("again"));
+    assert_memory_equal(PACKED("both")->pixels, ((uint8_t[]){255, 50, 10, 255, 255, 50, 200, 255}),
+                        8);
+    assert_memory_equal(PACKED("steel")->pixels, ((uint8_t[]){255, 50, 255, 255}), 4);
+    assert_memory_equal(PACKED("lost")->pixels, ((uint8_t[]){255, 255, 0, 255}), 4);
+    assert_int_equal(image_in(scene, MATERIAL("shiny"), LN_TEXTURE_SPECULAR_COLOR)->width, 2);
+    assert_true(MATERIAL("shiny")->specular == 1 && report->warning_count == 1);
+    assert_mentions(report->warnings[0], "map_ns");
+    ln_load_report_destroy(report);
+}
+
+static void collada_binds_textures_to_uv_sets(void **state) {
+    ln_scene *scene = *state;
+#define BOUND_TO(set)                                                                            \
+    "<node><instance_geometry url='#g'><bind_material><technique_common>"                        \
+    "<instance_material symbol='s' target='#m'><bind_vertex_input semantic='uv' input_set='" set \
+    "'/></instance_material></technique_common></bind_material></instance_geometry></node>"
+    ln_load_report *report = load_text(
+        scene, "a.dae",
+        "<COLLADA><image id='i'><init_from>ramp.png</init_from></image>"
+        "<effect id='e'><profile_COMMON><technique><phong><diffuse>"
+        "<texture texture='i' "
+        "texcoord='uv'/></diffuse></phong></technique></profile_COMMON></effect>"
+        "<material id='m'><instance_effect url='#e'/></material>"
+        "<light id='l'><technique_common><ambient/></technique_common></light>"
+        "<geometry id='g'><mesh><source id='p'><float_array>0 0 0 1 0 0 0 1 0</float_array>"
+        "<accessor stride='3'/></source><triangles material='s'>"
+        "<input semantic='POSITION' source='#p'/><input semantic='TEXCOORD' source='#p' set='1'/>"
+        "<input semantic='TEXCOORD' source='#p' set='2'/><p>0 1 2</p></triangles></mesh></geometry>"
+        "<visual_scene>" BOUND_TO("1") BOUND_TO("2")
+            BOUND_TO("3") "<node><instance_light url='#l'/></node></visual_scene></COLLADA>");
+    for (int i = 0; i < 3; i++) {
+        ln_material bound = ln_instance_get(scene, instance_number(scene, i))->material;
+        assert_int_equal(ln_material_get(scene, bound)->textures[LN_TEXTURE_BASE_COLOR].uv_set,
+                         i == 1);
+    }
+    assert_int_equal(report->warning_count, 2);
+    assert_mentions(report->warnings[0], "first two UV sets");
+    assert_mentions(report->warnings[1], "ambient");
+    ln_load_report_destroy(report);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(gltf),
         SCENE_TEST(glb),
         SCENE_TEST(obj),
         SCENE_TEST(collada),
+        SCENE_TEST(mtl_metal_is_apart_from_roughness),
+        SCENE_TEST(collada_binds_textures_to_uv_sets),
         SCENE_TEST(ways_of_saving_change_nothing),
         SCENE_TEST(faults_are_named_and_undone),
         SCENE_TEST(a_cut_off_glb_is_refused),

@@ -220,6 +220,14 @@ class ScriptsAndSavedScenes(Case):
             self.share(self.home / f"model/{name}.gltf", "--env", self.private / "photo.tga")
 
 
+class Reports(Case):
+    def test_a_diff_report_tells_of_no_folder(self):
+        pictures = [shutil.copy(TESTS / "formats/files/ramp.png", self.private / f"{name}.png") for name in "ab"]
+        self.lantern("diff", *pictures, "--report", self.home / "report")
+        self.assertNotIn("alice", (self.home / "report/index.html").read_text())
+        self.assertEqual([path for path in (self.home / "report").iterdir() if "alice" in path.name], [])
+
+
 class Maps(Case):
     def test_a_game_is_inside_and_keeps_its_own_names(self):
         shutil.copytree(TESTS / "amnesia/files/game", self.home / "game")

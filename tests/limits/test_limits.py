@@ -12,6 +12,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import scaling
 from made_files import *
 
 OPEN_FILE, REPLAY, SHADERC = (os.path.abspath(path) for path in sys.argv[1:4])
@@ -104,6 +105,15 @@ class Files(Case):
         self.write("outside.ent", entity(""))
         self.loads("mod/a.map", entities('<Entity Filename="outside.ent"/>'), "outside.ent is missing")
         self.refuses("mod/deep/far.obj", "".join(f"mtllib {'SELF/' * 40}{i}.mtl\n" for i in range(2000)), EXPANDS)
+
+
+class LargeJobs(Case):
+    def test_they_stay_within_the_limits(self):
+        for name, count in {"obj_stale_paths": 5000, "collada_bindings": 5000, "collada_skins": 3000,
+                            "map_submeshes": 5000}.items():
+            files = scaling.CASES[name](count)
+            scaling.write_files(self.folder, files)
+            self.loads(next(iter(files)), None, "000 triangles")
 
 
 class Images(Case):

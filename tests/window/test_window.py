@@ -169,6 +169,28 @@ class Viewer(unittest.TestCase):
         window.shows("the red square", lambda seen: seen.centre == (255, 0, 0))
         self.assertEqual(window.quit(), 0, window.messages)
 
+    def test_a_capture_takes_no_outside_file(self):
+        """Neither from a file that is dropped, nor from one that is reloaded."""
+        (self.folder / "model").mkdir()
+        grey = bytes([0, 0, 3, *[0] * 9, 1, 0, 1, 0, 8, 0])
+        self.write("photo.tga", grey + b"p")
+        self.write("model/own.tga", grey + b"o")
+        self.write("model/own.lmat", 'lantern-materials 1\nmaterial * { texture emissive "own.tga" }')
+        self.write("model/a.lmat", 'lantern-materials 1\nmaterial * { texture emissive "../photo.tga" }')
+        self.write("model/a.obj", "mtllib a.mtl\nv 0 0 0")
+        self.write("model/a.mtl", "newmtl a\nmap_Kd ../photo.tga")
+        window = self.open_dark_wall(*SMALL, "--capture", "a.capture")
+        for name, refusal in ("a.obj", "a.mtl: line 2: "), ("a.lmat", "a.lmat:2:31: "):
+            self.desktop.run(DROP, window.id, (self.folder / "model" / name).as_uri())
+            window.says(f"{refusal}{self.folder.resolve()}/photo.tga lies outside")
+        self.desktop.run(DROP, window.id, (self.folder / "model/own.lmat").as_uri())
+        window.says("Applied")
+        (self.folder / "link").symlink_to(self.folder / "photo.tga")
+        (self.folder / "link").replace(self.folder / "model/own.tga")
+        window.says(f"lantern: {self.folder.resolve()}/photo.tga lies outside")
+        self.assertEqual(window.quit(), 0, window.messages)
+        self.assertNotIn(b"photo", (self.folder / "a.capture").read_bytes())
+
     def write(self, name, contents):
         (self.folder / "draft").write_bytes(contents if isinstance(contents, bytes) else contents.encode())
         (self.folder / "draft").replace(self.folder / name)

@@ -59,6 +59,16 @@ static bool read_sampler(dae_file *dae, dae_element sampler, curve *to) {
     }
     if (!ln_loader_spend(dae->loader, (uint64_t)to->times.count * 8))
         return false;
+    for (size_t i = 0; to->modes.names && i < LN_MIN(to->modes.count, to->times.count); i++) {
+        const char *mode = to->modes.names[i * to->modes.width];
+        if (strcmp(mode, "HERMITE") == 0 || strcmp(mode, "BSPLINE") == 0 ||
+            strcmp(mode, "CARDINAL") == 0) {
+            if (!ln_loader_warn(dae->loader, "%s: its %s curves play as linear",
+                                dae->loader->desc->path, mode))
+                return false;
+            break;
+        }
+    }
     bool usable = to->times.width == 1 && to->values.count >= to->times.count;
     for (uint32_t i = 1; usable && i < to->times.count; i++)
         usable = to->times.values[i] >= to->times.values[i - 1];

@@ -140,6 +140,7 @@ bool ln_read_collada(ln_loader *loader, ln_bytes file) {
         return document.out_of_memory ? ln_fail_memory(loader->error)
                                       : ln_fail_format(loader->error, "%s", document.error);
     dae_file dae = {.loader = loader, .root = ln_xml_child(document.top, "COLLADA")};
+    dae.scenes = ln_xml_child(dae.root, "library_visual_scenes");
     loader->xml = document.top;
     bool ok = check_version(&dae) && index_ids(&dae) && create_top(&dae) &&
               ln_dae_read_materials(&dae) && ln_dae_read_scene(&dae) &&
@@ -149,6 +150,8 @@ bool ln_read_collada(ln_loader *loader, ln_bytes file) {
     ln_array_free(&dae.placements);
     ln_string_map_free(&dae.entry_of_id);
     ln_string_map_free(&dae.placement_of_element);
+    ln_string_map_free(&dae.node_of_sid);
+    ln_string_map_free(&dae.material_variants);
     ln_xml_free(&document);
     return ok;
 }

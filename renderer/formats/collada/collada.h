@@ -13,6 +13,8 @@ typedef const ln_xml_element *dae_element;
 typedef struct dae_part {
     ln_mesh mesh;
     const char *symbol; // which each instance binds to a material
+    bool has_second_uvs;
+    uint32_t second_uv_set; // as the file numbers it
     struct dae_part *next;
 } dae_part;
 
@@ -24,6 +26,7 @@ typedef struct dae_entry {
     const void *vectors[5]; // the source as items of 2, 3 or 4 floats
     dae_part *parts;
     ln_material material;
+    const char **texcoords; // what the texture in each of its slots calls its UV set, or NULL
 } dae_entry;
 
 // A <node> in the scene. <instance_node> can put one there many times.
@@ -42,14 +45,15 @@ typedef struct dae_step {
 
 typedef struct dae_file {
     ln_loader *loader;
-    dae_element root;
-    ln_node top; // turns the file's up axis and unit into ours
+    dae_element root, scenes; // the latter is <library_visual_scenes>
+    ln_node top;              // turns the file's up axis and unit into ours
     float metres;
     bool any_blended;
     ln_material default_material;
     LN_ARRAY(dae_entry) entries;
     LN_ARRAY(dae_placement) placements;
     ln_string_map entry_of_id, placement_of_element;
+    ln_string_map node_of_sid, material_variants;
 } dae_file;
 
 static inline bool ln_dae_is(dae_element element, const char *name) {
@@ -74,6 +78,8 @@ const char *ln_dae_name(dae_element element);
 ln_mat4 ln_dae_matrix(const float rows[16]);
 
 bool ln_dae_read_materials(dae_file *dae);
+// The material that an <instance_material>, which may be NULL, gives to a part. Null on failure.
+ln_material ln_dae_bound_material(dae_file *dae, dae_element binding, const dae_part *part);
 // `joints`, which may be NULL, go with the first `joint_count` positions.
 bool ln_dae_read_geometry(dae_file *dae, dae_element geometry, const ln_vertex_joints *joints,
                           uint32_t joint_count, dae_part **parts);

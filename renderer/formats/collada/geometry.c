@@ -202,6 +202,8 @@ static bool read_primitives(primitive_reader *reader, const ln_vertex_joints *jo
                                          : LN_TOPOLOGY_TRIANGLES,
                          .optimize = !reader->dae->any_blended};
     part->symbol = ln_xml_string(reader->element, "material");
+    part->has_second_uvs = channels[UV_1].input && channels[UV_1].set != channels[UV_0].set;
+    part->second_uv_set = channels[UV_1].set;
     part->mesh = ln_mesh_of_corners(loader, desc, &sources, &reader->listed);
     return part->mesh.id != 0;
 }

@@ -4,6 +4,7 @@
 #include "formats/polygons.h"
 
 #include <math.h>
+#include <stdio.h>
 
 typedef struct effect_reader {
     dae_file *dae;
@@ -11,6 +12,7 @@ typedef struct effect_reader {
     ln_string_map parameter_of_sid;
     LN_ARRAY(dae_element) parameters;
     ln_material_desc desc;
+    const char **texcoords;
 } effect_reader;
 
 // Copies an element's text without the white space around it.
@@ -77,6 +79,10 @@ static bool read_texture(effect_reader *effect, dae_element property, ln_texture
     if (!*trimmed(ln_xml_child(from, "ref") ? ln_xml_child(from, "ref") : from, text))
         return ln_loader_warn(dae->loader, "%s: line %u: the texture leads to no image file",
                               dae->loader->desc->path, texture->line);
+    if (!effect->texcoords &&
+        !(effect->texcoords = ln_loader_new(dae->loader, const char *, LN_TEXTURE_SLOT_COUNT)))
+        return false;
+    effect->texcoords[slot] = ln_xml_string(texture, "texcoord");
     ln_path_of_uri(&dae->loader->search, dae->loader->folder, text, reference);
     effect->desc.textures[slot] = (ln_texture){
         .image = ln_loader_image_reference(dae->loader, reference, dae->loader->desc->path, slot),
@@ -160,10 +166,59 @@ bool ln_dae_read_materials(dae_file *dae) {
             ln_loader_spend(loader, sizeof effect.desc))
             entry->material = ln_material_create(loader->scene, &effect.desc, loader->error);
         ok = entry->material.id != 0;
+        entry->texcoords = effect.texcoords;
         dae->any_blended |= effect.desc.blend == LN_BLEND_ALPHA;
         loader->report->materials++;
         ln_array_free(&effect.parameters);
         ln_string_map_free(&effect.parameter_of_sid);
     }
     return ok;
+}
+
+// A bit for each slot whose texture the binding puts on the part's second UV set.
+static bool find_second_uvs(dae_file *dae, dae_element binding, const dae_part *part,
+                            const char *const *texcoords, uint32_t *slots) {
+    LN_XML_EACH (input, texcoords && part->has_second_uvs ? binding : NULL, "bind_vertex_input") {
+        uint32_t set = ln_collada_unsigned(input, "input_set", 0);
+        for (uint32_t slot = 0; slot < LN_TEXTURE_SLOT_COUNT; slot++) {
+            if (!texcoords[slot] || strcmp(texcoords[slot], ln_xml_string(input, "semantic")) != 0)
+                continue;
+            *slots |= (uint32_t)(set == part->second_uv_set) << slot;
+            if (set > part->second_uv_set &&
+                !ln_loader_warn(dae->loader, "%s: line %u: a mesh keeps only its first two UV sets",
+                                dae->loader->desc->path, input->line))
+                return false;
+        }
+    }
+    return true;
+}
+
+ln_material ln_dae_bound_material(dae_file *dae, dae_element binding, const dae_part *part) {
+    ln_loader *loader = dae->loader;
+    // Exporters that bind nothing use the id as the symbol.
+    const dae_entry *entry =
+        ln_dae_entry(dae, "material", binding ? ln_xml_string(binding, "target") : part->symbol);
+    if (!entry) {
+        if (!dae->default_material.id)
+            dae->default_material = ln_loader_plain_material(loader);
+        return dae->default_material;
+    }
+    uint32_t slots = 0;
+    if (!find_second_uvs(dae, binding, part, entry->texcoords, &slots))
+        return (ln_material){0};
+    if (!slots)
+        return entry->material;
+    char key[32];
+    snprintf(key, sizeof key, "%x %x", entry->material.id, slots);
+    ln_material variant = {0};
+    if (ln_string_map_get(&dae->material_variants, key, &variant.id))
+        return variant;
+    ln_material_desc desc = *ln_material_get(loader->scene, entry->material);
+    for (uint32_t slot = 0; slot < LN_TEXTURE_SLOT_COUNT; slot++)
+        desc.textures[slot].uv_set = slots >> slot & 1;
+    if (ln_loader_spend(loader, sizeof desc + strlen(desc.name)))
+        variant = ln_material_create(loader->scene, &desc, loader->error);
+    return !variant.id || ln_string_map_put(&dae->material_variants, key, variant.id)
+               ? variant
+               : (ln_material){ln_fail_memory(loader->error)};
 }

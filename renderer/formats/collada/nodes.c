@@ -100,24 +100,20 @@ bool ln_dae_place_parts(dae_file *dae, dae_element instance, const dae_part *par
     ln_loader *loader = dae->loader;
     dae_element bindings =
         ln_xml_child(ln_xml_child(instance, "bind_material"), "technique_common");
-    for (const dae_part *part = parts; part; part = part->next) {
-        const char *target = part->symbol; // exporters that bind nothing use the id as the symbol
-        LN_XML_EACH (binding, bindings, "instance_material") {
-            if (strcmp(ln_xml_string(binding, "symbol"), part->symbol) == 0)
-                target = ln_xml_string(binding, "target");
-        }
-        const dae_entry *material = ln_dae_entry(dae, "material", target);
-        if (!material && !dae->default_material.id &&
-            !(dae->default_material = ln_loader_plain_material(loader)).id)
-            return false;
+    ln_xml_index symbols;
+    bool ok = ln_xml_index_children(&symbols, bindings, "instance_material", "symbol") ||
+              ln_fail_memory(loader->error);
+    for (const dae_part *part = parts; ok && part; part = part->next) {
         ln_instance_desc desc = {.node = node,
                                  .mesh = part->mesh,
                                  .skin = skin,
-                                 .material = material ? material->material : dae->default_material};
-        if (!ln_loader_instance(loader, &desc))
-            return false;
+                                 .material = ln_dae_bound_material(
+                                     dae, ln_xml_index_find(&symbols, part->symbol), part)};
+        ok = desc.material.id && ln_loader_spend(loader, strlen(part->symbol)) &&
+             ln_loader_instance(loader, &desc);
     }
-    return true;
+    ln_xml_index_free(&symbols);
+    return ok;
 }
 
 static bool place_geometry(dae_file *dae, dae_element instance, dae_entry *geometry, ln_node node) {
@@ -152,10 +148,15 @@ static bool place_camera(dae_file *dae, dae_element camera, ln_node node) {
 // intensity that has this effect, after their own attenuation, at the distance of the origin.
 static bool place_light(dae_file *dae, dae_element light, const dae_placement *place) {
     dae_element kind = ln_xml_child(ln_xml_child(light, "technique_common"), NULL);
-    if (!kind || ln_dae_is(kind, "ambient"))
+    if (!kind)
         return true;
     float color[3] = {1, 1, 1};
     ln_dae_numbers(ln_xml_child(kind, "color"), color, 3);
+    if (ln_dae_is(kind, "ambient"))
+        return color[0] + color[1] + color[2] <= 0 ||
+               ln_loader_warn(dae->loader,
+                              "%s: line %u: ambient light is the scene's to set, and is left out",
+                              dae->loader->desc->path, kind->line);
     ln_light_desc desc = {
         .name = ln_dae_name(light),
         .node = place->node,

@@ -2,6 +2,13 @@
 #include "base/maths.h"
 #include "formats/collada/collada.h"
 
+#include <stdio.h>
+
+enum {
+    KEY_SIZE = 1024,
+    BYTES_PER_SID = 256,
+};
+
 static const ln_collada_source *source_of(dae_file *dae, dae_element skin, const char *parent,
                                           const char *semantic, bool names) {
     dae_element input = ln_dae_input(ln_xml_child(skin, parent), semantic);
@@ -51,40 +58,59 @@ static ln_vertex_joints *read_weights(dae_file *dae, dae_element skin, uint32_t 
     return vertices;
 }
 
-// Maps the sids below `top`, which isn't in the map yet, to nodes.
-static bool note_sids(dae_file *dae, dae_element top, ln_string_map *nodes) {
+static const char *sid_key(dae_element top, const char *sid, char key[KEY_SIZE]) {
+    snprintf(key, KEY_SIZE, "%p%s%s", (const void *)top, sid ? " " : "", sid ? sid : "");
+    return key;
+}
+
+// Notes the sids below `top`, once however many skins ask.
+static bool note_sids(dae_file *dae, dae_element top) {
+    ln_string_map *nodes = &dae->node_of_sid;
+    char key[KEY_SIZE];
+    if (ln_string_map_get(nodes, sid_key(top, NULL, key), NULL))
+        return true;
+    if (!ln_string_map_put(nodes, key, 0))
+        return ln_fail_memory(dae->loader->error);
     for (dae_element at = top; at; at = ln_xml_walk(at, top)) {
         const char *sid = ln_dae_is(at, "node") ? ln_xml_attribute(at, "sid") : NULL;
         const dae_placement *place = sid ? ln_dae_placement(dae, at) : NULL;
-        if (!ln_loader_spend(dae->loader, sid ? 64 : 0))
+        if (!ln_loader_spend(dae->loader, sid ? BYTES_PER_SID : 0))
             return false;
-        if (place && !ln_string_map_get(nodes, sid, NULL) &&
-            !ln_string_map_put(nodes, sid, place->node.id))
+        if (place && !ln_string_map_get(nodes, sid_key(top, sid, key), NULL) &&
+            !ln_string_map_put(nodes, key, place->node.id))
             return ln_fail_memory(dae->loader->error);
     }
     return true;
 }
 
-// A joint is named by its sid within the instance's skeletons, or by its id.
+// Leaves `joint` alone if there is no such node.
+static bool find_sid(dae_file *dae, dae_element top, const char *sid, ln_node *joint) {
+    char key[KEY_SIZE];
+    if (!ln_loader_spend(dae->loader, BYTES_PER_SID + strlen(sid)) || !note_sids(dae, top))
+        return false;
+    ln_string_map_get(&dae->node_of_sid, sid_key(top, sid, key), &joint->id);
+    return true;
+}
+
+// A joint is named by its sid, within the instance's skeletons or else anywhere, or by its id.
 static bool find_joints(dae_file *dae, dae_element instance, const ln_collada_source *names,
                         ln_node *joints) {
-    ln_string_map nodes = {0};
     bool ok = true;
-    LN_XML_EACH (skeleton, instance, "skeleton") {
-        ok = ok && note_sids(dae, ln_dae_element(dae, "node", ln_xml_text(skeleton)), &nodes);
-    }
-    if (ok && nodes.count < names->count)
-        ok = note_sids(dae, ln_xml_child(dae->root, "library_visual_scenes"), &nodes);
     for (uint32_t i = 0; ok && i < names->count; i++) {
         const char *name = names->names[(size_t)i * names->width];
+        for (dae_element skeleton = ln_xml_child(instance, "skeleton");
+             ok && skeleton && !joints[i].id; skeleton = ln_xml_next(skeleton, "skeleton"))
+            ok =
+                find_sid(dae, ln_dae_element(dae, "node", ln_xml_text(skeleton)), name, &joints[i]);
+        if (ok && !joints[i].id)
+            ok = find_sid(dae, dae->scenes, name, &joints[i]);
         const dae_placement *place = ln_dae_placement(dae, ln_dae_element(dae, "node", name));
-        if (!ln_string_map_get(&nodes, name, &joints[i].id) && place)
+        if (!joints[i].id && place)
             joints[i] = place->node;
-        if (!joints[i].id)
+        if (ok && !joints[i].id)
             ok = ln_loader_warn(dae->loader, "%s: line %u: the joint '%s' is not in the scene",
                                 dae->loader->desc->path, instance->line, name);
     }
-    ln_string_map_free(&nodes);
     return ok;
 }
 

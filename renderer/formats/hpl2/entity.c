@@ -53,11 +53,11 @@ static ln_node scaled_node(const entity *self) {
 // A <SubMesh> replaces the matrix of the mesh's node, and the entity's scale acts along its axes.
 static void place_submeshes(const entity *self, ln_hpl_asset *model, ln_instance_desc instance) {
     const ln_xml_element *mesh = ln_xml_child(self->model_data, "Mesh");
+    ln_xml_index list;
+    ln_hpl_check_memory(model->level, ln_xml_index_children(&list, mesh, "SubMesh", "Name"));
     for (uint32_t i = 0; i < model->model.submeshes.count && !model->level->failed; i++) {
         const char *name = model->model.submeshes.items[i].name;
-        const ln_xml_element *listed = ln_xml_child(mesh, "SubMesh");
-        while (listed && strcmp(ln_xml_string(listed, "Name"), name) != 0)
-            listed = ln_xml_next(listed, "SubMesh");
+        const ln_xml_element *listed = ln_xml_index_find(&list, name);
         ln_node_desc desc = {.name = name,
                              .parent = self->mount.parent,
                              .transform = ln_hpl_placement((ln_hpl_tag){self->file, listed})};
@@ -66,6 +66,7 @@ static void place_submeshes(const entity *self, ln_hpl_asset *model, ln_instance
         ln_node node = ln_hpl_create_node(self->file, &desc);
         ln_hpl_place_part(model, i, listed ? node : ln_hpl_submesh_node(model, i, node), instance);
     }
+    ln_xml_index_free(&list);
 }
 
 static void place_model(const entity *self) {

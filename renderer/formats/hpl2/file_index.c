@@ -9,10 +9,24 @@ enum {
     MAX_COMPARED_FOLDERS = 24
 };
 
+// One of the folder names in a file's path. Every file also has one for ANY_FOLDER.
+typedef struct posting {
+    uint64_t folder;
+    uint32_t rank, file;
+} posting;
+
+typedef struct posting_list {
+    const posting *items;
+    size_t count;
+} posting_list;
+
+static const uint64_t ANY_FOLDER = 0;
+
 struct ln_hpl_indexed_file {
     const char *path;
     uint32_t rank;
     uint32_t older_namesake; // or UINT32_MAX
+    posting_list namesakes;  // of this file and the older ones, once they have been searched
 };
 
 // Hashes of a path's folder names, innermost first.
@@ -27,7 +41,8 @@ bool ln_hpl_index_add(ln_hpl_index *index, const char *path, uint32_t rank) {
     if (ln_string_map_get(&index->by_path, path, NULL))
         return true;
     uint32_t number = index->files.count;
-    struct ln_hpl_indexed_file file = {ln_arena_string(&index->paths, path), rank, UINT32_MAX};
+    struct ln_hpl_indexed_file file = {
+        .path = ln_arena_string(&index->paths, path), .rank = rank, .older_namesake = UINT32_MAX};
     ln_string_map_get(&index->by_name, ln_path_name(path), &file.older_namesake);
     return number < LN_HPL_MAX_FILES && file.path && ln_array_push(&index->files, file) &&
            ln_string_map_put(&index->by_name, ln_path_name(path), number) &&
@@ -80,7 +95,90 @@ const char *ln_hpl_index_beside(const ln_hpl_index *index, const char *reference
     return found ? index->files.items[number].path : NULL;
 }
 
-static ln_hpl_match find_as_spelled(const ln_hpl_index *index, const char *reference,
+// Within a folder, the file that wins a tie comes first.
+static int compare_postings(const void *a, const void *b) {
+    const posting *x = a, *y = b;
+    if (x->folder != y->folder)
+        return x->folder < y->folder ? -1 : 1;
+    return x->rank != y->rank ? (x->rank < y->rank ? -1 : 1)
+                              : (x->file > y->file) - (x->file < y->file);
+}
+
+static posting_list namesakes_of(ln_hpl_index *index, uint32_t newest) {
+    struct ln_hpl_indexed_file *files = index->files.items;
+    if (files[newest].namesakes.items)
+        return files[newest].namesakes;
+    size_t count = 0;
+    for (uint32_t at = newest; at != UINT32_MAX; at = files[at].older_namesake)
+        count += folders_of(files[at].path).count + 1;
+    posting *items = ln_arena_new(&index->paths, posting, count), *next = items;
+    index->out_of_memory |= !items;
+    if (!items)
+        return (posting_list){0};
+    for (uint32_t at = newest; at != UINT32_MAX; at = files[at].older_namesake) {
+        folder_list folders = folders_of(files[at].path);
+        for (uint32_t i = 0; i <= folders.count; i++)
+            *next++ =
+                (posting){i < folders.count ? folders.names[i] : ANY_FOLDER, files[at].rank, at};
+    }
+    qsort(items, count, sizeof *items, compare_postings);
+    return files[newest].namesakes = (posting_list){items, count};
+}
+
+static size_t count_before(posting_list all, posting bound) {
+    size_t low = 0, high = all.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (compare_postings(&all.items[middle], &bound) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static posting_list in_folder(posting_list all, uint64_t folder) {
+    size_t first = count_before(all, (posting){folder, 0, 0});
+    return (posting_list){all.items + first,
+                          count_before(all, (posting){folder, UINT32_MAX, UINT32_MAX}) - first};
+}
+
+static int compare_lengths(const void *a, const void *b) {
+    const posting_list *x = a, *y = b;
+    return (x->count > y->count) - (x->count < y->count);
+}
+
+// Thousands of files may share a name, so the wanted folders are tried from the rarest on. A file
+// that is in none of the first i can share at most the rest, which soon ends the search.
+static ln_hpl_match best_namesake(const ln_hpl_index *index, posting_list all,
+                                  const folder_list *wanted) {
+    posting_list lists[MAX_COMPARED_FOLDERS + 1];
+    for (uint32_t i = 0; i < wanted->count; i++)
+        lists[i] = in_folder(all, wanted->names[i]);
+    qsort(lists, wanted->count, sizeof *lists, compare_lengths);
+    lists[wanted->count] = in_folder(all, ANY_FOLDER);
+
+    ln_hpl_match best = {0};
+    posting winner = {ANY_FOLDER, UINT32_MAX, UINT32_MAX};
+    for (uint32_t i = 0; i <= wanted->count && best.shared_folders <= wanted->count - i; i++) {
+        for (size_t k = 0; k < lists[i].count; k++) {
+            posting next = {ANY_FOLDER, lists[i].items[k].rank, lists[i].items[k].file};
+            bool wins_tie = compare_postings(&next, &winner) < 0;
+            if (best.shared_folders >= wanted->count - i && !wins_tie)
+                break;
+            const char *path = index->files.items[next.file].path;
+            folder_list actual = folders_of(path);
+            uint32_t shared = count_shared(wanted, &actual);
+            if (shared > best.shared_folders || (shared == best.shared_folders && wins_tie)) {
+                best = (ln_hpl_match){path, shared};
+                winner = next;
+            }
+        }
+    }
+    return best;
+}
+
+static ln_hpl_match find_as_spelled(ln_hpl_index *index, const char *reference,
                                     const char *asked_by) {
     uint32_t number = UINT32_MAX;
     if (!ln_string_map_get(&index->by_name, ln_path_name(reference), &number))
@@ -92,23 +190,11 @@ static ln_hpl_match find_as_spelled(const ln_hpl_index *index, const char *refer
             return (ln_hpl_match){beside, MAX_COMPARED_FOLDERS + 1};
         wanted = folders_of(asked_by);
     }
-    ln_hpl_match best = {0};
-    uint32_t best_rank = UINT32_MAX;
-    for (; number != UINT32_MAX; number = index->files.items[number].older_namesake) {
-        const struct ln_hpl_indexed_file *file = &index->files.items[number];
-        folder_list actual = folders_of(file->path);
-        uint32_t shared = count_shared(&wanted, &actual);
-        if (shared > best.shared_folders ||
-            (shared == best.shared_folders && file->rank <= best_rank)) {
-            best = (ln_hpl_match){file->path, shared};
-            best_rank = file->rank;
-        }
-    }
-    return best;
+    posting_list all = namesakes_of(index, number);
+    return all.items ? best_namesake(index, all, &wanted) : (ln_hpl_match){0};
 }
 
-ln_hpl_match ln_hpl_index_find(const ln_hpl_index *index, const char *reference,
-                               const char *asked_by) {
+ln_hpl_match ln_hpl_index_find(ln_hpl_index *index, const char *reference, const char *asked_by) {
     ln_hpl_match match = find_as_spelled(index, reference, asked_by);
     if (match.path || !strstr(reference, "%20") || strlen(reference) >= LN_MAX_PATH)
         return match;

@@ -17,6 +17,7 @@ typedef struct ln_hpl_index {
     ln_string_map by_name; // the newest file of each name
     ln_string_map by_path;
     ln_arena paths;
+    bool out_of_memory; // during a search, which then found nothing
 } ln_hpl_index;
 
 typedef struct ln_hpl_match {
@@ -30,8 +31,7 @@ bool ln_hpl_index_add(ln_hpl_index *index, const char *path, uint32_t rank);
 void ln_hpl_index_free(ln_hpl_index *index);
 
 // A bare name takes the folder of `asked_by`, which may be NULL.
-ln_hpl_match ln_hpl_index_find(const ln_hpl_index *index, const char *reference,
-                               const char *asked_by);
+ln_hpl_match ln_hpl_index_find(ln_hpl_index *index, const char *reference, const char *asked_by);
 // The file that has the base name of `reference` and lies in the folder of `neighbor`, or NULL.
 const char *ln_hpl_index_beside(const ln_hpl_index *index, const char *reference,
                                 const char *neighbor);

@@ -150,7 +150,8 @@ static bool read_level(ln_hpl_level *level, ln_bytes file) {
     place_primitives(level, contents, counts);
     place_entities(level, contents, counts);
     // Meshes are finished from the models' memory, which goes with the level.
-    return !level->failed && ln_loader_finish_assets(loader);
+    return ln_hpl_check_memory(level, !level->index.out_of_memory) &&
+           ln_loader_finish_assets(loader);
 }
 
 bool ln_read_map(ln_loader *loader, ln_bytes file) {

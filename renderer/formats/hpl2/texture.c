@@ -122,6 +122,11 @@ static ln_image flipbook(ln_hpl_asset *asker, const ln_hpl_image_request *reques
            ln_hpl_locate(asker, LN_HPL_IMAGE, name) &&
            (frames[desc.frame_count] = single_image(asker, name, request->cube)).id)
         desc.frame_count++;
+    if (desc.frame_count == LN_HPL_MAX_FRAMES &&
+        ln_hpl_numbered(request->reference, LN_HPL_MAX_FRAMES + 1, name) &&
+        ln_hpl_locate(asker, LN_HPL_IMAGE, name))
+        ln_hpl_warn(asker, NULL, "only the first %d frames of %s play", LN_HPL_MAX_FRAMES,
+                    request->reference);
     if (desc.frame_count == 0)
         return (ln_image){0};
     ln_image image = ln_image_create_flipbook(asker->level->scene, &desc, &asker->level->refusal);

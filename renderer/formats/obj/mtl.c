@@ -10,6 +10,7 @@ typedef struct mtl_material {
     ln_material_desc desc;
     ln_vec3 diffuse, specular;
     float shininess, dissolve, transparency, roughness, illumination; // negative until given
+    ln_texture metal;
     bool has_diffuse;
 } mtl_material;
 
@@ -34,10 +35,21 @@ static bool finish_material(ln_loader *loader, mtl_material *from, ln_string_map
     desc->blend = opacity < 1                                   ? LN_BLEND_ALPHA
                   : desc->textures[LN_TEXTURE_OPACITY].image.id ? LN_BLEND_CUTOUT
                                                                 : LN_BLEND_OPAQUE;
-    bool physical = from->roughness >= 0 || desc->textures[LN_TEXTURE_METALLIC_ROUGHNESS].image.id;
+    ln_texture *packed = &desc->textures[LN_TEXTURE_METALLIC_ROUGHNESS];
+    ln_image roughness = packed->image;
+    bool physical = from->roughness >= 0 || roughness.id;
     desc->roughness = from->roughness >= 0 ? ln_exact(from->roughness)
                       : physical           ? 1
                                            : ln_roughness_of_shininess(from->shininess);
+    if (from->metal.image.id && desc->metallic <= 0)
+        desc->metallic = 1;
+    if (!roughness.id)
+        *packed = from->metal;
+    if (desc->metallic > 0 &&
+        !ln_obj_pack_metal(loader, roughness, from->metal.image, &packed->image))
+        return false;
+    if (desc->textures[LN_TEXTURE_SPECULAR_COLOR].image.id && is_black(from->specular))
+        from->specular = (ln_vec3){1, 1, 1};
     if (!physical &&
         (is_black(from->specular) || from->illumination == 0 || from->illumination == 1))
         desc->specular = LN_ZERO;
@@ -89,7 +101,7 @@ static const char *read_options(const char *text, ln_texture *texture, float *bu
 }
 
 static bool read_texture(ln_loader *loader, const char *path, char *text, ln_material_desc *desc,
-                         ln_texture_slot slot) {
+                         ln_texture_slot slot, ln_texture *to) {
     ln_texture texture = {.scale = {1, 1}};
     char *name = text + (read_options(text, &texture, &desc->normal_scale) - text);
     size_t length = strlen(name);
@@ -101,7 +113,7 @@ static bool read_texture(ln_loader *loader, const char *path, char *text, ln_mat
         return true;
     texture.offset.y = 1 - texture.scale.y - texture.offset.y; // V is flipped
     texture.image = ln_loader_image_reference(loader, name, path, slot);
-    desc->textures[slot] = texture;
+    *to = texture;
     return texture.image.id != 0;
 }
 
@@ -110,13 +122,24 @@ static bool read_property(ln_loader *loader, const char *path, const obj_stateme
     static const struct {
         const char *keyword;
         ln_texture_slot slot;
-    } maps[] = {{"map_kd", LN_TEXTURE_BASE_COLOR}, {"map_ke", LN_TEXTURE_EMISSIVE},
-                {"map_d", LN_TEXTURE_OPACITY},     {"map_bump", LN_TEXTURE_NORMAL},
-                {"bump", LN_TEXTURE_NORMAL},       {"norm", LN_TEXTURE_NORMAL},
-                {"map_kn", LN_TEXTURE_NORMAL},     {"map_pr", LN_TEXTURE_METALLIC_ROUGHNESS}};
+    } maps[] = {{"map_kd", LN_TEXTURE_BASE_COLOR},    {"map_ke", LN_TEXTURE_EMISSIVE},
+                {"map_d", LN_TEXTURE_OPACITY},        {"map_bump", LN_TEXTURE_NORMAL},
+                {"bump", LN_TEXTURE_NORMAL},          {"norm", LN_TEXTURE_NORMAL},
+                {"map_kn", LN_TEXTURE_NORMAL},        {"map_pr", LN_TEXTURE_METALLIC_ROUGHNESS},
+                {"map_ks", LN_TEXTURE_SPECULAR_COLOR}};
+    static const char *const unused_maps[] = {"map_ns", "map_ps", "map_tr", "map_refl",
+                                              "disp",   "decal",  "refl"};
     for (size_t i = 0; i < LN_COUNT_OF(maps); i++)
         if (strcmp(statement->keyword, maps[i].keyword) == 0)
-            return read_texture(loader, path, statement->rest, &to->desc, maps[i].slot);
+            return read_texture(loader, path, statement->rest, &to->desc, maps[i].slot,
+                                &to->desc.textures[maps[i].slot]);
+    // A mask's stand-in is black, so a missing map makes nothing metal.
+    if (strcmp(statement->keyword, "map_pm") == 0)
+        return read_texture(loader, path, statement->rest, &to->desc, LN_TEXTURE_TINT_MASK,
+                            &to->metal);
+    for (size_t i = 0; i < LN_COUNT_OF(unused_maps); i++)
+        if (strcmp(statement->keyword, unused_maps[i]) == 0)
+            return ln_loader_warn(loader, "%s: '%s' textures are not drawn", path, unused_maps[i]);
 
     const struct {
         const char *keyword;

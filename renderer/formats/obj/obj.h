@@ -23,6 +23,10 @@ bool ln_obj_at_end(const char *text);
 uint32_t ln_obj_numbers(const obj_statement *statement, float *values, uint32_t least,
                         uint32_t most, ln_error *error);
 
+// An image with the green of `roughness` and the blue of `metal`. Either may be null, for white. If
+// they cannot be packed, that is a warning, and the result is `roughness`.
+bool ln_obj_pack_metal(ln_loader *loader, ln_image roughness, ln_image metal, ln_image *packed);
+
 // One library, whose text is changed.
 bool ln_obj_read_materials(ln_loader *loader, const char *path, char *text,
                            ln_string_map *materials);

@@ -30,8 +30,9 @@ uint32_t report_count(const cJSON *report, const char *outcome) {
 
 void report_print_device(const cJSON *report) {
     rhi_print(stdout, "%s on %s (%s), native validation %s\n", report_text(report, "backend"),
-           report_text(report, "adapter"), report_text(report, "driver"),
-           cJSON_IsTrue(cJSON_GetObjectItem(report, "native_validation")) ? "on" : "not available");
+              report_text(report, "adapter"), report_text(report, "driver"),
+              cJSON_IsTrue(cJSON_GetObjectItem(report, "native_validation")) ? "on"
+                                                                             : "not available");
 }
 
 void report_print_case(const cJSON *result) {
@@ -57,7 +58,7 @@ void report_print_summary(const cJSON *report) {
     for (const cJSON *result = first_result(report); result; result = result->next) {
         if (has_outcome(result, "failed")) {
             rhi_print(stdout, "Later stages build on earlier ones, so start with --filter %s\n",
-                   report_text(result, "name"));
+                      report_text(result, "name"));
             break;
         }
     }
