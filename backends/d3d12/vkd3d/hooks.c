@@ -1,4 +1,4 @@
-/* Two things that Vulkan can do and that vkd3d offers no way to ask for. vkd3d loads Vulkan through
+/* Things that Vulkan can do and that vkd3d offers no way to ask for. vkd3d loads Vulkan through
  * a function of ours, so the backend can adjust the call that one of its own requests leads to.
  * Those calls carry no pointer of ours, so the request waits in a variable of its thread. All
  * other calls pass through unchanged. */
@@ -35,12 +35,16 @@ typedef struct index_request {
 
 static _Thread_local const index_request *requested_indices;
 static _Thread_local uint64_t requested_offset;
+static _Thread_local bool has_bresenham_lines; /* the device that is being created */
 
 /* The loader's own entry points, which serve every instance and device of the process. */
 static _Atomic(PFN_vkGetInstanceProcAddr) next_get_instance_address;
 static _Atomic(PFN_vkGetDeviceProcAddr) next_get_device_address;
 static _Atomic(PFN_vkCreateShaderModule) next_create_shader_module;
 static _Atomic(PFN_vkBindBufferMemory) next_bind_buffer_memory;
+static _Atomic(PFN_vkGetPhysicalDeviceFeatures2KHR) next_get_features;
+static _Atomic(PFN_vkCreateDevice) next_create_device;
+static _Atomic(PFN_vkCreateGraphicsPipelines) next_create_pipelines;
 
 /* ---- gl_VertexIndex and gl_InstanceIndex ---- */
 
@@ -143,6 +147,62 @@ HRESULT rhi_d3d12_platform_alias_buffer(rhi_be_device *device, const rhi_be_buff
     return status;
 }
 
+/* ---- Direct3D's aliased lines, where vkd3d would leave the driver's default shape ---- */
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
+                                                    const VkDeviceCreateInfo *info,
+                                                    const VkAllocationCallbacks *allocator,
+                                                    VkDevice *device) {
+    PFN_vkGetPhysicalDeviceFeatures2KHR get_features = next_get_features;
+    VkPhysicalDeviceLineRasterizationFeaturesEXT lines = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_LINE_RASTERIZATION_FEATURES_EXT};
+    VkPhysicalDeviceFeatures2 offer = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                       .pNext = &lines};
+    for (uint32_t i = 0; get_features && i < info->enabledExtensionCount; i++) {
+        if (!strcmp(info->ppEnabledExtensionNames[i], VK_EXT_LINE_RASTERIZATION_EXTENSION_NAME))
+            get_features(physical, &offer);
+    }
+    has_bresenham_lines = lines.bresenhamLines;
+    VkDeviceCreateInfo changed = *info;
+    if (has_bresenham_lines) {
+        lines = (VkPhysicalDeviceLineRasterizationFeaturesEXT){
+            .sType = lines.sType, .pNext = (void *)info->pNext, .bresenhamLines = VK_TRUE};
+        changed.pNext = &lines;
+    }
+    PFN_vkCreateDevice create = next_create_device;
+    return create(physical, &changed, allocator, device);
+}
+
+static bool draws_aliased_lines(const VkGraphicsPipelineCreateInfo *info) {
+    VkPrimitiveTopology topology = info->pInputAssemblyState->topology;
+    const VkPipelineMultisampleStateCreateInfo *samples = info->pMultisampleState;
+    return (topology == VK_PRIMITIVE_TOPOLOGY_LINE_LIST ||
+            topology == VK_PRIMITIVE_TOPOLOGY_LINE_STRIP ||
+            info->pRasterizationState->polygonMode == VK_POLYGON_MODE_LINE) &&
+           samples && samples->rasterizationSamples == VK_SAMPLE_COUNT_1_BIT &&
+           !samples->alphaToCoverageEnable && !samples->sampleShadingEnable;
+}
+
+/* vkd3d creates one at a time. */
+static VKAPI_ATTR VkResult VKAPI_CALL create_pipelines(VkDevice device, VkPipelineCache cache,
+                                                       uint32_t count,
+                                                       const VkGraphicsPipelineCreateInfo *info,
+                                                       const VkAllocationCallbacks *allocator,
+                                                       VkPipeline *pipelines) {
+    PFN_vkCreateGraphicsPipelines create = next_create_pipelines;
+    if (count != 1 || !draws_aliased_lines(info))
+        return create(device, cache, count, info, allocator, pipelines);
+    VkPipelineRasterizationStateCreateInfo raster = *info->pRasterizationState;
+    VkPipelineRasterizationLineStateCreateInfoEXT lines = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT,
+        .pNext = raster.pNext,
+        .lineRasterizationMode = VK_LINE_RASTERIZATION_MODE_BRESENHAM_EXT};
+    raster.pNext = &lines;
+    VkGraphicsPipelineCreateInfo changed = *info;
+    changed.pRasterizationState = &raster;
+    return create(device, cache, 1, &changed, allocator, pipelines);
+}
+
 /* ---- Loading ---- */
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_address(VkDevice device,
@@ -151,6 +211,8 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_address(VkDevice devi
         return (PFN_vkVoidFunction)create_shader_module;
     if (strcmp(name, "vkBindBufferMemory") == 0)
         return (PFN_vkVoidFunction)bind_buffer_memory;
+    if (has_bresenham_lines && strcmp(name, "vkCreateGraphicsPipelines") == 0)
+        return (PFN_vkVoidFunction)create_pipelines;
     PFN_vkGetDeviceProcAddr get = next_get_device_address;
     return get(device, name);
 }
@@ -158,11 +220,19 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_address(VkDevice devi
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_address(VkInstance instance,
                                                                      const char *name) {
     PFN_vkGetInstanceProcAddr get = next_get_instance_address;
+    if (strcmp(name, "vkCreateDevice") == 0) {
+        next_create_device = (PFN_vkCreateDevice)get(instance, name);
+        next_get_features =
+            (PFN_vkGetPhysicalDeviceFeatures2KHR)get(instance, "vkGetPhysicalDeviceFeatures2KHR");
+        return (PFN_vkVoidFunction)create_device;
+    }
     if (strcmp(name, "vkGetDeviceProcAddr") != 0)
         return get(instance, name);
     next_get_device_address = (PFN_vkGetDeviceProcAddr)get(instance, name);
     next_create_shader_module = (PFN_vkCreateShaderModule)get(instance, "vkCreateShaderModule");
     next_bind_buffer_memory = (PFN_vkBindBufferMemory)get(instance, "vkBindBufferMemory");
+    next_create_pipelines =
+        (PFN_vkCreateGraphicsPipelines)get(instance, "vkCreateGraphicsPipelines");
     return (PFN_vkVoidFunction)get_device_address;
 }
 

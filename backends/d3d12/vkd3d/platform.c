@@ -265,11 +265,12 @@ rhi_result rhi_d3d12_platform_open(rhi_be_device *device, const rhi_be_device_de
     if (result != RHI_OK)
         return result;
 
-    static const char *const extensions[] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME};
+    static const char *const extensions[] = {VK_EXT_LINE_RASTERIZATION_EXTENSION_NAME,
+                                             VK_KHR_SWAPCHAIN_EXTENSION_NAME};
     struct vkd3d_optional_device_extensions_info optional = {
         .type = VKD3D_STRUCTURE_TYPE_OPTIONAL_DEVICE_EXTENSIONS_INFO,
         .extensions = extensions,
-        .extension_count = platform->vk.DestroySurfaceKHR ? COUNT_OF(extensions) : 0};
+        .extension_count = COUNT_OF(extensions) - !platform->vk.DestroySurfaceKHR};
     struct vkd3d_device_create_info native = {.type = VKD3D_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                               .next = &optional,
                                               .minimum_feature_level = D3D_FEATURE_LEVEL_11_0,
