@@ -44,6 +44,14 @@ if ccd_dep.found()
   gallery_args += '-DHAS_LIBCCD'
 endif
 
+summary('banner', dxc_path != '' ? 'DXC' : 'left out: its HLSL needs DXC', section: 'Samples')
+if dxc_path != ''
+  gallery_sources += files('banner.c')
+  entry_points = ['--entry', 'vertex=VSMain', '--entry', 'fragment=PSMain']
+  gallery_shaders = [gallery_shaders, embed_shader.process('banner.hlsl', extra_args: entry_points + ['--without', 'dxbc'])]
+  gallery_args += '-DHAS_DXC'
+endif
+
 gallery_lib = static_library(
   'gallery',
   gallery_sources,

@@ -8,9 +8,15 @@
 #define KICK(X)
 #endif
 
+#ifdef HAS_DXC
+#define BANNER(X) X(banner)
+#else
+#define BANNER(X)
+#endif
+
 /* clang-format off */
 #define EACH_SAMPLE(X) \
-    X(triangle) X(cube) X(mipmaps) X(threads) X(obj) X(pbr) X(shadows) X(glow) \
+    X(triangle) X(cube) X(mipmaps) X(threads) BANNER(X) X(obj) X(pbr) X(shadows) X(glow) \
     X(wireframe) X(sprites) X(lights) KICK(X)
 /* clang-format on */
 
@@ -38,5 +44,7 @@ status sample_find(const char *name, size_t *index) {
     }
     if (strcmp(name, "kick") == 0)
         return fail(STATUS_BAD_INPUT, "this build has no kick sample, which needs libccd");
+    if (strcmp(name, "banner") == 0)
+        return fail(STATUS_BAD_INPUT, "this build has no banner sample, whose HLSL needs DXC");
     return fail(STATUS_BAD_INPUT, "\"%s\" is not a sample; they are:%s", name, names);
 }
