@@ -42,19 +42,21 @@ static status start(sample_host *host) {
     rhi_device *device = host->device;
     state *self = host->state;
     paint_tile(self->texels);
-    rhi_texture_desc pattern = {.width = TILE_SIDE, .height = TILE_SIDE, .data = RHI_BYTES(self->texels)};
+    rhi_texture_desc pattern = {
+        .width = TILE_SIDE, .height = TILE_SIDE, .data = RHI_BYTES(self->texels)};
     rhi_buffer_desc buffer = {.usage = RHI_BUFFER_UNIFORM, .data = RHI_BYTES(cloth)};
     TRY_RHI(rhi_buffer_create(device, &buffer, &self->cloth));
     TRY_RHI(rhi_texture_create(device, &pattern, &self->pattern));
     TRY_RHI(rhi_sampler_create(device, &(rhi_sampler_desc){0}, &self->sampler));
 
-    rhi_graphics_pipeline_desc pipeline = {
-        .topology = RHI_TOPOLOGY_TRIANGLE_STRIP,
-        .colors = {{.format = host->format}},
-        .sample_count = SAMPLE_MSAA,
-        .constants = &(rhi_constant){.name = "COLUMNS", .value = COLUMNS},
-        .constant_count = 1};
-    TRY_RHI(rhi_shader_create(device, &(rhi_shader_desc){.package = RHI_BYTES(banner_package)}, &pipeline.shader));
+    rhi_graphics_pipeline_desc pipeline = {.topology = RHI_TOPOLOGY_TRIANGLE_STRIP,
+                                           .colors = {{.format = host->format}},
+                                           .sample_count = SAMPLE_MSAA,
+                                           .constants =
+                                               &(rhi_constant){.name = "COLUMNS", .value = COLUMNS},
+                                           .constant_count = 1};
+    TRY_RHI(rhi_shader_create(device, &(rhi_shader_desc){.package = RHI_BYTES(banner_package)},
+                              &pipeline.shader));
     rhi_result result = create_group(device, self, pipeline.shader);
     if (result == RHI_OK)
         result = rhi_graphics_pipeline_create(device, &pipeline, &self->pipeline);
@@ -92,4 +94,6 @@ static void stop(sample_host *host) {
     rhi_sampler_destroy(host->device, self->sampler);
 }
 
-const sample banner_sample = {"banner", "a shader in HLSL, with its resources found by name", sizeof(state), start, draw, stop};
+const sample banner_sample = {"banner",      "a shader in HLSL, with its resources found by name",
+                              sizeof(state), start,
+                              draw,          stop};

@@ -36,6 +36,7 @@ shaderc_sources = files(
   'targets/glsl.c',
   'targets/hlsl.c',
   'targets/hlsl_buffers.c',
+  'targets/hlsl_intrinsics.c',
   'targets/hlsl_stages.c',
   'targets/targets.c',
   on_windows ? 'process_win32.c' : 'process_posix.c',

@@ -93,8 +93,7 @@ static bool run(const char *const *arguments, const char *log_path) {
         fail("out of memory");
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     if (log_path) {
-        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log_path, O_WRONLY | O_CREAT,
-                                         0600);
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log_path, O_WRONLY, 0);
         posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     }
     pid_t started = 0;
@@ -113,6 +112,7 @@ static bool run(const char *const *arguments, const char *log_path) {
 
 bool run_program(const char *const *arguments, const char **log) {
     const char *log_path = scratch_path("log");
+    write_file(log_path, "", 0);
     bool succeeded = run(arguments, log_path);
     const char *printed = read_file(log_path).data;
     *log = printed ? printed : "";

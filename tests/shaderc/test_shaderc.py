@@ -2,6 +2,7 @@
 import json
 import os
 import shutil
+import struct
 import subprocess
 import sys
 import tempfile
@@ -113,6 +114,20 @@ class Inputs(Case):
         self.assertTrue(found["bindings"][0]["dynamic"])
         self.assertIn("no vertex entry point", self.refused("--vertex", "fragment.spv"))
         self.assertIn("named `other`", self.refused("vertex.spv", "--entry", "other"))
+
+    def test_a_module_of_several_entry_points_from_a_newer_compiler(self):
+        self.write(a_vert=VERTEX, a_frag=FRAGMENT)
+        self.spirv_of("a.vert", "a.frag")
+        subprocess.run(["spirv-link", "vertex.spv", "fragment.spv", "-o", "both.spv"], cwd=self.folder, check=True)
+        module = (self.folder / "both.spv").read_bytes()
+        names = 20
+        while module[names:names + 2] != b"\5\0":  # the first OpName
+            names += 4 * struct.unpack_from("<H", module, names + 2)[0]
+        slang = struct.pack("<3I", 3 << 16 | 3, 11, 1)
+        self.write(both_spv=module[:names] + slang + module[names:])
+        found = self.compile("both.spv")
+        self.assertEqual((found["stages"], found["vertex_inputs"]), (["vertex", "fragment"], []))
+        self.assertEqual(sorted(found["targets"]), ALL_TARGETS)
 
     def test_damaged_spirv(self):
         self.spirv_of(HERE / "version1.glsl")

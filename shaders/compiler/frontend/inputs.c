@@ -62,13 +62,29 @@ static input open_input(shader_program *program, const char *path) {
     return file;
 }
 
+/* SPIRV-Tools refuses a source language that is newer than itself, such as Slang. */
+static rhi_bytes without_source_language(rhi_bytes code) {
+    enum {
+        HEADER_WORDS = 5
+    };
+    uint32_t *words = copy_bytes(code.data, code.size);
+    size_t count = code.size / sizeof *words;
+    for (size_t i = HEADER_WORDS; i + 1 < count && words[i] >> SpvWordCountShift;
+         i += words[i] >> SpvWordCountShift)
+        if ((words[i] & SpvOpCodeMask) == SpvOpSource)
+            words[i + 1] = SpvSourceLanguageUnknown;
+    return (rhi_bytes){words, code.size};
+}
+
+/* Vulkan's own rules are checked later, since older compilers break some that are mended here. */
 static spirv_module *parse_spirv(const char *path, rhi_bytes code) {
     begin_step(path, "SPIRV-Tools");
-    const char *problem =
-        code.size % sizeof(uint32_t) ? "it ends within a word" : spirv_find_fault(code, true);
+    code = without_source_language(code);
+    const char *problem = code.size % sizeof(uint32_t) ? "it ends within a word"
+                                                       : spirv_find_fault(code, SPIRV_RULES_CORE);
     spirv_module *module = problem ? NULL : spirv_parse(code, &problem);
     if (!module)
-        fail_at(path, "this is not valid SPIR-V for Vulkan: %s", problem);
+        fail_at(path, "this is not valid SPIR-V: %s", problem);
     return module;
 }
 
@@ -110,7 +126,7 @@ static uint32_t stages_of(shader_program *program, input *file, bool is_alone) {
 }
 
 /* Without a name it is `main`, or else the only one of its stage. */
-static void choose_entry_point(const shader_stage *stage) {
+static const instruction *choose_entry_point(const shader_stage *stage) {
     spirv_module *module = stage->module;
     const char *wanted = stage->language == LANGUAGE_SPIRV ? stage->entry : NULL;
     const instruction *chosen = NULL, *last = NULL;
@@ -129,16 +145,37 @@ static void choose_entry_point(const shader_stage *stage) {
         fail_at(stage->path,
                 "it has no %s entry point named `%s`; name one with --entry, such as `%s`",
                 stage_name(stage->kind), wanted ? wanted : "main", names.items[0]);
-    uint32_t function = (chosen ? chosen : last)->operands[1];
+    return chosen ? chosen : last;
+}
+
+static bool lists_variable(const instruction *entry, uint32_t variable) {
+    for (uint32_t i = 0; i < entry->count; i++)
+        if (entry->is_id[i] && entry->operands[i] == variable)
+            return true;
+    return false;
+}
+
+static void keep_one_entry_point(const shader_stage *stage) {
+    spirv_module *module = stage->module;
+    const instruction *chosen = choose_entry_point(stage);
     EACH_INSTRUCTION(entry, module, ENTRY_POINTS) {
         spirv_remove(module, entry);
     }
     spirv_append(module, ENTRY_POINTS, SpvOpEntryPoint, 0, 0,
-                 spirv_with_text(WORDS(models[stage->kind], function), "main"));
+                 spirv_with_text(WORDS(chosen->operands[0], chosen->operands[1]), "main"));
     EACH_INSTRUCTION(mode, module, EXECUTION_MODES) {
-        if (mode->operands[0] != function)
+        if (mode->operands[0] != chosen->operands[1])
             spirv_remove(module, mode);
     }
+    spirv_optimize(module, (const char *[]){"--strip-nonsemantic", "--flatten-decorations",
+                                            "--eliminate-dead-functions", NULL});
+    EACH_INSTRUCTION(at, module, GLOBALS) {
+        if ((spirv_is_variable(at, SpvStorageClassInput) ||
+             spirv_is_variable(at, SpvStorageClassOutput)) &&
+            !spirv_is_used(module, at->result) && !lists_variable(chosen, at->result))
+            spirv_remove(module, at);
+    }
+    spirv_refresh(module);
 }
 
 static void compile_stage(shader_program *program, shader_stage *stage, const input *file) {
@@ -153,7 +190,7 @@ static void compile_stage(shader_program *program, shader_stage *stage, const in
         if (!stage->module)
             fail_at(file->path, "SPIRV-Tools cannot read what this compiles to: %s", problem);
     }
-    choose_entry_point(stage);
+    keep_one_entry_point(stage);
 }
 
 static void assign(shader_program *program, input files[RHI_STAGE_COUNT], rhi_stage kind,
@@ -181,7 +218,7 @@ static void read_package(shader_program *program, const input *file) {
         shader_stage *stage = &program->stages[kind];
         *stage = (shader_stage){kind, file->path, LANGUAGE_SPIRV, .preprocessed = "",
                                 .module = parse_spirv(file->path, program->package.code[kind])};
-        choose_entry_point(stage);
+        keep_one_entry_point(stage);
     }
 }
 

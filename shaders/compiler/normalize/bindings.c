@@ -224,6 +224,8 @@ static void reflect_push_constants(shader_program *program, const shader_stage *
     EACH_INSTRUCTION(at, module, GLOBALS) {
         if (!spirv_is_variable(at, SpvStorageClassPushConstant))
             continue;
+        spirv_undecorate(module, at->result, WHOLE, SpvDecorationDescriptorSet);
+        spirv_undecorate(module, at->result, WHOLE, SpvDecorationBinding);
         const instruction *block = spirv_pointee(module, at->result);
         uint64_t size = (block_size(module, block) + 3) / 4 * 4;
         if (size > RHI_MAX_PUSH_CONSTANT_BYTES) {

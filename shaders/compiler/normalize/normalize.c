@@ -15,10 +15,8 @@ static void define_remainder(spirv_module *module, instruction *at) {
     spirv_change(at, SpvOpISub, WORDS(at->operands[0], product));
 }
 
-/* Leaves the one entry point's code, in the few forms that the later steps expect. */
+/* Leaves the code in the few forms that the later steps expect. */
 static void simplify(spirv_module *module) {
-    spirv_optimize(module, (const char *[]){"--strip-nonsemantic", "--flatten-decorations",
-                                            "--eliminate-dead-functions", NULL});
     EACH_INSTRUCTION(at, module, DECORATIONS) {
         /* Lower precision would differ between devices, and every index may be non-uniform. */
         uint32_t kind = at->operands[at->op == SpvOpMemberDecorate ? 2 : 1];
@@ -86,12 +84,13 @@ static void flatten_unusual_blocks(const shader_stage *stage) {
 static void finish(shader_program *program, shader_stage *stage) {
     spirv_module *module = stage->module;
     reflect_features(program, stage);
-    if (!(program->package.info.features & RHI_FEATURE_OTHER_SPIRV))
+    bool is_for_a_port = program->package.info.features & RHI_FEATURE_OTHER_SPIRV;
+    if (!is_for_a_port)
         flatten_unusual_blocks(stage);
     spirv_refresh(module);
     rhi_bytes code = program->package.code[stage->kind] = spirv_write(module, false);
-    const char *fault =
-        spirv_find_fault(code, program->package.info.features & RHI_FEATURE_OTHER_SPIRV);
+    const char *fault = spirv_find_fault(code, is_for_a_port ? SPIRV_RULES_VULKAN_WITH_SCALAR_LAYOUT
+                                                             : SPIRV_RULES_VULKAN);
     if (fault)
         fail_at(stage->path, "the %s stage does not become valid SPIR-V for Vulkan: %s",
                 stage_name(stage->kind), fault);

@@ -28,7 +28,8 @@ void inline_resource_parameters(spirv_module *module) {
                                       : NULL;
         must_trace |=
             type && type->op != SpvOpTypeSampledImage &&
-            (type->op != SpvOpTypeImage || type->operands[IMAGE_SAMPLING] != SAMPLING_STORAGE);
+            (type->op != SpvOpTypeImage || type->operands[IMAGE_SAMPLING] != SAMPLING_STORAGE ||
+             type->operands[IMAGE_DIM] == SpvDimSubpassData);
     }
     if (has_parameter && must_trace)
         spirv_optimize(module,

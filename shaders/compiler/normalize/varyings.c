@@ -73,6 +73,9 @@ static void add_parts(side *to, part at, const instruction *type, uint32_t *loca
     }
     if (scalar->operands[0] > 32)
         refuse(to, &at, "has 64 bits, which no input or output may; pass two 32-bit halves");
+    if (scalar->operands[0] == 16) /* it becomes a global, and is converted */
+        spirv_add_capability(to->stage->module, scalar->op == SpvOpTypeFloat ? SpvCapabilityFloat16
+                                                                             : SpvCapabilityInt16);
     if (to->count == MAX_PARTS)
         refuse(to, &at, "takes more locations than RHI_MAX_VARYINGS");
     at.type = type->result;
@@ -232,7 +235,7 @@ static void copy_part(const side *of, const part *at, uint32_t vector, slot shap
     spirv_module *module = of->stage->module;
     bool is_input = of->storage == SpvStorageClassInput;
     module->cursor = is_input ? prologue_end(module) : epilogue_end(module);
-    for (uint32_t i = 0; i < at->width; i++) {
+    for (uint32_t i = 0; i < at->width && at->component + i < shape.width; i++) {
         uint32_t own = pointer_to_component(module, at, i);
         uint32_t shared =
             shape.width == 1
@@ -312,8 +315,13 @@ void normalize_varyings(shader_program *program) {
         link_stages(sent, received);
     close_gaps(sent, received);
     slot slots[RHI_MAX_VARYINGS] = {0};
+    slot wanted[RHI_MAX_VARYINGS] = {0};
     fill_slots(slots, sent, RHI_MAX_VARYINGS, "RHI_MAX_VARYINGS");
-    fill_slots(slots, received, RHI_MAX_VARYINGS, "RHI_MAX_VARYINGS");
+    fill_slots(wanted, received, RHI_MAX_VARYINGS, "RHI_MAX_VARYINGS");
+    /* The fragment stage's shape counts, since its interpolation functions need the input itself.
+     */
+    for (uint32_t i = 0; i < RHI_MAX_VARYINGS; i++)
+        slots[i] = wanted[i].width ? wanted[i] : slots[i];
     rewrite(sent, slots, true);
     if (fragment->path) {
         rewrite(received, slots, true);

@@ -243,7 +243,11 @@ void make_images_layered(spirv_module *module) {
         if (count && measures(at)) {
             uint32_t size = measure_wider(module, at);
             spirv_change(at, SpvOpVectorShuffle, WORDS(size, size, 0, 1));
-        } else if (count && takes_position(at) && at->op != SpvOpImageQueryLod) {
+        } else if (count && takes_position(at)) {
+            widen_position(module, at, count, count, 0);
+        } else if (at->op == SpvOpImageQueryLod && shape_used_by(module, at)[IMAGE_IS_ARRAYED]) {
+            /* It takes no layer, but SPIRV-Cross reads one. */
+            count = shape_used_by(module, at)[IMAGE_DIM] == SpvDimCube ? 3 : 2;
             widen_position(module, at, count, count, 0);
         }
     }

@@ -20,12 +20,12 @@ const uint32_t *words_of(rhi_bytes code) {
 
 } // namespace
 
-const char *spirv_find_fault(rhi_bytes code, bool allows_any_block_layout) {
+const char *spirv_find_fault(rhi_bytes code, spirv_rules rules) {
     std::string error;
-    spvtools::SpirvTools tools(environment);
+    spvtools::SpirvTools tools(rules == SPIRV_RULES_CORE ? SPV_ENV_UNIVERSAL_1_6 : environment);
     tools.SetMessageConsumer(keep_first_error(error));
     spvtools::ValidatorOptions options;
-    options.SetScalarBlockLayout(allows_any_block_layout);
+    options.SetScalarBlockLayout(rules != SPIRV_RULES_VULKAN);
     options.SetAllowLocalSizeId(true);
     bool is_valid = tools.Validate(words_of(code), code.size / sizeof(uint32_t), options);
     return is_valid ? nullptr : format_text("%s", error.c_str());

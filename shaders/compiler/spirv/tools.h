@@ -8,8 +8,14 @@
 extern "C" {
 #endif
 
-/* Why Vulkan 1.3 would refuse the code, or null. */
-const char *spirv_find_fault(rhi_bytes code, bool allows_any_block_layout);
+typedef enum spirv_rules {
+    SPIRV_RULES_CORE, /* enough for the other steps to rely on its structure */
+    SPIRV_RULES_VULKAN_WITH_SCALAR_LAYOUT,
+    SPIRV_RULES_VULKAN,
+} spirv_rules;
+
+/* The first rule that the code breaks, or null. */
+const char *spirv_find_fault(rhi_bytes code, spirv_rules rules);
 
 rhi_bytes spirv_run_passes(rhi_bytes code, const char *const *flags);
 

@@ -5,7 +5,8 @@
 #include <string.h>
 
 /* Keeps the source's names clear of each language's keywords and functions, such as `lerp` or
- * `half`. Structs get their id, since SPIRV-Cross takes those of one name for one type. */
+ * `half`. Structs and functions get their id, since SPIRV-Cross takes structs of one name
+ * for one type, and HLSL cannot tell all overloads apart. */
 static void make_names_safe(spirv_module *module) {
     const instruction *entry = spirv_entry_function(module);
     EACH_INSTRUCTION(at, module, NAMES) {
@@ -14,8 +15,9 @@ static void make_names_safe(spirv_module *module) {
         if (!*name || id == entry->result || starts_with(name, "gl_"))
             continue;
         char *safe = at->op == SpvOpMemberName ? format_text("m_%s", name)
-                     : spirv_get(module, id)->op == SpvOpTypeStruct
-                         ? format_text("t%u_%s", (unsigned)id, name)
+                     : (spirv_get(module, id)->op == SpvOpTypeStruct ||
+                        spirv_get(module, id)->op == SpvOpFunction)
+                         ? format_text("u%u_%s", (unsigned)id, name)
                          : format_text("u_%s", name);
         spirv_change(at, at->op, spirv_with_text((spirv_words){at->operands, first}, safe));
     }

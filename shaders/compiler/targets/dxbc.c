@@ -1,6 +1,7 @@
 /* Shader model 5.1, for Wine and for builds without DXC. vkd3d's compiler gets ordinary code wrong,
  * so it is meant only for Lantern's own shaders, which the kit and the image diffs check. */
 #include "process.h"
+#include "spirv/images.h"
 #include "targets/targets.h"
 
 #include <stdlib.h>
@@ -20,6 +21,32 @@ static rhi_bytes take_blob(ID3DBlob *blob) {
     rhi_bytes bytes = {copy_bytes(ID3D10Blob_GetBufferPointer(blob), size), size};
     ID3D10Blob_Release(blob);
     return bytes;
+}
+
+static bool is_of_type(const spirv_module *module, uint32_t value, SpvOp scalar) {
+    return spirv_scalar_type(module, spirv_type_of(module, value))->op == scalar;
+}
+
+/* The faults that Lantern's own shaders cannot write their way around. */
+static void avoid_miscompiles(spirv_module *module) {
+    widen_array_gradients(module);
+    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+        module->cursor = at;
+        if (at->op == SpvOpBitcast && is_of_type(module, at->result, SpvOpTypeInt) &&
+            is_of_type(module, at->operands[0], SpvOpTypeInt)) {
+            /* It takes two casts of one value for the same, so uint(i) beside float(i) gives the
+             * float's bits. */
+            uint32_t inverted =
+                EMIT(module, Not, spirv_get(module, at->operands[0])->type, at->operands[0]);
+            spirv_change(at, SpvOpNot, WORDS(EMIT(module, Bitcast, at->type, inverted)));
+        } else if (at->op == SpvOpFNegate) {
+            /* It carries a negation into the next instruction, even one that takes the bits as an
+             * integer. */
+            bool is_vector = spirv_get(module, at->type)->op == SpvOpTypeVector;
+            spirv_change(at, is_vector ? SpvOpVectorTimesScalar : SpvOpFMul,
+                         WORDS(at->operands[0], spirv_float(module, -1)));
+        }
+    }
 }
 
 /* vkd3d gives a shadow lookup four components, where HLSL has one; `.x` suits both. */
@@ -43,7 +70,7 @@ shader_target compile_dxbc(const shader_program *program) {
     setenv("VKD3D_SHADER_DEBUG", "none", 0);
 #endif
     shader_target target = {.name = "dxbc"};
-    stage_texts hlsl = translate_to_hlsl(program, target.name, false);
+    stage_texts hlsl = translate_to_hlsl(program, target.name, false, avoid_miscompiles);
     EACH_STAGE (stage, program) {
         begin_step(stage->path, "the dxbc target's compiler");
         const char *text = narrow_shadow_lookups(hlsl.text[stage->kind]);

@@ -96,59 +96,7 @@ static void replace_builtins(translation *with) {
                       "includes the first instance");
 }
 
-/* ---- Instructions that it lacks ------------------------------------------------------------- */
-
-static bool is_zero(const spirv_module *module, uint32_t id) {
-    const instruction *value = spirv_get(module, id);
-    for (uint32_t i = 0; value->op == SpvOpConstantComposite && i < value->count; i++)
-        if (!is_zero(module, value->operands[i]))
-            return false;
-    return spirv_is_constant(module, id) && !spirv_value(module, id);
-}
-
-/* SPIRV-Cross would take any level for 0. */
-static void check_shadow_levels(const translation *with) {
-    const spirv_module *module = with->stage.module;
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
-        uint32_t level = find_image_operand(at, SpvImageOperandsLodMask),
-                 gradients = find_image_operand(at, SpvImageOperandsGradMask);
-        if (compares_depth(at) && ((level && !is_zero(module, at->operands[level])) ||
-                                   (gradients && !(is_zero(module, at->operands[gradients]) &&
-                                                   is_zero(module, at->operands[gradients + 1])))))
-            refuse_target(with->target, place_of_instruction(&with->stage, at),
-                          "Direct3D takes an explicit level of a shadow sampler as 0; pass a "
-                          "constant 0, and bind the mip that you want");
-    }
-}
-
 /* ---- The text ------------------------------------------------------------------------------- */
-
-/* HLSL's sign returns int, and its bit searches uint, where SPIRV-Cross expects their argument's
- * type. */
-#define TYPED_AS(name, type) type " typed_" name "(" type " x) { return (" type ")" name "(x); }\n"
-#define TYPED_FOR(name, scalar) \
-    TYPED_AS(name, scalar)      \
-    TYPED_AS(name, scalar "2") TYPED_AS(name, scalar "3") TYPED_AS(name, scalar "4")
-#define TYPED(name, first, second) \
-    name, TYPED_FOR(name, first) TYPED_FOR(name, second) "#define " name " typed_" name "\n"
-
-/* Intrinsics that mean something else. Each is defined only where it is called. */
-static const struct {
-    const char *name, *definition;
-} substitutes[] = {
-    {TYPED("sign", "float", "int")},
-    {TYPED("firstbithigh", "uint", "int")},
-    {TYPED("firstbitlow", "uint", "int")},
-};
-
-static const char *add_substitutes(const char *hlsl) {
-    buffer result = {0};
-    for (size_t i = 0; i < COUNT_OF(substitutes); i++)
-        if (find_word(hlsl, substitutes[i].name))
-            append_text(&result, substitutes[i].definition);
-    append_text(&result, hlsl);
-    return result.data;
-}
 
 /* A pixel shader's first u registers are its colour targets', so writable resources come after. */
 static const char *move_writable_registers(const char *hlsl) {
@@ -172,13 +120,13 @@ unsigned hlsl_shader_model(const shader_program *program) {
                                                                     : 51;
 }
 
-static const char *translate_stage(translation *with) {
-    check_shadow_levels(with);
+static const char *translate_stage(translation *with, module_step *last_step) {
     replace_builtins(with);
     make_images_layered(with->stage.module);
-    if (with->target && !strcmp(with->target, "dxbc"))
-        widen_array_gradients(with->stage.module);
+    replace_intrinsics(with);
     flatten_blocks(with, PACKING_CBUFFER, true);
+    if (last_step)
+        last_step(with->stage.module);
     unsigned model = hlsl_shader_model(with->program);
     const cross_option settings[] = {
         {SPVC_COMPILER_OPTION_HLSL_SHADER_MODEL, model},
@@ -197,14 +145,15 @@ static const char *translate_stage(translation *with) {
                            ": SV_InstanceID;");
     }
     hlsl = read_workgroup_count(move_writable_registers(hlsl));
-    return add_substitutes(structure_writable_buffers(hlsl));
+    return finish_intrinsics(with, structure_writable_buffers(hlsl));
 }
 
-stage_texts translate_to_hlsl(const shader_program *program, const char *target, bool with_lines) {
+stage_texts translate_to_hlsl(const shader_program *program, const char *target, bool with_lines,
+                              module_step *last_step) {
     stage_texts hlsl = {0};
     EACH_STAGE (stage, program) {
         translation with = begin_translation(program, stage, target, with_lines);
-        hlsl.text[stage->kind] = translate_stage(&with);
+        hlsl.text[stage->kind] = translate_stage(&with, last_step);
     }
     if (hlsl.text[RHI_STAGE_FRAGMENT])
         link_signatures(program, target, &hlsl);

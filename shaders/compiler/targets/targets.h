@@ -55,10 +55,16 @@ uint32_t flat_slot(const rhi_layout *layout, uint32_t group, uint32_t binding);
 uint32_t pair_slot(const rhi_layout *layout, uint32_t pair);
 shader_target compile_console(const shader_program *program);
 
-/* hlsl.c */
-stage_texts translate_to_hlsl(const shader_program *program, const char *target, bool with_lines);
+/* hlsl.c. `last_step`, which may be null, changes each module just before it is translated. */
+typedef void module_step(spirv_module *module);
+stage_texts translate_to_hlsl(const shader_program *program, const char *target, bool with_lines,
+                              module_step *last_step);
 /* 51 for 5.1: the lowest that has what the program needs. */
 unsigned hlsl_shader_model(const shader_program *program);
+
+/* hlsl_intrinsics.c: before SPIRV-Cross, and after it. */
+void replace_intrinsics(translation *with);
+const char *finish_intrinsics(const translation *with, const char *hlsl);
 
 /* hlsl_buffers.c */
 const char *structure_writable_buffers(const char *hlsl);

@@ -23,9 +23,6 @@ static void check_store(kit *t, const char *program, rhi_texture_desc desc,
             ref_texel_address(texels, range.first_mip, is_3d ? 0 : range.first_layer + slice,
                               i % size[0], i / size[0] % size[1], is_3d ? slice : 0);
         old.pixels[i] = ref_decode(format, texel);
-        for (uint32_t absent = rhi_format_describe(format)->channels; absent < 4; absent++)
-            old.pixels[i].v[absent] =
-                NAN; /* The shader's compiler supplies these, not the backend. */
         memcpy(texel, kit_noise(t, bytes), bytes);
         ref_make_ordinary(format, texel, bytes);
         ref_encode_widest(format, ref_decode(format, texel), values.bytes + 16 * i);

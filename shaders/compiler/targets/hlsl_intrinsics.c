@@ -1,0 +1,267 @@
+/* Instructions that SPIRV-Cross cannot write as HLSL, or writes with another meaning. */
+#include "spirv/images.h"
+#include "targets/targets.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define STUB "lantern_intrinsic_"
+#define GATHERED "lantern_gathered"
+
+/* ---- Functions whose bodies are written here ------------------------------------------------ */
+
+#define MULTIPLY_EXTENDED                                                     \
+    "$A al = a & 0xffff, ah = a >> 16, bl = b & 0xffff, bh = b >> 16; "       \
+    "$A m = ah * bl + (al * bl >> 16 & 0xffff), n = al * bh + (m & 0xffff); " \
+    "$R r = {a * b, ah * bh + (m >> 16) + (n >> 16)}; return r;"
+
+/* The parameters are a and b, of type $A, and the result has type $R. */
+static const struct {
+    SpvOp op;
+    uint32_t variant; /* GLSL's instruction; or for a cast of 64 bits, the type that it takes */
+    const char *body;
+} stubs[] = {
+    {SpvOpIAddCarry, 0, "$R r = {a + b, ($A)(a + b < a)}; return r;"},
+    {SpvOpISubBorrow, 0, "$R r = {a - b, ($A)(a < b)}; return r;"},
+    {SpvOpUMulExtended, 0, MULTIPLY_EXTENDED},
+    {SpvOpSMulExtended, 0, MULTIPLY_EXTENDED},
+    {SpvOpExtInst, GLSLstd450Asinh, "return sign(a) * log(abs(a) + sqrt(a * a + 1));"},
+    {SpvOpExtInst, GLSLstd450Acosh, "return log(a + sqrt(a * a - 1));"},
+    {SpvOpExtInst, GLSLstd450Atanh, "return 0.5 * log((1 + a) / (1 - a));"},
+    {SpvOpExtInst, GLSLstd450PackDouble2x32, "return asdouble(a.x, a.y);"},
+    {SpvOpExtInst, GLSLstd450UnpackDouble2x32, "uint2 r; asuint(a, r.x, r.y); return r;"},
+    {SpvOpBitcast, SpvOpTypeInt, "return asdouble(uint(a), uint(a >> 32));"},
+    {SpvOpBitcast, SpvOpTypeFloat,
+     "uint2 r; asuint(a, r.x, r.y); return r.x | uint64_t(r.y) << 32;"},
+};
+
+static uint32_t variant_of(const spirv_module *module, const instruction *at) {
+    if (at->op != SpvOpBitcast)
+        return at->op == SpvOpExtInst ? at->operands[1] : 0;
+    const instruction *from = spirv_type_of(module, at->operands[0]),
+                      *to = spirv_get(module, at->type);
+    return spirv_scalar(from) && spirv_scalar(to) && from->op != to->op && to->operands[0] == 64
+               ? from->op
+               : 0;
+}
+
+/* Calls an empty function, whose name tells finish_intrinsics which body it needs. */
+static void call_stub(spirv_module *module, instruction *at, size_t stub) {
+    uint32_t first = at->op == SpvOpExtInst ? 2 : 0, count = at->count - first, parameters[2],
+             call[3];
+    for (uint32_t i = 0; i < count; i++) {
+        call[1 + i] = at->operands[first + i];
+        parameters[i] = spirv_get(module, call[1 + i])->type;
+    }
+    call[0] = spirv_begin_function(module, format_text(STUB "%zu_%u", stub, (unsigned)at->result),
+                                   at->type, parameters, count);
+    EMIT(module, ReturnValue, 0, spirv_zero(module, at->type));
+    for (uint32_t i = 0; i < count; i++)
+        spirv_set_name(module, parameters[i], i ? "b" : "a");
+    spirv_change(at, SpvOpFunctionCall, (spirv_words){call, 1 + count});
+}
+
+static void append_stub(buffer *result, const char *heading, const char *name) {
+    const char *parameter = strchr(name, '(') + 1;
+    const char *body = stubs[strtoul(name + strlen(STUB), NULL, 10)].body;
+    body = replace_all(body, "$A", copy_bytes(parameter, identifier_length(parameter)));
+    append_format(result, "%s\n{\n    %s\n", heading,
+                  replace_all(body, "$R", copy_bytes(heading, identifier_length(heading))));
+}
+
+/* ---- Textures ------------------------------------------------------------------------------- */
+
+static bool is_zero(const spirv_module *module, uint32_t id) {
+    const instruction *value = spirv_get(module, id);
+    for (uint32_t i = 0; value->op == SpvOpConstantComposite && i < value->count; i++)
+        if (!is_zero(module, value->operands[i]))
+            return false;
+    return spirv_is_constant(module, id) && !spirv_value(module, id);
+}
+
+/* SPIRV-Cross would take any level for 0. */
+static void check_shadow_levels(const translation *with) {
+    const spirv_module *module = with->stage.module;
+    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+        uint32_t level = find_image_operand(at, SpvImageOperandsLodMask),
+                 gradients = find_image_operand(at, SpvImageOperandsGradMask);
+        if (compares_depth(at) && ((level && !is_zero(module, at->operands[level])) ||
+                                   (gradients && !(is_zero(module, at->operands[gradients]) &&
+                                                   is_zero(module, at->operands[gradients + 1])))))
+            refuse_target(with->target, place_of_instruction(&with->stage, at),
+                          "Direct3D takes an explicit level of a shadow sampler as 0; pass a "
+                          "constant 0, and bind the mip that you want");
+    }
+}
+
+/* Becomes a lookup whose result goes to a global, by which finish_intrinsics knows it. */
+static void mark_shadow_gather(spirv_module *module, instruction *at, uint32_t *global) {
+    if (!*global)
+        *global = spirv_add_variable(module, SpvStorageClassPrivate, at->type, GATHERED);
+    uint32_t offset = find_image_operand(at, SpvImageOperandsConstOffsetMask);
+    offset = offset ? offset : find_image_operand(at, SpvImageOperandsOffsetMask);
+    const uint32_t words[] = {
+        at->operands[0],        at->operands[1],
+        at->operands[2],        SpvImageOperandsLodMask | (offset ? at->operands[3] : 0),
+        spirv_float(module, 0), at->operands[offset]};
+    module->cursor = at;
+    EMIT(module, Store, 0, *global,
+         spirv_emit(module, SpvOpImageSampleDrefExplicitLod, at->type,
+                    (spirv_words){words, offset ? 6 : 5}));
+    spirv_change(at, SpvOpCopyObject, WORDS(spirv_emit_load(module, *global)));
+}
+
+/* SPIRV-Cross drops the four offsets. Each texel is the last of an ordinary gather at its own. */
+static void split_gather(spirv_module *module, instruction *at, const instruction *offsets) {
+    const instruction *pair = spirv_part_type(module, spirv_get(module, offsets->type), 0);
+    uint32_t texels[4];
+    module->cursor = at;
+    for (uint32_t i = 0; i < 4; i++) {
+        uint32_t offset = offsets->count ? offsets->operands[i] : spirv_zero(module, pair->result);
+        uint32_t four = spirv_emit(module, at->op, at->type,
+                                   WORDS(at->operands[0], at->operands[1], at->operands[2],
+                                         SpvImageOperandsConstOffsetMask, offset));
+        texels[i] =
+            EMIT(module, CompositeExtract, spirv_get(module, at->type)->operands[0], four, 3);
+    }
+    spirv_change(at, SpvOpCompositeConstruct, (spirv_words){texels, 4});
+}
+
+static uint32_t channel_count(SpvImageFormat format) {
+#define SIZES(kind)                     \
+    case SpvImageFormat##kind##8:       \
+    case SpvImageFormat##kind##8Snorm:  \
+    case SpvImageFormat##kind##8i:      \
+    case SpvImageFormat##kind##8ui:     \
+    case SpvImageFormat##kind##16:      \
+    case SpvImageFormat##kind##16Snorm: \
+    case SpvImageFormat##kind##16i:     \
+    case SpvImageFormat##kind##16ui:    \
+    case SpvImageFormat##kind##16f:     \
+    case SpvImageFormat##kind##32i:     \
+    case SpvImageFormat##kind##32ui:    \
+    case SpvImageFormat##kind##32f
+    switch (format) {
+        /* clang-format off */
+    SIZES(R): return 1;
+    SIZES(Rg): return 2;
+    case SpvImageFormatR11fG11fB10f: return 3;
+    default: return 4;
+        /* clang-format on */
+    }
+}
+
+/* SPIRV-Cross repeats the last channel that a storage format has, where the rest are 0, 0 and 1. */
+static void fill_absent_channels(spirv_module *module, instruction *read) {
+    const instruction *type = spirv_get(module, read->type);
+    uint32_t present =
+        channel_count(spirv_type_of(module, read->operands[0])->operands[IMAGE_FORMAT]);
+    uint32_t count = spirv_part_count(module, type), parts[4];
+    if (count <= present)
+        return;
+    const instruction *scalar = spirv_part_type(module, type, 0);
+    module->cursor = read;
+    uint32_t texel =
+        spirv_emit(module, read->op, read->type, (spirv_words){read->operands, read->count});
+    uint32_t one = scalar->op == SpvOpTypeFloat
+                       ? spirv_float(module, 1)
+                       : spirv_declare(module, SpvOpConstant, scalar->result, WORDS(1));
+    for (uint32_t i = 0; i < count; i++)
+        parts[i] = i < present ? EMIT(module, CompositeExtract, scalar->result, texel, i)
+                   : i == 3    ? one
+                               : spirv_zero(module, scalar->result);
+    spirv_change(read, SpvOpCompositeConstruct, (spirv_words){parts, count});
+}
+
+/* SPIRV-Cross gives the clamped level twice, where the second should not be clamped. */
+static void append_level_query(buffer *result, const char *line) {
+    const char *name = strstr(line, "float ") + strlen("float "),
+               *value = strstr(line, " = ") + strlen(" = ");
+    value = copy_bytes(value, strlen(value) - strlen(";"));
+    append_format(result, "float2 %.*s = float2(%s, %s);\n", (int)identifier_length(name), name,
+                  value, replace_all(value, "LevelOfDetail(", "LevelOfDetailUnclamped("));
+}
+
+void replace_intrinsics(translation *with) {
+    spirv_module *module = with->stage.module;
+    check_shadow_levels(with);
+    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+        uint32_t offsets = find_image_operand(at, SpvImageOperandsConstOffsetsMask);
+        if (offsets)
+            split_gather(module, at, spirv_get(module, at->operands[offsets]));
+    }
+    uint32_t gathered = 0;
+    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+        if (at->op == SpvOpImageDrefGather)
+            mark_shadow_gather(module, at, &gathered);
+        if (at->op == SpvOpImageRead)
+            fill_absent_channels(module, at);
+        for (size_t i = 0; i < COUNT_OF(stubs); i++)
+            if (at->op == stubs[i].op && variant_of(module, at) == stubs[i].variant)
+                call_stub(module, at, i);
+    }
+    /* These only promise something, and Direct3D would want a centroid position with them. */
+    EACH_INSTRUCTION(mode, module, EXECUTION_MODES) {
+        if (mode->operands[1] == SpvExecutionModeDepthGreater ||
+            mode->operands[1] == SpvExecutionModeDepthLess)
+            spirv_remove(module, mode);
+    }
+}
+
+/* ---- The text ------------------------------------------------------------------------------- */
+
+/* HLSL's sign returns int, and its bit searches uint, where SPIRV-Cross expects their argument's
+ * type. */
+#define TYPED_AS(name, type) type " typed_" name "(" type " x) { return (" type ")" name "(x); }\n"
+#define TYPED_FOR(name, scalar) \
+    TYPED_AS(name, scalar)      \
+    TYPED_AS(name, scalar "2") TYPED_AS(name, scalar "3") TYPED_AS(name, scalar "4")
+#define TYPED(name, first, second) \
+    name, TYPED_FOR(name, first) TYPED_FOR(name, second) "#define " name " typed_" name "\n"
+
+/* Intrinsics that mean something else. Each is defined only where it is called. */
+static const struct {
+    const char *name, *definition;
+} substitutes[] = {
+    {"EvaluateAttributeAtCentroid",
+     "#define EvaluateAttributeAtCentroid EvaluateAttributeCentroid\n"},
+    {"EvaluateAttributeSnapped",
+     "#define EvaluateAttributeSnapped(input, offset) "
+     "EvaluateAttributeSnapped(input, int2(clamp(floor((offset) * 16), -8, 7)))\n"},
+    {TYPED("sign", "float", "int")},
+    {TYPED("firstbithigh", "uint", "int")},
+    {TYPED("firstbitlow", "uint", "int")},
+};
+
+static const char *add_substitutes(const char *hlsl) {
+    buffer result = {0};
+    for (size_t i = 0; i < COUNT_OF(substitutes); i++)
+        if (find_word(hlsl, substitutes[i].name))
+            append_text(&result, substitutes[i].definition);
+    append_text(&result, hlsl);
+    return result.data;
+}
+
+const char *finish_intrinsics(const translation *with, const char *hlsl) {
+    buffer result = {0};
+    for (const char *line; (line = next_line(&hlsl)) != NULL;) {
+        const char *stub = strstr(line, " " STUB), *lookup = strstr(line, ".SampleCmpLevelZero(");
+        if (stub && *line != ' ') {
+            append_stub(&result, line, stub + 1);
+            hlsl = strstr(hlsl, "\n}\n") + 1;
+        } else if (strstr(line, GATHERED " = ")) {
+            if (!lookup)
+                refuse_target(with->target, with->stage.path,
+                              "this SPIRV-Cross writes a shadow gather in an unknown way");
+            append_format(&result, "%.*s.GatherCmp%s\n", (int)(lookup - line), line,
+                          strchr(lookup, '('));
+        } else if (strstr(line, ".CalculateLevelOfDetail(") &&
+                   starts_with(skip_spaces(line), "float ")) {
+            append_level_query(&result, line);
+            append_format(&result, "%s\n", replace_all(next_line(&hlsl), "_tmp.xx", "_tmp"));
+        } else {
+            append_format(&result, "%s\n", line);
+        }
+    }
+    return add_substitutes(result.data);
+}
