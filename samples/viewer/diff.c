@@ -70,6 +70,7 @@ static status set_stage(diff_run *run, const options *wanted) {
 static status accept_reference(const picture *image, const char *path) {
     if (!make_folder_for(path))
         return fail_to_write(path);
+    TRY(declare_output(path));
     TRY(picture_save(image, path));
     rhi_print(stderr, "lantern: accepted %s\n", path);
     return STATUS_OK;
@@ -146,7 +147,17 @@ static status compare_case(diff_run *run, const diff_case *wanted, named_picture
     return STATUS_OK;
 }
 
+/* Before the first case writes anything. */
+static status declare_case(const diff_run *run, const diff_case *wanted) {
+    TRY(declare_input(wanted->options.operands[0]));
+    TRY(declare_input(wanted->options.environment));
+    TRY(declare_input(wanted->options.materials));
+    return run->given->accept ? STATUS_OK : declare_input(wanted->reference);
+}
+
 static status compare_cases(diff_run *run, const diff_case *cases, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        TRY(declare_case(run, &cases[i]));
     TRY(choose_backends(run));
     status result = STATUS_OK;
     for (size_t i = 0; i < run->backend_count && result == STATUS_OK; i++)

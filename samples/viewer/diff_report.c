@@ -238,6 +238,7 @@ status diff_report_add(diff_report *report, const compared_case *compared) {
         const named_picture *shown = &compared->pictures[i];
         char path[PATH_CAPACITY];
         TRY(picture_path(report, compared->name, shown->name, path));
+        TRY(declare_output(path));
         fputs("<figure>", page);
         TRY(add_image(report, &shown->picture, path));
         fputs("<figcaption>", page);
@@ -249,7 +250,13 @@ status diff_report_add(diff_report *report, const compared_case *compared) {
     for (size_t i = 0; i < compared->comparison_count; i++)
         TRY(add_comparison(report, compared, &compared->comparisons[i]));
     fputs("</section>\n", page);
+    report->has_case = true;
     return STATUS_OK;
+}
+
+void diff_report_discard(diff_report *report) {
+    free(report->saved);
+    rhi_output_discard(&report->page);
 }
 
 status diff_report_close(diff_report *report, const char *summary) {
@@ -264,5 +271,10 @@ status diff_report_close(diff_report *report, const char *summary) {
             MOST_PATCH_ERROR);
     free(report->saved);
     fputs(page_end, page);
+    /* Only now are all the run's inputs known. */
+    if (declare_output(report->page_path) != STATUS_OK) {
+        rhi_output_discard(&report->page);
+        return STATUS_BAD_INPUT;
+    }
     return rhi_output_commit(&report->page) ? STATUS_OK : fail_to_write(report->page_path);
 }

@@ -36,6 +36,7 @@ typedef struct diff_report {
     const char *folder;
     char page_path[PATH_CAPACITY];
     rhi_output page;
+    bool has_case;
     uint64_t *saved; /* a hash of each picture's file name, in lower case */
     size_t saved_count;
 } diff_report;
@@ -45,5 +46,6 @@ status diff_report_add(diff_report *report, const compared_case *compared);
 
 /* `summary` heads the page. */
 status diff_report_close(diff_report *report, const char *summary);
+void diff_report_discard(diff_report *report);
 
 #endif

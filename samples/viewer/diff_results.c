@@ -127,7 +127,9 @@ static status conclude(diff_results *results, status so_far) {
     snprintf(summary, sizeof summary, "%zu pairs agree, %zu differ%s%s%s", results->agreeing,
              results->differing, unproven, lacking,
              is_complete ? "" : "; then an error stopped the run");
-    if (results->report.folder) {
+    if (results->report.folder && !is_complete && !results->report.has_case) {
+        diff_report_discard(&results->report); /* it would only replace an older report */
+    } else if (results->report.folder) {
         TRY(diff_report_close(&results->report, summary));
         if (is_complete)
             rhi_print(stderr, "lantern: wrote %s and the pictures beside it\n",

@@ -3,6 +3,7 @@
 How every program writes its files. All of them are in a scratch folder.
 """
 
+import json
 import os
 import resource
 import shutil
@@ -180,9 +181,11 @@ class Clashes(Scratch):
         return name, f"../{self.folder.name}/./{name}", f"soft{suffix}", f"hard{suffix}"
 
     def test_the_compiler_keeps_its_source_and_includes(self):
-        (self.folder / "top.shader").write_text('#include "paint.glsl"\n')
-        compile_to = [SHADERC, "top.shader", "--without", "dxbc", "-o"]
-        for name in *self.spellings("paint.glsl"), "top.shader":
+        (self.folder / "part.h").write_text("// included\n")
+        with (self.folder / "paint.glsl").open("a") as source:
+            source.write('#include "part.h"\n')
+        compile_to = [SHADERC, "paint.glsl", "--without", "dxbc", "-o"]
+        for name in *self.spellings("paint.glsl"), "part.h":
             self.assert_refused(*compile_to, name, words=["an input"])
         self.assert_refused(*compile_to, "a.lsp", "--depfile", "paint.glsl", words=["an input"])
         self.assert_refused(*compile_to, "a.lsp", "--depfile", "./a.lsp", words=["another output"])
@@ -213,6 +216,19 @@ class Clashes(Scratch):
             self.assert_refused(*render, "-o", "new.png", "--capture", name, words=["an input"])
         for command in [*render, "-o"], [REPLAY, "old.capture", "-o"], [CONFORM, "--junit"]:
             self.assert_refused(*command, "port.so", "--backend", "./port.so", words=["an input"])
+
+    def test_a_diff_keeps_its_list_and_the_files_of_later_cases(self):
+        def diff(list_name, **later):
+            cases = [{"name": "a", "scene": "square.gltf"}, {"name": "b", "scene": "square.gltf", **later}]
+            (self.folder / list_name).write_text(json.dumps({"version": 1, "cases": cases}))
+            before = self.contents()
+            self.assertIn("an input", self.run_program(
+                LANTERN, "diff", "--list", list_name, "--backends", "null,null", "--size", "8x8", "--report", ".", status=2))
+            self.assertEqual({path: path.read_bytes() for path in before}, before)
+
+        diff("index.html")
+        shutil.copy(TESTS / "formats/files/ramp.png", self.folder / "a-null.png")
+        diff("list.json", env="a-null.png")
 
     def test_two_outputs_are_not_one_file(self):
         (self.folder / "dangling").symlink_to("new")
