@@ -123,18 +123,23 @@ bool ln_sources_admit(ln_scene *scene, const ln_folders *folders, const char *pa
     return true;
 }
 
+static uint64_t hash_of_name(const ln_image_desc *image) {
+    return ln_source_with(1, image->name, strlen(image->name));
+}
+
 bool ln_sources_note_image(ln_scene *scene, uint32_t outside, ln_image image, ln_error *error) {
-    return !outside || !image.id ||
-           ln_array_push(&scene->sources.outside_uses,
-                         (ln_outside_use){.file = outside - 1, .image = image}) ||
-           ln_fail_memory(error);
+    if (!outside || !image.id)
+        return true;
+    ln_outside_use use = {
+        .file = outside - 1, .image = image, .hash = hash_of_name(ln_image_get(scene, image))};
+    return ln_array_push(&scene->sources.outside_uses, use) || ln_fail_memory(error);
 }
 
 bool ln_sources_note_package(ln_scene *scene, uint32_t outside, ln_bytes package, ln_error *error) {
     return !outside ||
            ln_array_push(&scene->sources.outside_uses,
                          (ln_outside_use){.file = outside - 1,
-                                          .package = ln_source_with(1, package.data, package.size),
+                                          .hash = ln_source_with(1, package.data, package.size),
                                           .package_size = package.size}) ||
            ln_fail_memory(error);
 }
@@ -154,12 +159,15 @@ bool ln_sources_include(const ln_scene *scene, const char *absolute) {
 
 // Materials copy their packages, and one another, so a package is known by its contents.
 static bool is_in_use(const ln_scene *scene, const ln_outside_use *use) {
-    if (use->image.id)
-        return ln_image_get(scene, use->image) != NULL;
+    if (use->image.id) {
+        // An image is named after its file until the program makes it its own.
+        const ln_image_desc *image = ln_image_get(scene, use->image);
+        return image && hash_of_name(image) == use->hash;
+    }
     for (ln_material id = {0}; (id = ln_material_next(scene, id)).id;) {
         const ln_material_shader *shader = &ln_material_get(scene, id)->shader;
         if (shader->size == use->package_size &&
-            ln_source_with(1, shader->package, shader->size) == use->package)
+            ln_source_with(1, shader->package, shader->size) == use->hash)
             return true;
     }
     return false;

@@ -203,7 +203,7 @@ typedef struct ln_animated {
 typedef struct ln_outside_use {
     uint32_t file;
     ln_image image;
-    uint64_t package; /* a hash */
+    uint64_t hash; /* of the image's name, or of the package */
     size_t package_size;
 } ln_outside_use;
 

@@ -59,6 +59,16 @@ static void a_cached_image_stays_outside(void **state) {
     assert_true(ln_scene_add_asset_folder(scene, ELSEWHERE, NULL) && saves(scene));
 }
 
+static void only_a_new_name_makes_an_image_the_programs_own(void **state) {
+    assert_true(load_model(*state, PHOTO, NULL));
+    ln_image image = ln_image_next(*state, (ln_image){0});
+    ln_image_desc desc = *ln_image_get(*state, image);
+    assert_true(ln_image_set(*state, image, &desc, NULL) && !saves(*state));
+    desc = *ln_image_get(*state, image);
+    desc.name = "mine";
+    assert_true(ln_image_set(*state, image, &desc, NULL) && saves(*state));
+}
+
 static void asset_folders_serve_one_load(void **state) {
     assert_true(load_model(*state, PHOTO, ELSEWHERE) && saves(*state));
     assert_true(load_model(*state, ELSEWHERE "/frame02.tga", NULL));
@@ -103,6 +113,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(every_file_is_listed_once),
         SCENE_TEST(a_cached_image_stays_outside),
+        SCENE_TEST(only_a_new_name_makes_an_image_the_programs_own),
         SCENE_TEST(asset_folders_serve_one_load),
         SCENE_TEST(a_scene_that_is_captured_takes_nothing_from_outside),
         SCENE_TEST(a_folder_is_listed_once),
