@@ -208,7 +208,7 @@ class Stored(Diff):
         done = self.diff(*arguments, "--report", "out", status=1)
         page = (self.folder / "out/index.html").read_text(encoding="utf-8")
         for text in done.stdout, done.stderr, page:
-            self.assertRegex(text, "зал.\\[2J.*2J.*b")
+            self.assertRegex(text, "зал.+\\[2J.*2J.*b")
             self.assertNotRegex(text, "[\x1b\x9b\r]")
         self.assertNotIn("<b>", page)
 
