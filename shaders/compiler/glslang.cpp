@@ -12,7 +12,7 @@
 
 namespace {
 
-constexpr int default_version = 450;
+constexpr int default_version = 460;
 constexpr auto vulkan_rules = EShMessages(EShMsgSpvRules | EShMsgVulkanRules);
 
 class includer : public glslang::TShader::Includer {

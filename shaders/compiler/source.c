@@ -4,11 +4,19 @@
 #include <string.h>
 
 const char *file_of_line_directive(const char *line) {
-    const char *start = starts_with(line, "#line ") ? strchr(line, '"') : NULL;
-    const char *end = start ? strrchr(line, '"') : NULL;
-    return start != end
-               ? replace_all(copy_bytes(start + 1, (size_t)(end - start - 1)), "\\\\", "\\")
-               : NULL;
+    const char *at = starts_with(line, "#line ") ? strchr(line, '"') : NULL,
+               *end = strrchr(line, '"');
+    if (!at || at == end)
+        return NULL;
+    /* DXC escapes backslashes, and writes bytes past ASCII in octal. */
+    char *path = allocate((size_t)(end - at)), *out = path;
+    for (at++; at < end; at++) {
+        bool is_octal =
+            *at == '\\' && at[1] >= '2' && at[1] <= '3' && strspn(at + 1, "01234567") >= 3;
+        *out++ = is_octal ? (char)strtol(copy_bytes(at + 1, 3), NULL, 8) : *at;
+        at += is_octal ? 3 : starts_with(at, "\\\\");
+    }
+    return path;
 }
 
 const char *place_in_text(const shader_stage *stage, const char *at) {

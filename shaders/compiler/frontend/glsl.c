@@ -23,24 +23,40 @@ typedef struct include_state {
     size_t included_size;
 } include_state;
 
-static const char *plain_text(const char *path, rhi_bytes contents) {
+/* What follows `#name`, if the line starts with that; or null. */
+static const char *directive(const char *line, const char *name) {
+    line = skip_spaces(line);
+    if (*line != '#')
+        return NULL;
+    line = skip_spaces(line + 1);
+    return starts_with(line, name) && identifier_length(line) == strlen(name)
+               ? skip_spaces(line + strlen(name))
+               : NULL;
+}
+
+static const char *plain_text(const char *path, rhi_bytes contents, bool is_included) {
     if (memchr(contents.data, 0, contents.size))
         fail("%s is not UTF-8 or ASCII text (it may be binary or UTF-16)", path);
     const char *text = contents.data;
     text += starts_with(text, "\xEF\xBB\xBF") ? 3 : 0;
     /* Text that was pasted from a web page has no-break spaces. */
-    return format_text("%s\n", replace_all(text, "\xC2\xA0", " "));
+    text = replace_all(text, "\xC2\xA0", " ");
+    buffer result = {0};
+    /* glslang takes #version only at the very start. */
+    bool has_started = is_included;
+    for (const char *line; (line = next_line(&text)) != NULL;) {
+        append_text(&result, has_started && directive(line, "version") ? "" : line);
+        append_text(&result, "\n");
+        has_started |=
+            directive(line, "pragma") || directive(line, "define") || directive(line, "include");
+    }
+    return result.data ? result.data : "\n";
 }
 
 static bool has_pragma_once(const char *text) {
-    for (const char *at = text; (at = find_word(at, "pragma")) != NULL; at++) {
-        const char *line = at, *operand = skip_spaces(at + strlen("pragma"));
-        while (line > text && line[-1] != '\n' && line[-1] != '\r')
-            line--;
-        line = skip_spaces(line);
-        if (*line == '#' && skip_spaces(line + 1) == at && find_word(operand, "once") == operand)
+    for (const char *line, *operand; (line = next_line(&text)) != NULL;)
+        if ((operand = directive(line, "pragma")) != NULL && find_word(operand, "once") == operand)
             return true;
-    }
     return false;
 }
 
@@ -70,7 +86,7 @@ static glsl_file find_include(void *user, const char *name, const char *includer
     if (state->included_size > MAX_INCLUDED_SIZE || depth >= MAX_INCLUDE_DEPTH)
         fail_at(includer, "with \"%s\", the includes are too large or nest too deeply", name);
     note_file(state->program, path);
-    const char *text = state->open[depth] = plain_text(path, contents);
+    const char *text = state->open[depth] = plain_text(path, contents, true);
     /* A file that includes itself is either guarded, and so empty here, or endless. */
     if (list_has(state->read_once, text) || list_has((string_list){state->open, depth}, text))
         return (glsl_file){path, "\n"};
@@ -94,7 +110,7 @@ static glsl_input make_input(shader_program *program, const shader_stage *stage,
                       define[length] ? define + length + 1 : "1");
     }
     include_state *state = allocate(sizeof *state);
-    *state = (include_state){program, .open = {plain_text(stage->path, contents)}};
+    *state = (include_state){program, .open = {plain_text(stage->path, contents, false)}};
     return (glsl_input){
         stage->kind, {stage->path, state->open[0]}, preamble.data, find_include, state};
 }
