@@ -8,6 +8,15 @@ backends_left_out = {}
 backend_bundled_deps = []
 backend_bundled_libs = []
 
+backend_common_include = include_directories('common')
+backend_common_lib = static_library(
+  'lantern-backend-common',
+  'common/opaque_uniforms.c',
+  include_directories: rhi_include,
+  gnu_symbol_visibility: 'hidden',
+)
+backend_libs += backend_common_lib
+
 subdir('vulkan')
 subdir('d3d12')
 subdir('console')

@@ -4,6 +4,8 @@
 
 #include <rhi/backend.h>
 
+#include "../common/opaque_uniforms.h"
+
 #include "platform.h"
 
 #define RHI_D3D12_DECLARE(result, name, parameters) result rhi_d3d12_##name parameters;
@@ -90,6 +92,7 @@ struct rhi_be_device {
     bool is_software;
     bool is_lavapipe;          /* beneath vkd3d or Wine */
     bool ignores_index_offset; /* in indirect draws; see index_alias.c */
+    bool inlines_uniforms;     /* see opaque_uniforms.h */
     ID3D12CommandQueue *queues[RHI_QUEUE_COUNT];
     ID3D12Fence *fences[RHI_QUEUE_COUNT];
     ID3D12CommandSignature *signatures[INDIRECT_KIND_COUNT];

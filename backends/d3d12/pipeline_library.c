@@ -71,8 +71,8 @@ static HRESULT compile(rhi_be_device *device, const D3D12_GRAPHICS_PIPELINE_STAT
     if (graphics)
         return rhi_d3d12_platform_create_pipeline(device, graphics,
                                                   (ID3D12PipelineState **)pipeline);
-    return ID3D12Device_CreateComputePipelineState(device->native, compute,
-                                                   &IID_ID3D12PipelineState, pipeline);
+    return rhi_d3d12_platform_create_compute_pipeline(device, compute,
+                                                      (ID3D12PipelineState **)pipeline);
 }
 
 HRESULT rhi_d3d12_library_get(rhi_be_device *device, uint64_t key,

@@ -51,6 +51,9 @@ HRESULT rhi_d3d12_platform_compile(rhi_be_device *device, const char *source, co
 HRESULT rhi_d3d12_platform_create_pipeline(rhi_be_device *device,
                                            const D3D12_GRAPHICS_PIPELINE_STATE_DESC *desc,
                                            ID3D12PipelineState **pipeline);
+HRESULT rhi_d3d12_platform_create_compute_pipeline(rhi_be_device *device,
+                                                   const D3D12_COMPUTE_PIPELINE_STATE_DESC *desc,
+                                                   ID3D12PipelineState **pipeline);
 
 /* Another buffer over the memory of `buffer` from any `offset` on. For ignores_index_offset. */
 HRESULT rhi_d3d12_platform_alias_buffer(rhi_be_device *device, const rhi_be_buffer *buffer,

@@ -3,6 +3,8 @@
 #define RHI_VK_INTERNAL_H
 
 #include <rhi/backend.h>
+
+#include "../common/opaque_uniforms.h"
 #include <string.h>
 #include <volk.h>
 
@@ -46,6 +48,7 @@ struct rhi_be_device {
     bool has_swapchain, has_indirect_count, has_depth_clip, has_bresenham_lines, has_timestamps;
     bool is_lavapipe;
     bool ignores_index_offset; /* in indirect draws; see index_alias.c */
+    bool inlines_uniforms;     /* see opaque_uniforms.h */
 
     rhi_vk_queue queues[RHI_QUEUE_COUNT];
     uint32_t families[RHI_QUEUE_COUNT]; /* the distinct ones, which share every resource */

@@ -33,15 +33,23 @@ static rhi_result create_stages(rhi_be_device *device, const rhi_be_shader *shad
     const uint32_t spirv_magic = 0x07230203;
     describe_constants(shader, stages);
     for (rhi_stage stage = 0; stage < RHI_STAGE_COUNT; stage++) {
-        const VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                               .codeSize = shader->code[stage].size,
-                                               .pCode = shader->code[stage].data};
+        VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                         .codeSize = shader->code[stage].size,
+                                         .pCode = shader->code[stage].data};
         if (info.codeSize == 0)
             continue;
         if (info.codeSize % 4 != 0 || info.pCode[0] != spirv_magic)
             return RHI_VK_FAIL(device->host, RHI_ERROR_BAD_DATA, "the shader's code is not SPIR-V");
+        uint32_t *patched = NULL;
+        if (device->inlines_uniforms) {
+            patched = rhi_make_uniforms_opaque(device->host, info.pCode, &info.codeSize);
+            if (!patched)
+                return RHI_ERROR_OUT_OF_MEMORY;
+            info.pCode = patched;
+        }
         VkShaderModule module;
         VkResult code = device->vk.vkCreateShaderModule(device->handle, &info, NULL, &module);
+        device->host->free(device->host, patched);
         if (code != VK_SUCCESS)
             return check_compilation(device, code, "vkCreateShaderModule");
         stages->infos[stages->count++] = (VkPipelineShaderStageCreateInfo){

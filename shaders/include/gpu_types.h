@@ -20,10 +20,8 @@
 #define LN_REFLECTION_MIP_CURVE 0.7F /* a mip is roughness to this power, scaled */
 #define LN_BRDF_TABLE_SIDE 32U
 
-/* Uniform blocks start with a row that no shader reads. Where a shader branches on a block and also
- * reads its first vector, lavapipe 22 compiles it anew for every draw, and never frees it. */
 struct ln_gpu_frame {
-    ln_vec4 never_read;
+    ln_vec4 spare_row; /* stored material shaders expect the rest to follow it */
     ln_vec3 eye;
     float time;
     ln_vec3 right;
@@ -122,7 +120,7 @@ struct ln_gpu_numbered_draw {
 #define LN_MATERIAL_FIRST_SLOT 0x10000U
 
 struct ln_gpu_material {
-    ln_vec4 never_read;
+    ln_vec4 spare_row; /* stored material shaders expect the rest to follow it */
     ln_vec4 base_color;
     ln_vec3 emissive;
     float glow;

@@ -4,17 +4,32 @@ endif
 
 language_backends = []
 foreach name : backend_names
-  language_backends += name == 'null' ? [] : [name]
+  language_backends += name == 'null' or (name == 'd3d12' and dxc_path == '') ? [] : [name]
 endforeach
-test(
-  'language',
-  python,
-  args: [
-    files('test_language.py'),
-    shaderc,
-    executable('run-compute', 'run_compute.c', dependencies: rhi_dep),
-    language_backends,
-  ],
-  suite: 'shaderc',
-  timeout: 600,
-)
+run_shaders = executable('run-shaders', 'run_shaders.c', dependencies: rhi_dep)
+foreach name : ['language', 'cases']
+  test(
+    name,
+    python,
+    args: ['-B', files(f'test_@name@.py'), shaderc, run_shaders, language_backends],
+    suite: 'shaderc',
+    timeout: 600,
+  )
+endforeach
+
+spirv_as = find_program('spirv-as', required: false)
+spirv_val = find_program('spirv-val', required: false)
+if spirv_as.found() and spirv_val.found() and not on_windows
+  make_opaque = executable(
+    'make-opaque',
+    'make_opaque.c',
+    include_directories: [rhi_include, backend_common_include],
+    link_with: backend_common_lib,
+  )
+  test(
+    'opaque uniforms',
+    python,
+    args: [files('test_opaque_uniforms.py'), make_opaque, spirv_as.full_path(), spirv_val.full_path()],
+    suite: 'shaderc',
+  )
+endif

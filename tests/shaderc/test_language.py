@@ -1,13 +1,12 @@
 """GLSL means the same on every backend: each expression, on inputs that no compiler can fold, against
-its value by the specification. Usage: test_language.py SHADERC RUN_COMPUTE BACKEND..."""
+its value by the specification. Usage: test_language.py SHADERC RUN_SHADERS BACKEND..."""
 
 import math
 import struct
-import subprocess
 import sys
-import tempfile
 import unittest
-from pathlib import Path
+
+from runner import Inputs, Runner, compile_program
 
 SHADERC, RUN, BACKENDS = sys.argv[1], sys.argv[2], sys.argv[3:]
 
@@ -112,17 +111,14 @@ def source_of(cases):
 
 class Language(unittest.TestCase):
     def test_each_expression_has_its_value_on_each_backend(self):
-        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        runners = {backend: Runner(RUN, backend) for backend in BACKENDS}
+        for runner in runners.values():
+            self.addCleanup(runner.close)
         wrong = []
-        for name, cases in GROUPS.items():
-            (folder / "cases.glsl").write_text(source_of(cases))
-            done = subprocess.run([SHADERC, folder / "cases.glsl", "-o", folder / "cases"], capture_output=True, text=True)
-            if done.returncode:
-                wrong.append(f"{name}: {done.stderr}")
-                continue
-            for backend in BACKENDS:
-                output = subprocess.run([RUN, backend, folder / "cases"], input=INPUTS + b"\xff" * 4 * len(cases),
-                                        stdout=subprocess.PIPE, check=True).stdout
+        for cases in GROUPS.values():
+            package = compile_program(SHADERC, {"cases.glsl": source_of(cases)})
+            for backend, runner in runners.items():
+                output = runner.run(package, Inputs({"Data": INPUTS + b"\xff" * 4 * len(cases)}))["Data"]
                 values = struct.unpack(f"<{len(cases)}f", output[len(INPUTS):])
                 wrong += [f"{backend}: {text} is {value}, not {expected}"
                           for (text, expected), value in zip(cases, values)

@@ -46,7 +46,7 @@ stuck_backend = shared_module(
   'stuck-backend',
   'stuck_backend.c',
   include_directories: [rhi_include, vulkan_backend_include],
-  link_with: vulkan_backend_lib,
+  link_with: [vulkan_backend_lib, backend_common_lib],
   dependencies: volk_dep,
 )
 test(

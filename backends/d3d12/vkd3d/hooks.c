@@ -29,10 +29,10 @@ static const struct {
 } indices[] = {{"VERTEXINDEX", BUILT_IN_VERTEX_INDEX}, {"INSTANCEINDEX", BUILT_IN_INSTANCE_INDEX}};
 
 typedef struct index_request {
-    const rhi_host *host;
     uint32_t locations[COUNT_OF(indices)]; /* UINT32_MAX for one that is not read */
 } index_request;
 
+static _Thread_local const rhi_be_device *compiling_device;
 static _Thread_local const index_request *requested_indices;
 static _Thread_local uint64_t requested_offset;
 static _Thread_local bool has_bresenham_lines; /* the device that is being created */
@@ -46,7 +46,7 @@ static _Atomic(PFN_vkGetPhysicalDeviceFeatures2KHR) next_get_features;
 static _Atomic(PFN_vkCreateDevice) next_create_device;
 static _Atomic(PFN_vkCreateGraphicsPipelines) next_create_pipelines;
 
-/* ---- gl_VertexIndex and gl_InstanceIndex ---- */
+/* ---- Shaders: gl_VertexIndex, gl_InstanceIndex and opaque uniforms ---- */
 
 /* The first instruction from `at` on with this opcode, or `end`. */
 static uint32_t *find_instruction(uint32_t *at, uint32_t *end, uint32_t opcode) {
@@ -87,20 +87,35 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_shader_module(VkDevice device,
                                                            const VkShaderModuleCreateInfo *info,
                                                            const VkAllocationCallbacks *allocator,
                                                            VkShaderModule *module) {
-    const index_request *request = requested_indices;
     PFN_vkCreateShaderModule create = next_create_shader_module;
-    if (!request)
+    if (!compiling_device)
         return create(device, info, allocator, module);
-    uint32_t *words = request->host->allocate(request->host, info->codeSize);
+    const rhi_host *host = compiling_device->host;
+    VkShaderModuleCreateInfo changed = *info;
+    uint32_t *words;
+    if (compiling_device->inlines_uniforms)
+        words = rhi_make_uniforms_opaque(host, info->pCode, &changed.codeSize);
+    else if ((words = host->allocate(host, info->codeSize)) != NULL)
+        memcpy(words, info->pCode, info->codeSize);
     if (!words)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    VkShaderModuleCreateInfo changed = *info;
-    changed.pCode = memcpy(words, info->pCode, info->codeSize);
-    use_built_in_indices(words + SPIRV_HEADER_WORDS, words + info->codeSize / sizeof *words,
-                         request);
+    if (requested_indices)
+        use_built_in_indices(words + SPIRV_HEADER_WORDS, words + changed.codeSize / sizeof *words,
+                             requested_indices);
+    changed.pCode = words;
     VkResult result = create(device, &changed, allocator, module);
-    request->host->free(request->host, words);
+    host->free(host, words);
     return result;
+}
+
+HRESULT rhi_d3d12_platform_create_compute_pipeline(rhi_be_device *device,
+                                                   const D3D12_COMPUTE_PIPELINE_STATE_DESC *desc,
+                                                   ID3D12PipelineState **pipeline) {
+    compiling_device = device->inlines_uniforms ? device : NULL;
+    HRESULT status = ID3D12Device_CreateComputePipelineState(
+        device->native, desc, &IID_ID3D12PipelineState, (void **)pipeline);
+    compiling_device = NULL;
+    return status;
 }
 
 HRESULT rhi_d3d12_platform_create_pipeline(rhi_be_device *device,
@@ -111,7 +126,7 @@ HRESULT rhi_d3d12_platform_create_pipeline(rhi_be_device *device,
     int parsed = vkd3d_shader_parse_input_signature(&code, &inputs, NULL);
     if (parsed < 0)
         return parsed == VKD3D_ERROR_OUT_OF_MEMORY ? E_OUTOFMEMORY : E_INVALIDARG;
-    index_request request = {.host = device->host};
+    index_request request;
     for (size_t i = 0; i < COUNT_OF(indices); i++) {
         const struct vkd3d_shader_signature_element *input =
             vkd3d_shader_find_signature_element(&inputs, indices[i].semantic, 0, 0);
@@ -119,10 +134,12 @@ HRESULT rhi_d3d12_platform_create_pipeline(rhi_be_device *device,
     }
     vkd3d_shader_free_shader_signature(&inputs);
 
+    compiling_device = device;
     requested_indices = &request;
     HRESULT status = ID3D12Device_CreateGraphicsPipelineState(
         device->native, desc, &IID_ID3D12PipelineState, (void **)pipeline);
     requested_indices = NULL;
+    compiling_device = NULL;
     return status;
 }
 

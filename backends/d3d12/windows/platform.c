@@ -324,6 +324,13 @@ HRESULT rhi_d3d12_platform_create_pipeline(rhi_be_device *device,
                                                     (void **)pipeline);
 }
 
+HRESULT rhi_d3d12_platform_create_compute_pipeline(rhi_be_device *device,
+                                                   const D3D12_COMPUTE_PIPELINE_STATE_DESC *desc,
+                                                   ID3D12PipelineState **pipeline) {
+    return ID3D12Device_CreateComputePipelineState(device->native, desc, &IID_ID3D12PipelineState,
+                                                   (void **)pipeline);
+}
+
 /* No driver here sets ignores_index_offset: Wine does not start on a lavapipe that old. */
 HRESULT rhi_d3d12_platform_alias_buffer(rhi_be_device *device, const rhi_be_buffer *buffer,
                                         uint64_t offset, ID3D12Resource **alias) {
