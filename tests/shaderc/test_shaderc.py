@@ -173,6 +173,16 @@ class Hlsl(Case):
         self.assertEqual(sorted(found["targets"]), ALL_TARGETS)
         self.assertIn("frame.hlsli", (self.folder / "rule").read_text())
 
+    def test_stages_share_only_what_has_one_name_and_register(self):
+        self.write(a_vert_hlsl="""float x; cbuffer Both : register(b1) { float y; }; cbuffer C : register(b2) { float z; };
+                       float4 main() : SV_Position { return x + y + z; }""",
+                   a_frag_hlsl="""float x; cbuffer Both : register(b1) { float y; }; cbuffer C : register(b3) { float z; };
+                       cbuffer Own : register(b2) { float w; };
+                       float4 main() : SV_Target { clip(x); return y + z + w; }""")
+        found = bindings_of(self.compile("a.vert.hlsl", "a.frag.hlsl"))
+        self.assertEqual(sorted(found), ["$Globals", "$Globals.fragment", "Both", "C", "C.fragment", "Own"])
+        self.assertEqual([found[name][1] for name in ("Both", "C", "C.fragment")], [1, 2, 3])
+
     def test_errors_name_the_line(self):
         self.write(a_comp_hlsl="[numthreads(1, 1, 1)]\nvoid main() { nothing(); }\n")
         self.assertIn("a.comp.hlsl:2:", self.refused("a.comp.hlsl"))
@@ -262,7 +272,7 @@ class Targets(Case):
 
 
 class Packages(Case):
-    def test_each_version_and_its_source_reflect_alike(self):
+    def test_version_1_and_its_source_reflect_alike(self):
         for name in ("version1.lsp", "version1.glsl"):
             found = self.reflect(HERE / name)
             shadow, camera = found["bindings"]
@@ -271,6 +281,19 @@ class Packages(Case):
             self.assertEqual(found["push_constant_size"], 16)
             self.assertEqual(found["vertex_inputs"], [{"location": 1, "scalar": "uint"}])
             self.assertEqual((found["reads_vertex_index"], found["reads_instance_index"]), (False, True))
+
+    def test_version_2_and_its_source_reflect_alike(self):
+        for name in ("version2.lsp", "version2.glsl"):
+            found = self.reflect(HERE / name)
+            self.assertEqual([(b["name"], b["other_names"], b["group"], b["binding"], b.get("array_index"))
+                              for b in found["bindings"]],
+                             [("Results", ["results"], 0, 0, None), ("layers", [], 1, 0, 1),
+                              ("layers", [], 1, 1, 0), ("nearest", [], 2, 5, None)])
+            self.assertEqual([(c["id"], c["default"], c["fixed"]) for c in found["constants"]],
+                             [(4, 1, True), (9, 0.5, False)])
+            self.assertEqual(found["texture_pairs"], [{"slot": 0, "texture_group": 1, "texture_binding": 0,
+                                                       "sampler_group": 2, "sampler_binding": 5, "compares": False}])
+            self.assertEqual(found["features"], ["SEPARATE_SAMPLERS", "SPECIALIZATION", "WORKGROUP_COUNT"])
 
     def test_renewal_replaces_the_old_direct3d_code(self):
         old, new = self.reflect(HERE / "version1.lsp"), self.compile(HERE / "version1.lsp")

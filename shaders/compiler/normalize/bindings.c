@@ -82,14 +82,21 @@ static bool merge(resource *owner, const resource *other) {
     return true;
 }
 
-/* The same declaration in another stage. Direct3D lets two stages give a register two meanings. */
+/* Direct3D lets two stages give a register two meanings, and gives each file its own globals. */
+static bool are_twins(const resource *a, const resource *b) {
+    if (a->stage == b->stage || !*a->name || strcmp(a->name, b->name) != 0)
+        return false;
+    if (!strcmp(a->name, "$Globals"))
+        return !strcmp(a->stage->path, b->stage->path);
+    return a->group == b->group && a->precedence == b->precedence &&
+           (a->precedence == UNNUMBERED || a->wanted == b->wanted);
+}
+
+/* The owner of the same declaration in another stage, or null. */
 static resource *find_twin(const binder *with, const resource *wanted) {
-    for (const resource *at = with->resources; at < with->end; at++) {
-        resource *owner = with->owner_of[at - with->resources];
-        if (owner && at->stage != wanted->stage && at->group == wanted->group && *at->name &&
-            !strcmp(at->name, wanted->name))
-            return owner;
-    }
+    for (const resource *at = with->resources; at < with->end; at++)
+        if (with->owner_of[at - with->resources] && are_twins(at, wanted))
+            return with->owner_of[at - with->resources];
     return NULL;
 }
 
@@ -114,10 +121,11 @@ static void claim_number(binder *with, resource *at) {
         *owner = twin;
         return;
     }
-    if (at->number >= RHI_MAX_BINDINGS || at->precedence == UNNUMBERED)
+    if (at->wanted >= RHI_MAX_BINDINGS || at->precedence == UNNUMBERED)
         return;
-    resource **holder = &with->owners[at->group][at->number];
+    resource **holder = &with->owners[at->group][at->wanted];
     if (!*holder) {
+        at->number = at->wanted;
         *owner = *holder = at;
     } else if (!at->precedence && merge(*holder, at)) {
         *owner = *holder;
@@ -156,6 +164,23 @@ static void assign_numbers(binder *with) {
 }
 
 /* ---- The package ---------------------------------------------------------------------------- */
+
+/* Where the stages use one name for two resources, the later stage's gets a suffix. */
+static void make_names_distinct(const binder *with) {
+    for (resource *at = with->resources; at < with->end; at++) {
+        const resource *owner = with->owner_of[at - with->resources];
+        for (const resource *earlier = with->resources; owner && earlier < at; earlier++) {
+            const resource *other = with->owner_of[earlier - with->resources];
+            if (!other || other == owner || earlier->stage == at->stage)
+                continue;
+            const char **names[] = {&at->name, &at->other_name};
+            for (size_t i = 0; i < COUNT_OF(names); i++)
+                if (**names[i] &&
+                    (!strcmp(*names[i], earlier->name) || !strcmp(*names[i], earlier->other_name)))
+                    *names[i] = format_text("%s.%s", *names[i], stage_name(at->stage->kind));
+        }
+    }
+}
 
 static void add_alias(rhi_package *package, const resource *owner, const char *name) {
     bool is_known = !*name || !strcmp(name, owner->name);
@@ -289,6 +314,7 @@ void normalize_bindings(shader_program *program) {
     with->owner_of = allocate(count * sizeof *with->owner_of);
     assign_numbers(with);
     mark_dynamic_buffers(with);
+    make_names_distinct(with);
     EACH_STAGE (stage, program) {
         apply_to_stage(with, stage);
     }

@@ -33,7 +33,8 @@ typedef struct resource {
     const char *name, *other_name; /* each may be empty */
     rhi_binding_layout layout;
     uint32_t length; /* of an array, or 0 */
-    uint32_t group, number;
+    uint32_t group;
+    uint32_t wanted, number; /* the binding or register in the source, and the binding it gets */
     /* 0 if the source chose the number; then HLSL's register classes; last, no number at all. */
     uint32_t precedence;
     bool is_used;

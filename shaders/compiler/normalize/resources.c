@@ -17,7 +17,7 @@ bool is_resource_variable(const instruction *at) {
 
 void refuse_resource(const resource *refused, const char *reason) {
     const char *name =
-        *refused->name ? refused->name : format_text("binding %u", (unsigned)refused->number);
+        *refused->name ? refused->name : format_text("binding %u", (unsigned)refused->wanted);
     fail_at(place_of_word(refused->stage, refused->name), "`%s` %s", name, reason);
 }
 
@@ -138,24 +138,24 @@ resource describe_resource(shader_stage *stage, uint32_t variable) {
         .stage = stage,
         .variable = variable,
         .group = spirv_decoration_or(module, variable, WHOLE, SpvDecorationDescriptorSet, 0),
-        .number = number ? *number : 0,
+        .wanted = number ? *number : 0,
         .precedence = number ? 0 : UNNUMBERED,
         .is_used = spirv_is_used(module, variable),
     };
     instruction *type = spirv_pointee(module, variable);
     find_names(&described, spirv_without_arrays(module, type));
-    if (stage->language == LANGUAGE_HLSL && described.number / REGISTER_SHIFT < UNNUMBERED) {
-        described.precedence = described.number / REGISTER_SHIFT;
-        described.number %= REGISTER_SHIFT;
+    if (stage->language == LANGUAGE_HLSL && described.wanted / REGISTER_SHIFT < UNNUMBERED) {
+        described.precedence = described.wanted / REGISTER_SHIFT;
+        described.wanted %= REGISTER_SHIFT;
         if (strstr(described.name, ".counter") && !strstr(stage->preprocessed, "counter_binding"))
             described.precedence = UNNUMBERED;
     }
     const char *problem = describe_type(&described, type);
     if (!problem && (described.group >= RHI_MAX_BIND_GROUPS ||
-                     (!described.precedence && described.number >= RHI_MAX_BINDINGS)))
+                     (!described.precedence && described.wanted >= RHI_MAX_BINDINGS)))
         problem = format_text("has set %u and binding %u; keep sets below RHI_MAX_BIND_GROUPS (%d) "
                               "and bindings below RHI_MAX_BINDINGS (%d)",
-                              (unsigned)described.group, (unsigned)described.number,
+                              (unsigned)described.group, (unsigned)described.wanted,
                               RHI_MAX_BIND_GROUPS, RHI_MAX_BINDINGS);
     if (!problem && (strlen(described.name) >= RHI_PACKAGE_MAX_NAME ||
                      strlen(described.other_name) >= RHI_PACKAGE_MAX_NAME))
