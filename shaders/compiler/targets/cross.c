@@ -81,7 +81,11 @@ void flatten_blocks(translation *with, packing uniforms, bool flattens_writable)
             continue;
         const rhi_binding_layout *layout = layout_of_variable(with, id);
         bool is_writable = layout && layout->type == RHI_BINDING_WRITABLE_BUFFER;
-        if (!(is_writable && flattens_writable) && is_plain(module, id, uniforms))
+        /* SPIRV-Cross reads only 32 bits at a time from HLSL's raw buffers. */
+        bool may_be_wide =
+            is_storage_block(module, id) &&
+            with->program->package.info.features & (RHI_FEATURE_INT64 | RHI_FEATURE_FLOAT64);
+        if (!((is_writable || may_be_wide) && flattens_writable) && is_plain(module, id, uniforms))
             continue;
         const instruction *failed = flatten_block(
             module, id, is_storage_block(module, id) ? BLOCK_OF_WORDS : BLOCK_OF_ROWS);

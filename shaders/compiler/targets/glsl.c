@@ -128,6 +128,7 @@ static void assign_slots(translation *with) {
  * functions, and its `discard` may leave derivatives working. */
 static const char *spell_for_opengl(const char *glsl) {
     glsl = replace_all(glsl, "#extension GL_EXT_demote_to_helper_invocation : require\n", "");
+    glsl = replace_all(glsl, "layout(push_constant, ", "layout(");
     glsl = replace_all(glsl, " demote;", " discard;");
     return replace_all(glsl, "helperInvocationEXT()", "gl_HelperInvocation");
 }

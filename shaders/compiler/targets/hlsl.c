@@ -123,8 +123,9 @@ unsigned hlsl_shader_model(const shader_program *program) {
 static const char *translate_stage(translation *with, module_step *last_step) {
     replace_builtins(with);
     make_images_layered(with->stage.module);
-    replace_intrinsics(with);
     flatten_blocks(with, PACKING_CBUFFER, true);
+    replace_intrinsics(with);
+    spirv_refresh(with->stage.module);
     if (last_step)
         last_step(with->stage.module);
     unsigned model = hlsl_shader_model(with->program);
