@@ -22,7 +22,7 @@ typedef struct extension_names {
     uint32_t count;
 } extension_names;
 
-/* The one rule that the backend breaks on purpose, for one driver; see index_alias.c. */
+/* The backend breaks two rules on purpose, both for lavapipe. For this one, see index_alias.c. */
 static bool is_misaligned_index_alias(const VkDebugUtilsMessengerCallbackDataEXT *message) {
     const char *rule = message->pMessageIdName;
     const char *object = message->objectCount ? message->pObjects[0].pObjectName : NULL;
@@ -30,13 +30,20 @@ static bool is_misaligned_index_alias(const VkDebugUtilsMessengerCallbackDataEXT
            strcmp(object, RHI_VK_INDEX_ALIAS_NAME) == 0;
 }
 
+static bool is_load_without_format(const VkDebugUtilsMessengerCallbackDataEXT *message) {
+    const char *rule = message->pMessageIdName;
+    return rule && (strstr(rule, "-OpTypeImage-07028") || strstr(rule, "-OpTypeImage-07030"));
+}
+
 static VKAPI_ATTR VkBool32 VKAPI_CALL forward_message(
     VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT types,
     const VkDebugUtilsMessengerCallbackDataEXT *message, void *user) {
     (void)types;
-    if (is_misaligned_index_alias(message))
+    const rhi_vk_instance *instance = user;
+    if (is_misaligned_index_alias(message) ||
+        (instance->loads_without_format && is_load_without_format(message)))
         return VK_FALSE;
-    const rhi_host *host = user;
+    const rhi_host *host = instance->host;
     bool error = severity == VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT;
     host->report(host, error ? RHI_SEVERITY_ERROR : RHI_SEVERITY_WARNING,
                  RHI_MESSAGE_NATIVE_VALIDATION, "%s", message->pMessage);
@@ -161,7 +168,7 @@ rhi_result rhi_vk_instance_create(const rhi_host *host, bool validate, rhi_vk_in
                            VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
         .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
         .pfnUserCallback = forward_message,
-        .pUserData = (void *)host,
+        .pUserData = instance,
     };
     code = instance->vkCreateDebugUtilsMessengerEXT(handle, &messenger, NULL, &instance->messenger);
     return rhi_vk_check_start(host, rhi_vk_null_on_failure(code, &instance->messenger),

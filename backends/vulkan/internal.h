@@ -21,6 +21,7 @@ typedef struct rhi_vk_instance {
     VkInstance handle;
     VkDebugUtilsMessengerEXT messenger; /* set when the validation layer is on */
     bool has_debug_utils;
+    bool loads_without_format; /* although the driver does not offer that; see shader_features.c */
     bool has_surface[RHI_WINDOW_OTHER]; /* by rhi_window_system; NONE stands for VK_KHR_surface */
     PFN_vkGetInstanceProcAddr vkGetInstanceProcAddr;
 #define RHI_VK_MEMBER(name) PFN_##name name;
@@ -254,7 +255,7 @@ typedef struct rhi_vk_device_request {
 } rhi_vk_device_request;
 
 /* Asks for what shaders may use of the offer, and returns the RHI's features that this gives. */
-rhi_features rhi_vk_request_shader_features(const rhi_be_device *device,
+rhi_features rhi_vk_request_shader_features(rhi_be_device *device,
                                             const rhi_vk_device_request *offer,
                                             rhi_vk_device_request *request);
 

@@ -21,7 +21,7 @@ static bool has_subgroups(const rhi_be_device *device) {
 #define TAKE(feature) (request->feature = offer->feature)
 #define TAKE_BASE(feature) TAKE(base.features.feature)
 
-rhi_features rhi_vk_request_shader_features(const rhi_be_device *device,
+rhi_features rhi_vk_request_shader_features(rhi_be_device *device,
                                             const rhi_vk_device_request *offer,
                                             rhi_vk_device_request *request) {
     TAKE_BASE(shaderImageGatherExtended);
@@ -56,7 +56,9 @@ rhi_features rhi_vk_request_shader_features(const rhi_be_device *device,
         features |= RHI_FEATURE_FORMATLESS_STORES;
     /* Lavapipe loads in the view's format whatever a shader declares, but only later ones say so.
      */
-    if (TAKE_BASE(shaderStorageImageReadWithoutFormat) || device->is_lavapipe)
+    bool offers_loads = TAKE_BASE(shaderStorageImageReadWithoutFormat);
+    device->instance.loads_without_format = device->is_lavapipe && !offers_loads;
+    if (offers_loads || device->is_lavapipe)
         features |= RHI_FEATURE_FORMATLESS_LOADS;
     if (TAKE(v12.shaderSubgroupExtendedTypes) && has_subgroups(device))
         features |= RHI_FEATURE_SUBGROUPS;
