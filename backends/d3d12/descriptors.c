@@ -93,24 +93,29 @@ static D3D12_CPU_DESCRIPTOR_HANDLE cpu_handle(const descriptor_heap *heap, uint3
 
 static void write_binding(rhi_be_device *device, rhi_binding_type type,
                           const rhi_be_binding *binding, D3D12_CPU_DESCRIPTOR_HANDLE dest) {
-    UINT64 first_word = binding->offset / 4;
-    UINT word_count = (UINT)((binding->size + 3) / 4);
+    /* A buffer's elements are its texels, or else words. */
+    DXGI_FORMAT format = rhi_d3d12_format(binding->format);
+    uint32_t stride = binding->format ? rhi_format_describe(binding->format)->block_bytes : 4;
+    UINT64 first = binding->offset / stride;
+    UINT count = (UINT)((binding->size + stride - 1) / stride);
     if (type == RHI_BINDING_UNIFORM_BUFFER) {
         D3D12_CONSTANT_BUFFER_VIEW_DESC desc = {
             binding->buffer->address + binding->offset,
             (UINT)round_up(binding->size, D3D12_CONSTANT_BUFFER_DATA_PLACEMENT_ALIGNMENT)};
         ID3D12Device_CreateConstantBufferView(device->native, &desc, dest);
-    } else if (type == RHI_BINDING_READONLY_BUFFER) {
+    } else if (type == RHI_BINDING_READONLY_BUFFER || type == RHI_BINDING_READONLY_TEXEL_BUFFER) {
         D3D12_SHADER_RESOURCE_VIEW_DESC desc = {
-            .Format = DXGI_FORMAT_R32_TYPELESS,
+            .Format = format ? format : DXGI_FORMAT_R32_TYPELESS,
             .ViewDimension = D3D12_SRV_DIMENSION_BUFFER,
             .Shader4ComponentMapping = D3D12_DEFAULT_SHADER_4_COMPONENT_MAPPING,
-            .Buffer = {first_word, word_count, 0, D3D12_BUFFER_SRV_FLAG_RAW}};
+            .Buffer = {first, count, 0,
+                       format ? D3D12_BUFFER_SRV_FLAG_NONE : D3D12_BUFFER_SRV_FLAG_RAW}};
         ID3D12Device_CreateShaderResourceView(device->native, binding->buffer->native, &desc, dest);
-    } else if (type == RHI_BINDING_WRITABLE_BUFFER) {
+    } else if (type == RHI_BINDING_WRITABLE_BUFFER || type == RHI_BINDING_WRITABLE_TEXEL_BUFFER) {
         D3D12_UNORDERED_ACCESS_VIEW_DESC desc = {
+            .Format = format,
             .ViewDimension = D3D12_UAV_DIMENSION_BUFFER,
-            .Buffer = {first_word, word_count, 4, 0, D3D12_BUFFER_UAV_FLAG_NONE}};
+            .Buffer = {first, count, format ? 0 : stride, 0, D3D12_BUFFER_UAV_FLAG_NONE}};
         ID3D12Device_CreateUnorderedAccessView(device->native, binding->buffer->native, NULL, &desc,
                                                dest);
     } else {
@@ -123,11 +128,13 @@ D3D12_GPU_DESCRIPTOR_HANDLE rhi_d3d12_write_table(rhi_be_device *device,
                                                   const rhi_be_bind_group *group, table_kind kind,
                                                   const descriptor_heap *heap, uint32_t first) {
     uint32_t next = first;
-    for (uint32_t i = 0; i < group->counts[TABLE_VIEWS]; i++) {
+    for (uint32_t i = 0; i < group->entry_count; i++) {
         const table_entry *entry = &group->entries[i];
+        if (!lies_in_table(entry->type, kind))
+            continue;
         if (kind == TABLE_VIEWS)
             write_binding(device, entry->type, &entry->binding, cpu_handle(heap, next++));
-        else if (entry->type == RHI_BINDING_SAMPLED_TEXTURE)
+        else
             ID3D12Device_CopyDescriptorsSimple(device->native, 1, cpu_handle(heap, next++),
                                                entry->binding.sampler->descriptor,
                                                D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER);
@@ -138,8 +145,8 @@ D3D12_GPU_DESCRIPTOR_HANDLE rhi_d3d12_write_table(rhi_be_device *device,
 static rhi_result place_samplers(rhi_be_device *device, rhi_be_bind_group *group) {
     D3D12_SAMPLER_DESC samplers[RHI_MAX_BINDINGS];
     uint32_t count = 0;
-    for (uint32_t i = 0; i < group->counts[TABLE_VIEWS]; i++) {
-        if (group->entries[i].type == RHI_BINDING_SAMPLED_TEXTURE)
+    for (uint32_t i = 0; i < group->entry_count; i++) {
+        if (lies_in_table(group->entries[i].type, TABLE_SAMPLERS))
             samplers[count++] = group->entries[i].binding.sampler->desc;
     }
     if (!count)
@@ -227,7 +234,8 @@ rhi_result rhi_d3d12_bind_group_create(rhi_be_device *device, const rhi_be_bind_
     for (uint32_t i = 0, dynamic_count = 0; i < RHI_MAX_BINDINGS; i++) {
         const rhi_be_binding *binding = &desc->bindings[i];
         if (is_in_table(&layouts[i])) {
-            group->entries[group->counts[TABLE_VIEWS]++] = (table_entry){layouts[i].type, *binding};
+            group->entries[group->entry_count++] = (table_entry){layouts[i].type, *binding};
+            group->counts[TABLE_VIEWS] += lies_in_table(layouts[i].type, TABLE_VIEWS);
         } else if (layouts[i].type != RHI_BINDING_NONE) {
             group->dynamic_addresses[dynamic_count] = binding->buffer->address + binding->offset;
             group->dynamic_kinds[dynamic_count++] =

@@ -104,6 +104,7 @@ static void describe_device(rhi_be_device *device, rhi_be_device_info *info) {
     info->features = rhi_d3d12_platform_features(device) | RHI_FEATURE_OCCLUSION_QUERIES |
                      RHI_FEATURE_WIREFRAME | RHI_FEATURE_DEPTH_CLAMP |
                      RHI_FEATURE_NATIVE_MULTI_DRAW;
+    rhi_d3d12_describe_shaders(device, info);
     if (device->library)
         info->features |= RHI_FEATURE_PIPELINE_CACHE;
 
@@ -163,6 +164,7 @@ void rhi_d3d12_device_destroy(rhi_be_device *device) {
     rhi_d3d12_index_streams_destroy(device);
     rhi_d3d12_clear_pipelines_destroy(device);
     rhi_d3d12_library_destroy(device);
+    rhi_d3d12_constant_pages_destroy(device);
     rhi_d3d12_descriptor_pools_destroy(device);
     for (indirect_kind kind = 0; kind < INDIRECT_KIND_COUNT; kind++)
         RELEASE(device->signatures[kind]);

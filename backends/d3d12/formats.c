@@ -137,6 +137,11 @@ void rhi_d3d12_format_support(rhi_be_device *device, rhi_format format,
     if (own & D3D12_FORMAT_SUPPORT1_IA_VERTEX_BUFFER && info->block_edge == 1 &&
         info->numeric != RHI_NUMERIC_SRGB && !rhi_format_has_depth(format))
         support->caps |= RHI_FORMAT_CAP_VERTEX;
+    /* A view of a buffer starts at a whole texel, and 12 bytes do not divide an aligned offset. */
+    if (own & D3D12_FORMAT_SUPPORT1_BUFFER && info->block_edge == 1 && info->block_bytes != 12 &&
+        info->numeric != RHI_NUMERIC_SRGB && !rhi_format_has_depth(format))
+        support->caps |= RHI_FORMAT_CAP_READONLY_TEXEL_BUFFER |
+                         (suits_storage(device, format) ? RHI_FORMAT_CAP_WRITABLE_TEXEL_BUFFER : 0);
     /* Texels of 12 bytes do not divide the row pitch of a copy. */
     if (!(own & D3D12_FORMAT_SUPPORT1_TEXTURE2D) || info->block_bytes == 12)
         return;

@@ -28,8 +28,12 @@ enum {
     SAMPLER_TABLE_BUCKETS = 256,
     SAMPLE_COUNT_LEVELS = 6, /* 1 to 32 samples */
 
-    /* What lantern-shaderc's "dxbc" target and this backend agree on. */
-    PUSH_CONSTANT_SPACE = RHI_MAX_BIND_GROUPS,
+    /* What lantern-shaderc's HLSL and this backend agree on. */
+    INPUT_SPACE = RHI_MAX_BIND_GROUPS,
+    PUSH_CONSTANT_REGISTER = 0, /* b0 */
+    CONSTANTS_REGISTER = 1,     /* b1: specialisation constants */
+    SIZES_REGISTER = 2,         /* b2: the workgroup counts, or the viewport's reciprocal size */
+    ARGUMENTS_REGISTER = 0,     /* t0: the arguments of an indirect dispatch */
 
     PUSH_CONSTANT_PARAMETER = 0,
     VERTEX_INDEX_SLOT = RHI_MAX_VERTEX_BUFFERS,
@@ -77,6 +81,8 @@ typedef struct sampler_table sampler_table;
 typedef struct index_stream index_stream;
 typedef struct index_alias index_alias;
 typedef struct pipeline_library pipeline_library;
+typedef struct constant_page constant_page;
+typedef struct constant_slot constant_slot;
 
 typedef enum indirect_kind {
     INDIRECT_DRAW,
@@ -105,6 +111,8 @@ struct rhi_be_device {
     index_stream *index_streams; /* Windows only; the longest first */
     ID3D12RootSignature *clear_signature;
     ID3D12PipelineState *clear_pipelines[RHI_FORMAT_COUNT][SAMPLE_COUNT_LEVELS];
+    constant_page *constant_pages;
+    constant_slot *free_constant_slots;
     pipeline_library *library; /* or null */
 };
 
@@ -155,6 +163,7 @@ struct rhi_be_layout {
     const rhi_layout *desc;
     uint64_t hash;
     group_parameters groups[RHI_MAX_BIND_GROUPS];
+    uint8_t constants_parameter, sizes_parameter, arguments_parameter; /* as `inputs` asks */
 };
 
 typedef struct table_entry {
@@ -164,14 +173,14 @@ typedef struct table_entry {
 
 struct rhi_be_bind_group {
     uint32_t index;
-    uint8_t counts[TABLE_KIND_COUNT];
+    uint8_t counts[TABLE_KIND_COUNT], entry_count;
     uint8_t overflows; /* a bit for each kind of table that the device's heap had no room for */
     D3D12_GPU_DESCRIPTOR_HANDLE tables[TABLE_KIND_COUNT]; /* in the device's heaps */
     D3D12_GPU_VIRTUAL_ADDRESS dynamic_addresses[RHI_MAX_DYNAMIC_BUFFERS];
     uint8_t dynamic_kinds[RHI_MAX_DYNAMIC_BUFFERS]; /* indices of root_setters.buffer */
     descriptor_range view_range;
     sampler_table *sampler_table;
-    table_entry entries[]; /* one for each view */
+    table_entry entries[]; /* one for each binding that is not dynamic */
 };
 
 struct rhi_be_pipeline {
@@ -180,6 +189,8 @@ struct rhi_be_pipeline {
     D3D12_PRIMITIVE_TOPOLOGY topology;        /* undefined for compute */
     uint16_t strides[RHI_MAX_VERTEX_BUFFERS]; /* 0 for slots that it does not read */
     uint8_t per_instance_slots;
+    rhi_layout_inputs inputs; /* the layout's that it reads */
+    constant_slot *constants; /* or null */
     uint8_t streamed_indices; /* Windows only: the STREAM_ bits of those that it reads */
 };
 
@@ -214,6 +225,9 @@ struct rhi_be_list {
     uint16_t strides[RHI_MAX_VERTEX_BUFFERS]; /* the pipeline's */
     D3D12_VERTEX_BUFFER_VIEW vertex_buffers[RHI_MAX_VERTEX_BUFFERS];
     const rhi_be_bind_group *groups[RHI_MAX_BIND_GROUPS];
+    rhi_layout_inputs inputs; /* the pipeline's */
+    D3D12_GPU_VIRTUAL_ADDRESS constants_address;
+    float viewport_size[2];
     uint8_t overflows; /* a bit for each kind of table that now lies in an overflow heap */
     overflow_heap *overflow_heaps[TABLE_KIND_COUNT]; /* the newest first */
 
@@ -327,6 +341,25 @@ void rhi_d3d12_index_streams_destroy(rhi_be_device *device);
 HRESULT rhi_d3d12_create_signature(rhi_be_device *device, const D3D12_ROOT_SIGNATURE_DESC *desc,
                                    ID3D12RootSignature **signature, uint64_t *hash);
 
+/* ---- shader_features.c ---- */
+
+/* Adds to the info's features, and sets its shader_target. */
+void rhi_d3d12_describe_shaders(rhi_be_device *device, rhi_be_device_info *info);
+
+/* ---- shader_inputs.c ---- */
+
+/* Gives the pipeline the memory that its `inputs` need. */
+rhi_result rhi_d3d12_inputs_create(rhi_be_device *device, const rhi_be_shader *shader,
+                                   rhi_be_pipeline *pipeline);
+void rhi_d3d12_inputs_destroy(rhi_be_device *device, rhi_be_pipeline *pipeline);
+void rhi_d3d12_constant_pages_destroy(rhi_be_device *device);
+
+void rhi_d3d12_set_inputs(rhi_be_list *list, const rhi_be_pipeline *pipeline);
+void rhi_d3d12_set_viewport_input(rhi_be_list *list);
+void rhi_d3d12_set_workgroup_count(rhi_be_list *list, uint32_t x, uint32_t y, uint32_t z);
+void rhi_d3d12_set_workgroup_arguments(rhi_be_list *list, const rhi_be_buffer *buffer,
+                                       uint64_t offset);
+
 /* ---- pipeline_library.c ---- */
 
 /* Leaves device->library null where the runtime has no libraries. */
@@ -356,6 +389,12 @@ static inline uint64_t hash_bytes(uint64_t hash, const void *data, size_t size) 
     for (size_t i = 0; i < size; i++)
         hash = (hash ^ ((const uint8_t *)data)[i]) * UINT64_C(1099511628211);
     return hash;
+}
+
+/* Whether a binding has a descriptor in its group's table of this kind. */
+static inline bool lies_in_table(rhi_binding_type type, table_kind kind) {
+    return kind == TABLE_VIEWS ? type != RHI_BINDING_NONE && type != RHI_BINDING_SAMPLER
+                               : type == RHI_BINDING_SAMPLED_TEXTURE || type == RHI_BINDING_SAMPLER;
 }
 
 static inline uint64_t round_up(uint64_t value, uint64_t step) {

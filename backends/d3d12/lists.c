@@ -94,6 +94,7 @@ void rhi_d3d12_reset_bindings(rhi_be_list *list, bool graphics) {
                                     methods->SetComputeRootUnorderedAccessView},
                                    methods->SetComputeRootSignature};
     list->layout = NULL;
+    list->inputs = 0;
     list->topology = D3D_PRIMITIVE_TOPOLOGY_UNDEFINED;
     if (list->overflows) {
         list->overflows = 0;
@@ -168,6 +169,9 @@ void rhi_d3d12_cmd_set_pipeline(rhi_be_list *list, rhi_be_pipeline *pipeline) {
         list->set.signature(list->native, pipeline->layout->native);
     }
     ID3D12GraphicsCommandList_SetPipelineState(list->native, pipeline->native);
+    list->inputs = pipeline->inputs;
+    if (pipeline->inputs)
+        rhi_d3d12_set_inputs(list, pipeline);
     if (pipeline->topology != D3D_PRIMITIVE_TOPOLOGY_UNDEFINED)
         set_vertex_input(list, pipeline);
 }
@@ -214,6 +218,10 @@ void rhi_d3d12_cmd_set_index_buffer(rhi_be_list *list, rhi_be_buffer *buffer, ui
 void rhi_d3d12_cmd_set_viewport(rhi_be_list *list, const rhi_viewport *viewport) {
     D3D12_VIEWPORT native = {viewport->x, viewport->y, viewport->width, viewport->height, 0, 1};
     ID3D12GraphicsCommandList_RSSetViewports(list->native, 1, &native);
+    list->viewport_size[0] = viewport->width;
+    list->viewport_size[1] = viewport->height;
+    if (list->inputs & RHI_LAYOUT_POINT_SPRITES)
+        rhi_d3d12_set_viewport_input(list);
 }
 
 void rhi_d3d12_cmd_set_scissor(rhi_be_list *list, const rhi_rect *scissor) {
@@ -232,12 +240,16 @@ void rhi_d3d12_cmd_set_blend_constant(rhi_be_list *list, const float color[4]) {
 
 void rhi_d3d12_cmd_dispatch(rhi_be_list *list, uint32_t x, uint32_t y, uint32_t z) {
     list->unordered_writes |= D3D12_RESOURCE_STATE_UNORDERED_ACCESS;
+    if (list->inputs & RHI_LAYOUT_WORKGROUP_COUNT)
+        rhi_d3d12_set_workgroup_count(list, x, y, z);
     if (x && y && z) /* the debug layer warns of an empty dispatch */
         ID3D12GraphicsCommandList_Dispatch(list->native, x, y, z);
 }
 
 void rhi_d3d12_cmd_dispatch_indirect(rhi_be_list *list, rhi_be_buffer *buffer, uint64_t offset) {
     list->unordered_writes |= D3D12_RESOURCE_STATE_UNORDERED_ACCESS;
+    if (list->inputs & RHI_LAYOUT_WORKGROUP_COUNT)
+        rhi_d3d12_set_workgroup_arguments(list, buffer, offset);
     ID3D12GraphicsCommandList_ExecuteIndirect(list->native,
                                               list->device->signatures[INDIRECT_DISPATCH], 1,
                                               buffer->native, offset, NULL, 0);

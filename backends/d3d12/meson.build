@@ -65,6 +65,8 @@ backend_libs += static_library(
     'queries.c',
     'queues.c',
     'resources.c',
+    'shader_features.c',
+    'shader_inputs.c',
     'table.c',
     'views.c',
     d3d12_platform / 'platform.c',

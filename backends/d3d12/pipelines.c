@@ -150,6 +150,12 @@ static D3D12_RASTERIZER_DESC describe_raster(const rhi_graphics_pipeline_desc *d
         .DepthClipEnable = !desc->raster.depth_clamp,
         .MultisampleEnable = desc->sample_count > 1,
     };
+    /* A point may become two triangles, which are counter-clockwise. */
+    if (desc->topology == RHI_TOPOLOGY_POINTS) {
+        native.FillMode = D3D12_FILL_MODE_SOLID;
+        native.CullMode = D3D12_CULL_MODE_NONE;
+        native.FrontCounterClockwise = TRUE;
+    }
     if (desc->topology == RHI_TOPOLOGY_TRIANGLES || desc->topology == RHI_TOPOLOGY_TRIANGLE_STRIP) {
         native.DepthBias = desc->depth.bias;
         native.DepthBiasClamp = desc->depth.bias_clamp;
@@ -163,6 +169,24 @@ static D3D12_SHADER_BYTECODE bytecode(const rhi_be_shader *shader, rhi_stage sta
     return (D3D12_SHADER_BYTECODE){code.size ? code.data : NULL, code.size};
 }
 
+/* With RHI_LAYOUT_POINT_SPRITES, a geometry shader that makes squares of points follows the vertex
+ * shader's container. It is empty if the code has none. */
+static void split_vertex_code(const rhi_be_shader *shader, D3D12_SHADER_BYTECODE *vertex,
+                              D3D12_SHADER_BYTECODE *geometry) {
+    const size_t size_at = 24;
+    *vertex = bytecode(shader, RHI_STAGE_VERTEX);
+    *geometry = (D3D12_SHADER_BYTECODE){0};
+    const char *code = vertex->pShaderBytecode;
+    uint32_t size = 0;
+    if (vertex->BytecodeLength >= size_at + sizeof size)
+        memcpy(&size, code + size_at, sizeof size);
+    if (size && size < vertex->BytecodeLength) {
+        *geometry = (D3D12_SHADER_BYTECODE){code + size, vertex->BytecodeLength - size};
+        vertex->BytecodeLength = size;
+    }
+}
+
+/* Specialisation constants are in a buffer, so pipelines that differ in them share an entry. */
 static uint64_t hash_shader(const rhi_be_shader *shader) {
     uint64_t hash = shader->layout->hash;
     for (rhi_stage stage = 0; stage < RHI_STAGE_COUNT; stage++)
@@ -181,13 +205,19 @@ static uint64_t hash_graphics(const rhi_be_shader *shader,
     return hash;
 }
 
-static rhi_result finish_pipeline(rhi_be_device *device, HRESULT status, const char *label,
-                                  rhi_be_pipeline *pipeline, rhi_be_pipeline **created) {
+static rhi_result finish_pipeline(rhi_be_device *device, const rhi_be_shader *shader,
+                                  HRESULT status, const char *label, rhi_be_pipeline *pipeline,
+                                  rhi_be_pipeline **created) {
     rhi_result result = rhi_d3d12_check(device, status, "compile a pipeline");
     if (result != RHI_OK) {
         device->host->free(device->host, pipeline);
         bool refused = result == RHI_ERROR_INVALID_ARGUMENT || result == RHI_ERROR_UNSUPPORTED;
         return refused ? RHI_ERROR_BAD_DATA : result;
+    }
+    result = rhi_d3d12_inputs_create(device, shader, pipeline);
+    if (result != RHI_OK) {
+        rhi_d3d12_pipeline_destroy(device, pipeline);
+        return result;
     }
     rhi_d3d12_set_label(pipeline->native, label);
     *created = pipeline;
@@ -212,6 +242,18 @@ rhi_result rhi_d3d12_graphics_pipeline_create(rhi_be_device *device, const rhi_b
         [RHI_TOPOLOGY_POINTS] = {D3D_PRIMITIVE_TOPOLOGY_POINTLIST,
                                  D3D12_PRIMITIVE_TOPOLOGY_TYPE_POINT},
     };
+    rhi_layout_inputs inputs = shader->layout->desc->inputs;
+    if (desc->topology != RHI_TOPOLOGY_POINTS)
+        inputs &= ~(rhi_layout_inputs)RHI_LAYOUT_POINT_SPRITES;
+    D3D12_SHADER_BYTECODE vertex, geometry;
+    split_vertex_code(shader, &vertex, &geometry);
+    if (inputs & RHI_LAYOUT_POINT_SPRITES && !geometry.BytecodeLength) {
+        device->host->report(device->host, RHI_SEVERITY_ERROR, RHI_MESSAGE_BACKEND,
+                             "pipeline '%s': only DXIL gives points a size; install DXC, and run "
+                             "`lantern-shaderc old.lsp -o new.lsp`",
+                             desc->label);
+        return RHI_ERROR_UNSUPPORTED;
+    }
     uint8_t streamed_indices = 0;
     if (!ON_VKD3D && (shader->info->reads_vertex_index || shader->info->reads_instance_index)) {
         streamed_indices = (shader->info->reads_vertex_index ? STREAM_VERTEX_INDEX : 0) |
@@ -226,6 +268,7 @@ rhi_result rhi_d3d12_graphics_pipeline_create(rhi_be_device *device, const rhi_b
     pipeline->layout = shader->layout;
     pipeline->topology = topologies[desc->topology].topology;
     pipeline->streamed_indices = streamed_indices;
+    pipeline->inputs = inputs;
 
     D3D12_GRAPHICS_PIPELINE_STATE_DESC native;
     memset(&native, 0, sizeof native); /* its padding is hashed too */
@@ -238,11 +281,13 @@ rhi_result rhi_d3d12_graphics_pipeline_create(rhi_be_device *device, const rhi_b
     uint64_t key = device->library ? hash_graphics(shader, &native, elements, element_count) : 0;
 
     native.pRootSignature = shader->layout->native;
-    native.VS = bytecode(shader, RHI_STAGE_VERTEX);
+    native.VS = vertex;
+    if (inputs & RHI_LAYOUT_POINT_SPRITES)
+        native.GS = geometry;
     native.PS = bytecode(shader, RHI_STAGE_FRAGMENT);
     native.InputLayout = (D3D12_INPUT_LAYOUT_DESC){element_count ? elements : NULL, element_count};
     HRESULT status = rhi_d3d12_library_get(device, key, &native, NULL, &pipeline->native);
-    return finish_pipeline(device, status, desc->label, pipeline, created);
+    return finish_pipeline(device, shader, status, desc->label, pipeline, created);
 }
 
 rhi_result rhi_d3d12_compute_pipeline_create(rhi_be_device *device, const rhi_be_shader *shader,
@@ -252,15 +297,17 @@ rhi_result rhi_d3d12_compute_pipeline_create(rhi_be_device *device, const rhi_be
     if (!pipeline)
         return RHI_ERROR_OUT_OF_MEMORY;
     pipeline->layout = shader->layout;
+    pipeline->inputs = shader->layout->desc->inputs;
 
     D3D12_COMPUTE_PIPELINE_STATE_DESC native = {.pRootSignature = shader->layout->native,
                                                 .CS = bytecode(shader, RHI_STAGE_COMPUTE)};
     uint64_t key = device->library ? hash_shader(shader) : 0;
     HRESULT status = rhi_d3d12_library_get(device, key, NULL, &native, &pipeline->native);
-    return finish_pipeline(device, status, desc->label, pipeline, created);
+    return finish_pipeline(device, shader, status, desc->label, pipeline, created);
 }
 
 void rhi_d3d12_pipeline_destroy(rhi_be_device *device, rhi_be_pipeline *pipeline) {
     RELEASE(pipeline->native);
+    rhi_d3d12_inputs_destroy(device, pipeline);
     device->host->free(device->host, pipeline);
 }

@@ -20,7 +20,7 @@ const rhi_backend *rhi_d3d12_backend(void) {
         .version = RHI_BACKEND_VERSION,
         .size = sizeof table,
         .name = "d3d12",
-        .shader_target = "dxbc",
+        .shader_target = "dxil,dxbc",
         RHI_BACKEND_REQUIRED_FUNCTIONS(ENTRY)
         RHI_BACKEND_QUERY_FUNCTIONS(ENTRY)
         RHI_BACKEND_SWAPCHAIN_FUNCTIONS(ENTRY)

@@ -43,6 +43,7 @@ static _Atomic(PFN_vkGetDeviceProcAddr) next_get_device_address;
 static _Atomic(PFN_vkCreateShaderModule) next_create_shader_module;
 static _Atomic(PFN_vkBindBufferMemory) next_bind_buffer_memory;
 static _Atomic(PFN_vkGetPhysicalDeviceFeatures2KHR) next_get_features;
+static _Atomic(PFN_vkGetPhysicalDeviceProperties) next_get_properties;
 static _Atomic(PFN_vkCreateDevice) next_create_device;
 static _Atomic(PFN_vkCreateGraphicsPipelines) next_create_pipelines;
 
@@ -164,6 +165,35 @@ HRESULT rhi_d3d12_platform_alias_buffer(rhi_be_device *device, const rhi_be_buff
     return status;
 }
 
+/* ---- Loads from storage without a format, which DXIL's typed loads become ---- */
+
+/* Lavapipe loads in the view's format whatever a shader declares, but only later ones say so. */
+static VKAPI_ATTR void VKAPI_CALL get_features_for_vkd3d(VkPhysicalDevice physical,
+                                                         VkPhysicalDeviceFeatures2 *offer) {
+    PFN_vkGetPhysicalDeviceFeatures2KHR get_features = next_get_features;
+    PFN_vkGetPhysicalDeviceProperties get_properties = next_get_properties;
+    VkPhysicalDeviceProperties properties;
+    get_features(physical, offer);
+    get_properties(physical, &properties);
+    if (properties.vendorID == VK_VENDOR_ID_MESA &&
+        properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+        offer->features.shaderStorageImageReadWithoutFormat = VK_TRUE;
+}
+
+/* Takes back from vkd3d's request what only the function above has offered. */
+static void keep_to_the_offer(VkPhysicalDevice physical, VkDeviceCreateInfo *info,
+                              VkPhysicalDeviceFeatures2 *kept) {
+    PFN_vkGetPhysicalDeviceFeatures2KHR get_features = next_get_features;
+    if (!get_features || !info->pEnabledFeatures)
+        return;
+    *kept = (VkPhysicalDeviceFeatures2){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+    get_features(physical, kept);
+    VkBool32 is_offered = kept->features.shaderStorageImageReadWithoutFormat;
+    kept->features = *info->pEnabledFeatures;
+    kept->features.shaderStorageImageReadWithoutFormat &= is_offered;
+    info->pEnabledFeatures = &kept->features;
+}
+
 /* ---- Direct3D's aliased lines, where vkd3d would leave the driver's default shape ---- */
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
@@ -186,6 +216,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
             .sType = lines.sType, .pNext = (void *)info->pNext, .bresenhamLines = VK_TRUE};
         changed.pNext = &lines;
     }
+    VkPhysicalDeviceFeatures2 kept;
+    keep_to_the_offer(physical, &changed, &kept);
     PFN_vkCreateDevice create = next_create_device;
     return create(physical, &changed, allocator, device);
 }
@@ -239,9 +271,13 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_address(VkInstance 
     PFN_vkGetInstanceProcAddr get = next_get_instance_address;
     if (strcmp(name, "vkCreateDevice") == 0) {
         next_create_device = (PFN_vkCreateDevice)get(instance, name);
-        next_get_features =
-            (PFN_vkGetPhysicalDeviceFeatures2KHR)get(instance, "vkGetPhysicalDeviceFeatures2KHR");
         return (PFN_vkVoidFunction)create_device;
+    }
+    if (strcmp(name, "vkGetPhysicalDeviceFeatures2KHR") == 0 && get(instance, name)) {
+        next_get_features = (PFN_vkGetPhysicalDeviceFeatures2KHR)get(instance, name);
+        next_get_properties =
+            (PFN_vkGetPhysicalDeviceProperties)get(instance, "vkGetPhysicalDeviceProperties");
+        return (PFN_vkVoidFunction)get_features_for_vkd3d;
     }
     if (strcmp(name, "vkGetDeviceProcAddr") != 0)
         return get(instance, name);

@@ -7,6 +7,7 @@
 #define HOST_VULKAN_FUNCTIONS(X)               \
     X(EnumeratePhysicalDevices)                \
     X(EnumerateDeviceExtensionProperties)      \
+    X(GetPhysicalDeviceFeatures)               \
     X(GetPhysicalDeviceProperties)             \
     X(GetPhysicalDeviceProperties2KHR)         \
     X(GetPhysicalDeviceMemoryProperties)       \

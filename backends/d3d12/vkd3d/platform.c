@@ -296,6 +296,11 @@ void rhi_d3d12_platform_close(rhi_be_device *device) {
 rhi_features rhi_d3d12_platform_features(rhi_be_device *device) {
     const platform_device *platform = device->platform;
     rhi_features features = platform->extension_features;
+    /* vkd3d's feature level says less than this, since any low limit lowers it. */
+    VkPhysicalDeviceFeatures offer;
+    platform->vk.GetPhysicalDeviceFeatures(platform->physical, &offer);
+    if (offer.vertexPipelineStoresAndAtomics)
+        features |= RHI_FEATURE_VERTEX_STORES;
     uint32_t graphics = vkd3d_get_vk_queue_family_index(device->queues[RHI_QUEUE_GRAPHICS]);
     if (vkd3d_get_vk_queue_family_index(device->queues[RHI_QUEUE_COMPUTE]) != graphics)
         features |= RHI_FEATURE_PARALLEL_COMPUTE_QUEUE;

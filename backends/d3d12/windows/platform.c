@@ -287,10 +287,19 @@ void rhi_d3d12_platform_close(rhi_be_device *device) {
     device->host->free(device->host, platform);
 }
 
+static bool has_stores_in_every_stage(rhi_be_device *device) {
+    const D3D_FEATURE_LEVEL levels[] = {D3D_FEATURE_LEVEL_11_0, D3D_FEATURE_LEVEL_11_1};
+    D3D12_FEATURE_DATA_FEATURE_LEVELS data = {.NumFeatureLevels = COUNT_OF(levels),
+                                              .pFeatureLevelsRequested = levels};
+    HRESULT status = ID3D12Device_CheckFeatureSupport(device->native, D3D12_FEATURE_FEATURE_LEVELS,
+                                                      &data, sizeof data);
+    return SUCCEEDED(status) && data.MaxSupportedFeatureLevel >= D3D_FEATURE_LEVEL_11_1;
+}
+
 rhi_features rhi_d3d12_platform_features(rhi_be_device *device) {
-    (void)device;
     return RHI_FEATURE_PRESENT | RHI_FEATURE_INDIRECT_COUNT | RHI_FEATURE_PARALLEL_COMPUTE_QUEUE |
-           RHI_FEATURE_PARALLEL_COPY_QUEUE;
+           RHI_FEATURE_PARALLEL_COPY_QUEUE |
+           (has_stores_in_every_stage(device) ? RHI_FEATURE_VERTEX_STORES : 0);
 }
 
 void *rhi_d3d12_platform_handle(rhi_be_device *device, rhi_be_native kind) {
