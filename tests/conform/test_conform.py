@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,13 @@ from pathlib import Path
 
 CONFORM = str(Path(sys.argv[1]).resolve())
 BACKEND = os.environ.get("LANTERN_BACKEND")
+
+# What a built-in backend may skip cases for want of, and what it may not.
+OPTIONAL_IN_SHADERS = "DRAW_INDEX|SUBGROUPS|16_BIT_TYPES|INT64|FLOAT64"
+REQUIRED_IN_SHADERS = (
+    "SEPARATE_SAMPLERS|TEXEL_BUFFERS|SPECIALIZATION|_DISTANCES|WORKGROUP_COUNT|DRAW_BASES|PRIMITIVE_INDEX"
+    "|FORMATLESS_STORES|POINT_SPRITES|has no code"
+)
 
 
 class KitTest(unittest.TestCase):
@@ -43,13 +51,18 @@ class KitTest(unittest.TestCase):
 class Backend(KitTest):
     def test_passes_with_few_skips(self):
         report = self.passing_report()
+        may_lack = OPTIONAL_IN_SHADERS
+        if os.environ.get("LANTERN_D3D12_SHADERS") == "dxbc":
+            may_lack += "|POINT_SPRITES|has no code"
         without_display = [
             case
             for case in report["cases"]
-            if case["outcome"] == "skipped" or "present" in case["name"]
+            if case["outcome"] == "skipped" and not re.search(may_lack, case["detail"]) or "present" in case["name"]
         ]
         self.assertGreaterEqual(report["passed"], 200)
         self.assertLessEqual(len(without_display), 0.05 * len(report["cases"]))
+        for case in without_display:
+            self.assertNotRegex(case.get("detail", ""), REQUIRED_IN_SHADERS, case["name"])
         print(BACKEND, {key: report[key] for key in ("passed", "failed", "skipped")})
 
     @unittest.skipUnless(shutil.which("weston"), "needs weston")
@@ -68,6 +81,17 @@ class Backend(KitTest):
         self.assertIsNone(weston.poll(), "weston did not start")
         report = self.passing_report("--filter", "present", "--stop", **variables)
         self.assertEqual(report["skipped"], 0)
+
+
+class Dxbc(KitTest):
+    """The code that D3D12 runs where it has no DXIL."""
+
+    def test_passes_the_stages_that_lean_most_on_shaders(self):
+        stages = "draw vertex compute storage language resource constant builtin".split()
+        report = self.passing_report(*(f"--filter={stage}/" for stage in stages), LANTERN_D3D12_SHADERS="dxbc")
+        outcomes = {case["name"]: case["outcome"] for case in report["cases"]}
+        self.assertEqual(outcomes["builtin/point-sizes-and-coordinates"], "skipped", "DXIL was used")
+        self.assertGreaterEqual(report["passed"], 100)
 
 
 class CommandLine(KitTest):

@@ -23,6 +23,18 @@ foreach name, data_folder : diff_lists
   )
 endforeach
 
+if own_dxbc_args.length() > 0
+  test(
+    'own on dxbc',
+    lantern,
+    args: ['diff', '--backends', 'vulkan,d3d12', '--size', '256x144', '--validate', '--report', meson.current_build_dir() / 'dxbc'],
+    env: {'LANTERN_D3D12_SHADERS': 'dxbc'},
+    depends: demo_level,
+    suite: 'diffs',
+    timeout: 600,
+  )
+endif
+
 test(
   'diff rule',
   executable(

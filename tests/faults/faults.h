@@ -161,7 +161,32 @@
     X(small_query_pools, "has room for 4,096 queries in a pool")                       \
     X(resolves_only_the_latest_pool, "keeps the results of only one query pool")
 
-#define FAULTS(X) BASIC_FAULTS(X) SHADOW_FAULTS(X) STATE_FAULTS(X) CACHE_FAULTS(X) CLAIM_FAULTS(X)
+#define SHADER_FAULTS(X)                                                               \
+    X(ranges_round_up, "rounds a bound range up, which length() shows")                \
+    X(storage_views_all_layers, "gives a storage view a layer too many")               \
+    X(one_separate_sampler, "has one sampler for all separate ones")                   \
+    X(pairs_of_the_layout, "takes a layout's texture pairs from its first shader")     \
+    X(no_texel_offset, "starts texel buffers at offset 0")                             \
+    X(texel_size_in_words, "rounds a texel buffer's size up to 4 bytes")               \
+    X(texel_halves_as_unorm, "has one format of texel buffers wrong")                  \
+    X(few_texel_formats, "writes only texel buffers of one channel")                   \
+    X(texels_miss_the_image_cache, "invalidates only the buffers' cache for a buffer") \
+    X(only_fragments_store, "waits only for fragments after a shader's stores")        \
+    X(no_constants, "ignores specialisation constants")                                \
+    X(few_constants, "has room for 32 specialisation constants")                       \
+    X(constant_ids_as_places, "takes a constant's place in the list for its id")       \
+    X(key_without_constants, "takes pipelines that differ in constants for the same")  \
+    X(six_clip_distances, "turns on at most six clip distances")                       \
+    X(no_point_size, "draws points one pixel wide")                                    \
+    X(sprites_are_culled, "culls the triangles that it makes of points")               \
+    X(draws_split_into_triangles, "splits draws, so that gl_PrimitiveID starts again") \
+    X(draws_split_into_instances, "draws instances one by one, each as the base")      \
+    X(indirect_draws_one_by_one, "claims gl_DrawID, and splits indirect calls")        \
+    X(workgroup_count_aligned_down, "reads a dispatch's counts from an aligned offset")
+
+#define FAULTS(X)   \
+    BASIC_FAULTS(X) \
+    SHADOW_FAULTS(X) STATE_FAULTS(X) CACHE_FAULTS(X) CLAIM_FAULTS(X) SHADER_FAULTS(X)
 
 #define FAULT_ENUMERATOR(name, mistake) FAULT_##name,
 typedef enum fault {

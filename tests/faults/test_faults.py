@@ -154,13 +154,35 @@ CAUGHT_BY = {
     "timestamps_run_slow": "query/timestamps-keep-time-with-the-cpu",
     "small_query_pools": "query/occlusion-over-many-draws",
     "resolves_only_the_latest_pool": "query/several-pools-resolved-in-pieces",
+    "ranges_round_up": "language/length-of-a-bound-range-in-compute",
+    "storage_views_all_layers": "language/sizes-of-storage-in-fragments",
+    "one_separate_sampler": "resource/samplers-across-groups-in-compute",
+    "no_texel_offset": "resource/writable-texel-buffers-in-compute",
+    "texel_size_in_words": "resource/texel-buffers-in-vertices-and-fragments",
+    "texel_halves_as_unorm": "texel/every-format-is-fetched-from-buffers",
+    "few_texel_formats": "texel/promised-formats-of-buffers",
+    "no_constants": "constant/set-by-name-and-id-in-compute",
+    "few_constants": "constant/64-beside-12-uniform-buffers-in-compute",
+    "constant_ids_as_places": "constant/set-for-indirect-draws",
+    "key_without_constants": "constant/set-by-name-and-id-in-vertices-and-fragments",
+    "sprites_are_culled": "builtin/points-face-front-unculled-and-unbiased",
+    "draws_split_into_triangles": "builtin/primitive-index-in-draws",
+    "draws_split_into_instances": "builtin/bases-in-draws",
+    "indirect_draws_one_by_one": "builtin/draw-index-in-indirect-draws",
+    "workgroup_count_aligned_down": "builtin/workgroup-count-of-indirect-dispatches",
 }
 
-# A software Vulkan driver runs everything in order, so these need the console simulator.
+# A software Vulkan driver runs everything in order, and needs no pairs of textures and samplers, no
+# clip planes and no point size turned on. So these need the console simulator.
 CAUGHT_ON_CONSOLE_BY = {
     "no_queue_waits": "queue/buffers-between-graphics-and-compute",
     "no_same_state_barriers": "barrier/64-dependent-dispatches-the-last-indirect",
     "no_buffer_barriers": "barrier/buffer-compute-and-copy",
+    "pairs_of_the_layout": "resource/pairs-follow-the-pipeline-in-vertices-and-fragments",
+    "texels_miss_the_image_cache": "resource/texel-buffers-in-vertices-and-fragments",
+    "only_fragments_store": "resource/stores-in-vertices",
+    "six_clip_distances": "builtin/clip-distances-in-indirect-draws",
+    "no_point_size": "builtin/point-sizes-and-coordinates",
 }
 
 HAS_DISPLAY = bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))

@@ -31,5 +31,7 @@ const rhi_backend *fault_wrap(const rhi_backend *inner, fault planted) {
         fault_wrap_caches(table);
     if (false CLAIM_FAULTS(OR_PLANTED))
         fault_wrap_claims(table);
+    if (false SHADER_FAULTS(OR_PLANTED))
+        fault_wrap_shaders(table);
     return table;
 }

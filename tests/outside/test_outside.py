@@ -138,7 +138,9 @@ class FromAnArchive(Scratch):
                                    "-lm", "-pthread")
         report = self.conform(module)
         self.assertGreaterEqual(report["passed"], 200)
-        self.assertLessEqual(report["skipped"], report["passed"] // 20)
+        optional = ("builtin/draw-index", "number/", "subgroup/")
+        skipped = [case for case in report["cases"] if case["outcome"] == "skipped"]
+        self.assertLessEqual(sum(not case["name"].startswith(optional) for case in skipped), report["passed"] // 20)
 
 
 class AsASubproject(Scratch):

@@ -12,3 +12,11 @@ test(
   suite: 'replay',
   timeout: 600,
 )
+test(
+  'captures of the kit',
+  python,
+  args: [files('test_kit_captures.py'), lantern_replay, conform, faulty_backend, drawing_backends],
+  env: python_test_env,
+  suite: 'replay',
+  timeout: 600,
+)

@@ -22,6 +22,22 @@ test(
   suite: 'rhi',
   timeout: 120,
 )
+test(
+  'shader features',
+  executable(
+    'test_shader_features',
+    'test_shader_features.c',
+    embed_shader.process(
+      'features.glsl',
+      'sized_point.glsl',
+      extra_args: ['--without', 'dxbc', '--without', 'dxil'],
+    ),
+    dependencies: rhi_rig_dep,
+  ),
+  args: meson.current_build_dir() / 'features.capture',
+  suite: 'rhi',
+  timeout: 120,
+)
 foreach name : ['shortage', 'structures']
   test(
     name,

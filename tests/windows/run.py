@@ -51,6 +51,9 @@ WINE_FAULTS = {
     "extreme/billions-indirect",
 }
 
+# Wine takes only dxbc, so the kit skips cases for these reasons.
+NEEDS_DXIL = ["has no code", "POINT_SPRITES", "SUBGROUPS", "16_BIT_TYPES", "INT64", "FLOAT64"]
+
 Command = Sequence[str | Path]
 
 
@@ -237,7 +240,12 @@ def run_kit(build: Path, work: Path, env: Mapping[str, str]) -> None:
         for case in report["cases"]
         if case["outcome"] == "failed" and case["name"] not in WINE_FAULTS
     ]
-    if report["not_run"] or report["skipped"] * 20 > report["passed"]:
+    skipped = [
+        case
+        for case in report["cases"]
+        if case["outcome"] == "skipped" and not any(text in case["detail"] for text in NEEDS_DXIL)
+    ]
+    if report["not_run"] or len(skipped) * 20 > report["passed"]:
         problems.append("Too many cases did not run.")
     if problems:
         raise Failure("\n".join(problems))

@@ -46,12 +46,12 @@ typedef struct kit_settings {
     const char *backend;
     const struct rhi_backend *table;
     uint32_t adapter;
-    const char *picture_folder, *shader_folder;
+    const char *picture_folder, *shader_folder, *capture_path;
 } kit_settings;
 
 enum {
     KIT_DETAIL_SIZE = 4096,
-    KIT_MAX_PROGRAMS = 192
+    KIT_MAX_PROGRAMS = 256
 };
 
 /* How long a case waits for what should come at once. */
@@ -73,6 +73,7 @@ struct kit {
     uint64_t random_state;
     bool has_custom_device, expects_messages;
     uint32_t message_count;
+    rhi_message_id last_message;
     size_t host_blocks; /* that the RHI has taken and not given back */
     struct kit_owned *owned;
     rhi_shader shaders[KIT_MAX_PROGRAMS];
@@ -100,9 +101,13 @@ void kit_turn_off_validation(kit *t);
 /* A kit with another device of the same backend, until the case ends. */
 kit *kit_second_device(kit *t);
 
-/* The case returns after kit_skip, and when kit_needs_format is false. */
+/* The case returns after kit_skip, and when one of the kit_needs_ functions is false. */
 void kit_skip(kit *t, const char *format, ...) KIT_PRINTF(2);
 bool kit_needs_format(kit *t, rhi_format format, rhi_format_caps caps, uint32_t sample_count);
+
+/* For a program that not every target can express. Any failure but a lack of code fails the case.
+ */
+bool kit_needs_code(kit *t, const char *program);
 
 /* ---- Checks --------------------------------------------------------------------------------- */
 
@@ -186,6 +191,7 @@ rhi_texture kit_texture(kit *t, rhi_texture_desc desc);
 rhi_sampler kit_sampler(kit *t, rhi_sampler_desc desc);
 rhi_bind_group kit_group(kit *t, const rhi_bind_group_desc *desc);
 rhi_pipeline kit_pipeline(kit *t, const rhi_graphics_pipeline_desc *desc);
+rhi_pipeline kit_compute_pipeline(kit *t, const rhi_compute_pipeline_desc *desc);
 rhi_query_pool kit_query_pool(kit *t, rhi_query_type type, uint32_t count);
 rhi_fence kit_fence(kit *t);
 

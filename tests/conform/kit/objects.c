@@ -51,6 +51,13 @@ rhi_pipeline kit_pipeline(kit *t, const rhi_graphics_pipeline_desc *desc) {
     return own_pipeline(t, desc);
 }
 
+rhi_pipeline kit_compute_pipeline(kit *t, const rhi_compute_pipeline_desc *desc) {
+    rhi_pipeline pipeline;
+    OK(rhi_compute_pipeline_create(t->device, desc, &pipeline));
+    kit_defer(t, release_pipeline, (void *)(uintptr_t)pipeline.id);
+    return pipeline;
+}
+
 rhi_query_pool kit_query_pool(kit *t, rhi_query_type type, uint32_t count) {
     return own_query_pool(t, &(rhi_query_pool_desc){.type = type, .count = count});
 }

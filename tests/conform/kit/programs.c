@@ -90,6 +90,22 @@ rhi_shader kit_shader(kit *t, const char *program) {
     return *shader;
 }
 
+bool kit_needs_code(kit *t, const char *program) {
+    rhi_shader *shader = &t->shaders[find_program(t, program)];
+    if (shader->id)
+        return true;
+    rhi_shader_desc desc = {.label = program, .package = kit_package(t, program)};
+    kit_begin_messages(t);
+    rhi_result result = rhi_shader_create(t->device, &desc, shader);
+    kit_end_messages_if(t, result < 0);
+    if (result == RHI_ERROR_UNSUPPORTED && t->last_message == RHI_MESSAGE_BAD_SHADER_PACKAGE) {
+        kit_skip(t, "the package %s has no code for this device", program);
+        return false;
+    }
+    kit_shader(t, program); /* After any other failure this fails again, with the message. */
+    return true;
+}
+
 rhi_pipeline kit_compute(kit *t, const char *program) {
     rhi_pipeline *pipeline = &t->compute_pipelines[find_program(t, program)];
     if (!pipeline->id) {

@@ -57,6 +57,7 @@ static void receive_message(void *user, const rhi_message *message) {
     bool in_case = t->case_name != NULL;
     bool expected = t->expects_messages && message->id != RHI_MESSAGE_NATIVE_VALIDATION;
     t->message_count++;
+    t->last_message = message->id;
     if (!in_case)
         fprintf(stderr, "lantern-conform: %s\n", message->text);
     if (!in_case && !is_about_the_choice)
@@ -130,6 +131,7 @@ rhi_device_desc kit_device_desc(kit *t) {
         .adapter = t->settings->adapter,
         .validate = true,
         .native_validation = true,
+        .capture_path = t->settings->capture_path,
         .messages = {receive_message, t},
         .allocator = {allocate_counted, free_counted, t},
     };
@@ -231,6 +233,49 @@ kit *kit_second_device(kit *t) {
     return second;
 }
 
+static void skip_for_features(kit *t, rhi_features lacking) {
+#define NAMED(name) \
+    { RHI_FEATURE_##name, " RHI_FEATURE_" #name }
+    static const struct {
+        rhi_features bit;
+        const char *name;
+    } features[] = {NAMED(PRESENT),
+                    NAMED(TIMESTAMPS),
+                    NAMED(OCCLUSION_QUERIES),
+                    NAMED(INDIRECT_COUNT),
+                    NAMED(WIREFRAME),
+                    NAMED(DEPTH_CLAMP),
+                    NAMED(PIPELINE_CACHE),
+                    NAMED(PARALLEL_COMPUTE_QUEUE),
+                    NAMED(PARALLEL_COPY_QUEUE),
+                    NAMED(NATIVE_MULTI_DRAW),
+                    NAMED(SEPARATE_SAMPLERS),
+                    NAMED(TEXEL_BUFFERS),
+                    NAMED(SPECIALIZATION),
+                    NAMED(CLIP_DISTANCES),
+                    NAMED(CULL_DISTANCES),
+                    NAMED(WORKGROUP_COUNT),
+                    NAMED(DRAW_BASES),
+                    NAMED(DRAW_INDEX),
+                    NAMED(PRIMITIVE_INDEX),
+                    NAMED(VERTEX_STORES),
+                    NAMED(FORMATLESS_STORES),
+                    NAMED(FORMATLESS_LOADS),
+                    NAMED(SUBGROUPS),
+                    NAMED(16_BIT_TYPES),
+                    NAMED(INT64),
+                    NAMED(FLOAT64),
+                    NAMED(OTHER_SPIRV),
+                    NAMED(POINT_SPRITES)};
+    kit_skip(t, "the backend lacks");
+    for (uint32_t i = 0; i < COUNT_OF(features); i++) {
+        size_t length = strlen(t->skip_reason);
+        if (lacking & features[i].bit)
+            snprintf(t->skip_reason + length, sizeof t->skip_reason - length, "%s",
+                     features[i].name);
+    }
+}
+
 void kit_run_case(kit *t, const char *name, const kit_case *what) {
     system_lock();
     t->case_name = name;
@@ -244,8 +289,7 @@ void kit_run_case(kit *t, const char *name, const kit_case *what) {
         kit_fail(t, "unexpected message while the device started: %s", t->early_message);
 
     if (what->needs & ~t->info->features)
-        kit_skip(t, "the backend lacks RHI_FEATURE bits 0x%llx",
-                 (unsigned long long)(what->needs & ~t->info->features));
+        skip_for_features(t, what->needs & ~t->info->features);
     else
         what->run(t);
 

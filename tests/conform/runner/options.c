@@ -17,6 +17,7 @@ void options_print_help(void) {
          "  --output DIR         where failures save pictures (default conform-failures)\n"
          "  --timeout SECONDS    when a case counts as hung (default 60)\n"
          "  --in-process         start no worker, for a debugger; a failure ends the run\n"
+         "  --capture FILE       record the cases' calls for lantern-replay\n"
          "  --write-shaders DIR  write out the kit's shader packages\n"
          "  --shaders DIR        take the shader packages from DIR\n"
          "  --version\n\n"
@@ -53,6 +54,7 @@ static bool take_option(int argc, char **argv, int *place, run_options *options)
         {"--adapter", .number = &options->settings.adapter},
         {"--output", .text = &options->settings.picture_folder},
         {"--shaders", .text = &options->settings.shader_folder},
+        {"--capture", .text = &options->settings.capture_path},
         {"--filter", .text = &filter},
         {"--junit", .text = &options->junit_path},
         {"--write-shaders", .text = &options->write_shaders_folder},

@@ -140,6 +140,78 @@ foreach name, store : stores
   }
 endforeach
 
+# Each subject of the evaluate_ programs, and the kinds of work that run it.
+both = ['dispatch', 'draw']
+foreach subject, works : {
+  'arrays': both,
+  'bits_16': both,
+  'blocks_by_stage': ['draw'],
+  'coherent': ['dispatch'],
+  'comparisons': both,
+  'constants': both,
+  'exchanges': ['dispatch'],
+  'fetches': both,
+  'float64': both,
+  'image_sizes': both,
+  'indexed_writes': both,
+  'int64': both,
+  'lengths': both,
+  'most_constants': both,
+  'one_number': both,
+  'other_pairs': both,
+  'pairs': both,
+  'per_vertex': ['draw'],
+  'quads': both,
+  'reductions': ['dispatch'],
+  'separate_arrays': both,
+  'stored_arrays': both,
+  'stored_texels': both,
+  'texels': both,
+  'vertex_stores': ['draw'],
+}
+  foreach work : works
+    conform_programs += {f'@subject@_@work@': [f'evaluate_@work@', subject.to_upper()]}
+  endforeach
+endforeach
+
+conform_programs += {
+  'fetch_any_buffer': ['any_format', 'FETCH', 'IN_BUFFER'],
+  'load_any_buffer': ['any_format', 'LOAD', 'IN_BUFFER', 'ACCESS=readonly'],
+  'load_any_texture': ['any_format', 'LOAD', 'ACCESS=readonly'],
+  'store_any_buffer': ['any_format', 'STORE', 'IN_BUFFER', 'ACCESS=writeonly'],
+  'store_any_texture': ['any_format', 'STORE', 'ACCESS=writeonly'],
+  'workgroup_count': ['workgroup_count'],
+  'workgroup_count_constant': ['workgroup_count', 'WITH_CONSTANT'],
+  'draw_bases': ['draw_inputs', 'BASES'],
+  'draw_index': ['draw_inputs', 'DRAW_INDEX'],
+  'primitive_index': ['draw_inputs', 'PRIMITIVE_INDEX'],
+  'clip_all': ['distances', 'CLIPS=8', 'CULLS=0'],
+  'clip_shown': ['distances', 'CLIPS=2', 'CULLS=0', 'SHOWN'],
+  'clip_and_cull': ['distances', 'CLIPS=1', 'CULLS=2'],
+  'sprite': ['sprite'],
+}
+
+# The programs and subjects that a target cannot express, or that its compiler cannot take.
+left_out = {
+  'dxil': ['draw_index'],
+  'dxbc': [
+    'bits_16',
+    'coherent',
+    'draw_index',
+    'exchanges',
+    'float64',
+    'image_sizes',
+    'indexed_writes',
+    'int64',
+    'lengths',
+    'quads',
+    'reductions',
+    'sprite',
+    'stored_texels',
+    'texels',
+  ],
+}
+
 conform_shaders = []
 includes = []
 names = []
@@ -148,12 +220,16 @@ foreach name, program : conform_programs
   foreach place : range(1, program.length())
     defines += ['-D', program[place]]
   endforeach
+  without = []
+  foreach target, programs : left_out
+    without += name in programs or program[-1].to_lower() in programs ? ['--without', target] : []
+  endforeach
   conform_shaders += custom_target(
     f'conform-@name@',
     input: program[0] + '.glsl',
     output: name + '.package.h',
     depfile: name + '.d',
-    command: [shaderc, shaderc_args, defines, '--name', name + '_package'],
+    command: [shaderc, shaderc_args, defines, without, '--name', name + '_package'],
   )
   includes += f'#include "@name@.package.h"'
   names += f'X(@name@)'
