@@ -41,6 +41,8 @@ rhi_result port_device_create(const rhi_host *host, const rhi_be_device_desc *de
         .max_storage_range = RHI_MAX_STORAGE_RANGE,
         .max_heap_size = 1U << 30,
     };
+    /* Set a bit of info->features as each optional feature comes to work. Until then nothing of it
+     * arrives here, and the kit skips its cases by name. */
     return RHI_OK;
 }
 
