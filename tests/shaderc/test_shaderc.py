@@ -183,6 +183,15 @@ class Hlsl(Case):
         self.assertEqual(sorted(found), ["$Globals", "$Globals.fragment", "Both", "C", "C.fragment", "Own"])
         self.assertEqual([found[name][1] for name in ("Both", "C", "C.fragment")], [1, 2, 3])
 
+    def test_spirv_whose_registers_dxc_did_not_shift(self):
+        self.write(a_hlsl="""cbuffer C : register(b0) { uint n; }; StructuredBuffer<uint> from : register(t0);
+            RWStructuredBuffer<uint> to : register(u0);
+            [numthreads(1, 1, 1)] void main() { [unroll] for (uint i = 0; i < n; i++) to[i] = from[i]; }""")
+        dxc = Path(TOOL).parent / "dxc/dxc"
+        subprocess.run([dxc, "-spirv", "-T", "cs_6_0", "-Fo", "a.spv", "a.hlsl"], cwd=self.folder, check=True)
+        self.assertEqual(bindings_of(self.compile("a.spv")), {
+            "C": (0, 0, "uniform_buffer"), "from": (0, 1, "readonly_buffer"), "to": (0, 2, "writable_buffer")})
+
     def test_errors_name_the_line(self):
         self.write(a_comp_hlsl="[numthreads(1, 1, 1)]\nvoid main() { nothing(); }\n")
         self.assertIn("a.comp.hlsl:2:", self.refused("a.comp.hlsl"))
@@ -214,6 +223,13 @@ class Reflection(Case):
                 self.write(a_glsl=f"#extension GL_{extension} : require\n{HEAD}void main() {{ {statement} }}")
                 found = self.compile("a.glsl")
                 self.assertEqual((found["features"], sorted(found["targets"])), ([feature], ALL_TARGETS))
+
+    def test_wide_and_narrow_numbers_in_a_writable_block(self):
+        self.write(a_comp="""#extension GL_EXT_shader_explicit_arithmetic_types : require
+            layout(binding=0) buffer B { double d; int64_t l; float16_t h[3]; };
+            void main() { d *= d; l *= l; h[int(l)] *= h[0]; }""")
+        found = self.compile("a.comp")
+        self.assertEqual((found["features"], sorted(found["targets"])), (["16_BIT_TYPES", "INT64", "FLOAT64"], ALL_TARGETS))
 
     def test_constants_that_size_something_are_fixed(self):
         self.write(a_glsl=HEAD + """

@@ -113,6 +113,12 @@ static uint32_t free_number(binder *with, resource *wanting) {
                                 (unsigned)wanting->group, RHI_MAX_BINDINGS));
 }
 
+/* A readonly and a writable buffer, which were t0 and u0. */
+static bool are_other_registers(const resource *a, const resource *b) {
+    return b->may_be_register && is_storage(a->layout.type) && a->layout.type != b->layout.type &&
+           strcmp(a->name, b->name) != 0;
+}
+
 /* Gives it the number that it asks for, if that is free or can be shared. */
 static void claim_number(binder *with, resource *at) {
     resource **owner = &with->owner_of[at - with->resources];
@@ -127,8 +133,12 @@ static void claim_number(binder *with, resource *at) {
     if (!*holder) {
         at->number = at->wanted;
         *owner = *holder = at;
-    } else if (!at->precedence && merge(*holder, at)) {
+    } else if (!at->precedence && !are_other_registers(*holder, at) && merge(*holder, at)) {
         *owner = *holder;
+    } else if (!at->precedence && at->is_used && at->may_be_register) {
+        warn_at(at->stage->path,
+                "`%s` has the set and binding of `%s`, so it gets a free number; find it by name",
+                at->name, (*holder)->name);
     } else if (!at->precedence && at->is_used) {
         refuse_resource(at, format_text("has the set and binding of `%s`, which is another kind of "
                                         "resource; give it its own",

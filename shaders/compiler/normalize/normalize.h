@@ -37,6 +37,7 @@ typedef struct resource {
     uint32_t wanted, number; /* the binding or register in the source, and the binding it gets */
     /* 0 if the source chose the number; then HLSL's register classes; last, no number at all. */
     uint32_t precedence;
+    bool may_be_register; /* DXC gives b0, t0 and u0 one binding unless it is told to shift them */
     bool is_used;
 } resource;
 

@@ -8,6 +8,7 @@
 enum {
     GENERATOR_GLSLANG = 8,
     GENERATOR_SHADERC = 13,
+    GENERATOR_DXC = 14,
 };
 
 bool is_resource_variable(const instruction *at) {
@@ -140,6 +141,8 @@ resource describe_resource(shader_stage *stage, uint32_t variable) {
         .group = spirv_decoration_or(module, variable, WHOLE, SpvDecorationDescriptorSet, 0),
         .wanted = number ? *number : 0,
         .precedence = number ? 0 : UNNUMBERED,
+        .may_be_register =
+            stage->language == LANGUAGE_SPIRV && module->generator >> 16 == GENERATOR_DXC,
         .is_used = spirv_is_used(module, variable),
     };
     instruction *type = spirv_pointee(module, variable);

@@ -25,6 +25,7 @@ static const struct {
     {SpvOpISubBorrow, 0, "$R r = {a - b, ($A)(a < b)}; return r;"},
     {SpvOpUMulExtended, 0, MULTIPLY_EXTENDED},
     {SpvOpSMulExtended, 0, MULTIPLY_EXTENDED},
+    {SpvOpQuantizeToF16, 0, "return f16tof32(f32tof16(a));"},
     {SpvOpExtInst, GLSLstd450Asinh, "return sign(a) * log(abs(a) + sqrt(a * a + 1));"},
     {SpvOpExtInst, GLSLstd450Acosh, "return log(a + sqrt(a * a - 1));"},
     {SpvOpExtInst, GLSLstd450Atanh, "return 0.5 * log((1 + a) / (1 - a));"},
@@ -194,6 +195,8 @@ void replace_intrinsics(translation *with) {
     EACH_INSTRUCTION(at, module, FUNCTIONS) {
         if (at->op == SpvOpImageDrefGather)
             mark_shadow_gather(module, at, &gathered);
+        if (at->op == SpvOpLoopMerge) /* a wish in SPIR-V, where DXC fails if it cannot */
+            at->operands[2] &= ~(uint32_t)SpvLoopControlUnrollMask;
         if (at->op == SpvOpImageRead)
             fill_absent_channels(module, at);
         for (size_t i = 0; i < COUNT_OF(stubs); i++)
@@ -243,6 +246,8 @@ static const char *add_substitutes(const char *hlsl) {
 }
 
 const char *finish_intrinsics(const translation *with, const char *hlsl) {
+    /* SPIRV-Cross declares it as a scalar, but does not always use it as one. */
+    hlsl = replace_all(hlsl, "gl_SampleMaskIn[0]", "gl_SampleMaskIn");
     buffer result = {0};
     for (const char *line; (line = next_line(&hlsl)) != NULL;) {
         const char *stub = strstr(line, " " STUB), *lookup = strstr(line, ".SampleCmpLevelZero(");
