@@ -123,9 +123,21 @@ static bool is_written(rhi_output *output) {
     return fflush(output->stream) == 0 && (!ferror(output->stream) || fail_with(EIO));
 }
 
+/* Keeps errno. */
+static void give_up(rhi_output *output) {
+    if (output->mode != RHI_OUTPUT_LOG) {
+        rhi_output_discard(output);
+        return;
+    }
+    int cause = errno;
+    fclose(output->stream);
+    output->stream = NULL;
+    errno = cause;
+}
+
 bool rhi_output_set_aside(rhi_output *output) {
     if (!is_written(output)) {
-        rhi_output_discard(output);
+        give_up(output);
         return false;
     }
     bool closed = fclose(output->stream) == 0;
@@ -183,9 +195,12 @@ static bool put_in_place(rhi_output *output) {
 bool rhi_output_commit(rhi_output *output) {
     if (!*output->draft)
         return rhi_output_set_aside(output);
-    bool committed = is_written(output) && put_in_place(output);
+    if (!is_written(output) || !put_in_place(output)) {
+        give_up(output);
+        return false;
+    }
     rhi_output_discard(output); /* the draft, unless it was renamed */
-    return committed;
+    return true;
 }
 
 bool rhi_output_write(const char *path, rhi_output_mode mode, const void *data, size_t size) {

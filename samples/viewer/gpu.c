@@ -77,21 +77,26 @@ status gpu_open(gpu *opened, const options *given, const char *backend) {
     return status_of(result);
 }
 
-/* A failed run replaces no capture. Its own is worth keeping if the device had a complaint. */
-static rhi_capture_ending capture_ending(gpu *opened, status so_far) {
+/* A failed run replaces no capture. Its own is worth keeping if the device had a complaint, or if
+ * it got as far as drawing: a disk that fills also fails the run's other outputs. */
+static rhi_capture_ending capture_ending(gpu *opened, status so_far, bool has_drawn) {
     if (atomic_load(&opened->complaints) && (so_far != STATUS_OK || opened->validates))
         return RHI_CAPTURE_SET_ASIDE;
-    return so_far == STATUS_OK ? RHI_CAPTURE_KEEP : RHI_CAPTURE_DISCARD;
+    if (so_far == STATUS_OK)
+        return RHI_CAPTURE_KEEP;
+    return has_drawn ? RHI_CAPTURE_SET_ASIDE : RHI_CAPTURE_DISCARD;
 }
 
 status gpu_close(gpu *opened, status so_far) {
     if (!opened->device)
         return so_far;
+    bool has_drawn = rhi_device_get_info(opened->device)->capturing && opened->renderer &&
+                     ln_renderer_stats(opened->renderer).target_bytes_unaliased > 0;
     gpu_show(opened, NULL);
     save_cache(opened);
     if (so_far == STATUS_OK && fflush(stdout) != 0)
         so_far = fail_to_write("standard output");
-    rhi_capture_set_ending(opened->device, capture_ending(opened, so_far));
+    rhi_capture_set_ending(opened->device, capture_ending(opened, so_far, has_drawn));
     rhi_device_destroy(opened->device);
     opened->device = NULL;
     unsigned complaints = atomic_load(&opened->complaints);

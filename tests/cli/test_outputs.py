@@ -260,6 +260,26 @@ class FailedRuns(Scratch):
         draft.unlink()
         self.assertEqual(self.contents(), before)
 
+    def test_a_full_disk_leaves_what_was_captured(self):
+        self.run_program(*RENDER, "-o", "a.png", "--capture", "one.capture")
+        room = (self.folder / "one.capture").stat().st_size + 100000
+
+        def fill_the_disk():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+        old = (self.folder / "old.capture").read_bytes()
+        for name, kept, others in [("new.capture", "new.capture", []), ("old.capture", "old.capture.1.part", []),
+                                   ("traced.capture", "traced.capture", ["--trace", "trace.json"])]:
+            with self.subTest(name):
+                said = self.run_program(*BENCH, "--frames", "5000" if others else "500", "--capture", name, *others,
+                                        status=2, preexec_fn=fill_the_disk)
+                self.assertIn(f"what was written is in {self.folder.resolve() / kept}", said)
+                self.assertEqual("trace.json" in said, bool(others), said)
+                self.assertEqual((self.folder / kept).stat().st_size, room)
+                self.assertIn("last whole submission", self.run_program(REPLAY, kept, *NULL, "-o", "a.png"))
+        self.assertEqual((self.folder / "old.capture").read_bytes(), old)
+
     def test_a_killed_run_leaves_its_capture_at_a_new_path(self):
         capture = self.folder / "new.capture"
         with subprocess.Popen([*BENCH, "--frames", "100000", "--capture", capture], cwd=self.folder) as run:

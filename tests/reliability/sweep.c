@@ -160,8 +160,8 @@ static void check_capture(bool finished) {
     char draft[80];
     snprintf(draft, sizeof draft, "%s.1.part", sweep_scratch_file());
     bool exists = remove(sweep_scratch_file()) == 0;
-    if (remove(draft) == 0 || (exists && trial.capture_errors))
-        sweep_complain("part of a capture is left behind");
+    if (remove(draft) == 0)
+        sweep_complain("a draft of a capture is left behind");
     if (finished && !exists && !trial.capture_errors)
         sweep_complain("there is no capture, and no message says so");
 }

@@ -62,8 +62,11 @@ enum {
     RHI_MAX_VERTEX_BUFFERS = 8,
     RHI_MAX_VERTEX_ATTRIBUTES = 16,
     RHI_MAX_VERTEX_STRIDE = 2048,
-    RHI_MAX_VARYINGS = 28,          /* locations passed to the fragment stage */
-    RHI_MAX_SHADER_INDEX = 1 << 22, /* no longer a limit; the name stays for older programs */
+    RHI_MAX_VARYINGS = 28, /* locations passed to the fragment stage */
+    /* gl_VertexIndex and gl_InstanceIndex are right below this in every draw. Only d3d12 on Windows
+     * limits higher ones: to 2^28, and to this where no vertex buffer bounds an index that comes
+     * from a 32-bit index buffer or from indirect arguments. */
+    RHI_MAX_SHADER_INDEX = 1 << 22,
 
     RHI_MAX_TEXTURE_EXTENT = 16384,
     RHI_MAX_TEXTURE_EXTENT_3D = 2048,
@@ -246,6 +249,7 @@ typedef struct rhi_device_info {
     rhi_limits limits;
     double timestamp_period_ns; /* of one tick */
     bool native_validation;     /* the native API's own checks are running */
+    bool capturing;             /* rhi_device_desc.capture_path was set */
 } rhi_device_info;
 
 struct rhi_backend;

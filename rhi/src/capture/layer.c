@@ -28,6 +28,7 @@ struct rhi_capture {
     uint64_t file_size;
     rhi_capture_ending ending;
     int error; /* errno of the first failure */
+    bool holds_submission;
     uint32_t object_count;
     mapped_copy *copies;
     rhi_byte_buffer block; /* calls that are not in the file yet */
@@ -191,6 +192,7 @@ void rhi_capture_submission(rhi_device *device, const rhi_submission *submission
         block->failed |= list->captured.failed;
     }
     write_call(device, &(rhi_call){.type = RHI_CALL_SUBMIT});
+    device->capture->holds_submission |= !device->capture->error;
 }
 
 void rhi_capture_release(rhi_device *device, const rhi_object *object) {
@@ -278,17 +280,25 @@ static void finish_file(rhi_device *device) {
         write_block(capture);
     write_block(capture); /* the empty one, which ends the file */
 
-    bool has_failed = device->is_lost || capture->ending == RHI_CAPTURE_SET_ASIDE;
-    if (capture->error || capture->ending == RHI_CAPTURE_DISCARD)
+    bool has_failed = capture->error || device->is_lost || capture->ending == RHI_CAPTURE_SET_ASIDE;
+    /* What was written before a failure replays, if it includes a submission. */
+    bool is_kept =
+        capture->ending != RHI_CAPTURE_DISCARD && (!capture->error || capture->holds_submission);
+    if (!is_kept)
         rhi_output_discard(file);
     else if (!(has_failed ? rhi_output_set_aside(file) : rhi_output_commit(file)))
-        capture->error = errno;
-    else if (has_failed && *file->draft)
+        capture->error = RHI_OR_DEFAULT(capture->error, errno);
+
+    if (capture->error && is_kept)
         rhi_fail(&device->context, RHI_MESSAGE_CAPTURE,
-                 "the run failed, so its capture is in %s, and the older one is kept", file->draft);
-    if (capture->error)
+                 "%s: cannot write the capture: %s; what was written is in %s", file->path,
+                 strerror(capture->error), *file->draft ? file->draft : file->path);
+    else if (capture->error)
         rhi_fail(&device->context, RHI_MESSAGE_CAPTURE, "%s: cannot write the capture: %s",
                  file->path, strerror(capture->error));
+    else if (is_kept && has_failed && *file->draft)
+        rhi_fail(&device->context, RHI_MESSAGE_CAPTURE,
+                 "the run failed, so its capture is in %s, and the older one is kept", file->draft);
 }
 
 static void capture_device_destroy(rhi_device *device) {
@@ -342,6 +352,7 @@ rhi_result rhi_capture_start(rhi_device *device, const char *path) {
     write_bytes(capture, &(uint8_t){RHI_CAPTURE_VERSION}, 1);
     flush(capture);
     device->capture = capture;
+    device->info.capturing = true;
     device->calls = &capture->calls;
     return RHI_OK;
 }

@@ -37,7 +37,8 @@ bool rhi_output_check(const char *path);
 
 /* After a success, end the output with one of the next three. */
 bool rhi_output_open(rhi_output *output, const char *path, rhi_output_mode mode);
-/* Discards the output if this or any write to the stream failed. */
+/* If this or any write to the stream failed, a log stays where it was written, and any other
+ * output is discarded. */
 bool rhi_output_commit(rhi_output *output);
 /* Leaves the path as it was. Keeps errno. */
 void rhi_output_discard(rhi_output *output);
