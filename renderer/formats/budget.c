@@ -83,7 +83,20 @@ bool ln_loader_check_meshes(ln_loader *loader, uint64_t since_revision) {
     return true;
 }
 
-bool ln_loader_check_instances(ln_loader *loader, uint64_t since_revision) {
+// The model formats forbid a skin that lacks joints. A saved scene holds whatever a program made.
+static bool check_skin(ln_loader *loader, const ln_mesh_record *mesh, const ln_skin_desc *skin,
+                       bool is_saved) {
+    if (!skin || mesh->joint_count <= skin->joint_count)
+        return true;
+    if (!is_saved)
+        return ln_fail_format(loader->error, "mesh '%s' uses %u joints, but its skin '%s' has %u",
+                              mesh->desc.name, mesh->joint_count, skin->name, skin->joint_count);
+    return ln_loader_warn(
+        loader, "%s: mesh '%s' uses %u joints, but its skin has %u, so it is drawn unskinned",
+        loader->desc->path, mesh->desc.name, mesh->joint_count, skin->joint_count);
+}
+
+bool ln_loader_check_instances(ln_loader *loader, uint64_t since_revision, bool is_saved) {
     const ln_scene *scene = loader->scene;
     uint64_t vertices = 0, triangles = 0, deformed = 0;
     ln_changes changes = {.pool = &scene->instances, .seen = since_revision};
@@ -93,12 +106,7 @@ bool ln_loader_check_instances(ln_loader *loader, uint64_t since_revision) {
             instance ? ln_pool_get(&scene->meshes, instance->mesh.id) : NULL;
         if (!mesh)
             continue;
-        const ln_skin_desc *skin = ln_skin_get(scene, instance->skin);
-        if (skin && mesh->joint_count > skin->joint_count &&
-            !ln_loader_warn(
-                loader,
-                "%s: mesh '%s' uses %u joints, but its skin has %u, so it is drawn unskinned",
-                loader->desc->path, mesh->desc.name, mesh->joint_count, skin->joint_count))
+        if (!check_skin(loader, mesh, ln_skin_get(scene, instance->skin), is_saved))
             return false;
         uint64_t joints = instance->skin.id ? mesh->joint_count : 0;
         uint64_t influences = joints + mesh->desc.morph_target_count;

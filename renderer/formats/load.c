@@ -60,7 +60,8 @@ static bool run_reader(ln_loader *loader, ln_reader *read, ln_bytes file) {
         return false;
     uint64_t meshes = loader->scene->meshes.revision, instances = loader->scene->instances.revision;
     if (read(loader, file) && ln_loader_finish_assets(loader) &&
-        ln_loader_check_meshes(loader, meshes) && ln_loader_check_instances(loader, instances))
+        ln_loader_check_meshes(loader, meshes) &&
+        ln_loader_check_instances(loader, instances, read == ln_read_saved))
         return ln_evaluate_objects(loader->scene, &(ln_moment){0}, loader->error);
     // What the scene refused came from the file, not from the caller.
     if (loader->error->code == LN_ERROR_INVALID_ARGUMENT)

@@ -90,7 +90,7 @@ bool ln_loader_admit(ln_loader *loader, const char *path, ln_file_use use, const
 bool ln_loader_spend_on_image(ln_loader *loader, const char *name, const void *data, size_t size);
 // What it would take to draw those made since that revision of their pool. Meshes must be finished.
 bool ln_loader_check_meshes(ln_loader *loader, uint64_t since_revision);
-bool ln_loader_check_instances(ln_loader *loader, uint64_t since_revision);
+bool ln_loader_check_instances(ln_loader *loader, uint64_t since_revision, bool is_saved);
 // Names that differ only in letter case are one asset.
 bool ln_loader_missing(ln_loader *loader, const char *name, const char *asked_by);
 // Calls the user's callback, which may cancel.

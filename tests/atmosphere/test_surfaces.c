@@ -1,6 +1,8 @@
 // Where things are put, and what SolidDiffuse and Decal materials make of their textures.
 #include "stage.h"
 
+#include <stdio.h>
+
 static void plane_corners_take_their_uvs(void **state) {
     (void)state;
     SHOOT_MAP(.planes = WALL("quarters", 0), .entities = DAYLIGHT);
@@ -102,6 +104,36 @@ static void textures_flip_and_scroll(void **state) {
     expect_at(0, -0.5F, RED);
 }
 
+// On a plane, and as the numbered materials of a particle.
+static void a_long_flipbook_plays_to_its_end(void **state) {
+    (void)state;
+    for (int frame = 1; frame <= 300; frame++) {
+        char name[16], units[32];
+        snprintf(name, sizeof name, "long%02d", frame);
+        snprintf(units, sizeof units, "Diffuse=%s", name);
+        write_flat_image(name, frame == 300 ? 0x0000ffff : 0xff0000ff);
+        write_material(name, "Type='Translucent' BlendMode='Alpha'", units, "");
+    }
+    write_text("film.mat", "<Material><Main Type='SolidDiffuse'/><TextureUnits><Diffuse "
+                           "File='long.tga' AnimMode='Loop' AnimFrameTime='1'/></TextureUnits>"
+                           "</Material>");
+    write_text("long.ps",
+               "<ParticleSystem><ParticleEmitter Material='long.mat' MaterialNum='300' "
+               "AnimationLength='300' ParticlesPerSecond='1000' MinLifeSpan='999' "
+               "MaxLifeSpan='999' MinStartSize='0.4 0' MaxStartSize='0.4 0' "
+               "MinStartColor='1 1 1 1' MaxStartColor='1 1 1 1' StartRelSize='1' MiddleRelSize='1' "
+               "EndRelSize='1'/></ParticleSystem>");
+    load_map(
+        (map_parts){.planes = PANEL("film", "-1 0 0", 2, 1),
+                    .entities = DAYLIGHT "<ParticleSystem File='long.ps' WorldPos='0 .5 0'/>"});
+    for (int frame = 299; frame <= 301; frame++) {
+        the.draw.moment.time = frame - 0.5;
+        shoot();
+        expect_at(0, -0.5F, frame == 300 ? BLUE : RED);
+        expect_at(0, 0.5F, frame == 300 ? BLUE : RED);
+    }
+}
+
 // The left half of the view, exactly in the wall.
 #define DECAL(material, color)                                                                     \
     "<Decal Material='" material ".mat' Color='" color "' WorldPos='7 7 7'>"                       \
@@ -146,11 +178,12 @@ static void decals_stack_and_take_their_colour(void **state) {
 
 int run_surface_tests(void) {
     const struct CMUnitTest surfaces[] = {
-        STUDIO_TEST(plane_corners_take_their_uvs), STUDIO_TEST(x_turns_before_z),
-        STUDIO_TEST(z_up_meshes_stand_upright),    STUDIO_TEST(only_the_alpha_unit_cuts),
-        STUDIO_TEST(illumination_needs_no_light),  STUDIO_TEST(a_cube_joins_the_albedo),
-        STUDIO_TEST(height_shifts_the_textures),   STUDIO_TEST(textures_flip_and_scroll),
-        STUDIO_TEST(decals_blend_into_the_albedo), STUDIO_TEST(decals_stack_and_take_their_colour),
+        STUDIO_TEST(plane_corners_take_their_uvs),       STUDIO_TEST(x_turns_before_z),
+        STUDIO_TEST(z_up_meshes_stand_upright),          STUDIO_TEST(only_the_alpha_unit_cuts),
+        STUDIO_TEST(illumination_needs_no_light),        STUDIO_TEST(a_cube_joins_the_albedo),
+        STUDIO_TEST(height_shifts_the_textures),         STUDIO_TEST(textures_flip_and_scroll),
+        STUDIO_TEST(a_long_flipbook_plays_to_its_end),   STUDIO_TEST(decals_blend_into_the_albedo),
+        STUDIO_TEST(decals_stack_and_take_their_colour),
     };
     return cmocka_run_group_tests(surfaces, NULL, NULL);
 }

@@ -227,6 +227,21 @@ static void a_model_is_shared_until_it_changes(void **state) {
     assert_int_equal(meshes_after_loading(SCRATCH "cached.obj", small), 3);
 }
 
+// A program could always make and save one, so it must open.
+static void a_skin_that_lacks_joints_is_warned_of(void **state) {
+    (void)state;
+    static const ln_vec3 corners[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}};
+    static const ln_vertex_joints joints[] = {{{1}, {1}}, {{1}, {1}}, {{1}, {1}}};
+    ln_node bone = NEW(node, .transform.position.x = 5);
+    (void)NEW(instance, .skin = NEW(skin, .joints = &bone, .joint_count = 1),
+              .mesh = NEW(mesh, .vertex_count = 3, .positions = corners, .joints = joints));
+    save();
+    assert_true(load(SAVED));
+    assert_int_equal(report->warning_count, 1);
+    expect_in(report->warnings[0], "uses 2 joints, but its skin has 1");
+    assert_true(ln_scene_bounds(scene).max.x == 1);
+}
+
 static void damage_is_refused_whole(void **state) {
     (void)state;
     size_t size;
@@ -256,6 +271,7 @@ int main(void) {
         cmocka_unit_test_setup(nothing_is_overwritten_unasked, new_scene),
         cmocka_unit_test_setup(only_unchanged_images_are_referenced, new_scene),
         cmocka_unit_test_setup(a_model_is_shared_until_it_changes, new_scene),
+        cmocka_unit_test_setup(a_skin_that_lacks_joints_is_warned_of, new_scene),
         cmocka_unit_test_setup(damage_is_refused_whole, new_scene),
         cmocka_unit_test_setup(every_kind_of_object_survives, new_scene),
     };

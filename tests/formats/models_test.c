@@ -171,6 +171,8 @@ static void faults_are_named_and_undone(void **state) {
         {"rig.gltf", "\"material\": 0", "\"material\": 1", "primitives[0]: 'material' is 1"},
         {"rig.gltf", "\"scene\": 0,", "\"scene\": 0,,", "line 5, column"},
         {"rig.gltf", "data:application", "gone.bin?", "buffers[0]: 'gone.bin"},
+        {"rig.gltf", "\"joints\": [2, 3]", "\"joints\": [2]",
+         "uses 2 joints, but its skin '' has 1"},
         {"house.obj", "f -1 ", "f -17 ", "line 29: index -17"},
         {"house.obj", "v 5 0 0", "v 5 0", "line 5: 'v' needs"},
         {"house.obj", "12/1", "12/2", "outside the 1 texture coordinates"},

@@ -14,7 +14,7 @@
 enum {
     LN_HPL_MAX_OBJECTS = 400000,  // nodes and instances
     LN_HPL_MAX_PARTICLES = 10000, // in one emitter
-    LN_HPL_MAX_FRAMES = 256,      // of an animated texture
+    LN_HPL_FRAME_BYTES = 64,      // what finding a frame of a flipbook counts as
 };
 
 typedef enum ln_hpl_kind {

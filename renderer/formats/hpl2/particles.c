@@ -118,30 +118,50 @@ static ln_image diffuse_of(const ln_hpl_level *level, ln_material material) {
     return desc ? desc->textures[LN_TEXTURE_BASE_COLOR].image : (ln_image){0};
 }
 
+typedef LN_ARRAY(ln_image) image_list;
+
+// Returns the first material. If one has no colour map, no frames are left.
+static ln_material gather_frames(ln_hpl_tag tag, const char *reference, uint32_t count,
+                                 image_list *frames) {
+    // Each of those is a stand-in and a line of the report, whatever count the file gives.
+    const uint32_t most_missing = 256;
+    ln_hpl_level *level = tag.file->level;
+    ln_material first = {0};
+    char name[LN_MAX_PATH];
+    for (uint32_t i = 0, missing = 0; i < count && missing < most_missing; i++) {
+        ln_material material = {0};
+        if (ln_hpl_numbered(reference, i + 1, name) && ln_hpl_spend(tag.file, LN_HPL_FRAME_BYTES)) {
+            missing += !ln_hpl_locate(tag.file, LN_HPL_MATERIAL, name);
+            material = ln_hpl_material(tag.file, name, LN_HPL_ON_SPRITE);
+        }
+        first = i == 0 ? material : first;
+        ln_image frame = diffuse_of(level, material);
+        if (!frame.id || !ln_hpl_check_memory(level, ln_array_push(frames, frame))) {
+            ln_array_free(frames);
+            break;
+        }
+    }
+    return first;
+}
+
 // Numbered materials that take turns become the first of them, with a flipbook of all their
 // colours.
 static ln_material cycling_material(ln_hpl_tag tag, const char *reference, uint32_t count) {
     ln_hpl_level *level = tag.file->level;
-    ln_image frames[LN_HPL_MAX_FRAMES];
-    ln_material first = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        char name[LN_MAX_PATH];
-        if (!ln_hpl_numbered(reference, i + 1, name))
-            return first;
-        ln_material material = ln_hpl_material(tag.file, name, LN_HPL_ON_SPRITE);
-        first = i == 0 ? material : first;
-        frames[i] = diffuse_of(level, material);
-        if (!frames[i].id)
-            return first;
-    }
+    image_list frames = {0};
+    ln_material first = gather_frames(tag, reference, count, &frames);
+    if (frames.count == 0)
+        return first;
     float seconds = ln_hpl_float(ln_hpl_attribute(tag, "AnimationLength"), 1);
     ln_flipbook_desc flipbook = {.name = reference,
-                                 .frames = frames,
-                                 .frame_count = count,
-                                 .frame_seconds = (seconds > 0 ? seconds : 1) / (float)count};
+                                 .frames = frames.items,
+                                 .frame_count = frames.count,
+                                 .frame_seconds =
+                                     (seconds > 0 ? seconds : 1) / (float)frames.count};
     ln_material_desc desc = *ln_material_get(level->scene, first);
     ln_image *image = &desc.textures[LN_TEXTURE_BASE_COLOR].image;
     *image = ln_image_create_flipbook(level->scene, &flipbook, &level->refusal);
+    ln_array_free(&frames);
     ln_material cycling =
         image->id ? ln_material_create(level->scene, &desc, &level->refusal) : (ln_material){0};
     return ln_hpl_made(tag.file, cycling.id) ? cycling : first;
@@ -157,8 +177,7 @@ static void read_material(ln_hpl_tag tag, ln_emitter_desc *desc) {
         char key[32];
         snprintf(key, sizeof key, "%p", (const void *)tag.element);
         if (!ln_string_map_get(&level->composites, key, &desc->material.id)) {
-            desc->material =
-                cycling_material(tag, reference, (uint32_t)fminf(count, LN_HPL_MAX_FRAMES));
+            desc->material = cycling_material(tag, reference, (uint32_t)fminf(count, 1e9f));
             ln_hpl_check_memory(level,
                                 ln_string_map_put(&level->composites, key, desc->material.id));
         }

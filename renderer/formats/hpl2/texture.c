@@ -110,27 +110,27 @@ static ln_image cube_of_faces(ln_hpl_asset *asker, const char *reference) {
 }
 
 static ln_image flipbook(ln_hpl_asset *asker, const ln_hpl_image_request *request) {
-    ln_image frames[LN_HPL_MAX_FRAMES];
+    ln_hpl_level *level = asker->level;
+    LN_ARRAY(ln_image) frames = {0};
+    char name[LN_MAX_PATH];
+    while (ln_hpl_numbered(request->reference, frames.count + 1, name) &&
+           ln_hpl_locate(asker, LN_HPL_IMAGE, name) && ln_hpl_spend(asker, LN_HPL_FRAME_BYTES)) {
+        ln_image frame = single_image(asker, name, request->cube);
+        if (!frame.id || !ln_hpl_check_memory(level, ln_array_push(&frames, frame)))
+            break;
+    }
     ln_flipbook_desc desc = {.name = request->reference,
-                             .frames = frames,
+                             .frames = frames.items,
+                             .frame_count = frames.count,
                              .frame_seconds =
                                  request->frame_seconds > 0 ? request->frame_seconds : 1,
                              .oscillate = ln_equal_ignoring_case(request->animation, "Oscillate")};
-    char name[LN_MAX_PATH];
-    while (desc.frame_count < LN_HPL_MAX_FRAMES &&
-           ln_hpl_numbered(request->reference, desc.frame_count + 1, name) &&
-           ln_hpl_locate(asker, LN_HPL_IMAGE, name) &&
-           (frames[desc.frame_count] = single_image(asker, name, request->cube)).id)
-        desc.frame_count++;
-    if (desc.frame_count == LN_HPL_MAX_FRAMES &&
-        ln_hpl_numbered(request->reference, LN_HPL_MAX_FRAMES + 1, name) &&
-        ln_hpl_locate(asker, LN_HPL_IMAGE, name))
-        ln_hpl_warn(asker, NULL, "only the first %d frames of %s play", LN_HPL_MAX_FRAMES,
-                    request->reference);
-    if (desc.frame_count == 0)
-        return (ln_image){0};
-    ln_image image = ln_image_create_flipbook(asker->level->scene, &desc, &asker->level->refusal);
-    ln_hpl_made(asker, image.id);
+    ln_image image = {0};
+    if (frames.count > 0) {
+        image = ln_image_create_flipbook(level->scene, &desc, &level->refusal);
+        ln_hpl_made(asker, image.id);
+    }
+    ln_array_free(&frames);
     return image;
 }
 
