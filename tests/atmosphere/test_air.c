@@ -1,6 +1,8 @@
 // Billboards, halos, particles, fog, the sky and bloom.
 #include "stage.h"
 
+#include <stdio.h>
+
 // Unlike on a plane, the image's top row is at the bottom.
 static void a_billboard_faces_the_eye_upside_down(void **state) {
     (void)state;
@@ -114,6 +116,28 @@ static void a_fog_area_counts_the_depth_within_it(void **state) {
     expect_fog(0.39F, 0, 1 / pixel_center(column_at(0.39F), 0).x - 1);
 }
 
+static void shoot_two_fogs(const char *red, const char *blue, bool swapped) {
+    char areas[2][128], entities[320];
+    const char *fog = "Start='0' End='4' FalloffExp='1'";
+    snprintf(areas[swapped], sizeof *areas, "<FogArea Color='1 0 0 1' %s %s/>", fog, red);
+    snprintf(areas[!swapped], sizeof *areas, "<FogArea Color='0 0 1 1' %s %s/>", fog, blue);
+    snprintf(entities, sizeof entities, DAYLIGHT "%s%s", areas[0], areas[1]);
+    SHOOT_MAP(.planes = WALL("clay", 0), .entities = entities);
+}
+
+// Each hides half of what is behind it.
+static void fog_areas_go_by_depth_in_any_order(void **state) {
+    (void)state;
+    for (int swapped = 0; swapped < 2; swapped++) {
+        // The red one is the nearer along this ray, although its centre is much the farther.
+        shoot_two_fogs("WorldPos='40 0 3.5' Scale='99 9 2'", "WorldPos='0 0 1' Scale='9 9 2'",
+                       swapped);
+        expect_at(0, 0, weighted(weighted(CLAY, 0.5F, BLUE, 0.5F), 0.5F, RED, 0.5F));
+        shoot_two_fogs("WorldPos='0 0 2' Scale='9 9 2'", "WorldPos='0 0 2' Scale='9 9 2'", swapped);
+        expect_at(0, 0, weighted(CLAY, 0.25F, weighted(RED, 0.5F, BLUE, 0.5F), 0.75F));
+    }
+}
+
 // Far from an edge the blurred picture is the picture. Near one, light spills over.
 static void bloom_adds_the_square_times_the_brightness(void **state) {
     (void)state;
@@ -134,6 +158,7 @@ int run_air_tests(void) {
         STUDIO_TEST(fog_grows_with_depth_and_spares_the_sky),
         STUDIO_TEST(a_fog_area_counts_the_depth_within_it),
         STUDIO_TEST(bloom_adds_the_square_times_the_brightness),
+        STUDIO_TEST(fog_areas_go_by_depth_in_any_order),
     };
     return cmocka_run_group_tests(air, NULL, NULL);
 }
