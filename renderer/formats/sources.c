@@ -108,7 +108,7 @@ bool ln_sources_admit(ln_scene *scene, const ln_folders *folders, const char *pa
     uint32_t index = sources->files.count;
     bool is_known = ln_string_map_get(&sources->index_of_path, absolute, &index);
     is_outside = is_outside && (!is_known || sources->files.items[index].outside);
-    if (is_outside && sources->refuses_outside)
+    if (is_outside && sources->captures > 0)
         return refuse_to_share(absolute, error);
     if (!is_known) {
         ln_source_file file = {.path = ln_arena_string(&sources->strings, absolute)};
@@ -183,11 +183,15 @@ bool ln_sources_check_shareable(const ln_scene *scene, ln_error *error) {
     return true;
 }
 
-bool ln_scene_refuse_outside_files(ln_scene *scene, bool refuse_them, ln_error *error) {
-    if (refuse_them && !ln_sources_check_shareable(scene, error))
+bool ln_sources_begin_capture(ln_scene *scene, ln_error *error) {
+    if (!ln_sources_check_shareable(scene, error))
         return false;
-    scene->sources.refuses_outside = refuse_them;
+    scene->sources.captures++;
     return true;
+}
+
+void ln_sources_end_capture(ln_scene *scene) {
+    scene->sources.captures--;
 }
 
 const ln_source_file *ln_scene_source_files(const ln_scene *scene, uint32_t *count) {

@@ -55,6 +55,10 @@ bool ln_sources_include(const ln_scene *scene, const char *absolute);
 // Fails, naming the file, if the scene holds anything of one that is outside.
 bool ln_sources_check_shareable(const ln_scene *scene, ln_error *error);
 
+// The same check. If it passes, no outside file is admitted until the matching end.
+bool ln_sources_begin_capture(ln_scene *scene, ln_error *error);
+void ln_sources_end_capture(ln_scene *scene);
+
 // The end of `name` that may be stored: all of it, unless it tells where a file lies on this
 // machine.
 const char *ln_sources_shareable_name(const ln_scene *scene, const char *name, bool is_of_image);

@@ -98,6 +98,12 @@ typedef struct ln_splats {
     ln_buffer buffer;
 } ln_splats;
 
+// The sprites that are drawn as meshes.
+typedef struct ln_sprite_meshes {
+    LN_ARRAY(struct ln_gpu_instance) instances; // for each of the scene's batches, or for none
+    ln_buffer buffer;
+} ln_sprite_meshes;
+
 // The parts of a frame that can be recorded at the same time, in the order that they run. Passes in
 // the first may change the renderer as they record. The rest are given a copy: they may change its
 // first few fields, and must not read what passes of the first lane write.
@@ -141,6 +147,8 @@ struct ln_renderer {
     ln_mirror mirror;
     ln_visibility visibility;
     ln_splats splats;
+    ln_sprite_meshes sprite_meshes;
+    ln_translucents own_state_sprites; // `side` is the material's order
     LN_ARRAY(struct ln_gpu_fog_area) fog_areas;
     ln_buffer fog_area_buffer;
 
@@ -190,6 +198,7 @@ void ln_stage_uniforms(ln_renderer *r);
 
 // Set groups 0, 2 and 3 for the current pipeline.
 void ln_bind_frame(ln_renderer *r);
+void ln_bind_frame_for_sprite_meshes(ln_renderer *r);
 void ln_bind_lighting(ln_renderer *r);
 void ln_bind_backdrop(ln_renderer *r);
 
@@ -290,9 +299,27 @@ static inline const ln_material_entry *ln_sprite_material(const ln_renderer *r,
     return &r->materials.entries.items[ln_pool_slot(&r->scene->materials, batch->material.id)];
 }
 
-// `tint` may be NULL.
-void ln_draw_sprites(ln_sprite_drawer *drawer, const ln_quad_batch *batch, ln_mesh_pass pass,
+// Draws `count` of the scene's batches, which share a material. `tint` may be NULL.
+void ln_draw_sprites(ln_sprite_drawer *drawer, uint32_t first, uint32_t count, ln_mesh_pass pass,
                      const ln_vec4 *tint);
+
+// The push constants that follow the tint, for visible_share in quads.glsl.
+typedef struct ln_halo_constants {
+    ln_vec3 center;
+    float instance; // for halo_fade.glsl
+    ln_vec3 extent;
+    float rays;
+} ln_halo_constants;
+ln_halo_constants ln_halo_constants_of(const ln_renderer *r, const ln_quad_batch *batch);
+
+// Sprites that the quads' own vertex stage can't draw (sprite_meshes.c).
+bool ln_is_sprite_mesh(const ln_renderer *r, const ln_quad_batch *batch);
+void ln_sprite_meshes_update(ln_renderer *r);
+// Fades the halos among them: those of the own-state pass, or the rest.
+void ln_add_halo_pass(ln_renderer *r, bool own_state);
+// With the pipeline and its groups set. `instance` is the index of the first batch that it joins.
+void ln_draw_sprite_mesh(ln_renderer *r, const ln_quad_batch *batch, uint32_t instance);
+void ln_sprite_meshes_free(ln_sprite_meshes *meshes, rhi_device *device);
 
 // Picks and stages the batches to blend in compute (splats.c). False if this view never has any.
 bool ln_splats_choose(ln_renderer *r);
@@ -345,6 +372,10 @@ void ln_add_debug_passes(ln_renderer *r);
 rhi_format ln_scene_depth_format(const ln_renderer *r);
 // Draws LN_LAYER_OWN_STATE into `color` and `depth`.
 void ln_add_own_state_pass(ln_renderer *r);
+// Once a frame, before that. The mirror draws them in the camera's order.
+void ln_list_own_state_sprites(ln_renderer *r);
+// By `side`, then from far to near.
+void ln_sort_translucents(ln_translucent *items, uint32_t count);
 // Fills in its defaults, and checks it.
 bool ln_complete_wireframe(ln_wireframe *wireframe, ln_error *error);
 // Draws the edges that `scene_depth` doesn't hide into the true output.

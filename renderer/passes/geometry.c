@@ -54,7 +54,7 @@ static uint16_t unorm(float value) {
 
 // Both directions are octahedral. The last number is moved to 0.5..1, and signed by the tangent's
 // w.
-static void pack_frame(ln_vec3 normal, ln_vec4 tangent, int16_t frame[4]) {
+void ln_pack_frame(ln_vec3 normal, ln_vec4 tangent, int16_t frame[4]) {
     ln_vec2 n = octahedral(normal);
     ln_vec2 t = octahedral((ln_vec3){tangent.x, tangent.y, tangent.z});
     frame[0] = snorm(n.x);
@@ -65,8 +65,8 @@ static void pack_frame(ln_vec3 normal, ln_vec4 tangent, int16_t frame[4]) {
 
 static attributes pack_vertex(const ln_mesh_desc *mesh, uint32_t i) {
     attributes vertex = {.color = {UINT16_MAX, UINT16_MAX, UINT16_MAX, UINT16_MAX}};
-    pack_frame(mesh->normals ? mesh->normals[i] : (ln_vec3){0, 0, 1},
-               mesh->tangents ? mesh->tangents[i] : (ln_vec4){1, 0, 0, 1}, vertex.frame);
+    ln_pack_frame(mesh->normals ? mesh->normals[i] : (ln_vec3){0, 0, 1},
+                  mesh->tangents ? mesh->tangents[i] : (ln_vec4){1, 0, 0, 1}, vertex.frame);
     if (mesh->uvs[0])
         vertex.uv0 = mesh->uvs[0][i];
     vertex.uv1 = mesh->uvs[1] ? mesh->uvs[1][i] : vertex.uv0;

@@ -26,8 +26,9 @@ enum {
 typedef enum ln_vertex_layout {
     LN_VERTICES_NONE,
     LN_VERTICES_PLAIN,
-    LN_VERTICES_RICH,  // with a second UV set and colours
-    LN_VERTICES_QUADS, // an ln_quad for each instance
+    LN_VERTICES_RICH,        // with a second UV set and colours
+    LN_VERTICES_QUADS,       // an ln_quad for each instance
+    LN_VERTICES_SPRITE_MESH, // see sprite_meshes.c
 } ln_vertex_layout;
 
 // A graphics pipeline, but for the formats, which come from the pass. Bytes, so that it compares
@@ -215,8 +216,11 @@ void ln_apply_override(const ln_render_state *state, rhi_graphics_pipeline_desc 
 bool ln_check_replacement(rhi_device *device, const rhi_shader_desc *desc, ln_error *error);
 // Fills in a mesh pipeline's vertex input (geometry.c).
 void ln_describe_vertices(ln_vertex_layout layout, rhi_graphics_pipeline_desc *desc);
+// A normal and a tangent, as mesh.glsl reads them.
+void ln_pack_frame(ln_vec3 normal, ln_vec4 tangent, int16_t frame[4]);
 // And a sprite pipeline's (sprites.c).
 void ln_describe_quads(rhi_graphics_pipeline_desc *desc);
+void ln_describe_sprite_mesh(rhi_graphics_pipeline_desc *desc);
 
 // ---- Bind groups and samplers (bindings.c) ----
 

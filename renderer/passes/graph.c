@@ -77,6 +77,7 @@ static void find_live_passes(ln_graph *graph, ln_pass_uses *all) {
     for (uint32_t p = graph->pass_count; p-- > 0;) {
         ln_pass_uses *uses = &all[p];
         *uses = uses_of(graph, &graph->passes[p]);
+        uses->live = graph->passes[p].writes_buffers;
         for (uint32_t i = 0; i < uses->count; i++)
             uses->live |=
                 uses->states[i] & LN_WRITE_STATES && graph->textures[uses->targets[i]].needed;

@@ -35,8 +35,9 @@ typedef struct ln_pass {
     ln_target resolve; // of the first colour
     ln_target depth;
     bool depth_read_only;
-    bool covers_all; // so there is no need to clear
-    bool suspends;   // it may call ln_graph_suspend
+    bool covers_all;     // so there is no need to clear
+    bool writes_buffers; // which the graph doesn't follow, so it always runs
+    bool suspends;       // it may call ln_graph_suspend
     ln_color clear;
     // For `record`.
     ln_program program;

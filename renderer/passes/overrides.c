@@ -51,7 +51,7 @@ void ln_apply_override(const ln_render_state *state, rhi_graphics_pipeline_desc 
         desc->depth.compare = comparisons[state->depth_test];
     if (desc->depth.write && desc->depth.compare == RHI_COMPARE_OFF)
         desc->depth.compare = RHI_COMPARE_ALWAYS;
-    if (desc->topology == RHI_TOPOLOGY_TRIANGLES) {
+    if (desc->topology == RHI_TOPOLOGY_TRIANGLES || desc->topology == RHI_TOPOLOGY_TRIANGLE_STRIP) {
         desc->depth.bias = (int32_t)state->depth_bias;
         desc->depth.bias_slope = state->depth_bias_slope;
         desc->depth.bias_clamp = state->depth_bias_clamp;
@@ -287,7 +287,22 @@ void ln_override_traits(const ln_material_desc *desc, ln_material_traits *traits
     traits->casts_in_own_state = !blends && traits->writes_depth && keeps_its_shape(desc);
 }
 
-// Each sweep draws one order, and finds the next.
+void ln_list_own_state_sprites(ln_renderer *r) {
+    ln_translucents *sprites = &r->own_state_sprites;
+    sprites->count = 0;
+    for (uint32_t b = 0; b < r->scene->batch_count && r->gpu.overrides.count; b++) {
+        const ln_quad_batch *batch = &r->scene->batches[b];
+        const ln_material_traits *traits = &ln_sprite_material(r, batch)->traits;
+        if (traits->layer != LN_LAYER_OWN_STATE)
+            continue;
+        float depth = ln_viewpoint_local(&r->camera, ln_box_center(batch->bounds)).z;
+        ln_translucent item = {.side = traits->order, .depth = depth, .order = b, .batch = b};
+        ln_gpu_allocated(&r->gpu, ln_array_push(sprites, item));
+    }
+    ln_sort_translucents(sprites->items, sprites->count);
+}
+
+// Each sweep draws one order, meshes before sprites, and finds the next.
 static void record_own_state(ln_renderer *r, const ln_pass *pass) {
     (void)pass;
     const ln_draw_list *list = &r->camera_draws;
@@ -295,7 +310,8 @@ static void record_own_state(ln_renderer *r, const ln_pass *pass) {
     // Occlusion is bound with the depth, which this pass writes. Its materials take none.
     ln_target occlusion = r->targets.occlusion;
     r->targets.occlusion = 0;
-    for (uint32_t order = 0, next; order != UINT32_MAX; order = next) {
+    const ln_translucents *sprites = &r->own_state_sprites;
+    for (uint32_t order = 0, sprite = 0, next; order != UINT32_MAX; order = next) {
         next = UINT32_MAX;
         for (uint32_t i = 0; i < list->draws.count; i++) {
             const ln_batch *batch = &r->instances.batches.items[list->draws.items[i].batch];
@@ -307,13 +323,21 @@ static void record_own_state(ln_renderer *r, const ln_pass *pass) {
             else if (own > order)
                 next = LN_MIN(next, own);
         }
+        ln_sprite_drawer sprite_drawer = {.r = r};
+        for (; sprite < sprites->count && sprites->items[sprite].side == order; sprite++) {
+            ln_draw_sprites(&sprite_drawer, sprites->items[sprite].batch, 1, LN_DRAW_SHADED, NULL);
+            drawer.started = false;
+        }
+        if (sprite < sprites->count)
+            next = LN_MIN(next, sprites->items[sprite].side);
     }
     r->targets.occlusion = occlusion;
 }
 
 void ln_add_own_state_pass(ln_renderer *r) {
     const ln_frame_targets *t = &r->targets;
-    if (r->instances.layers & 1U << LN_LAYER_OWN_STATE)
+    ln_add_halo_pass(r, true);
+    if (r->instances.layers & 1U << LN_LAYER_OWN_STATE || r->own_state_sprites.count > 0)
         ln_graph_add(&r->graph, &(ln_pass){.name = "own state",
                                            .record = record_own_state,
                                            .reads = {t->shadow_atlas, t->decals[0], t->decals[1]},

@@ -69,6 +69,8 @@ static rhi_result create_pipeline(ln_gpu *gpu, const ln_pipeline_key *key, rhi_p
         ln_apply_override(&own->state, &desc);
     if (state->vertices == LN_VERTICES_QUADS)
         ln_describe_quads(&desc);
+    else if (state->vertices == LN_VERTICES_SPRITE_MESH)
+        ln_describe_sprite_mesh(&desc);
     else
         ln_describe_vertices(state->vertices, &desc);
     for (uint32_t i = 0; i < RHI_MAX_VERTEX_ATTRIBUTES; i++) {

@@ -38,6 +38,7 @@
     X(gbuffer_amnesia_extended)  \
     X(glow)                      \
     X(gouraud)                   \
+    X(halo_fade)                 \
     X(light_image)               \
     X(material_tiles)            \
     X(mipmap_rgba8)              \

@@ -2,6 +2,7 @@
 #include "passes/frame.h"
 
 #include "base/error.h"
+#include "formats/sources.h"
 
 #include <string.h>
 
@@ -20,6 +21,11 @@ ln_renderer *ln_renderer_create(const ln_renderer_desc *desc, ln_error *error) {
     ln_renderer *r = calloc(1, sizeof *r);
     if (!r) {
         ln_fail_memory(error);
+        return NULL;
+    }
+    if (rhi_device_get_info(desc->device)->capturing &&
+        !ln_sources_begin_capture(desc->scene, error)) {
+        free(r);
         return NULL;
     }
     r->gpu.device = desc->device;
@@ -50,6 +56,8 @@ static void reset(ln_renderer *r) {
     ln_sky_light_free(&r->sky_light, device);
     ln_mirror_free(&r->mirror, device);
     ln_splats_free(&r->splats, device);
+    ln_sprite_meshes_free(&r->sprite_meshes, device);
+    ln_array_free(&r->own_state_sprites);
     ln_visibility_free(&r->visibility, device);
     ln_array_free(&r->fog_areas);
     rhi_buffer_destroy(device, r->fog_area_buffer.handle);
@@ -66,8 +74,11 @@ static void reset(ln_renderer *r) {
 }
 
 void ln_renderer_destroy(ln_renderer *renderer) {
-    if (renderer)
-        reset(renderer);
+    if (!renderer)
+        return;
+    if (rhi_device_get_info(renderer->gpu.device)->capturing)
+        ln_sources_end_capture(renderer->scene);
+    reset(renderer);
     free(renderer);
 }
 
@@ -189,17 +200,40 @@ static void start_uniforms(ln_renderer *r) {
     ln_set_view_uniforms(r);
 }
 
+enum {
+    UNIFORMS_STRIDE = (sizeof(struct ln_gpu_frame) + RHI_BINDING_ALIGNMENT - 1) /
+                      RHI_BINDING_ALIGNMENT * RHI_BINDING_ALIGNMENT
+};
+
+// The second copy is for sprites. They are not in the depth pass, so the occlusion and decals at
+// their pixels are those of other surfaces.
 void ln_stage_uniforms(ln_renderer *r) {
-    ln_gpu_reserve(&r->gpu, &r->uniform_buffer, sizeof r->uniforms, RHI_BUFFER_UNIFORM,
+    union {
+        struct ln_gpu_frame frame;
+        uint8_t padding[UNIFORMS_STRIDE];
+    } copies[2];
+    memset(copies, 0, sizeof copies);
+    copies[0].frame = copies[1].frame = r->uniforms;
+    copies[1].frame.has_decals = copies[1].frame.occlusion_radius = 0;
+    ln_gpu_reserve(&r->gpu, &r->uniform_buffer, sizeof copies, RHI_BUFFER_UNIFORM,
                    "frame uniforms");
-    ln_gpu_replace(&r->gpu, &r->uniform_buffer, RHI_BYTES(r->uniforms), "frame uniforms");
+    ln_gpu_replace(&r->gpu, &r->uniform_buffer, (rhi_bytes){copies, sizeof copies},
+                   "frame uniforms");
+}
+
+static void bind_frame(ln_renderer *r, uint64_t offset, rhi_buffer instances) {
+    const rhi_binding bindings[] = {{.buffer = r->uniform_buffer.handle, .offset = offset},
+                                    {.buffer = instances},
+                                    {.buffer = r->fog_area_buffer.handle}};
+    ln_gpu_bind(&r->gpu, 0, bindings, LN_COUNT_OF(bindings));
 }
 
 void ln_bind_frame(ln_renderer *r) {
-    const rhi_binding bindings[] = {{.buffer = r->uniform_buffer.handle},
-                                    {.buffer = r->instances.buffer.handle},
-                                    {.buffer = r->fog_area_buffer.handle}};
-    ln_gpu_bind(&r->gpu, 0, bindings, LN_COUNT_OF(bindings));
+    bind_frame(r, 0, r->instances.buffer.handle);
+}
+
+void ln_bind_frame_for_sprite_meshes(ln_renderer *r) {
+    bind_frame(r, UNIFORMS_STRIDE, r->sprite_meshes.buffer.handle);
 }
 
 static bool update_content(ln_renderer *r) {
@@ -255,6 +289,8 @@ static bool update_view(ln_renderer *r, ln_view view) {
     r->gpu.stats.visible_instances = r->camera_draws.instance_count;
     if (quad_error.code != LN_OK && ln_gpu_ok(&r->gpu))
         r->gpu.error = quad_error;
+    ln_sprite_meshes_update(r);
+    ln_list_own_state_sprites(r);
     return ln_gpu_ok(&r->gpu);
 }
 

@@ -74,7 +74,8 @@ static float most_cover(const ln_viewpoint *camera, ln_bounds bounds) {
 static bool pays_to_splat(const ln_renderer *r, const ln_quad_batch *batch) {
     const ln_material_traits *traits = &ln_sprite_material(r, batch)->traits;
     float cost = DISPATCH_COST + QUAD_COST * (float)batch->count;
-    if (batch->halo || traits->refracts || traits->reflects ||
+    if (batch->halo || traits->refracts || traits->reflects || traits->override ||
+        traits->cull > LN_CULL_NONE ||
         most_cover(&r->camera, batch->bounds) * (float)batch->count < cost)
         return false;
     float cover = 0;

@@ -15,7 +15,7 @@ static bool drawn_before(const ln_translucent *a, const ln_translucent *b) {
 }
 
 // Shell sort, as qsort may allocate.
-static void sort_far_to_near(ln_translucent *items, uint32_t count) {
+void ln_sort_translucents(ln_translucent *items, uint32_t count) {
     for (uint32_t gap = count; gap > 1;) {
         gap = gap < 5 ? 1 : (uint32_t)((5 * (uint64_t)gap - 1) / 11);
         for (uint32_t i = gap; i < count; i++) {
@@ -64,7 +64,8 @@ static void list_sprites(ln_renderer *r, const ln_frustum *frustum) {
     for (uint32_t b = 0; b < r->scene->batch_count; b++) {
         const ln_quad_batch *batch = &r->scene->batches[b];
         ln_translucent item = {.order = r->scene->instances.end + b, .batch = b};
-        if (ln_frustum_touches(frustum, batch->bounds) &&
+        if (ln_sprite_material(r, batch)->traits.layer != LN_LAYER_OWN_STATE &&
+            ln_frustum_touches(frustum, batch->bounds) &&
             (!batch->halo || ln_frustum_touches(frustum, batch->halo_source)))
             list_item(r, batch->bounds, item, false);
     }
@@ -88,7 +89,7 @@ static void regroup_sums(const ln_renderer *r, ln_translucent *items, uint32_t c
             items[end].side = group;
             items[end].depth = 0;
         }
-        sort_far_to_near(items + first, end - first);
+        ln_sort_translucents(items + first, end - first);
     }
 }
 
@@ -132,15 +133,12 @@ static void paint(painter *p, uint32_t first, uint32_t count) {
     }
     if (ln_graph_resume(&r->graph, &r->gpu))
         p->meshes.started = p->sprites.started = false;
-    ln_quad_batch joined = sprites ? *sprites : (ln_quad_batch){0};
-    for (uint32_t i = 1; i < count && sprites; i++)
-        joined.count += sprites[i].count;
     static const ln_mesh_pass passes[] = {LN_DRAW_BEND, LN_DRAW_SHADED, LN_DRAW_SHEEN};
     const bool wanted[] = {traits->refracts && r->targets.backdrop, true, traits->reflects};
     for (size_t i = 0; i < LN_COUNT_OF(passes); i++) {
         p->meshes.pass = passes[i];
         if (wanted[i] && sprites)
-            ln_draw_sprites(&p->sprites, &joined, passes[i], tint);
+            ln_draw_sprites(&p->sprites, item->batch, count, passes[i], tint);
         else if (wanted[i])
             ln_draw_mesh(&p->meshes, (ln_draw){item->batch, first, count, false}, tint);
     }
@@ -167,7 +165,7 @@ static void record_translucents(ln_renderer *r, const ln_pass *pass) {
     list_sprites(r, &frustum);
     ln_translucent *items = r->translucents.items;
     uint32_t count = r->translucents.count;
-    sort_far_to_near(items, count);
+    ln_sort_translucents(items, count);
     regroup_sums(r, items, count);
 
     ln_draw_list list = {.viewpoint = &r->camera,
@@ -220,6 +218,7 @@ void ln_add_translucent_passes(ln_renderer *r) {
         t->backdrop = refracts && !r->mirror.entered ? add_backdrop_pass(r) : 0;
         // Unless it is read, a multisampled frame needs no second depth pass.
         ln_target depth = any_sprites || refracts || reflects ? t->scene_depth : 0;
+        ln_add_halo_pass(r, false);
         bool splats = any_sprites && ln_splats_choose(r);
         ln_graph_add(&r->graph,
                      &(ln_pass){.name = "translucents",

@@ -43,8 +43,7 @@ static bool triangles_can_be_numbered(const ln_renderer *r) {
     uint64_t triangles = 0, runs = 0;
     for (uint32_t b = 0; b < r->instances.batches.count && batches[b].layer < LN_LAYER_DECAL; b++) {
         const ln_mesh_entry *mesh = &r->geometry.meshes.items[batches[b].mesh];
-        if (mesh->topology != RHI_TOPOLOGY_TRIANGLES || mesh->index_count > RHI_MAX_SHADER_INDEX ||
-            batches[b].count > RHI_MAX_SHADER_INDEX)
+        if (mesh->topology != RHI_TOPOLOGY_TRIANGLES)
             return false;
         triangles += (uint64_t)(mesh->index_count / 3) * batches[b].count;
         runs += b == 0 || !share_a_run(&batches[b - 1], &batches[b]);

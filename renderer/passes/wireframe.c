@@ -10,7 +10,9 @@
 enum {
     VERTICES_PER_EDGE = 6,
     WIDEST_LINE = 64,
-    EDGES_PER_DRAW = RHI_MAX_SHADER_INDEX / VERTICES_PER_EDGE / 3 * 3, // of whole triangles
+    // Of whole triangles. One draw of a large mesh would pass the 2^28 vertices that Direct3D 12 on
+    // Windows can number, and draws of this size don't grow the buffer that it numbers them from.
+    EDGES_PER_DRAW = RHI_MAX_SHADER_INDEX / VERTICES_PER_EDGE / 3 * 3,
 };
 
 // See wireframe.glsl.

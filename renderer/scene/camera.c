@@ -21,7 +21,8 @@ LN_DEFINE_FIND(camera, cameras)
 ln_view ln_camera_view(const ln_scene *scene, ln_camera camera) {
     const ln_camera_desc *desc = ln_camera_get(scene, camera);
     ln_mat4 world = desc ? ln_node_world(scene, desc->node) : LN_IDENTITY;
-    return (ln_view){ln_column(&world, 3), ln_rotation_of(&world),
+    ln_mat4 orientation = desc ? ln_node_orientation(scene, desc->node) : LN_IDENTITY;
+    return (ln_view){ln_column(&world, 3), ln_rotation_of(&orientation),
                      desc ? desc->lens : (ln_lens){.fov = DEFAULT_FOV}};
 }
 

@@ -17,6 +17,39 @@ static ln_light_record *light_at(const ln_scene *scene, uint32_t slot) {
     return (ln_light_record *)scene->lights.records + slot;
 }
 
+// Whether a scale of 0 has taken some of its directions from it.
+static bool is_collapsed(const ln_mat4 *world) {
+    ln_vec3 x = ln_column(world, 0), y = ln_column(world, 1), z = ln_column(world, 2);
+    return !ln_normalize(&x) || !ln_normalize(&y) || !ln_normalize(&z) ||
+           fabsf(ln_dot(ln_cross(x, y), z)) < 1e-6f;
+}
+
+static const ln_transform *transform_of(const ln_scene *scene, const ln_node_record *node) {
+    return node->pose ? &scene->poses.items[node->pose - 1].transform : &node->desc.transform;
+}
+
+// It keeps only the signs of the scale.
+static ln_mat4 local_orientation(const ln_scene *scene, const ln_node_record *node) {
+    ln_transform local =
+        node->desc.matrix ? ln_decompose(node->desc.matrix) : *transform_of(scene, node);
+    ln_vec3 s = local.scale;
+    local.scale = (ln_vec3){s.x < 0 ? -1.0f : 1, s.y < 0 ? -1.0f : 1, s.z < 0 ? -1.0f : 1};
+    return ln_compose(&local);
+}
+
+ln_mat4 ln_node_orientation(const ln_scene *scene, ln_node id) {
+    const ln_node_record *node = ln_pool_get(&scene->nodes, id.id);
+    if (node && !is_collapsed(&node->world))
+        return node->world;
+    ln_mat4 below = LN_IDENTITY;
+    for (; node && is_collapsed(&node->world);
+         node = ln_pool_get(&scene->nodes, node->desc.parent.id)) {
+        ln_mat4 local = local_orientation(scene, node);
+        below = ln_multiply(&local, &below);
+    }
+    return node ? ln_multiply(&node->world, &below) : below;
+}
+
 static void evaluate_light(ln_scene *scene, ln_light_record *light) {
     const ln_light_desc *desc = &light->desc;
     const ln_node_record *node = ln_pool_get(&scene->nodes, desc->node.id);
@@ -24,10 +57,12 @@ static void evaluate_light(ln_scene *scene, ln_light_record *light) {
     light->position = ln_column(world, 3);
     light->visible = !desc->hidden && (!node || node->visible) &&
                      ln_all_finite(&light->position, sizeof light->position);
-    if (desc->kind != LN_LIGHT_POINT || desc->cast_shadows || desc->gobo.id)
-        ln_orthonormal_axes(world, light->axes);
-    else
+    if (desc->kind != LN_LIGHT_POINT || desc->cast_shadows || desc->gobo.id) {
+        ln_mat4 orientation = ln_node_orientation(scene, desc->node);
+        ln_orthonormal_axes(&orientation, light->axes);
+    } else {
         memcpy(light->axes, (ln_vec3[3]){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, sizeof light->axes);
+    }
 }
 
 static void touch_what_is_on(ln_scene *scene, const ln_node_record *node, bool reshaped) {
@@ -42,12 +77,10 @@ static void touch_what_is_on(ln_scene *scene, const ln_node_record *node, bool r
 static void update_node(ln_scene *scene, uint32_t slot) {
     ln_node_record *node = node_at(scene, slot);
     const ln_node_desc *desc = &node->desc;
-    const ln_pose *pose = node->pose ? &scene->poses.items[node->pose - 1] : NULL;
     const ln_node_record *parent =
         desc->parent.id ? node_at(scene, ln_slot(desc->parent.id)) : NULL;
 
-    ln_mat4 world =
-        desc->matrix ? *desc->matrix : ln_compose(pose ? &pose->transform : &desc->transform);
+    ln_mat4 world = desc->matrix ? *desc->matrix : ln_compose(transform_of(scene, node));
     if (parent)
         world = ln_multiply(&parent->world, &world);
     bool visible = !desc->hidden && (!parent || parent->visible);
@@ -56,10 +89,11 @@ static void update_node(ln_scene *scene, uint32_t slot) {
     bool toggled = ln_update(&node->visible, &visible, sizeof visible);
     bool morphed =
         desc->morph_weight_count &&
-        ln_update(node->morph_weights, pose ? ln_posed_weights(node) : desc->morph_weights,
+        ln_update(node->morph_weights, node->pose ? ln_posed_weights(node) : desc->morph_weights,
                   desc->morph_weight_count * sizeof(float));
     node->dirty = false;
-    if (!moved && !toggled && !morphed)
+    // A collapsed node can turn its lights although its matrix stays the same.
+    if (!moved && !toggled && !morphed && !(node->first_light && is_collapsed(&world)))
         return;
     touch_what_is_on(scene, node, morphed || toggled);
     for (const ln_joint_use *use = node->first_joint_use; moved && use; use = use->next)

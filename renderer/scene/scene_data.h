@@ -213,7 +213,7 @@ typedef struct ln_scene_sources {
     LN_ARRAY(ln_outside_use) outside_uses;
     ln_string_map index_of_path, folders;
     ln_arena strings;
-    bool refuses_outside;
+    uint32_t captures; /* its renderers whose devices capture */
 } ln_scene_sources;
 
 struct ln_scene {
@@ -253,6 +253,8 @@ struct ln_scene {
 void ln_evaluate_hand_lantern(ln_scene *scene);
 /* Clips, nodes, skins, instances (all but `dark`), and where lights are. */
 bool ln_evaluate_hierarchy(ln_scene *scene, ln_error *error);
+/* A matrix whose axes point as the node's do, even under a scale of 0. */
+ln_mat4 ln_node_orientation(const ln_scene *scene, ln_node id);
 /* Flipbooks and UV motions. */
 bool ln_evaluate_materials(ln_scene *scene, ln_error *error);
 /* Lights' colours and ranges, and instances' `dark`. */

@@ -29,12 +29,16 @@ status viewer_enter_stage(viewer *self) {
     return STATUS_OK;
 }
 
-/* If it cannot be loaded, the present one stays. */
+/* If it cannot be loaded or shown, the present one stays. */
 static status load_scene(viewer *self, const options *wanted) {
     stage loaded;
     TRY(stage_load(&loaded, wanted));
     stage_print_problems(&loaded);
-    gpu_show(&self->gpu, NULL);
+    status result = gpu_replace_renderer(&self->gpu, loaded.scene, self->gpu.edits);
+    if (result != STATUS_OK) {
+        stage_destroy(&loaded);
+        return result;
+    }
     stage_destroy(&self->stage);
     self->stage = loaded;
     return STATUS_OK;
@@ -66,7 +70,6 @@ static status open_scene(viewer *self, const char *path) {
     self->scene_frames = 0;
     self->draw_again_at = 0;
     self->given.operands[0] = self->stage.path;
-    TRY(gpu_show(&self->gpu, self->stage.scene));
     self->shared.renderer = self->gpu.renderer;
     uint32_t problems = self->stage.report->missing_count + self->stage.report->warning_count;
     if (problems)

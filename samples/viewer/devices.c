@@ -34,8 +34,6 @@ status viewer_close_device(viewer *self, status so_far) {
     rhi_swapchain_destroy(self->gpu.device, self->swapchain);
     self->swapchain = (rhi_swapchain){0};
     self->given.capture = NULL; /* the next device would write over it */
-    if (self->stage.scene)
-        ln_scene_refuse_outside_files(self->stage.scene, false, NULL);
     return gpu_close(&self->gpu, so_far);
 }
 

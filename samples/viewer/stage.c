@@ -121,8 +121,7 @@ status stage_load(stage *loaded, const options *given) {
     double start = seconds_now();
     ln_error error;
     loaded->scene = ln_scene_create(&error);
-    if (!loaded->scene || !ln_scene_refuse_outside_files(loaded->scene, given->capture, &error) ||
-        !load_file(loaded, given, &error) || !add_light(loaded, given, &error) ||
+    if (!loaded->scene || !load_file(loaded, given, &error) || !add_light(loaded, given, &error) ||
         !apply_script(loaded, given, &error)) {
         stage_destroy(loaded);
         return fail_with(&error);

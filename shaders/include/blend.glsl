@@ -23,7 +23,8 @@ vec4 fade_blended(vec4 color, float strength) {
 // Amnesia fades even what is alpha-blended, rather than tint it.
 vec4 fogged_translucent(vec4 color, vec4 fog) {
     if (material.blend < BLEND_ALPHA) {
-        return vec4(behind_fog(color.rgb, fog), 1.0);
+        bool has_alpha = material_has(LN_MATERIAL_OUTPUTS_ALPHA);
+        return vec4(behind_fog(color.rgb, fog), has_alpha ? clamp01(color.a) : 1.0);
     }
     return fade_blended(vec4(min(color.rgb, frame.color_limit), clamp01(color.a)), 1.0 - fog.a);
 }

@@ -44,7 +44,7 @@ VARYING(4) vec4 v_color;
 ATTRIBUTE(0) uint a_instance;
 ATTRIBUTE(1) vec3 a_position;
 #ifndef POSITION_ONLY
-ATTRIBUTE(2) vec4 a_frame; // see pack_frame in geometry.c
+ATTRIBUTE(2) vec4 a_frame; // see ln_pack_frame in geometry.c
 ATTRIBUTE(3) vec2 a_uv0;
 ATTRIBUTE(4) vec2 a_uv1;
 ATTRIBUTE(5) vec4 a_color;

@@ -6,14 +6,7 @@
 #include "backdrop.glsl"
 #include "mesh.glsl"
 
-#ifdef VERTEX
-layout(location = 0) in vec3 a_center;
-layout(location = 1) in vec3 a_right;
-layout(location = 2) in vec3 a_up;
-layout(location = 3) in vec4 a_uvs; // the centre, then the extent
-layout(location = 4) in vec4 a_color;
-
-#ifdef HALO
+#if defined(HALO) && !defined(FRAGMENT)
 // The share of the source box's outline that is on the screen and in front of the opaque surfaces.
 // It comes from this frame's depth, so unlike an occlusion query it is never late.
 float visible_share(vec3 center, vec3 extent, uint rays) {
@@ -46,6 +39,13 @@ float visible_share(vec3 center, vec3 extent, uint rays) {
     return seen / max(hits, 1.0);
 }
 #endif
+
+#ifdef VERTEX
+layout(location = 0) in vec3 a_center;
+layout(location = 1) in vec3 a_right;
+layout(location = 2) in vec3 a_up;
+layout(location = 3) in vec4 a_uvs; // the centre, then the extent
+layout(location = 4) in vec4 a_color;
 
 void main() {
     vec2 corner = vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) * 2.0 - 1.0;

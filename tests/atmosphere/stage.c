@@ -77,10 +77,6 @@ static const char *or_empty(const char *text) {
 
 static void empty_scene(void) {
     ln_draw_desc draw = the.draw;
-    for (ln_billboard it; (it = ln_billboard_next(the.scene, (ln_billboard){0})).id;)
-        ln_billboard_destroy(the.scene, it);
-    for (ln_emitter it; (it = ln_emitter_next(the.scene, (ln_emitter){0})).id;)
-        ln_emitter_destroy(the.scene, it);
     for (ln_fog_area it; (it = ln_fog_area_next(the.scene, (ln_fog_area){0})).id;)
         ln_fog_area_destroy(the.scene, it);
     empty_studio(NULL);

@@ -58,6 +58,39 @@ static void a_large_mesh_keeps_its_last_edges(void **state) {
     assert_true(channel_of(&shot, 32 * SIDE + 8, 0) == 0);
 }
 
+static void the_compute_gbuffer_numbers_a_very_large_mesh(void **state) {
+    (void)state;
+    enum {
+        COUNT = (RHI_MAX_SHADER_INDEX / 3 + 2) * 3
+    };
+    static uint32_t indices[COUNT];
+    const ln_vec3 corners[] = {{9, 9, 0}, {-1, -1, 0}, {1, -1, 0}, {-1, 1, 0}};
+    const ln_vec3 normals[] = {{0, 0, 1}, {0, 0, 1}, {0, 0, 1}, {0, 0, 1}};
+    for (uint32_t i = 0; i < 3; i++)
+        indices[COUNT - 3 + i] = 1 + i;
+    ln_mesh_desc desc = square_desc();
+    ln_mesh mesh = {made(ln_mesh_create(the.scene, &desc, &the.error).id)};
+    (void)MAKE(instance, .mesh = mesh, .material = matte((ln_color){1, 1, 1, 1}));
+    add_sun(0, 1);
+    the.draw.settings.pipeline = LN_PIPELINE_DEFERRED;
+    the.draw.settings.gbuffer = LN_GBUFFER_COMPUTE;
+    uint32_t dispatches[2];
+    for (int large = 0; large < 2; large++) {
+        desc = (ln_mesh_desc){.vertex_count = 4, .positions = corners, .normals = normals};
+        desc.index_count = large ? COUNT : 3;
+        desc.indices = indices + COUNT - desc.index_count;
+        assert_true(ln_mesh_set(the.scene, mesh, &desc, NULL));
+        picture shot;
+        shoot_into(the.renderer, &shot);
+        if (!large) // a first frame may have more to prepare
+            shoot_into(the.renderer, &shot);
+        dispatches[large] = ln_renderer_stats(the.renderer).dispatches;
+        assert_true(channel_of(&shot, 48 * SIDE + 16, 0) > 0.99F);
+        assert_true(channel_of(&shot, 16 * SIDE + 48, 0) == 0);
+    }
+    assert_int_equal(dispatches[1], dispatches[0]);
+}
+
 static void hidden_edges_show_only_in_xray(void **state) {
     (void)state;
     ln_material white = flat((ln_color){1, 1, 1, 1});
@@ -229,6 +262,113 @@ static void own_shaders_draw_and_reload(void **state) {
     expect_pixel(24, 24, black);
 }
 
+// From -0.5 to 0.5, as add_half_square's.
+static ln_node add_billboard(ln_material material, float z) {
+    ln_node node = MAKE(node, .transform.position.z = z);
+    (void)MAKE(billboard, .node = node, .material = material, .facing = LN_BILLBOARD_FIXED);
+    return node;
+}
+
+static void add_grey_wall(void) {
+    add_wall(MAKE(material, .name = "wall", .shading = LN_SHADING_UNLIT,
+                  .base_color = {0.5F, 0.5F, 0.5F, 1}));
+}
+
+static void billboards_take_the_render_state(void **state) {
+    (void)state;
+    add_grey_wall();
+    ln_node node = add_billboard(flat((ln_color){0.25F, 0.75F, 0.125F, 0.5F}), 0);
+    static const struct {
+        const char *properties;
+        float z;
+        ln_vec3 light;
+    } cases[] = {
+        {"cull back", 1, {0.25F, 0.75F, 0.125F}},
+        {"cull front", 1, {0.5F, 0.5F, 0.5F}},
+        {"front_face clockwise; cull back", 1, {0.5F, 0.5F, 0.5F}},
+        {"depth_test farther", 1, {0.5F, 0.5F, 0.5F}},
+        {"depth_test farther", -1, {0.25F, 0.75F, 0.125F}},
+        {"depth_test nearer; depth_bias 1e8", -1, {0.25F, 0.75F, 0.125F}},
+        {"color_blend source_alpha one reverse_subtract", 1, {0.375F, 0.125F, 0.4375F}},
+        {"wireframe on", 1, {0.5F, 0.5F, 0.5F}},
+        {"blend add; color_write r", 1, {0.75F, 0.5F, 0.5F}},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        assert_true(script(cases[i].properties));
+        ln_node_set_transform(the.scene, node, &(ln_transform){.position.z = cases[i].z});
+        shoot();
+        expect_light(0.1F, 0.2F, cases[i].light);
+    }
+}
+
+static void billboards_write_depth_and_stencil_in_their_order(void **state) {
+    (void)state;
+    add_grey_wall();
+    add_billboard(flat((ln_color){0, 0.25F, 0, 1}), 1);
+    assert_true(script("blend add; depth_write on }\nmaterial wall { blend add"));
+    shoot();
+    expect_light(0.1F, 0.2F, (ln_vec3){0, 0.25F, 0});
+    expect_light(0.8F, 0.2F, grey(0.5F));
+    for (int order = 0; order <= 2; order += 2) {
+        char text[200];
+        snprintf(text, sizeof text,
+                 "order %d; color_write none; depth_write off; stencil { pass invert } }\n"
+                 "material wall { order 1; stencil { test not_equal }",
+                 order);
+        assert_true(script(text));
+        shoot();
+        expect_light(0.1F, 0.2F, grey(order == 0 ? 0.5F : 0));
+        expect_light(0.8F, 0.2F, black);
+    }
+}
+
+// They fill the view, so the compute G-buffer would otherwise blend them in compute.
+static void particles_take_the_render_state_and_shader(void **state) {
+    (void)state;
+    (void)MAKE(emitter, .material = flat((ln_color){0.25F, 0.25F, 0.25F, 1}), .max_particles = 2,
+               .rate = 100, .life = {9, 9}, .min_size = {1, 1});
+    the.draw.moment.time = 1;
+    assert_true(script("blend add; color_write g"));
+    shoot();
+    expect_light(0.1F, 0.2F, (ln_vec3){0, 0.5F, 0});
+    add_sun(0, 0.6F);
+    assert_true(script("blend add; shader toon.lsp; parameter 0 4"));
+    shoot();
+    expect_light(0.1F, 0.2F, grey(2 * 0.75F * 0.25F));
+}
+
+static void billboards_take_a_shader(void **state) {
+    (void)state;
+    add_billboard(flat((ln_color){1, 0.5F, 0, 1}), 0);
+    for (int writes = 0; writes < 2; writes++) {
+        assert_true(script(writes ? "shader shift.lsp; parameter 0 0.5; depth_write on"
+                                  : "shader shift.lsp; parameter 0 0.5"));
+        shoot();
+        ln_vec2 at = pixel_center(56, 24);
+        expect_pixel(56, 24, (ln_vec3){at.x, 0.5F + at.y, at.x});
+        expect_pixel(24, 24, black);
+    }
+}
+
+// A black square hides the left half of its source.
+static void a_halo_fades_with_a_shader_or_an_order(void **state) {
+    (void)state;
+    (void)MAKE(billboard, .material = flat((ln_color){0.8F, 0.8F, 0.8F, 1}), .halo = true,
+               .size = {2, 2}, .halo_source_size = grey(0.4F));
+    add_square(MAKE(material, .shading = LN_SHADING_UNLIT, .base_color = {0, 0, 0, 1}),
+               (ln_transform){.position = {-1, 0, 1}});
+    add_sun(0, 0.6F);
+    const char *const cases[] = {"blend add", "blend add; order 1",
+                                 "blend add; shader toon.lsp; parameter 0 4",
+                                 "blend add; shader toon.lsp; parameter 0 4; order 1"};
+    for (int i = 0; i < 4; i++) {
+        assert_true(script(cases[i]));
+        the.draw.settings.msaa = i == 3 ? 4 : 1;
+        shoot();
+        expect_encoded(56, 8, 3, encoded(grey(0.5F * 0.8F * (i < 2 ? 1 : 0.75F))));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STUDIO_TEST(lines_have_their_width_and_soft_sides),
@@ -240,6 +380,12 @@ int main(void) {
         STUDIO_TEST(a_stencil_masks_what_is_drawn_later),
         STUDIO_TEST(a_blended_surface_may_write_depth),
         STUDIO_TEST(own_shaders_draw_and_reload),
+        STUDIO_TEST(billboards_take_the_render_state),
+        STUDIO_TEST(billboards_write_depth_and_stencil_in_their_order),
+        STUDIO_TEST(particles_take_the_render_state_and_shader),
+        STUDIO_TEST(billboards_take_a_shader),
+        STUDIO_TEST(a_halo_fades_with_a_shader_or_an_order),
+        STUDIO_TEST(the_compute_gbuffer_numbers_a_very_large_mesh),
     };
     return cmocka_run_group_tests(tests, open_studio, close_studio);
 }

@@ -2,6 +2,7 @@
 // format.
 #include "loading.h"
 
+#include <lantern/renderer.h>
 #include <lantern/save.h>
 
 #define ELSEWHERE "../../amnesia/files/game/assets"
@@ -50,7 +51,7 @@ static void a_cached_image_stays_outside(void **state) {
     ln_scene *scene = *state;
     assert_true(load_model(scene, PHOTO, NULL) && load_model(scene, PHOTO, NULL));
     assert_int_equal(ln_scene_count(scene).images, 1);
-    assert_false(saves(scene) || ln_scene_refuse_outside_files(scene, true, NULL));
+    assert_false(saves(scene));
     ln_image_destroy(scene, ln_image_next(scene, (ln_image){0}));
     assert_true(saves(scene));
 
@@ -75,9 +76,43 @@ static void asset_folders_serve_one_load(void **state) {
     assert_false(saves(*state));
 }
 
+static rhi_device *null_device(const char *capture_path) {
+    rhi_device *device;
+    rhi_device_desc desc = {.backend = "null", .capture_path = capture_path};
+    assert_int_equal(rhi_device_create(&desc, &device), RHI_OK);
+    assert_int_equal(rhi_device_get_info(device)->capturing, capture_path != NULL);
+    return device;
+}
+
+static ln_renderer *renderer_of(rhi_device *device, ln_scene *scene) {
+    return ln_renderer_create(&(ln_renderer_desc){.device = device, .scene = scene}, &error);
+}
+
+static void a_device_that_captures_draws_no_outside_file(void **state) {
+    rhi_device *plain = null_device(NULL);
+    rhi_device *capturing = null_device(SCRATCH_FOLDER "/sources.capture");
+    assert_int_equal(rhi_device_get_info(plain)->features,
+                     rhi_device_get_info(capturing)->features);
+    ln_renderer *shown = renderer_of(plain, *state);
+    assert_true(shown && load_model(*state, PHOTO, NULL));
+    assert_null(renderer_of(capturing, *state));
+    assert_int_equal(error.code, LN_ERROR_OUTSIDE);
+    assert_mentions(error.message, "game/assets allows it");
+    assert_true(ln_scene_add_asset_folder(*state, ELSEWHERE, NULL));
+    ln_renderer *captured = renderer_of(capturing, *state);
+    assert_non_null(captured);
+    ln_renderer_destroy(captured);
+    ln_renderer_destroy(shown);
+    rhi_device_destroy(capturing);
+    rhi_device_destroy(plain);
+}
+
 static void a_scene_that_is_captured_takes_nothing_from_outside(void **state) {
     ln_scene *scene = *state;
-    assert_true(ln_scene_refuse_outside_files(scene, true, NULL));
+    rhi_device *device = null_device(SCRATCH_FOLDER "/sources.capture");
+    ln_renderer *first = renderer_of(device, scene), *second = renderer_of(device, scene);
+    assert_true(first && second);
+    ln_renderer_destroy(first);
     assert_false(load_model(scene, PHOTO, NULL));
     assert_true(error.code == LN_ERROR_OUTSIDE && ln_scene_count(scene).images == 0);
 
@@ -90,8 +125,9 @@ static void a_scene_that_is_captured_takes_nothing_from_outside(void **state) {
     assert_true(ln_image_set(scene, image, &renamed, NULL));
     assert_false(ln_reload_image(scene, image, &error));
     assert_true(error.code == LN_ERROR_OUTSIDE && saves(scene));
-    assert_true(ln_scene_refuse_outside_files(scene, false, NULL) &&
-                ln_reload_image(scene, image, NULL));
+    ln_renderer_destroy(second);
+    rhi_device_destroy(device);
+    assert_true(ln_reload_image(scene, image, NULL));
     assert_false(saves(scene));
 }
 
@@ -115,6 +151,7 @@ int main(void) {
         SCENE_TEST(a_cached_image_stays_outside),
         SCENE_TEST(only_a_new_name_makes_an_image_the_programs_own),
         SCENE_TEST(asset_folders_serve_one_load),
+        SCENE_TEST(a_device_that_captures_draws_no_outside_file),
         SCENE_TEST(a_scene_that_is_captured_takes_nothing_from_outside),
         SCENE_TEST(a_folder_is_listed_once),
     };

@@ -91,6 +91,18 @@ TEST(filtering_tiling_camera_and_scissor) {
     rhi_texture_destroy(the.device, ramp);
 }
 
+TEST(a_zoom_of_zero_shows_nothing) {
+    (void)state;
+    for (int shrunk = 0; shrunk < 2; shrunk++) {
+        begin((ln_sprites_desc){.zoom = shrunk ? LN_ZERO : 0});
+        ADD(.dest = {2, 2, 4, 4});
+        if (!shrunk)
+            expect_box(2, 2, 4, 4, WHITE);
+        end();
+        check_picture();
+    }
+}
+
 // Each pair of four sprites overlaps in a pixel of its own, which shows who was drawn later.
 TEST(orders) {
     (void)state;
@@ -258,6 +270,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rectangles_flips_scale_and_rotation),
         cmocka_unit_test(filtering_tiling_camera_and_scissor),
+        cmocka_unit_test(a_zoom_of_zero_shows_nothing),
         cmocka_unit_test(orders),
         cmocka_unit_test(immediate_sprites_mix_with_other_commands),
         cmocka_unit_test(the_buffer_wraps_while_the_gpu_keeps_up_and_grows_when_it_does_not),

@@ -45,6 +45,7 @@ int empty_studio(void **state) {
     (void)state;
     DESTROY_ALL(instance);
     DESTROY_ALL(light);
+    DESTROY_ALL(billboard);
     DESTROY_ALL(emitter);
     DESTROY_ALL(clip);
     DESTROY_ALL(node);

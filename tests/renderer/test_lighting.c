@@ -212,6 +212,12 @@ static void occlusion_finds_half_the_sky_in_a_crease(void **state) {
         float open = from_srgb(the.shots[pipeline].pixels[32][32][0] / 255.0F) / 0.4F;
         assert_true(open > 0.48F && open < 0.68F);
     }
+    the.draw.settings.occlusion_radius = 0;
+    shoot();
+    assert_true(from_srgb(the.shots[0].pixels[32][32][0] / 255.0F) < 0.3F);
+    the.draw.settings.occlusion_radius = LN_ZERO;
+    shoot();
+    expect_light(0, 0, grey(0.4F));
 }
 
 // A mirror floor shows the sky, except where a wall that stands on it is in the way.

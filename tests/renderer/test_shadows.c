@@ -263,6 +263,18 @@ static void a_solid_with_its_own_state_casts_a_shadow(void **state) {
     expect_light(-0.4F, 0.3F, grey(sqrtf(0.5F)));
 }
 
+static void a_shadow_distance_of_zero_leaves_no_shadow(void **state) {
+    (void)state;
+    add_wall(matte(white));
+    add_blocker(matte(white));
+    add_shadowing_sun(PI / 4);
+    for (int none = 0; none < 2; none++) {
+        the.draw.settings.shadow_distance = none ? LN_ZERO : 0;
+        shoot();
+        expect_light(-0.4F, 0.3F, grey(none ? sqrtf(0.5F) : 0));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         STUDIO_TEST(a_sun_casts_a_shadow_with_holes),
@@ -276,6 +288,7 @@ int main(void) {
         STUDIO_TEST(a_very_wide_spot_casts_shadows_to_its_edge),
         STUDIO_TEST(every_one_of_700_point_lights_casts_its_shadow),
         STUDIO_TEST(a_solid_with_its_own_state_casts_a_shadow),
+        STUDIO_TEST(a_shadow_distance_of_zero_leaves_no_shadow),
     };
     return cmocka_run_group_tests(tests, open_studio, close_studio);
 }

@@ -358,6 +358,31 @@ static void leaves_of_a_deep_chain_move_with_it(void **state) {
         assert_at(position_of(scene, leaves[i]), (float)(i + 1), 2, i < DEPTH / 2 ? 0 : 3);
 }
 
+// The parent turns about Y, and the child a quarter turn about X, which points its Y along +Z.
+static void lights_and_cameras_keep_their_direction_at_a_scale_of_zero(void **state) {
+    ln_scene *scene = *state;
+    const float h = sqrtf(0.5f);
+    ln_node parent = node_at(scene, (ln_node){0}, 0);
+    ln_node child = ln_node_create(
+        scene, &(ln_node_desc){.parent = parent, .transform.rotation = {h, 0, 0, h}}, NULL);
+    ln_light light =
+        ln_light_create(scene, &(ln_light_desc){.node = child, .kind = LN_LIGHT_SPOT}, NULL);
+    ln_camera camera = ln_camera_create(scene, &(ln_camera_desc){.node = child}, NULL);
+    const ln_vec3 scales[] = {{1, 1, 1}, {LN_ZERO, 0, 0}, {1, 0, 0}, {0, 1, 0}, {2, 2, 0}};
+    for (size_t i = 0; i < 2 * LN_COUNT_OF(scales); i++) {
+        float side = i % 2 ? -1 : 1;
+        ln_node_set_transform(
+            scene, parent,
+            &(ln_transform){.rotation = {0, side * h, 0, h}, .scale = scales[i / 2]});
+        evaluate_at(scene, 0);
+        const ln_light_record *record = ln_pool_get(&scene->lights, light.id);
+        assert_at(record->axes[1], side, 0, 0);
+        assert_at(record->axes[2], 0, -1, 0);
+        ln_quat q = ln_camera_view(scene, camera).rotation;
+        assert_near(fabsf(q.x + side * q.y - side * q.z + q.w), 2);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(descs_round_trip_and_ids_go_stale),
@@ -374,6 +399,7 @@ int main(void) {
         SCENE_TEST(skins_and_attachments_follow_joints),
         SCENE_TEST(tangents_split_at_a_mirror),
         SCENE_TEST(topologies_become_lists),
+        SCENE_TEST(lights_and_cameras_keep_their_direction_at_a_scale_of_zero),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -180,7 +180,7 @@ class Viewer(unittest.TestCase):
         self.write("model/a.obj", "mtllib a.mtl\nv 0 0 0")
         self.write("model/a.mtl", "newmtl a\nmap_Kd ../photo.tga")
         window = self.open_dark_wall(*SMALL, "--capture", "a.capture")
-        for name, refusal in ("a.obj", "a.mtl: line 2: "), ("a.lmat", "a.lmat:2:31: "):
+        for name, refusal in ("a.obj", "lantern: "), ("a.lmat", "a.lmat:2:31: "):
             self.desktop.run(DROP, window.id, (self.folder / "model" / name).as_uri())
             window.says(f"{refusal}{self.folder.resolve()}/photo.tga lies outside")
         self.desktop.run(DROP, window.id, (self.folder / "model/own.lmat").as_uri())

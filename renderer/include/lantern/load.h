@@ -65,7 +65,7 @@ bool ln_reload_image(ln_scene *scene, ln_image image, ln_error *error);
 /* A file that was read for a scene. What a model, map or script names is *outside* unless it lies
  * in that file's own folder, its game or an asset folder (docs/limits.md). Outside data is refused
  * with LN_ERROR_OUTSIDE. An outside image or shader package loads, but then ln_save refuses the
- * scene. */
+ * scene, as does ln_renderer_create on a device that captures. */
 typedef struct ln_source_file {
     const char *path; /* absolute, with links resolved */
     bool outside;
@@ -78,10 +78,6 @@ const ln_source_file *ln_scene_source_files(const ln_scene *scene, uint32_t *cou
 /* Files below this folder stop being outside: those read so far, and those that material scripts
  * and ln_reload_image read later. Scripts and reloads may also use the folders of earlier loads. */
 bool ln_scene_add_asset_folder(ln_scene *scene, const char *folder, ln_error *error);
-
-/* Turn this on before drawing the scene on a device that captures. It fails if the scene holds an
- * outside file, and from then on so does each load, script or reload that would bring one in. */
-bool ln_scene_refuse_outside_files(ln_scene *scene, bool refuse_them, ln_error *error);
 
 /* What a material script did. */
 typedef struct ln_script_report {

@@ -33,7 +33,9 @@ typedef struct ln_renderer_desc {
     uint32_t shader_count;
 } ln_renderer_desc;
 
-/* Quick: pipelines are compiled, and assets uploaded, by the first draw that needs them. */
+/* Quick: pipelines are compiled, and assets uploaded, by the first draw that needs them.
+ * On a device that captures, it fails with LN_ERROR_OUTSIDE if the scene holds an outside file (see
+ * ln_source_file). While that renderer lives, so does any load that would bring one in. */
 ln_renderer *ln_renderer_create(const ln_renderer_desc *desc, ln_error *error);
 void ln_renderer_destroy(ln_renderer *renderer);
 
