@@ -10,6 +10,7 @@
 
 /* Of the pass that this thread is recording. */
 static _Thread_local uint32_t pass_height;
+static _Thread_local rhi_be_pass_desc put_off_pass; /* it has no width unless there is one */
 
 static void barriers(rhi_be_list *list, const rhi_be_barrier *given, uint32_t count) {
     rhi_be_barrier kept[RHI_BE_MAX_BARRIERS];
@@ -35,7 +36,23 @@ static void begin_pass(rhi_be_list *list, const rhi_be_pass_desc *given) {
     }
     if (PLANTED(no_stencil_clear_value))
         desc.depth.clear_stencil = 0;
-    INNER.cmd_begin_pass(list, &desc);
+    if (PLANTED(empty_passes_are_dropped) && desc.colors[0].load == RHI_LOAD_KEEP)
+        put_off_pass = desc;
+    else
+        INNER.cmd_begin_pass(list, &desc);
+}
+
+static void set_pipeline(rhi_be_list *list, rhi_be_pipeline *pipeline) {
+    if (put_off_pass.width)
+        INNER.cmd_begin_pass(list, &put_off_pass);
+    put_off_pass.width = 0;
+    INNER.cmd_set_pipeline(list, pipeline);
+}
+
+static void end_pass(rhi_be_list *list) {
+    if (!put_off_pass.width)
+        INNER.cmd_end_pass(list);
+    put_off_pass.width = 0;
 }
 
 static void set_viewport(rhi_be_list *list, const rhi_viewport *given) {
@@ -44,6 +61,9 @@ static void set_viewport(rhi_be_list *list, const rhi_viewport *given) {
         viewport.y = (float)pass_height - viewport.y - viewport.height;
     if (PLANTED(bottom_edges_inside))
         viewport.y += 1.0f / 64;
+    if (PLANTED(whole_viewports))
+        viewport = (rhi_viewport){(float)(int)given->x, (float)(int)given->y,
+                                  (float)(int)given->width, (float)(int)given->height};
     INNER.cmd_set_viewport(list, &viewport);
 }
 
@@ -110,6 +130,8 @@ static void copy_buffer_to_texture(rhi_be_list *list, const rhi_be_texture_regio
     rhi_be_buffer_texels source = *given;
     if (PLANTED(least_row_pitch))
         source.row_pitch = rhi_copy_pitch(RHI_FORMAT_RGBA8_UNORM, dest->width);
+    if (PLANTED(pitch_in_16_bits) && source.row_pitch > UINT16_MAX)
+        source.row_pitch = UINT16_MAX + 1 - RHI_COPY_PITCH_ALIGNMENT;
     if (PLANTED(tight_slices))
         source.rows_per_slice = dest->height;
     INNER.cmd_copy_buffer_to_texture(list, dest, &source);
@@ -124,6 +146,8 @@ static void resolve_queries(rhi_be_list *list, rhi_be_query_pool *pool, uint32_t
 void fault_wrap_commands(rhi_backend *table) {
     table->cmd_barriers = barriers;
     table->cmd_begin_pass = begin_pass;
+    table->cmd_end_pass = end_pass;
+    table->cmd_set_pipeline = set_pipeline;
     table->cmd_set_viewport = set_viewport;
     table->cmd_set_scissor = set_scissor;
     table->cmd_set_bind_group = set_bind_group;

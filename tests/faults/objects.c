@@ -80,6 +80,12 @@ static rhi_result sampler_create(rhi_be_device *device, const rhi_sampler_desc *
         desc.lod_bias = 0;
     if (PLANTED(shadow_compare_reversed) && desc.compare == RHI_COMPARE_LESS)
         desc.compare = RHI_COMPARE_GREATER;
+    if (PLANTED(border_by_first_axis) && desc.address_u != RHI_ADDRESS_BORDER)
+        desc.border = RHI_BORDER_TRANSPARENT;
+    if (PLANTED(shadows_always_clamp) && desc.compare && desc.address_u == RHI_ADDRESS_BORDER)
+        desc.address_u = desc.address_v = RHI_ADDRESS_CLAMP;
+    if (PLANTED(anisotropy_repeats) && desc.max_anisotropy > 1)
+        desc.address_u = desc.address_v = RHI_ADDRESS_REPEAT;
     return INNER.sampler_create(device, &desc, sampler);
 }
 
@@ -113,6 +119,10 @@ static rhi_result graphics_pipeline_create(rhi_be_device *device, const rhi_be_s
     rhi_graphics_pipeline_desc desc = *given;
     desc.raster.clockwise_front ^= PLANTED(front_face_flipped);
     desc.raster.alpha_to_coverage &= !PLANTED(no_alpha_to_coverage);
+    if (PLANTED(coverage_needs_color) && desc.colors[0].preserve == RHI_CHANNEL_ALL)
+        desc.raster.alpha_to_coverage = false;
+    if (PLANTED(bias_only_for_lists) && desc.topology != RHI_TOPOLOGY_TRIANGLES)
+        desc.depth.bias = 0;
     mistake_depth_and_stencil(&desc.depth, &desc.stencil);
     for (int i = 0; PLANTED(stride_of_first_slot) && i < RHI_MAX_VERTEX_BUFFERS; i++)
         desc.vertex_buffers[i].stride = given->vertex_buffers[0].stride;

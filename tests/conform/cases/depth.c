@@ -180,6 +180,20 @@ static void clamped_bias(kit *t) {
                1e-4);
 }
 
+/* Only the bias brings the strip in front of what was cleared. */
+static void bias_on_strips(kit *t) {
+    canvas c = depth_canvas(t, D32, 0.5f);
+    ref_vertex corners[4];
+    for (uint32_t i = 0; i < 4; i++)
+        corners[i] = canvas_vertex(&c, i & 1 ? 20 : 4, i & 2 ? 3 : 15, GREEN);
+    canvas_use(&c, "mesh_flat",
+               &(rhi_graphics_pipeline_desc){.topology = RHI_TOPOLOGY_TRIANGLE_STRIP,
+                                             .depth = {RHI_COMPARE_GREATER, .bias = 1 << 20}});
+    canvas_draw_vertices(&c, corners, 4);
+    image_fill(&c.expected, (rhi_rect){4, 3, 16, 12}, GREEN);
+    canvas_check(&c);
+}
+
 static void no_bias_on_lines_and_points(kit *t) {
     canvas c = depth_canvas(t, D32, 0.5f);
     const ref_vertex ends[2] = {canvas_vertex(&c, 2.5, 3.5, GREEN),
@@ -320,6 +334,7 @@ static const kit_case cases[] = {
     {.name = "bias-in-unorm-steps", unorm_bias},
     {.name = "bias-by-slope", slope_bias},
     {.name = "bias-clamp", clamped_bias},
+    {.name = "bias-moves-strips", bias_on_strips},
     {.name = "bias-leaves-lines-and-points-alone", no_bias_on_lines_and_points},
     {.name = "read-only-and-sampled-D16_UNORM", read_only, RHI_FORMAT_D16_UNORM},
     {.name = "read-only-and-sampled-D24_UNORM_S8", read_only, RHI_FORMAT_D24_UNORM_S8},

@@ -65,6 +65,24 @@ static void viewport(kit *t) {
     canvas_check(&c);
 }
 
+/* A jittered or scaled viewport lies between pixels. The rectangle is a quarter of
+ * it in from each side, from (7.75, 6.25) to (15.75, 12.75). */
+static void viewport_fractions(kit *t) {
+    canvas c = flat_canvas(t);
+    rhi_cmd_set_viewport(c.list, &(rhi_viewport){3.75f, 3, 16, 13});
+    canvas_rect(&c, (rhi_rect){8, 6, 16, 12}, GREEN, 0.5);
+    image_fill(&c.expected, (rhi_rect){8, 6, 8, 7}, GREEN);
+    kit_step(t, "a viewport that starts within a pixel");
+    canvas_check(&c);
+
+    c = flat_canvas(t); /* From (9.21875, 5.75) to (21.65625, 11.75). */
+    rhi_cmd_set_viewport(c.list, &(rhi_viewport){3, 2.75f, 24.875f, 12});
+    canvas_rect(&c, (rhi_rect){8, 6, 16, 12}, GREEN, 0.5);
+    image_fill(&c.expected, (rhi_rect){9, 6, 13, 6}, GREEN);
+    kit_step(t, "a viewport whose width is not whole");
+    canvas_check(&c);
+}
+
 static void viewport_clips(kit *t) {
     canvas c = flat_canvas(t);
     rhi_cmd_set_viewport(c.list, &(rhi_viewport){8, 6, 16, 12});
@@ -381,6 +399,7 @@ static const kit_case cases[] = {
     {.name = "push-constants-for-each-draw", rectangles},
     {.name = "without-validation", unchecked},
     {.name = "viewport-off-centre", viewport},
+    {.name = "viewport-between-pixels", viewport_fractions},
     {.name = "viewport-clips", viewport_clips},
     {.name = "viewport-overhangs-the-target", viewport_overhangs},
     {.name = "scissor-off-centre-and-empty", scissor},

@@ -186,6 +186,39 @@ static void resolve_belongs_to_its_pass(kit *t) {
 }
 
 /* Only that alpha 0 covers nothing and alpha 1 everything is laid down. */
+/* The usual way to resolve by itself: a pass that keeps the samples and draws nothing. */
+static void resolve_without_draws(kit *t) {
+    canvas c;
+    if (!begin(t, &c, (canvas_desc){0}))
+        return;
+    canvas_use(&c, "flat", NULL);
+    draw_to_mid_pixel(&c, GREEN, 0.5f);
+    expect_to_mid_pixel(&c, GREEN, BLACK);
+    rhi_cmd_end_pass(c.list);
+    c.resolved = kit_target(t, c.list,
+                            (rhi_texture_desc){.width = CANVAS_WIDTH, .height = CANVAS_HEIGHT});
+    canvas_resume(&c, false);
+    canvas_check(&c);
+}
+
+/* As foliage does in a depth pass: what alpha leaves uncovered hides nothing. */
+static void coverage_without_color(kit *t) {
+    canvas c;
+    if (!begin(t, &c, (canvas_desc){.depth_format = RHI_FORMAT_D32_FLOAT}))
+        return;
+    rhi_depth_state nearer = {RHI_COMPARE_GREATER, .write = true};
+    canvas_use(&c, "flat",
+               &(rhi_graphics_pipeline_desc){.raster.alpha_to_coverage = true,
+                                             .colors[0].preserve = RHI_CHANNEL_ALL,
+                                             .depth = nearer});
+    canvas_rect(&c, c.whole, RGBA(1, 0, 0, 0), 0.75);
+    canvas_rect(&c, (rhi_rect){2, 2, 20, 10}, RED, 0.75);
+    canvas_use(&c, "flat", &(rhi_graphics_pipeline_desc){.depth = nearer});
+    canvas_paint(&c, c.whole, GREEN, 0.5);
+    image_fill(&c.expected, (rhi_rect){2, 2, 20, 10}, BLACK);
+    canvas_check(&c);
+}
+
 static void alpha_to_coverage(kit *t) {
     canvas c;
     if (!begin(t, &c, (canvas_desc){0}))
@@ -223,9 +256,11 @@ static const kit_case cases[] = {
     {.name = "resolve-ignores-the-scissor", resolve_ignores_scissor},
     {.name = "resolve-two-discarded-targets-into-layers", resolve_into_layers},
     {.name = "resolve-belongs-to-its-pass-and-target", resolve_belongs_to_its_pass},
+    {.name = "resolve-in-a-pass-without-draws", resolve_without_draws},
     {.name = "depth-and-stencil-at-every-count", depth_for_each_sample},
     {.name = "samples-are-kept-between-passes", samples_are_kept},
     {.name = "alpha-to-coverage", alpha_to_coverage},
+    {.name = "coverage-limits-depth-writes", coverage_without_color},
     {.name = "fetch-samples-in-the-standard-pattern", fetch_samples},
 };
 

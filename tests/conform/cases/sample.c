@@ -103,6 +103,17 @@ static void border(kit *t) {
     check_sampling(t, (sampling){.sampler = sampler});
 }
 
+static void border_on_one_axis(kit *t) {
+    for (int axis = 0; axis < 3; axis++) {
+        kit_step(t, "axis %d", axis);
+        rhi_sampler_desc sampler = nearest();
+        rhi_address *modes[] = {&sampler.address_u, &sampler.address_v, &sampler.address_w};
+        *modes[axis] = RHI_ADDRESS_BORDER;
+        sampler.border = RHI_BORDER_WHITE;
+        check_sampling(t, (sampling){{.type = RHI_TEXTURE_3D, .depth = 4}, .sampler = sampler});
+    }
+}
+
 static void bilinear(kit *t) {
     check_sampling(t, (sampling){.sampler = {.address_v = CLAMP}});
 }
@@ -184,6 +195,18 @@ static void shadow(kit *t) {
          sampler.compare++) {
         kit_step(t, "comparison %d", sampler.compare);
         check_sampling(t, (sampling){{.format = format}, .sampler = sampler});
+    }
+}
+
+/* The border's red stands for the depth. */
+static void shadow_addressing(kit *t) {
+    rhi_sampler_desc sampler = nearest();
+    sampler.compare = RHI_COMPARE_LESS_EQUAL;
+    for (rhi_address mode = RHI_ADDRESS_MIRROR; mode <= RHI_ADDRESS_BORDER; mode++) {
+        kit_step(t, "address mode %d", mode);
+        sampler.address_u = sampler.address_v = mode;
+        sampler.border = RHI_BORDER_WHITE;
+        check_sampling(t, (sampling){{.format = RHI_FORMAT_D32_FLOAT}, .sampler = sampler});
     }
 }
 
@@ -332,6 +355,34 @@ static void anisotropy(kit *t) {
                     blurriest / 2);
 }
 
+/* The texture's left half is red and its right half green, and it is drawn four times across. Only
+ * the middle of each half is compared, where any filter gives one colour. */
+static void anisotropy_addressing(kit *t) {
+    uint8_t texels[16][64][4] = {0};
+    for (uint32_t i = 0; i < 16 * 64; i++)
+        texels[i / 64][i % 64][i % 64 / 32] = texels[i / 64][i % 64][3] = 255;
+    rhi_texture texture =
+        kit_texture(t, (rhi_texture_desc){.width = 64, .height = 16, .data = RHI_BYTES(texels)});
+    for (rhi_address mode = RHI_ADDRESS_REPEAT; mode <= CLAMP; mode++) {
+        kit_step(t, "address mode %d", mode);
+        canvas c = canvas_begin(t, (canvas_desc){256, 16, .clear = BLACK});
+        rhi_sampler sampler = kit_sampler(
+            t, (rhi_sampler_desc){.address_u = mode, .address_v = mode, .max_anisotropy = 8});
+        canvas_use(&c, "textured", NULL);
+        canvas_bind(&c, "textured",
+                    &(rhi_bind_group_desc){.bindings = {{.texture = texture, .sampler = sampler}}});
+        canvas_rect(&c, c.whole, RGBA(4, 1, 0, 0), 0.5);
+        image_fill(&c.expected, c.whole, OPEN);
+        for (uint32_t half = 0; half < 8; half++) {
+            bool is_right = mode == CLAMP                ? half > 0
+                            : mode == RHI_ADDRESS_MIRROR ? (half + half / 2) % 2
+                                                         : half % 2;
+            image_fill(&c.expected, (rhi_rect){32 * half + 3, 0, 26, 16}, is_right ? GREEN : RED);
+        }
+        canvas_check_within(&c, kit_within(FILTER_ERROR));
+    }
+}
+
 static void fractional_bias(kit *t) {
     static const float biases[] = {0, -1.5f, 0.5f};
     for (uint32_t i = 0; i < COUNT_OF(biases); i++)
@@ -410,6 +461,7 @@ static const kit_case cases[] = {
     {.name = "border-transparent", border, RHI_BORDER_TRANSPARENT},
     {.name = "border-black", border, RHI_BORDER_BLACK},
     {.name = "border-white", border, RHI_BORDER_WHITE},
+    {.name = "border-on-one-axis", border_on_one_axis},
     {.name = "linear-only-when-minifying", minify_and_magnify, 0},
     {.name = "linear-only-when-magnifying", minify_and_magnify, 1},
     {.name = "srgb-decodes-before-filtering", srgb_filtering},
@@ -423,6 +475,7 @@ static const kit_case cases[] = {
     {.name = "lod-bias-negative-and-fractional", fractional_bias},
     {.name = "samplers-that-differ-in-one-field", twin_samplers},
     {.name = "anisotropy-keeps-detail", anisotropy},
+    {.name = "anisotropy-keeps-address-modes", anisotropy_addressing},
     {.name = "texel-offset", gather_and_offset, false},
     {.name = "gather", gather_and_offset, true},
     {.name = "array-layers", layers},
@@ -442,6 +495,7 @@ static const kit_case cases[] = {
     {.name = "depth-mips-and-layers", depth_layers},
     {.name = "shadow-comparisons", shadow, RHI_FORMAT_D32_FLOAT},
     {.name = "shadow-comparisons-in-16-bits", shadow, RHI_FORMAT_D16_UNORM},
+    {.name = "shadow-addressing-and-border", shadow_addressing},
     {.name = "shadow-compares-before-filtering", shadow_filtering},
     {.name = "drawn-picture-stays-upright", drawn_then_sampled},
 };

@@ -83,6 +83,13 @@ static void padded_rectangle(kit *t) {
                     (rhi_buffer_texels){.offset = 1536, .row_pitch = 768, .rows_per_slice = 7});
 }
 
+/* A row of the widest texture takes this much in its largest format. */
+static void long_pitch(kit *t) {
+    copy_in_and_out(t, RHI_QUEUE_GRAPHICS, (rhi_texture_desc){.width = 20, .height = 12},
+                    (rhi_texture_region){.width = 11, .height = 3, .depth = 1},
+                    (rhi_buffer_texels){.row_pitch = 16 * RHI_MAX_TEXTURE_EXTENT});
+}
+
 static void padded_box(kit *t) {
     copy_in_and_out(
         t, RHI_QUEUE_GRAPHICS, shapes[5],
@@ -314,6 +321,7 @@ static const kit_case cases[] = {
     {.name = "padded-rectangle", padded_rectangle, RHI_QUEUE_GRAPHICS},
     {.name = "padded-rectangle-on-the-compute-queue", padded_rectangle, RHI_QUEUE_COMPUTE},
     {.name = "padded-rectangle-on-the-copy-queue", padded_rectangle, RHI_QUEUE_COPY},
+    {.name = "longest-row-pitch", long_pitch},
     {.name = "padded-box", padded_box},
     {.name = "one-mip-of-one-layer", one_mip_of_one_layer},
     {.name = "compressed-regions-to-the-edge", compressed_regions},
