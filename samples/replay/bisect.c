@@ -13,6 +13,14 @@ enum {
     BLAME_ONE_IN = 100
 };
 
+/* A pass or dispatch whose outputs differ. */
+typedef struct suspect {
+    uint32_t step; /* from 1; 0 for none */
+    uint32_t output;
+    difference found;
+    bool *marks; /* the texels of that output that it leaves different */
+} suspect;
+
 typedef struct search {
     const bisect_desc *desc;
     stepper sides[2];
@@ -20,6 +28,7 @@ typedef struct search {
     picture last[2]; /* of playing the whole capture; they have no pixels if it shows none */
     uint32_t output;
     difference found;
+    suspect latest, blamed;
     bool has_written; /* whether any step changed anything */
 } search;
 
@@ -52,44 +61,122 @@ static status run(search *self, bool is_start, uint32_t first, uint32_t end) {
     return STATUS_OK;
 }
 
-static status compare(search *self) {
+static status compare(search *self, const bool *only) {
     const change *a = &self->sides[0].changes[self->output];
     self->has_written = self->has_written || !change_is_empty(a);
-    return changes_compare(a, &self->sides[1].changes[self->output], &self->found);
+    return changes_compare(a, &self->sides[1].changes[self->output], only, &self->found);
 }
 
-/* Leaves `found.agree` set if every step agrees. */
-static status find_step(search *self) {
-    TRY(open_sides(self));
-    for (self->found.agree = true;;) {
-        TRY(approach(self));
-        if (self->sides[0].step.type == RHI_CALL_END)
-            return STATUS_OK;
-        TRY(run(self, true, 0, UINT32_MAX));
-        for (self->output = 0; self->output < self->sides[0].output_count; self->output++) {
-            TRY(compare(self));
+/* Stops at an output that differs. Integers come last: they often pack rounded values, whose lowest
+ * bits differ between sound backends. */
+static status compare_outputs(search *self) {
+    const stepper *first = &self->sides[0];
+    self->found.agree = true;
+    for (int integers = 0; integers < 2; integers++) {
+        for (self->output = 0; self->output < first->output_count; self->output++) {
+            if (surface_holds_integers(&first->changes[self->output].after) == integers)
+                TRY(compare(self, NULL));
             if (!self->found.agree)
                 return STATUS_OK;
         }
     }
+    return STATUS_OK;
 }
 
-/* Plays up to the pass again, and then its draws one by one. Draw 0 is its loads. */
+/* Runs the step on both sides. If it differs, the first backend goes on from what the second wrote,
+ * so that later steps do not differ merely because this one did. */
+static status run_and_hand_over(search *self) {
+    TRY(run(self, true, 0, UINT32_MAX));
+    TRY(compare_outputs(self));
+    stepper *first = &self->sides[0];
+    for (uint32_t i = 0; !self->found.agree && i < first->output_count; i++)
+        TRY(surface_write(&self->sides[1].changes[i].after, first->player.device,
+                          &first->outputs[i]));
+    return STATUS_OK;
+}
+
+/* Plays both sides until `wanted` steps have differed, or to the end, and counts those that did. */
+static status hand_over_suspects(search *self, uint32_t wanted, uint32_t *count) {
+    TRY(open_sides(self));
+    for (*count = 0; *count < wanted;) {
+        TRY(approach(self));
+        if (self->sides[0].step.type == RHI_CALL_END)
+            break;
+        TRY(run_and_hand_over(self));
+        if (self->found.agree)
+            continue;
+        ++*count;
+        free(self->latest.marks);
+        self->latest = (suspect){steps_so_far(self), self->output, self->found,
+                                 changes_mark(&self->sides[0].changes[self->output],
+                                              &self->sides[1].changes[self->output])};
+        if (!self->latest.marks)
+            return fail(STATUS_BAD_INPUT, "out of memory");
+    }
+    return STATUS_OK;
+}
+
+/* Whether what was handed over changes the first backend's last picture. */
+static status spoils_last_picture(search *self, bool *spoils) {
+    stepper *first = &self->sides[0];
+    if (first->step.type != RHI_CALL_END)
+        TRY(stepper_finish(first));
+    *spoils = true;
+    if (!first->player.picture.bytes)
+        return STATUS_OK;
+    picture shown;
+    difference found = {0};
+    TRY(surface_to_picture(&first->player.picture, &shown));
+    status result = pair_compare(&(picture_pair){.a = &self->last[0], .b = &shown}, &found);
+    picture_destroy(&shown);
+    *spoils = !found.agree;
+    return result;
+}
+
+/* Blames the first step whose difference reaches the last picture; with no pictures to go by, the
+ * first that differs. Each trial is a replay, so the number of suspects doubles and is then halved.
+ */
+static status find_step(search *self, bool has_pictures) {
+    uint32_t harmless = 0, harmful = UINT32_MAX;
+    while (harmless + 1 < harmful) {
+        uint32_t wanted = self->blamed.step ? (harmless + harmful) / 2 : 2 * harmless + 1, count;
+        TRY(hand_over_suspects(self, wanted, &count));
+        if (count <= harmless)
+            break;
+        bool spoils = true;
+        if (has_pictures)
+            TRY(spoils_last_picture(self, &spoils));
+        if (spoils) {
+            harmful = count;
+            free(self->blamed.marks);
+            self->blamed = self->latest;
+            self->latest = (suspect){0};
+        } else if (count < wanted) {
+            break;
+        } else {
+            harmless = count;
+        }
+    }
+    return STATUS_OK;
+}
+
+/* Plays up to the blamed step again, and then a pass's draws one by one. Draw 0 is its loads. Only
+ * texels that the pass leaves different count, which passes over what later draws cover. */
 static status find_draw(search *self, uint32_t *draw) {
-    uint32_t step = steps_so_far(self);
-    difference whole = self->found;
+    const difference *whole = &self->blamed.found;
     TRY(open_sides(self));
     for (;;) {
         TRY(approach(self));
-        if (steps_so_far(self) == step)
+        if (steps_so_far(self) == self->blamed.step)
             break;
-        TRY(run(self, true, 0, UINT32_MAX));
+        TRY(run_and_hand_over(self));
     }
+    self->output = self->blamed.output;
     for (*draw = 0; *draw <= self->sides[0].draw_count; ++*draw) {
         TRY(run(self, *draw == 0, *draw ? *draw - 1 : 0, *draw));
-        TRY(compare(self));
-        if (!self->found.agree || (!whole.agree_whole && whole.far_count &&
-                                   self->found.far_count > whole.far_count / BLAME_ONE_IN))
+        TRY(compare(self, self->blamed.marks));
+        if (!self->found.agree || (!whole->agree_whole && whole->far_count &&
+                                   self->found.far_count > whole->far_count / BLAME_ONE_IN))
             break;
     }
     return STATUS_OK;
@@ -172,10 +259,8 @@ static status find_parting(search *self) {
     if (has_picture)
         TRY(pair_compare(&(picture_pair){.a = &self->last[0], .b = &self->last[1]}, &last));
     if (!last.agree || is_blank)
-        TRY(find_step(self));
-    else
-        self->found = last;
-    if (self->found.agree && (last.agree || !has_picture)) {
+        TRY(find_step(self, has_picture && !last.agree));
+    if (!self->blamed.step && (last.agree || !has_picture)) {
         if (has_picture ? is_blank : !self->has_written)
             return fail(STATUS_FAILED, "nothing was compared: on both %s and %s, %s", names[0],
                         names[1],
@@ -184,10 +269,10 @@ static status find_parting(search *self) {
         rhi_print(stdout, "%s and %s agree\n", names[0], names[1]);
         return STATUS_OK;
     }
-    if (self->found.agree) {
+    if (!self->blamed.step) {
         rhi_print(
             stdout,
-            "%s and %s end with different pictures, but each pass and dispatch agrees when run "
+            "%s and %s end with different pictures, but no pass or dispatch causes that when run "
             "alone: suspect a copy, a barrier, or state that outlasts a pass\n",
             names[0], names[1]);
         for (int side = 0; side < 2; side++)
@@ -195,8 +280,7 @@ static status find_parting(search *self) {
         return STATUS_FAILED;
     }
     uint32_t draw = 0;
-    if (self->sides[0].step.type == RHI_CALL_BEGIN_PASS)
-        TRY(find_draw(self, &draw));
+    TRY(find_draw(self, &draw));
     return report(self, draw);
 }
 
@@ -210,6 +294,8 @@ status bisect(const bisect_desc *desc) {
         stepper_close(&self->sides[side]);
         picture_destroy(&self->last[side]);
     }
+    free(self->latest.marks);
+    free(self->blamed.marks);
     free(self);
     return result;
 }

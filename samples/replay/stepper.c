@@ -22,7 +22,7 @@ void stepper_close(stepper *self) {
 }
 
 static void add_output(stepper *self, output added) {
-    if (self->output_count < MOST_OUTPUTS)
+    if (self->output_count < MOST_OUTPUTS && !self->is_finishing)
         self->outputs[self->output_count++] = added;
 }
 
@@ -213,4 +213,14 @@ status stepper_run(stepper *self, bool is_start, uint32_t first, uint32_t end) {
         TRY(surface_read(&self->changes[i].after, played->device, &self->outputs[i]));
     }
     return STATUS_OK;
+}
+
+status stepper_finish(stepper *self) {
+    self->is_finishing = true;
+    for (;;) {
+        TRY(stepper_approach(self));
+        if (self->step.type == RHI_CALL_END)
+            return STATUS_OK;
+        TRY(stepper_run(self, true, 0, UINT32_MAX));
+    }
 }

@@ -26,6 +26,7 @@ typedef struct stepper {
     change changes[MOST_OUTPUTS];
 
     const char *pipeline; /* of the last draw or dispatch that ran */
+    bool is_finishing;    /* steps then have no outputs */
 } stepper;
 
 /* Plays up to the next pass or dispatch, and reads its outputs into each change's `before`.
@@ -35,6 +36,9 @@ status stepper_approach(stepper *self);
 /* Runs the step, or draws `first` to `end` - 1 of a pass, and reads each change's `after`. The
  * pass's loads take place only when `is_start`. */
 status stepper_run(stepper *self, bool is_start, uint32_t first, uint32_t end);
+
+/* Runs all the steps that remain, without reading what they write. */
+status stepper_finish(stepper *self);
 
 void stepper_close(stepper *self);
 

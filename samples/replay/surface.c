@@ -61,6 +61,49 @@ status surface_read(surface *read, rhi_device *device, const output *from) {
                           : read_buffer(read, device, from));
 }
 
+static rhi_result copy_in(rhi_device *device, const output *to, rhi_buffer_texels staged) {
+    rhi_list *list;
+    rhi_result result = rhi_list_begin(device, NULL, &list);
+    if (result < 0)
+        return result;
+    rhi_state state = to->buffer.id ? RHI_STATE_SHADER_WRITE : to->state;
+    rhi_barrier barrier = {.buffer = to->buffer,
+                           .texture = to->region.texture,
+                           .before = state,
+                           .after = RHI_STATE_COPY_DEST};
+    if (!to->buffer.id)
+        barrier.range = (rhi_texture_range){to->region.mip, 1, to->region.layer, 1};
+    rhi_cmd_barriers(list, &barrier, 1);
+    if (to->buffer.id)
+        rhi_cmd_copy_buffer(list, to->buffer, to->offset, staged.buffer, 0, to->size);
+    else
+        rhi_cmd_copy_buffer_to_texture(list, &to->region, &staged);
+    barrier.before = RHI_STATE_COPY_DEST;
+    barrier.after = state;
+    rhi_cmd_barriers(list, &barrier, 1);
+    return rhi_list_submit(list);
+}
+
+status surface_write(const surface *read, rhi_device *device, const output *to) {
+    size_t row_size = read->width * texel_size(read);
+    rhi_buffer_texels staged = {
+        .row_pitch = read->format ? rhi_copy_pitch(read->format, read->width) : (uint32_t)row_size};
+    rhi_buffer_desc desc = {.size = (uint64_t)staged.row_pitch * read->height,
+                            .memory = RHI_MEMORY_UPLOAD};
+    TRY(status_of(rhi_buffer_create(device, &desc, &staged.buffer)));
+    uint8_t *rows = rhi_buffer_get_mapping(device, staged.buffer);
+    for (size_t row = 0; row < read->height; row++)
+        memcpy(rows + row * staged.row_pitch, read->bytes + row * row_size, row_size);
+    rhi_result result = copy_in(device, to, staged);
+    rhi_buffer_destroy(device, staged.buffer);
+    return status_of(result);
+}
+
+bool surface_holds_integers(const surface *read) {
+    rhi_numeric numeric = rhi_format_describe(read->format)->numeric;
+    return numeric == RHI_NUMERIC_UINT || numeric == RHI_NUMERIC_SINT;
+}
+
 void surface_destroy(surface *read) {
     free(read->bytes);
     *read = (surface){0};
@@ -108,7 +151,7 @@ static double channel_value(const surface *read, size_t texel, uint32_t channel)
 status surface_to_picture(const surface *read, picture *shown) {
     TRY(picture_create(shown, read->width, read->height));
     const rhi_format_info *info = rhi_format_describe(read->format);
-    bool is_integer = info->numeric == RHI_NUMERIC_UINT || info->numeric == RHI_NUMERIC_SINT;
+    bool is_integer = surface_holds_integers(read);
     size_t count = (size_t)read->width * read->height;
     uint32_t channels = info->channels == 4 ? 4 : 3;
     memset(shown->pixels, UINT8_MAX, 4 * count);
@@ -160,7 +203,7 @@ static pixel_error texel_error(const surface *a, const surface *b, size_t texel)
         return (pixel_error){error, error};
     }
     const rhi_format_info *info = rhi_format_describe(a->format);
-    bool is_integer = info->numeric == RHI_NUMERIC_UINT || info->numeric == RHI_NUMERIC_SINT;
+    bool is_integer = surface_holds_integers(a);
     double largest = 0, sum = 0;
     for (uint32_t channel = 0; channel < info->channels; channel++) {
         double error =
@@ -174,6 +217,7 @@ static pixel_error texel_error(const surface *a, const surface *b, size_t texel)
 
 typedef struct change_pair {
     const change *a, *b;
+    const bool *only;
     uint32_t width; /* of the rows that are compared */
     size_t count;
 } change_pair;
@@ -184,17 +228,26 @@ static uint32_t measure_row(const void *user, uint32_t row, pixel_error *errors)
     size_t texel = (size_t)row * pair->width;
     for (uint32_t x = 0; x < pair->width && texel < pair->count; x++, texel++) {
         if (was_changed(pair->a, texel) || was_changed(pair->b, texel)) {
-            errors[x] = texel_error(&pair->a->after, &pair->b->after, texel);
+            if (!pair->only || pair->only[texel])
+                errors[x] = texel_error(&pair->a->after, &pair->b->after, texel);
             written++;
         }
     }
     return pair->a->after.format ? pair->width : written;
 }
 
-status changes_compare(const change *a, const change *b, difference *found) {
+status changes_compare(const change *a, const change *b, const bool *only, difference *found) {
     const surface *shape = &a->after;
-    change_pair pair = {a, b, shape->format ? shape->width : PATCH_SIDE,
+    change_pair pair = {a, b, only, shape->format ? shape->width : PATCH_SIDE,
                         (size_t)shape->width * shape->height};
     uint32_t rows = (uint32_t)((pair.count + pair.width - 1) / pair.width);
     return difference_measure(found, pair.width, rows, measure_row, &pair);
+}
+
+bool *changes_mark(const change *a, const change *b) {
+    size_t count = (size_t)a->after.width * a->after.height, size = texel_size(&a->after);
+    bool *marks = calloc(count + 1, sizeof *marks);
+    for (size_t i = 0; marks && i < count; i++)
+        marks[i] = memcmp(a->after.bytes + i * size, b->after.bytes + i * size, size) != 0;
+    return marks;
 }

@@ -153,7 +153,7 @@ static difference compare_as(rhi_format format) {
     a.after.bytes = first.pixels;
     b.after.bytes = second.pixels;
     difference found;
-    assert_int_equal(changes_compare(&a, &b, &found), STATUS_OK);
+    assert_int_equal(changes_compare(&a, &b, NULL, &found), STATUS_OK);
     free(zeros);
     return found;
 }

@@ -93,7 +93,7 @@ static void step_through(capture_file *file) {
     while (stepper_approach(steps) == STATUS_OK && steps->step.type != RHI_CALL_END &&
            stepper_run(steps, true, 0, UINT32_MAX) == STATUS_OK)
         for (uint32_t i = 0; i < steps->output_count; i++)
-            changes_compare(&steps->changes[i], &steps->changes[i], &(difference){0});
+            changes_compare(&steps->changes[i], &steps->changes[i], NULL, &(difference){0});
     stepper_close(steps);
     free(steps);
 }

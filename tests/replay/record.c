@@ -5,6 +5,7 @@
  * a yellow one at the top right. The variants:
  *
  *   counted  the yellow square is an indirect draw, whose count the same list writes
+ *   covered  the last frame comes six times, and starts with a square that the canvas covers
  *   dying    the program ends inside the driver, in the last frame's submission
  *   a number that many rounds of making, filling and destroying objects come first */
 #include <rhi/backend.h>
@@ -25,6 +26,7 @@ typedef struct scene {
     rhi_texture canvas;
     rhi_buffer palette;
     rhi_buffer arguments, count; /* null unless the draw is counted */
+    bool has_covered_square;
     rhi_pipeline paint, shape;
     rhi_bind_group paint_group, shape_group;
 } scene;
@@ -141,6 +143,8 @@ static void draw_frame(const scene *s, rhi_fence painted, bool is_last) {
         &(rhi_pass_desc){"shapes", .colors[0] = {frame.texture, .clear = {0, 0, is_last, 1}}});
     rhi_cmd_set_pipeline(list, s->shape);
     rhi_cmd_set_bind_group(list, s->shape_group, NULL, 0);
+    if (s->has_covered_square)
+        draw_box(list, (float[]){-1, -1, -0.5F, -0.5F}, 2);
     draw_box(list, (float[]){-1, -1, 1, 0}, 0);
     if (is_last) {
         draw_yellow_square(s, list);
@@ -203,6 +207,9 @@ int main(int argc, char **argv) {
     for (long rounds = strtol(variant, NULL, 10); rounds > 0; rounds--)
         churn(s.device);
     draw_frame(&s, painted, false);
+    s.has_covered_square = strcmp(variant, "covered") == 0;
+    for (int i = 0; s.has_covered_square && i < 5; i++)
+        draw_frame(&s, painted, true);
     is_dying = strcmp(variant, "dying") == 0;
     draw_frame(&s, painted, true);
     rhi_device_destroy(s.device);

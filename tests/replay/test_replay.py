@@ -82,6 +82,18 @@ class Replay(unittest.TestCase):
                 self.assertNotEqual(right, wrong)
         self.assertEqual(right, EXPECTED)
 
+    def test_bisecting_passes_over_differences_that_do_not_reach_the_last_picture(self):
+        subprocess.run([RECORD, self.capture, "covered"], check=True)
+        for fault, place in {
+            "no_first_instance": 'pass 7 "shapes", draw 3 of 4',
+            "no_push_offset": 'dispatch 1, with pipeline "paint"',
+        }.items():
+            for pair in f"vulkan,{FAULTY}", f"{FAULTY},console":
+                with self.subTest(fault=fault, pair=pair):
+                    done = self.replay(self.capture, "--bisect", pair, status=1, fault=fault)
+                    self.assertIn(place, done.stdout)
+                    self.assertEqual(done.stderr, "")
+
     def picture(self, capture, backend="vulkan", **options):
         said = self.replay(capture, "--backend", backend, "-o", "out.png", **options).stderr
         return png_file.read(self.folder / "out.png"), said
