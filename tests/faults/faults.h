@@ -54,14 +54,14 @@
     X(resolve_at_start, "ignores the offset that queries are resolved to")                       \
     X(leaked_views, "never destroys a view")                                                     \
     X(unorm_swapchain, "ignores the wish for an sRGB swapchain")                                 \
-    X(pitch_in_16_bits, "keeps a copy's row pitch in 16 bits") \
-    X(whole_viewports, "rounds a viewport to whole pixels") \
-    X(border_by_first_axis, "sets the border colour only if U uses it") \
-    X(shadows_always_clamp, "has no border for shadow samplers") \
-    X(anisotropy_repeats, "loses the address modes of an anisotropic sampler") \
-    X(bias_only_for_lists, "biases triangle lists, and not strips") \
-    X(empty_passes_are_dropped, "drops passes that keep their targets and draw nothing") \
-    X(coverage_needs_color, "drops alpha to coverage when no colour is written") \
+    X(pitch_in_16_bits, "keeps a copy's row pitch in 16 bits")                                   \
+    X(whole_viewports, "rounds a viewport to whole pixels")                                      \
+    X(border_by_first_axis, "sets the border colour only if U uses it")                          \
+    X(shadows_always_clamp, "has no border for shadow samplers")                                 \
+    X(anisotropy_repeats, "loses the address modes of an anisotropic sampler")                   \
+    X(bias_only_for_lists, "biases triangle lists, and not strips")                              \
+    X(empty_passes_are_dropped, "drops passes that keep their targets and draw nothing")         \
+    X(coverage_needs_color, "drops alpha to coverage when no colour is written")                 \
     X(crash_on_volumes, "crashes when it is given a 3D texture")                                 \
     X(hang_on_indirect_dispatch, "never returns from an indirect dispatch")
 

@@ -195,8 +195,8 @@ static void resolve_without_draws(kit *t) {
     draw_to_mid_pixel(&c, GREEN, 0.5f);
     expect_to_mid_pixel(&c, GREEN, BLACK);
     rhi_cmd_end_pass(c.list);
-    c.resolved = kit_target(t, c.list,
-                            (rhi_texture_desc){.width = CANVAS_WIDTH, .height = CANVAS_HEIGHT});
+    c.resolved =
+        kit_target(t, c.list, (rhi_texture_desc){.width = CANVAS_WIDTH, .height = CANVAS_HEIGHT});
     canvas_resume(&c, false);
     canvas_check(&c);
 }
