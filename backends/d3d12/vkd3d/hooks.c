@@ -47,7 +47,7 @@ static _Atomic(PFN_vkGetPhysicalDeviceProperties) next_get_properties;
 static _Atomic(PFN_vkCreateDevice) next_create_device;
 static _Atomic(PFN_vkCreateGraphicsPipelines) next_create_pipelines;
 
-/* ---- Shaders: gl_VertexIndex, gl_InstanceIndex and opaque uniforms ---- */
+/* ---- Shaders: gl_VertexIndex, gl_InstanceIndex and lavapipe's faults ---- */
 
 /* The first instruction from `at` on with this opcode, or `end`. */
 static uint32_t *find_instruction(uint32_t *at, uint32_t *end, uint32_t opcode) {
@@ -98,8 +98,11 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_shader_module(VkDevice device,
         words = rhi_make_uniforms_opaque(host, info->pCode, &changed.codeSize);
     else if ((words = host->allocate(host, info->codeSize)) != NULL)
         memcpy(words, info->pCode, info->codeSize);
-    if (!words)
+    if (!words || (compiling_device->overruns_loops &&
+                   !rhi_d3d12_keep_loop_results(host, &words, &changed.codeSize))) {
+        host->free(host, words);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
     if (requested_indices)
         use_built_in_indices(words + SPIRV_HEADER_WORDS, words + changed.codeSize / sizeof *words,
                              requested_indices);
@@ -112,7 +115,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_shader_module(VkDevice device,
 HRESULT rhi_d3d12_platform_create_compute_pipeline(rhi_be_device *device,
                                                    const D3D12_COMPUTE_PIPELINE_STATE_DESC *desc,
                                                    ID3D12PipelineState **pipeline) {
-    compiling_device = device->inlines_uniforms ? device : NULL;
+    compiling_device = device->is_lavapipe ? device : NULL;
     HRESULT status = ID3D12Device_CreateComputePipelineState(
         device->native, desc, &IID_ID3D12PipelineState, (void **)pipeline);
     compiling_device = NULL;

@@ -58,4 +58,7 @@ struct platform_device {
 /* What vkd3d is given in place of the loader's function; see hooks.c. */
 PFN_vkGetInstanceProcAddr rhi_d3d12_hook_vulkan(PFN_vkGetInstanceProcAddr get_address);
 
+/* May replace SPIR-V in the host's memory; see loop_exits.c. False if memory ran out. */
+bool rhi_d3d12_keep_loop_results(const rhi_host *host, uint32_t **code, size_t *size);
+
 #endif

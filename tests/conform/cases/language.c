@@ -44,6 +44,37 @@ static void indexed_writes(kit *t) {
     evaluation_check(e);
 }
 
+static void loops(kit *t) {
+    evaluation *e = evaluation_begin(t, "loops");
+    if (!e)
+        return;
+    const uint32_t *words = kit_noise(t, 256);
+    e->salt |= 3;
+    values expected;
+    for (uint32_t i = 0; i < EVALUATED; i++) {
+        uint32_t sum = e->salt, last = i, nested = 0, first = i;
+        for (uint32_t n = 0; n < i; n++)
+            sum = sum * 3 + words[n];
+        while (words[last] & 3 && last < 39)
+            last++;
+        for (uint32_t n = 0; n <= i % 3; n++) {
+            uint32_t turns = (i + n) % 5 ? (i + n) % 5 : 1;
+            for (uint32_t turn = 0; turn < turns; turn++)
+                nested += (e->salt + n) * (turn + 5) & 4 ? turn : 0;
+            nested = nested * 7 + (e->salt + n) * (turns + 4);
+        }
+        while (first < 48 && words[first] % 5)
+            first++;
+        set_values(&expected, i, sum, (words[last] & e->salt) + last + 1, nested,
+                   first < 48 ? words[first + 1] + first : 99);
+    }
+    evaluation_use(e, "loops", NULL, 0);
+    evaluation_bind(e,
+                    &(rhi_bind_group_desc){.bindings[0].buffer = kit_device_buffer(t, words, 256)});
+    evaluation_run(e, &expected, NULL);
+    evaluation_check(e);
+}
+
 static void blocks_by_stage(kit *t) {
     evaluation *e = evaluation_begin(t, "blocks_by_stage");
     if (!e)
@@ -153,6 +184,7 @@ static void coherent(kit *t) {
 static const kit_case cases[] = {
     {.name = "gl_PerVertex-declared-again", per_vertex, IN_DRAWS},
     EVALUATION_CASES("indexed-writes", indexed_writes, 0),
+    EVALUATION_CASES("loops-that-threads-leave-apart", loops, 0),
     {.name = "blocks-that-two-stages-declare-differently", blocks_by_stage, IN_DRAWS},
     EVALUATION_CASES("length-of-a-bound-range", lengths, 0),
     EVALUATION_CASES_WITHOUT_VERTICES("sizes-of-storage", image_sizes, 0),

@@ -2,6 +2,8 @@
 // `uvec4 evaluate(uint i)`, for i below COUNT.
 #if defined(SEPARATE_ARRAYS) || defined(STORED_ARRAYS)
 #extension GL_EXT_nonuniform_qualifier : require
+#elif defined(LOOPS)
+#extension GL_EXT_control_flow_attributes : require
 #elif defined(FETCHES)
 #extension GL_EXT_samplerless_texture_functions : require
 #elif defined(BITS_16)

@@ -156,6 +156,7 @@ foreach subject, works : {
   'indexed_writes': both,
   'int64': both,
   'lengths': both,
+  'loops': both,
   'most_constants': both,
   'one_number': both,
   'other_pairs': both,

@@ -33,6 +33,40 @@ uvec4 evaluate(uint i) {
     return result;
 }
 
+#elif defined(LOOPS)
+layout(set = 0, binding = 0, std430) readonly buffer Words { uint words[]; };
+
+// Each thread leaves each loop after its own number of turns.
+uvec4 evaluate(uint i) {
+    uint sum = salt;
+    [[dont_unroll]] for (uint n = 0u; n < i; n++)
+        sum = sum * 3u + words[n];
+
+    uint place = i, found = 1u;
+    [[dont_unroll]] while ((found & 3u) != 0u && place < 40u)
+        found = words[place++] & salt;
+
+    uint nested = 0u;
+    [[dont_unroll]] for (uint n = 0u; n <= i % 3u; n++) {
+        uint mixed = 0u;
+        [[dont_unroll]] for (uint turn = 0u; turn < max((i + n) % 5u, 1u); turn++) {
+            mixed = (salt + n) * (turn + 5u);
+            if ((mixed & 4u) != 0u)
+                nested += turn;
+        }
+        nested = nested * 7u + mixed;
+    }
+
+    uint first = 99u;
+    [[dont_unroll]] for (uint n = i; n < 48u; n++) {
+        if (words[n] % 5u == 0u) {
+            first = words[n + 1u] + n;
+            break;
+        }
+    }
+    return uvec4(sum, found + place, nested, first);
+}
+
 #elif defined(BLOCKS_BY_STAGE)
 #ifdef VERTEX
 layout(set = 0, binding = 0) uniform Head { uvec4 words; };
