@@ -14,9 +14,13 @@ enum {
     SPIRV_HEADER_WORDS = 5,
     OP_ENTRY_POINT = 15,
     OP_VARIABLE = 59,
+    OP_ACCESS_CHAIN = 65,
     OP_DECORATE = 71,
+    OP_ATOMIC_COMPARE_EXCHANGE = 230,
+    OP_ATOMIC_OR = 241,
     MODEL_VERTEX = 0,
     STORAGE_INPUT = 1,
+    STORAGE_WORKGROUP = 4,
     DECORATION_BUILT_IN = 11,
     DECORATION_LOCATION = 30,
     BUILT_IN_VERTEX_INDEX = 42,
@@ -34,6 +38,7 @@ typedef struct index_request {
 
 static _Thread_local const rhi_be_device *compiling_device;
 static _Thread_local const index_request *requested_indices;
+static _Thread_local bool has_mended_dxil;
 static _Thread_local uint64_t requested_offset;
 static _Thread_local bool has_bresenham_lines; /* the device that is being created */
 
@@ -47,7 +52,7 @@ static _Atomic(PFN_vkGetPhysicalDeviceProperties) next_get_properties;
 static _Atomic(PFN_vkCreateDevice) next_create_device;
 static _Atomic(PFN_vkCreateGraphicsPipelines) next_create_pipelines;
 
-/* ---- Shaders: gl_VertexIndex, gl_InstanceIndex and lavapipe's faults ---- */
+/* ---- Shaders: the SPIR-V that vkd3d makes of them ---- */
 
 /* The first instruction from `at` on with this opcode, or `end`. */
 static uint32_t *find_instruction(uint32_t *at, uint32_t *end, uint32_t opcode) {
@@ -60,10 +65,10 @@ static uint32_t *find_instruction(uint32_t *at, uint32_t *end, uint32_t opcode) 
     for (uint32_t * (at) = find_instruction(start, end, opcode); (at) < (end); \
          (at) = find_instruction((at) + (*(at) >> 16), end, opcode))
 
-static bool is_input(uint32_t *start, uint32_t *end, uint32_t id) {
+static bool has_storage(uint32_t *start, uint32_t *end, uint32_t id, uint32_t storage) {
     FOR_EACH_INSTRUCTION(variable, start, end, OP_VARIABLE) {
         if (variable[2] == id)
-            return variable[3] == STORAGE_INPUT;
+            return variable[3] == storage;
     }
     return false;
 }
@@ -76,11 +81,30 @@ static void use_built_in_indices(uint32_t *start, uint32_t *end, const index_req
     FOR_EACH_INSTRUCTION(decoration, start, end, OP_DECORATE) {
         for (size_t i = 0; i < COUNT_OF(indices); i++) {
             if (decoration[2] == DECORATION_LOCATION && decoration[3] == request->locations[i] &&
-                is_input(start, end, decoration[1])) {
+                has_storage(start, end, decoration[1], STORAGE_INPUT)) {
                 decoration[2] = DECORATION_BUILT_IN;
                 decoration[3] = indices[i].built_in;
             }
         }
+    }
+}
+
+static bool is_shared(uint32_t *start, uint32_t *end, uint32_t pointer) {
+    FOR_EACH_INSTRUCTION(chain, start, end, OP_ACCESS_CHAIN) {
+        if (chain[2] == pointer)
+            return has_storage(start, end, chain[3], STORAGE_WORKGROUP);
+    }
+    return false;
+}
+
+/* Each compare-exchange in shared memory takes the pointer of the OR before it; see dxil.c. */
+static void restore_shared_pointers(uint32_t *start, uint32_t *end) {
+    const uint32_t *marker = NULL;
+    for (uint32_t *at = start; at < end; at += *at >> 16) {
+        uint32_t opcode = *at & 0xffff;
+        marker = opcode == OP_ATOMIC_OR ? at : marker;
+        if (opcode == OP_ATOMIC_COMPARE_EXCHANGE && marker && is_shared(start, end, at[3]))
+            at[3] = marker[3];
     }
 }
 
@@ -103,9 +127,11 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_shader_module(VkDevice device,
         host->free(host, words);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
+    uint32_t *start = words + SPIRV_HEADER_WORDS, *end = words + changed.codeSize / sizeof *words;
     if (requested_indices)
-        use_built_in_indices(words + SPIRV_HEADER_WORDS, words + changed.codeSize / sizeof *words,
-                             requested_indices);
+        use_built_in_indices(start, end, requested_indices);
+    if (has_mended_dxil)
+        restore_shared_pointers(start, end);
     changed.pCode = words;
     VkResult result = create(device, &changed, allocator, module);
     host->free(host, words);
@@ -115,10 +141,17 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_shader_module(VkDevice device,
 HRESULT rhi_d3d12_platform_create_compute_pipeline(rhi_be_device *device,
                                                    const D3D12_COMPUTE_PIPELINE_STATE_DESC *desc,
                                                    ID3D12PipelineState **pipeline) {
-    compiling_device = device->is_lavapipe ? device : NULL;
-    HRESULT status = ID3D12Device_CreateComputePipelineState(
-        device->native, desc, &IID_ID3D12PipelineState, (void **)pipeline);
+    D3D12_COMPUTE_PIPELINE_STATE_DESC changed = *desc;
+    struct vkd3d_shader_code mended = {0};
+    HRESULT status = rhi_d3d12_mend_dxil(device->host, &changed.CS, &mended);
+    compiling_device = device;
+    has_mended_dxil = mended.code != NULL;
+    if (SUCCEEDED(status))
+        status = ID3D12Device_CreateComputePipelineState(
+            device->native, &changed, &IID_ID3D12PipelineState, (void **)pipeline);
+    has_mended_dxil = false;
     compiling_device = NULL;
+    vkd3d_shader_free_shader_code(&mended);
     return status;
 }
 
@@ -138,12 +171,21 @@ HRESULT rhi_d3d12_platform_create_pipeline(rhi_be_device *device,
     }
     vkd3d_shader_free_shader_signature(&inputs);
 
+    D3D12_GRAPHICS_PIPELINE_STATE_DESC changed = *desc;
+    D3D12_SHADER_BYTECODE *stages[] = {&changed.VS, &changed.GS, &changed.PS};
+    struct vkd3d_shader_code mended[COUNT_OF(stages)] = {0};
+    HRESULT status = S_OK;
+    for (size_t i = 0; i < COUNT_OF(stages) && SUCCEEDED(status); i++)
+        status = rhi_d3d12_mend_dxil(device->host, stages[i], &mended[i]);
     compiling_device = device;
     requested_indices = &request;
-    HRESULT status = ID3D12Device_CreateGraphicsPipelineState(
-        device->native, desc, &IID_ID3D12PipelineState, (void **)pipeline);
+    if (SUCCEEDED(status))
+        status = ID3D12Device_CreateGraphicsPipelineState(
+            device->native, &changed, &IID_ID3D12PipelineState, (void **)pipeline);
     requested_indices = NULL;
     compiling_device = NULL;
+    for (size_t i = 0; i < COUNT_OF(stages); i++)
+        vkd3d_shader_free_shader_code(&mended[i]);
     return status;
 }
 
