@@ -12,6 +12,10 @@ rhi_bytes compile_glsl(shader_program *program, shader_stage *stage, rhi_bytes c
 /* hlsl.c */
 rhi_bytes compile_hlsl(shader_program *program, shader_stage *stage);
 
+/* repair.c: like spirv_parse, and mends what glslang and DXC are known to get wrong. */
+spirv_module *parse_compiled_code(const options *given, const shader_stage *stage, rhi_bytes code,
+                                  const char **problem);
+
 /* The stages that `#pragma stages` names, a bit for each; 0 if there is no such line, and then
  * `log` has any errors of the preprocessor. */
 uint32_t find_stage_pragma(shader_program *program, const char *path, rhi_bytes contents,

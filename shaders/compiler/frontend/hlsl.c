@@ -3,6 +3,7 @@
 #include "frontend/frontend.h"
 #include "normalize/normalize.h"
 #include "process.h"
+#include "spirv/tools.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,6 +58,23 @@ static void preprocess(shader_program *program, shader_stage *stage, const char 
     }
 }
 
+/* DXC refuses some of its own SPIR-V that can be put right: what repair.c knows of, and a constant
+ * buffer with members in another's padding, which is rewritten later. */
+static rhi_bytes compile_with(const options *given, const char *dxc, string_list arguments,
+                              const shader_stage *stage, const char **log) {
+    rhi_bytes spirv = run_dxc(dxc, arguments, "-Fo", stage->path, log);
+    if (spirv.data || !strstr(*log, "generated SPIR-V is invalid"))
+        return spirv;
+    const char *unchecked_log, *problem;
+    list_add(&arguments, "-Vd");
+    spirv = run_dxc(dxc, arguments, "-Fo", stage->path, &unchecked_log);
+    spirv_module *module = spirv.data ? parse_compiled_code(given, stage, spirv, &problem) : NULL;
+    if (!module || spirv_find_fault(spirv_write(module, true), SPIRV_RULES_CORE))
+        return (rhi_bytes){0};
+    *log = unchecked_log;
+    return spirv;
+}
+
 rhi_bytes compile_hlsl(shader_program *program, shader_stage *stage) {
     const char *dxc = find_dxc(program->given);
     if (!dxc)
@@ -83,11 +101,11 @@ rhi_bytes compile_hlsl(shader_program *program, shader_stage *stage) {
         list_add(&arguments, "-enable-16bit-types");
 
     const char *log, *older_log;
-    rhi_bytes spirv = run_dxc(dxc, arguments, "-Fo", stage->path, &log);
+    rhi_bytes spirv = compile_with(program->given, dxc, arguments, stage, &log);
     if (!spirv.data && !list_has(given, "-HV")) {
         /* HLSL 2021 refuses `?:`, `&&` and `||` on vectors, which much older code has. */
         add_words(&arguments, "-HV 2018");
-        spirv = run_dxc(dxc, arguments, "-Fo", stage->path, &older_log);
+        spirv = compile_with(program->given, dxc, arguments, stage, &older_log);
         log = spirv.data ? older_log : log;
     }
     if (!spirv.data)

@@ -186,7 +186,7 @@ static void compile_stage(shader_program *program, shader_stage *stage, const in
                              ? compile_hlsl(program, stage)
                              : compile_glsl(program, stage, file->contents, file->has_stage_pragma);
         const char *problem;
-        stage->module = spirv_parse(code, &problem);
+        stage->module = parse_compiled_code(program->given, stage, code, &problem);
         if (!stage->module)
             fail_at(file->path, "SPIRV-Tools cannot read what this compiles to: %s", problem);
     }

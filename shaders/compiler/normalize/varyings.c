@@ -85,6 +85,13 @@ static void add_parts(side *to, part at, const instruction *type, uint32_t *loca
     to->parts[to->count++] = at;
 }
 
+static bool has_semantic(const side *of, uint32_t count, const char *semantic) {
+    for (uint32_t i = 0; i < count; i++)
+        if (of->parts[i].semantic && !strcmp(of->parts[i].semantic, semantic))
+            return true;
+    return false;
+}
+
 /* `first` is the first of a variable's parts, which take consecutive indices. */
 static void name_semantics(side *of, uint32_t first, const char *semantic) {
     char *stem = format_text("%s", semantic);
@@ -94,8 +101,12 @@ static void name_semantics(side *of, uint32_t first, const char *semantic) {
     unsigned long index = strtoul(stem + length, NULL, 10);
     for (size_t i = 0; i < length; i++)
         stem[i] = (char)toupper((unsigned char)stem[i]);
-    for (uint32_t i = first; i < of->count; i++)
-        of->parts[i].semantic = format_text("%.*s%lu", (int)length, stem, index++);
+    /* DXC counts one index for each member of a struct, even for a matrix or an array. */
+    for (uint32_t i = first; i < of->count; i++) {
+        do
+            of->parts[i].semantic = format_text("%.*s%lu", (int)length, stem, index++);
+        while (has_semantic(of, first, of->parts[i].semantic));
+    }
 }
 
 static side *list_side(shader_stage *stage, SpvStorageClass storage, bool keeps_unused) {

@@ -112,6 +112,7 @@ typedef struct packer {
     const spirv_module *module;
     packing rules;
     bool agrees;
+    uint32_t array_depth;
 } packer;
 
 typedef struct extent {
@@ -139,6 +140,7 @@ static extent pack(packer *with, const instruction *type, matrix_layout layout);
 /* The outermost members can be given offsets, so gaps between them do no harm. */
 static extent pack_struct(packer *with, const instruction *type, bool is_outermost) {
     extent whole = {.alignment = 1};
+    uint64_t after_aggregate = 1; /* SPIRV-Cross wants its alignment of the next member too */
     for (uint32_t i = 0; i < type->count; i++) {
         const instruction *member_type = spirv_part_type(with->module, type, i);
         extent member = pack(with, member_type, member_matrix_layout(with->module, type, (int)i));
@@ -146,11 +148,15 @@ static extent pack_struct(packer *with, const instruction *type, bool is_outermo
         uint64_t natural = round_up(whole.size, member.alignment);
         with->agrees &=
             is_outermost ? offset >= natural && offset % member.alignment == 0 : offset == natural;
+        with->agrees &= offset % after_aggregate == 0;
+        bool is_aggregate =
+            member_type->op != SpvOpTypeVector && spirv_part_count(with->module, member_type);
+        after_aggregate = is_aggregate ? member.alignment : 1;
         if (with->rules == PACKING_CBUFFER && !is_outermost) {
-            bool is_aggregate =
-                member_type->op != SpvOpTypeVector && spirv_part_count(with->module, member_type);
             bool starts_row = is_aggregate || whole.used % ROW + member.size > ROW;
             with->agrees &= offset == (starts_row ? round_up(whole.used, ROW) : whole.used);
+            /* SPIRV-Cross leaves such a vector's padding out of an array's stride. */
+            with->agrees &= is_aggregate || offset == whole.used || !with->array_depth;
         }
         whole.size = offset + member.size;
         whole.used = offset + member.used;
@@ -167,9 +173,12 @@ static extent pack(packer *with, const instruction *type, matrix_layout layout) 
     switch (type->op) {
     case SpvOpTypeStruct: return pack_struct(with, type, false);
     case SpvOpTypeArray:
-    case SpvOpTypeRuntimeArray:
-        return pack_array(with, pack(with, spirv_part_type(module, type, 0), layout), count,
-                          stride_of(module, type));
+    case SpvOpTypeRuntimeArray: {
+        with->array_depth++;
+        extent element = pack(with, spirv_part_type(module, type, 0), layout);
+        with->array_depth--;
+        return pack_array(with, element, count, stride_of(module, type));
+    }
     case SpvOpTypeMatrix:
         measure_matrix(module, type, layout, &count, &length);
         return pack_array(with, pack_vector(scalar_size(module, type), length), count,
@@ -181,7 +190,13 @@ static extent pack(packer *with, const instruction *type, matrix_layout layout) 
 }
 
 bool block_has_packing(const spirv_module *module, const instruction *block, packing rules) {
-    packer with = {module, rules, true};
+    packer with = {module, rules, true, 0};
     pack_struct(&with, block, true);
+    return with.agrees;
+}
+
+bool block_has_tight_packing(const spirv_module *module, const instruction *block, packing rules) {
+    packer with = {module, rules, true, 0};
+    pack_struct(&with, block, false);
     return with.agrees;
 }

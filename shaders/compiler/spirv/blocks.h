@@ -31,6 +31,8 @@ typedef enum packing {
 
 /* Whether a language with that packing would place each member where the block has it. */
 bool block_has_packing(const spirv_module *module, const instruction *block, packing rules);
+/* Likewise, if no member is given an offset. */
+bool block_has_tight_packing(const spirv_module *module, const instruction *block, packing rules);
 bool has_row_major_matrix(const spirv_module *module, const instruction *type);
 
 /* ---- flatten_block.c ---- */

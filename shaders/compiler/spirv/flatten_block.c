@@ -246,7 +246,8 @@ static uint32_t add_signed_extreme(flattener *with, bool is_maximum) {
     spirv_emit_label(module, again);
     EMIT(module, Branch, 0, head);
     spirv_emit_label(module, done);
-    EMIT(module, ReturnValue, 0, spirv_emit_load(module, seen));
+    /* Not `found`, which llvmpipe 22 loses in a thread that leaves the loop before the others. */
+    EMIT(module, ReturnValue, 0, expected);
     module->cursor = caller;
     return function;
 }

@@ -122,6 +122,8 @@ uint32_t spirv_find_builtin(const spirv_module *module, SpvBuiltIn builtin);
 instruction *spirv_entry_function(const spirv_module *module);
 /* The first instruction of a function that is not a parameter, label or variable. */
 instruction *spirv_function_body(instruction *function);
+/* The first instruction after this one that is not a phi. */
+instruction *spirv_after_phis(instruction *at);
 /* "FILE:LINE", or null if the module does not say. */
 const char *spirv_place(const spirv_module *module, const instruction *at);
 

@@ -115,6 +115,13 @@ instruction *spirv_function_body(instruction *function) {
     return at;
 }
 
+instruction *spirv_after_phis(instruction *at) {
+    do
+        at = at->next;
+    while (at->op == SpvOpPhi || at->op == SpvOpLine || at->op == SpvOpNoLine);
+    return at;
+}
+
 const char *spirv_place(const spirv_module *module, const instruction *at) {
     for (; at->op != SpvOpFunction && at->op != SpvOpNop; at = at->previous) {
         const instruction *file = at->op == SpvOpLine ? spirv_get(module, at->operands[0]) : NULL;

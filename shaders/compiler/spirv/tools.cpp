@@ -26,6 +26,7 @@ const char *spirv_find_fault(rhi_bytes code, spirv_rules rules) {
     tools.SetMessageConsumer(keep_first_error(error));
     spvtools::ValidatorOptions options;
     options.SetScalarBlockLayout(rules != SPIRV_RULES_VULKAN);
+    options.SetSkipBlockLayout(rules == SPIRV_RULES_CORE);
     options.SetAllowLocalSizeId(true);
     bool is_valid = tools.Validate(words_of(code), code.size / sizeof(uint32_t), options);
     return is_valid ? nullptr : format_text("%s", error.c_str());

@@ -50,6 +50,9 @@ translation begin_translation(const shader_program *program, const shader_stage 
         }
     }
     move_constants_to_block(&with);
+    simplify_loop_steps(module);
+    if (stage->language != LANGUAGE_GLSL)
+        keep_values_in_variables(module);
     return with;
 }
 
@@ -67,9 +70,10 @@ static bool is_plain(const spirv_module *module, uint32_t variable, packing unif
     const instruction *block = spirv_pointee(module, variable);
     if (has_row_major_matrix(module, block) || block_is_aliased(module, variable))
         return false;
-    return is_storage_block(module, variable) ? block_has_packing(module, block, PACKING_STD430) ||
-                                                    block_has_packing(module, block, PACKING_STD140)
-                                              : block_has_packing(module, block, uniforms);
+    /* SPIRV-Cross can take std140 for std430, and Mesa refuses an offset on an unsized array. */
+    return is_storage_block(module, variable)
+               ? block_has_tight_packing(module, block, PACKING_STD430)
+               : block_has_packing(module, block, uniforms);
 }
 
 void flatten_blocks(translation *with, packing uniforms, bool flattens_writable) {

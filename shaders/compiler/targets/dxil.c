@@ -20,9 +20,16 @@ static rhi_bytes compile_hlsl(const shader_program *program, const char *dxc, co
                               const char *hlsl, const char **log) {
     const char *path = scratch_path("translated.hlsl");
     write_file(path, hlsl, strlen(hlsl));
-    /* SPIRV-Cross uses `?:` on vectors, which HLSL 2021 refuses. */
-    const char *words[] = {
-        "-T", profile, "-HV", "2018", "-no-warnings", "-Qstrip_reflect", "-enable-16bit-types"};
+    /* SPIRV-Cross uses `?:` on vectors, which HLSL 2021 refuses. It declares a block's matrices
+     * row_major, and DXC transposes those in an array that is copied to the other order. */
+    const char *words[] = {"-T",
+                           profile,
+                           "-HV",
+                           "2018",
+                           "-Zpr",
+                           "-no-warnings",
+                           "-Qstrip_reflect",
+                           "-enable-16bit-types"};
     size_t count = COUNT_OF(words) - !(program->package.info.features & RHI_FEATURE_16_BIT_TYPES);
     begin_step(program->path, "DXC");
     rhi_bytes code = run_dxc(dxc, (string_list){words, count}, "-Fo", path, log);

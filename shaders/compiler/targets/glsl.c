@@ -122,6 +122,33 @@ static void assign_slots(translation *with) {
     }
 }
 
+/* ---- Matrices ------------------------------------------------------------------------------- */
+
+/* NVIDIA's OpenGL can lose a store to m[i].y, so that stores the whole column. */
+static void store_whole_columns(spirv_module *module) {
+    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+        const instruction *chain = at->op == SpvOpStore ? spirv_get(module, at->operands[0]) : NULL;
+        if (!chain || !spirv_is_access_chain(chain) || chain->count < 3)
+            continue;
+        uint32_t storage = spirv_get(module, chain->type)->operands[0], last = chain->count - 1;
+        const instruction *type = spirv_pointee(module, chain->operands[0]);
+        for (uint32_t i = 1; i + 1 < last; i++)
+            type = spirv_part_type(module, type, spirv_value(module, chain->operands[i]));
+        if ((storage != SpvStorageClassFunction && storage != SpvStorageClassPrivate) ||
+            type->op != SpvOpTypeMatrix || spirv_is_constant(module, chain->operands[last - 1]))
+            continue;
+        module->cursor = at;
+        uint32_t column =
+            spirv_emit(module, SpvOpAccessChain,
+                       spirv_pointer_type(module, (SpvStorageClass)storage, type->operands[0]),
+                       (spirv_words){chain->operands, last});
+        uint32_t old = spirv_emit_load(module, column);
+        spirv_change(at, SpvOpStore,
+                     WORDS(column, EMIT(module, VectorInsertDynamic, type->operands[0], old,
+                                        at->operands[1], chain->operands[last])));
+    }
+}
+
 /* ---- The text ------------------------------------------------------------------------------- */
 
 /* SPIRV-Cross writes subgroups and `demote` only for Vulkan. OpenGL has the same subgroup
@@ -137,6 +164,7 @@ static const char *translate_stage(translation *with) {
     spirv_module *module = with->stage.module;
     flatten_blocks(with, PACKING_STD140, false);
     assign_slots(with);
+    store_whole_columns(module);
     bool is_for_vulkan = with->program->package.info.features & RHI_FEATURE_SUBGROUPS;
     EACH_INSTRUCTION(at, module, CAPABILITIES) {
         is_for_vulkan |= at->operands[0] == SpvCapabilityDemoteToHelperInvocation;

@@ -125,7 +125,7 @@ static const char *translate_stage(translation *with, module_step *last_step) {
     make_images_layered(with->stage.module);
     flatten_blocks(with, PACKING_CBUFFER, true);
     replace_intrinsics(with);
-    spirv_refresh(with->stage.module);
+    avoid_fragile_code(with->stage.module);
     if (last_step)
         last_step(with->stage.module);
     unsigned model = hlsl_shader_model(with->program);

@@ -15,7 +15,8 @@
     "$A m = ah * bl + (al * bl >> 16 & 0xffff), n = al * bh + (m & 0xffff); " \
     "$R r = {a * b, ah * bh + (m >> 16) + (n >> 16)}; return r;"
 
-/* The parameters are a and b, of type $A, and the result has type $R. */
+/* The parameters are a and b, of type $A, and the result has type $R. $S is $A without a leading u.
+ */
 static const struct {
     SpvOp op;
     uint32_t variant; /* GLSL's instruction; or for a cast of 64 bits, the type that it takes */
@@ -26,6 +27,14 @@ static const struct {
     {SpvOpUMulExtended, 0, MULTIPLY_EXTENDED},
     {SpvOpSMulExtended, 0, MULTIPLY_EXTENDED},
     {SpvOpQuantizeToF16, 0, "return f16tof32(f32tof16(a));"},
+    /* HLSL's sign returns int, and its functions of bits uint, whatever they are given. */
+    {SpvOpExtInst, GLSLstd450FSign, "return ($R)sign(a);"},
+    {SpvOpExtInst, GLSLstd450SSign, "return ($R)sign(($S)a);"},
+    {SpvOpBitCount, 0, "return ($R)countbits((u$S)a);"},
+    {SpvOpBitReverse, 0, "return ($R)reversebits((u$S)a);"},
+    {SpvOpExtInst, GLSLstd450FindILsb, "return ($R)firstbitlow((u$S)a);"},
+    {SpvOpExtInst, GLSLstd450FindUMsb, "return ($R)firstbithigh((u$S)a);"},
+    {SpvOpExtInst, GLSLstd450FindSMsb, "return ($R)firstbithigh(($S)a);"},
     {SpvOpExtInst, GLSLstd450Asinh, "return sign(a) * log(abs(a) + sqrt(a * a + 1));"},
     {SpvOpExtInst, GLSLstd450Acosh, "return log(a + sqrt(a * a - 1));"},
     {SpvOpExtInst, GLSLstd450Atanh, "return 0.5 * log((1 + a) / (1 - a));"},
@@ -65,7 +74,8 @@ static void call_stub(spirv_module *module, instruction *at, size_t stub) {
 static void append_stub(buffer *result, const char *heading, const char *name) {
     const char *parameter = strchr(name, '(') + 1;
     const char *body = stubs[strtoul(name + strlen(STUB), NULL, 10)].body;
-    body = replace_all(body, "$A", copy_bytes(parameter, identifier_length(parameter)));
+    const char *type = copy_bytes(parameter, identifier_length(parameter));
+    body = replace_all(replace_all(body, "$A", type), "$S", type + (*type == 'u'));
     append_format(result, "%s\n{\n    %s\n", heading,
                   replace_all(body, "$R", copy_bytes(heading, identifier_length(heading))));
 }
@@ -213,15 +223,6 @@ void replace_intrinsics(translation *with) {
 
 /* ---- The text ------------------------------------------------------------------------------- */
 
-/* HLSL's sign returns int, and its bit searches uint, where SPIRV-Cross expects their argument's
- * type. */
-#define TYPED_AS(name, type) type " typed_" name "(" type " x) { return (" type ")" name "(x); }\n"
-#define TYPED_FOR(name, scalar) \
-    TYPED_AS(name, scalar)      \
-    TYPED_AS(name, scalar "2") TYPED_AS(name, scalar "3") TYPED_AS(name, scalar "4")
-#define TYPED(name, first, second) \
-    name, TYPED_FOR(name, first) TYPED_FOR(name, second) "#define " name " typed_" name "\n"
-
 /* Intrinsics that mean something else. Each is defined only where it is called. */
 static const struct {
     const char *name, *definition;
@@ -231,9 +232,6 @@ static const struct {
     {"EvaluateAttributeSnapped",
      "#define EvaluateAttributeSnapped(input, offset) "
      "EvaluateAttributeSnapped(input, int2(clamp(floor((offset) * 16), -8, 7)))\n"},
-    {TYPED("sign", "float", "int")},
-    {TYPED("firstbithigh", "uint", "int")},
-    {TYPED("firstbitlow", "uint", "int")},
 };
 
 static const char *add_substitutes(const char *hlsl) {

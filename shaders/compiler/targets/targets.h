@@ -49,6 +49,11 @@ const char *cross_translate(const translation *with, spvc_backend backend,
 /* constants.c: reads the specialisation constants from a uniform block. */
 void move_constants_to_block(translation *with);
 
+/* control_flow.c */
+void simplify_loop_steps(spirv_module *module);
+/* Leaves no phi, and no value that is used outside its block. */
+void keep_values_in_variables(spirv_module *module);
+
 /* glsl.c: OpenGL's GLSL, with flat slots. */
 stage_texts translate_to_glsl(const shader_program *program, const char *target);
 uint32_t flat_slot(const rhi_layout *layout, uint32_t group, uint32_t binding);
@@ -65,6 +70,9 @@ unsigned hlsl_shader_model(const shader_program *program);
 /* hlsl_intrinsics.c: before SPIRV-Cross, and after it. */
 void replace_intrinsics(translation *with);
 const char *finish_intrinsics(const translation *with, const char *hlsl);
+
+/* hlsl_code.c */
+void avoid_fragile_code(spirv_module *module);
 
 /* hlsl_buffers.c */
 const char *structure_writable_buffers(const char *hlsl);

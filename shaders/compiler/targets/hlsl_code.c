@@ -1,0 +1,86 @@
+/* Forms of code that go wrong on their way to Direct3D, rewritten into forms that do not. */
+#include "spirv/blocks.h"
+#include "targets/targets.h"
+
+static bool is_aggregate(const instruction *type) {
+    return type->op == SpvOpTypeStruct || type->op == SpvOpTypeArray;
+}
+
+/* ---- Loads from storage buffers, where SPIRV-Cross misplaces a struct's arrays --------------- */
+
+static bool is_in_storage_block(const spirv_module *module, uint32_t pointer) {
+    const instruction *at = spirv_get(module, pointer);
+    while (spirv_is_access_chain(at) || at->op == SpvOpCopyObject)
+        at = spirv_get(module, at->operands[0]);
+    return is_block_variable(at) && is_storage_block(module, at->result);
+}
+
+static uint32_t load_by_parts(spirv_module *module, uint32_t pointer) {
+    const instruction *type = spirv_pointee(module, pointer);
+    if (!is_aggregate(type))
+        return spirv_emit_load(module, pointer);
+    uint32_t count = spirv_part_count(module, type), *parts = allocate(count * sizeof *parts);
+    for (uint32_t i = 0; i < count; i++)
+        parts[i] = load_by_parts(
+            module, spirv_emit_pointer(module, pointer, spirv_part_type(module, type, i)->result,
+                                       spirv_uint(module, i)));
+    return spirv_emit(module, SpvOpCompositeConstruct, type->result, (spirv_words){parts, count});
+}
+
+/* ---- Vectors of bools ----------------------------------------------------------------------- */
+
+/* DXC makes an array of single bits of one that is indexed, and vkd3d cannot read that. */
+static void index_numbers(spirv_module *module, instruction *at) {
+    uint32_t uint = spirv_number_type(module, RHI_SCALAR_UINT), one = spirv_uint(module, 1);
+    uint32_t count = spirv_part_count(module, spirv_type_of(module, at->operands[0]));
+    uint32_t type = spirv_vector_type(module, uint, count), ones[] = {one, one, one, one};
+    uint32_t numbers =
+        EMIT(module, Select, type, at->operands[0],
+             spirv_declare(module, SpvOpConstantComposite, type, (spirv_words){ones, count}),
+             spirv_zero(module, type));
+    uint32_t number = EMIT(module, VectorExtractDynamic, uint, numbers, at->operands[1]);
+    spirv_change(at, SpvOpIEqual, WORDS(number, one));
+}
+
+/* ---- Literals ------------------------------------------------------------------------------- */
+
+static bool is_literal(const spirv_module *module, uint32_t id) {
+    const instruction *constant = spirv_get(module, id);
+    return constant->op == SpvOpConstant && constant->count == 1 &&
+           spirv_scalar(spirv_get(module, constant->type)) == RHI_SCALAR_SINT &&
+           spirv_get(module, constant->type)->operands[0] == 32;
+}
+
+/* SPIRV-Cross writes an int with no suffix, to which DXC gives 64 bits unless a typed operand is
+ * beside it. */
+static void type_literals(spirv_module *module, instruction *at) {
+    bool is_shift = at->op >= SpvOpShiftRightLogical && at->op <= SpvOpShiftLeftLogical;
+    uint32_t first = at->op == SpvOpExtInst ? 2 : at->op == SpvOpSelect;
+    if (at->op != SpvOpExtInst && (at->op < SpvOpSNegate || at->op > SpvOpBitCount))
+        return;
+    for (uint32_t i = first; i < (is_shift ? 1 : at->count); i++)
+        if (!is_literal(module, at->operands[i]))
+            return;
+    if (first < at->count)
+        at->operands[first] = EMIT(module, Bitcast, spirv_get(module, at->operands[first])->type,
+                                   spirv_uint(module, spirv_value(module, at->operands[first])));
+}
+
+void avoid_fragile_code(spirv_module *module) {
+    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+        module->cursor = at;
+        type_literals(module, at);
+        if (at->op == SpvOpLoad && is_aggregate(spirv_get(module, at->type)) &&
+            is_in_storage_block(module, at->operands[0]))
+            spirv_change(at, SpvOpCopyObject, WORDS(load_by_parts(module, at->operands[0])));
+        if (at->op == SpvOpVectorExtractDynamic && spirv_get(module, at->type)->op == SpvOpTypeBool)
+            index_numbers(module, at);
+    }
+    /* Blocks with such matrices are flat by now, but their structs remain, and DXC transposes an
+     * array of matrices that is copied between the two orders. */
+    EACH_INSTRUCTION(at, module, DECORATIONS) {
+        if (at->op == SpvOpMemberDecorate && at->operands[2] == SpvDecorationRowMajor)
+            at->operands[2] = SpvDecorationColMajor;
+    }
+    spirv_refresh(module);
+}
