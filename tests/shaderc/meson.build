@@ -7,7 +7,7 @@ foreach name : backend_names
   language_backends += name == 'null' or (name == 'd3d12' and dxc_path == '') ? [] : [name]
 endforeach
 run_shaders = executable('run-shaders', 'run_shaders.c', dependencies: rhi_dep)
-foreach name : ['language', 'cases']
+foreach name : ['language', 'cases', 'miscompiles']
   test(
     name,
     python,
@@ -16,6 +16,16 @@ foreach name : ['language', 'cases']
     timeout: 600,
   )
 endforeach
+# Some later seeds meet the fault of Mesa 22's loops that docs/backends.md describes.
+if dxc_path != ''
+  test(
+    'generated programs',
+    python,
+    args: ['-B', files('hunt.py'), shaderc, run_shaders, language_backends, '--seeds', '0-12'],
+    suite: 'shaderc',
+    timeout: 600,
+  )
+endif
 
 spirv_as = find_program('spirv-as', required: false)
 spirv_val = find_program('spirv-val', required: false)

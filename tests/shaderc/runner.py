@@ -78,4 +78,4 @@ class Runner:
         process.communicate()
         with self.log:
             self.log.seek(0)
-            return f"status {process.returncode}: {self.log.read().decode(errors='replace')[-1000:].strip()}"
+            return f"status {process.returncode}: {self.log.read().decode(errors='replace')[-2000:].strip()}"
