@@ -14,6 +14,8 @@ shaderc_sources = files(
   'normalize/builtins.c',
   'normalize/constants.c',
   'normalize/features.c',
+  'normalize/interpolation.c',
+  'normalize/lookups.c',
   'normalize/normalize.c',
   'normalize/resource_arrays.c',
   'normalize/resources.c',

@@ -80,6 +80,105 @@ class Cases(unittest.TestCase):
                                   "uv=vec2(.875);gl_Position=vec4(gl_VertexIndex%2*4-1,gl_VertexIndex/2*4-1,0,1);")
         self.check("parallax_while.glsl", (4, 5, 6, 7), covering, struct.pack("4fi", 0.25, 0, 2, 0, 0))
 
+    def check_texel(self, sources, expected, options=()):
+        package = compile_program(SHADERC, sources, options)
+        for backend in BACKENDS:
+            with self.subTest(backend=backend):
+                for value, wanted in zip(texel(self.runners[backend].run(package, Inputs(targets=1))), expected):
+                    self.assertAlmostEqual(value, wanted, places=4)
+
+    def test_interpolation_at_an_offset_follows_perspective(self):
+        def at(x, y):
+            """The second and third corners' weights at a place in pixels. Their w is 2 and 4."""
+            b, c = x / 8, (4 - y) / 8
+            total = 1 - b - c + b / 2 + c / 4
+            return b / 2 / total, c / 4 / total
+
+        self.check_texel({"a.vert": """#version 450
+            layout(location = 0) in vec2 corner;
+            layout(location = 0) out vec2 weights;
+            layout(location = 1) out float linear;
+            void main() {
+                linear = corner.x;
+                weights = (corner + 1) / 4;
+                gl_Position = vec4(corner, 0, 1) * (1 + weights.x + 3 * weights.y);
+            }""", "a.frag": """#version 450
+            layout(location = 0) in vec2 weights;
+            layout(location = 1) noperspective in float linear;
+            layout(location = 0) out vec4 c;
+            void main() {
+                c = vec4(interpolateAtOffset(weights, vec2(0.25, -0.375)), 0, 0);
+                if (int(gl_FragCoord.x) == 1)
+                    c.zw = vec2(interpolateAtOffset(weights.y, vec2(-0.5, 0.125)),
+                                interpolateAtOffset(linear, vec2(0.25)));
+            }"""}, (*at(1.75, 2.125), at(1, 2.625)[1], -0.125))
+
+    def test_members_and_components_are_interpolated(self):
+        self.check_texel({"a.vert": """#version 450
+            layout(location = 0) in vec2 corner;
+            layout(location = 0) out vec2 places[2];
+            layout(location = 2) out vec4 both;
+            void main() {
+                places = vec2[](corner, corner * vec2(2, -2) + 2);
+                both = vec4(places[0], places[1]);
+                gl_Position = vec4(corner, 0, 1);
+            }""", "a.frag": """#version 450
+            layout(location = 0) in Block { vec2 corner, place; } block;
+            layout(location = 2, component = 3) in float row;
+            layout(location = 0) out vec4 c;
+            void main() {
+                c = vec4(interpolateAtOffset(block.place, vec2(0.25, -0.25)), interpolateAtCentroid(block.place.x),
+                         interpolateAtOffset(row, vec2(0.125)));
+            }"""}, (1.75, 2.25, 1.5, 2.625))
+
+    def check_hlsl(self, body, expected):
+        self.check_texel({"a.hlsl": """
+            [[vk::binding(0)]] Texture2D ramp; [[vk::binding(0)]] SamplerState nearest;
+            float4 VS(float2 corner : POSITION, out float2 place : PLACE) : SV_Position {
+                place = corner * float2(2, -2) + 2;
+                return float4(corner, 0, 1);
+            }
+            float4 PS(float2 place : PLACE) : SV_Target {""" + body + "}"},
+                         expected, ["--entry", "vertex=VS", "--entry", "fragment=PS"])
+
+    @unittest.skipUnless("d3d12" in BACKENDS, "needs DXC")
+    def test_hlsl_counts_offsets_in_sixteenths_of_a_pixel(self):
+        self.check_hlsl("""return float4(EvaluateAttributeSnapped(place, int2(4, -8)),
+                                         EvaluateAttributeSnapped(place, int2(place)));""",
+                        (1.75, 2, 1.5625, 2.625))
+
+    @unittest.skipUnless("d3d12" in BACKENDS, "needs DXC")
+    def test_every_texel_is_resident(self):
+        self.check_hlsl("""uint a, b;
+            float sampled = ramp.Sample(nearest, place / 4, int2(1, 0), 0, a).y;
+            float loaded = ramp.Load(int3(place.x, 0, 0), int2(2, 0), b).z;
+            return float4(sampled, loaded, CheckAccessFullyMapped(a), CheckAccessFullyMapped(b));""", (9, 14, 1, 1))
+
+    def test_subgroups_are_numbered_and_ballots_searched(self):
+        extensions = "".join(f"#extension GL_KHR_shader_subgroup_{name} : require\n" for name in ("ballot", "vote"))
+        package = compile_program(SHADERC, {"a.comp": "#version 450\n" + extensions + """
+            layout(local_size_x = 128) in;
+            layout(binding = 0) buffer Result { uint size, count, ids, lowest, highest, bits, own, equal; };
+            void main() {
+                uint lane = gl_SubgroupInvocationID;
+                uvec4 ballot = subgroupBallot(lane == 1 || lane == 2);
+                size = gl_SubgroupSize;
+                count = gl_NumSubgroups;
+                lowest = subgroupBallotFindLSB(ballot);
+                highest = subgroupBallotFindMSB(ballot | uvec4(0, 0, 0, size < 128 ? 1u << 31 : 0));
+                bits = uint(subgroupBallotBitExtract(ballot, 2)) + 2 * uint(subgroupBallotBitExtract(ballot, 3));
+                equal = uint(subgroupAllEqual(uvec2(1, gl_SubgroupID))) + 2 * uint(subgroupAllEqual(uvec2(1, lane)));
+                atomicAdd(own, subgroupInverseBallot(ballot) ? lane : 0);
+                if (subgroupElect())
+                    atomicOr(ids, 1u << gl_SubgroupID);
+            }"""})
+        for backend in sorted({"vulkan", "d3d12"} & set(BACKENDS)):
+            with self.subTest(backend=backend):
+                answer = self.runners[backend].run(package, Inputs({"Result": bytes(32)}))
+                size, *rest = struct.unpack("8I", answer["Result"])
+                count = 128 // size
+                self.assertEqual(rest, [count, 2**count - 1, 1, 2, 1, 3 * count, 1])
+
     def check_flat_memory(self, name, package, inputs, expected):
         for backend in sorted({"vulkan", "d3d12"} & set(BACKENDS)):
             with self.subTest(name=name, backend=backend):

@@ -192,6 +192,31 @@ class Hlsl(Case):
         self.assertEqual(bindings_of(self.compile("a.spv")), {
             "C": (0, 0, "uniform_buffer"), "from": (0, 1, "readonly_buffer"), "to": (0, 2, "writable_buffer")})
 
+    def test_spirv_with_debug_information(self):
+        self.write(a_hlsl="RWStructuredBuffer<uint> to; [numthreads(1, 1, 1)] void main() { uint n = 2; to[0] = n; }")
+        dxc = Path(TOOL).parent / "dxc/dxc"
+        subprocess.run([dxc, "-spirv", "-T", "cs_6_0", "-fspv-debug=vulkan-with-source", "-Fo", "a.spv", "a.hlsl"],
+                       cwd=self.folder, check=True)
+        self.assertIn(b"NonSemantic.Shader.DebugInfo", (self.folder / "a.spv").read_bytes())
+        self.assertEqual(bindings_of(self.compile("a.spv")), {"to": (0, 0, "writable_buffer")})
+        self.assertNotIn(b"DebugInfo", (self.folder / "out.lsp").read_bytes())
+
+    def test_one_sampler_shares_its_number_with_an_array(self):
+        self.write(a_comp_hlsl="""[[vk::binding(0)]] SamplerState s; [[vk::binding(0)]] Texture2D t[3];
+            [[vk::binding(1)]] RWStructuredBuffer<float4> to;
+            [numthreads(1, 1, 1)] void main() { to[0] = t[2].SampleLevel(s, 0, 0); }""")
+        found = self.compile("a.comp.hlsl")
+        self.assertEqual(sorted(found["targets"]), ALL_TARGETS)
+        self.assertEqual([entry["type"] for entry in found["bindings"]].count("sampled_texture"), 3)
+
+    def test_lookups_in_samples(self):
+        self.write(a_vert=VERTEX, a_frag_hlsl="""Texture2DMS<float4> t;
+            float4 main(float2 uv : TEXCOORD0, uint i : SV_SampleIndex) : SV_Target {
+                uint status;
+                return t.Load(uv, i, int2(1, 0)) + t.Load(uv, 1, 0, status) + EvaluateAttributeAtSample(uv, i).x;
+            }""")
+        self.assertEqual(sorted(self.compile("a.vert", "a.frag.hlsl")["targets"]), ALL_TARGETS)
+
     def test_errors_name_the_line(self):
         self.write(a_comp_hlsl="[numthreads(1, 1, 1)]\nvoid main() { nothing(); }\n")
         self.assertIn("a.comp.hlsl:2:", self.refused("a.comp.hlsl"))
@@ -259,6 +284,16 @@ class Targets(Case):
                 self.assertIn(f"--without {target}", message)
                 targets = self.compile("a.glsl", "--without", target)["targets"]
                 self.assertEqual(sorted(targets + [target]), ALL_TARGETS)
+
+    def test_sampling_integers_is_refused_with_the_line_and_a_way_out(self):
+        message = self.refusal(f"{HEAD}uniform isampler2D t; void main() {{ i = textureLod(t, vec2(0), 0).x; }}")
+        self.assertRegex(message, "a.glsl:3: error: the dxil target .* use texelFetch")
+
+    def test_sizes_of_storage_in_several_formats(self):
+        images = "".join(f"layout(binding={n}, {name}) uniform image2D t{n};"
+                         for n, name in enumerate(["rgba8", "rgba16f", "rgba8_snorm"]))
+        self.write(a_glsl=f"{HEAD}{images} void main() {{ i = imageSize(t0).x + imageSize(t1).y + imageSize(t2).x; }}")
+        self.assertEqual(sorted(self.compile("a.glsl")["targets"]), ALL_TARGETS)
 
     def test_without_dxc_one_line_says_so(self):
         self.tool = shutil.copy(TOOL, self.folder / "alone")

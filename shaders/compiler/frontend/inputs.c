@@ -77,13 +77,38 @@ static rhi_bytes without_source_language(rhi_bytes code) {
 }
 
 /* Vulkan's own rules are checked later, since older compilers break some that are mended here. */
+/* What `glslang -gV` and `dxc -fspv-debug` add. SPIRV-Tools' own pass crashes on it, and its
+ * validator refuses some of it. Returns whether there was any. */
+static bool remove_debug_information(spirv_module *module) {
+    bool found = false;
+    EACH_INSTRUCTION(import, module, IMPORTS) {
+        const char *name = (const char *)import->operands;
+        if (!starts_with(name, "NonSemantic.") && !strstr(name, "DebugInfo"))
+            continue;
+        for (spirv_section section = GLOBALS; section <= FUNCTIONS; section++) {
+            EACH_INSTRUCTION(at, module, section) {
+                if (at->op == SpvOpExtInst && at->operands[0] == import->result)
+                    spirv_remove(module, at);
+            }
+        }
+        spirv_remove(module, import);
+        found = true;
+    }
+    return found;
+}
+
 static spirv_module *parse_spirv(const char *path, rhi_bytes code) {
     begin_step(path, "SPIRV-Tools");
     code = without_source_language(code);
     const char *problem = code.size % sizeof(uint32_t) ? "it ends within a word"
                                                        : spirv_find_fault(code, SPIRV_RULES_CORE);
-    spirv_module *module = problem ? NULL : spirv_parse(code, &problem);
+    const char *unreadable;
+    spirv_module *module = spirv_parse(code, &unreadable);
     if (!module)
+        problem = problem ? problem : unreadable;
+    else if (remove_debug_information(module) && problem && code.size % sizeof(uint32_t) == 0)
+        problem = spirv_find_fault(spirv_write(module, true), SPIRV_RULES_CORE);
+    if (problem)
         fail_at(path, "this is not valid SPIR-V: %s", problem);
     return module;
 }
@@ -189,6 +214,7 @@ static void compile_stage(shader_program *program, shader_stage *stage, const in
         stage->module = parse_compiled_code(program->given, stage, code, &problem);
         if (!stage->module)
             fail_at(file->path, "SPIRV-Tools cannot read what this compiles to: %s", problem);
+        remove_debug_information(stage->module);
     }
     keep_one_entry_point(stage);
 }

@@ -294,7 +294,8 @@ static void apply_to_stage(binder *with, shader_stage *stage) {
         spirv_decorate(module, at->variable, WHOLE,
                        WORDS(SpvDecorationDescriptorSet, owner->group));
         spirv_decorate(module, at->variable, WHOLE, WORDS(SpvDecorationBinding, owner->number));
-        if (at->length)
+        /* Its length may be that of an array that shares its binding. */
+        if (spirv_pointee(module, at->variable)->op == SpvOpTypeArray)
             arrays[at->variable] = with->elements[owner->group][owner->number];
     }
     reflect_push_constants(with->program, stage);

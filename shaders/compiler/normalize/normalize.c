@@ -100,6 +100,7 @@ void normalize(shader_program *program) {
     begin_step(program->path, "the rewriting of its SPIR-V");
     EACH_STAGE (stage, program) {
         simplify(stage->module);
+        normalize_lookups(stage->module);
     }
     normalize_constants(program);
     EACH_STAGE (stage, program) {
@@ -109,6 +110,8 @@ void normalize(shader_program *program) {
         spirv_refresh(stage->module);
     }
     normalize_varyings(program);
+    if (program->stages[RHI_STAGE_FRAGMENT].path)
+        interpolate_by_slopes(program->stages[RHI_STAGE_FRAGMENT].module);
     normalize_bindings(program);
     reflect_texture_pairs(program);
     EACH_STAGE (stage, program) {

@@ -5,6 +5,9 @@
 
 #include "program.h"
 
+/* lookups.c: leaves lookups in textures and varyings in the forms that every target has. */
+void normalize_lookups(spirv_module *module);
+
 /* constants.c: numbers the specialisation constants, and fixes those that size something. */
 void normalize_constants(shader_program *program);
 
@@ -13,6 +16,9 @@ void normalize_builtins(shader_program *program, shader_stage *stage);
 
 /* varyings.c: gives each location one plain vector, which both stages declare alike. */
 void normalize_varyings(shader_program *program);
+
+/* interpolation.c: works out interpolateAtOffset from the input's slopes. */
+void interpolate_by_slopes(spirv_module *module);
 
 /* The places in the entry point at which code runs before and after the source's own. */
 instruction *prologue_end(const spirv_module *module);

@@ -4,13 +4,6 @@
 
 #include <string.h>
 
-/* The upper half of a module's generator word. */
-enum {
-    GENERATOR_GLSLANG = 8,
-    GENERATOR_SHADERC = 13,
-    GENERATOR_DXC = 14,
-};
-
 bool is_resource_variable(const instruction *at) {
     return spirv_is_variable(at, SpvStorageClassUniformConstant) ||
            (is_block_variable(at) && !spirv_is_variable(at, SpvStorageClassPushConstant));

@@ -259,6 +259,50 @@ static void copy_part(const side *of, const part *at, uint32_t vector, slot shap
     }
 }
 
+/* Whether it points to the part. `component` gets the index that goes on into it, or 0. */
+static bool points_to(const spirv_module *module, uint32_t pointer, const part *at,
+                      uint32_t *component) {
+    const instruction *chain = spirv_get(module, pointer);
+    *component = 0;
+    if (!spirv_is_access_chain(chain))
+        return pointer == at->variable;
+    if (chain->operands[0] != at->variable || chain->count <= at->depth)
+        return false;
+    for (uint32_t i = 0; i < at->depth; i++)
+        if (!spirv_is_constant(module, chain->operands[1 + i]) ||
+            spirv_value(module, chain->operands[1 + i]) != at->path[i])
+            return false;
+    *component = chain->count > 1 + at->depth ? chain->operands[1 + at->depth] : 0;
+    return true;
+}
+
+/* interpolateAtCentroid and its kin need the input itself, and not the copy. */
+static void interpolate_vector(spirv_module *module, const part *at, uint32_t vector, slot shape) {
+    EACH_INSTRUCTION(call, module, FUNCTIONS) {
+        uint32_t component, parts[4];
+        if ((!spirv_is_glsl(module, call, GLSLstd450InterpolateAtCentroid) &&
+             !spirv_is_glsl(module, call, GLSLstd450InterpolateAtSample) &&
+             !spirv_is_glsl(module, call, GLSLstd450InterpolateAtOffset)) ||
+            !points_to(module, call->operands[2], at, &component))
+            continue;
+        module->cursor = call;
+        call->operands[2] = vector;
+        uint32_t value = spirv_emit(module, SpvOpExtInst, slot_type(module, shape),
+                                    (spirv_words){call->operands, call->count});
+        uint32_t real = spirv_number_type(module, RHI_SCALAR_FLOAT);
+        for (uint32_t i = 0; shape.width > 1 && i < at->width; i++)
+            parts[i] = EMIT(module, CompositeExtract, real, value, at->component + i);
+        if (shape.width > 1)
+            value = at->width == 1 ? parts[0]
+                                   : spirv_emit(module, SpvOpCompositeConstruct, at->type,
+                                                (spirv_words){parts, at->width});
+        if (component)
+            spirv_change(call, SpvOpVectorExtractDynamic, WORDS(value, component));
+        else
+            spirv_change(call, SpvOpCopyObject, WORDS(value));
+    }
+}
+
 static bool is_plain(const side *of, const part *at, slot shape) {
     for (const part *other = of->parts; other < of->parts + of->count; other++)
         if (other != at && other->location == at->location)
@@ -285,6 +329,8 @@ static void rewrite(const side *of, const slot *slots, bool is_varying) {
             spirv_make_private(module, at->variable);
         if (!stays)
             copy_part(of, at, *vector, shape);
+        if (!stays && of->storage == SpvStorageClassInput)
+            interpolate_vector(module, at, *vector, shape);
         spirv_decorate(module, *vector, WHOLE, WORDS(SpvDecorationLocation, at->location));
         spirv_undecorate(module, *vector, WHOLE, SpvDecorationComponent);
         spirv_undecorate(module, *vector, WHOLE, SpvDecorationIndex);
@@ -297,6 +343,16 @@ static void rewrite(const side *of, const slot *slots, bool is_varying) {
             if (is_varying && shape.qualifiers >> i & 1 && qualifiers[i] == SpvDecorationSample)
                 spirv_add_capability(module, SpvCapabilitySampleRateShading);
         }
+    }
+}
+
+/* vkd3d cannot interpolate an input that Direct3D has packed behind another in one register. */
+static void widen_for_interpolation(const spirv_module *module, slot *slots) {
+    EACH_INSTRUCTION(at, module, CAPABILITIES) {
+        if (at->operands[0] != SpvCapabilityInterpolationFunction)
+            continue;
+        for (uint32_t i = 0; i < RHI_MAX_VARYINGS; i++)
+            slots[i].width = slots[i].scalar == RHI_SCALAR_FLOAT ? 4 : slots[i].width;
     }
 }
 
@@ -329,8 +385,9 @@ void normalize_varyings(shader_program *program) {
     slot wanted[RHI_MAX_VARYINGS] = {0};
     fill_slots(slots, sent, RHI_MAX_VARYINGS, "RHI_MAX_VARYINGS");
     fill_slots(wanted, received, RHI_MAX_VARYINGS, "RHI_MAX_VARYINGS");
-    /* The fragment stage's shape counts, since its interpolation functions need the input itself.
-     */
+    if (fragment->path)
+        widen_for_interpolation(fragment->module, wanted);
+    /* The fragment stage's shape and interpolation count. */
     for (uint32_t i = 0; i < RHI_MAX_VARYINGS; i++)
         slots[i] = wanted[i].width ? wanted[i] : slots[i];
     rewrite(sent, slots, true);

@@ -43,6 +43,13 @@ typedef struct spirv_module {
     instruction *cursor; /* spirv_emit adds before this */
 } spirv_module;
 
+/* The upper half of a module's generator word. */
+enum {
+    GENERATOR_GLSLANG = 8,
+    GENERATOR_SHADERC = 13,
+    GENERATOR_DXC = 14,
+};
+
 /* The loop may remove `at`, and add instructions before it. */
 #define EACH_INSTRUCTION(at, module, section)                   \
     for (instruction * (at) = (module)->sections[section].next; \
@@ -108,6 +115,7 @@ bool spirv_is_constant(const spirv_module *module, uint32_t id);
 uint32_t spirv_value(const spirv_module *module, uint32_t id);
 bool spirv_is_access_chain(const instruction *at);
 bool spirv_is_variable(const instruction *at, SpvStorageClass storage);
+bool spirv_is_glsl(const spirv_module *module, const instruction *at, enum GLSLstd450 function);
 
 /* Empty if it has none. */
 const char *spirv_name(const spirv_module *module, uint32_t id);

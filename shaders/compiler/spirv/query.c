@@ -1,5 +1,7 @@
 #include "spirv/module.h"
 
+#include <string.h>
+
 instruction *spirv_get(const spirv_module *module, uint32_t id) {
     return module->definitions[id];
 }
@@ -60,6 +62,11 @@ uint32_t spirv_value(const spirv_module *module, uint32_t id) {
 
 bool spirv_is_access_chain(const instruction *at) {
     return at->op == SpvOpAccessChain || at->op == SpvOpInBoundsAccessChain;
+}
+
+bool spirv_is_glsl(const spirv_module *module, const instruction *at, enum GLSLstd450 function) {
+    return at->op == SpvOpExtInst && at->operands[1] == (uint32_t)function &&
+           !strcmp((const char *)spirv_get(module, at->operands[0])->operands, "GLSL.std.450");
 }
 
 bool spirv_is_variable(const instruction *at, SpvStorageClass storage) {

@@ -94,6 +94,9 @@ static void replace_builtins(translation *with) {
         refuse_target(with->target, place_of_word(&with->stage, "gl_DrawID"),
                       "Direct3D has no gl_DrawID; tell draws apart by gl_InstanceIndex, which "
                       "includes the first instance");
+    if (spirv_find_builtin(module, SpvBuiltInSamplePosition))
+        refuse_target(with->target, place_of_word(&with->stage, "gl_SamplePosition"),
+                      "Direct3D has no gl_SamplePosition; look it up in a table by gl_SampleID");
 }
 
 /* ---- The text ------------------------------------------------------------------------------- */

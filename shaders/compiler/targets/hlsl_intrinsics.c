@@ -15,6 +15,10 @@
     "$A m = ah * bl + (al * bl >> 16 & 0xffff), n = al * bh + (m & 0xffff); " \
     "$R r = {a * b, ah * bh + (m >> 16) + (n >> 16)}; return r;"
 
+enum {
+    FIND_SUBGROUP /* the one stub that stands for no instruction */
+};
+
 /* The parameters are a and b, of type $A, and the result has type $R. $S is $A without a leading u.
  */
 static const struct {
@@ -22,10 +26,21 @@ static const struct {
     uint32_t variant; /* GLSL's instruction; or for a cast of 64 bits, the type that it takes */
     const char *body;
 } stubs[] = {
+    [FIND_SUBGROUP] = {SpvOpMax, 0, "return lantern_find_subgroup(a);"},
     {SpvOpIAddCarry, 0, "$R r = {a + b, ($A)(a + b < a)}; return r;"},
     {SpvOpISubBorrow, 0, "$R r = {a - b, ($A)(a < b)}; return r;"},
     {SpvOpUMulExtended, 0, MULTIPLY_EXTENDED},
     {SpvOpSMulExtended, 0, MULTIPLY_EXTENDED},
+    {SpvOpGroupNonUniformInverseBallot, 0,
+     "uint i = WaveGetLaneIndex(); return (a[i / 32] >> i % 32 & 1) != 0;"},
+    {SpvOpGroupNonUniformBallotBitExtract, 0, "return (a[b / 32] >> b % 32 & 1) != 0;"},
+    {SpvOpGroupNonUniformBallotFindLSB, 0,
+     "uint4 n = firstbitlow(a) | uint4(0, 32, 64, 96); return min(min(n.x, n.y), min(n.z, n.w));"},
+    {SpvOpGroupNonUniformBallotFindMSB, 0,
+     "int4 lanes = int(WaveGetLaneCount()) - int4(0, 32, 64, 96); "
+     "a &= lanes >= 32 ? ~0u : (1u << uint4(max(lanes, 0))) - 1; "
+     "int4 n = int4(firstbithigh(a) | uint4(0, 32, 64, 96)); "
+     "return max(max(n.x, n.y), max(n.z, n.w));"},
     {SpvOpQuantizeToF16, 0, "return f16tof32(f32tof16(a));"},
     /* HLSL's sign returns int, and its functions of bits uint, whatever they are given. */
     {SpvOpExtInst, GLSLstd450FSign, "return ($R)sign(a);"},
@@ -57,8 +72,9 @@ static uint32_t variant_of(const spirv_module *module, const instruction *at) {
 
 /* Calls an empty function, whose name tells finish_intrinsics which body it needs. */
 static void call_stub(spirv_module *module, instruction *at, size_t stub) {
-    uint32_t first = at->op == SpvOpExtInst ? 2 : 0, count = at->count - first, parameters[2],
-             call[3];
+    bool has_scope = at->op >= SpvOpGroupNonUniformElect && at->op <= SpvOpGroupNonUniformQuadSwap;
+    uint32_t first = at->op == SpvOpExtInst ? 2 : has_scope;
+    uint32_t count = at->count - first, parameters[2], call[3];
     for (uint32_t i = 0; i < count; i++) {
         call[1 + i] = at->operands[first + i];
         parameters[i] = spirv_get(module, call[1 + i])->type;
@@ -78,6 +94,63 @@ static void append_stub(buffer *result, const char *heading, const char *name) {
     body = replace_all(replace_all(body, "$A", type), "$S", type + (*type == 'u'));
     append_format(result, "%s\n{\n    %s\n", heading,
                   replace_all(body, "$R", copy_bytes(heading, identifier_length(heading))));
+}
+
+/* ---- Subgroups ------------------------------------------------------------------------------ */
+
+/* Direct3D neither numbers a workgroup's waves nor says which threads share one. So each wave marks
+ * its first thread, and counts the marks before its own, and all of them. */
+#define FIND_SUBGROUP_DEFINITION                                                           \
+    "groupshared uint lantern_marks[32];\n"                                                \
+    "uint2 lantern_find_subgroup(uint thread)\n"                                           \
+    "{\n"                                                                                  \
+    "    uint first = WaveActiveMin(thread), word = first / 32, bit = 1u << first % 32;\n" \
+    "    for (uint i = 0; i < 32; i++)\n"                                                  \
+    "        lantern_marks[i] = 0;\n"                                                      \
+    "    GroupMemoryBarrierWithGroupSync();\n"                                             \
+    "    InterlockedOr(lantern_marks[word], bit);\n"                                       \
+    "    GroupMemoryBarrierWithGroupSync();\n"                                             \
+    "    uint2 found = uint2(countbits(lantern_marks[word] & (bit - 1)), 0);\n"            \
+    "    for (uint k = 0; k < 32; k++)\n"                                                  \
+    "        found += countbits(lantern_marks[k]) * uint2(k < word, 1);\n"                 \
+    "    return found;\n"                                                                  \
+    "}\n"
+
+static void number_subgroups(spirv_module *module) {
+    const uint32_t variables[] = {spirv_find_builtin(module, SpvBuiltInSubgroupId),
+                                  spirv_find_builtin(module, SpvBuiltInNumSubgroups)};
+    if (!variables[0] && !variables[1])
+        return;
+    uint32_t uint = spirv_number_type(module, RHI_SCALAR_UINT);
+    module->cursor = spirv_function_body(spirv_entry_function(module));
+    uint32_t thread = spirv_emit_load(
+        module, spirv_builtin(module, SpvBuiltInLocalInvocationIndex, SpvStorageClassInput, uint));
+    uint32_t found = EMIT(module, CopyObject, spirv_vector_type(module, uint, 2), thread);
+    for (uint32_t i = 0; i < COUNT_OF(variables); i++) {
+        if (!variables[i])
+            continue;
+        spirv_make_private(module, variables[i]);
+        spirv_set_name(module, variables[i], "");
+        EMIT(module, Store, 0, variables[i], EMIT(module, CompositeExtract, uint, found, i));
+    }
+    call_stub(module, spirv_get(module, found), FIND_SUBGROUP);
+}
+
+/* HLSL answers for each component. */
+static void split_equality_vote(spirv_module *module, instruction *vote) {
+    const instruction *type = spirv_type_of(module, vote->operands[1]);
+    if (type->op != SpvOpTypeVector)
+        return;
+    uint32_t count = spirv_part_count(module, type), votes[4];
+    module->cursor = vote;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t part = EMIT(module, CompositeExtract, type->operands[0], vote->operands[1], i);
+        votes[i] = EMIT(module, GroupNonUniformAllEqual, vote->type, vote->operands[0], part);
+    }
+    uint32_t answers = spirv_vector_type(module, vote->type, count);
+    spirv_change(
+        vote, SpvOpAll,
+        WORDS(spirv_emit(module, SpvOpCompositeConstruct, answers, (spirv_words){votes, count})));
 }
 
 /* ---- Textures ------------------------------------------------------------------------------- */
@@ -102,6 +175,18 @@ static void check_shadow_levels(const translation *with) {
             refuse_target(with->target, place_of_instruction(&with->stage, at),
                           "Direct3D takes an explicit level of a shadow sampler as 0; pass a "
                           "constant 0, and bind the mip that you want");
+    }
+}
+
+static void check_integer_lookups(const translation *with) {
+    const spirv_module *module = with->stage.module;
+    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+        if (at->op >= SpvOpImageSampleImplicitLod && at->op <= SpvOpImageGather &&
+            at->op != SpvOpImageFetch &&
+            spirv_scalar_type(module, spirv_get(module, at->type))->op == SpvOpTypeInt)
+            refuse_target(
+                with->target, place_of_instruction(&with->stage, at),
+                "an integer texture takes no sampler in Direct3D; use texelFetch or Load");
     }
 }
 
@@ -196,6 +281,8 @@ static void append_level_query(buffer *result, const char *line) {
 void replace_intrinsics(translation *with) {
     spirv_module *module = with->stage.module;
     check_shadow_levels(with);
+    check_integer_lookups(with);
+    number_subgroups(module);
     EACH_INSTRUCTION(at, module, FUNCTIONS) {
         uint32_t offsets = find_image_operand(at, SpvImageOperandsConstOffsetsMask);
         if (offsets)
@@ -207,6 +294,8 @@ void replace_intrinsics(translation *with) {
             mark_shadow_gather(module, at, &gathered);
         if (at->op == SpvOpLoopMerge) /* a wish in SPIR-V, where DXC fails if it cannot */
             at->operands[2] &= ~(uint32_t)SpvLoopControlUnrollMask;
+        if (at->op == SpvOpGroupNonUniformAllEqual)
+            split_equality_vote(module, at);
         if (at->op == SpvOpImageRead)
             fill_absent_channels(module, at);
         for (size_t i = 0; i < COUNT_OF(stubs); i++)
@@ -223,7 +312,7 @@ void replace_intrinsics(translation *with) {
 
 /* ---- The text ------------------------------------------------------------------------------- */
 
-/* Intrinsics that mean something else. Each is defined only where it is called. */
+/* Intrinsics that are missing, or mean something else. Each is defined only where it is called. */
 static const struct {
     const char *name, *definition;
 } substitutes[] = {
@@ -232,6 +321,7 @@ static const struct {
     {"EvaluateAttributeSnapped",
      "#define EvaluateAttributeSnapped(input, offset) "
      "EvaluateAttributeSnapped(input, int2(clamp(floor((offset) * 16), -8, 7)))\n"},
+    {"lantern_find_subgroup", FIND_SUBGROUP_DEFINITION},
 };
 
 static const char *add_substitutes(const char *hlsl) {
@@ -243,15 +333,29 @@ static const char *add_substitutes(const char *hlsl) {
     return result.data;
 }
 
+/* SPIRV-Cross writes a function for `unorm float4` and one for `float4`, which DXC takes for one
+ * type. */
+static bool repeats_size_function(string_list *seen, const char *line) {
+    if (*line == ' ' || !strstr(line, " spvImageSize("))
+        return false;
+    const char *heading = replace_all(replace_all(line, "<unorm ", "<"), "<snorm ", "<");
+    bool repeats = list_has(*seen, heading);
+    list_add(seen, heading);
+    return repeats;
+}
+
 const char *finish_intrinsics(const translation *with, const char *hlsl) {
     /* SPIRV-Cross declares it as a scalar, but does not always use it as one. */
     hlsl = replace_all(hlsl, "gl_SampleMaskIn[0]", "gl_SampleMaskIn");
     buffer result = {0};
+    string_list size_functions = {0};
     for (const char *line; (line = next_line(&hlsl)) != NULL;) {
         const char *stub = strstr(line, " " STUB), *lookup = strstr(line, ".SampleCmpLevelZero(");
         if (stub && *line != ' ') {
             append_stub(&result, line, stub + 1);
             hlsl = strstr(hlsl, "\n}\n") + 1;
+        } else if (repeats_size_function(&size_functions, line)) {
+            hlsl = strstr(hlsl, "\n}\n") + strlen("\n}\n");
         } else if (strstr(line, GATHERED " = ")) {
             if (!lookup)
                 refuse_target(with->target, with->stage.path,
