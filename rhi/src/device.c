@@ -16,6 +16,8 @@ static void describe_formats(rhi_device *device) {
         /* Storage goes through the UNORM twin, which comes just before. */
         rhi_format_caps storage =
             device->formats[rhi_format_without_srgb(format)].caps & RHI_FORMAT_CAP_STORAGE;
+        if (rhi_format_has_depth(format)) /* some drivers offer it, but Direct3D cannot */
+            storage = 0;
         support->caps = (support->caps & ~(rhi_format_caps)RHI_FORMAT_CAP_STORAGE) | storage;
         if (!(device->info.features & RHI_FEATURE_TEXEL_BUFFERS))
             support->caps &= ~(rhi_format_caps)(RHI_FORMAT_CAP_READONLY_TEXEL_BUFFER |
