@@ -350,6 +350,8 @@ class Packages(Case):
         old, new = self.reflect(HERE / "version1.lsp"), self.compile(HERE / "version1.lsp")
         self.assertEqual((sorted(old["targets"]), sorted(new["targets"])), (["console", "dxbc", "spirv"], ALL_TARGETS))
         self.assertEqual(new["bindings"], old["bindings"])
+        gained = self.compile(HERE / "version1.lsp", "--target", "mine=cp {spirv} {output}")
+        self.assertEqual(gained["targets"], old["targets"] + ["mine"])
 
     def test_damaged_packages(self):
         good = (HERE / "version1.lsp").read_bytes()

@@ -16,7 +16,10 @@ static bool is_wanted(const shader_program *program, const char *target) {
     for (size_t i = 0; i < program->given->external_targets.count; i++)
         if (starts_with(program->given->external_targets.items[i], format_text("%s=", target)))
             return false;
-    return !list_has(program->given->left_out, target);
+    /* A package that gains a port's target keeps its others as they are. */
+    bool only_gains = program->package_version && program->given->external_targets.count;
+    return !list_has(program->given->left_out, target) &&
+           (!only_gains || list_has(program->given->asked_for, target));
 }
 
 static bool is_asked_for(const shader_program *program, const char *target) {
@@ -35,7 +38,7 @@ static void compile_for_direct3d(shader_program *program) {
 #else
         fail("this build has no dxbc target, since it found neither vkd3d nor d3dcompiler");
 #endif
-    } else if (dxc && program->package_version == 1 && !program->given->external_targets.count) {
+    } else if (dxc && program->package_version == 1) {
         /* Nobody asked for that code, and it may be wrong. */
         remove_target(program, "dxbc");
     } else if (!dxc && is_wanted(program, "dxil") && !has_target(program, "dxil")) {
