@@ -16,7 +16,7 @@ from pathlib import Path
 
 SOURCE, BUILD = Path(sys.argv[1]), Path(sys.argv[2])
 VKD3D, DXC, BACKENDS = sys.argv[3], sys.argv[4], sys.argv[5:]
-ONLY_THE_RHI = ["renderer=false", "samples=false", "tests=disabled", f"vkd3d_prefix={VKD3D}", f"dxc={DXC}"]
+ONLY_THE_RHI = ["dxbc=false", "renderer=false", "samples=false", "tests=disabled", f"vkd3d_prefix={VKD3D}", f"dxc={DXC}"]
 # The top left half of the left half: pixel centres with 2x + y < 4.
 TRIANGLE = "##..\n#...\n#...\n....\n"
 

@@ -149,6 +149,43 @@ static void store_whole_columns(spirv_module *module) {
     }
 }
 
+/* ---- Buffers that are only measured --------------------------------------------------------- */
+
+static bool measures_unread_block(const spirv_module *module, const instruction *length) {
+    if (length->op != SpvOpArrayLength || !length->is_id)
+        return false;
+    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+        if (at->op != SpvOpArrayLength && at->is_id && at->count && at->is_id[0] &&
+            at->operands[0] == length->operands[0])
+            return false;
+    }
+    return true;
+}
+
+/* NVIDIA's OpenGL gives a draw no size for a buffer that it neither reads nor writes. So
+ * the length comes to depend on the first word, in a case that never arises. */
+static void read_measured_blocks(spirv_module *module) {
+    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+        if (measures_unread_block(module, at))
+            flatten_block(module, at->operands[0], BLOCK_OF_WORDS);
+    }
+    spirv_refresh(module);
+    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+        if (!measures_unread_block(module, at))
+            continue;
+        module->cursor = at;
+        uint32_t block = at->operands[0], zero = spirv_uint(module, 0);
+        uint32_t pointer =
+            spirv_pointer_type(module, spirv_get(module, block)->operands[0], at->type);
+        uint32_t word =
+            spirv_emit_load(module, EMIT(module, AccessChain, pointer, block, zero, zero));
+        uint32_t length = EMIT(module, ArrayLength, at->type, block, 0);
+        uint32_t is_absurd = EMIT(module, IEqual, spirv_declare(module, SpvOpTypeBool, 0, NO_WORDS),
+                                  length, spirv_uint(module, INT32_MAX));
+        spirv_change(at, SpvOpSelect, WORDS(is_absurd, word, length));
+    }
+}
+
 /* ---- The text ------------------------------------------------------------------------------- */
 
 /* SPIRV-Cross writes subgroups and `demote` only for Vulkan. OpenGL has the same subgroup
@@ -163,6 +200,8 @@ static const char *spell_for_opengl(const char *glsl) {
 static const char *translate_stage(translation *with) {
     spirv_module *module = with->stage.module;
     flatten_blocks(with, PACKING_STD140, false);
+    if (with->stage.kind != RHI_STAGE_COMPUTE)
+        read_measured_blocks(module);
     assign_slots(with);
     store_whole_columns(module);
     bool is_for_vulkan = with->program->package.info.features & RHI_FEATURE_SUBGROUPS;
