@@ -81,12 +81,12 @@ static rhi_bytes without_source_language(rhi_bytes code) {
  * validator refuses some of it. Returns whether there was any. */
 static bool remove_debug_information(spirv_module *module) {
     bool found = false;
-    EACH_INSTRUCTION(import, module, IMPORTS) {
+    EACH_INSTRUCTION (import, module, IMPORTS) {
         const char *name = (const char *)import->operands;
         if (!starts_with(name, "NonSemantic.") && !strstr(name, "DebugInfo"))
             continue;
         for (spirv_section section = GLOBALS; section <= FUNCTIONS; section++) {
-            EACH_INSTRUCTION(at, module, section) {
+            EACH_INSTRUCTION (at, module, section) {
                 if (at->op == SpvOpExtInst && at->operands[0] == import->result)
                     spirv_remove(module, at);
             }
@@ -116,7 +116,7 @@ static spirv_module *parse_spirv(const char *path, rhi_bytes code) {
 static uint32_t stages_of_module(const input *file) {
     uint32_t stages = 0;
     const spirv_module *module = parse_spirv(file->path, file->contents);
-    EACH_INSTRUCTION(entry, module, ENTRY_POINTS) {
+    EACH_INSTRUCTION (entry, module, ENTRY_POINTS) {
         for (rhi_stage stage = 0; stage < RHI_STAGE_COUNT; stage++)
             stages |= (uint32_t)(entry->operands[0] == models[stage]) << stage;
     }
@@ -156,7 +156,7 @@ static const instruction *choose_entry_point(const shader_stage *stage) {
     const char *wanted = stage->language == LANGUAGE_SPIRV ? stage->entry : NULL;
     const instruction *chosen = NULL, *last = NULL;
     string_list names = {0};
-    EACH_INSTRUCTION(entry, module, ENTRY_POINTS) {
+    EACH_INSTRUCTION (entry, module, ENTRY_POINTS) {
         if (entry->operands[0] != models[stage->kind])
             continue;
         last = entry;
@@ -183,18 +183,18 @@ static bool lists_variable(const instruction *entry, uint32_t variable) {
 static void keep_one_entry_point(const shader_stage *stage) {
     spirv_module *module = stage->module;
     const instruction *chosen = choose_entry_point(stage);
-    EACH_INSTRUCTION(entry, module, ENTRY_POINTS) {
+    EACH_INSTRUCTION (entry, module, ENTRY_POINTS) {
         spirv_remove(module, entry);
     }
     spirv_append(module, ENTRY_POINTS, SpvOpEntryPoint, 0, 0,
                  spirv_with_text(WORDS(chosen->operands[0], chosen->operands[1]), "main"));
-    EACH_INSTRUCTION(mode, module, EXECUTION_MODES) {
+    EACH_INSTRUCTION (mode, module, EXECUTION_MODES) {
         if (mode->operands[0] != chosen->operands[1])
             spirv_remove(module, mode);
     }
     spirv_optimize(module, (const char *[]){"--strip-nonsemantic", "--flatten-decorations",
                                             "--eliminate-dead-functions", NULL});
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         if ((spirv_is_variable(at, SpvStorageClassInput) ||
              spirv_is_variable(at, SpvStorageClassOutput)) &&
             !spirv_is_used(module, at->result) && !lists_variable(chosen, at->result))

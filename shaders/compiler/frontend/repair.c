@@ -109,7 +109,7 @@ static void give_plain_struct(spirv_module *module, instruction *at) {
 }
 
 static void reconcile_types(spirv_module *module) {
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         module->cursor = at;
         const instruction *type = at->type ? spirv_get(module, at->type) : NULL;
         if (at->op == SpvOpStore) {
@@ -139,7 +139,7 @@ static void reconcile_types(spirv_module *module) {
             convert_comparison(module, at);
         }
     }
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         bool is_odd_vector =
             at->op == SpvOpTypeVector && (at->operands[1] < 2 || at->operands[1] > 4);
         if (is_odd_vector || (at->type && !spirv_get(module, at->type)))
@@ -195,7 +195,7 @@ static bool says_row_major(const shader_stage *stage, const char *name, bool by_
 /* DXC gives the matrices in an array of arrays no layout. Its rows are SPIR-V's columns. */
 static void lay_out_matrices(const shader_stage *stage, spirv_module *module,
                              bool rows_by_default) {
-    EACH_INSTRUCTION(name, module, NAMES) {
+    EACH_INSTRUCTION (name, module, NAMES) {
         if (name->op != SpvOpMemberName)
             continue;
         uint32_t id = name->operands[0], stride = 0;
@@ -220,7 +220,7 @@ static void lay_out_matrices(const shader_stage *stage, spirv_module *module,
 /* glslang takes `ivec2(1, 2)[constant] + 1` for a constant, but only a function can work out its
  * first part. The rest then belongs there too. */
 static void move_false_constants(spirv_module *module) {
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         bool has_op = at->op == SpvOpSpecConstantOp;
         if (!has_op && at->op != SpvOpSpecConstantComposite)
             continue;

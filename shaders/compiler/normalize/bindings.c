@@ -30,17 +30,17 @@ static bool declares_format(const shader_stage *stage, const char *name) {
 static void drop_guessed_formats(const shader_stage *stage) {
     spirv_module *module = stage->module;
     bool *keeps = allocate(module->bound * sizeof *keeps);
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         const instruction *image =
             at->op == SpvOpVariable ? image_type_in(module, spirv_get(module, at->type)) : NULL;
         if (image && declares_format(stage, spirv_name(module, at->result)))
             keeps[image->result] = true;
     }
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         if (at->op == SpvOpImageTexelPointer)
             keeps[image_type_in(module, spirv_type_of(module, at->operands[0]))->result] = true;
     }
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         if (at->op == SpvOpTypeImage && !keeps[at->result])
             at->operands[IMAGE_FORMAT] = SpvImageFormatUnknown;
     }
@@ -256,7 +256,7 @@ static void add_to_package(binder *with, const resource *at, const resource *own
 
 static void reflect_push_constants(shader_program *program, const shader_stage *stage) {
     spirv_module *module = stage->module;
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         if (!spirv_is_variable(at, SpvStorageClassPushConstant))
             continue;
         spirv_undecorate(module, at->result, WHOLE, SpvDecorationDescriptorSet);
@@ -310,7 +310,7 @@ void normalize_bindings(shader_program *program) {
     EACH_STAGE (stage, program) {
         if (stage->language == LANGUAGE_HLSL)
             drop_guessed_formats(stage);
-        EACH_INSTRUCTION(at, stage->module, GLOBALS) {
+        EACH_INSTRUCTION (at, stage->module, GLOBALS) {
             if (is_resource_variable(at)) {
                 resource described = describe_resource(stage, at->result);
                 append(&resources, &described, sizeof described);

@@ -10,7 +10,7 @@ static bool is_builtin_block(const spirv_module *module, const instruction *vari
 static void split_builtin_block(const shader_stage *stage, instruction *variable) {
     spirv_module *module = stage->module;
     instruction *block = spirv_pointee(module, variable->result);
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         if (!at->is_id || !at->count || !at->is_id[0] || at->operands[0] != variable->result)
             continue;
         if (!spirv_is_access_chain(at))
@@ -69,7 +69,7 @@ static void zero_absent_inputs(spirv_module *module) {
 
 static bool sets_point_size(spirv_module *module) {
     uint32_t size = spirv_find_builtin(module, SpvBuiltInPointSize);
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         if (size && at->op == SpvOpStore && at->operands[0] == size &&
             at->operands[1] != spirv_float(module, 1))
             return true;
@@ -107,7 +107,7 @@ static void clamp_depth(spirv_module *module, uint32_t depth) {
 
 void normalize_builtins(shader_program *program, shader_stage *stage) {
     spirv_module *module = stage->module;
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         if (!spirv_is_variable(at, SpvStorageClassInput) &&
             !spirv_is_variable(at, SpvStorageClassOutput))
             continue;

@@ -40,7 +40,7 @@ static bool *find_fixed(const spirv_module *module) {
     static const spirv_section users[] = {EXECUTION_MODES, GLOBALS, FUNCTIONS};
     bool *is_fixed = allocate(module->bound * sizeof *is_fixed);
     for (size_t section = 0; section < COUNT_OF(users); section++) {
-        EACH_INSTRUCTION(at, module, users[section]) {
+        EACH_INSTRUCTION (at, module, users[section]) {
             for (uint32_t i = 0; i < at->count; i++)
                 if (at->is_id[i] && needs_constant(at, i))
                     mark(module, is_fixed, at->operands[i]);
@@ -99,7 +99,7 @@ static void apply_option(shader_program *program, const char *option) {
     const char *key = copy_bytes(option, strcspn(option, "="));
     bool found = false;
     EACH_STAGE (stage, program) {
-        EACH_INSTRUCTION(at, stage->module, GLOBALS) {
+        EACH_INSTRUCTION (at, stage->module, GLOBALS) {
             if (!is_settable(at))
                 continue;
             rhi_constant_info info = describe(stage->module, at);
@@ -127,7 +127,7 @@ static rhi_constant_info *find_listed(rhi_shader_info *info, uint32_t id) {
 static uint32_t unused_id(shader_program *program) {
     uint32_t id = 0;
     EACH_STAGE (stage, program) {
-        EACH_INSTRUCTION(at, stage->module, DECORATIONS) {
+        EACH_INSTRUCTION (at, stage->module, DECORATIONS) {
             if (at->op == SpvOpDecorate && at->operands[1] == SpvDecorationSpecId &&
                 at->operands[2] >= id)
                 id = at->operands[2] + 1;
@@ -169,7 +169,7 @@ static void add_to_list(shader_program *program, shader_stage *stage, const inst
 
 static void fix_constants(rhi_shader_info *info, spirv_module *module) {
     bool has_any = false;
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         has_any |= is_specialized(at);
         if (at->op == SpvOpSpecConstantOp && at->operands[0] == SpvOpSMod)
             at->operands[0] = SpvOpSRem;
@@ -190,7 +190,7 @@ static void use_local_size(const shader_stage *stage) {
     spirv_module *module = stage->module;
     uint32_t builtin = spirv_find_builtin(module, SpvBuiltInWorkgroupSize);
     const uint32_t *ids = builtin ? spirv_get(module, builtin)->operands : NULL;
-    EACH_INSTRUCTION(mode, module, EXECUTION_MODES) {
+    EACH_INSTRUCTION (mode, module, EXECUTION_MODES) {
         if (mode->operands[1] == SpvExecutionModeLocalSizeId && !ids)
             ids = mode->operands + 2;
         if (ids && (mode->operands[1] == SpvExecutionModeLocalSizeId ||
@@ -207,7 +207,7 @@ static void use_local_size(const shader_stage *stage) {
 }
 
 static void check_array_lengths(const shader_stage *stage) {
-    EACH_INSTRUCTION(at, stage->module, GLOBALS) {
+    EACH_INSTRUCTION (at, stage->module, GLOBALS) {
         if (at->op == SpvOpTypeArray && (int32_t)spirv_value(stage->module, at->operands[1]) <= 0)
             fail_at(stage->path, "its specialisation constants give an array no positive length; "
                                  "set them with --constant NAME=VALUE");
@@ -220,7 +220,7 @@ void normalize_constants(shader_program *program) {
         apply_option(program, program->given->constants.items[i]);
     EACH_STAGE (stage, program) {
         const bool *is_fixed = find_fixed(stage->module);
-        EACH_INSTRUCTION(at, stage->module, GLOBALS) {
+        EACH_INSTRUCTION (at, stage->module, GLOBALS) {
             if (is_settable(at) && describe(stage->module, at).id != UINT32_MAX &&
                 (!at->count || spirv_get(stage->module, at->type)->operands[0] == 32))
                 add_to_list(program, stage, at, is_fixed[at->result]);

@@ -40,7 +40,7 @@ static rhi_features feature_of(uint32_t capability) {
 }
 
 const char *find_other_capability(const spirv_module *module) {
-    EACH_INSTRUCTION(at, module, CAPABILITIES) {
+    EACH_INSTRUCTION (at, module, CAPABILITIES) {
         if (feature_of(at->operands[0]) == RHI_FEATURE_OTHER_SPIRV)
             return spirv_capability_name(at->operands[0]);
     }
@@ -49,7 +49,7 @@ const char *find_other_capability(const spirv_module *module) {
 
 /* No array of resources is left to index. */
 static void remove_indexing_capabilities(spirv_module *module) {
-    EACH_INSTRUCTION(at, module, CAPABILITIES) {
+    EACH_INSTRUCTION (at, module, CAPABILITIES) {
         uint32_t capability = at->operands[0];
         if ((capability >= SpvCapabilityUniformBufferArrayDynamicIndexing &&
              capability <= SpvCapabilityStorageImageArrayDynamicIndexing) ||
@@ -95,7 +95,7 @@ static void reflect_builtins(rhi_package *package, const shader_stage *stage) {
 
 static void reflect_storage(rhi_package *package, const shader_stage *stage) {
     spirv_module *module = stage->module;
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         bool reads = at->op == SpvOpImageRead;
         if ((!reads && at->op != SpvOpImageWrite) ||
             spirv_type_of(module, at->operands[0])->operands[IMAGE_FORMAT])
@@ -105,7 +105,7 @@ static void reflect_storage(rhi_package *package, const shader_stage *stage) {
         spirv_add_capability(module, reads ? SpvCapabilityStorageImageReadWithoutFormat
                                            : SpvCapabilityStorageImageWriteWithoutFormat);
     }
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         if (stage->kind != RHI_STAGE_VERTEX || !is_resource_variable(at))
             continue;
         uint32_t group =
@@ -140,7 +140,7 @@ static void reflect_workgroup(rhi_shader_info *info, const shader_stage *stage) 
     };
     spirv_module *module = stage->module;
     uint32_t *size = info->workgroup_size;
-    EACH_INSTRUCTION(mode, module, EXECUTION_MODES) {
+    EACH_INSTRUCTION (mode, module, EXECUTION_MODES) {
         for (int axis = 0; mode->operands[1] == SpvExecutionModeLocalSize && axis < 3; axis++)
             size[axis] = mode->operands[2 + axis];
     }
@@ -153,7 +153,7 @@ static void reflect_workgroup(rhi_shader_info *info, const shader_stage *stage) 
             (unsigned)size[0], (unsigned)size[1], (unsigned)size[2], RHI_MAX_WORKGROUP_THREADS,
             MAX_DEPTH);
     uint64_t total = 0;
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         if (!spirv_is_variable(at, SpvStorageClassWorkgroup))
             continue;
         if (!spirv_is_used(module, at->result))
@@ -174,7 +174,7 @@ void reflect_features(shader_program *program, shader_stage *stage) {
     reflect_storage(package, stage);
     if (stage->kind == RHI_STAGE_COMPUTE)
         reflect_workgroup(&package->info, stage);
-    EACH_INSTRUCTION(at, stage->module, CAPABILITIES) {
+    EACH_INSTRUCTION (at, stage->module, CAPABILITIES) {
         package->info.features |= feature_of(at->operands[0]);
     }
 }

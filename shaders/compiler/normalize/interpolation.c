@@ -67,11 +67,11 @@ void interpolate_by_slopes(spirv_module *module) {
     if (spirv_find_builtin(module, SpvBuiltInSampleId) ||
         spirv_find_builtin(module, SpvBuiltInSamplePosition))
         return;
-    EACH_INSTRUCTION(at, module, DECORATIONS) {
+    EACH_INSTRUCTION (at, module, DECORATIONS) {
         if (at->op == SpvOpDecorate && at->operands[1] == SpvDecorationSample)
             return;
     }
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         if (!spirv_is_glsl(module, at, GLSLstd450InterpolateAtOffset))
             continue;
         const instruction *input = spirv_get(module, at->operands[2]);

@@ -69,7 +69,7 @@ static void normalize_interpolation(spirv_module *module, instruction *at) {
 }
 
 void normalize_lookups(spirv_module *module) {
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         module->cursor = at;
         if ((at->op >= SpvOpImageSparseSampleImplicitLod &&
              at->op <= SpvOpImageSparseTexelsResident) ||
@@ -79,7 +79,7 @@ void normalize_lookups(spirv_module *module) {
     spirv_remove_capability(module, SpvCapabilitySparseResidency);
 
     bool clamps_level = false;
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         module->cursor = at;
         /* HLSL has to give a lowest level to ask for residency, and 0 changes nothing. */
         uint32_t lowest = find_image_operand(at, SpvImageOperandsMinLodMask);

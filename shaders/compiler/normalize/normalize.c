@@ -17,13 +17,13 @@ static void define_remainder(spirv_module *module, instruction *at) {
 
 /* Leaves the code in the few forms that the later steps expect. */
 static void simplify(spirv_module *module) {
-    EACH_INSTRUCTION(at, module, DECORATIONS) {
+    EACH_INSTRUCTION (at, module, DECORATIONS) {
         /* Lower precision would differ between devices, and every index may be non-uniform. */
         uint32_t kind = at->operands[at->op == SpvOpMemberDecorate ? 2 : 1];
         if (kind == SpvDecorationRelaxedPrecision || kind == SpvDecorationNonUniform)
             spirv_remove(module, at);
     }
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         module->cursor = at;
         if (at->op == SpvOpSMod || at->op == SpvOpSRem)
             define_remainder(module, at);
@@ -43,7 +43,7 @@ static void wrap_entry_point(spirv_module *module) {
     EMIT(module, FunctionCall, own->type, own->result);
     spirv_emit(module, SpvOpReturn, 0, NO_WORDS);
     module->sections[ENTRY_POINTS].next->operands[1] = wrapper;
-    EACH_INSTRUCTION(mode, module, EXECUTION_MODES) {
+    EACH_INSTRUCTION (mode, module, EXECUTION_MODES) {
         mode->operands[0] = wrapper;
     }
 }
@@ -65,7 +65,7 @@ instruction *epilogue_end(const spirv_module *module) {
 /* Direct3D's packing and the scalar one would need a feature of the device. */
 static void flatten_unusual_blocks(const shader_stage *stage) {
     spirv_module *module = stage->module;
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         if (!is_block_variable(at) || !spirv_get(module, at->result))
             continue;
         const instruction *block = spirv_pointee(module, at->result), *failed;

@@ -18,11 +18,11 @@ static bool is_handle_type(const spirv_module *module, instruction *type) {
 
 void inline_resource_parameters(spirv_module *module) {
     bool has_parameter = false, must_trace = false;
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         has_parameter |=
             at->op == SpvOpFunctionParameter && is_handle_type(module, spirv_get(module, at->type));
     }
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         const instruction *type = spirv_is_variable(at, SpvStorageClassUniformConstant)
                                       ? spirv_pointee(module, at->result)
                                       : NULL;
@@ -271,7 +271,7 @@ void split_resource_arrays(shader_stage *stage, uint32_t *const *bindings) {
     for (uint32_t id = 0; id < bound; id++)
         if (bindings[id])
             add_elements(&with, spirv_get(module, id), bindings[id]);
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         bool is_affected = false;
         for (uint32_t i = 0; at->is_id && i < at->count; i++)
             is_affected |= at->is_id[i] && with.is_derived[at->operands[i]];

@@ -68,7 +68,7 @@ void reflect_texture_pairs(shader_program *program) {
     /* Fetches come second, since they can do with any pair that has their texture. */
     for (int turn = 0; turn < 2; turn++) {
         EACH_STAGE (stage, program) {
-            EACH_INSTRUCTION(at, stage->module, FUNCTIONS) {
+            EACH_INSTRUCTION (at, stage->module, FUNCTIONS) {
                 rhi_texture_pair pair;
                 if (find_texture_pair(stage->module, at, &pair) && pair.has_sampler == (turn == 0))
                     add_pair(program, stage, at, pair);

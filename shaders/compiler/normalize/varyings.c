@@ -114,7 +114,7 @@ static side *list_side(shader_stage *stage, SpvStorageClass storage, bool keeps_
     side *listed = allocate(sizeof *listed);
     listed->stage = stage;
     listed->storage = storage;
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         if (!spirv_is_variable(at, storage) ||
             spirv_decoration(module, at->result, WHOLE, SpvDecorationBuiltIn))
             continue;
@@ -278,7 +278,7 @@ static bool points_to(const spirv_module *module, uint32_t pointer, const part *
 
 /* interpolateAtCentroid and its kin need the input itself, and not the copy. */
 static void interpolate_vector(spirv_module *module, const part *at, uint32_t vector, slot shape) {
-    EACH_INSTRUCTION(call, module, FUNCTIONS) {
+    EACH_INSTRUCTION (call, module, FUNCTIONS) {
         uint32_t component, parts[4];
         if ((!spirv_is_glsl(module, call, GLSLstd450InterpolateAtCentroid) &&
              !spirv_is_glsl(module, call, GLSLstd450InterpolateAtSample) &&
@@ -348,7 +348,7 @@ static void rewrite(const side *of, const slot *slots, bool is_varying) {
 
 /* vkd3d cannot interpolate an input that Direct3D has packed behind another in one register. */
 static void widen_for_interpolation(const spirv_module *module, slot *slots) {
-    EACH_INSTRUCTION(at, module, CAPABILITIES) {
+    EACH_INSTRUCTION (at, module, CAPABILITIES) {
         if (at->operands[0] != SpvCapabilityInterpolationFunction)
             continue;
         for (uint32_t i = 0; i < RHI_MAX_VARYINGS; i++)

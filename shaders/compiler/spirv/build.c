@@ -56,7 +56,7 @@ uint32_t spirv_begin_function(spirv_module *module, const char *name, uint32_t r
 }
 
 void spirv_replace_uses(spirv_module *module, uint32_t old, uint32_t replacement) {
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         for (uint32_t i = 0; at->is_id && i < at->count; i++)
             if (at->is_id[i] && at->operands[i] == old)
                 at->operands[i] = replacement;
@@ -67,7 +67,7 @@ void spirv_replace_uses(spirv_module *module, uint32_t old, uint32_t replacement
 
 static uint32_t find_or_append(spirv_module *module, spirv_section section, SpvOp op, uint32_t type,
                                spirv_words operands) {
-    EACH_INSTRUCTION(at, module, section) {
+    EACH_INSTRUCTION (at, module, section) {
         if (at->op == op && at->type == type && at->count == operands.count &&
             (!at->count || !memcmp(at->operands, operands.words, at->count * sizeof(uint32_t))))
             return at->result;
@@ -152,12 +152,12 @@ void spirv_make_private(spirv_module *module, uint32_t variable) {
     spirv_remove(module, old);
     spirv_append(module, GLOBALS, SpvOpVariable, pointer, variable,
                  (spirv_words){old->operands, old->count});
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         if ((spirv_is_access_chain(at) || at->op == SpvOpCopyObject) &&
             is_private(module, at->operands[0]))
             at->type = private_pointer(module, at->result);
     }
-    EACH_INSTRUCTION(at, module, DECORATIONS) {
+    EACH_INSTRUCTION (at, module, DECORATIONS) {
         if (at->operands[0] == variable || at->operands[0] == block)
             spirv_remove(module, at);
     }
@@ -166,7 +166,7 @@ void spirv_make_private(spirv_module *module, uint32_t variable) {
 /* ---- Names, decorations and capabilities ---------------------------------------------------- */
 
 void spirv_set_name(spirv_module *module, uint32_t id, const char *name) {
-    EACH_INSTRUCTION(at, module, NAMES) {
+    EACH_INSTRUCTION (at, module, NAMES) {
         if (at->op == SpvOpName && at->operands[0] == id)
             spirv_remove(module, at);
     }
@@ -176,7 +176,7 @@ void spirv_set_name(spirv_module *module, uint32_t id, const char *name) {
 
 void spirv_undecorate(spirv_module *module, uint32_t id, int member, SpvDecoration decoration) {
     const uint32_t *found = spirv_decoration(module, id, member, decoration);
-    EACH_INSTRUCTION(at, module, DECORATIONS) {
+    EACH_INSTRUCTION (at, module, DECORATIONS) {
         if (found == at->operands + (member == WHOLE ? 2 : 3))
             spirv_remove(module, at);
     }
@@ -189,7 +189,7 @@ void spirv_decorate(spirv_module *module, uint32_t id, int member, spirv_words d
 }
 
 void spirv_copy_decorations(spirv_module *module, uint32_t from, uint32_t to) {
-    EACH_INSTRUCTION(at, module, DECORATIONS) {
+    EACH_INSTRUCTION (at, module, DECORATIONS) {
         if (at->op == SpvOpDecorate && at->operands[0] == from)
             spirv_decorate(module, to, WHOLE, (spirv_words){at->operands + 1, at->count - 1});
     }
@@ -200,14 +200,14 @@ void spirv_add_capability(spirv_module *module, SpvCapability capability) {
 }
 
 void spirv_remove_capability(spirv_module *module, SpvCapability capability) {
-    EACH_INSTRUCTION(at, module, CAPABILITIES) {
+    EACH_INSTRUCTION (at, module, CAPABILITIES) {
         if (at->operands[0] == (uint32_t)capability)
             spirv_remove(module, at);
     }
 }
 
 void spirv_remove_extension(spirv_module *module, const char *name) {
-    EACH_INSTRUCTION(at, module, EXTENSIONS) {
+    EACH_INSTRUCTION (at, module, EXTENSIONS) {
         if (!strcmp((const char *)at->operands, name))
             spirv_remove(module, at);
     }

@@ -328,7 +328,7 @@ static bool shares_binding(const spirv_module *module, const instruction *at, ui
 }
 
 bool block_is_aliased(const spirv_module *module, uint32_t variable) {
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         if (at->result != variable && shares_binding(module, at, variable))
             return true;
     }
@@ -340,7 +340,7 @@ static void replace_variables(flattener *with, uint32_t variable) {
     bool is_storage = is_storage_block(module, variable), is_readonly = true, is_coherent = false;
     SpvStorageClass storage = (SpvStorageClass)spirv_get(module, variable)->operands[0];
     uint64_t size = 0;
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         if (!shares_binding(module, at, variable))
             continue;
         with->addresses[at->result].type = spirv_pointee(module, at->result);
@@ -362,7 +362,7 @@ static void replace_variables(flattener *with, uint32_t variable) {
         spirv_decorate(module, block, 0, WORDS(SpvDecorationNonWritable));
     if (is_coherent)
         spirv_decorate(module, block, 0, WORDS(SpvDecorationCoherent));
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         if (at->result < with->bound && with->addresses[at->result].type)
             spirv_remove(module, at);
     }
@@ -375,7 +375,7 @@ const instruction *flatten_block(spirv_module *module, uint32_t variable, block_
     with.addresses = allocate(with.bound * sizeof(address));
     replace_variables(&with, variable);
     /* What was added since the module was parsed points only into blocks that are already flat. */
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         for (uint32_t i = 0; at->is_id && i < at->count; i++) {
             if (!at->is_id[i] || at->operands[i] >= with.bound ||
                 !with.addresses[at->operands[i]].type)

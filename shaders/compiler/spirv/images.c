@@ -180,7 +180,7 @@ static bool is_storage_cube(const uint32_t *shape) {
 }
 
 void use_rhi_image_shapes(spirv_module *module) {
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         const uint32_t *shape = shape_used_by(module, at);
         module->cursor = at;
         if (shape && shape[IMAGE_DIM] == SpvDim1D)
@@ -190,7 +190,7 @@ void use_rhi_image_shapes(spirv_module *module) {
         else if (shape && is_storage_cube(shape) && measures(at))
             lower_cube_size(module, at, shape[IMAGE_IS_ARRAYED]);
     }
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         uint32_t *shape = at->operands;
         if (at->op == SpvOpVariable)
             spirv_undecorate(module, at->result, WHOLE, SpvDecorationInputAttachmentIndex);
@@ -212,7 +212,7 @@ void merge_equal_image_types(spirv_module *module) {
     spirv_refresh(module);
     uint32_t *earlier = allocate(module->bound * sizeof *earlier);
     for (spirv_section section = GLOBALS; section <= FUNCTIONS; section++) {
-        EACH_INSTRUCTION(at, module, section) {
+        EACH_INSTRUCTION (at, module, section) {
             at->type = earlier[at->type] ? earlier[at->type] : at->type;
             for (uint32_t i = 0; i < at->count; i++)
                 if (at->is_id[i] && earlier[at->operands[i]])
@@ -237,7 +237,7 @@ static uint32_t unlayered_dimensions(const uint32_t *shape) {
 }
 
 void make_images_layered(spirv_module *module) {
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         uint32_t count = unlayered_dimensions(shape_used_by(module, at));
         module->cursor = at;
         if (count && measures(at)) {
@@ -251,14 +251,14 @@ void make_images_layered(spirv_module *module) {
             widen_position(module, at, count, count, 0);
         }
     }
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         if (at->op == SpvOpTypeImage && unlayered_dimensions(at->operands))
             at->operands[IMAGE_IS_ARRAYED] = true;
     }
 }
 
 void widen_array_gradients(spirv_module *module) {
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         uint32_t first = find_image_operand(at, SpvImageOperandsGradMask);
         module->cursor = at;
         for (uint32_t i = first;

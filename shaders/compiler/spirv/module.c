@@ -189,7 +189,7 @@ static void write_entry_point(buffer *code, const spirv_module *module, instruct
     buffer words = {0};
     size_t name_words = strlen((const char *)(entry.operands + 2)) / sizeof(uint32_t) + 1;
     append(&words, entry.operands, (2 + name_words) * sizeof(uint32_t));
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         if (spirv_is_variable(at, SpvStorageClassInput) ||
             spirv_is_variable(at, SpvStorageClassOutput) ||
             (at->op == SpvOpVariable && module->version >= FIRST_TO_LIST_ALL_VARIABLES))
@@ -206,7 +206,7 @@ rhi_bytes spirv_write(const spirv_module *module, bool with_lines) {
     buffer code = {0};
     append(&code, header, sizeof header);
     for (spirv_section section = 0; section < SECTION_COUNT; section++) {
-        EACH_INSTRUCTION(at, module, section) {
+        EACH_INSTRUCTION (at, module, section) {
             bool is_line = section == SOURCES || at->op == SpvOpLine || at->op == SpvOpNoLine;
             bool is_orphan =
                 (section == NAMES || section == DECORATIONS) && !spirv_get(module, at->operands[0]);

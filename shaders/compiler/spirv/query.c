@@ -74,7 +74,7 @@ bool spirv_is_variable(const instruction *at, SpvStorageClass storage) {
 }
 
 const char *spirv_name(const spirv_module *module, uint32_t id) {
-    EACH_INSTRUCTION(at, module, NAMES) {
+    EACH_INSTRUCTION (at, module, NAMES) {
         if (at->op == SpvOpName && at->operands[0] == id)
             return (const char *)(at->operands + 1);
     }
@@ -85,7 +85,7 @@ uint32_t *spirv_decoration(const spirv_module *module, uint32_t id, int member,
                            SpvDecoration decoration) {
     SpvOp op = member == WHOLE ? SpvOpDecorate : SpvOpMemberDecorate;
     uint32_t kind = member == WHOLE ? 1 : 2;
-    EACH_INSTRUCTION(at, module, DECORATIONS) {
+    EACH_INSTRUCTION (at, module, DECORATIONS) {
         if (at->op == op && at->operands[0] == id && at->operands[kind] == (uint32_t)decoration &&
             (member == WHOLE || at->operands[1] == (uint32_t)member))
             return at->operands + kind + 1;
@@ -100,7 +100,7 @@ uint32_t spirv_decoration_or(const spirv_module *module, uint32_t id, int member
 }
 
 uint32_t spirv_find_builtin(const spirv_module *module, SpvBuiltIn builtin) {
-    EACH_INSTRUCTION(at, module, DECORATIONS) {
+    EACH_INSTRUCTION (at, module, DECORATIONS) {
         if (at->op == SpvOpDecorate && at->operands[1] == SpvDecorationBuiltIn &&
             at->operands[2] == (uint32_t)builtin && spirv_get(module, at->operands[0]))
             return at->operands[0];

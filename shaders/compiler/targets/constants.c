@@ -51,7 +51,7 @@ void move_constants_to_block(translation *with) {
     spirv_module *module = with->stage.module;
     const rhi_shader_info *info = &with->program->package.info;
     bool has_any = false;
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         has_any |= is_specialized(at);
     }
     if (!has_any)
@@ -64,7 +64,7 @@ void move_constants_to_block(translation *with) {
                     .bound = module->bound};
     spirv_decorate(module, moving.block, WHOLE, WORDS(SpvDecorationDescriptorSet, SYSTEM_GROUP));
     spirv_decorate(module, moving.block, WHOLE, WORDS(SpvDecorationBinding, SYSTEM_CONSTANTS));
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         if (at->op == SpvOpFunction) {
             module->cursor = spirv_function_body(at);
             moving.values = allocate(moving.bound * sizeof *moving.values);
@@ -72,7 +72,7 @@ void move_constants_to_block(translation *with) {
         for (uint32_t i = 0; at->is_id && i < at->count; i++)
             at->operands[i] = at->is_id[i] ? value_of(&moving, at->operands[i]) : at->operands[i];
     }
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         if (is_specialized(at))
             spirv_remove(module, at);
     }

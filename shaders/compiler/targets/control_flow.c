@@ -30,7 +30,7 @@ static bool steps_with_aggregate(const spirv_module *module, const instruction *
  * only simple expressions. So it gets an empty `if`. */
 static void branch_in_block(spirv_module *module, uint32_t label) {
     uint32_t empty = spirv_new_id(module), rest = spirv_new_id(module);
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         for (uint32_t i = 1; at->op == SpvOpPhi && i < at->count; i += 2)
             at->operands[i] = at->operands[i] == label ? rest : at->operands[i];
     }
@@ -45,7 +45,7 @@ static void branch_in_block(spirv_module *module, uint32_t label) {
 }
 
 void simplify_loop_steps(spirv_module *module) {
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         if (at->op == SpvOpLoopMerge && steps_with_aggregate(module, at))
             branch_in_block(module, at->operands[1]);
     }
@@ -97,7 +97,7 @@ static instruction *block_end(const spirv_module *module, uint32_t label) {
 
 static void replace_phis(spirv_module *module) {
     instruction *function = NULL;
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         function = at->op == SpvOpFunction ? at : function;
         if (at->op != SpvOpPhi || !is_storable(module, spirv_get(module, at->type)))
             continue;
@@ -141,7 +141,7 @@ void keep_values_in_variables(spirv_module *module) {
     uint32_t bound = module->bound, block = 0;
     lifetime *values = allocate(bound * sizeof *values);
     instruction *function = NULL;
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         function = at->op == SpvOpFunction ? at : function;
         block = at->op == SpvOpLabel ? at->result : at->op == SpvOpFunction ? 0 : block;
         if (at->type && at->result < bound &&

@@ -9,7 +9,7 @@
  * for one type, and HLSL cannot tell all overloads apart. */
 static void make_names_safe(spirv_module *module) {
     const instruction *entry = spirv_entry_function(module);
-    EACH_INSTRUCTION(at, module, NAMES) {
+    EACH_INSTRUCTION (at, module, NAMES) {
         uint32_t id = at->operands[0], first = at->op == SpvOpMemberName ? 2 : 1;
         const char *name = (const char *)(at->operands + first);
         if (!*name || id == entry->result || starts_with(name, "gl_"))
@@ -34,7 +34,7 @@ translation begin_translation(const shader_program *program, const shader_stage 
                                   stage_name(stage->kind), capability));
     spirv_module *module = with.stage.module = spirv_copy(stage->module);
     make_names_safe(module);
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         if (!is_resource_variable(at) && !is_block_variable(at))
             continue;
         if (!spirv_is_used(module, at->result)) {
@@ -99,7 +99,7 @@ void flatten_blocks(translation *with, packing uniforms, bool flattens_writable)
                 "a block's member can only be read, written, or changed by a 32-bit atomic");
     }
     /* The other stage may write what this one declares readonly. */
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         const rhi_binding_layout *layout =
             is_block_variable(at) ? layout_of_variable(with, at->result) : NULL;
         if (flattens_writable && layout && layout->type == RHI_BINDING_WRITABLE_BUFFER)

@@ -30,7 +30,7 @@ static bool is_of_type(const spirv_module *module, uint32_t value, SpvOp scalar)
 /* The faults that Lantern's own shaders cannot write their way around. */
 static void avoid_miscompiles(spirv_module *module) {
     widen_array_gradients(module);
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         module->cursor = at;
         if (at->op == SpvOpBitcast && is_of_type(module, at->result, SpvOpTypeInt) &&
             is_of_type(module, at->operands[0], SpvOpTypeInt)) {

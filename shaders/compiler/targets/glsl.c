@@ -93,12 +93,12 @@ static void assign_slots(translation *with) {
     spirv_module *module = with->stage.module;
     const rhi_layout *layout = &with->program->package.layout;
     uint32_t bound = module->bound, variables[RHI_MAX_SAMPLED_TEXTURES] = {0};
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         rhi_texture_pair pair;
         if (find_texture_pair(module, at, &pair))
             combine_use(with, at, pair, variables);
     }
-    EACH_INSTRUCTION(at, module, GLOBALS) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
         if (at->result >= bound || (!is_resource_variable(at) && !is_block_variable(at)))
             continue;
         uint32_t group =
@@ -113,7 +113,7 @@ static void assign_slots(translation *with) {
             spirv_remove(module, at);
     }
     /* What was loaded from those variables now leads nowhere. */
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         bool passes_handle = at->op == SpvOpLoad || at->op == SpvOpCopyObject ||
                              at->op == SpvOpImage || at->op == SpvOpSampledImage;
         if (passes_handle && (!spirv_get(module, at->operands[0]) ||
@@ -126,7 +126,7 @@ static void assign_slots(translation *with) {
 
 /* NVIDIA's OpenGL can lose a store to m[i].y, so that stores the whole column. */
 static void store_whole_columns(spirv_module *module) {
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         const instruction *chain = at->op == SpvOpStore ? spirv_get(module, at->operands[0]) : NULL;
         if (!chain || !spirv_is_access_chain(chain) || chain->count < 3)
             continue;
@@ -154,7 +154,7 @@ static void store_whole_columns(spirv_module *module) {
 static bool measures_unread_block(const spirv_module *module, const instruction *length) {
     if (length->op != SpvOpArrayLength || !length->is_id)
         return false;
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         if (at->op != SpvOpArrayLength && at->is_id && at->count && at->is_id[0] &&
             at->operands[0] == length->operands[0])
             return false;
@@ -165,12 +165,12 @@ static bool measures_unread_block(const spirv_module *module, const instruction 
 /* NVIDIA's OpenGL gives a draw no size for a buffer that it neither reads nor writes. So
  * the length comes to depend on the first word, in a case that never arises. */
 static void read_measured_blocks(spirv_module *module) {
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         if (measures_unread_block(module, at))
             flatten_block(module, at->operands[0], BLOCK_OF_WORDS);
     }
     spirv_refresh(module);
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         if (!measures_unread_block(module, at))
             continue;
         module->cursor = at;
@@ -205,7 +205,7 @@ static const char *translate_stage(translation *with) {
     assign_slots(with);
     store_whole_columns(module);
     bool is_for_vulkan = with->program->package.info.features & RHI_FEATURE_SUBGROUPS;
-    EACH_INSTRUCTION(at, module, CAPABILITIES) {
+    EACH_INSTRUCTION (at, module, CAPABILITIES) {
         is_for_vulkan |= at->operands[0] == SpvCapabilityDemoteToHelperInvocation;
     }
     const cross_option settings[] = {

@@ -67,7 +67,7 @@ static void type_literals(spirv_module *module, instruction *at) {
 }
 
 void avoid_fragile_code(spirv_module *module) {
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         module->cursor = at;
         type_literals(module, at);
         if (at->op == SpvOpLoad && is_aggregate(spirv_get(module, at->type)) &&
@@ -78,7 +78,7 @@ void avoid_fragile_code(spirv_module *module) {
     }
     /* Blocks with such matrices are flat by now, but their structs remain, and DXC transposes an
      * array of matrices that is copied between the two orders. */
-    EACH_INSTRUCTION(at, module, DECORATIONS) {
+    EACH_INSTRUCTION (at, module, DECORATIONS) {
         if (at->op == SpvOpMemberDecorate && at->operands[2] == SpvDecorationRowMajor)
             at->operands[2] = SpvDecorationColMajor;
     }

@@ -166,7 +166,7 @@ static bool is_zero(const spirv_module *module, uint32_t id) {
 /* SPIRV-Cross would take any level for 0. */
 static void check_shadow_levels(const translation *with) {
     const spirv_module *module = with->stage.module;
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         uint32_t level = find_image_operand(at, SpvImageOperandsLodMask),
                  gradients = find_image_operand(at, SpvImageOperandsGradMask);
         if (compares_depth(at) && ((level && !is_zero(module, at->operands[level])) ||
@@ -180,7 +180,7 @@ static void check_shadow_levels(const translation *with) {
 
 static void check_integer_lookups(const translation *with) {
     const spirv_module *module = with->stage.module;
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         if (at->op >= SpvOpImageSampleImplicitLod && at->op <= SpvOpImageGather &&
             at->op != SpvOpImageFetch &&
             spirv_scalar_type(module, spirv_get(module, at->type))->op == SpvOpTypeInt)
@@ -283,13 +283,13 @@ void replace_intrinsics(translation *with) {
     check_shadow_levels(with);
     check_integer_lookups(with);
     number_subgroups(module);
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         uint32_t offsets = find_image_operand(at, SpvImageOperandsConstOffsetsMask);
         if (offsets)
             split_gather(module, at, spirv_get(module, at->operands[offsets]));
     }
     uint32_t gathered = 0;
-    EACH_INSTRUCTION(at, module, FUNCTIONS) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
         if (at->op == SpvOpImageDrefGather)
             mark_shadow_gather(module, at, &gathered);
         if (at->op == SpvOpLoopMerge) /* a wish in SPIR-V, where DXC fails if it cannot */
@@ -303,7 +303,7 @@ void replace_intrinsics(translation *with) {
                 call_stub(module, at, i);
     }
     /* These only promise something, and Direct3D would want a centroid position with them. */
-    EACH_INSTRUCTION(mode, module, EXECUTION_MODES) {
+    EACH_INSTRUCTION (mode, module, EXECUTION_MODES) {
         if (mode->operands[1] == SpvExecutionModeDepthGreater ||
             mode->operands[1] == SpvExecutionModeDepthLess)
             spirv_remove(module, mode);
