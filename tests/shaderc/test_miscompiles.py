@@ -51,6 +51,9 @@ GLSL_CASES = {
     ],
     "HLSL counts bits without a sign": [("n = -6 * three / bitCount(three) + bitfieldReverse(three) / 0x10000000;", -13)],
     "DXC gives literals 64 bits": [("n = findMSB(bitfieldReverse(ONE - ONE + 2)) + findLSB(-2 * three);", 31)],
+    "DXC assumes that signed numbers do not overflow": [
+        ("int x = three * 0x4000; n = (x * x) >> 28;", -7), ("int x = three + 0x7ffffffc; n = float(x + 1 > x);", 0),
+    ],
     "DXC transposes arrays of matrices": [
         ("shared_frames[three - 2] = Frames(u.frames.m); n = shared_frames[1].m[1][0].w;", 11),
     ],

@@ -36,8 +36,9 @@ shader_target compile_external(const shader_program *program, const char *option
         fail("--target cannot replace spirv, from which the other targets are made");
 
     stage_texts none = {0};
-    stage_texts hlsl =
-        strstr(command, "{hlsl}") ? translate_to_hlsl(program, target.name, false, NULL) : none;
+    stage_texts hlsl = strstr(command, "{hlsl}")
+                           ? translate_to_hlsl(program, target.name, false, wrap_signed_arithmetic)
+                           : none;
     stage_texts glsl = strstr(command, "{glsl}") ? translate_to_glsl(program, target.name) : none;
     const char *json = strstr(command, "{reflection}") ? reflection_json(program) : NULL;
     EACH_STAGE (stage, program) {

@@ -66,6 +66,33 @@ static void type_literals(spirv_module *module, instruction *at) {
                                    spirv_uint(module, spirv_value(module, at->operands[first])));
 }
 
+/* ---- Signed overflow ------------------------------------------------------------------------ */
+
+/* It wraps in SPIR-V, but DXC assumes that it never happens: to it, x * x is not negative. */
+void wrap_signed_arithmetic(spirv_module *module) {
+    EACH_INSTRUCTION (at, module, FUNCTIONS) {
+        if (at->op != SpvOpIAdd && at->op != SpvOpISub && at->op != SpvOpIMul &&
+            at->op != SpvOpSNegate)
+            continue;
+        const instruction *type = spirv_get(module, at->type);
+        const instruction *scalar = spirv_scalar_type(module, type);
+        uint32_t unsigned_type = spirv_vector_type(
+            module, spirv_declare(module, SpvOpTypeInt, 0, WORDS(scalar->operands[0], 0)),
+            type->op == SpvOpTypeVector ? type->operands[1] : 1);
+        if (unsigned_type == at->type)
+            continue;
+        module->cursor = at;
+        bool negates = at->op == SpvOpSNegate;
+        uint32_t left = negates ? spirv_zero(module, unsigned_type)
+                                : EMIT(module, Bitcast, unsigned_type, at->operands[0]);
+        uint32_t right = EMIT(module, Bitcast, unsigned_type, at->operands[at->count - 1]);
+        spirv_change(at, SpvOpBitcast,
+                     WORDS(spirv_emit(module, negates ? SpvOpISub : at->op, unsigned_type,
+                                      WORDS(left, right))));
+    }
+    spirv_refresh(module);
+}
+
 void avoid_fragile_code(spirv_module *module) {
     EACH_INSTRUCTION (at, module, FUNCTIONS) {
         module->cursor = at;

@@ -73,6 +73,7 @@ const char *finish_intrinsics(const translation *with, const char *hlsl);
 
 /* hlsl_code.c */
 void avoid_fragile_code(spirv_module *module);
+void wrap_signed_arithmetic(spirv_module *module);
 
 /* hlsl_buffers.c */
 const char *structure_writable_buffers(const char *hlsl);
