@@ -38,6 +38,39 @@ class includer : public glslang::TShader::Includer {
     const glsl_input *input;
 };
 
+// glslang folds `mat2[1][2](mat2[2](a, b))` as if it made one matrix of another, and loses b.
+class misfolded_finder : public glslang::TIntermTraverser {
+  public:
+    const glslang::TIntermTyped *found = nullptr;
+
+    void visitConstantUnion(glslang::TIntermConstantUnion *node) override {
+        check(node);
+    }
+
+    void visitSymbol(glslang::TIntermSymbol *node) override {
+        if (!node->getConstArray().empty())
+            check(node);
+    }
+
+  private:
+    void check(const glslang::TIntermTyped *node) {
+        auto is_misfolded = [](const glslang::TType *type) {
+            bool has_one = false;
+            for (int i = 0;
+                 type->isMatrix() && type->isArray() && i < type->getArraySizes()->getNumDims();
+                 i++) {
+                if (type->getArraySizes()->getDimSize(i) == 1)
+                    has_one = true;
+                else if (has_one)
+                    return true;
+            }
+            return false;
+        };
+        if (!found && node->getType().contains(is_misfolded))
+            found = node;
+    }
+};
+
 EShLanguage start(rhi_stage stage) {
     static const bool started = glslang::InitializeProcess();
     if (!started)
@@ -82,6 +115,16 @@ rhi_bytes glsl_to_spirv(const glsl_input *input, const char **log) {
     if (!linked)
         return {};
     glslang::TIntermediate &tree = *program.getIntermediate(shader.getStage());
+    misfolded_finder finder;
+    tree.getTreeRoot()->traverse(&finder);
+    if (finder.found) {
+        const glslang::TSourceLoc &at = finder.found->getLoc();
+        const glslang::TIntermSymbol *symbol = finder.found->getAsSymbolNode();
+        fail_at(at.line ? format_text("%s:%d", at.getFilenameStr(), at.line) : input->file.path,
+                "glslang gives wrong values to %s, which has an array of one array of matrices; "
+                "leave out the [1]",
+                symbol ? format_text("`%s`", symbol->getName().c_str()) : "this constant");
+    }
     tree.setSourceFile(input->file.path);
     glslang::SpvOptions options;
     options.generateDebugInfo = true;

@@ -106,6 +106,12 @@ class Inputs(Case):
         self.write(b_inc="\n\nlayout(push_constant) uniform P { vec4 a[9]; };\n")
         self.assertIn("b.inc:3: error: `P`", self.refusal(HEAD + '#include "b.inc"\nvoid main() {}'))
 
+    def test_a_constant_that_glslang_would_spoil(self):
+        body = HEAD + "mat2 m%s = {{mat2(1), mat2(2)}%s};\nvoid main() {}"
+        self.assertRegex(self.refusal(body % ("[1][2]", "")), r"a\.glsl:\d+: error: .* one array of matrices")
+        self.write(a_glsl=body % ("[2][2]", ", {mat2(3), mat2(4)}"))
+        self.compile("a.glsl")
+
     def test_spirv_gives_what_its_source_does(self):
         self.spirv_of(HERE / "version1.glsl")
         found = self.compile("vertex.spv", "fragment.spv", "--dynamic-offset", "Camera")

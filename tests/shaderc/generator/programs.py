@@ -63,7 +63,11 @@ class Programs(Statements):
     def add_types(self) -> None:
         for _ in range(self.random.randint(2, 6)):
             if self.chance(0.5):
-                made = array(self.any_type(), self.random.randint(1, 4))
+                element, length = self.any_type(), self.random.randint(1, 4)
+                # The compiler refuses GLSL's constant arrays of one array of matrices.
+                is_refused = not self.hlsl and element.form == "array" and any(
+                    inner.form == "matrix" for inner in element.within())
+                made = array(element, max(length, 2) if is_refused else length)
             else:
                 made = self.declare_struct([self.member(self.any_type(), self.hlsl) for _ in range(self.random.randint(1, 4))])
             if made.scalar_count() <= 40:
