@@ -121,7 +121,13 @@ static void retire_signals(gpu_state *gpu, uint64_t timeout_ns) {
         if (status == GL_WAIT_FAILED) // the fence could not be made
             gpu->gl.Finish();
         gpu->gl.DeleteSync(signal->sync);
+        // A reset signals every fence, though the work before it never ran.
+        bool was_reset = gpu->gl.GetGraphicsResetStatus() != GL_NO_ERROR;
+        if (was_reset)
+            csim_device_fault(gpu->device, CSIM_FAULT_QUEUE_FAULTED, "the host's GPU was reset");
         pthread_mutex_lock(&gpu->device->lock);
+        if (was_reset)
+            csim_queue_mark_faulted(gpu->device->queues[signal->queue], CSIM_FAULT_QUEUE_FAULTED);
         retire_locked(gpu->device, signal);
         pthread_mutex_unlock(&gpu->device->lock);
     }

@@ -49,6 +49,7 @@ bool csim_host_load(host_context *host) {
 bool csim_host_make_context(host_context *host, EGLConfig config, EGLSurface surface) {
     // clang-format off
     static const EGLint attributes[] = {
+        EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, EGL_LOSE_CONTEXT_ON_RESET,
         EGL_CONTEXT_MAJOR_VERSION, 4,
         EGL_CONTEXT_MINOR_VERSION, 5,
         EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
@@ -58,6 +59,9 @@ bool csim_host_make_context(host_context *host, EGLConfig config, EGLSurface sur
     if (!host->egl.BindAPI(EGL_OPENGL_API))
         return csim_host_fail(host, "EGL offers no desktop OpenGL");
     host->context = host->egl.CreateContext(host->display, config, EGL_NO_CONTEXT, attributes);
+    if (!host->context) // not every driver reports resets
+        host->context =
+            host->egl.CreateContext(host->display, config, EGL_NO_CONTEXT, attributes + 2);
     if (!host->context)
         return csim_host_fail(host, "cannot create an OpenGL 4.5 core context");
     if (!host->egl.MakeCurrent(host->display, surface, surface, host->context))

@@ -90,6 +90,7 @@
     X(PFNGLGENTEXTURESPROC, GenTextures)                                         \
     X(PFNGLGETCOMPRESSEDTEXTURESUBIMAGEPROC, GetCompressedTextureSubImage)       \
     X(PFNGLGETERRORPROC, GetError)                                               \
+    X(PFNGLGETGRAPHICSRESETSTATUSPROC, GetGraphicsResetStatus)                   \
     X(PFNGLGETINTEGERVPROC, GetIntegerv)                                         \
     X(PFNGLGETINTERNALFORMATIVPROC, GetInternalformativ)                         \
     X(PFNGLGETNAMEDBUFFERSUBDATAPROC, GetNamedBufferSubData)                     \
