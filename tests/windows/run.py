@@ -47,6 +47,10 @@ SIZE = "320x180"
 WINE_FAULTS = {
     "sample/border-black",
     "sample/border-white",
+    "sample/border-on-one-axis",
+    "sample/shadow-addressing-and-border",
+    "builtin/clip-distances",
+    "builtin/clip-distances-in-indirect-draws",
     "extreme/billions",
     "extreme/billions-indirect",
 }
