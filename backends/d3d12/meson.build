@@ -74,7 +74,7 @@ backend_libs += static_library(
   ),
   on_windows ? [] : files('vkd3d/bitcode.c', 'vkd3d/dxil.c', 'vkd3d/hooks.c', 'vkd3d/loop_exits.c'),
   c_args: d3d12_args,
-  include_directories: rhi_include,
+  include_directories: [rhi_include, backend_common_include],
   dependencies: d3d12_deps,
   gnu_symbol_visibility: 'hidden',
 )

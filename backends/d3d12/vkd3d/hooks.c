@@ -6,26 +6,9 @@
 #include <string.h>
 
 #include "host_vulkan.h"
+#include "spirv_words.h"
 
 #include <vkd3d_shader.h>
-
-/* From the SPIR-V specification. */
-enum {
-    SPIRV_HEADER_WORDS = 5,
-    OP_ENTRY_POINT = 15,
-    OP_VARIABLE = 59,
-    OP_ACCESS_CHAIN = 65,
-    OP_DECORATE = 71,
-    OP_ATOMIC_COMPARE_EXCHANGE = 230,
-    OP_ATOMIC_OR = 241,
-    MODEL_VERTEX = 0,
-    STORAGE_INPUT = 1,
-    STORAGE_WORKGROUP = 4,
-    DECORATION_BUILT_IN = 11,
-    DECORATION_LOCATION = 30,
-    BUILT_IN_VERTEX_INDEX = 42,
-    BUILT_IN_INSTANCE_INDEX = 43,
-};
 
 static const struct {
     const char *semantic;
@@ -55,15 +38,15 @@ static _Atomic(PFN_vkCreateGraphicsPipelines) next_create_pipelines;
 /* ---- Shaders: the SPIR-V that vkd3d makes of them ---- */
 
 /* The first instruction from `at` on with this opcode, or `end`. */
-static uint32_t *find_instruction(uint32_t *at, uint32_t *end, uint32_t opcode) {
-    while (at < end && (*at & 0xffff) != opcode)
-        at += *at >> 16;
+static uint32_t *find_instruction(uint32_t *at, uint32_t *end, uint32_t op) {
+    while (at < end && opcode(at) != op)
+        at += word_count(at);
     return at < end ? at : end;
 }
 
-#define FOR_EACH_INSTRUCTION(at, start, end, opcode)                           \
-    for (uint32_t * (at) = find_instruction(start, end, opcode); (at) < (end); \
-         (at) = find_instruction((at) + (*(at) >> 16), end, opcode))
+#define FOR_EACH_INSTRUCTION(at, start, end, op)                           \
+    for (uint32_t * (at) = find_instruction(start, end, op); (at) < (end); \
+         (at) = find_instruction((at) + word_count(at), end, op))
 
 static bool has_storage(uint32_t *start, uint32_t *end, uint32_t id, uint32_t storage) {
     FOR_EACH_INSTRUCTION(variable, start, end, OP_VARIABLE) {
@@ -100,10 +83,9 @@ static bool is_shared(uint32_t *start, uint32_t *end, uint32_t pointer) {
 /* Each compare-exchange in shared memory takes the pointer of the OR before it; see dxil.c. */
 static void restore_shared_pointers(uint32_t *start, uint32_t *end) {
     const uint32_t *marker = NULL;
-    for (uint32_t *at = start; at < end; at += *at >> 16) {
-        uint32_t opcode = *at & 0xffff;
-        marker = opcode == OP_ATOMIC_OR ? at : marker;
-        if (opcode == OP_ATOMIC_COMPARE_EXCHANGE && marker && is_shared(start, end, at[3]))
+    for (uint32_t *at = start; at < end; at += word_count(at)) {
+        marker = opcode(at) == OP_ATOMIC_OR ? at : marker;
+        if (opcode(at) == OP_ATOMIC_COMPARE_EXCHANGE && marker && is_shared(start, end, at[3]))
             at[3] = marker[3];
     }
 }
@@ -127,7 +109,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_shader_module(VkDevice device,
         host->free(host, words);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
-    uint32_t *start = words + SPIRV_HEADER_WORDS, *end = words + changed.codeSize / sizeof *words;
+    uint32_t *start = words + HEADER_WORDS, *end = words + changed.codeSize / sizeof *words;
     if (requested_indices)
         use_built_in_indices(start, end, requested_indices);
     if (has_mended_dxil)

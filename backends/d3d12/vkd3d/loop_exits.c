@@ -9,31 +9,7 @@
 #include <string.h>
 
 #include "host_vulkan.h"
-
-/* From the SPIR-V specification. */
-enum {
-    BOUND_WORD = 3,
-    HEADER_WORDS = 5,
-    STORAGE_PRIVATE = 6,
-    OP_TYPE_BOOL = 20,
-    OP_TYPE_INT = 21,
-    OP_TYPE_FLOAT = 22,
-    OP_TYPE_VECTOR = 23,
-    OP_TYPE_POINTER = 32,
-    OP_CONSTANT = 43,
-    OP_CONSTANT_NULL = 46,
-    OP_FUNCTION = 54,
-    OP_VARIABLE = 59,
-    OP_LOAD = 61,
-    OP_STORE = 62,
-    OP_DECORATE = 71,
-    OP_I_ADD = 128,
-    OP_SELECT = 169,
-    OP_I_EQUAL = 170,
-    OP_PHI = 245,
-    OP_LOOP_MERGE = 246,
-    OP_LABEL = 248,
-};
+#include "spirv_words.h"
 
 /* More than the counter, a loop or a kept value adds to the code. */
 enum {
@@ -58,15 +34,15 @@ typedef struct patcher {
 } patcher;
 
 #define FOR_EACH_INSTRUCTION(at, with) \
-    for (const uint32_t *(at) = (with)->start; (at) < (with)->end; (at) += *(at) >> 16)
+    for (const uint32_t *(at) = (with)->start; (at) < (with)->end; (at) += word_count(at))
 
 static bool makes_plain_value(const patcher *with, const uint32_t *at) {
-    return *at >> 16 > 2 && at[1] < with->old_bound && with->ids[at[1]].is_plain_type;
+    return word_count(at) > 2 && at[1] < with->old_bound && with->ids[at[1]].is_plain_type;
 }
 
 /* A literal may be taken for an id here, which only keeps a value needlessly. */
 static void note_uses(patcher *with, const uint32_t *at) {
-    for (uint32_t i = 1; i < *at >> 16; i++) {
+    for (uint32_t i = 1; i < word_count(at); i++) {
         id_info *used = &with->ids[at[i] < with->old_bound ? at[i] : 0];
         if (used->type && !used->renamed && with->ids[used->loop].has_ended) {
             used->renamed = with->bound;
@@ -79,7 +55,7 @@ static void note_uses(patcher *with, const uint32_t *at) {
 static void read_module(patcher *with) {
     uint32_t loop = 0;
     FOR_EACH_INSTRUCTION(at, with) {
-        uint32_t op = *at & 0xffff;
+        uint32_t op = opcode(at);
         note_uses(with, at);
         if (op >= OP_TYPE_BOOL && op <= OP_TYPE_VECTOR) {
             with->ids[at[1]].is_plain_type = true;
@@ -151,13 +127,13 @@ static void keep(patcher *with, uint32_t id) {
 
 static void write_module(patcher *with) {
     FOR_EACH_INSTRUCTION(at, with) {
-        uint32_t op = *at & 0xffff;
+        uint32_t op = opcode(at);
         if (op == OP_FUNCTION && !with->turns)
             write_declarations(with);
         if (op == OP_LOOP_MERGE)
             count_turn(with);
         uint32_t *copy = with->out;
-        emit(with, at, *at >> 16);
+        emit(with, at, word_count(at));
         if (op == OP_DECORATE && with->ids[at[1]].renamed) {
             copy[1] = with->ids[at[1]].renamed;
         } else if (with->turns && makes_plain_value(with, at) && with->ids[at[2]].renamed) {
