@@ -129,8 +129,7 @@ static const char *translate_stage(translation *with, module_step *last_step) {
     flatten_blocks(with, PACKING_CBUFFER, true);
     replace_intrinsics(with);
     avoid_fragile_code(with->stage.module);
-    if (last_step)
-        last_step(with->stage.module);
+    last_step(with->stage.module);
     unsigned model = hlsl_shader_model(with->program);
     const cross_option settings[] = {
         {SPVC_COMPILER_OPTION_HLSL_SHADER_MODEL, model},

@@ -60,7 +60,7 @@ uint32_t flat_slot(const rhi_layout *layout, uint32_t group, uint32_t binding);
 uint32_t pair_slot(const rhi_layout *layout, uint32_t pair);
 shader_target compile_console(const shader_program *program);
 
-/* hlsl.c. `last_step`, which may be null, changes each module just before it is translated. */
+/* hlsl.c. `last_step` changes each module just before it is translated. */
 typedef void module_step(spirv_module *module);
 stage_texts translate_to_hlsl(const shader_program *program, const char *target, bool with_lines,
                               module_step *last_step);
