@@ -48,7 +48,9 @@ server_folder=$PWD
 cd "$prefix"
 
 # Into files, since Wine starts a console host for a terminal.
-$wine/wine64 "${self%/*}/dxc.exe" "$@" >stdout 2>stderr &
+# Through the dynamic loader, since Linux puts the heap at random in the gigabyte after a program.
+# After wine64 itself, it covers a page that Windows fixes once in 8,000 runs, and Wine gives up.
+/lib64/ld-linux-x86-64.so.2 $wine/wine64 "${self%/*}/dxc.exe" "$@" >stdout 2>stderr &
 compiler=$!
 status=0
 wait $compiler || status=$?

@@ -45,11 +45,11 @@ class Dxc(unittest.TestCase):
         return (self.folder / name).read_bytes()
 
     def processes(self):
-        found = []
+        found = {}
         for process in Path("/proc").glob("[0-9]*"):
             try:
                 if os.fsencode(f"WINEPREFIX={self.temporary}") in (process / "environ").read_bytes():
-                    found.append((process / "comm").read_text().strip())
+                    found[(process / "comm").read_text().strip()] = process
             except OSError:
                 pass
         return found
@@ -109,7 +109,18 @@ class Dxc(unittest.TestCase):
         with ThreadPoolExecutor(8) as pool:
             codes = set(pool.map(lambda n: self.compiled(source, name=f"{n}.dxil", program=moved), range(8)))
         self.assertEqual(len(codes), 1)
-        self.assertEqual((self.processes(), list(self.temporary.iterdir())), ([], []))
+        self.assertEqual((self.processes(), list(self.temporary.iterdir())), ({}, []))
+
+    def test_the_heap_is_clear_of_the_addresses_that_windows_fixes(self):
+        source = self.write("endless.hlsl", ENDLESS)
+        with subprocess.Popen([DXC, "-T", "cs_6_0", source], env=self.environment) as child:
+            while not (compiler := self.processes().get("dxc.exe")):
+                self.assertIsNone(child.poll())
+                time.sleep(0.01)
+            maps = (compiler / "maps").read_text().splitlines()
+            child.terminate()
+        heap = next(line for line in maps if line.endswith("[heap]"))
+        self.assertGreater(int(heap.split("-")[0], 16), 1 << 32)
 
     def test_a_signal_ends_the_compile(self):
         source = self.write("endless.hlsl", ENDLESS)

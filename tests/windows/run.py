@@ -209,6 +209,8 @@ def wine_session(prefix: Path, driver: Path) -> Iterator[dict[str, str]]:
             VK_ICD_FILENAMES=str(driver),
             WINEPREFIX=str(prefix),
             WINEDEBUG="-all",
+            # Keeps malloc off the brk heap, which may lie over a page that Wine needs.
+            GLIBC_TUNABLES="glibc.malloc.hugetlb=2",
             LC_ALL="C.UTF-8",  # Wine decodes the names of files by it
             # Otherwise Wine passes lavapipe off as a GeForce, and the kit sets it a GPU's work.
             WINE_D3D_CONFIG="renderer=vulkan",
