@@ -1,4 +1,5 @@
 compatibility_args = cc.get_supported_arguments('-Wno-unused-parameter')
+old_module = shared_module('old-module', 'old_module.c', name_prefix: '')
 
 foreach release : ['1.0']
   programs = release / 'programs'
@@ -11,17 +12,15 @@ foreach release : ['1.0']
       depfile: f'material-@release@.d',
       command: [shaderc, shaderc_args, '-I', meson.project_source_root() / 'shaders/include'],
     ),
-  ]
-  foreach name, include : {'released': include_directories(release / 'include'), 'current': rhi_include}
-    built += shared_module(
-      f'module-@release@-@name@',
+    shared_module(
+      f'module-@release@',
       programs / 'module.c',
       name_prefix: '',
-      include_directories: include,
+      include_directories: rhi_include,
       c_args: compatibility_args,
       gnu_symbol_visibility: 'hidden',
-    )
-  endforeach
+    ),
+  ]
 
   rhi_program = executable(
     f'rhi-@release@',
@@ -37,14 +36,6 @@ foreach release : ['1.0']
   )
 
   test(
-    f'headers of @release@',
-    python,
-    args: [files('test_headers.py'), folder, meson.project_version(), cc.cmd_array()],
-    env: python_test_env,
-    suite: 'compatibility',
-    timeout: 300,
-  )
-  test(
     f'programs and files of @release@',
     python,
     args: [
@@ -55,7 +46,7 @@ foreach release : ['1.0']
       [lantern, lantern_replay, lantern_bench, conform, shaderc],
     ],
     env: python_test_env,
-    depends: built,
+    depends: [built, old_module],
     suite: 'compatibility',
     timeout: 900,
   )

@@ -3,6 +3,7 @@
 Usage: test_release.py RELEASE BUILT RHI_PROGRAM RENDERER_PROGRAM TOOL..."""
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -34,11 +35,11 @@ class Release(unittest.TestCase):
 
     def test_the_module_is_given_what_the_program_asked_for(self):
         wanted = (RELEASE / "programs/module.txt").read_text().splitlines()
-        seen = self.succeeds(RHI, FILES, "draw", BUILT / f"module-{RELEASE.name}-current.so")
+        seen = self.succeeds(RHI, FILES, "draw", BUILT / f"module-{RELEASE.name}.so")
         self.assertEqual([line for line in wanted if f" {line}\n" not in seen], [])
 
     def test_a_module_built_for_an_older_interface_is_told_to_rebuild(self):
-        module = BUILT / f"module-{RELEASE.name}-released.so"
+        module = BUILT / "old-module.so"
         done = subprocess.run([TOOLS.paths["lantern-conform"], "--backend", module], capture_output=True, text=True)
         self.assertNotEqual(done.returncode, 0)
         self.assertRegex(done.stdout + done.stderr, "version 1 of the backend interface.*rebuild it")
@@ -67,6 +68,12 @@ class Release(unittest.TestCase):
 
     def test_the_material_shader_draws_as_a_package_and_from_its_source(self):
         self.succeeds(RENDERER, FILES, "draw", BUILT / f"material-{RELEASE.name}.lsp")
+
+    def test_the_headers_give_the_programs_version(self):
+        major, minor, patch = map(int, re.findall(r"(\d+)\.(\d+)\.(\d+)", TOOLS.run("lantern --version").stdout)[0])
+        for name, header in ("RHI", "rhi/include/rhi/rhi.h"), ("LN", "renderer/include/lantern/base.h"):
+            self.assertRegex((RELEASE.parents[2] / header).read_text(),
+                             f"#define {name}_VERSION {10000 * major + 100 * minor + patch}\n")
 
     def test_flags_and_json_keys_remain(self):
         self.assertEqual(TOOLS.breaks(json.loads((RELEASE / "commands.json").read_text())), [])
