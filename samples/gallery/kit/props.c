@@ -158,13 +158,22 @@ void add_sky(sample_host *host, sky_colors colors) {
     ln_scene_set_environment(host->scene, &(ln_environment){.light = sky, .sky = sky}, NULL);
 }
 
-status draw_scene(sample_host *host, const sample_frame *frame, ln_vec3 eye, ln_vec3 target) {
+ln_draw_desc default_draw(const sample_frame *frame, ln_vec3 eye, ln_vec3 target) {
     ln_draw_desc draw = {.target = frame->target,
                          .before = RHI_STATE_COLOR_TARGET,
                          .moment = {.time = frame->time, .view = ln_view_look_at(eye, target)},
                          .settings = frame->settings};
     draw.moment.view.lens.fov = 32 * PI / 180;
-    return ln_renderer_draw(host->renderer, &draw, host->error) ? STATUS_OK : STATUS_BAD_INPUT;
+    return draw;
+}
+
+status submit_draw(sample_host *host, const ln_draw_desc *draw) {
+    return ln_renderer_draw(host->renderer, draw, host->error) ? STATUS_OK : STATUS_BAD_INPUT;
+}
+
+status draw_scene(sample_host *host, const sample_frame *frame, ln_vec3 eye, ln_vec3 target) {
+    ln_draw_desc draw = default_draw(frame, eye, target);
+    return submit_draw(host, &draw);
 }
 
 status draw_labels(sample_host *host, const sample_frame *frame, const label *labels,

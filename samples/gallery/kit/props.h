@@ -52,6 +52,10 @@ void add_sky(sample_host *host, sky_colors colors);
 /* Draws host->scene at the frame's time. */
 status draw_scene(sample_host *host, const sample_frame *frame, ln_vec3 eye, ln_vec3 target);
 
+/* The two halves of draw_scene, for a sample that adds to the desc in between. */
+ln_draw_desc default_draw(const sample_frame *frame, ln_vec3 eye, ln_vec3 target);
+status submit_draw(sample_host *host, const ln_draw_desc *draw);
+
 typedef struct label {
     const char *text;
     ln_vec2 place; /* of its centre, from the frame's centre, in heights of the frame */
