@@ -310,6 +310,11 @@ typedef struct ln_material_desc {
     ln_render_state state;
     ln_material_shader shader;
     ln_filled filled;
+    /* From 0 to 1: makes a flat mesh a planar mirror. With PBR shading it is the share of the
+     * material's own reflection that shows the scene in place of the environment, and it fades out
+     * at a roughness of 0.6. With any other shading, or a shader of your own, it is how much of the
+     * surface is replaced by the reflection, tinted by `specular_color`. */
+    float mirror;
 } ln_material_desc;
 
 ln_material ln_material_create(ln_scene *scene, const ln_material_desc *desc, ln_error *error);

@@ -124,6 +124,7 @@ typedef struct ln_billboard { uint32_t id; } ln_billboard;
 typedef struct ln_emitter { uint32_t id; } ln_emitter;
 typedef struct ln_fog_area { uint32_t id; } ln_fog_area;
 typedef struct ln_lamp { uint32_t id; } ln_lamp;
+typedef struct ln_decal { uint32_t id; } ln_decal;
 /* clang-format on */
 
 #ifdef __cplusplus

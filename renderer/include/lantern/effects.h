@@ -1,4 +1,4 @@
-/* Billboards and particles. <lantern/scene.h> includes this and explains the verbs. */
+/* Billboards, particles and decals. <lantern/scene.h> includes this and explains the verbs. */
 #ifndef LANTERN_EFFECTS_H
 #define LANTERN_EFFECTS_H
 
@@ -30,6 +30,7 @@ typedef struct ln_billboard_desc {
     ln_light light;           /* whose current colour multiplies its own */
     ln_lamp lamp;             /* which it is part of */
     ln_filled filled;
+    uint32_t layers; /* as in ln_instance_desc */
 } ln_billboard_desc;
 
 ln_billboard ln_billboard_create(ln_scene *scene, const ln_billboard_desc *desc, ln_error *error);
@@ -103,6 +104,7 @@ typedef struct ln_emitter_desc {
     uint32_t atlas_columns, atlas_rows; /* default 1 */
     bool atlas_animates;                /* over the life; otherwise one cell at random */
     ln_filled filled;
+    uint32_t layers; /* as in ln_instance_desc */
 } ln_emitter_desc;
 
 ln_emitter ln_emitter_create(ln_scene *scene, const ln_emitter_desc *desc, ln_error *error);
@@ -112,6 +114,29 @@ const ln_emitter_desc *ln_emitter_get(const ln_scene *scene, ln_emitter emitter)
 ln_emitter ln_emitter_find(const ln_scene *scene, const char *name);
 ln_emitter ln_emitter_next(const ln_scene *scene, ln_emitter after);
 void ln_emitter_destroy(ln_scene *scene, ln_emitter emitter);
+
+/* ---- Decals ---------------------------------------------------------------------------------- */
+
+/* Projects a material's base colour along its node's -Z, onto the opaque surfaces within a box
+ * around the node. It changes their colour before they are lit, by the material's `blend`. It fades
+ * out on surfaces that turn away from it. U grows with X, and V against Y. */
+typedef struct ln_decal_desc {
+    const char *name;
+    ln_node node;
+    ln_material material;
+    ln_vec3 size;    /* the box's full extents; default 1, 1, 1 */
+    ln_color color;  /* multiplies the base colour; default opaque white */
+    int32_t order;   /* those of a higher order lie on top */
+    uint32_t layers; /* as in ln_instance_desc */
+    ln_filled filled;
+} ln_decal_desc;
+
+ln_decal ln_decal_create(ln_scene *scene, const ln_decal_desc *desc, ln_error *error);
+bool ln_decal_set(ln_scene *scene, ln_decal decal, const ln_decal_desc *desc, ln_error *error);
+const ln_decal_desc *ln_decal_get(const ln_scene *scene, ln_decal decal);
+ln_decal ln_decal_find(const ln_scene *scene, const char *name);
+ln_decal ln_decal_next(const ln_scene *scene, ln_decal after);
+void ln_decal_destroy(ln_scene *scene, ln_decal decal);
 
 #ifdef __cplusplus
 }

@@ -6,13 +6,15 @@
  *                                                .after = RHI_STATE_PRESENT,
  *                                                .moment = {.time = now, .view = view}}, &error);
  *
- * A picture depends on the scene, the moment and the settings alone, never on earlier frames.
+ * A picture depends on the scene and the draw's desc alone, never on earlier frames. Only the motion
+ * vectors that your own passes can read compare one draw with the last.
  * A renderer's calls use its scene, so one thread at a time makes them and the scene's own.
  */
 #ifndef LANTERN_RENDERER_H
 #define LANTERN_RENDERER_H
 
 #include <lantern/load.h>
+#include <lantern/passes.h>
 #include <lantern/scene.h>
 #include <rhi/rhi.h>
 
@@ -58,6 +60,9 @@ typedef enum ln_tonemap {
     LN_TONEMAP_ACES, /* Hill's fit, of the colour over 0.6, with gamma 2.2 */
     LN_TONEMAP_UNCHARTED2,
     LN_TONEMAP_REINHARD,
+    /* HDR output: the light after exposure and bloom, neither clamped nor encoded. It needs a
+     * target with a float format. */
+    LN_TONEMAP_HDR,
 } ln_tonemap;
 
 typedef enum ln_debug_view {
@@ -108,6 +113,58 @@ typedef struct ln_render_settings {
     uint32_t thread_count;
 } ln_render_settings;
 
+enum {
+    LN_MAX_VIEWS = 32,
+    LN_MAX_MIRRORS = 8, /* planes in one view; those farther away reflect only the environment */
+};
+
+/* One of a frame's views. They share the scene's copy on the GPU and the lights' shadow maps. */
+typedef struct ln_view_desc {
+    ln_view camera;
+    /* Default: the whole target. Pixels outside every viewport keep their contents, or are cleared
+     * to zero if the target's state was UNDEFINED. */
+    rhi_rect viewport;
+    uint32_t layers; /* it shows what has any of these bits in its own `layers`; default all */
+    ln_vec2 jitter;  /* moves the picture right and down, in pixels from -1 to 1 */
+    /* Default: the draw's. `anisotropy`, `time_passes` and `thread_count` are always the draw's. */
+    const ln_render_settings *settings;
+    /* A target of its own, as in ln_draw_desc; default: the draw's, with its states. For a texture
+     * that is in ln_draw_desc.textures, `after` is always SHADER_READ. */
+    rhi_texture target;
+    rhi_state before, after;
+} ln_view_desc;
+
+/* A texture of yours, which materials show in place of one of the scene's images. It is a sampled
+ * 2D texture in RHI_STATE_SHADER_READ, or a view's target, which later views then see. It is read as
+ * its format says, so give a view's target an sRGB format to show it in a linear scene. */
+typedef struct ln_external_texture {
+    ln_image image;
+    rhi_texture texture;
+} ln_external_texture;
+
+/* The w of `position` and `normal` is ignored. The rest is as in ln_mesh_desc. */
+typedef struct ln_vertex {
+    ln_vec4 position, normal, tangent;
+} ln_vertex;
+
+/* Vertices that the GPU wrote, in place of a mesh's own. The mesh keeps its indices, UVs and colours,
+ * and has no joints or morph targets. Write them in an earlier submission, or at LN_BEFORE_VIEWS. */
+typedef struct ln_external_vertices {
+    ln_mesh mesh;
+    /* A storage buffer in RHI_STATE_COMMON with an ln_vertex for each of the mesh's vertices, in the
+     * order of ln_mesh_get. That is the order that you gave, if you gave normals, and tangents for
+     * any UVs, and did not ask to optimize. */
+    rhi_buffer buffer;
+    uint32_t vertex_count; /* must be the mesh's */
+    ln_bounds bounds;      /* around them all, in the mesh's space, for culling */
+} ln_external_vertices;
+
+/* Asks what mesh a pixel shows. It sees cut-outs' holes and deformed vertices. */
+typedef struct ln_pick {
+    uint32_t x, y; /* in the draw's target, from the top left */
+    ln_hit hit;    /* the answer, from the last view there; its instance is null if there is none */
+} ln_pick;
+
 typedef struct ln_draw_desc {
     /* A single-sampled colour target, all of whose first mip is replaced. It receives encoded
      * colours, the same bytes in a UNORM format as in an sRGB one, premultiplied by coverage.
@@ -117,6 +174,19 @@ typedef struct ln_draw_desc {
     rhi_state after;  /* the state to leave it in; default COLOR_TARGET */
     ln_moment moment;
     ln_render_settings settings;
+
+    /* Drawn in order. Default: one view of the whole target, from `moment.view`. With views of your
+     * own, only the hand lantern follows `moment.view`. */
+    const ln_view_desc *views;
+    uint32_t view_count;
+    const ln_hook *hooks; /* those at one point are called in order */
+    uint32_t hook_count;
+    const ln_external_texture *textures;
+    uint32_t texture_count;
+    const ln_external_vertices *vertices;
+    uint32_t vertices_count;
+    ln_pick *picks; /* a draw that has any waits for the GPU, and fills in their answers */
+    uint32_t pick_count;
 } ln_draw_desc;
 
 /* Evaluates the scene, uploads what has changed, and submits one frame to the graphics queue.

@@ -79,6 +79,8 @@ typedef struct ln_instance_desc {
     bool keep_winding; /* a mirroring transform turns it inside out, as in Amnesia */
     ln_lamp lamp;      /* which it is part of */
     ln_filled filled;
+    /* A view shows it if they share a bit; default 1. It casts its shadow in every view. */
+    uint32_t layers;
 } ln_instance_desc;
 
 ln_instance ln_instance_create(ln_scene *scene, const ln_instance_desc *desc, ln_error *error);
@@ -148,6 +150,16 @@ bool ln_scene_evaluate(ln_scene *scene, const ln_moment *moment, ln_error *error
 ln_bounds ln_scene_bounds(const ln_scene *scene);
 /* The same with no slack, for the price of transforming every vertex. */
 ln_bounds ln_scene_exact_bounds(const ln_scene *scene);
+
+/* ---- Picking --------------------------------------------------------------------------------- */
+
+/* Where a ray or a pixel meets a mesh. */
+typedef struct ln_hit {
+    ln_instance instance;
+    ln_vec3 position; /* in the world */
+    ln_vec3 normal;   /* of the triangle, on the side that was hit */
+    float distance;   /* from the ray's origin, or from the eye's plane in an orthographic view */
+} ln_hit;
 
 typedef struct ln_scene_counts {
     uint64_t triangles; /* over all instances */
