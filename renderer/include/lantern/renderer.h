@@ -14,7 +14,6 @@
 #define LANTERN_RENDERER_H
 
 #include <lantern/load.h>
-#include <lantern/passes.h>
 #include <lantern/scene.h>
 #include <rhi/rhi.h>
 
@@ -164,6 +163,8 @@ typedef struct ln_pick {
     uint32_t x, y; /* in the draw's target, from the top left */
     ln_hit hit;    /* the answer, from the last view there; its instance is null if there is none */
 } ln_pick;
+
+typedef struct ln_hook ln_hook; /* <lantern/passes.h> */
 
 typedef struct ln_draw_desc {
     /* A single-sampled colour target, all of whose first mip is replaced. It receives encoded
