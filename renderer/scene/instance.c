@@ -7,6 +7,7 @@
 static uint32_t store_instance(ln_scene *scene, const uint32_t *id, ln_instance_desc desc,
                                ln_error *error) {
     LN_FILL(desc, color, LN_WHITE);
+    LN_DEFAULT(desc.layers, 1);
     desc.filled = LN_FILLED_PLAIN;
     if (!desc.mesh.id)
         return ln_fail_argument(error, "an instance needs a mesh");

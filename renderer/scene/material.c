@@ -91,6 +91,8 @@ bool ln_material_complete(ln_material_desc *desc, ln_error *error) {
         return ln_refuse(error, "material", desc->name, "its shading or blend mode is unknown");
     if (!LN_FINITE_FROM(desc, base_color, tints))
         return ln_refuse(error, "material", desc->name, "a factor is not finite");
+    if (!(desc->mirror >= 0 && desc->mirror <= 1))
+        return ln_refuse(error, "material", desc->name, "its mirror must be from 0 to 1");
     for (int i = 0; i < LN_TEXTURE_SLOT_COUNT; i++)
         if (!complete_texture(&desc->textures[i]))
             return ln_refuse(error, "material", desc->name,

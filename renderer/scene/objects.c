@@ -26,6 +26,7 @@ static const relation relations[] = {
     RELATION(camera, node, on_node, node, first_camera),
     RELATION(billboard, node, on_node, node, first_billboard),
     RELATION(emitter, node, on_node, node, first_emitter),
+    RELATION(decal, node, on_node, node, first_decal),
     RELATION(fog_area, node, on_node, node, first_fog_area),
     RELATION(instance, mesh, of_mesh, mesh, first_instance),
     RELATION(instance, skin, of_skin, skin, first_instance),

@@ -15,6 +15,7 @@
     X(camera, cameras)       \
     X(billboard, billboards) \
     X(emitter, emitters)     \
+    X(decal, decals)         \
     X(fog_area, fog_areas)   \
     X(lamp, lamps)           \
     X(clip, clips)           \

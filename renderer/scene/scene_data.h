@@ -80,7 +80,7 @@ typedef struct ln_node_record {
     uint32_t pose;    /* while clips move it: its index in scene->poses, plus 1 */
     ln_link siblings;
     uint32_t first_child, first_instance, first_light, first_camera;
-    uint32_t first_billboard, first_emitter, first_fog_area;
+    uint32_t first_billboard, first_emitter, first_decal, first_fog_area;
     ln_joint_use *first_joint_use;
     float *storage; /* its matrix and weights */
 } ln_node_record;
@@ -143,6 +143,12 @@ typedef struct ln_emitter_record {
     float travel, radius; /* limits on how far its particles go, unscaled, and on their size */
     ln_link on_node;
 } ln_emitter_record;
+
+/* No extent is negative, but any may be zero. */
+typedef struct ln_decal_record {
+    ln_decal_desc desc;
+    ln_link on_node;
+} ln_decal_record;
 
 typedef struct ln_fog_area_record {
     ln_fog_area_desc desc;
@@ -219,7 +225,7 @@ typedef struct ln_scene_sources {
 struct ln_scene {
     /* Each pool holds the record type of its name. */
     ln_pool images, materials, meshes, nodes, skins, instances, lights, cameras, clips;
-    ln_pool billboards, emitters, fog_areas, lamps;
+    ln_pool billboards, emitters, decals, fog_areas, lamps;
 
     ln_environment environment;
     ln_hand_lantern hand_lantern;

@@ -11,6 +11,7 @@ static uint32_t store_billboard(ln_scene *scene, const uint32_t *id, ln_billboar
     LN_FILL(desc, size, (ln_vec2){1, 1});
     LN_FILL(desc, color, LN_WHITE);
     LN_FILL(desc, halo_source_size, LN_ONES);
+    LN_DEFAULT(desc.layers, 1);
     desc.filled = LN_FILLED_PLAIN;
     if ((uint32_t)desc.facing > LN_BILLBOARD_FIXED)
         return ln_refuse(error, "billboard", desc.name, "its facing is unknown");
@@ -45,6 +46,7 @@ static void fill_emitter(ln_emitter_desc *desc) {
     LN_FILL(*desc, max_color, desc->min_color);
     LN_DEFAULT(desc->atlas_columns, 1);
     LN_DEFAULT(desc->atlas_rows, 1);
+    LN_DEFAULT(desc->layers, 1);
     LN_KEEP_ZERO(*desc, LN_FILLED_PLAIN, size_keys);
     if (ln_is_unset(desc->size_keys, sizeof desc->size_keys))
         desc->size_keys[0] = desc->size_keys[1] = desc->size_keys[2] = 1;

@@ -2,6 +2,7 @@
 // sharing of a model that is loaded twice.
 #include <lantern/save.h>
 
+#include <math.h>
 #include <signal.h>
 #include <sys/resource.h>
 
@@ -141,6 +142,48 @@ static void version_1_still_loads(void **state) {
     (void)state;
     assert_true(load(FILES "version1.lscene"));
     expect_one_of_everything();
+    assert_true(FIRST(instance)->layers == 1 && FIRST(billboard)->layers == 1 &&
+                FIRST(emitter)->layers == 1 && FIRST(material)->mirror == 0);
+    assert_int_equal(ln_scene_count(scene).decals, 0);
+}
+
+static void decals_layers_and_mirrors_survive(void **state) {
+    (void)state;
+    static const ln_vec3 corners[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}};
+    ln_material glass = NEW(material, .name = "glass", .mirror = 0.75F);
+    (void)NEW(instance, .mesh = NEW(mesh, .vertex_count = 3, .positions = corners), .layers = 2);
+    (void)NEW(billboard, .layers = 6);
+    (void)NEW(emitter, .layers = 1U << 31);
+    (void)NEW(decal, .name = "stain", .node = NEW(node, .name = "wall"), .material = glass,
+              .size = {2, 3, 4}, .color = {1, 0, 0, 0.5F}, .order = -7, .layers = 9);
+    (void)NEW(decal, .name = "plain");
+    save();
+    assert_true(load(SAVED));
+    assert_true(FIRST(material)->mirror == 0.75F && FIRST(instance)->layers == 2 &&
+                FIRST(billboard)->layers == 6 && FIRST(emitter)->layers == 1U << 31);
+    const ln_decal_desc *stain = ln_decal_get(scene, ln_decal_find(scene, "stain"));
+    assert_true(stain->size.z == 4 && stain->color.a == 0.5F && stain->order == -7 &&
+                stain->layers == 9 && stain->material.id == ln_material_find(scene, "glass").id);
+    const ln_decal_desc *plain = ln_decal_get(scene, ln_decal_find(scene, "plain"));
+    assert_true(plain->size.y == 1 && plain->color.g == 1 && plain->layers == 1);
+
+    assert_int_equal(ln_scene_count(scene).decals, 2);
+    ln_node_destroy(scene, ln_node_find(scene, "wall"));
+    assert_int_equal(ln_scene_count(scene).decals, 1);
+    assert_string_equal(FIRST(decal)->name, "plain");
+}
+
+static void wrong_decals_and_mirrors_are_refused(void **state) {
+    (void)state;
+    assert_false(ln_decal_create(scene, &(ln_decal_desc){.size = {1, -1, 1}}, &error).id);
+    expect_in(error.message, "its size is negative");
+    assert_false(ln_decal_create(scene, &(ln_decal_desc){.color.a = NAN}, &error).id);
+    expect_in(error.message, "not finite");
+    const float wrong[] = {-0.1F, 1.1F, NAN};
+    for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++) {
+        assert_false(ln_material_create(scene, &(ln_material_desc){.mirror = wrong[i]}, &error).id);
+        expect_in(error.message, "mirror");
+    }
 }
 
 static void what_a_later_version_adds_is_passed_over(void **state) {
@@ -267,6 +310,8 @@ static void damage_is_refused_whole(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(version_1_still_loads, new_scene),
+        cmocka_unit_test_setup(decals_layers_and_mirrors_survive, new_scene),
+        cmocka_unit_test_setup(wrong_decals_and_mirrors_are_refused, new_scene),
         cmocka_unit_test_setup(what_a_later_version_adds_is_passed_over, new_scene),
         cmocka_unit_test_setup(nothing_is_overwritten_unasked, new_scene),
         cmocka_unit_test_setup(only_unchanged_images_are_referenced, new_scene),

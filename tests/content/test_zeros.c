@@ -63,6 +63,7 @@ static void add_everything(void) {
     NEW(lamp, .off_range = 2);
     NEW(billboard, .name = "billboard");
     NEW(emitter, .name = "emitter");
+    NEW(decal, .name = "decal");
     NEW(fog_area, .name = "fog");
     must(ln_scene_set_environment(scene, &(ln_environment){.sky = image}, &error));
 }
@@ -122,6 +123,7 @@ static void every_member_of_an_effect_can_fade_to_zero(void **state) {
     (void)state;
     FADE_EACH(billboard, MEMBER(billboard, size), MEMBER(billboard, color),
               MEMBER(billboard, halo_source_size));
+    FADE_EACH(decal, MEMBER(decal, size), MEMBER(decal, color));
     FADE_EACH(emitter, MEMBER(emitter, rate), MEMBER(emitter, life), MEMBER(emitter, min_size),
               MEMBER(emitter, max_size), MEMBER(emitter, size_keys), MEMBER(emitter, min_color),
               MEMBER(emitter, max_color), MEMBER(emitter, color_keys));

@@ -16,6 +16,7 @@ typedef union any_record {
     ln_camera_desc camera;
     ln_billboard_desc billboard;
     ln_emitter_desc emitter;
+    ln_decal_desc decal;
     ln_fog_area_desc fog_area;
     ln_environment environment;
     ln_hand_lantern hand_lantern;
@@ -153,6 +154,7 @@ static uint32_t add_record(scene_reader *reader, ln_record_tag tag, any_record *
     }
     case LN_RECORD_BILLBOARD: return PLACED(billboard);
     case LN_RECORD_EMITTER: return PLACED(emitter);
+    case LN_RECORD_DECAL: return PLACED(decal);
     case LN_RECORD_FOG_AREA: return PLACED(fog_area);
     case LN_RECORD_ENVIRONMENT: return ln_scene_set_environment(scene, &record->environment, error);
     case LN_RECORD_HAND_LANTERN: return set_hand_lantern(loader, &record->hand_lantern);

@@ -47,6 +47,7 @@ typedef enum ln_record_tag {
     // Flicker and particles are seeded by their slots, so free slots are kept, as empty records.
     LN_RECORD_LIGHT_GAP = 18,
     LN_RECORD_EMITTER_GAP = 19,
+    LN_RECORD_DECAL = 20,
     LN_RECORD_TAG_END
 } ln_record_tag;
 
@@ -74,7 +75,7 @@ typedef struct ln_saved_summary {
 typedef enum ln_field_type {
     LN_FIELD_FLOATS, // finite
     LN_FIELD_DOUBLE,
-    LN_FIELD_WORD, // a uint32_t, an enum or a size_t
+    LN_FIELD_WORD, // a 32-bit integer, an enum or a size_t
     LN_FIELD_BOOL,
     LN_FIELD_STRING, // with its zero
     LN_FIELD_NAME,   // a string, less the folders that it may tell of

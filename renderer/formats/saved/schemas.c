@@ -120,7 +120,7 @@ static const ln_field material_desc[] = {
     FLOATS(17, subsurface), FLOATS(18, tints), BOOL(19, double_sided), BOOL(20, no_depth_test),
     BOOL(21, normal_green_down), STRUCT(22, textures, texture), STRUCT(23, uv_motions, uv_motion),
     STRUCT(24, amnesia, amnesia_material), STRUCT(25, state, render_state),
-    STRUCT(26, shader, material_shader), END};
+    STRUCT(26, shader, material_shader), FLOATS(27, mirror), END};
 #undef OWNER
 
 #define OWNER ln_morph_target
@@ -209,7 +209,7 @@ static const ln_field lamp_desc[] = {
 static const ln_field instance_desc[] = {
     ID(1, node, node), ID(2, mesh, mesh), ID(3, material, material), ID(4, skin, skin),
     FLOATS(5, color), BOOL(6, hidden), BOOL(7, no_shadow), BOOL(8, dynamic), BOOL(9, keep_winding),
-    ID(10, lamp, lamp), END};
+    ID(10, lamp, lamp), WORD(11, layers), END};
 #undef OWNER
 
 #define OWNER ln_lens
@@ -226,7 +226,7 @@ static const ln_field camera_desc[] = {
 static const ln_field billboard_desc[] = {
     NAME(1, name), ID(2, node, node), ID(3, material, material), WORD(4, facing), FLOATS(5, size),
     FLOATS(6, color), FLOATS(7, toward_camera), BOOL(8, halo), FLOATS(9, halo_source_size),
-    ID(10, light, light), ID(11, lamp, lamp), END};
+    ID(10, light, light), ID(11, lamp, lamp), WORD(12, layers), END};
 #undef OWNER
 
 #define OWNER ln_spread
@@ -253,7 +253,14 @@ static const ln_field emitter_desc[] = {
     FLOATS(31, min_color), FLOATS(32, max_color), FLOATS(33, color_keys),
     STRUCT(34, color_curve, life_curve), BOOL(35, alpha_scales_color), FLOATS(36, fade_in),
     FLOATS(37, fade_out), WORD(38, atlas_columns), WORD(39, atlas_rows), BOOL(40, atlas_animates),
-    WORD(41, filled), END}; // a zero max_particles can't be stored as LN_ZERO
+    WORD(41, filled), // a zero max_particles can't be stored as LN_ZERO
+    WORD(42, layers), END};
+#undef OWNER
+
+#define OWNER ln_decal_desc
+static const ln_field decal_desc[] = {
+    NAME(1, name), ID(2, node, node), ID(3, material, material), FLOATS(4, size), FLOATS(5, color),
+    WORD(6, order), WORD(7, layers), END};
 #undef OWNER
 
 #define OWNER ln_fog
@@ -311,6 +318,7 @@ const ln_record_type ln_record_types[LN_RECORD_TAG_END] = {
     [LN_RECORD_CAMERA] = OBJECT(camera, camera_desc),
     [LN_RECORD_BILLBOARD] = OBJECT(billboard, billboard_desc),
     [LN_RECORD_EMITTER] = OBJECT(emitter, emitter_desc),
+    [LN_RECORD_DECAL] = OBJECT(decal, decal_desc),
     [LN_RECORD_FOG_AREA] = OBJECT(fog_area, fog_area_desc),
     [LN_RECORD_ENVIRONMENT] = SETTING("environment", environment),
     [LN_RECORD_HAND_LANTERN] = SETTING("hand lantern", hand_lantern),
@@ -319,7 +327,7 @@ const ln_record_type ln_record_types[LN_RECORD_TAG_END] = {
     [LN_RECORD_EMITTER_GAP] = {"emitter gap", nothing, sizeof(ln_emitter_desc), LN_KIND_COUNT},
 };
 
-_Static_assert(LN_KIND_COUNT == 13, "a new kind of object needs a record");
+_Static_assert(LN_KIND_COUNT == 14, "a new kind of object needs a record");
 
 static uint64_t channel_floats(const ln_channel *keys, const ln_scene *scene) {
     const ln_node_desc *node = ln_node_get(scene, keys->node);

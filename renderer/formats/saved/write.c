@@ -197,6 +197,7 @@ static bool write_scene(scene_writer *writer) {
     write_all(writer, LN_RECORD_CAMERA, 0);
     write_all(writer, LN_RECORD_BILLBOARD, 0);
     write_all(writer, LN_RECORD_EMITTER, LN_RECORD_EMITTER_GAP);
+    write_all(writer, LN_RECORD_DECAL, 0);
     write_all(writer, LN_RECORD_FOG_AREA, 0);
     write_settings(writer);
     if (out->error.code != LN_OK)

@@ -164,7 +164,7 @@ typedef struct ln_hit {
 typedef struct ln_scene_counts {
     uint64_t triangles; /* over all instances */
     uint32_t images, materials, meshes, nodes, skins, instances, lights, cameras, clips;
-    uint32_t billboards, emitters, fog_areas, lamps;
+    uint32_t billboards, emitters, fog_areas, lamps, decals;
 } ln_scene_counts;
 
 ln_scene_counts ln_scene_count(const ln_scene *scene);
