@@ -57,42 +57,13 @@ static bool check_overrides(const ln_material_desc *desc, ln_error *error) {
     return true;
 }
 
-static void fill_factors(ln_material_desc *desc) {
-    LN_FILL(*desc, base_color, LN_WHITE);
-    LN_FILL(*desc, roughness, 1);
-    LN_FILL(*desc, specular, 1);
-    LN_FILL(*desc, specular_color, LN_ONES);
-    LN_FILL(*desc, ior, 1.5f);
-    LN_FILL(*desc, shininess, 32);
-    LN_FILL(*desc, normal_scale, 1);
-    LN_FILL(*desc, occlusion_strength, 1);
-    LN_FILL(*desc, height_scale, 0.05f);
-    LN_FILL(*desc, alpha_cutoff, 0.5f);
+bool ln_material_complete(ln_material_desc *desc, ln_error *error) {
     for (int i = 0; i < LN_MAX_TINTS; i++)
         LN_FILL(*desc, tints[i], LN_ONES);
-    ln_filled filled = LN_FILLED_PLAIN;
-    if (desc->textures[LN_TEXTURE_EMISSIVE].image.id) {
-        LN_KEEP_ZERO(*desc, LN_FILLED_EMISSIVE, emissive);
-        LN_DEFAULT(desc->emissive, LN_ONES);
-        filled |= LN_FILLED_EMISSIVE;
-    }
-    if (desc->textures[LN_TEXTURE_SUBSURFACE].image.id) {
-        LN_KEEP_ZERO(*desc, LN_FILLED_SUBSURFACE, subsurface);
-        LN_DEFAULT(desc->subsurface, LN_WHITE);
-        filled |= LN_FILLED_SUBSURFACE;
-    }
-    desc->filled = filled;
-}
-
-bool ln_material_complete(ln_material_desc *desc, ln_error *error) {
-    fill_factors(desc);
-    if ((uint32_t)desc->shading > LN_SHADING_AMNESIA_WATER ||
-        (uint32_t)desc->blend > LN_BLEND_MULTIPLY_2X)
-        return ln_refuse(error, "material", desc->name, "its shading or blend mode is unknown");
-    if (!LN_FINITE_FROM(desc, base_color, tints))
-        return ln_refuse(error, "material", desc->name, "a factor is not finite");
-    if (!(desc->mirror >= 0 && desc->mirror <= 1))
-        return ln_refuse(error, "material", desc->name, "its mirror must be from 0 to 1");
+    if (!ln_complete_properties(desc, error))
+        return false;
+    if (!ln_all_finite(desc->tints, sizeof desc->tints))
+        return ln_refuse(error, "material", desc->name, "a tint is not finite");
     for (int i = 0; i < LN_TEXTURE_SLOT_COUNT; i++)
         if (!complete_texture(&desc->textures[i]))
             return ln_refuse(error, "material", desc->name,

@@ -10,6 +10,8 @@ enum {
 
 // Fills in its defaults, and checks it.
 bool ln_material_complete(ln_material_desc *desc, ln_error *error);
+// The part of that for the members in material_properties.inc. It sets `filled`.
+bool ln_complete_properties(ln_material_desc *desc, ln_error *error);
 
 static inline bool ln_has_equation(ln_blend_equation equation) {
     return equation.source || equation.dest || equation.op;

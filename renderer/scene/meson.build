@@ -10,6 +10,7 @@ renderer_sources += files(
   'instance.c',
   'lighting.c',
   'material.c',
+  'material_properties.c',
   'mesh.c',
   'node.c',
   'objects.c',

@@ -82,10 +82,10 @@ static inline bool ln_update(void *stored, const void *value, size_t size) {
 enum {
     LN_FILLED_PLAIN = 1 << 0, // those whose default is always filled in
     // Each of these has a default only some of the time.
-    LN_FILLED_EMISSIVE = 1 << 1,
-    LN_FILLED_SUBSURFACE = 1 << 2,
-    LN_FILLED_SKY_COLOR = 1 << 3,
-    LN_FILLED_RANGE = 1 << 4,
+    LN_FILLED_SKY_COLOR = 1 << 1,
+    LN_FILLED_RANGE = 1 << 2,
+    LN_FILLED_FIRST_TEXTURE =
+        1 << 3, // and a bit for each later slot: those that come with its image
 };
 
 // A zero is stored as LN_ZERO, which keeps its meaning in a saved scene and in any other desc.

@@ -1,3 +1,9 @@
+#include <algorithm>
+#include <cstring>
+#include <string>
+
+#include <lantern/material_properties.h>
+
 #include "imgui_rhi.h"
 #include "pages.h"
 
@@ -29,41 +35,46 @@ static bool has_texture(const ln_material_desc &material, ln_texture_slot slot) 
     return material.textures[slot].image.id;
 }
 
-static bool edit_colors(ln_material_desc &material) {
+static bool edit_property(ln_material_desc &material, const ln_material_property &property) {
+    void *value = reinterpret_cast<char *>(&material) + property.offset;
+    const char *label = property.label;
+    ln_range range = property.range;
+    switch (property.type) {
+    case LN_PROPERTY_NUMBER:
+        return slider(label, static_cast<float *>(value), range.min, range.max, "%.3f",
+                      property.logarithmic ? ImGuiSliderFlags_Logarithmic : 0);
+    case LN_PROPERTY_RGB: return color_edit(label, static_cast<ln_vec3 *>(value));
+    case LN_PROPERTY_RGBA: return color_edit(label, static_cast<ln_color *>(value));
+    case LN_PROPERTY_SWITCH: return ImGui::Checkbox(label, static_cast<bool *>(value));
+    case LN_PROPERTY_CHOICE: {
+        std::string names = std::string(property.choices) + '|';
+        std::replace(names.begin(), names.end(), '|', '\0');
+        uint32_t chosen;
+        std::memcpy(&chosen, value, sizeof chosen);
+        bool changed = choice(label, &chosen, names.c_str());
+        std::memcpy(value, &chosen, sizeof chosen);
+        return changed;
+    }
+    }
+    return false;
+}
+
+/* Either the colours, which fit beside the sphere, or all the rest. */
+static bool edit_properties(ln_material_desc &material, bool colors) {
+    bool changed = false;
     ImGui::BeginGroup();
-    bool changed = color_edit("Base", &material.base_color);
-    changed |= color_edit("Emissive", &material.emissive);
-    if (material.shading < LN_SHADING_UNLIT)
-        changed |= color_edit("Specular", &material.specular_color);
-    if (material.shading == LN_SHADING_PBR)
-        changed |= color_edit("Subsurface", &material.subsurface);
-    changed |= ImGui::Checkbox("Two-sided", &material.double_sided);
+    for (const ln_material_property *property = ln_material_properties(); property->name;
+         property++) {
+        bool is_color = property->type == LN_PROPERTY_RGB || property->type == LN_PROPERTY_RGBA;
+        if (is_color == colors && ln_material_uses(&material, property))
+            changed |= edit_property(material, *property);
+    }
     ImGui::EndGroup();
     return changed;
 }
 
-static bool edit_factors(ln_material_desc &material) {
-    bool changed = choice("Shading", &material.shading,
-                          "PBR\0Phong\0Gouraud\0Flat\0Unlit\0Amnesia solid\0Amnesia decal\0"
-                          "Amnesia translucent\0Amnesia water\0");
-    changed |= choice("Blend", &material.blend,
-                      "Opaque\0Cut out\0Alpha\0Premultiplied\0Add\0Multiply\0Multiply 2x\0");
-    if (material.blend == LN_BLEND_CUTOUT)
-        changed |= slider("Cut-off", &material.alpha_cutoff, 0, 1);
-    if (material.shading == LN_SHADING_PBR) {
-        changed |= slider("Metallic", &material.metallic, 0, 1);
-        changed |= slider("Roughness", &material.roughness, 0, 1);
-        changed |= slider("Reflection", &material.specular, 0, 1);
-    } else if (material.shading < LN_SHADING_UNLIT) {
-        changed |= log_slider("Shininess", &material.shininess, 1, 1024);
-    }
-    if (has_texture(material, LN_TEXTURE_NORMAL))
-        changed |= slider("Normal map", &material.normal_scale, 0, 4);
-    if (has_texture(material, LN_TEXTURE_HEIGHT))
-        changed |= slider("Relief", &material.height_scale, 0, 0.25F, "%.3f");
-    if (has_texture(material, LN_TEXTURE_OCCLUSION))
-        changed |= slider("Occlusion", &material.occlusion_strength, 0, 1);
-    changed |= slider("Glow", &material.glow, 0, 4);
+static bool edit_parameters(ln_material_desc &material) {
+    bool changed = false;
     for (int i = 0; material.shader.package && i < LN_MAX_SHADER_PARAMETERS; i++) {
         char label[16];
         snprintf(label, sizeof label, "Parameter %d", i);
@@ -131,8 +142,9 @@ void materials_page(inspector &self, controls &shared) {
     show_sphere(self, shared);
 
     ln_material_desc material = *ln_material_get(scene, self.material);
-    bool changed = edit_colors(material);
-    changed |= edit_factors(material);
+    bool changed = edit_properties(material, true);
+    changed |= edit_properties(material, false);
+    changed |= edit_parameters(material);
     if (changed && ln_material_set(scene, self.material, &material, &self.refusal))
         self.sphere_error.code = LN_OK;
     ImGui::Separator();

@@ -9,6 +9,8 @@ HEADERS = [RENDERER / f"include/lantern/{name}.h"
            for name in ("base", "animation", "assets", "effects", "lighting", "load", "scene")]
 HEADERS.append(RENDERER / "formats/saved/saved.h")
 SCHEMAS = (RENDERER / "formats/saved/schemas.c").read_text()
+PROPERTIES = re.findall(r"^PROPERTY\((\d+), (\w+), (\w+)",
+                        (RENDERER / "scene/material_properties.inc").read_text(), re.MULTILINE)
 DECLARATIONS = "".join(path.read_text() for path in HEADERS)
 
 # Saved as plain runs of floats, so they can never grow.
@@ -31,13 +33,18 @@ def faults(declarations, schemas):
     declared = structs(declarations)
     saved = {owner: re.findall(r"([A-Z_]+)\((\d+), (\w+)", body) for owner, body in
              re.findall(r"#define OWNER (\w+)(.*?)#undef OWNER", schemas, re.DOTALL)}
+    rows = [("FLOATS" if kind in ("NUMBER", "RGB", "RGBA") else kind, tag, member)
+            for tag, member, kind in PROPERTIES]
+    saved["ln_material_desc"] = sorted(saved["ln_material_desc"] + rows, key=lambda row: int(row[1]))
     found = [f"{name} has no schema" for name in declared
              if name.endswith("_desc") and name != "ln_load_desc" and name not in saved]
     for owner, fields in saved.items():
         members = declared[owner]
         # The scene stores the zeros that `filled` stands for as LN_ZERO.
         needed = [member for member, kind in members.items() if kind != "ln_filled"]
-        found += [f"{owner}.{member} needs a tag in renderer/formats/saved/schemas.c"
+        table = ("scene/material_properties.inc" if owner == "ln_material_desc"
+                 else "formats/saved/schemas.c")
+        found += [f"{owner}.{member} needs a tag in renderer/{table}"
                   for member in needed if member not in [field[2] for field in fields]]
         found += [f"{owner}.{member} isn't floats" for macro, _, member in fields
                   if macro == "FLOATS" and members[member] not in VALUES]
@@ -54,6 +61,8 @@ class SavedFields(unittest.TestCase):
     def test_growth_is_noticed(self):
         grown = DECLARATIONS.replace("bool no_mips;", "bool no_mips, compares;")
         self.assertIn("ln_sampler.compares", faults(grown, SCHEMAS)[0])
+        grown = DECLARATIONS.replace("float mirror;", "float mirror, unlisted;")
+        self.assertIn("unlisted needs a tag in renderer/scene/material_", faults(grown, SCHEMAS)[0])
         grown = DECLARATIONS + "typedef struct ln_probe_desc { float x; }"
         self.assertIn("ln_probe_desc has no schema", faults(grown, SCHEMAS))
 

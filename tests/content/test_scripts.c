@@ -1,5 +1,6 @@
 // Material scripts, and the cache of images.
-#include <lantern/load.h>
+#include <lantern/material_properties.h>
+#include <lantern/save.h>
 
 #include "scratch.h"
 
@@ -85,6 +86,69 @@ static void version_1_reads_as_written(void **state) {
     assert_true(named("plain")->shininess == 32);
 }
 
+// Each is set alone, so a row that led to another's member or tag would show.
+static void every_listed_property_is_scripted_and_saved(void **state) {
+    for (const ln_material_property *p = ln_material_properties(); p->name; p++) {
+        new_scene(state);
+        assert_true(apply(HEADING "material m {}"));
+        ln_material_desc wanted = *named("m");
+        const float numbers[] = {0.375F, 0.25F, 0.125F, 0.75F};
+        const char *words = p->type == LN_PROPERTY_NUMBER ? "0.375"
+                            : p->type == LN_PROPERTY_RGB  ? "0.375 0.25 0.125"
+                                                          : "0.375 0.25 0.125 0.75";
+        const uint32_t second = 1;
+        const void *value = numbers;
+        if (p->type == LN_PROPERTY_SWITCH || p->type == LN_PROPERTY_CHOICE) {
+            words = p->choices ? strchr(p->choices, '|') + 1 : "on";
+            value = &second;
+        }
+        memcpy((char *)&wanted + p->offset, value, p->size);
+
+        char text[256];
+        snprintf(text, sizeof text, HEADING "material m { %s %.*s }", p->name,
+                 (int)strcspn(words, "|"), words);
+        ln_save_desc save = {.path = SCRATCH "scripts.lscene", .overwrite = true};
+        assert_true(apply(text) && ln_save(scene, &save, &error));
+        new_scene(state);
+        ln_load_report_destroy(ln_load(scene, &(ln_load_desc){.path = save.path}, &error));
+        for (const ln_material_property *q = ln_material_properties(); q->name; q++)
+            if (memcmp((const char *)named("m") + q->offset, (char *)&wanted + q->offset,
+                       q->size) != 0)
+                fail_msg("%s is wrong after setting %s", q->name, p->name);
+    }
+    assert_true(apply(HEADING "material m { mirror 0.5 }") && named("m")->mirror == 0.5F);
+}
+
+static bool uses(ln_material_desc desc, const char *name) {
+    const ln_material_property *property = ln_material_properties();
+    while (strcmp(property->name, name) != 0)
+        property++;
+    return ln_material_uses(&desc, property);
+}
+
+static void a_property_knows_when_it_has_an_effect(void **state) {
+    (void)state;
+    ln_material_desc plain = {0}, other = {.shading = LN_SHADING_FLAT, .blend = LN_BLEND_CUTOUT};
+    other.textures[LN_TEXTURE_HEIGHT].image.id = 1;
+    assert_true(uses(plain, "mirror") && uses(other, "mirror"));
+    assert_true(uses(plain, "roughness") && !uses(other, "roughness"));
+    assert_true(!uses(plain, "shininess") && uses(other, "shininess"));
+    assert_true(!uses(plain, "alpha_cutoff") && uses(other, "alpha_cutoff"));
+    assert_true(uses(other, "height_scale") && !uses(other, "normal_scale"));
+}
+
+static void a_choice_ends_where_its_enum_does(void **state) {
+    (void)state;
+    ln_material_desc last = {.shading = LN_SHADING_AMNESIA_WATER, .blend = LN_BLEND_MULTIPLY_2X};
+    assert_true(ln_material_create(scene, &last, &error).id);
+    last.blend++;
+    assert_false(ln_material_create(scene, &last, &error).id);
+    expect_in(error.message, "its blend mode is unknown");
+    last.shading++;
+    assert_false(ln_material_create(scene, &last, &error).id);
+    expect_in(error.message, "its shading mode is unknown");
+}
+
 static void loading_again_updates_in_place(void **state) {
     (void)state;
     ln_material_desc wood = {.name = "wood", .metallic = 0.25F, .roughness = 0.75F};
@@ -128,6 +192,7 @@ static void errors_give_their_place_and_change_nothing(void **state) {
         {"", ":3:15: this '{' is never closed"},
         {"}\nmaterial old {}", ":5:10: there is already a material \"old\""},
         {"}\nmaterial a : b {}", ":5:14: no material \"b\""},
+        {"mirror 1.5 }", ":3:10: material 'next': its mirror must be from 0 to 1, not 1.5"},
         {"blend cutout; depth_write off }", ":3:10: material 'next': the depth pass"},
     };
     write_pixel(SCRATCH "scripts.tga", 1, 2, 3);
@@ -190,6 +255,9 @@ static void an_image_reloads_in_place_or_not_at_all(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(version_1_reads_as_written, new_scene),
+        cmocka_unit_test_setup(every_listed_property_is_scripted_and_saved, new_scene),
+        cmocka_unit_test_setup(a_property_knows_when_it_has_an_effect, new_scene),
+        cmocka_unit_test_setup(a_choice_ends_where_its_enum_does, new_scene),
         cmocka_unit_test_setup(loading_again_updates_in_place, new_scene),
         cmocka_unit_test_setup(errors_give_their_place_and_change_nothing, new_scene),
         cmocka_unit_test_setup(a_script_from_windows_reads_the_same, new_scene),

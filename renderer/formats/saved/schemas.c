@@ -112,15 +112,27 @@ static const ln_field material_shader[] = {
 #undef OWNER
 
 #define OWNER ln_material_desc
-static const ln_field material_desc[] = {
-    NAME(1, name), WORD(2, shading), WORD(3, blend), FLOATS(4, base_color), FLOATS(5, metallic),
-    FLOATS(6, roughness), FLOATS(7, specular), FLOATS(8, specular_color), FLOATS(9, ior),
-    FLOATS(10, shininess), FLOATS(11, emissive), FLOATS(12, glow), FLOATS(13, normal_scale),
-    FLOATS(14, occlusion_strength), FLOATS(15, height_scale), FLOATS(16, alpha_cutoff),
-    FLOATS(17, subsurface), FLOATS(18, tints), BOOL(19, double_sided), BOOL(20, no_depth_test),
-    BOOL(21, normal_green_down), STRUCT(22, textures, texture), STRUCT(23, uv_motions, uv_motion),
-    STRUCT(24, amnesia, amnesia_material), STRUCT(25, state, render_state),
-    STRUCT(26, shader, material_shader), FLOATS(27, mirror), END};
+// Most of its members are in the table of properties. Each field is placed by its tag, so the
+// compiler objects to a tag that is skipped or used twice.
+#define PROPERTY(number, member, kind, ...) PROPERTY_##member,
+enum {
+#include "scene/material_properties.inc"
+    PROPERTY_COUNT,
+    MATERIAL_FIELD_COUNT = PROPERTY_COUNT + 7
+};
+#undef PROPERTY
+#define FIELD_OF_NUMBER FLOATS
+#define FIELD_OF_RGB FLOATS
+#define FIELD_OF_RGBA FLOATS
+#define FIELD_OF_SWITCH BOOL
+#define FIELD_OF_CHOICE WORD
+#define PROPERTY(number, member, kind, ...) [(number) - 1] = FIELD_OF_##kind(number, member),
+static const ln_field material_desc[MATERIAL_FIELD_COUNT + 1] = {
+    NAME(1, name), [18 - 1] = FLOATS(18, tints), [22 - 1] = STRUCT(22, textures, texture),
+    STRUCT(23, uv_motions, uv_motion), STRUCT(24, amnesia, amnesia_material),
+    STRUCT(25, state, render_state), STRUCT(26, shader, material_shader),
+#include "scene/material_properties.inc"
+    [MATERIAL_FIELD_COUNT] = END};
 #undef OWNER
 
 #define OWNER ln_morph_target

@@ -1,8 +1,11 @@
-// A material's properties, each of which a table row describes.
+// A material's properties. The plain ones come from the scene's table, and the rest from those
+// here.
 #include "base/maths.h"
 #include "formats/script/script.h"
 #include "scene/material.h"
 #include "scene/pixels.h"
+
+#include <lantern/material_properties.h>
 
 #include <string.h>
 
@@ -188,8 +191,25 @@ READER(read_filters) {
            give(into, (uint32_t[]){filter, filter, filter});
 }
 
-// `table` ends with a nameless row.
-static bool read_block(ln_script *script, const property *table, const char *what, field whole) {
+// The row that the next word names, or a nameless one. `plain` may be NULL.
+static property find_property(const ln_script *script, const ln_material_property *plain,
+                              const property *table) {
+    static value_reader *const readers[] = {[LN_PROPERTY_NUMBER] = read_numbers,
+                                            [LN_PROPERTY_RGB] = read_color,
+                                            [LN_PROPERTY_RGBA] = read_color,
+                                            [LN_PROPERTY_SWITCH] = read_switch,
+                                            [LN_PROPERTY_CHOICE] = read_choice};
+    for (; plain && plain->name; plain++)
+        if (ln_script_sees(script, plain->name, strlen(plain->name)))
+            return (property){plain->name, readers[plain->type], plain->offset, plain->size,
+                              plain->choices};
+    while (table->name && !ln_script_sees(script, table->name, strlen(table->name)))
+        table++;
+    return *table;
+}
+
+static bool read_block(ln_script *script, const ln_material_property *plain, const property *table,
+                       const char *what, field whole) {
     if (!ln_script_skip_breaks(script))
         return false;
     const char *opening = script->token.at;
@@ -200,13 +220,11 @@ static bool read_block(ln_script *script, const property *table, const char *wha
             return ln_script_advance(script);
         if (script->token.kind == LN_TOKEN_END || LN_SCRIPT_SEES(script, "material"))
             return ln_script_fail(script, opening, "this '{' is never closed");
-        const property *known = table;
-        while (known->name && !ln_script_sees(script, known->name, strlen(known->name)))
-            known++;
-        if (!known->name)
+        property known = find_property(script, plain, table);
+        if (!known.name)
             return ln_script_expected(script, what);
         ok = ln_script_advance(script) &&
-             known->read(script, known, part_of(whole, known->offset, known->size));
+             known.read(script, &known, part_of(whole, known.offset, known.size));
         if (ok && script->token.kind != LN_TOKEN_BREAK && script->token.kind != LN_TOKEN_CLOSE &&
             script->token.kind != LN_TOKEN_END)
             return ln_script_expected(script, "the end of the line");
@@ -248,7 +266,7 @@ READER(read_texture) {
     if (!ln_script_skip_breaks(script))
         return false;
     if (script->token.kind == LN_TOKEN_OPEN)
-        return read_block(script, texture_properties, "a texture's property", into);
+        return read_block(script, NULL, texture_properties, "a texture's property", into);
     script->token = after;
     return true;
 }
@@ -270,7 +288,7 @@ static const property back_properties[] = {
 // A face that is all zero would follow the front one.
 READER(read_back) {
     (void)known;
-    if (!read_block(script, back_properties, "test, fail, depth_fail or pass", into))
+    if (!read_block(script, NULL, back_properties, "test, fail, depth_fail or pass", into))
         return false;
     return into.edit->values.state.stencil.back.test ||
            give(part_of(into, FACE(test)), &(ln_stencil_test){LN_STENCIL_TEST_ALWAYS});
@@ -292,7 +310,7 @@ READER(read_stencil) {
     (void)known;
     if (LN_SCRIPT_SEES(script, "none"))
         return ln_script_advance(script) && give(into, &(ln_stencil_state){0});
-    return read_block(script, stencil_properties, "a stencil's property", into);
+    return read_block(script, NULL, stencil_properties, "a stencil's property", into);
 }
 
 READER(read_shader) {
@@ -314,29 +332,11 @@ READER(read_reset) {
 
 static const property material_properties[] = {
     {"reset", read_reset, 0, sizeof(ln_material_desc), NULL},
-    {"shading", read_choice, AT(shading), "pbr|phong|gouraud|flat|unlit"},
-    {"base_color", read_color, AT(base_color), NULL},
-    {"metallic", read_numbers, AT(metallic), NULL},
-    {"roughness", read_numbers, AT(roughness), NULL},
-    {"specular", read_numbers, AT(specular), NULL},
-    {"specular_color", read_color, AT(specular_color), NULL},
-    {"ior", read_numbers, AT(ior), NULL},
-    {"shininess", read_numbers, AT(shininess), NULL},
-    {"emissive", read_color, AT(emissive), NULL},
-    {"glow", read_numbers, AT(glow), NULL},
-    {"normal_scale", read_numbers, AT(normal_scale), NULL},
-    {"normal_green_down", read_switch, AT(normal_green_down), NULL},
-    {"occlusion_strength", read_numbers, AT(occlusion_strength), NULL},
-    {"height_scale", read_numbers, AT(height_scale), NULL},
-    {"subsurface", read_color, AT(subsurface), NULL},
     {"tint", read_tint, AT(tints), "0|1|2|3"},
     {"texture", read_texture, AT(textures),
      "base_color|normal|metallic_roughness|occlusion|emissive|specular|specular_color|height|"
      "opacity|subsurface|tint_mask|reflection|reflection_mask"},
     {"uv_motion", read_motion, AT(uv_motions), "0|1|2|3"},
-    {"blend", read_choice, AT(blend), "opaque|cutout|alpha|premultiplied|add|multiply|multiply_2x"},
-    {"alpha_cutoff", read_numbers, AT(alpha_cutoff), NULL},
-    {"double_sided", read_switch, AT(double_sided), NULL},
     {"cull", read_choice, AT(state.cull), "default|none|back|front"},
     {"front_face", read_front_face, AT(state.clockwise_front), "counter_clockwise|clockwise"},
     {"wireframe", read_switch, AT(state.wireframe), NULL},
@@ -361,6 +361,6 @@ static const property material_properties[] = {
 };
 
 bool ln_script_read_properties(ln_script *script, ln_material_edit *edit) {
-    return read_block(script, material_properties, "a material's property",
-                      (field){edit, 0, sizeof edit->values});
+    return read_block(script, ln_material_properties(), material_properties,
+                      "a material's property", (field){edit, 0, sizeof edit->values});
 }

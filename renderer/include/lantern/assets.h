@@ -281,7 +281,7 @@ typedef struct ln_material_shader {
     ln_vec4 parameters[LN_MAX_SHADER_PARAMETERS];
 } ln_material_shader;
 
-/* Each factor multiplies its texture. */
+/* Each factor multiplies its texture. <lantern/material_properties.h> lists them for editors. */
 typedef struct ln_material_desc {
     const char *name;
     ln_shading shading;
