@@ -50,23 +50,26 @@ static const char *drop_through(repair_output *output, const char *text, const c
         if (*text == '\n' || *text == '\r')
             emit(output, text, 1);
     }
+    emit(output, "<", 1); // so that the parser finds the file cut off
     return end;
 }
 
 static void repair(repair_output *output, const char *text, const char *end) {
-    bool in_tag = false;
+    bool in_tag = false, in_cdata = false;
     char quote = 0;
     while (text < end) {
         unsigned char byte = (unsigned char)*text;
-        if (byte == '<' && !in_tag && end - text > 1 && (text[1] == '?' || text[1] == '!') &&
-            !starts_with(text, end, "<![")) {
+        in_cdata = in_cdata ? !starts_with(text, end, "]]>")
+                            : !in_tag && starts_with(text, end, "<![CDATA[");
+        if (byte == '<' && !in_tag && !in_cdata && end - text > 1 &&
+            (text[1] == '?' || text[1] == '!')) {
             text = drop_through(output, text, end, starts_with(text, end, "<!--") ? "-->" : ">");
             continue;
         }
         size_t length = byte < 0x80 ? 1 : utf8_length(text, end);
         if (length == 0)
             emit(output, (char[]){(char)(0xC0 | byte >> 6), (char)(0x80 | (byte & 0x3F))}, 2);
-        else if (byte == '&' && !starts_reference(text, end))
+        else if (byte == '&' && !in_cdata && !starts_reference(text, end))
             emit(output, "&amp;", 5);
         else if (byte == '<' && quote)
             emit(output, "&lt;", 4);
@@ -80,7 +83,7 @@ static void repair(repair_output *output, const char *text, const char *end) {
             emit(output, " ", 1); // attributes may abut
         } else if (!quote && in_tag && (byte == '"' || byte == '\'')) {
             quote = *text;
-        } else if (!quote && (byte == '<' || byte == '>')) {
+        } else if (!quote && !in_cdata && (byte == '<' || byte == '>')) {
             in_tag = byte == '<';
         }
         text += length ? length : 1;
