@@ -38,7 +38,7 @@ static void maps_have_their_published_counts(void **state) {
         check_counts(row);
         maps++;
     }
-    assert_true(maps > 0);
+    assert_true(maps >= 10);
     free(table.data);
 }
 
@@ -103,7 +103,7 @@ static void collada_agrees_with_the_games_caches(void **state) {
     assert_true(ln_path_join(folder, "Deesice+xEngine", path) &&
                 ln_walk_folder(path, compare_with_cache, &compared, NULL));
     print_message("%d meshes compared\n", compared);
-    assert_true(compared >= 70);
+    assert_true(compared >= 74);
 }
 
 int main(void) {

@@ -48,7 +48,7 @@ static void expect_pipelines_to_agree(void) {
     the.draw.settings.tonemap = LN_TONEMAP_DEFAULT;
     draw(the.renderer, LN_PIPELINE_FORWARD, pictures[0]);
     draw(the.renderer, LN_PIPELINE_DEFERRED, pictures[1]);
-    assert_true(compare(pictures[0], pictures[1]).mean <= 0.5);
+    assert_true(compare(pictures[0], pictures[1]).mean <= 0.25);
 }
 
 static void the_pipelines_agree(void **state) {

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     SIDE = 512,
@@ -18,6 +19,17 @@ typedef struct scenario {
     ln_vec3 eye, target;
     float fov, filament, sample_viewer;
 } scenario;
+
+// The scores that docs/renderer.md gives, and the gap that it calls noise.
+static const struct {
+    const char *name;
+    double scores[2]; // by ln_pipeline
+} PUBLISHED[] = {
+    {"MetalRoughSpheresNoTextures", {27.47, 27.29}},
+    {"Suzanne", {15.09, 15.16}},
+    {"Fox", {7.26, 7.25}},
+};
+static const double NOISE = 1;
 
 typedef struct rig {
     char folder[1024];
@@ -67,7 +79,7 @@ static double rmse(const rig *r, const uint8_t *reference, const uint8_t *mask) 
     return sqrt(sum / count);
 }
 
-static bool beats_the_peers(const rig *r, const scenario *s) {
+static bool scores_as_published(const rig *r, const scenario *s) {
     char path[2048];
     snprintf(path, sizeof path, "%s/%s", r->folder, s->model);
     ln_load_report *report = ln_load(r->scene, &(ln_load_desc){.path = path}, &error);
@@ -79,7 +91,7 @@ static bool beats_the_peers(const rig *r, const scenario *s) {
                          .settings.tonemap = LN_TONEMAP_ACES};
     draw.moment.view.lens.fov = s->fov * 3.14159265F / 180;
 
-    bool wins = true;
+    bool holds = true;
     for (; draw.settings.pipeline <= LN_PIPELINE_DEFERRED; draw.settings.pipeline++) {
         require(ln_renderer_draw_to_memory(r->renderer, &draw, SIDE * r->scale, SIDE * r->scale,
                                            r->pixels, &error));
@@ -88,11 +100,14 @@ static bool beats_the_peers(const rig *r, const scenario *s) {
         printf("%-28s %-8s %5.2f  (Filament %5.2f, sample viewer %5.2f)\n", s->name,
                draw.settings.pipeline ? "deferred" : "forward", score, s->filament,
                s->sample_viewer);
-        wins = wins && score < fminf(s->filament, s->sample_viewer);
+        holds = holds && score < fminf(s->filament, s->sample_viewer);
+        for (size_t i = 0; i < sizeof PUBLISHED / sizeof *PUBLISHED; i++)
+            if (strcmp(s->name, PUBLISHED[i].name) == 0)
+                holds = holds && score < PUBLISHED[i].scores[draw.settings.pipeline] + NOISE;
     }
     ln_node_destroy(r->scene, report->root);
     ln_load_report_destroy(report);
-    return wins;
+    return holds;
 }
 
 int main(int argc, char **argv) {
@@ -125,7 +140,7 @@ int main(int argc, char **argv) {
                    &s.target.x, &s.target.y, &s.target.z, s.reference, &s.filament,
                    &s.sample_viewer) == 13) {
             scored++;
-            lost += !beats_the_peers(&r, &s);
+            lost += !scores_as_published(&r, &s);
         }
     }
     fclose(table);
