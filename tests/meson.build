@@ -12,6 +12,10 @@ if not cmocka_dep.found()
   subdir_done()
 endif
 
+# `./dev test --quick` leaves out the suite 'slow'. Put a test there if it takes over about 15 s, or
+# repeats a long one on a further backend.
+slow_on = {'d3d12': 'slow', 'console': 'slow'}
+
 subdir('console')
 subdir('d3d12')
 subdir('dxc')

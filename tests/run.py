@@ -1,4 +1,6 @@
-"""Runs Meson's tests on a private display, and totals them. Usage: run.py BUILD_FOLDER [ARGS]"""
+"""Runs Meson's tests on a private display, and totals them.
+
+Usage: run.py BUILD_FOLDER [--quick] [ARGS]. --quick leaves out the suite "slow"."""
 
 import json
 import os
@@ -23,7 +25,8 @@ def main() -> int:
     if "LANTERN_TEST_DATA" in environment:
         environment["LANTERN_TEST_DATA"] = os.path.abspath(environment["LANTERN_TEST_DATA"])
 
-    command = ["meson", "test", "-C", str(build), "--no-rebuild", "--print-errorlogs", *sys.argv[2:]]
+    arguments = ["--no-suite=slow" if word == "--quick" else word for word in sys.argv[2:]]
+    command = ["meson", "test", "-C", str(build), "--no-rebuild", "--print-errorlogs", *arguments]
     if shutil.which("xvfb-run"):
         command = ["xvfb-run", "-a", "-s", "-screen 0 1280x800x24 -noreset", *command]
     status = subprocess.run(command, env=environment, check=False).returncode

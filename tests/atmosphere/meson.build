@@ -13,7 +13,7 @@ foreach backend : drawing_backends
     atmosphere_test,
     args: meson.current_build_dir() / f'@backend@-mod',
     env: {'LANTERN_BACKEND': backend},
-    suite: 'atmosphere',
+    suite: ['atmosphere', slow_on.get(backend, [])],
     timeout: 900,
   )
 endforeach

@@ -5,7 +5,7 @@ test(
   args: [files('test_cli.py'), lantern, lantern_replay, faulty_backend, drawing_backends],
   env: python_test_env,
   depends: demo_level,
-  suite: 'cli',
+  suite: ['cli', 'slow'],
   timeout: 900,
 )
 test(

@@ -53,6 +53,6 @@ test(
   conform,
   args: ['--backend', console_module.full_path()],
   depends: console_module,
-  suite: 'console',
+  suite: ['console', 'slow'],
   timeout: 900,
 )

@@ -39,7 +39,7 @@ foreach backend : drawing_backends
     program,
     env: {'LANTERN_BACKEND': backend},
     depends: content_packages,
-    suite: 'content',
+    suite: ['content', slow_on.get(backend, [])],
     timeout: 600,
   )
 endforeach

@@ -17,7 +17,7 @@ foreach name, data_folder : diff_lists
       data_folder,
     ],
     depends: demo_level,
-    suite: 'diffs',
+    suite: ['diffs', 'slow'],
     priority: 8,
     timeout: 1800,
   )
@@ -62,6 +62,6 @@ test(
   python,
   args: [files('test_diff.py'), lantern, lantern_replay, stale_backend],
   env: python_test_env,
-  suite: 'diffs',
+  suite: ['diffs', 'slow'],
   timeout: 900,
 )

@@ -41,6 +41,6 @@ test(
   'faults',
   python,
   args: [files('test_faults.py'), conform, faulty_backend, conform_counting],
-  suite: 'conform',
+  suite: ['conform', 'slow'],
   timeout: 900,
 )

@@ -11,7 +11,7 @@ foreach case : ['FromAnArchive', 'AsASubproject', 'Installed']
       drawing_backends,
     ],
     env: {'CASES': case},
-    suite: 'outside',
+    suite: ['outside', case == 'Installed' ? [] : 'slow'],
     priority: 5,
     timeout: 1200,
   )

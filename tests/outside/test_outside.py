@@ -5,6 +5,7 @@ the last commit, not the working tree."""
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -26,6 +27,17 @@ def run(*command, status=0, **options):
     if done.returncode != status:
         raise AssertionError(f"{command} gave {done.returncode}:\n{done.stdout}{done.stderr}")
     return done
+
+
+def reuse_packages(build):
+    """Spares compiling the kit's shaders again, if BUILD has them from the same sources as the archive."""
+    if run("git", "-C", SOURCE, "status", "--porcelain", "rhi", "backends", "shaders", "tests/conform").stdout:
+        return
+    stand_in = shlex.join([str(SOURCE / "tests/reuse_shader.sh"), str(BUILD)]).replace("$", "$$")
+    rules, count = re.subn(r"(?m)^ COMMAND = (?=\S*lantern-shaderc )", lambda start: f"{start[0]}{stand_in} ",
+                           (build / "build.ninja").read_text())
+    assert count, "build.ninja has no command that compiles a shader"
+    (build / "build.ninja").write_text(rules)
 
 
 class Scratch(unittest.TestCase):
@@ -58,6 +70,7 @@ class FromAnArchive(Scratch):
         build = cls.folder / "build"
         run("meson", "setup", build, cls.source, "--buildtype=plain", "--libdir=lib",
             f"--prefix={cls.prefix}", *settings)
+        reuse_packages(build)
         run("meson", "install", "-C", build)
         shutil.rmtree(build)
         cls.kit = cls.prefix / "bin/lantern-conform"

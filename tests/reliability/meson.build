@@ -62,7 +62,7 @@ foreach sanitizer : ['address', 'thread']
     python,
     args: [files('run.py'), meson.project_build_root(), 'short', '--sanitizer', sanitizer],
     depends: [demo_level, test_endurance, test_faults],
-    suite: 'reliability',
+    suite: ['reliability', 'slow'],
     priority: 8,
     timeout: 1800,
   )

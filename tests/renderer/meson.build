@@ -19,7 +19,7 @@ foreach name : ['crowds', 'changes', 'light_images', 'lighting', 'materials', 'p
       f'@name@ on @backend@',
       program,
       env: {'LANTERN_BACKEND': backend},
-      suite: 'renderer',
+      suite: ['renderer', name in ['crowds', 'picture'] ? [] : slow_on.get(backend, [])],
       timeout: 600,
     )
   endforeach
@@ -28,14 +28,14 @@ endforeach
 test(
   'fidelity data',
   executable('test_fidelity', 'test_fidelity.c', dependencies: [math_dep, renderer_dep]),
-  suite: 'renderer',
+  suite: ['renderer', 'slow'],
   timeout: 600,
 )
 
 test(
   'agreement',
   executable('test_agreement', 'test_agreement.c', dependencies: studio_dep),
-  suite: 'renderer',
+  suite: ['renderer', 'slow'],
   timeout: 900,
 )
 

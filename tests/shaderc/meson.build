@@ -22,7 +22,7 @@ if dxc_path != ''
     'generated programs',
     python,
     args: ['-B', files('hunt.py'), shaderc, run_shaders, language_backends, '--seeds', '0-12'],
-    suite: 'shaderc',
+    suite: ['shaderc', 'slow'],
     timeout: 600,
   )
 endif

@@ -53,7 +53,7 @@ test(
   'bench',
   python,
   args: [files('test_bench.py'), lantern_bench, stuck_backend, backend_names],
-  suite: 'vulkan',
+  suite: ['vulkan', 'slow'],
   timeout: 600,
 )
 

@@ -15,7 +15,8 @@ test(
   ],
   env: python_test_env,
   depends: demo_level,
-  suite: 'window',
+  suite: ['window', 'slow'],
+  priority: 8,
   timeout: 1200,
 )
 
@@ -23,6 +24,6 @@ test(
   'inspector',
   lantern,
   args: ['diff', '--validate', '--list', files('inspector.json')],
-  suite: 'diffs',
+  suite: ['diffs', 'slow'],
   timeout: 900,
 )

@@ -2,7 +2,7 @@ test(
   'wine',
   python,
   args: [files('run.py'), meson.current_build_dir() / 'work', meson.project_build_root()],
-  suite: 'windows',
+  suite: ['windows', 'slow'],
   priority: 10,
   timeout: 1800,
 )

@@ -184,7 +184,7 @@ def cross_build(source: Path, build: Path, native: Path) -> None:
     env = dict(os.environ, LANTERN_DXC=str((native / DXC).readlink()))
     if not (build / "build.ninja").exists():
         tools = build.parent / "native.ini"
-        compiler = [HERE / "reuse_shader.sh", native, native / SHADER_COMPILER]
+        compiler = [ROOT / "tests/reuse_shader.sh", native, native / SHADER_COMPILER]
         tools.write_text(f"[binaries]\nlantern-shaderc = {list(map(str, compiler))}\n")
         options = ["buildtype=plain", "werror=true", "vulkan=enabled", "d3d12=enabled"]
         options += ["tests=disabled", "wrap_mode=nodownload"]

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Stands in for lantern-shaderc in the cross build. The native build has made the same package with
-# the same compiler, at the same place in its folder, and compiling again is a third of the build.
+# Stands in for lantern-shaderc in a test's second build. The native build has made the same package
+# with the same compiler, at the same place in its folder, and compiling again is much of the build.
 # Usage: reuse_shader.sh NATIVE_BUILD COMPILER ARGUMENTS...
 set -eu
 native=$1
