@@ -69,6 +69,19 @@ static void decode_block(ln_image_format format, const uint8_t *block, tile texe
     }
 }
 
+uint8_t ln_block_alpha(const ln_image_desc *desc, uint32_t x, uint32_t y) {
+    size_t index = (size_t)(y / 4) * ((desc->width + 3) / 4) + x / 4;
+    const uint8_t *block = (const uint8_t *)desc->pixels + index * ln_image_level_size(desc, 31);
+    uint32_t texel = y % 4 * 4 + x % 4;
+    if (desc->format == LN_IMAGE_BC7)
+        return ln_bc7_alpha(block, texel);
+    if (desc->format > LN_IMAGE_BC3)
+        return 255;
+    tile texels;
+    decode_block(desc->format, block, texels);
+    return texels[texel][3];
+}
+
 static void decode_level(const ln_image_desc *desc, uint32_t level, const uint8_t *from,
                          uint8_t *to) {
     size_t width = LN_MAX(desc->width >> level, 1u), height = LN_MAX(desc->height >> level, 1u);

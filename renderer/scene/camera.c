@@ -56,3 +56,24 @@ ln_view ln_view_framing(ln_bounds bounds, float aspect) {
     float distance = half.z + (height > 0 ? height : 1) * margin / tanf(DEFAULT_FOV / 2);
     return (ln_view){ln_add(center, ln_scale(back, distance)), rotation, {.fov = DEFAULT_FOV}};
 }
+
+ln_ray ln_view_ray(const ln_view *view, float x, float y, uint32_t width, uint32_t height) {
+    const ln_lens *lens = &view->lens;
+    bool perspective = lens->ortho_height == 0;
+    float tall =
+        perspective ? 2 * tanf((lens->fov != 0 ? lens->fov : DEFAULT_FOV) / 2) : lens->ortho_height;
+    float pixel = tall / (float)height;
+    // A rotation of zero composes to none.
+    ln_mat4 turn = ln_compose(&(ln_transform){.rotation = view->rotation, .scale = LN_ONES});
+    ln_vec3 aside = ln_add(ln_scale(ln_column(&turn, 0), (x - (float)width / 2) * pixel),
+                           ln_scale(ln_column(&turn, 1), ((float)height / 2 - y) * pixel));
+    ln_ray ray = {.origin = view->position, .direction = ln_scale(ln_column(&turn, 2), -1)};
+    if (perspective)
+        ray.direction = ln_add(ray.direction, aside);
+    else
+        ray.origin = ln_add(ray.origin, aside);
+    if (lens->far_plane != 0)
+        ray.max_distance = lens->far_plane * sqrtf(ln_dot(ray.direction, ray.direction));
+    ln_normalize(&ray.direction);
+    return ray;
+}

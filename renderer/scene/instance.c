@@ -94,6 +94,20 @@ ln_vec3 ln_instance_vertex(const ln_scene *scene, ln_instance instance, uint32_t
                                                            : (ln_vec3){0};
 }
 
+bool ln_instance_is_deformed(const ln_scene *scene, const ln_instance_record *instance) {
+    deformation how = deformation_of(scene, instance);
+    for (uint32_t i = 0; i < how.weight_count; i++)
+        if (how.weights[i] != 0)
+            return true;
+    return how.joints != NULL;
+}
+
+void ln_instance_vertices(const ln_scene *scene, const ln_instance_record *instance, ln_vec3 *out) {
+    deformation how = deformation_of(scene, instance);
+    for (uint32_t i = 0; how.mesh && i < how.mesh->desc.vertex_count; i++)
+        out[i] = deformed_vertex(&how, i);
+}
+
 ln_bounds ln_scene_exact_bounds(const ln_scene *scene) {
     ln_bounds bounds = LN_EMPTY_BOUNDS;
     for (uint32_t slot = 1; slot < scene->instances.end; slot++) {

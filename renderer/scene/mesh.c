@@ -166,6 +166,7 @@ bool ln_mesh_prepare(const ln_mesh_desc *desc, ln_mesh_record *mesh, ln_error *e
 void ln_mesh_release(ln_mesh_record *mesh) {
     ln_geometry_free(&mesh->desc);
     free(mesh->joint_bounds);
+    ln_triangle_tree_destroy(mesh->triangles);
     *mesh = (ln_mesh_record){0};
 }
 

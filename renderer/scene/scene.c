@@ -35,6 +35,7 @@ void ln_scene_destroy(ln_scene *scene) {
     ln_array_free(&scene->births);
     ln_array_free(&scene->animated_images.slots);
     ln_array_free(&scene->animated_materials.slots);
+    ln_ray_cache_free(&scene->rays);
     free(scene->quads);
     free(scene->batches);
     free(scene);

@@ -13,6 +13,7 @@
 #include "base/frustum.h"
 #include "base/string_map.h"
 #include "scene/pool.h"
+#include "scene/raycast.h"
 
 #include <lantern/load.h>
 #include <lantern/scene.h>
@@ -60,10 +61,11 @@ typedef struct ln_material_record {
  * in range. Triangles have unit normals, and tangents if they have UVs. Every number is finite. */
 typedef struct ln_mesh_record {
     ln_mesh_desc desc;
-    ln_bounds bounds;        /* undeformed */
-    uint32_t joint_count;    /* the highest joint in use, plus 1 */
-    ln_bounds *joint_bounds; /* of the vertices that each joint moves */
-    ln_bounds *morph_bounds; /* of each target's offsets */
+    ln_bounds bounds;            /* undeformed */
+    uint32_t joint_count;        /* the highest joint in use, plus 1 */
+    ln_bounds *joint_bounds;     /* of the vertices that each joint moves */
+    ln_bounds *morph_bounds;     /* of each target's offsets */
+    ln_triangle_tree *triangles; /* once a ray has come near it */
     uint32_t first_instance;
     uint64_t source; /* see asset_cache.h */
 } ln_mesh_record;
@@ -242,6 +244,7 @@ struct ln_scene {
     ln_animated animated_images, animated_materials;
     ln_string_map image_of_path, asset_of_source;
     ln_scene_sources sources;
+    ln_ray_cache rays;
 
     /* ln_evaluate_hierarchy's own. */
     struct {

@@ -161,6 +161,30 @@ typedef struct ln_hit {
     float distance;   /* from the ray's origin, or from the eye's plane in an orthographic view */
 } ln_hit;
 
+typedef struct ln_ray {
+    ln_vec3 origin;
+    ln_vec3 direction;  /* of any length */
+    float max_distance; /* default: no limit */
+    uint32_t layers;    /* it meets instances that have any of these bits; default all */
+} ln_ray;
+
+/* Finds the nearest triangle of a visible instance, morphed and skinned, as of the last evaluation.
+ * On a miss it returns false and zeroes `hit`, which may be NULL.
+ *
+ * A ray passes through the sides that a material culls, the holes in cut-outs, points, lines and
+ * Amnesia's decal meshes, but never between triangles that share an edge. Translucent surfaces stop
+ * it. It knows nothing of what only the GPU has: external vertices and textures, and your shaders.
+ *
+ * The scene builds search trees as rays need them, so the first few rays take longer. */
+bool ln_scene_raycast(ln_scene *scene, const ln_ray *ray, ln_hit *hit);
+
+/* The ray through a point of a view's picture, in pixels from the top left corner: the first
+ * pixel's centre is 0.5, 0.5. It starts at the eye, or on the eye's plane in an orthographic view,
+ * has a unit direction, and ends at the far plane if there is one. */
+ln_ray ln_view_ray(const ln_view *view, float x, float y, uint32_t width, uint32_t height);
+
+/* ---- Counts ---------------------------------------------------------------------------------- */
+
 typedef struct ln_scene_counts {
     uint64_t triangles; /* over all instances */
     uint32_t images, materials, meshes, nodes, skins, instances, lights, cameras, clips;
