@@ -33,6 +33,7 @@ backend_libs += static_library(
   include_directories: rhi_include,
   gnu_symbol_visibility: 'hidden',
 )
+backend_libs += os_lib
 
 summary('built in', backend_names, section: 'Backends', list_sep: ', ')
 foreach name, reason : backends_left_out

@@ -47,14 +47,13 @@ rhi_sources = files(
   'src/validation/sampling.c',
   'src/validation/shader_interface.c',
   'src/validation/tracking.c',
-  on_windows ? 'src/os_win32.c' : 'src/os_posix.c',
 )
 
 rhi_lib = library(
   'lantern-rhi',
   rhi_sources,
   include_directories: [rhi_include, os_include],
-  link_whole: [os_lib, backend_libs],
+  link_whole: backend_libs,
   dependencies: [threads_dep, dl_dep, math_dep, backend_deps],
   install: true,
   kwargs: library_version,

@@ -21,6 +21,7 @@ enum {
 };
 
 typedef struct options {
+    const char *command;
     rhi_device_desc device;
     const char *only; /* the one variant to run, or null */
     uint32_t frames, draws, threads, mebibytes;

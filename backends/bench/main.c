@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <os/options.h>
 #include <os/text.h>
 
 #include "bench.h"
@@ -14,18 +15,7 @@ static const char usage[] =
     "\n"
     "  draws     recording one-triangle draws, in nanoseconds a draw\n"
     "  threads   recording on several threads against one\n"
-    "  uploads   streaming into a buffer, against a plain staging copy\n"
-    "\n"
-    "  --backend NAME|PATH  default: $LANTERN_BACKEND, or the best available\n"
-    "  --adapter N\n"
-    "  --frames N           timed frames of each variant (60)\n"
-    "  --draws N            draws a list, a multiple of 8 (50000)\n"
-    "  --threads N          for threads (8)\n"
-    "  --mebibytes N        for uploads: how much a frame sends (128)\n"
-    "  --only VARIANT       for draws: run one variant, as for a profiler\n"
-    "  --native-validation  run the native API's checks on every variant but the peers\n"
-    "  --json\n"
-    "  --help, --version\n";
+    "  uploads   streaming into a buffer, against a plain staging copy\n";
 
 void bench_fail(int status, const char *format, ...) {
     char text[1024];
@@ -62,62 +52,45 @@ native_api find_native_api(const char *backend) {
     return (native_api){0};
 }
 
-/* Takes "--name=value" or "--name value". */
-static bool take_text(char ***cursor, const char *name, const char **value) {
-    size_t length = strlen(name);
-    const char *argument = **cursor;
-    if (strncmp(argument, name, length) != 0 || (argument[length] && argument[length] != '='))
+static bool take_command(void *target, const char *text) {
+    options *given = target;
+    if (given->command)
         return false;
-    *value = argument[length] ? argument + length + 1 : *++*cursor;
-    if (!*value)
-        bench_fail(EXIT_USAGE, "%s needs a value", name);
+    given->command = text;
     return true;
 }
 
-static bool take_number(char ***cursor, const char *name, uint32_t least, uint32_t most,
-                        uint32_t *value) {
-    const char *text;
-    if (!take_text(cursor, name, &text))
-        return false;
-    char *end;
-    long long number = strtoll(text, &end, 10);
-    if (end == text || *end || number < least || number > most)
-        bench_fail(EXIT_USAGE, "%s takes a number from %u to %u, not \"%s\"", name, least, most,
-                   text);
-    *value = (uint32_t)number;
-    return true;
-}
+#define AT(member) offsetof(options, member)
 
-static const char *parse_arguments(char **argument, options *given) {
-    const char *command = NULL;
-    for (; *argument; argument++) {
-        if (strcmp(*argument, "--help") == 0 || strcmp(*argument, "-h") == 0) {
-            fputs(usage, stdout);
-            exit(EXIT_SUCCESS);
-        } else if (strcmp(*argument, "--version") == 0) {
-            puts("lantern-bench " LANTERN_VERSION);
-            exit(EXIT_SUCCESS);
-        } else if (strcmp(*argument, "--json") == 0) {
-            given->json = true;
-        } else if (strcmp(*argument, "--native-validation") == 0) {
-            given->device.native_validation = true;
-        } else if (**argument != '-' && !command) {
-            command = *argument;
-        } else if (!take_text(&argument, "--backend", &given->device.backend) &&
-                   !take_text(&argument, "--only", &given->only) &&
-                   !take_number(&argument, "--adapter", 0, 255, &given->device.adapter) &&
-                   !take_number(&argument, "--frames", 1, MAX_FRAMES, &given->frames) &&
-                   !take_number(&argument, "--draws", 1, MAX_DRAWS, &given->draws) &&
-                   !take_number(&argument, "--threads", 2, MAX_LANES, &given->threads) &&
-                   !take_number(&argument, "--mebibytes", 1, 1024, &given->mebibytes)) {
-            bench_fail(EXIT_USAGE, "unexpected argument \"%s\"; see --help", *argument);
-        }
-    }
-    if (!command)
+/* clang-format off */
+static const rhi_option option_table[] = {
+    {"backend", "NAME|PATH", rhi_read_text, AT(device.backend), .help = "default: $LANTERN_BACKEND, or the best available"},
+    {"adapter", "N", rhi_read_whole, AT(device.adapter), .help = "as `lantern backends` numbers them", .most = 255},
+    {"frames", "N", rhi_read_whole, AT(frames), .help = "timed frames of each variant; default 60", .least = 1, .most = MAX_FRAMES},
+    {"draws", "N", rhi_read_whole, AT(draws), .help = "draws a list, a multiple of 8; default 50000", .least = 1, .most = MAX_DRAWS},
+    {"threads", "N", rhi_read_whole, AT(threads), .help = "threads: how many; default 8", .least = 2, .most = MAX_LANES},
+    {"mebibytes", "N", rhi_read_whole, AT(mebibytes), .help = "uploads: how much a frame sends; default 128", .least = 1, .most = 1024},
+    {"only", "VARIANT", rhi_read_text, AT(only), .help = "draws: run one variant, as for a profiler"},
+    {"native-validation", NULL, rhi_read_switch, AT(device.native_validation), .help = "run the native API's checks on every variant but the peers"},
+    {"json", NULL, rhi_read_switch, AT(json), .help = "print the result as JSON"},
+};
+/* clang-format on */
+
+static void parse_arguments(int count, char **arguments, options *given) {
+    const rhi_command_line line = {.program = "lantern-bench",
+                                   .usage = usage,
+                                   .options = option_table,
+                                   .option_count = sizeof option_table / sizeof *option_table,
+                                   .take_operand = take_command};
+    rhi_option_parser parser = {.line = &line, .target = given};
+    if (!rhi_options_parse(&parser, count, arguments))
+        bench_fail(EXIT_USAGE, "%s", parser.problem);
+    if (rhi_options_answer(&parser))
+        exit(EXIT_SUCCESS);
+    if (!given->command)
         bench_fail(EXIT_USAGE, "give a command: draws, threads or uploads; see --help");
     if (given->draws % DRAWS_PER_MATERIAL != 0)
         bench_fail(EXIT_USAGE, "--draws takes a multiple of %d", DRAWS_PER_MATERIAL);
-    return command;
 }
 
 /* Starts the backend once, so that what is said of its choice is said once, and pins it. */
@@ -145,11 +118,11 @@ int main(int count, char **arguments) {
         void (*run)(const options *given, cJSON *report);
     } commands[] = {{"draws", bench_draws}, {"threads", bench_threads}, {"uploads", bench_uploads}};
     options given = {.frames = 60, .draws = DEFAULT_DRAWS, .threads = 8, .mebibytes = 128};
-    const char *command = parse_arguments(arguments + (count > 0), &given);
+    parse_arguments(count, arguments, &given);
     size_t chosen = 0;
-    while (strcmp(commands[chosen].name, command) != 0)
+    while (strcmp(commands[chosen].name, given.command) != 0)
         if (++chosen == sizeof commands / sizeof commands[0])
-            bench_fail(EXIT_USAGE, "\"%s\" is not draws, threads or uploads", command);
+            bench_fail(EXIT_USAGE, "\"%s\" is not draws, threads or uploads", given.command);
 
     cJSON_InitHooks(&(cJSON_Hooks){bench_allocate, free});
     cJSON *report = cJSON_CreateObject();

@@ -1,100 +1,36 @@
-/* Clocks, threads and statistics. */
+/* Timing and statistics. */
 #include <stdio.h>
+
+#include <os/clock.h>
+#include <os/thread.h>
 
 #include "bench.h"
 
-#ifdef _WIN32
-#define WIN32_LEAN_AND_MEAN
-#include <windows.h>
-#else
-#include <pthread.h>
-#include <time.h>
-#endif
+double now_ns(void) {
+    return (double)rhi_now_ns();
+}
 
-typedef struct lane {
+typedef struct timed_work {
     void (*work)(void *user, uint32_t lane);
     void *user;
-    uint32_t index;
-    void *gate; /* a lock that is held until every thread exists */
-    double start, end;
-} lane;
+    double starts[MAX_LANES], ends[MAX_LANES];
+} timed_work;
 
-static void time_lane(lane *self) {
-    self->start = now_ns();
-    self->work(self->user, self->index);
-    self->end = now_ns();
+static void time_lane(void *argument, uint32_t lane) {
+    timed_work *timed = argument;
+    timed->starts[lane] = now_ns();
+    timed->work(timed->user, lane);
+    timed->ends[lane] = now_ns();
 }
-
-#ifdef _WIN32
-double now_ns(void) {
-    LARGE_INTEGER ticks, frequency;
-    QueryPerformanceCounter(&ticks);
-    QueryPerformanceFrequency(&frequency);
-    return (double)ticks.QuadPart * 1e9 / (double)frequency.QuadPart;
-}
-
-static DWORD WINAPI lane_thread(void *argument) {
-    lane *self = argument;
-    AcquireSRWLockShared(self->gate);
-    ReleaseSRWLockShared(self->gate);
-    time_lane(self);
-    return 0;
-}
-
-static void run_lanes(lane *lanes, uint32_t count) {
-    SRWLOCK gate = SRWLOCK_INIT;
-    HANDLE threads[MAX_LANES];
-    AcquireSRWLockExclusive(&gate);
-    for (uint32_t i = 0; i < count; i++) {
-        lanes[i].gate = &gate;
-        threads[i] = CreateThread(NULL, 0, lane_thread, &lanes[i], 0, NULL);
-        if (!threads[i])
-            bench_fail(EXIT_UNAVAILABLE, "cannot start a thread");
-    }
-    ReleaseSRWLockExclusive(&gate);
-    for (uint32_t i = 0; i < count; i++) {
-        WaitForSingleObject(threads[i], INFINITE);
-        CloseHandle(threads[i]);
-    }
-}
-#else
-double now_ns(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
-}
-
-static void *lane_thread(void *argument) {
-    lane *self = argument;
-    pthread_barrier_wait(self->gate);
-    time_lane(self);
-    return NULL;
-}
-
-static void run_lanes(lane *lanes, uint32_t count) {
-    pthread_barrier_t gate;
-    pthread_t threads[MAX_LANES];
-    pthread_barrier_init(&gate, NULL, count);
-    for (uint32_t i = 0; i < count; i++) {
-        lanes[i].gate = &gate;
-        if (pthread_create(&threads[i], NULL, lane_thread, &lanes[i]) != 0)
-            bench_fail(EXIT_UNAVAILABLE, "cannot start a thread");
-    }
-    for (uint32_t i = 0; i < count; i++)
-        pthread_join(threads[i], NULL);
-    pthread_barrier_destroy(&gate);
-}
-#endif
 
 double time_on_threads(void (*work)(void *user, uint32_t lane), void *user, uint32_t lane_count) {
-    lane lanes[MAX_LANES] = {0};
-    for (uint32_t i = 0; i < lane_count; i++)
-        lanes[i] = (lane){.work = work, .user = user, .index = i};
-    run_lanes(lanes, lane_count);
-    double start = lanes[0].start, end = lanes[0].end;
+    timed_work timed = {.work = work, .user = user};
+    if (!rhi_run_threads(lane_count, time_lane, &timed))
+        bench_fail(EXIT_UNAVAILABLE, "cannot start a thread");
+    double start = timed.starts[0], end = timed.ends[0];
     for (uint32_t i = 1; i < lane_count; i++) {
-        start = lanes[i].start < start ? lanes[i].start : start;
-        end = lanes[i].end > end ? lanes[i].end : end;
+        start = timed.starts[i] < start ? timed.starts[i] : start;
+        end = timed.ends[i] > end ? timed.ends[i] : end;
     }
     return end - start;
 }

@@ -12,7 +12,7 @@ bench_sources = files(
   'uploads.c',
   'workload.c',
 )
-bench_deps = [rhi_dep, cjson_dep, threads_dep, dl_dep]
+bench_deps = [rhi_dep, cjson_dep, os_program_dep]
 bench_args = []
 
 if 'vulkan' in backend_names
@@ -46,7 +46,7 @@ lantern_bench = executable(
   utf8_manifest,
   bench_shaders,
   c_args: bench_args,
-  include_directories: [os_include, shader_package_include],
+  include_directories: shader_package_include,
   dependencies: bench_deps,
   install: true,
 )

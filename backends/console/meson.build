@@ -31,19 +31,18 @@ console_sources = files(
 console_sdk = static_library(
   'csim',
   console_sdk_sources,
-  include_directories: console_sdk_include,
-  dependencies: [threads_dep, dl_dep],
+  include_directories: [console_sdk_include, os_include],
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )
 console_sdk_dep = declare_dependency(
   link_with: console_sdk,
   include_directories: console_sdk_include,
-  dependencies: [threads_dep, dl_dep],
+  dependencies: os_dep,
 )
 
 backend_names += 'console'
-backend_deps += [threads_dep, dl_dep]
+backend_deps += threads_dep
 backend_libs += [
   static_library(
     'lantern-backend-console',

@@ -61,11 +61,11 @@ static ID3D12PipelineState *get_pipeline(rhi_be_list *list, const rhi_be_view_de
     uint32_t level = 0;
     while (1u << level < view->texture->sample_count)
         level++;
-    rhi_d3d12_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     ID3D12PipelineState **kept = &device->clear_pipelines[view->format][level];
     HRESULT status = *kept ? S_OK : create_pipeline(device, view, kept);
     ID3D12PipelineState *pipeline = *kept;
-    rhi_d3d12_unlock(&device->lock);
+    rhi_mutex_unlock(&device->lock);
     if (FAILED(status))
         list->failure = rhi_d3d12_check(device, status, "prepare to clear an integer target");
     return pipeline;

@@ -134,7 +134,7 @@ rhi_result rhi_d3d12_device_create(const rhi_host *host, const rhi_be_device_des
         return RHI_ERROR_OUT_OF_MEMORY;
     device->host = host;
     device->samplers_left = UINT32_MAX;
-    rhi_d3d12_lock_init(&device->lock);
+    rhi_mutex_init(&device->lock);
 
     rhi_result result = rhi_d3d12_platform_open(device, desc, info);
     if (result == RHI_OK)

@@ -101,11 +101,11 @@ static rhi_result get_stream(rhi_be_device *device, uint64_t length, const index
                              (unsigned long long)length - 1, (unsigned long long)LONGEST_STREAM);
         return RHI_ERROR_UNSUPPORTED;
     }
-    rhi_d3d12_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     bool suffices = device->index_streams && device->index_streams->length >= length;
     rhi_result result = suffices ? RHI_OK : add_stream(device, length);
     *stream = device->index_streams;
-    rhi_d3d12_unlock(&device->lock);
+    rhi_mutex_unlock(&device->lock);
     return result;
 }
 

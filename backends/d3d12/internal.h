@@ -108,7 +108,7 @@ struct rhi_be_device {
     uint32_t samplers_left;
     ID3D12Resource *barrier_buffer; /* vkd3d only; see barriers.c */
 
-    platform_lock lock;          /* for what is made on first use, from any thread */
+    rhi_mutex lock;              /* for what is made on first use, from any thread */
     index_stream *index_streams; /* Windows only; the longest first */
     ID3D12RootSignature *clear_signature;
     ID3D12PipelineState *clear_pipelines[RHI_FORMAT_COUNT][SAMPLE_COUNT_LEVELS];

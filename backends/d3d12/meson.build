@@ -41,7 +41,7 @@ elif not on_windows
   backend_deps += vkd3d_dep
 endif
 
-d3d12_backend_include = include_directories('.')
+d3d12_backend_include = [include_directories('.'), os_include]
 d3d12_platform = on_windows ? 'windows' : 'vkd3d'
 backend_names += 'd3d12'
 backend_libs += static_library(
@@ -74,7 +74,7 @@ backend_libs += static_library(
   ),
   on_windows ? [] : files('vkd3d/bitcode.c', 'vkd3d/dxil.c', 'vkd3d/hooks.c', 'vkd3d/loop_exits.c'),
   c_args: d3d12_args,
-  include_directories: [rhi_include, backend_common_include],
+  include_directories: [rhi_include, backend_common_include, os_include],
   dependencies: d3d12_deps,
   gnu_symbol_visibility: 'hidden',
 )

@@ -59,7 +59,7 @@ static void transition_one(rhi_be_list *list, ID3D12Resource *resource, UINT sub
 }
 
 static ID3D12Resource *get_resolve_stage(rhi_be_list *list, rhi_be_view *view) {
-    rhi_d3d12_lock(&list->device->lock);
+    rhi_mutex_lock(&list->device->lock);
     if (!view->resolve_stage) {
         D3D12_RESOURCE_DESC desc = rhi_d3d12_describe_image(rhi_d3d12_format(view->desc.format),
                                                             list->pass.width, list->pass.height);
@@ -71,7 +71,7 @@ static ID3D12Resource *get_resolve_stage(rhi_be_list *list, rhi_be_view *view) {
             list->failure = result;
     }
     ID3D12Resource *stage = view->resolve_stage;
-    rhi_d3d12_unlock(&list->device->lock);
+    rhi_mutex_unlock(&list->device->lock);
     return stage;
 }
 

@@ -91,11 +91,11 @@ HRESULT rhi_d3d12_library_get(rhi_be_device *device, uint64_t key,
     /* A library is thread-safe, except for two loads of one entry. */
     native_library *library = device->library->native;
     const IID *id = &IID_ID3D12PipelineState;
-    rhi_d3d12_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     HRESULT status =
         graphics ? library->lpVtbl->LoadGraphicsPipeline(library, name, graphics, id, result)
                  : library->lpVtbl->LoadComputePipeline(library, name, compute, id, result);
-    rhi_d3d12_unlock(&device->lock);
+    rhi_mutex_unlock(&device->lock);
     if (SUCCEEDED(status))
         return status;
 

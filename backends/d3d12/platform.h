@@ -3,6 +3,8 @@
 #ifndef RHI_D3D12_PLATFORM_H
 #define RHI_D3D12_PLATFORM_H
 
+#include <os/clock.h>
+#include <os/thread.h>
 #include <rhi/backend.h>
 
 #define COBJMACROS
@@ -15,15 +17,11 @@
 /* vkd3d tracks no states: it turns each barrier into one Vulkan barrier, and adds none. So it
  * neither promotes textures nor orders the writes that Windows orders by itself. */
 #define ON_VKD3D 0
-typedef SRWLOCK platform_lock;
 #else
-#include <pthread.h>
-
 #define VK_NO_PROTOTYPES
 #include <vkd3d.h>
 
 #define ON_VKD3D 1
-typedef pthread_mutex_t platform_lock;
 #endif
 
 typedef struct platform_device platform_device;
@@ -62,14 +60,9 @@ HRESULT rhi_d3d12_platform_alias_buffer(rhi_be_device *device, const rhi_be_buff
 /* Sleeps until the fence reaches `value`, or for about `timeout_ns`. It may wake early. */
 HRESULT rhi_d3d12_platform_wait(rhi_be_device *device, ID3D12Fence *fence, uint64_t value,
                                 uint64_t timeout_ns);
-uint64_t rhi_d3d12_platform_now_ns(void);
 
 /* Passes on what the debug layer has said since the last call. */
 void rhi_d3d12_platform_report_messages(rhi_be_device *device);
-
-void rhi_d3d12_lock_init(platform_lock *lock);
-void rhi_d3d12_lock(platform_lock *lock);
-void rhi_d3d12_unlock(platform_lock *lock);
 
 /* Converts UTF-8, cutting it short to fit. */
 void rhi_d3d12_widen(const char *text, WCHAR *wide, size_t capacity);

@@ -19,13 +19,13 @@ static rhi_result poll_fence(rhi_be_device *device, ID3D12Fence *fence, uint64_t
 
 static rhi_result wait_fence(rhi_be_device *device, ID3D12Fence *fence, uint64_t value,
                              uint64_t timeout_ns) {
-    uint64_t start = rhi_d3d12_platform_now_ns();
+    uint64_t start = rhi_now_ns();
     for (;;) {
         uint64_t completed = 0;
         rhi_result result = poll_fence(device, fence, &completed);
         if (result != RHI_OK || completed >= value)
             return result;
-        uint64_t elapsed = rhi_d3d12_platform_now_ns() - start;
+        uint64_t elapsed = rhi_now_ns() - start;
         if (elapsed >= timeout_ns)
             return RHI_TIMEOUT;
         uint64_t left = timeout_ns - elapsed;

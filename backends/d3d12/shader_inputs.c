@@ -59,24 +59,24 @@ rhi_result rhi_d3d12_inputs_create(rhi_be_device *device, const rhi_be_shader *s
                                    rhi_be_pipeline *pipeline) {
     if (!(pipeline->inputs & (RHI_LAYOUT_CONSTANTS | RHI_LAYOUT_WORKGROUP_COUNT)))
         return RHI_OK;
-    rhi_d3d12_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     rhi_result result = device->free_constant_slots ? RHI_OK : add_page(device);
     if (result == RHI_OK) {
         pipeline->constants = device->free_constant_slots;
         device->free_constant_slots = pipeline->constants->next_free;
         memcpy(pipeline->constants->mapping, shader->constants, sizeof shader->constants);
     }
-    rhi_d3d12_unlock(&device->lock);
+    rhi_mutex_unlock(&device->lock);
     return result;
 }
 
 void rhi_d3d12_inputs_destroy(rhi_be_device *device, rhi_be_pipeline *pipeline) {
     if (!pipeline->constants)
         return;
-    rhi_d3d12_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     pipeline->constants->next_free = device->free_constant_slots;
     device->free_constant_slots = pipeline->constants;
-    rhi_d3d12_unlock(&device->lock);
+    rhi_mutex_unlock(&device->lock);
 }
 
 void rhi_d3d12_constant_pages_destroy(rhi_be_device *device) {

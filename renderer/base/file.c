@@ -1,9 +1,9 @@
 #include "base/file.h"
 
 #include "base/array.h"
-#include "base/file_system.h"
 #include "base/string_map.h"
 
+#include <os/folder.h>
 #include <os/output.h>
 
 #include <errno.h>
@@ -16,34 +16,12 @@ static bool fail_with_errno(ln_error *error, const char *path) {
 }
 
 bool ln_absolute_path(const char *path, char absolute[LN_MAX_PATH], ln_error *error) {
-    return ln_system_absolute(path, absolute) || fail_with_errno(error, path);
+    return rhi_absolute_path(path, absolute) || fail_with_errno(error, path);
 }
 
 bool ln_home_folder(char absolute[LN_MAX_PATH]) {
     char home[LN_MAX_PATH];
-    return ln_system_home(home) && ln_system_absolute(home, absolute);
-}
-
-ln_file_kind ln_file_kind_of(const char *path) {
-    return ln_system_status(path).kind;
-}
-
-static bool read_start(const char *path, size_t size, ln_bytes *bytes, ln_error *error) {
-    FILE *file = ln_system_open(path);
-    if (!file)
-        return fail_with_errno(error, path);
-    uint8_t *data = malloc(size + 1);
-    bool whole = data && fread(data, 1, size, file) == size;
-    fclose(file);
-    if (!data)
-        return ln_fail_memory(error);
-    if (!whole) {
-        free(data);
-        return ln_fail(error, LN_ERROR_FILE, "%s: could not be read to its end", path);
-    }
-    data[size] = 0;
-    *bytes = (ln_bytes){data, size};
-    return true;
+    return rhi_home_folder(home) && rhi_absolute_path(home, absolute);
 }
 
 bool ln_read_file(const char *path, ln_bytes *bytes, ln_error *error) {
@@ -52,22 +30,31 @@ bool ln_read_file(const char *path, ln_bytes *bytes, ln_error *error) {
 
 bool ln_read_file_up_to(const char *path, size_t limit, ln_bytes *bytes, ln_error *error) {
     *bytes = (ln_bytes){0};
-    ln_file_status status = ln_system_status(path);
-    if (status.kind == LN_FILE_ABSENT)
+    rhi_file_status status = rhi_file_get_status(path);
+    if (status.kind == RHI_FILE_ABSENT)
         return fail_with_errno(error, path);
-    if (status.kind != LN_FILE_REGULAR)
+    if (status.kind != RHI_FILE_REGULAR)
         return ln_fail(error, LN_ERROR_FILE, "%s: is %s", path,
-                       status.kind == LN_FILE_FOLDER ? "a folder" : "not a regular file");
+                       status.kind == RHI_FILE_FOLDER ? "a folder" : "not a regular file");
     if (status.size > limit)
         return ln_fail(error, LN_ERROR_FILE, "%s: is larger than the limit of %zu MiB", path,
                        limit >> 20);
-    return read_start(path, (size_t)status.size, bytes, error);
+    size_t size = 0;
+    uint8_t *data = (uint8_t *)rhi_file_read(path, limit, &size);
+    if (!data)
+        return fail_with_errno(error, path);
+    if (size < status.size) {
+        free(data);
+        return ln_fail(error, LN_ERROR_FILE, "%s: could not be read to its end", path);
+    }
+    *bytes = (ln_bytes){data, size};
+    return true;
 }
 
 size_t ln_peek_file(const char *path, void *start, size_t capacity) {
-    ln_file_status status = ln_system_status(path);
-    bool readable = status.kind == LN_FILE_REGULAR && status.size <= LN_MAX_FILE_SIZE;
-    FILE *file = readable ? ln_system_open(path) : NULL;
+    rhi_file_status status = rhi_file_get_status(path);
+    bool readable = status.kind == RHI_FILE_REGULAR && status.size <= LN_MAX_FILE_SIZE;
+    FILE *file = readable ? rhi_file_open(path) : NULL;
     if (!file)
         return 0;
     size_t wanted = LN_MIN((size_t)status.size, capacity), count = fread(start, 1, wanted, file);
@@ -104,7 +91,7 @@ enum {
 
 typedef struct folder_entry {
     const char *name;
-    ln_file_kind kind;
+    rhi_file_kind kind;
 } folder_entry;
 
 typedef struct folder_listing {
@@ -120,7 +107,7 @@ typedef struct folder_walk {
     ln_error *error;
 } folder_walk;
 
-static bool note_entry(void *context, const char *name, ln_file_kind kind) {
+static bool note_entry(void *context, const char *name, rhi_file_kind kind) {
     folder_listing *listing = context;
     if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
         return true;
@@ -134,7 +121,7 @@ static int compare_entries(const void *a, const void *b) {
 }
 
 static const char *identity_of(const char *folder, char identity[IDENTITY_SIZE]) {
-    ln_file_status status = ln_system_status(folder);
+    rhi_file_status status = rhi_file_get_status(folder);
     snprintf(identity, IDENTITY_SIZE, "%" PRIx64 ":%" PRIx64, status.volume, status.id);
     return identity;
 }
@@ -165,7 +152,7 @@ static bool walk_folder(folder_walk *walk, const char *folder, int depth) {
         return ln_fail_memory(walk->error);
 
     folder_listing listing = {0};
-    if (!ln_system_list(folder, note_entry, &listing))
+    if (!rhi_folder_list(folder, note_entry, &listing))
         return (depth > 0 && errno != ENOMEM) || fail_with_errno(walk->error, folder);
     if (listing.entries.count)
         qsort(listing.entries.items, listing.entries.count, sizeof(folder_entry), compare_entries);
@@ -176,14 +163,14 @@ static bool walk_folder(folder_walk *walk, const char *folder, int depth) {
         folder_entry *entry = &listing.entries.items[i];
         if (!ln_path_join(folder, entry->name, path))
             continue;
-        if (entry->kind == LN_FILE_ABSENT)
-            entry->kind = ln_file_kind_of(path);
-        if (entry->kind == LN_FILE_REGULAR)
+        if (entry->kind == RHI_FILE_ABSENT)
+            entry->kind = rhi_file_get_status(path).kind;
+        if (entry->kind == RHI_FILE_REGULAR)
             ok = walk->visit(walk->context, path) || ln_fail_memory(walk->error);
     }
     for (uint32_t i = 0; ok && i < listing.entries.count; i++) {
         const folder_entry *entry = &listing.entries.items[i];
-        if (entry->kind == LN_FILE_FOLDER && ln_path_join(folder, entry->name, path))
+        if (entry->kind == RHI_FILE_FOLDER && ln_path_join(folder, entry->name, path))
             ok = walk_folder(walk, path, depth + 1);
     }
     ln_array_free(&listing.entries);

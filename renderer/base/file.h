@@ -4,11 +4,10 @@
 
 #include "base/error.h"
 
-#include <stddef.h>
-#include <stdint.h>
+#include <os/file.h>
 
 #define LN_MAX_FILE_SIZE ((size_t)1 << 30)
-#define LN_MAX_PATH 4096
+#define LN_MAX_PATH RHI_PATH_CAPACITY
 #define LN_MAX_FOLDER_DEPTH 32
 
 // `data` is followed by a zero byte, and released with free().
@@ -16,16 +15,6 @@ typedef struct ln_bytes {
     uint8_t *data;
     size_t size;
 } ln_bytes;
-
-typedef enum ln_file_kind {
-    LN_FILE_ABSENT,
-    LN_FILE_REGULAR,
-    LN_FILE_FOLDER,
-    LN_FILE_SPECIAL, // a device, pipe or socket: reading one might never end
-} ln_file_kind;
-
-// Follows links.
-ln_file_kind ln_file_kind_of(const char *path);
 
 // Reads a regular file of at most LN_MAX_FILE_SIZE bytes.
 bool ln_read_file(const char *path, ln_bytes *bytes, ln_error *error);

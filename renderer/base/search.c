@@ -1,7 +1,8 @@
 #include "base/search.h"
 
-#include "base/file_system.h"
 #include "base/text.h"
+
+#include <os/folder.h>
 
 #include <errno.h>
 #include <inttypes.h>
@@ -17,11 +18,11 @@ typedef struct folder_listing {
     uint32_t number;
 } folder_listing;
 
-static ln_file_status status_of(ln_search *search, const char *path, size_t start) {
+static rhi_file_status status_of(ln_search *search, const char *path, size_t start) {
     search->work += WORK_PER_NAME;
     for (const char *at = path + start; (at = strchr(at, '/')); at++)
         search->work += WORK_PER_NAME;
-    return ln_system_status(path);
+    return rhi_file_get_status(path);
 }
 
 static const char *recall(const ln_search *search, const ln_string_map *map, const char *key) {
@@ -42,7 +43,7 @@ static const char *spelling_key(uint32_t folder, const char *name, char key[KEY_
 }
 
 // Of several spellings the first in byte order wins, so the order of the listing doesn't matter.
-static bool note_spelling(void *context, const char *name, ln_file_kind kind) {
+static bool note_spelling(void *context, const char *name, rhi_file_kind kind) {
     (void)kind;
     const folder_listing *listing = context;
     ln_search *search = listing->search;
@@ -54,23 +55,23 @@ static bool note_spelling(void *context, const char *name, ln_file_kind kind) {
 
 // A folder is listed once, by however many paths it is reached.
 static const char *spelling_in(ln_search *search, const char *folder, const char *name) {
-    ln_file_status status = ln_system_status(folder);
+    rhi_file_status status = rhi_file_get_status(folder);
     folder_listing listing = {search, search->listed.count};
     char key[KEY_SIZE];
     snprintf(key, sizeof key, "%" PRIx64 ":%" PRIx64, status.volume, status.id);
     search->spellings.ignore_case = true;
     if (!ln_string_map_get(&search->listed, key, &listing.number) &&
         (!ln_string_map_put(&search->listed, key, listing.number) ||
-         (!ln_system_list(folder, note_spelling, &listing) && errno == ENOMEM)))
+         (!rhi_folder_list(folder, note_spelling, &listing) && errno == ENOMEM)))
         search->out_of_memory = true;
     return recall(search, &search->spellings, spelling_key(listing.number, name, key));
 }
 
 // Gives the last name of `path` the letter case that it has on disk. The search began at `start`.
-static ln_file_kind match_name(ln_search *search, char *path, size_t start) {
-    ln_file_kind kind = status_of(search, path, start).kind;
+static rhi_file_kind match_name(ln_search *search, char *path, size_t start) {
+    rhi_file_kind kind = status_of(search, path, start).kind;
     char folder[LN_MAX_PATH], *name = path + (ln_path_name(path) - path);
-    const char *spelling = kind == LN_FILE_ABSENT && ln_path_folder(path, folder)
+    const char *spelling = kind == RHI_FILE_ABSENT && ln_path_folder(path, folder)
                                ? spelling_in(search, folder, name)
                                : NULL;
     if (!spelling)
@@ -95,7 +96,7 @@ static bool match_folders(ln_search *search, char *path, size_t start) {
     bool is_there = true;
     for (char *slash = path + start; is_there && (slash = strchr(slash, '/')); slash++) {
         *slash = 0;
-        is_there = match_name(search, path, start) == LN_FILE_FOLDER;
+        is_there = match_name(search, path, start) == RHI_FILE_FOLDER;
         *slash = '/';
     }
     char on_disk[LN_MAX_PATH];
@@ -114,7 +115,7 @@ bool ln_find_file(ln_search *search, const char *folder, const char *reference,
     // "//host/share" is never opened: a stranger's file must not make Windows contact a server.
     bool absolute = (wanted[0] == '/' && wanted[1] != '/' && wanted[1] != '?') ||
                     (wanted[0] && wanted[1] == ':');
-    if (absolute && status_of(search, wanted, 0).kind == LN_FILE_REGULAR)
+    if (absolute && status_of(search, wanted, 0).kind == RHI_FILE_REGULAR)
         return ln_path_join("", wanted, found);
 
     const char *longest = wanted + strlen(wanted);
@@ -126,7 +127,7 @@ bool ln_find_file(ln_search *search, const char *folder, const char *reference,
             continue;
         size_t start = strlen(found) - strlen(tail);
         if (match_folders(search, found, start) &&
-            match_name(search, found, start) == LN_FILE_REGULAR)
+            match_name(search, found, start) == RHI_FILE_REGULAR)
             return !search->out_of_memory;
     }
     return false;

@@ -2,13 +2,15 @@
 #ifndef LANTERN_BASE_WORKERS_H
 #define LANTERN_BASE_WORKERS_H
 
-#include <stdint.h>
+#include <os/thread.h>
 
 typedef struct ln_workers ln_workers;
 typedef void ln_job(void *context, uint32_t index);
 
 // Those that this thread may run on.
-uint32_t ln_processor_count(void);
+static inline uint32_t ln_processor_count(void) {
+    return rhi_processor_count();
+}
 
 // Threads for loops of up to `width` jobs at a time, the caller included, and never more than there
 // are processors. NULL, when they can't be had, is a valid set of no workers.

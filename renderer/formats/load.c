@@ -30,7 +30,8 @@ static bool add_folders(ln_loader *loader) {
     const ln_load_desc *desc = loader->desc;
     bool ok = ln_sources_add_folder_of(loader->scene, &loader->folders, desc->path, loader->error);
     for (uint32_t i = 0; ok && i < desc->asset_folder_count; i++)
-        if (ln_file_kind_of(desc->asset_folders[i]) != LN_FILE_ABSENT) // only a map needs them all
+        if (rhi_file_get_status(desc->asset_folders[i]).kind !=
+            RHI_FILE_ABSENT) // only a map needs them all
             ok = ln_sources_add_asset_folder(loader->scene, &loader->folders,
                                              desc->asset_folders[i], loader->error);
     return ok;

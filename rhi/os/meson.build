@@ -1,12 +1,39 @@
-# What Lantern needs from the operating system, for every layer. It is not installed by itself:
-# lantern-rhi holds it.
+# What Lantern needs from the operating system, for every layer. The files here are portable, and
+# those in platform/ are what another platform replaces.
 os_include = include_directories('include')
+os_platform = on_windows ? 'win32' : 'posix'
+
+# For the libraries. It is not installed by itself: lantern-rhi holds it.
 os_lib = static_library(
   'lantern-os',
+  'file.c',
+  'folder.c',
   'output.c',
   'run_files.c',
   'text.c',
-  on_windows ? 'file_win32.c' : 'file_posix.c',
+  'thread.c',
+  f'platform/file_@os_platform@.c',
+  f'platform/folder_@os_platform@.c',
+  f'platform/library_@os_platform@.c',
+  f'platform/thread_@os_platform@.c',
   include_directories: os_include,
+  dependencies: threads_dep,
 )
-os_dep = declare_dependency(link_with: os_lib, include_directories: os_include)
+os_dep = declare_dependency(
+  link_with: os_lib,
+  include_directories: os_include,
+  dependencies: [threads_dep, dl_dep],
+)
+
+# For programs only, so that no library has the means to start a process.
+os_program_dep = declare_dependency(
+  link_with: static_library(
+    'lantern-os-program',
+    'options.c',
+    'program.c',
+    f'platform/process_@os_platform@.c',
+    f'platform/program_@os_platform@.c',
+    dependencies: os_dep,
+  ),
+  dependencies: [os_dep, on_windows ? cc.find_library('shell32') : []],
+)

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "system.h"
+#include "platform/system.h"
 
 enum {
     LONGEST_DRAFT_STEM = 120, /* bytes, so that the suffix fits any file system's names */
@@ -32,7 +32,7 @@ static bool examine(const char *path, char target[RHI_PATH_CAPACITY], rhi_file_s
         return fail_with(EISDIR);
     if (rhi_system_is_descriptor(target))
         old->kind = RHI_FILE_DEVICE;
-    return is_stream(old->kind) || !old->is_read_only || fail_with(EACCES);
+    return is_stream(old->kind) || !rhi_system_is_read_only(path) || fail_with(EACCES);
 }
 
 bool rhi_output_check(const char *path) {
@@ -181,7 +181,7 @@ static bool put_in_place(rhi_output *output) {
     bool exists = old.kind != RHI_FILE_ABSENT, may_replace = output->mode != RHI_OUTPUT_NEW;
     if (exists && (!may_replace || old.kind != RHI_FILE_REGULAR))
         return fail_with(EEXIST);
-    if (old.is_read_only)
+    if (exists && rhi_system_is_read_only(output->path))
         return fail_with(EACCES);
     if (!rhi_system_flush(output->stream))
         return false;

@@ -2,9 +2,14 @@
 #ifndef RHI_CONTEXT_H
 #define RHI_CONTEXT_H
 
+#include <stdio.h>
+
+#include <os/clock.h>
+#include <os/library.h>
+#include <os/thread.h>
 #include <rhi/backend.h>
 
-#include "os.h"
+#include "compiler.h"
 
 #define RHI_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define RHI_MIN(a, b) ((a) < (b) ? (a) : (b))

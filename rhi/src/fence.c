@@ -66,7 +66,7 @@ static rhi_result wait_for_fence(rhi_device *device, rhi_fence_point point, uint
         if (rhi_queues_find_signal(fence, point.value, &signal))
             RHI_TRY(rhi_queue_wait(device, signal, timeout_ns - spent));
         else
-            rhi_condition_wait(&device->queues.progress, &device->lock, timeout_ns - spent);
+            rhi_condition_wait_for(&device->queues.progress, &device->lock, timeout_ns - spent);
     }
 }
 

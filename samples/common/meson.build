@@ -1,4 +1,3 @@
-samples_common_deps = on_windows ? [cc.find_library('shell32')] : []
 samples_common_dep = declare_dependency(
   link_with: static_library(
     'samples-common',
@@ -6,13 +5,12 @@ samples_common_dep = declare_dependency(
     'picture.c',
     'png_codec.c',
     'program.c',
-    on_windows ? 'system_win32.c' : 'system_posix.c',
     include_directories: [rhi_include, os_include],
     c_args: cc.get_supported_arguments('-Wno-unused-function'), # stb's, once they are static
     dependencies: [stb_dep.partial_dependency(compile_args: true, includes: true), math_dep],
   ),
-  dependencies: [samples_common_deps, rhi_dep],
-  include_directories: [include_directories('.'), os_include],
+  dependencies: [rhi_dep, os_program_dep],
+  include_directories: '.',
 )
 
 glfw_dep = dependency('glfw3', version: '>=3.3', required: get_option('window'), include_type: 'system')

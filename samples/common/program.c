@@ -1,15 +1,15 @@
 #include "program.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
+#include <os/program.h>
 #include <os/run_files.h>
 #include <os/text.h>
-
-#include "system.h"
+#include <os/thread.h>
 
 enum {
     LARGEST_FILE = 1 << 30
@@ -43,7 +43,11 @@ status fail_with_lines(status result, const char *lines) {
 
 bool has_extension(const char *path, const char *extension) {
     const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
+    for (; dot && tolower((unsigned char)*dot) == tolower((unsigned char)*extension);
+         dot++, extension++)
+        if (!*dot)
+            return true;
+    return false;
 }
 
 status status_of(rhi_result result) {
@@ -69,29 +73,39 @@ status format_path(char path[PATH_CAPACITY], const char *format, ...) {
                                   : fail(STATUS_BAD_INPUT, "%.80s...: the path is too long", path);
 }
 
+typedef struct parallel_work {
+    status (*work)(void *context, uint32_t index);
+    void *context;
+    status *results;
+} parallel_work;
+
+static void run_work(void *argument, uint32_t index) {
+    const parallel_work *all = argument;
+    all->results[index] = all->work(all->context, index);
+}
+
+status run_in_parallel(status (*work)(void *context, uint32_t index), void *context,
+                       uint32_t count) {
+    parallel_work all = {work, context, calloc(count, sizeof(status))};
+    if (!all.results || !rhi_run_threads(count, run_work, &all)) {
+        free(all.results);
+        return fail(STATUS_BAD_INPUT, "cannot start %u threads", count);
+    }
+    status result = STATUS_OK;
+    for (uint32_t i = 0; result == STATUS_OK && i < count; i++)
+        result = all.results[i];
+    free(all.results);
+    return result;
+}
+
 void program_folder(char folder[PATH_CAPACITY]) {
-    char *slash = system_program_path(folder) ? strrchr(folder, SYSTEM_SLASH) : NULL;
-    if (slash)
-        *slash = '\0';
-    else
+    if (!rhi_program_folder(folder))
         snprintf(folder, PATH_CAPACITY, ".");
 }
 
-bool make_folder_for(const char *path) {
-    bool is_there = true;
-    char prefix[PATH_CAPACITY];
-    for (size_t end = 1; end < strlen(path) && end < sizeof prefix; end++) {
-        if (path[end] == '/' || path[end] == SYSTEM_SLASH) {
-            snprintf(prefix, end + 1, "%s", path);
-            is_there = system_make_folder(prefix) || errno == EEXIST;
-        }
-    }
-    return is_there;
-}
-
-bool make_folder(const char *path) {
-    make_folder_for(path);
-    return system_make_folder(path) || errno == EEXIST;
+uint64_t file_stamp(const char *path) {
+    rhi_file_status file = rhi_file_get_status(path);
+    return file.kind == RHI_FILE_ABSENT ? 0 : (file.touched_ns ^ file.size << 32) << 1 | 1;
 }
 
 char *read_file(const char *path, size_t *size) {
@@ -100,19 +114,7 @@ char *read_file(const char *path, size_t *size) {
         errno = kind == RHI_FILE_ABSENT ? errno : EINVAL;
         return NULL;
     }
-    FILE *stream = rhi_file_open(path);
-    if (!stream)
-        return NULL;
-    long length = fseek(stream, 0, SEEK_END) == 0 ? ftell(stream) : -1;
-    char *data = NULL;
-    if (length > LARGEST_FILE)
-        errno = EFBIG;
-    else if (length >= 0 && fseek(stream, 0, SEEK_SET) == 0)
-        data = calloc((size_t)length + 1, 1);
-    if (data)
-        *size = fread(data, 1, (size_t)length, stream);
-    fclose(stream);
-    return data;
+    return rhi_file_read(path, LARGEST_FILE, size);
 }
 
 status declare_input(const char *path) {

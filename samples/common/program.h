@@ -1,4 +1,4 @@
-/* What Lantern's programs share: exit statuses, messages and the operating system.
+/* What Lantern's programs share: exit statuses, messages, files and threads.
  * Paths are UTF-8 on every platform. */
 #ifndef SAMPLES_PROGRAM_H
 #define SAMPLES_PROGRAM_H
@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
+#include <os/clock.h>
 #include <os/output.h>
 #include <rhi/rhi.h>
 
@@ -55,13 +56,14 @@ const char *last_failure(void);
 /* For a result of the RHI, which has already said what was wrong. */
 status status_of(rhi_result result);
 
-/* main's arguments as UTF-8. They last as long as the program. */
-char **utf8_arguments(int count, char **arguments);
+static inline double seconds_now(void) {
+    return rhi_now_seconds();
+}
 
-double seconds_now(void);
-
-/* The most memory that the program has had resident so far. */
-size_t peak_memory_bytes(void);
+/* Calls work(context, 0) to work(context, count - 1), each on a thread of its own, and waits for
+ * them all. The result is the first that is not STATUS_OK. */
+status run_in_parallel(status (*work)(void *context, uint32_t index), void *context,
+                       uint32_t count);
 
 /* The folder of the running program, or "." if the system won't say. */
 void program_folder(char folder[PATH_CAPACITY]);
@@ -73,16 +75,6 @@ uint64_t file_stamp(const char *path);
 
 /* In any letter case. The extension includes its dot. */
 bool has_extension(const char *path, const char *extension);
-
-/* Runs the program at the path command[0], with no shell, and waits. What it says on stderr goes to
- * `log`. Returns whether it succeeded. */
-bool run_program(const char *const *command, FILE *log);
-
-/* With the folders above it. An existing one is fine. */
-bool make_folder(const char *path);
-
-/* The folders above a file. */
-bool make_folder_for(const char *path);
 
 /* The contents, followed by a zero byte and released with free(); or null, with errno set. */
 char *read_file(const char *path, size_t *size);

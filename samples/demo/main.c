@@ -1,4 +1,6 @@
 /* Writes the demo level, as a small game folder in Amnesia's formats. */
+#include <os/program.h>
+
 #include "assets.h"
 
 static void save_game_files(void) {
@@ -17,7 +19,7 @@ static void save_game_files(void) {
 int main(int count, char **arguments) {
     if (count != 2)
         return fail(STATUS_BAD_INPUT, "usage: make-demo-level FOLDER");
-    set_output_folder(utf8_arguments(count, arguments)[1]);
+    set_output_folder(rhi_program_arguments(count, arguments)[1]);
     save_game_files();
     make_stone();
     make_glazing();

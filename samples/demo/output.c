@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <os/folder.h>
+
 static const char *output_folder = ".";
 
 void *resize(void *memory, size_t size) {
@@ -73,7 +75,7 @@ void save(buffer *out, const char *path_format, ...) {
     put(&path, "%s/%s", output_folder, name);
     char *slash = strrchr(path.bytes, '/');
     *slash = '\0';
-    bool has_folder = make_folder(path.bytes);
+    bool has_folder = rhi_folder_make_all(path.bytes);
     *slash = '/';
     if (!has_folder || !rhi_output_write(path.bytes, RHI_OUTPUT_REPLACE, out->bytes, out->size))
         exit(fail_to_write(path.bytes));

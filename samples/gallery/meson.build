@@ -4,7 +4,6 @@ gallery_sources = files(
   'kit/gallery.c',
   'kit/lettering.c',
   'kit/list.c',
-  'kit/parallel.c',
   'kit/props.c',
   'kit/tile.c',
   'lights.c',
@@ -24,7 +23,7 @@ gallery_shaders = embed_shader.process(
   'threads.glsl',
   'triangle.glsl',
 )
-gallery_deps = [cglm_dep, math_dep, renderer_dep, samples_common_dep, threads_dep]
+gallery_deps = [cglm_dep, math_dep, renderer_dep, samples_common_dep]
 
 gallery_folder = get_option('datadir') / 'lantern/samples'
 gallery_args = [f'-DINSTALLED_SAMPLES_FOLDER="../@gallery_folder@"']

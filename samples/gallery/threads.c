@@ -1,7 +1,6 @@
 /* Four threads record a command list each, with a draw for every column of their colour. The lists
  * run in the order in which they are submitted, whichever was finished first. */
 #include "kit/matrices.h"
-#include "kit/parallel.h"
 
 #include "threads.glsl.h"
 

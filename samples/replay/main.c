@@ -1,70 +1,49 @@
-#include <getopt.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include <os/options.h>
+#include <os/program.h>
 
 #include "bisect.h"
 
-static const char usage[] =
-    "usage: lantern-replay FILE [--backend NAME|PATH] [--adapter N] [-o FILE.png]\n"
-    "       lantern-replay FILE --bisect A,B [-o FILE.png]\n\n"
-    "Plays a capture that `lantern --capture` or rhi_device_desc.capture_path wrote.\n"
-    "If its program died, it plays up to the last whole submission. FILE may be a pipe.\n"
-    "  -o FILE.png   save the last picture that was presented or read back\n"
-    "  --memory-limit MIB  refuse a capture whose objects ever take more; default 4096\n"
-    "  --bisect A,B  name the first pass and draw, or dispatch, at which two backends part, and\n"
-    "                save what each has there as FILE-a.png and FILE-b.png; default bisect.png\n"
-    "  --help, --version\n\n"
-    "Exit status: 0 success, 1 the backends part or the calls break a rule, 2 bad usage or input,\n"
-    "3 backend unavailable or device lost.\n";
-
 typedef struct request {
-    const char *path, *backend, *output;
-    char *pair;
-    uint32_t adapter, memory_limit;
-    bool wants_help, wants_version;
+    const char *path, *backend, *output, *pair;
+    uint32_t path_count, adapter, memory_limit;
 } request;
 
-static status parse_number(const char *option, uint32_t *number) {
-    char *end = NULL;
-    *number = (uint32_t)strtoul(optarg, &end, 10);
-    if (end == optarg || *end)
-        return fail(STATUS_BAD_INPUT, "%s takes a number, not \"%s\"", option, optarg);
-    return STATUS_OK;
+static bool take_path(void *target, const char *path) {
+    request *asked = target;
+    asked->path = path;
+    asked->path_count++;
+    return true;
 }
 
-static status parse(request *asked, int count, char **arguments) {
-    static const struct option known[] = {
-        {"backend", required_argument, NULL, 'b'},
-        {"adapter", required_argument, NULL, 'a'},
-        {"output", required_argument, NULL, 'o'},
-        {"bisect", required_argument, NULL, 's'},
-        {"memory-limit", required_argument, NULL, 'm'},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},
-        {0},
-    };
-    opterr = 0; /* it would print the argument as it is */
-    for (int code; (code = getopt_long(count, arguments, "o:h", known, NULL)) != -1;) {
-        switch (code) {
-        case 'b': asked->backend = optarg; break;
-        case 'o': asked->output = optarg; break;
-        case 's': asked->pair = optarg; break;
-        case 'h': asked->wants_help = true; return STATUS_OK;
-        case 'v': asked->wants_version = true; return STATUS_OK;
-        case 'a': TRY(parse_number("--adapter", &asked->adapter)); break;
-        case 'm': TRY(parse_number("--memory-limit", &asked->memory_limit)); break;
-        default:
-            return fail(STATUS_BAD_INPUT,
-                        "%s is unknown, or lacks its value; see lantern-replay --help",
-                        arguments[optind - 1]);
-        }
-    }
-    if (count - optind != 1)
-        return fail(STATUS_BAD_INPUT, "name one capture; see lantern-replay --help");
-    asked->path = arguments[optind];
-    return STATUS_OK;
-}
+#define AT(member) offsetof(request, member)
+
+/* clang-format off */
+static const rhi_option option_table[] = {
+    {"backend", "NAME|PATH", rhi_read_text, AT(backend), .help = "default: $LANTERN_BACKEND, or the best available"},
+    {"adapter", "N", rhi_read_whole, AT(adapter), .help = "as `lantern backends` numbers them", .most = UINT32_MAX},
+    {"output", "FILE.png", rhi_read_text, AT(output), .letter = 'o', .help = "save the last picture that was presented or read back"},
+    {"memory-limit", "MIB", rhi_read_whole, AT(memory_limit), .help = "refuse a capture whose objects ever take more; default 4096", .most = UINT32_MAX},
+    {"bisect", "A,B", rhi_read_text, AT(pair), .help = "name the first pass and draw, or dispatch, at which two backends part, and\n"
+                                                       "save what each has there as FILE-a.png and FILE-b.png; default bisect.png"},
+};
+/* clang-format on */
+
+static const rhi_command_line command_line = {
+    .program = "lantern-replay",
+    .usage = "usage: lantern-replay FILE [--backend NAME|PATH] [--adapter N] [-o FILE.png]\n"
+             "       lantern-replay FILE --bisect A,B [-o FILE.png]\n\n"
+             "Plays a capture that `lantern --capture` or rhi_device_desc.capture_path wrote.\n"
+             "If its program died, it plays up to the last whole submission. FILE may be a pipe.\n",
+    .epilogue = "Exit status: 0 success, 1 the backends part or the calls break a rule,\n"
+                "2 bad usage or input, 3 backend unavailable or device lost.\n",
+    .options = option_table,
+    .option_count = COUNT_OF(option_table),
+    .take_operand = take_path,
+    .allows_abbreviations = true,
+};
 
 static status check(const request *asked, capture_file *file) {
     TRY(capture_check(file, (uint64_t)asked->memory_limit << 20));
@@ -102,12 +81,12 @@ static status play(player *played, const request *asked, capture_file *file) {
 }
 
 static status bisect_pair(const request *asked, capture_file *file) {
-    char *comma = strchr(asked->pair, ',');
+    const char *comma = strchr(asked->pair, ',');
     if (!comma || comma == asked->pair || !comma[1] || strchr(comma + 1, ',') || asked->backend)
         return fail(STATUS_BAD_INPUT,
                     "--bisect takes two backends, as in vulkan,console, and no --backend");
-    *comma = '\0';
-    char stem[PATH_CAPACITY];
+    char first[PATH_CAPACITY], stem[PATH_CAPACITY];
+    TRY(format_path(first, "%.*s", (int)(comma - asked->pair), asked->pair));
     TRY(format_path(stem, "%s", asked->output ? asked->output : "bisect"));
     char *dot = strrchr(stem, '.');
     if (dot && strcmp(dot, ".png") == 0)
@@ -117,10 +96,10 @@ static status bisect_pair(const request *asked, capture_file *file) {
         TRY(format_path(path, "%s-%c.png", stem, *side));
         TRY(declare_output(path));
     }
-    TRY(declare_backend(asked->pair));
+    TRY(declare_backend(first));
     TRY(declare_backend(comma + 1));
     TRY(check(asked, file));
-    return bisect(&(bisect_desc){file, {asked->pair, comma + 1}, asked->adapter, stem});
+    return bisect(&(bisect_desc){file, {first, comma + 1}, asked->adapter, stem});
 }
 
 static status replay(const request *asked) {
@@ -137,12 +116,12 @@ static status replay(const request *asked) {
 
 int main(int argc, char **argv) {
     request asked = {.memory_limit = 4096};
-    status result = parse(&asked, argc, utf8_arguments(argc, argv));
-    if (asked.wants_help)
-        fputs(usage, stdout);
-    else if (asked.wants_version)
-        puts("lantern-replay " LANTERN_VERSION);
-    else if (result == STATUS_OK)
-        result = replay(&asked);
-    return (int)result;
+    rhi_option_parser parser = {.line = &command_line, .target = &asked};
+    if (!rhi_options_parse(&parser, argc, rhi_program_arguments(argc, argv)))
+        return fail(STATUS_BAD_INPUT, "%s", parser.problem);
+    if (rhi_options_answer(&parser))
+        return STATUS_OK;
+    if (asked.path_count != 1)
+        return fail(STATUS_BAD_INPUT, "name one capture; see lantern-replay --help");
+    return (int)replay(&asked);
 }

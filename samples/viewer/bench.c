@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <os/program.h>
 #include <os/text.h>
 
 #include "commands.h"
@@ -169,7 +170,7 @@ static cJSON *describe(const bench *run, gpu *opened, const stage *shown) {
     cJSON_AddNumberToObject(json, "device_memory_mb",
                             (double)memory.memory[RHI_MEMORY_DEVICE].used_bytes / 1e6);
     cJSON_AddNumberToObject(json, "host_memory_mb",
-                            (double)(peak_memory_bytes() - opened->memory_when_opened) / 1e6);
+                            (double)(rhi_program_peak_memory() - opened->memory_when_opened) / 1e6);
     cJSON *steps = cJSON_AddObjectToObject(json, "cpu_steps");
     for (size_t i = 0; i < COUNT_OF(step_names); i++)
         cJSON_AddNumberToObject(steps, step_names[i], median(run, &run->steps[i]));

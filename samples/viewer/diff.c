@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <os/folder.h>
 #include <os/text.h>
 
 #include "commands.h"
@@ -68,7 +69,7 @@ static status set_stage(diff_run *run, const options *wanted) {
 }
 
 static status accept_reference(const picture *image, const char *path) {
-    if (!make_folder_for(path))
+    if (!rhi_folder_make_parents(path))
         return fail_to_write(path);
     TRY(declare_output(path));
     TRY(picture_save(image, path));

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <os/folder.h>
 #include <os/text.h>
 
 enum {
@@ -223,7 +224,7 @@ static void add_heading(FILE *page, const compared_case *compared) {
 status diff_report_open(diff_report *report, const char *folder) {
     *report = (diff_report){.folder = folder};
     TRY(format_path(report->page_path, "%s/index.html", folder));
-    if (!make_folder(folder) ||
+    if (!rhi_folder_make_all(folder) ||
         !rhi_output_open(&report->page, report->page_path, RHI_OUTPUT_REPLACE))
         return fail_to_write(report->page_path);
     fputs(page_start, report->page.stream);

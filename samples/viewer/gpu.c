@@ -5,6 +5,9 @@
 
 #include <rhi/capture.h>
 
+#include <os/folder.h>
+#include <os/program.h>
+
 #include "still.h"
 
 static void print_message(void *user, const rhi_message *message) {
@@ -50,7 +53,7 @@ static void save_cache(gpu *opened) {
         return;
     void *data = malloc(size);
     if (data && rhi_pipeline_cache_save(opened->device, data, &size) == RHI_OK &&
-        make_folder_for(opened->cache_path))
+        rhi_folder_make_parents(opened->cache_path))
         rhi_output_write(opened->cache_path, RHI_OUTPUT_REPLACE, data, size);
     free(data);
 }
@@ -73,7 +76,7 @@ status gpu_open(gpu *opened, const options *given, const char *backend) {
         },
         &opened->device);
     free(cache);
-    opened->memory_when_opened = peak_memory_bytes();
+    opened->memory_when_opened = rhi_program_peak_memory();
     return status_of(result);
 }
 

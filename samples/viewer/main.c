@@ -1,3 +1,5 @@
+#include <os/program.h>
+
 #include "commands.h"
 
 #ifndef HAS_WINDOW
@@ -27,21 +29,14 @@ static status run(const options *given) {
         [COMMAND_BENCH] = command_bench,     [COMMAND_BACKENDS] = command_backends,
         [COMMAND_SAMPLES] = command_samples, [COMMAND_SAVE] = command_save,
     };
-    if (given->help) {
-        options_print_help(stdout);
-    } else if (given->version) {
-        puts("lantern " LANTERN_VERSION);
-    } else {
-        TRY(declare_files(given));
-        return commands[given->command](given);
-    }
-    return STATUS_OK;
+    TRY(declare_files(given));
+    return commands[given->command](given);
 }
 
 int main(int argc, char **argv) {
     options given;
-    status result = options_parse(&given, argc, utf8_arguments(argc, argv));
-    if (result == STATUS_OK)
+    status result = options_parse(&given, argc, rhi_program_arguments(argc, argv));
+    if (result == STATUS_OK && !given.is_answered)
         result = run(&given);
     if (fflush(stdout) != 0 && result == STATUS_OK)
         result = fail_to_write("standard output");

@@ -10,7 +10,6 @@ viewer_sources = files(
   'info.c',
   'json.c',
   'main.c',
-  'option_table.c',
   'options.c',
   'render.c',
   'samples.c',

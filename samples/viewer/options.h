@@ -33,7 +33,9 @@ typedef enum command {
 typedef struct options {
     command command;
     const char *operands[MAX_OPERANDS]; /* the scene; or, for diff, two pictures */
-    bool help, version, json;
+    uint32_t operands_seen;             /* with the command's name */
+    bool is_answered;                   /* by printing the help or the version */
+    bool json;
 
     const char *assets[MAX_ASSET_FOLDERS];
     uint32_t asset_count;
@@ -80,8 +82,6 @@ status options_parse(options *parsed, int count, char **arguments);
 status options_set(options *target, const char *source, const char *name, const char *value);
 
 status options_switch(options *target, const char *source, const char *name, bool is_on);
-
-void options_print_help(FILE *stream);
 
 #ifdef __cplusplus
 }

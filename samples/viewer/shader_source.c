@@ -4,12 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef _WIN32
-#define COMPILER "lantern-shaderc.exe"
-#else
-#define COMPILER "lantern-shaderc"
-#endif
+#include <os/process.h>
 
+#define COMPILER "lantern-shaderc" RHI_PROGRAM_SUFFIX
 #define BUILT_COMPILER "../../shaders/compiler/" COMPILER
 
 static bool is_beside_program(const char *name, char path[PATH_CAPACITY]) {
@@ -71,7 +68,11 @@ status run_shader_compiler(const char *input, const char *includes, const char *
                                                           includes, "-o",  package};
     for (size_t i = 0; i < MOST_COMPILER_OPTIONS && options[i]; i++)
         command[6 + i] = options[i];
-    bool succeeded = run_program(command, log);
+    rhi_process process;
+    bool is_started = rhi_process_start(&process, &(rhi_process_desc){command, .errors = log});
+    if (!is_started)
+        fprintf(log, "cannot run %s: %s\n", compiler, strerror(errno));
+    bool succeeded = is_started && rhi_process_wait(&process, NULL, 0);
     rewind(log);
     size_t length = fread(said, 1, sizeof said - 1, log);
     fclose(log);

@@ -2,8 +2,8 @@
 
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
+#include <os/program.h>
 #include <os/text.h>
 
 #include "studio.h"
@@ -58,7 +58,7 @@ static bool load_file(stage *loaded, const options *given, ln_error *error) {
                                  .path = loaded->path,
                                  .asset_folders = given->assets,
                                  .asset_folder_count = given->asset_count,
-                                 .progress = isatty(fileno(stderr)) ? print_progress : NULL,
+                                 .progress = rhi_is_terminal(stderr) ? print_progress : NULL,
                                  .user = &line,
                              },
                              error);

@@ -2,20 +2,14 @@
 
 #include <stdlib.h>
 
-#ifndef _WIN32
-#include <sys/ioctl.h>
-#endif
+#include <os/program.h>
 
 #define UPPER_HALF_BLOCK "\xe2\x96\x80"
 
 static uint32_t terminal_columns(FILE *stream) {
-#ifdef _WIN32
-    (void)stream;
-#else
-    struct winsize size;
-    if (ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col)
-        return size.ws_col;
-#endif
+    uint32_t width = rhi_terminal_columns(stream);
+    if (width)
+        return width;
     const char *columns = getenv("COLUMNS");
     long count = columns ? strtol(columns, NULL, 10) : 0;
     return count > 0 && count < UINT16_MAX ? (uint32_t)count : 80;

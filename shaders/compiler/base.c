@@ -176,20 +176,13 @@ char *next_line(const char **cursor) {
 }
 
 rhi_bytes read_file(const char *path) {
-    FILE *file = rhi_file_open(path);
-    if (!file)
+    size_t size = 0;
+    char *data = rhi_file_read(path, MAX_FILE_SIZE, &size);
+    if (!data)
         return (rhi_bytes){0};
-    buffer contents = {0};
-    char chunk[16384];
-    size_t size;
-    do {
-        size = fread(chunk, 1, sizeof chunk, file);
-        append(&contents, chunk, size);
-    } while (size && contents.size <= MAX_FILE_SIZE);
-    int error = ferror(file) ? errno : size ? EFBIG : 0;
-    fclose(file);
-    errno = error;
-    return error ? (rhi_bytes){0} : (rhi_bytes){contents.data, contents.size};
+    rhi_bytes contents = {copy_bytes(data, size), size};
+    free(data);
+    return contents;
 }
 
 void write_file(const char *path, const void *data, size_t size) {

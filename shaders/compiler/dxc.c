@@ -5,18 +5,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <os/process.h>
+#include <os/program.h>
+
 static const char *dxc_in(const char *folder, const char *below) {
     const char *path =
-        folder && *folder ? format_text("%s%s/dxc" PROGRAM_SUFFIX, folder, below) : NULL;
-    return path && is_program(path) ? path : NULL;
+        folder && *folder ? format_text("%s%s/dxc" RHI_PROGRAM_SUFFIX, folder, below) : NULL;
+    return path && rhi_is_program(path) ? path : NULL;
 }
 
 static const char *search_path(const char *name) {
     const char *folders = getenv("PATH");
-    folders = replace_all(folders ? folders : "", PATH_LIST_SEPARATOR, "\n");
+    folders = replace_all(folders ? folders : "", RHI_PATH_LIST_SEPARATOR, "\n");
     for (const char *folder; (folder = next_line(&folders)) != NULL;) {
-        const char *path = format_text("%s/%s" PROGRAM_SUFFIX, folder, name);
-        if (*folder && is_program(path))
+        const char *path = format_text("%s/%s" RHI_PROGRAM_SUFFIX, folder, name);
+        if (*folder && rhi_is_program(path))
             return path;
     }
     return NULL;
@@ -26,17 +29,19 @@ const char *find_dxc(const options *given) {
     const char *named = given->dxc ? given->dxc : getenv("LANTERN_DXC");
     if (named && *named) {
         const char *path = strpbrk(named, "/\\") ? named : search_path(named);
-        if (!path || !is_program(path))
+        if (!path || !rhi_is_program(path))
             fail("%s names \"%s\", which is not a program", given->dxc ? "--dxc" : "LANTERN_DXC",
                  named);
         return path;
     }
+    char folder[RHI_PATH_CAPACITY];
+    const char *own_folder = rhi_program_folder(folder) ? folder : NULL;
     const char *const candidates[] = {
         search_path("dxc"),
         dxc_in(getenv("VULKAN_SDK"), "/bin"),
         dxc_in(getenv("WindowsSdkVerBinPath"), "/x64"),
-        dxc_in(own_folder(), "/dxc"),
-        dxc_in(own_folder(), "/../libexec/lantern/dxc"),
+        dxc_in(own_folder, "/dxc"),
+        dxc_in(own_folder, "/../libexec/lantern/dxc"),
     };
     for (size_t i = 0; i < COUNT_OF(candidates); i++)
         if (candidates[i])

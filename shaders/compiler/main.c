@@ -107,7 +107,7 @@ static void write_outputs(const shader_program *program) {
 
 int main(int argc, char **argv) {
     atexit(release_all);
-    options given = parse_options(argv + (argc > 0));
+    options given = parse_options(argc, argv);
     limit_steps(given.time_limit);
     shader_program *program = allocate(sizeof *program);
     program->given = &given;

@@ -23,6 +23,7 @@ shaderc_sources = files(
   'normalize/varyings.c',
   'options.c',
   'package.c',
+  'process.c',
   'reflection_json.c',
   'source.c',
   'spirv/block_layout.c',
@@ -44,7 +45,6 @@ shaderc_sources = files(
   'targets/hlsl_intrinsics.c',
   'targets/hlsl_stages.c',
   'targets/targets.c',
-  on_windows ? 'process_win32.c' : 'process_posix.c',
 )
 # A system's glslang has no pkg-config file for this part; the wrap's library includes it.
 glslang_limits_dep = cc.find_library('glslang-default-resource-limits', required: false)
@@ -55,7 +55,7 @@ shaderc_deps = [
   dependency('SPIRV-Tools', include_type: 'system'),
   dependency('spirv-cross-c-shared', include_type: 'system'),
   cjson_dep,
-  os_dep,
+  os_program_dep,
   console_compiler_dep,
 ]
 

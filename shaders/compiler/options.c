@@ -1,8 +1,9 @@
 #include "options.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include <os/options.h>
 
 static const char usage[] =
     "usage: lantern-shaderc INPUT... -o OUTPUT [options]\n"
@@ -10,48 +11,11 @@ static const char usage[] =
     "Compiles one program, in GLSL, HLSL or SPIR-V, into a package for every backend.\n"
     "Give a file for each stage (a.vert a.frag, or a.comp; a further .hlsl or .spv gives the\n"
     "language), or one file that holds them all. If INPUT is a package, its targets are renewed,\n"
-    "or with --target it keeps them and gains that one.\n"
-    "\n"
-    "  -o FILE                the package; a C header if FILE ends in .h\n"
-    "  -I FOLDER              search FOLDER for includes, after the including file's own\n"
-    "  -D NAME[=VALUE]        define a macro\n"
-    "  --vertex FILE, --fragment FILE, --compute FILE\n"
-    "                         a stage's file, where its name does not tell the stage\n"
-    "  --entry [STAGE=]NAME   the entry point, of one stage or of all; default: main\n"
-    "  --language LANGUAGE    glsl or hlsl, where a file's name does not tell\n"
-    "  --constant NAME=VALUE  the default of a specialisation constant, by its name or id\n"
-    "  --dynamic-offset NAME  that block takes an offset when its group is set\n"
-    "  --name SYMBOL          the header's array; default: the first INPUT's stem and _package\n"
-    "  --depfile FILE         write the files read, as a Make rule\n"
-    "  --without TARGET       leave out spirv, dxil, console or dxbc\n"
-    "  --with TARGET          dxil: fail if there is no DXC. dxbc: add shader model 5.1 from\n"
-    "                         vkd3d's compiler, which gets ordinary code wrong\n"
-    "  --target NAME=COMMAND  add a target by running COMMAND for each stage. It reads any of\n"
-    "                         {spirv} {hlsl} {glsl} {reflection} {stage} and writes {output}\n"
-    "  --dxc PROGRAM          Microsoft's compiler; default: $LANTERN_DXC, the path, the SDKs\n"
-    "  --dxc-option OPTION    pass OPTION to it when it reads your HLSL\n"
-    "  --time-limit SECONDS   for each step; default: 120\n"
-    "  --print WHAT           print hlsl, glsl or reflection; -o is then optional\n"
-    "  --help, --version\n";
+    "or with --target it keeps them and gains that one.\n";
 
 const char *stage_name(rhi_stage stage) {
     static const char *const names[RHI_STAGE_COUNT] = {"vertex", "fragment", "compute"};
     return names[stage];
-}
-
-/* Takes "-Ivalue", "--name=value", or the value from the next argument. */
-static bool take(char ***cursor, const char *name, const char **value) {
-    const char *argument = **cursor;
-    if (!starts_with(argument, name))
-        return false;
-    const char *rest = argument + strlen(name);
-    bool is_long = name[1] == '-';
-    if (*rest && is_long && *rest != '=')
-        return false;
-    *value = *rest ? rest + is_long : *++*cursor;
-    if (!*value)
-        fail("%s needs a value; see --help", name);
-    return true;
 }
 
 static void check_choice(const char *option, const char *value, const char *choices) {
@@ -59,7 +23,9 @@ static void check_choice(const char *option, const char *value, const char *choi
         fail("%s takes one of %s, not \"%s\"", option, choices, value);
 }
 
-static void set_entry(options *parsed, const char *value) {
+static bool read_entry(const rhi_option *option, const char *value, void *field, void *target) {
+    (void)option, (void)field;
+    options *parsed = target;
     const char **entry = &parsed->entry, *name = value;
     for (rhi_stage stage = 0; stage < RHI_STAGE_COUNT; stage++) {
         if (starts_with(value, format_text("%s=", stage_name(stage)))) {
@@ -70,54 +36,47 @@ static void set_entry(options *parsed, const char *value) {
     if (!*name || strchr(name, '='))
         fail("--entry takes NAME, vertex=NAME, fragment=NAME or compute=NAME, not \"%s\"", value);
     *entry = name;
-}
-
-static bool take_option(char ***cursor, options *parsed) {
-    const struct {
-        const char *name, **value;
-        string_list *list;
-    } known[] = {
-        {"-o", .value = &parsed->output},
-        {"-I", .list = &parsed->include_folders},
-        {"-D", .list = &parsed->defines},
-        {"--vertex", .value = &parsed->stage_inputs[RHI_STAGE_VERTEX]},
-        {"--fragment", .value = &parsed->stage_inputs[RHI_STAGE_FRAGMENT]},
-        {"--compute", .value = &parsed->stage_inputs[RHI_STAGE_COMPUTE]},
-        {"--language", .value = &parsed->language},
-        {"--constant", .list = &parsed->constants},
-        {"--dynamic-offset", .list = &parsed->dynamic_blocks},
-        {"--name", .value = &parsed->symbol},
-        {"--depfile", .value = &parsed->depfile},
-        {"--without", .list = &parsed->left_out},
-        {"--with", .list = &parsed->asked_for},
-        {"--target", .list = &parsed->external_targets},
-        {"--dxc", .value = &parsed->dxc},
-        {"--dxc-option", .list = &parsed->dxc_options},
-        {"--print", .value = &parsed->print},
-    };
-    const char *value;
-    for (size_t i = 0; i < COUNT_OF(known); i++) {
-        if (!take(cursor, known[i].name, &value))
-            continue;
-        if (known[i].list)
-            list_add(known[i].list, value);
-        else
-            *known[i].value = value;
-        return true;
-    }
-    if (take(cursor, "--entry", &value)) {
-        set_entry(parsed, value);
-    } else if (take(cursor, "--time-limit", &value)) {
-        char *end;
-        unsigned long seconds = strtoul(value, &end, 10);
-        if (*end || !seconds || seconds > 86400)
-            fail("--time-limit takes 1 to 86400 seconds, not \"%s\"", value);
-        parsed->time_limit = (unsigned)seconds;
-    } else {
-        return false;
-    }
     return true;
 }
+
+static bool read_item(const rhi_option *option, const char *value, void *list, void *target) {
+    (void)option, (void)target;
+    list_add(list, value);
+    return true;
+}
+
+static bool take_input(void *target, const char *path) {
+    list_add(&((options *)target)->inputs, path);
+    return true;
+}
+
+#define AT(member) offsetof(options, member)
+
+/* clang-format off */
+static const rhi_option option_table[] = {
+    {NULL, "FILE", rhi_read_text, AT(output), .letter = 'o', .help = "the package; a C header if FILE ends in .h"},
+    {NULL, "FOLDER", read_item, AT(include_folders), .letter = 'I', .help = "search FOLDER for includes, after the including file's own"},
+    {NULL, "NAME[=VALUE]", read_item, AT(defines), .letter = 'D', .help = "define a macro"},
+    {"vertex", "FILE", rhi_read_text, AT(stage_inputs[RHI_STAGE_VERTEX]), .help = "the vertex stage's file, where its name does not tell the stage"},
+    {"fragment", "FILE", rhi_read_text, AT(stage_inputs[RHI_STAGE_FRAGMENT]), .help = "likewise, the fragment stage's"},
+    {"compute", "FILE", rhi_read_text, AT(stage_inputs[RHI_STAGE_COMPUTE]), .help = "likewise, the compute stage's"},
+    {"entry", "[STAGE=]NAME", read_entry, .help = "the entry point, of one stage or of all; default: main"},
+    {"language", "LANGUAGE", rhi_read_text, AT(language), .help = "glsl or hlsl, where a file's name does not tell"},
+    {"constant", "NAME=VALUE", read_item, AT(constants), .help = "the default of a specialisation constant, by its name or id"},
+    {"dynamic-offset", "NAME", read_item, AT(dynamic_blocks), .help = "that block takes an offset when its group is set"},
+    {"name", "SYMBOL", rhi_read_text, AT(symbol), .help = "the header's array; default: the first INPUT's stem and _package"},
+    {"depfile", "FILE", rhi_read_text, AT(depfile), .help = "write the files read, as a Make rule"},
+    {"without", "TARGET", read_item, AT(left_out), .help = "leave out spirv, dxil, console or dxbc"},
+    {"with", "TARGET", read_item, AT(asked_for), .help = "dxil: fail if there is no DXC. dxbc: add shader model 5.1 from\n"
+                                                         "vkd3d's compiler, which gets ordinary code wrong"},
+    {"target", "NAME=COMMAND", read_item, AT(external_targets), .help = "add a target by running COMMAND for each stage. It reads any of\n"
+                                                                        "{spirv} {hlsl} {glsl} {reflection} {stage} and writes {output}"},
+    {"dxc", "PROGRAM", rhi_read_text, AT(dxc), .help = "Microsoft's compiler; default: $LANTERN_DXC, the path, the SDKs"},
+    {"dxc-option", "OPTION", read_item, AT(dxc_options), .help = "pass OPTION to it when it reads your HLSL"},
+    {"time-limit", "SECONDS", rhi_read_whole, AT(time_limit), .help = "for each step; default: 120", .least = 1, .most = 86400},
+    {"print", "WHAT", rhi_read_text, AT(print), .help = "print hlsl, glsl or reflection; -o is then optional"},
+};
+/* clang-format on */
 
 static void check_options(const options *parsed) {
     bool has_input = parsed->inputs.count > 0;
@@ -138,21 +97,18 @@ static void check_options(const options *parsed) {
     }
 }
 
-options parse_options(char **arguments) {
+options parse_options(int count, char **arguments) {
+    const rhi_command_line line = {.program = "lantern-shaderc",
+                                   .usage = usage,
+                                   .options = option_table,
+                                   .option_count = COUNT_OF(option_table),
+                                   .take_operand = take_input};
     options parsed = {.time_limit = 120};
-    for (char **argument = arguments; *argument; argument++) {
-        if (!strcmp(*argument, "--help") || !strcmp(*argument, "-h")) {
-            fputs(usage, stdout);
-            exit(EXIT_SUCCESS);
-        } else if (!strcmp(*argument, "--version")) {
-            puts("lantern-shaderc " LANTERN_VERSION);
-            exit(EXIT_SUCCESS);
-        } else if (**argument != '-') {
-            list_add(&parsed.inputs, *argument);
-        } else if (!take_option(&argument, &parsed)) {
-            fail("unexpected argument \"%s\"; see --help", *argument);
-        }
-    }
+    rhi_option_parser parser = {.line = &line, .target = &parsed};
+    if (!rhi_options_parse(&parser, count, arguments))
+        fail("%s", parser.problem);
+    if (rhi_options_answer(&parser))
+        exit(EXIT_SUCCESS);
     check_options(&parsed);
     return parsed;
 }

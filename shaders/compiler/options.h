@@ -13,11 +13,10 @@ typedef struct options {
     const char *dxc;
     string_list include_folders, defines, constants, dynamic_blocks, dxc_options;
     string_list asked_for, left_out, external_targets;
-    unsigned time_limit;
+    uint32_t time_limit;
 } options;
 
-/* `arguments` ends with a null. */
-options parse_options(char **arguments);
+options parse_options(int count, char **arguments);
 
 const char *stage_name(rhi_stage stage);
 

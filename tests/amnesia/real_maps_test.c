@@ -75,7 +75,8 @@ static float largest_difference(ln_hpl_model models[2], uint32_t number) {
 static bool compare_with_cache(void *compared, const char *path) {
     char cache[LN_MAX_PATH], materials[2][LN_MAX_PATH];
     ln_hpl_with_extension(path, "msh", cache);
-    if (strcmp(ln_path_extension(path), "dae") != 0 || ln_file_kind_of(cache) != LN_FILE_REGULAR)
+    if (strcmp(ln_path_extension(path), "dae") != 0 ||
+        rhi_file_get_status(cache).kind != RHI_FILE_REGULAR)
         return true;
     ln_hpl_model models[2] = {read_model(path, false), read_model(cache, true)};
     assert_int_equal(models[0].submeshes.count, models[1].submeshes.count);

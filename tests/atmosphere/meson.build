@@ -5,7 +5,7 @@ atmosphere_test = executable(
   'test_lights.c',
   'test_surfaces.c',
   'test_translucents.c',
-  dependencies: studio_dep,
+  dependencies: [studio_dep, os_dep],
 )
 foreach backend : drawing_backends
   test(

@@ -4,13 +4,7 @@
 
 #include <stdio.h>
 
-#ifdef _WIN32
-#include <direct.h>
-#define make_folder(path) _mkdir(path)
-#else
-#include <sys/stat.h>
-#define make_folder(path) mkdir(path, 0777)
-#endif
+#include <os/folder.h>
 
 static const char *folder;
 static char path[4096];
@@ -127,7 +121,7 @@ int main(int count, char **arguments) {
         return EXIT_FAILURE;
     }
     folder = arguments[1];
-    make_folder(folder);
+    rhi_folder_make(folder);
     write_flat_image("white", 0xffffffff);
     write_flat_image("clay", 0x669933ff);
     write_flat_image("paint", 0x33669966);

@@ -13,14 +13,15 @@ FORBIDDEN = {
     "rhi/os": rf"{GRAPHICS_APIS}|rhi/|lantern/|\.\./",
     "backends": r"rhi/(?!backend\.h)|lantern/|\.\./\.\./",
     "backends/bench": r"lantern/|rhi/src",
-    "backends/console": r"rhi/(?!backend\.h)|lantern/|vulkan|volk|d3d12|EGL/|GL/|sdk/|csim_(?!compiler)",
+    "backends/console": r"rhi/(?!backend\.h)|^os/|lantern/|vulkan|volk|d3d12|EGL/|GL/|sdk/|csim_(?!compiler)",
     "backends/console/sdk": r"rhi/|lantern/|vulkan|volk|d3d12",
     "renderer": rf"{GRAPHICS_APIS}|rhi/(?!rhi\.h)|samples/|GLFW|imgui",
     "renderer/base": rf"{GRAPHICS_APIS}|rhi/|scene/|formats/|passes/|lantern/renderer",
     "renderer/scene": rf"{GRAPHICS_APIS}|rhi/|passes/|overlay/|lantern/(renderer|sprites|font)",
     "renderer/formats": rf"{GRAPHICS_APIS}|rhi/|passes/|overlay/|lantern/(renderer|sprites|font)",
     "samples": rf"{GRAPHICS_APIS}|rhi/src|\.\./\.\./|^(base|scene|formats|passes|overlay)/",
-    "samples/port": r"rhi/(?!backend\.h)|lantern/|\.\./",
+    "samples/gallery": rf"{GRAPHICS_APIS}|rhi/src|\.\./\.\./|^(os|base|scene|formats|passes|overlay)/",
+    "samples/port": r"rhi/(?!backend\.h)|^os/|lantern/|\.\./",
 }
 
 
@@ -53,7 +54,21 @@ class Layers(unittest.TestCase):
                    for path in (ROOT / top).rglob("*") if path.suffix in (".c", ".cpp")]
         writing = re.compile(r'fopen\([^;]*"[wa]|\brename\(|MoveFile|O_CREAT|stbi_write_(png|tga)\(')
         writers = {path.relative_to(ROOT).as_posix() for path in sources if writing.search(path.read_text())}
-        self.assertEqual(writers, {"rhi/os/file_posix.c", "rhi/os/file_win32.c"})
+        self.assertEqual(writers, {"rhi/os/platform/file_posix.c", "rhi/os/platform/file_win32.c"})
+
+    def test_only_the_os_layer_includes_system_headers(self):
+        system = re.compile(r"#\s*include <(sys/.*|windows|unistd|pthread|sched|dlfcn|dirent|fcntl|spawn|poll|io|direct|strings|getopt)\.h>")
+        users = {path.relative_to(ROOT).as_posix()
+                 for top in ("rhi", "backends", "renderer", "samples", "shaders/compiler", "tests/conform")
+                 for path in (ROOT / top).rglob("*")
+                 if path.suffix in (".c", ".h", ".cpp") and path.parent != ROOT / "rhi/os/platform"
+                 and system.search(path.read_text())}
+        self.assertEqual(users, {
+            "rhi/os/options.c",  # getopt_long
+            "backends/console/console.h",  # a port has only <rhi/backend.h>, and takes its platform's lock
+            # These use Direct3D or Windows' windows.
+            "backends/d3d12/platform.h", "backends/d3d12/windows/platform.c", "backends/vulkan/surface.c",
+            "tests/conform/window/win32.c"})
 
     def test_programs_print_strings_as_text(self):
         raw = re.compile(r'\b(printf\(|fprintf\(std(out|err),)\s*"[^"]*%[-.*\d]*s')

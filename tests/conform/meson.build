@@ -63,16 +63,13 @@ conform_sources = files(
   'runner/report.c',
   'runner/supervisor.c',
   'runner/worker.c',
-  on_windows ? 'runner/system_win32.c' : 'runner/system_posix.c',
 )
 conform_deps = [
   rhi_dep,
-  os_dep,
+  os_program_dep,
   cjson_dep,
   stb_dep.partial_dependency(compile_args: true, includes: true),
-  threads_dep,
   math_dep,
-  dl_dep,
 ]
 
 # X11 and Wayland are loaded at run time, so only their headers are needed.

@@ -139,7 +139,7 @@ static void a_folder_is_listed_once(void **state) {
     char found[LN_MAX_PATH];
     for (size_t i = 0; i < LN_COUNT_OF(references); i++)
         assert_true(ln_find_file(&search, ".", references[i], found) &&
-                    ln_file_kind_of(found) == LN_FILE_REGULAR);
+                    rhi_file_get_status(found).kind == RHI_FILE_REGULAR);
     assert_false(ln_find_file(&search, ".", "gone.png", found));
     assert_in_range(search.listed.count, 1, 2);
     ln_search_free(&search);

@@ -88,7 +88,8 @@ class Effects(unittest.TestCase):
             users.setdefault(line.split()[-1].split("@")[0], set()).add(line.split(":")[1])
         self.assertIn("malloc", users)
         self.assertEqual([name for name in users if name.startswith(
-            ("dlopen", "system", "popen", "fork", "vfork", "exec", "posix_spawn", "socket", "rhi_device_create"))], [])
+            ("dlopen", "system", "popen", "fork", "vfork", "exec", "posix_spawn", "socket", "rhi_device_create",
+             "rhi_library_", "rhi_process_"))], [])
         if LIBRARY.endswith(".a"):
             self.assertEqual(users["ln_write_file"] | users["ln_write_new_file"], {"formats_saved_write.c.o"})
             self.assertEqual(users["rhi_output_write"], {"base_file.c.o"})

@@ -147,6 +147,9 @@ class FromAnArchive(Scratch):
         console = self.source / "backends/console"
         headers = {f"-I{header.parent}" for header in console.rglob("*.h")}
         sources = [path for path in console.rglob("*.c") if path.name != "compiler.c"]
+        # The simulator stands for a console's SDK, and takes its threads from the OS layer.
+        headers.add(f"-I{self.source}/rhi/os/include")
+        sources += [self.source / f"rhi/os/platform/{part}_posix.c" for part in ("library", "thread")]
         module = self.build_module("console", "-D_GNU_SOURCE", "-DRHI_BACKEND_MODULE", *headers, *sources,
                                    "-lm", "-pthread")
         report = self.conform(module)

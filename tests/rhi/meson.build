@@ -46,6 +46,12 @@ foreach name : ['shortage', 'structures']
     timeout: 120,
   )
 endforeach
+test(
+  'os layer',
+  executable('test_os', 'test_os.c', dependencies: [cmocka_dep, os_program_dep]),
+  suite: 'rhi',
+  timeout: 300,
+)
 
 test_uploads = executable('test_uploads', 'test_uploads.c', dependencies: rhi_rig_dep)
 foreach backend : backend_names

@@ -84,7 +84,7 @@ class Bench(unittest.TestCase):
     def test_bad_usage(self):
         self.assert_fails(run(), 2, "give a command")
         self.assert_fails(run("paint"), 2, '"paint" is not')
-        self.assert_fails(run("draws", "--frames", "0"), 2, "--frames takes a number from 1")
+        self.assert_fails(run("draws", "--frames", "0"), 2, "--frames takes a whole number from 1")
         self.assert_fails(run("draws", "--draws=12"), 2, "a multiple of 8")
         self.assert_fails(run("draws", "--backend"), 2, "needs a value")
         self.assert_fails(run("draws", "--backend=metal"), 2, "metal")

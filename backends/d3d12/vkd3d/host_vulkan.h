@@ -43,8 +43,8 @@ typedef struct host_vulkan {
 /* The one event of a device. It wakes every waiter, and each then looks at its own fence. An event
  * for each wait could not be freed after a timeout, since vkd3d would still signal it. */
 typedef struct fence_event {
-    pthread_mutex_t mutex;
-    pthread_cond_t changed;
+    rhi_mutex mutex;
+    rhi_condition changed;
     uint64_t signal_count;
 } fence_event;
 

@@ -3,12 +3,10 @@
 #define INITGUID /* the shared library does not export the interface ids */
 #endif
 
-#include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "host_vulkan.h"
 
@@ -19,20 +17,6 @@ enum {
     MAX_ADAPTERS = 32
 };
 
-#define NS_PER_SECOND UINT64_C(1000000000)
-
-void rhi_d3d12_lock_init(platform_lock *lock) {
-    *lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-}
-
-void rhi_d3d12_lock(platform_lock *lock) {
-    pthread_mutex_lock(lock);
-}
-
-void rhi_d3d12_unlock(platform_lock *lock) {
-    pthread_mutex_unlock(lock);
-}
-
 /* vkd3d only passes names on to debuggers, and ASCII is enough for those. */
 void rhi_d3d12_widen(const char *text, WCHAR *wide, size_t capacity) {
     size_t length = 0;
@@ -41,48 +25,35 @@ void rhi_d3d12_widen(const char *text, WCHAR *wide, size_t capacity) {
     wide[length] = 0;
 }
 
-uint64_t rhi_d3d12_platform_now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
-}
-
 static void event_init(fence_event *event) {
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&event->changed, &attributes);
-    pthread_condattr_destroy(&attributes);
-    rhi_d3d12_lock_init(&event->mutex);
+    rhi_condition_init(&event->changed);
+    rhi_mutex_init(&event->mutex);
 }
 
 static HRESULT event_signal(HANDLE handle) {
     fence_event *event = handle;
-    pthread_mutex_lock(&event->mutex);
+    rhi_mutex_lock(&event->mutex);
     event->signal_count++;
-    pthread_cond_broadcast(&event->changed);
-    pthread_mutex_unlock(&event->mutex);
+    rhi_condition_wake_all(&event->changed);
+    rhi_mutex_unlock(&event->mutex);
     return S_OK;
 }
 
 HRESULT rhi_d3d12_platform_wait(rhi_be_device *device, ID3D12Fence *fence, uint64_t value,
                                 uint64_t timeout_ns) {
     fence_event *event = &device->platform->event;
-    pthread_mutex_lock(&event->mutex);
+    rhi_mutex_lock(&event->mutex);
     uint64_t seen = event->signal_count;
-    pthread_mutex_unlock(&event->mutex);
+    rhi_mutex_unlock(&event->mutex);
 
     HRESULT status = ID3D12Fence_SetEventOnCompletion(fence, value, event);
     if (FAILED(status))
         return status;
 
-    uint64_t end = rhi_d3d12_platform_now_ns() + timeout_ns;
-    struct timespec deadline = {(time_t)(end / NS_PER_SECOND), (long)(end % NS_PER_SECOND)};
-    pthread_mutex_lock(&event->mutex);
-    int error = 0;
-    while (event->signal_count == seen && error != ETIMEDOUT)
-        error = pthread_cond_timedwait(&event->changed, &event->mutex, &deadline);
-    pthread_mutex_unlock(&event->mutex);
+    rhi_mutex_lock(&event->mutex);
+    if (event->signal_count == seen)
+        rhi_condition_wait_for(&event->changed, &event->mutex, timeout_ns);
+    rhi_mutex_unlock(&event->mutex);
     return S_OK;
 }
 
@@ -290,7 +261,7 @@ void rhi_d3d12_platform_close(rhi_be_device *device) {
     RELEASE(device->native);
     if (platform->vk.vkd3d)
         vkd3d_instance_decref(platform->vk.vkd3d);
-    pthread_cond_destroy(&platform->event.changed);
+    rhi_condition_destroy(&platform->event.changed);
     device->host->free(device->host, platform);
 }
 

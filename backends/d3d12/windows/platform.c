@@ -18,37 +18,18 @@ struct spare_event {
     HANDLE handle;
 };
 
-void rhi_d3d12_lock_init(platform_lock *lock) {
-    InitializeSRWLock(lock);
-}
-
-void rhi_d3d12_lock(platform_lock *lock) {
-    AcquireSRWLockExclusive(lock);
-}
-
-void rhi_d3d12_unlock(platform_lock *lock) {
-    ReleaseSRWLockExclusive(lock);
-}
-
 void rhi_d3d12_widen(const char *text, WCHAR *wide, size_t capacity) {
     int bytes = (int)strnlen(text, capacity - 1);
     wide[MultiByteToWideChar(CP_UTF8, 0, text, bytes, wide, (int)capacity - 1)] = 0;
 }
 
-uint64_t rhi_d3d12_platform_now_ns(void) {
-    LARGE_INTEGER ticks, frequency;
-    QueryPerformanceCounter(&ticks);
-    QueryPerformanceFrequency(&frequency);
-    return (uint64_t)((double)ticks.QuadPart * 1e9 / (double)frequency.QuadPart);
-}
-
 static spare_event *take_event(rhi_be_device *device) {
     platform_device *platform = device->platform;
-    rhi_d3d12_lock(&platform->lock);
+    rhi_mutex_lock(&platform->lock);
     spare_event *event = platform->spare_events;
     if (event)
         platform->spare_events = event->next;
-    rhi_d3d12_unlock(&platform->lock);
+    rhi_mutex_unlock(&platform->lock);
     if (event)
         return event;
 
@@ -75,10 +56,10 @@ HRESULT rhi_d3d12_platform_wait(rhi_be_device *device, ID3D12Fence *fence, uint6
         status = E_FAIL;
 
     platform_device *platform = device->platform;
-    rhi_d3d12_lock(&platform->lock);
+    rhi_mutex_lock(&platform->lock);
     event->next = platform->spare_events;
     platform->spare_events = event;
-    rhi_d3d12_unlock(&platform->lock);
+    rhi_mutex_unlock(&platform->lock);
     return status;
 }
 
@@ -208,7 +189,7 @@ void rhi_d3d12_platform_report_messages(rhi_be_device *device) {
     ID3D12InfoQueue *messages = device->platform->messages;
     if (!messages)
         return;
-    rhi_d3d12_lock(&device->platform->lock);
+    rhi_mutex_lock(&device->platform->lock);
     for (UINT64 i = 0; i < ID3D12InfoQueue_GetNumStoredMessages(messages); i++) {
         SIZE_T size = 0;
         messages->lpVtbl->GetMessage(messages, i, NULL, &size);
@@ -221,7 +202,7 @@ void rhi_d3d12_platform_report_messages(rhi_be_device *device) {
         host->free(host, message);
     }
     ID3D12InfoQueue_ClearStoredMessages(messages);
-    rhi_d3d12_unlock(&device->platform->lock);
+    rhi_mutex_unlock(&device->platform->lock);
 }
 
 /* Tier 1 has too few samplers and writable views for the RHI's limits. */
@@ -237,7 +218,7 @@ rhi_result rhi_d3d12_platform_open(rhi_be_device *device, const rhi_be_device_de
     platform_device *platform = device->platform = host->allocate(host, sizeof *platform);
     if (!platform)
         return RHI_ERROR_OUT_OF_MEMORY;
-    rhi_d3d12_lock_init(&platform->lock);
+    rhi_mutex_init(&platform->lock);
 
     uint32_t count = 0;
     rhi_result result = open_runtime(host, &platform->runtime);

@@ -27,7 +27,7 @@ struct platform_device {
     system_runtime runtime;
     IDXGIAdapter1 *adapter;
     ID3D12InfoQueue *messages; /* null without the debug layer */
-    platform_lock lock;        /* for `messages` and `spare_events` */
+    rhi_mutex lock;            /* for `messages` and `spare_events` */
     spare_event *spare_events;
 };
 

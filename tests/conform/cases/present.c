@@ -1,4 +1,5 @@
-#include "runner/system.h"
+#include <os/clock.h>
+
 #include "screen.h"
 
 static void shows_frames(kit *t) {
@@ -113,9 +114,9 @@ static void many_resizes(kit *t) {
     if (!s)
         return;
     /* A display that paces every frame, or a slow driver, gets fewer. */
-    double deadline = system_seconds() + 4;
+    double deadline = rhi_now_seconds() + 4;
     size_t settled_blocks = 0, settled_objects = 0;
-    for (uint32_t i = 0; i < 500 && (i < 60 || system_seconds() < deadline); i++) {
+    for (uint32_t i = 0; i < 500 && (i < 60 || rhi_now_seconds() < deadline); i++) {
         screen_resize(s, 40 + i % 7 * 9, 30 + i % 5 * 8);
         screen_show(s);
         if (i == 19) {

@@ -1,5 +1,6 @@
+#include <os/clock.h>
+
 #include "kit/canvas.h"
-#include "runner/system.h"
 
 static const uint64_t *resolve_and_run(kit *t, rhi_list *list, rhi_query_pool pool,
                                        uint32_t count) {
@@ -14,14 +15,14 @@ static void timestamps(kit *t) {
     rhi_query_pool pool = kit_query_pool(t, RHI_QUERY_TIMESTAMP, 2);
     uint32_t work[2] = {20000, 256};
     rhi_buffer words = kit_device_buffer(t, NULL, 4 * work[1]);
-    double began = system_seconds();
+    double began = rhi_now_seconds();
     rhi_list *list = kit_list(t, (rhi_queue)t->variant);
     rhi_cmd_buffer_barrier(list, words, RHI_STATE_COMMON, RHI_STATE_SHADER_WRITE);
     rhi_cmd_write_timestamp(list, pool, 0);
     kit_record_job(t, list, &(kit_job){"churn", {{.buffer = words}}, RHI_BYTES(work), .x = 4});
     rhi_cmd_write_timestamp(list, pool, 1);
     const uint64_t *ticks = resolve_and_run(t, list, pool, 2);
-    double most_ns = (system_seconds() - began) * 1.05e9;
+    double most_ns = (rhi_now_seconds() - began) * 1.05e9;
     CHECK(ticks[1] > ticks[0]);
     /* 20,000 dependent steps take over a microsecond at any clock rate. */
     CHECK_RANGE((double)(ticks[1] - ticks[0]) * t->info->timestamp_period_ns, 1000, most_ns);
@@ -186,12 +187,12 @@ static void timestamp_period(kit *t) {
     double before[2], after[2];
     for (uint32_t i = 0; i < 2; i++) {
         pools[i] = kit_query_pool(t, RHI_QUERY_TIMESTAMP, 1);
-        system_sleep(60 * i);
-        before[i] = system_seconds();
+        rhi_sleep(RHI_NS_PER_MS * 60 * i);
+        before[i] = rhi_now_seconds();
         rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
         rhi_cmd_write_timestamp(list, pools[i], 0);
         kit_run(t, list);
-        after[i] = system_seconds();
+        after[i] = rhi_now_seconds();
     }
     uint64_t last = *resolve_and_run(t, kit_list(t, RHI_QUEUE_GRAPHICS), pools[1], 1);
     uint64_t first = *resolve_and_run(t, kit_list(t, RHI_QUEUE_GRAPHICS), pools[0], 1);

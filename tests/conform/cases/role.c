@@ -1,7 +1,8 @@
 /* A backend that keeps a second copy of a buffer, or reads it on the CPU, must notice every write,
  * in each role that the buffer can have. */
+#include <os/clock.h>
+
 #include "reader.h"
-#include "runner/system.h"
 
 enum {
     LARGE = 1100000
@@ -259,7 +260,7 @@ static void await_fence(kit *t, rhi_fence_point point, bool by_polling) {
     if (!by_polling)
         OK(rhi_fence_wait(t->device, point.fence, point.value, KIT_PATIENCE_NS));
     while (rhi_fence_get_value(t->device, point.fence) < point.value)
-        system_sleep(1);
+        rhi_sleep(RHI_NS_PER_MS);
 }
 
 /* Parts of two buffers are written again and again, and their mappings are asked for only once.

@@ -1,7 +1,8 @@
+#include <os/clock.h>
+
 #include "screen.h"
 
 #include "kit/canvas.h"
-#include "runner/system.h"
 
 static const window_system *const window_systems[] = {
 #ifdef _WIN32
@@ -147,7 +148,7 @@ static bool present_and_look(screen *s, rhi_frame frame) {
             return false;
         if (pause > 4000)
             compare(s, pixels, RHI_FORMAT_BGRA8_UNORM, true);
-        system_sleep(pause);
+        rhi_sleep(RHI_NS_PER_MS * pause);
     }
     t->step[0] = '\0';
     return true;
@@ -157,7 +158,7 @@ void screen_present_and_check(screen *s, rhi_frame frame) {
     for (uint32_t attempt = 1; !present_and_look(s, frame); attempt++) {
         if (attempt == 50)
             kit_fail(s->t, "other windows keep covering the kit's");
-        system_sleep(10 * attempt);
+        rhi_sleep(RHI_NS_PER_MS * 10 * attempt);
         frame = draw_next_frame(s);
     }
 }

@@ -1,5 +1,6 @@
+#include <os/clock.h>
+
 #include "kit/kit.h"
-#include "runner/system.h"
 
 static void empty_list(kit *t) {
     rhi_fence fence = kit_fence(t);
@@ -23,9 +24,9 @@ static void polling(kit *t) {
     rhi_fence fence = kit_fence(t);
     kit_submit(t, RHI_QUEUE_GRAPHICS, kit_list(t, RHI_QUEUE_GRAPHICS), NO_FENCE,
                (rhi_fence_point){fence, 1});
-    double deadline = system_seconds() + KIT_PATIENCE_NS * 1e-9;
-    while (!rhi_fence_get_value(t->device, fence) && system_seconds() < deadline)
-        system_sleep(1);
+    double deadline = rhi_now_seconds() + KIT_PATIENCE_NS * 1e-9;
+    while (!rhi_fence_get_value(t->device, fence) && rhi_now_seconds() < deadline)
+        rhi_sleep(RHI_NS_PER_MS);
     CHECK_EQUAL(rhi_fence_get_value(t->device, fence), 1);
 }
 

@@ -1,11 +1,11 @@
 /* Comparisons, and the words and pictures with which they fail. */
 #include <inttypes.h>
 
+#include <os/folder.h>
 #include <os/output.h>
 #include <stb_image_write.h>
 
 #include "kit.h"
-#include "runner/system.h"
 
 void kit_check(kit *t, bool holds, const char *what) {
     if (!holds)
@@ -135,7 +135,7 @@ static void save_pictures(kit *t, const image *actual, const image *expected, co
     snprintf(name, sizeof name, "%s", t->case_name);
     name[strcspn(name, "/")] = '.';
     snprintf(stem, sizeof stem, "%s/%s", t->settings->picture_folder, name);
-    system_make_folder(t->settings->picture_folder);
+    rhi_folder_make(t->settings->picture_folder);
     bool saved = save_picture(t, stem, "expected", expected, low, high) &&
                  save_picture(t, stem, "actual", actual, low, high) &&
                  save_picture(t, stem, "wrong", wrong, 0, 1);

@@ -81,6 +81,7 @@ struct kit {
 };
 
 /* For the runner. */
+void kit_init(void); /* once, before any kit starts */
 rhi_result kit_start(kit *t);
 void kit_run_case(kit *t, const char *name, const kit_case *what);
 void kit_stop(kit *t);

@@ -1,10 +1,10 @@
 /* The kit's shaders: embedded, or from a folder. */
 #include <errno.h>
 
+#include <os/folder.h>
 #include <os/output.h>
 
 #include "kit.h"
-#include "runner/system.h"
 #include "shaders/programs.h"
 
 #define PROGRAM_ROW(name) {#name, {name##_package, sizeof name##_package}},
@@ -29,7 +29,7 @@ static FILE *open_package(const char *folder, uint32_t index) {
 }
 
 bool kit_write_shaders(const char *folder) {
-    system_make_folder(folder);
+    rhi_folder_make(folder);
     for (uint32_t i = 0; i < COUNT_OF(programs); i++) {
         char path[RHI_PATH_CAPACITY];
         rhi_bytes package = programs[i].package;

@@ -2,8 +2,9 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include <os/thread.h>
+
 #include "kit.h"
-#include "runner/system.h"
 
 struct kit_owned {
     struct kit_owned *next;
@@ -11,8 +12,15 @@ struct kit_owned {
     void *object;
 };
 
+/* For every kit in the process. */
+static rhi_mutex lock;
+
+void kit_init(void) {
+    rhi_mutex_init(&lock);
+}
+
 _Noreturn void kit_fail(kit *t, const char *format, ...) {
-    system_lock(); /* Never released: only the first thread to fail reports. */
+    rhi_mutex_lock(&lock); /* Never released: only the first thread to fail reports. */
     char detail[KIT_DETAIL_SIZE];
     int used = t->step[0] ? snprintf(detail, sizeof detail, "at: %s\n", t->step) : 0;
     va_list arguments;
@@ -53,7 +61,7 @@ static void receive_message(void *user, const rhi_message *message) {
     bool is_about_the_choice = message->id == RHI_MESSAGE_BACKEND_PASSED_OVER;
     if (message->severity == RHI_SEVERITY_INFO || (is_about_the_choice && t->case_name))
         return;
-    system_lock();
+    rhi_mutex_lock(&lock);
     bool in_case = t->case_name != NULL;
     bool expected = t->expects_messages && message->id != RHI_MESSAGE_NATIVE_VALIDATION;
     t->message_count++;
@@ -63,7 +71,7 @@ static void receive_message(void *user, const rhi_message *message) {
     if (!in_case && !is_about_the_choice)
         snprintf(t->early_message, sizeof t->early_message, "%s: %s", message->id_name,
                  message->text);
-    system_unlock();
+    rhi_mutex_unlock(&lock);
     if (in_case && !expected)
         kit_fail(t, "unexpected %s %s: %s",
                  message->severity == RHI_SEVERITY_ERROR ? "error" : "warning", message->id_name,
@@ -71,17 +79,17 @@ static void receive_message(void *user, const rhi_message *message) {
 }
 
 void kit_begin_messages(kit *t) {
-    system_lock();
+    rhi_mutex_lock(&lock);
     t->expects_messages = true;
     t->message_count = 0;
-    system_unlock();
+    rhi_mutex_unlock(&lock);
 }
 
 void kit_end_messages_if(kit *t, bool failed) {
-    system_lock();
+    rhi_mutex_lock(&lock);
     t->expects_messages = false;
     uint32_t count = t->message_count;
-    system_unlock();
+    rhi_mutex_unlock(&lock);
     if (failed && !count)
         kit_fail(t, "expected a message that gives the cause, got none");
     if (!failed && count)
@@ -105,9 +113,9 @@ static void *allocate_counted(void *user, size_t size) {
     if (!header)
         return NULL;
     header->scribbled_size = size < 4096 ? size : 4096;
-    system_lock();
+    rhi_mutex_lock(&lock);
     t->host_blocks++;
-    system_unlock();
+    rhi_mutex_unlock(&lock);
     return memset(header + 1, 0xa5, header->scribbled_size);
 }
 
@@ -117,9 +125,9 @@ static void free_counted(void *user, void *memory) {
         return;
     block_header *header = (block_header *)memory - 1;
     kit_scribble(memory, header->scribbled_size);
-    system_lock();
+    rhi_mutex_lock(&lock);
     t->host_blocks--;
-    system_unlock();
+    rhi_mutex_unlock(&lock);
     free(header);
 }
 
@@ -156,10 +164,10 @@ void kit_defer(kit *t, void (*release)(kit *t, void *object), void *object) {
     struct kit_owned *entry = malloc(sizeof *entry);
     if (!entry)
         kit_fail(t, "the kit is out of memory");
-    system_lock();
+    rhi_mutex_lock(&lock);
     *entry = (struct kit_owned){t->owned, release, object};
     t->owned = entry;
-    system_unlock();
+    rhi_mutex_unlock(&lock);
 }
 
 static void free_memory(kit *t, void *memory) {
@@ -277,9 +285,9 @@ static void skip_for_features(kit *t, rhi_features lacking) {
 }
 
 void kit_run_case(kit *t, const char *name, const kit_case *what) {
-    system_lock();
+    rhi_mutex_lock(&lock);
     t->case_name = name;
-    system_unlock();
+    rhi_mutex_unlock(&lock);
     t->variant = what->variant;
     t->skip_reason[0] = t->step[0] = '\0';
     t->random_state = 0;
@@ -308,22 +316,15 @@ typedef struct thread_task {
     kit *t;
     void (*run)(kit *t, uint32_t thread, void *user);
     void *user;
-    uint32_t index;
-    system_thread thread;
 } thread_task;
 
-static void run_task(void *argument) {
-    thread_task *task = argument;
-    task->run(task->t, task->index, task->user);
+static void run_task(void *argument, uint32_t thread) {
+    const thread_task *task = argument;
+    task->run(task->t, thread, task->user);
 }
 
 void kit_run_threads(kit *t, uint32_t count, void (*run)(kit *t, uint32_t thread, void *user),
                      void *user) {
-    thread_task *tasks = kit_allocate(t, count * sizeof *tasks);
-    for (uint32_t i = 0; i < count; i++) {
-        tasks[i] = (thread_task){t, run, user, i, {.run = run_task, .user = &tasks[i]}};
-        CHECK(system_thread_start(&tasks[i].thread));
-    }
-    for (uint32_t i = 0; i < count; i++)
-        system_thread_join(&tasks[i].thread);
+    thread_task task = {t, run, user};
+    CHECK(rhi_run_threads(count, run_task, &task));
 }

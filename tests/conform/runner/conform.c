@@ -96,22 +96,17 @@ static int run_and_report(int argc, char **argv, const run_options *options, con
 
 int conform_main(int argc, char **argv, const struct rhi_backend *table) {
     run_options options;
-    if (!options_parse(argc, argv, &options))
-        return EXIT_BAD_USAGE;
+    int status;
+    if (!options_parse(argc, argv, &options, &status))
+        return status;
     options.settings.table = table;
-    if (options.help)
-        options_print_help();
-    else if (options.version)
-        puts("lantern-conform " LANTERN_VERSION);
-    if (options.help || options.version)
-        return EXIT_PASSED;
     if (options.write_shaders_folder)
         return kit_write_shaders(options.write_shaders_folder) ? EXIT_PASSED : EXIT_BAD_USAGE;
     if (options.settings.shader_folder && !kit_has_shaders(options.settings.shader_folder))
         return EXIT_BAD_USAGE;
 
     run_plan plan = make_plan(&options);
-    int status = EXIT_BAD_USAGE;
+    status = EXIT_BAD_USAGE;
     if (!plan.cases)
         fputs("lantern-conform: out of memory\n", stderr);
     else if (!plan.count)

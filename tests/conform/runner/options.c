@@ -1,113 +1,67 @@
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <os/options.h>
+#include <os/text.h>
 
 #include "runner.h"
 
-void options_print_help(void) {
-    puts("Usage: lantern-conform [--backend NAME|PATH] [OPTIONS]\n"
-         "Checks that a backend does what <rhi/rhi.h> promises.\n\n"
-         "  --backend NAME|PATH  a built-in backend or a module (default: $LANTERN_BACKEND)\n"
-         "  --adapter N          the adapter's number (default 0)\n"
-         "  --filter TEXT        only cases with TEXT in their name; repeatable\n"
-         "  --list               name the cases, in order, and run none\n"
-         "  --stop               stop at the first failure\n"
-         "  --json               print the results as JSON\n"
-         "  --junit FILE         also write them as JUnit XML\n"
-         "  --output DIR         where failures save pictures (default conform-failures)\n"
-         "  --timeout SECONDS    when a case counts as hung (default 60)\n"
-         "  --in-process         start no worker, for a debugger; a failure ends the run\n"
-         "  --capture FILE       record the cases' calls for lantern-replay\n"
-         "  --write-shaders DIR  write out the kit's shader packages\n"
-         "  --shaders DIR        take the shader packages from DIR\n"
-         "  --version\n\n"
-         "Exit status: 0 success, 1 a case failed or none passed, 2 bad usage,\n"
-         "3 the backend cannot start.");
-}
-
-typedef struct option {
-    const char *name;
-    bool *flag;
-    const char **text;
-    uint32_t *number;
-} option;
-
-static bool take_value(const option *entry, const char *value) {
-    if (entry->text) {
-        *entry->text = value;
-        return true;
-    }
-    size_t length = strlen(value);
-    if (!length || length > 9 || strspn(value, "0123456789") != length) {
-        fprintf(stderr, "lantern-conform: %s takes a whole number, not '%s'\n", entry->name, value);
-        return false;
-    }
-    *entry->number = (uint32_t)strtoul(value, NULL, 10);
+static bool read_filter(const rhi_option *option, const char *text, void *field, void *target) {
+    (void)option, (void)field;
+    run_options *options = target;
+    if (options->filter_count < MAX_FILTERS)
+        options->filters[options->filter_count] = text;
+    options->filter_count++;
     return true;
 }
 
-/* Takes the option at `*place`, and moves past its value. */
-static bool take_option(int argc, char **argv, int *place, run_options *options) {
-    const char *filter = NULL;
-    const option table[] = {
-        {"--backend", .text = &options->settings.backend},
-        {"--adapter", .number = &options->settings.adapter},
-        {"--output", .text = &options->settings.picture_folder},
-        {"--shaders", .text = &options->settings.shader_folder},
-        {"--capture", .text = &options->settings.capture_path},
-        {"--filter", .text = &filter},
-        {"--junit", .text = &options->junit_path},
-        {"--write-shaders", .text = &options->write_shaders_folder},
-        {"--timeout", .number = &options->timeout_seconds},
-        {"--json", .flag = &options->json},
-        {"--list", .flag = &options->list},
-        {"--stop", .flag = &options->stop},
-        {"--in-process", .flag = &options->in_process},
-        {"--help", .flag = &options->help},
-        {"-h", .flag = &options->help},
-        {"--version", .flag = &options->version},
-        {"--worker", .flag = &options->is_worker, .number = &options->first_case},
-    };
-    const char *word = argv[*place];
-    size_t length = strcspn(word, "=");
-    for (const option *entry = table; entry < table + COUNT_OF(table); entry++) {
-        bool has_value = entry->text || entry->number;
-        if (strncmp(entry->name, word, length) != 0 || entry->name[length] ||
-            (word[length] && !has_value))
-            continue;
-        if (entry->flag)
-            *entry->flag = true;
-        if (!has_value)
-            return true;
-        if (!word[length] && *place + 1 == argc) {
-            fprintf(stderr, "lantern-conform: %s needs a value\n", word);
-            return false;
-        }
-        if (!take_value(entry, word[length] ? word + length + 1 : argv[++*place]))
-            return false;
-        if (filter && options->filter_count == MAX_FILTERS) {
-            fprintf(stderr, "lantern-conform: at most %d filters\n", MAX_FILTERS);
-            return false;
-        }
-        if (filter)
-            options->filters[options->filter_count++] = filter;
-        return true;
-    }
-    fprintf(stderr, "lantern-conform: unknown argument '%s'; see --help\n", word);
-    return false;
+static bool read_worker(const rhi_option *option, const char *text, void *field, void *target) {
+    ((run_options *)target)->is_worker = true;
+    return rhi_read_whole(option, text, field, target);
 }
 
-bool options_parse(int argc, char **argv, run_options *options) {
+#define AT(member) offsetof(run_options, member)
+#define LARGEST 999999999
+
+/* clang-format off */
+static const rhi_option option_table[] = {
+    {"backend", "NAME|PATH", rhi_read_text, AT(settings.backend), .help = "a built-in backend or a module; default $LANTERN_BACKEND"},
+    {"adapter", "N", rhi_read_whole, AT(settings.adapter), .help = "the adapter's number; default 0", .most = LARGEST},
+    {"filter", "TEXT", read_filter, .help = "only cases with TEXT in their name; repeatable"},
+    {"list", NULL, rhi_read_switch, AT(list), .help = "name the cases, in order, and run none"},
+    {"stop", NULL, rhi_read_switch, AT(stop), .help = "stop at the first failure"},
+    {"json", NULL, rhi_read_switch, AT(json), .help = "print the results as JSON"},
+    {"junit", "FILE", rhi_read_text, AT(junit_path), .help = "also write them as JUnit XML"},
+    {"output", "DIR", rhi_read_text, AT(settings.picture_folder), .help = "where failures save pictures; default conform-failures"},
+    {"timeout", "SECONDS", rhi_read_whole, AT(timeout_seconds), .help = "when a case counts as hung; default 60", .least = 1, .most = LARGEST},
+    {"in-process", NULL, rhi_read_switch, AT(in_process), .help = "start no worker, for a debugger; a failure ends the run"},
+    {"capture", "FILE", rhi_read_text, AT(settings.capture_path), .help = "record the cases' calls for lantern-replay"},
+    {"write-shaders", "DIR", rhi_read_text, AT(write_shaders_folder), .help = "write out the kit's shader packages"},
+    {"shaders", "DIR", rhi_read_text, AT(settings.shader_folder), .help = "take the shader packages from DIR"},
+    {"worker", "N", read_worker, AT(first_case), .most = LARGEST},
+};
+/* clang-format on */
+
+static const rhi_command_line command_line = {
+    .program = "lantern-conform",
+    .usage = "usage: lantern-conform [--backend NAME|PATH] [OPTIONS]\n\n"
+             "Checks that a backend does what <rhi/rhi.h> promises.\n",
+    .epilogue = "Exit status: 0 success, 1 a case failed or none passed, 2 bad usage,\n"
+                "3 the backend cannot start.\n",
+    .options = option_table,
+    .option_count = COUNT_OF(option_table),
+    .reads_past_help = true,
+};
+
+bool options_parse(int argc, char **argv, run_options *options, int *status) {
     *options = (run_options){.settings.picture_folder = "conform-failures", .timeout_seconds = 60};
-    for (int place = 1; place < argc; place++)
-        if (!take_option(argc, argv, &place, options))
-            return false;
-    const char *problem = NULL;
-    if (!options->timeout_seconds)
-        problem = "--timeout is at least 1";
-    if (options->in_process && (options->json || options->junit_path))
-        problem = "--in-process cannot write --json or --junit, since a failure ends the process";
-    if (problem)
-        fprintf(stderr, "lantern-conform: %s\n", problem);
-    return !problem;
+    *status = EXIT_BAD_USAGE;
+    rhi_option_parser parser = {.line = &command_line, .target = options};
+    if (!rhi_options_parse(&parser, argc, argv))
+        rhi_print(stderr, "lantern-conform: %s\n", parser.problem);
+    else if (options->filter_count > MAX_FILTERS)
+        rhi_print(stderr, "lantern-conform: at most %d filters\n", MAX_FILTERS);
+    else if (options->in_process && (options->json || options->junit_path))
+        rhi_print(stderr, "lantern-conform: --in-process cannot write --json or --junit, since a "
+                          "failure ends the process\n");
+    else
+        *status = EXIT_PASSED;
+    return *status == EXIT_PASSED && !rhi_options_answer(&parser);
 }

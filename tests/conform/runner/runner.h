@@ -27,7 +27,7 @@ typedef struct run_options {
     uint32_t filter_count;
     const char *junit_path, *write_shaders_folder;
     uint32_t timeout_seconds;
-    bool json, list, stop, in_process, help, version;
+    bool json, list, stop, in_process;
     bool is_worker;
     uint32_t first_case; /* a worker's place in the plan */
 } run_options;
@@ -43,9 +43,9 @@ typedef struct run_plan {
     uint32_t count;
 } run_plan;
 
-/* Prints the cause when it fails. */
-bool options_parse(int argc, char **argv, run_options *options);
-void options_print_help(void);
+/* False if there is nothing to run: it has printed the help, the version or what is wrong, and set
+ * the exit status. */
+bool options_parse(int argc, char **argv, run_options *options, int *status);
 
 /* Both return an exit status. `report` gains the device's description and a `cases` array. */
 int worker_run(const run_options *options, const run_plan *plan);

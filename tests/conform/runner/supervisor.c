@@ -1,29 +1,53 @@
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include <os/clock.h>
+#include <os/process.h>
+#include <os/program.h>
 #include <os/text.h>
 
 #include "runner.h"
-#include "system.h"
 
 typedef struct supervisor {
     int argc;
     char **argv;
     const run_options *options;
-    system_child worker;
+    rhi_process worker;
     bool has_worker;
     char trouble[256]; /* why the worker gave no answer */
 } supervisor;
 
+/* Starts this program again, with one more argument. */
+static bool spawn_worker(supervisor *self, uint32_t first_case) {
+    const char **arguments = calloc((size_t)self->argc + 2, sizeof *arguments);
+    if (!arguments)
+        return false;
+    char program[RHI_PATH_CAPACITY], option[32];
+    snprintf(option, sizeof option, "--worker=%u", first_case);
+    arguments[0] = rhi_program_path(program) ? program : self->argv[0];
+    arguments[1] = option;
+    for (int i = 1; i < self->argc; i++)
+        arguments[i + 1] = self->argv[i];
+    bool is_started =
+        rhi_process_start(&self->worker, &(rhi_process_desc){arguments, .pipes_output = true});
+    free(arguments);
+    return is_started;
+}
+
+static void end_worker(supervisor *self, char *how, size_t how_size) {
+    rhi_process_kill(&self->worker);
+    rhi_process_wait(&self->worker, how, how_size);
+    self->has_worker = false;
+}
+
 /* Lets a worker that has finished end by itself, so that sanitisers and profilers can report. */
 static void retire_worker(supervisor *self) {
-    char how[128];
-    double deadline = system_seconds() + self->options->timeout_seconds;
-    for (int byte; (byte = system_child_read(&self->worker, deadline)) >= 0;)
+    uint64_t deadline = rhi_now_ns() + self->options->timeout_seconds * RHI_NS_PER_SECOND;
+    for (int byte; (byte = rhi_process_read(&self->worker, deadline)) >= 0;)
         fputc(byte, stderr);
-    system_child_finish(&self->worker, how, sizeof how);
-    self->has_worker = false;
+    end_worker(self, NULL, 0);
 }
 
 /* The worker's next line of JSON; or null, once it has crashed or hung and been ended. */
@@ -31,9 +55,9 @@ static cJSON *receive(supervisor *self) {
     char line[8 * KIT_DETAIL_SIZE];
     size_t length = 0;
     bool marked = false;
-    double deadline = system_seconds() + self->options->timeout_seconds;
+    uint64_t deadline = rhi_now_ns() + self->options->timeout_seconds * RHI_NS_PER_SECOND;
     int byte;
-    while ((byte = system_child_read(&self->worker, deadline)) >= 0) {
+    while ((byte = rhi_process_read(&self->worker, deadline)) >= 0) {
         if (byte == WORKER_MARK) {
             marked = true;
             length = 0;
@@ -49,9 +73,8 @@ static cJSON *receive(supervisor *self) {
         }
     }
     char how[128];
-    system_child_finish(&self->worker, how, sizeof how);
-    self->has_worker = false;
-    if (byte == SYSTEM_TIMED_OUT)
+    end_worker(self, how, sizeof how);
+    if (byte == RHI_PROCESS_TIMED_OUT)
         snprintf(self->trouble, sizeof self->trouble, "hung: no result within %u s",
                  self->options->timeout_seconds);
     else
@@ -61,10 +84,8 @@ static cJSON *receive(supervisor *self) {
 
 /* Returns EXIT_PASSED once the worker has a device; the first to have one describes it. */
 static int start_worker(supervisor *self, uint32_t first_case, cJSON *report) {
-    char argument[32];
-    snprintf(argument, sizeof argument, "--worker=%u", first_case);
     snprintf(self->trouble, sizeof self->trouble, "no worker process can be started");
-    self->has_worker = system_child_start(&self->worker, self->argc, self->argv, argument);
+    self->has_worker = spawn_worker(self, first_case);
     cJSON *start = self->has_worker ? receive(self) : NULL;
     if (!start)
         return EXIT_UNAVAILABLE;
@@ -82,7 +103,7 @@ static int start_worker(supervisor *self, uint32_t first_case, cJSON *report) {
 }
 
 static cJSON *await_case(supervisor *self, const planned_case *planned) {
-    double began = system_seconds();
+    double began = rhi_now_seconds();
     cJSON *result = self->has_worker ? receive(self) : NULL;
     if (!result) {
         result = cJSON_CreateObject();
@@ -90,7 +111,7 @@ static cJSON *await_case(supervisor *self, const planned_case *planned) {
         cJSON_AddStringToObject(result, "outcome", "failed");
         cJSON_AddStringToObject(result, "detail", self->trouble);
     }
-    cJSON_AddNumberToObject(result, "seconds", round((system_seconds() - began) * 1000) / 1000);
+    cJSON_AddNumberToObject(result, "seconds", round((rhi_now_seconds() - began) * 1000) / 1000);
     return result;
 }
 

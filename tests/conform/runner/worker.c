@@ -1,7 +1,8 @@
 #include <stdio.h>
 
+#include <os/program.h>
+
 #include "runner.h"
-#include "system.h"
 
 typedef struct worker {
     const run_options *options;
@@ -31,7 +32,7 @@ static void send_outcome(const worker *self, const char *outcome, const char *de
 /* Nothing about the device can be trusted after a failure, so the process ends here. */
 static void end_with_failure(void *user, const char *detail) {
     send_outcome(user, "failed", detail);
-    system_exit_now(EXIT_FAILED);
+    rhi_program_exit_now(EXIT_FAILED);
 }
 
 static void send_start(const worker *self, const kit *t, int status) {
@@ -53,7 +54,8 @@ static void send_start(const worker *self, const kit *t, int status) {
 
 int worker_run(const run_options *options, const run_plan *plan) {
     if (options->is_worker)
-        system_become_worker();
+        rhi_program_become_worker();
+    kit_init();
     worker self = {.options = options};
     kit t = {.settings = &options->settings, .on_failure = end_with_failure, .user = &self};
     rhi_result started = kit_start(&t);

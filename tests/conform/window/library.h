@@ -2,13 +2,14 @@
 #ifndef CONFORM_LIBRARY_H
 #define CONFORM_LIBRARY_H
 
-#include <dlfcn.h>
 #include <stdbool.h>
 #include <string.h>
 
+#include <os/library.h>
+
 /* `pointer` is the address of a pointer to a function or to data. */
 static inline bool library_load(void *library, const char *name, void *pointer) {
-    void *symbol = dlsym(library, name);
+    rhi_symbol symbol = rhi_library_symbol(library, name);
     memcpy(pointer, &symbol, sizeof symbol);
     return symbol != NULL;
 }

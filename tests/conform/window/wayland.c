@@ -88,7 +88,7 @@ static void global_removed(void *user, void *registry, uint32_t name) {
 static bool connect_display(void) {
     static const listener registry_listener[] = {(listener)global_added, (listener)global_removed};
     if (!api.library && getenv("WAYLAND_DISPLAY")) {
-        api.library = dlopen("libwayland-client.so.0", RTLD_NOW);
+        api.library = rhi_library_open("libwayland-client.so.0", NULL, 0);
         if (api.library WAYLAND_FUNCTIONS(LIBRARY_AND_LOAD) &&
             library_load(api.library, "wl_registry_interface", &api.registry_type) &&
             library_load(api.library, "wl_compositor_interface", &api.compositor_type) &&

@@ -27,7 +27,7 @@ static struct {
 
 static bool connect_display(void) {
     if (!api.library) {
-        api.library = dlopen("libX11.so.6", RTLD_NOW);
+        api.library = rhi_library_open("libX11.so.6", NULL, 0);
         if (api.library X11_FUNCTIONS(LIBRARY_AND_LOAD) && api.XInitThreads())
             api.display = api.XOpenDisplay(NULL);
     }

@@ -53,10 +53,10 @@ static void attach_block(gpu_state *gpu, void *argument) {
         return;
     }
     block->address = (gpu->block_generation++ % ((1u << 22) - 1) + 1) << 42 | slot << 32;
-    pthread_mutex_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     device->blocks[slot] = block;
     device->code_space_used = code_space;
-    pthread_mutex_unlock(&device->lock);
+    rhi_mutex_unlock(&device->lock);
 }
 
 static void free_block(csim_block *block) {
@@ -122,9 +122,9 @@ csim_block *csim_block_create(csim_device *device, const csim_block_desc *desc) 
 
 static void detach_block(gpu_state *gpu, void *argument) {
     csim_block *block = argument;
-    pthread_mutex_lock(&gpu->device->lock);
+    rhi_mutex_lock(&gpu->device->lock);
     gpu->device->blocks[(block->address >> 32) % CSIM_MAX_BLOCKS] = NULL;
-    pthread_mutex_unlock(&gpu->device->lock);
+    rhi_mutex_unlock(&gpu->device->lock);
     csim_gpu_destroy_surfaces(gpu, block);
     csim_gpu_drop_buffer_textures(gpu, block->host->buffer);
     gpu->gl.DeleteBuffers(1, &block->host->buffer);

@@ -70,9 +70,9 @@ void csim_cmdbuf_add_memory(csim_cmdbuf *cmdbuf, csim_block *block, uint32_t off
             BLOCK_FLAGS, "command memory must be CPU-uncached and GPU-visible");
     REQUIRE(!((offset | size) % CSIM_COMMAND_ALIGNMENT), ALIGNMENT, "command memory aligns to 4");
     REQUIRE((uint64_t)offset + size <= block->desc.size, ADDRESS, "the range leaves the block");
-    pthread_mutex_lock(&cmdbuf->device->lock);
+    rhi_mutex_lock(&cmdbuf->device->lock);
     bool is_busy = csim_commands_are_busy(cmdbuf->device, block->address + offset, size);
-    pthread_mutex_unlock(&cmdbuf->device->lock);
+    rhi_mutex_unlock(&cmdbuf->device->lock);
     REQUIRE(!is_busy, COMMAND_MEMORY_BUSY,
             "the memory holds submitted commands, and no signal after them has finished");
     close_commands(cmdbuf);
@@ -110,12 +110,12 @@ void csim_cmd_call(csim_cmdbuf *cmdbuf, const csim_list *list) {
 // Marks the fence with its address, so that submitting can tell whether it is still there.
 static void append_fence(csim_cmdbuf *cmdbuf, entry item) {
     fence_words words;
-    pthread_mutex_lock(&cmdbuf->device->lock);
+    rhi_mutex_lock(&cmdbuf->device->lock);
     memcpy(&words, item.fence, sizeof words);
     if (!words.home || item.kind == ENTRY_SIGNAL_FENCE)
         words.home = item.fence;
     memcpy(item.fence, &words, sizeof words);
-    pthread_mutex_unlock(&cmdbuf->device->lock);
+    rhi_mutex_unlock(&cmdbuf->device->lock);
     csim_cmdbuf_append(cmdbuf, item);
 }
 

@@ -142,10 +142,10 @@ csim_result csim_view_init(csim_device *device, csim_view *view, const csim_view
     if (desc->address % CSIM_IMAGE_ALIGNMENT)
         return csim_device_fault(device, CSIM_FAULT_ALIGNMENT, "%s: an image aligns to %d bytes",
                                  __func__, CSIM_IMAGE_ALIGNMENT);
-    pthread_mutex_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     csim_block *block = csim_block_at(device, desc->address, csim_image_size(&desc->layout));
     bool holds_images = block && block->desc.holds_images;
-    pthread_mutex_unlock(&device->lock);
+    rhi_mutex_unlock(&device->lock);
     if (!holds_images)
         return csim_device_fault(device, block ? CSIM_FAULT_BLOCK_FLAGS : CSIM_FAULT_ADDRESS,
                                  "%s: the image is not inside a block that holds images", __func__);

@@ -27,9 +27,9 @@ csim_result csim_device_out_of_memory(csim_device *device) {
 }
 
 static void free_device(csim_device *device) {
-    pthread_cond_destroy(&device->progressed);
-    pthread_cond_destroy(&device->work_arrived);
-    pthread_mutex_destroy(&device->lock);
+    rhi_condition_destroy(&device->progressed);
+    rhi_condition_destroy(&device->work_arrived);
+    rhi_mutex_destroy(&device->lock);
     free(device);
 }
 
@@ -41,22 +41,18 @@ csim_device *csim_device_create(const csim_device_desc *desc) {
         return NULL;
     }
     device->desc = *desc;
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&device->progressed, &monotonic);
-    pthread_condattr_destroy(&monotonic);
-    pthread_cond_init(&device->work_arrived, NULL);
-    pthread_mutex_init(&device->lock, NULL);
-    if (pthread_create(&device->thread, NULL, csim_gpu_thread, device)) {
+    rhi_condition_init(&device->progressed);
+    rhi_condition_init(&device->work_arrived);
+    rhi_mutex_init(&device->lock);
+    if (!rhi_thread_start(&device->thread, csim_gpu_thread, device)) {
         csim_device_fault(device, CSIM_FAULT_HOST, "cannot start the GPU's thread");
         free_device(device);
         return NULL;
     }
-    pthread_mutex_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     while (!device->has_started)
-        pthread_cond_wait(&device->progressed, &device->lock);
-    pthread_mutex_unlock(&device->lock);
+        rhi_condition_wait(&device->progressed, &device->lock);
+    rhi_mutex_unlock(&device->lock);
     if (device->has_failed) {
         csim_device_destroy(device);
         return NULL;
@@ -67,11 +63,11 @@ csim_device *csim_device_create(const csim_device_desc *desc) {
 void csim_device_destroy(csim_device *device) {
     if (!device)
         return;
-    pthread_mutex_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     device->is_stopping = true;
-    pthread_cond_signal(&device->work_arrived);
-    pthread_mutex_unlock(&device->lock);
-    pthread_join(device->thread, NULL);
+    rhi_condition_wake_all(&device->work_arrived);
+    rhi_mutex_unlock(&device->lock);
+    rhi_thread_join(&device->thread);
     free_device(device);
 }
 
@@ -81,11 +77,11 @@ const csim_gpu_info *csim_device_gpu(const csim_device *device) {
 
 void csim_device_call(csim_device *device, void (*run)(gpu_state *gpu, void *argument),
                       void *argument) {
-    pthread_mutex_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     gpu_call call = {.run = run, .argument = argument, .next = device->calls};
     device->calls = &call;
-    pthread_cond_signal(&device->work_arrived);
+    rhi_condition_wake_all(&device->work_arrived);
     while (!call.is_done)
-        pthread_cond_wait(&device->progressed, &device->lock);
-    pthread_mutex_unlock(&device->lock);
+        rhi_condition_wait(&device->progressed, &device->lock);
+    rhi_mutex_unlock(&device->lock);
 }

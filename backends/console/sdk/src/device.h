@@ -6,8 +6,10 @@
 #include "interval.h"
 #include "util.h"
 
-#include <pthread.h>
 #include <stdarg.h>
+
+#include <os/clock.h>
+#include <os/thread.h>
 
 enum {
     MAX_TIMELINES = CSIM_MAX_QUEUES + 8 * CSIM_MAX_SWAPCHAIN_IMAGES
@@ -73,12 +75,12 @@ typedef struct gpu_call {
 struct csim_device {
     csim_device_desc desc;
     csim_gpu_info info;
-    pthread_t thread;
+    rhi_thread thread;
 
     // Guards the rest, and all queues. Only the GPU's thread changes the two tables, so it reads
     // them without the lock.
-    pthread_mutex_t lock;
-    pthread_cond_t work_arrived, progressed;
+    rhi_mutex lock;
+    rhi_condition work_arrived, progressed;
     bool has_started, has_failed, is_stopping;
     gpu_call *calls;
     csim_block *blocks[CSIM_MAX_BLOCKS];
@@ -97,7 +99,7 @@ csim_result csim_device_out_of_memory(csim_device *device);
 // Runs a function on the GPU's thread, between two entries, and waits for it.
 void csim_device_call(csim_device *device, void (*run)(gpu_state *gpu, void *argument),
                       void *argument);
-void *csim_gpu_thread(void *argument); // the device
+void csim_gpu_thread(void *argument); // the device
 
 static inline uint32_t block_offset(csim_address address) {
     return (uint32_t)address;

@@ -2,7 +2,6 @@
 #include "gpu.h"
 
 #include <stdio.h>
-#include <time.h>
 
 bool csim_gpu_fault(gpu_state *gpu, csim_fault fault, const char *format, ...) {
     char message[512];
@@ -17,9 +16,9 @@ bool csim_gpu_fault(gpu_state *gpu, csim_fault fault, const char *format, ...) {
                           state->markers[depth - 1], message);
     else
         csim_device_fault(gpu->device, fault, "queue %u: %s", gpu->queue->index, message);
-    pthread_mutex_lock(&gpu->device->lock);
+    rhi_mutex_lock(&gpu->device->lock);
     csim_queue_mark_faulted(gpu->queue, fault);
-    pthread_mutex_unlock(&gpu->device->lock);
+    rhi_mutex_unlock(&gpu->device->lock);
     return false;
 }
 
@@ -44,9 +43,7 @@ void csim_gpu_forget_bindings(gpu_state *gpu) {
 // works through a whole frame.
 void csim_gpu_kick(gpu_state *gpu) {
     const uint64_t interval_ns = 200000;
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    uint64_t now = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+    uint64_t now = rhi_now_ns();
     if (gpu->device->info.is_software || now - gpu->kicked_at_ns < interval_ns)
         return;
     gpu->gl.Flush();
@@ -107,7 +104,7 @@ static void retire_locked(csim_device *device, const pending_signal *signal) {
     }
     device->retired_at[signal->queue] = signal->time;
     device->queues[signal->queue]->completed = signal->entry_number;
-    pthread_cond_broadcast(&device->progressed);
+    rhi_condition_wake_all(&device->progressed);
 }
 
 // Retires the signals that the host's GPU has reached, waiting this long for the first.
@@ -125,11 +122,11 @@ static void retire_signals(gpu_state *gpu, uint64_t timeout_ns) {
         bool was_reset = gpu->gl.GetGraphicsResetStatus() != GL_NO_ERROR;
         if (was_reset)
             csim_device_fault(gpu->device, CSIM_FAULT_QUEUE_FAULTED, "the host's GPU was reset");
-        pthread_mutex_lock(&gpu->device->lock);
+        rhi_mutex_lock(&gpu->device->lock);
         if (was_reset)
             csim_queue_mark_faulted(gpu->device->queues[signal->queue], CSIM_FAULT_QUEUE_FAULTED);
         retire_locked(gpu->device, signal);
-        pthread_mutex_unlock(&gpu->device->lock);
+        rhi_mutex_unlock(&gpu->device->lock);
     }
     ARRAY_DROP_FIRST(gpu->signals, done);
 }
@@ -183,12 +180,12 @@ static void pass_wait(gpu_state *gpu, const entry *item) {
     if (item->kind == ENTRY_WAIT_VARIABLE) {
         csim_gpu_find_block(gpu, item->address, sizeof(uint32_t), "a variable");
     } else {
-        pthread_mutex_lock(&gpu->device->lock);
+        rhi_mutex_lock(&gpu->device->lock);
         timeline *line = &gpu->device->timelines[item->timeline];
         bool is_lost = timeline_lost(line, item->value);
         if (line->observed < item->value)
             line->observed = item->value;
-        pthread_mutex_unlock(&gpu->device->lock);
+        rhi_mutex_unlock(&gpu->device->lock);
         if (is_lost)
             csim_gpu_fault(gpu, CSIM_FAULT_QUEUE_FAULTED,
                            "waits for a fence of a queue that faulted or was destroyed");
@@ -206,9 +203,9 @@ static void run_entry(gpu_state *gpu, const entry *item) {
     case ENTRY_PRESENT: csim_gpu_present(gpu, item); break;
     case ENTRY_SIGNAL_FENCE:
         if (csim_gpu_signal(gpu, *item)) {
-            pthread_mutex_lock(&gpu->device->lock);
+            rhi_mutex_lock(&gpu->device->lock);
             gpu->device->timelines[item->timeline].issued = item->value;
-            pthread_mutex_unlock(&gpu->device->lock);
+            rhi_mutex_unlock(&gpu->device->lock);
         }
         break;
     default:
@@ -223,15 +220,15 @@ static void serve_call(gpu_state *gpu) {
     csim_device *device = gpu->device;
     gpu_call *call = device->calls;
     device->calls = call->next;
-    pthread_mutex_unlock(&device->lock);
+    rhi_mutex_unlock(&device->lock);
     // An error left by a queue's commands is that queue's, not the call's, and the reverse.
     if (gpu->queue)
         check_host(gpu);
     call->run(gpu, call->argument);
     take_errors(gpu);
-    pthread_mutex_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     call->is_done = true;
-    pthread_cond_broadcast(&device->progressed);
+    rhi_condition_wake_all(&device->progressed);
 }
 
 static void run(gpu_state *gpu) {
@@ -247,7 +244,7 @@ static void run(gpu_state *gpu) {
             entry item = queue->entries.items[queue->next++];
             queue->started++;
             memcpy(gpu->cpu_knows, device->cpu_knows, sizeof gpu->cpu_knows);
-            pthread_mutex_unlock(&device->lock);
+            rhi_mutex_unlock(&device->lock);
             if (gpu->queue != queue)
                 queue->engine->ready = 0;
             gpu->queue = queue;
@@ -255,13 +252,13 @@ static void run(gpu_state *gpu) {
             run_entry(gpu, &item);
             flush_ended = item.kind == ENTRY_FLUSH;
             retire_signals(gpu, 0);
-            pthread_mutex_lock(&device->lock);
+            rhi_mutex_lock(&device->lock);
         } else if (gpu->signals.count) {
-            pthread_mutex_unlock(&device->lock);
+            rhi_mutex_unlock(&device->lock);
             retire_signals(gpu, poll_ns);
-            pthread_mutex_lock(&device->lock);
+            rhi_mutex_lock(&device->lock);
         } else {
-            pthread_cond_wait(&device->work_arrived, &device->lock);
+            rhi_condition_wait(&device->work_arrived, &device->lock);
         }
     }
 }
@@ -310,32 +307,31 @@ static void stop(gpu_state *gpu) {
     free(gpu->spare_queries[1].items);
 }
 
-void *csim_gpu_thread(void *argument) {
+void csim_gpu_thread(void *argument) {
     csim_device *device = argument;
     gpu_state self = {.device = device};
     bool started = start(&self);
     if (!started)
         csim_device_fault(device, CSIM_FAULT_HOST, "%s", self.host.error);
-    pthread_mutex_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     device->has_started = true;
     device->has_failed = !started;
-    pthread_cond_broadcast(&device->progressed);
+    rhi_condition_wake_all(&device->progressed);
     if (started)
         run(&self);
-    pthread_mutex_unlock(&device->lock);
+    rhi_mutex_unlock(&device->lock);
     stop(&self);
-    return NULL;
 }
 
 static void attach_queue(gpu_state *gpu, void *argument) {
     csim_queue *queue = argument;
     csim_device *device = gpu->device;
-    pthread_mutex_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     while (queue->index < CSIM_MAX_QUEUES && device->queues[queue->index])
         queue->index++;
     if (queue->index < CSIM_MAX_QUEUES)
         device->queues[queue->index] = queue;
-    pthread_mutex_unlock(&device->lock);
+    rhi_mutex_unlock(&device->lock);
     csim_engine_order(queue->engine, ++gpu->clock, CSIM_ORDER_FULL, ~0u);
 }
 
@@ -381,13 +377,13 @@ static void detach_queue(gpu_state *gpu, void *argument) {
         gpu->queue = NULL;
         gpu->engine = NULL;
     }
-    pthread_mutex_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     timeline *line = &device->timelines[queue->index];
     if (line->retired < line->assigned)
         csim_queue_mark_faulted(queue, CSIM_FAULT_QUEUE_FAULTED);
     device->retired_at[queue->index] = device->cpu_knows[queue->index] = ++gpu->clock;
     device->queues[queue->index] = NULL;
-    pthread_mutex_unlock(&device->lock);
+    rhi_mutex_unlock(&device->lock);
 }
 
 void csim_queue_destroy(csim_queue *queue) {

@@ -1,20 +1,14 @@
 #include "host.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+
+#include <os/library.h>
+#include <os/thread.h>
 
 enum {
     MAX_HOST_DEVICES = 16
 };
-
-host_function csim_host_symbol(void *library, const char *name) {
-    void *symbol = dlsym(library, name);
-    host_function function;
-    memcpy(&function, &symbol, sizeof function);
-    return function;
-}
 
 bool csim_host_fail(host_context *host, const char *what) {
     snprintf(host->error, sizeof host->error, "%s (EGL error 0x%x)", what,
@@ -28,21 +22,20 @@ static bool lacks(host_context *host, const char *what) {
 }
 
 bool csim_host_load(host_context *host) {
-    // Drivers leave threads and exit handlers behind, so the library stays loaded.
-    void *library = dlopen("libEGL.so.1", RTLD_NOW | RTLD_NODELETE);
+    char cause[200];
+    void *library = rhi_library_open("libEGL.so.1", cause, sizeof cause);
     if (!library) {
-        snprintf(host->error, sizeof host->error, "cannot load EGL: %s", dlerror());
+        snprintf(host->error, sizeof host->error, "cannot load EGL: %s", cause);
         return false;
     }
     host->egl.GetProcAddress =
-        (PFNEGLGETPROCADDRESSPROC)csim_host_symbol(library, "eglGetProcAddress");
+        (PFNEGLGETPROCADDRESSPROC)rhi_library_symbol(library, "eglGetProcAddress");
     bool complete = host->egl.GetProcAddress;
-#define LOAD(type, name)                                           \
-    host->egl.name = (type)csim_host_symbol(library, "egl" #name); \
+#define LOAD(type, name)                                             \
+    host->egl.name = (type)rhi_library_symbol(library, "egl" #name); \
     complete &= host->egl.name != NULL;
     HOST_EGL_FUNCTIONS(LOAD)
 #undef LOAD
-    dlclose(library);
     return complete || lacks(host, "EGL 1.5");
 }
 
@@ -256,26 +249,25 @@ typedef struct enumeration {
     uint32_t capacity, count;
 } enumeration;
 
-static void *enumerate(void *argument) {
+static void enumerate(void *argument) {
     enumeration *job = argument;
     if (!csim_host_load(&job->host))
-        return NULL;
+        return;
     EGLDisplay displays[MAX_HOST_DEVICES];
     uint32_t count = list_displays(&job->host.egl, displays);
     for (uint32_t i = 0; i < count && job->count < job->capacity; i++) {
         job->count += open_display(&job->host, displays[i], &job->gpus[job->count]);
         csim_host_close(&job->host);
     }
-    return NULL;
 }
 
 uint32_t csim_enumerate_gpus(csim_gpu_info *gpus, uint32_t capacity, char *error,
                              size_t error_size) {
     // On a thread of its own, so that a context current on the caller's stays current.
     enumeration job = {.gpus = gpus, .capacity = capacity, .host.error = "cannot start a thread"};
-    pthread_t thread;
-    if (!pthread_create(&thread, NULL, enumerate, &job))
-        pthread_join(thread, NULL);
+    rhi_thread thread;
+    if (rhi_thread_start(&thread, enumerate, &job))
+        rhi_thread_join(&thread);
     snprintf(error, error_size, "%s", job.count ? "" : job.host.error);
     return job.count;
 }

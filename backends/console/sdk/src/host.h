@@ -40,9 +40,6 @@ typedef struct host_context {
     char error[256]; // why the last call returned false
 } host_context;
 
-typedef void (*host_function)(void);
-
-host_function csim_host_symbol(void *library, const char *name);
 bool csim_host_load(host_context *host);
 bool csim_host_fail(host_context *host, const char *what);
 // Creates a 4.5 core context on `host->display` and makes it current.

@@ -1,9 +1,6 @@
 // Submitting, flushing and fences, on the caller's side.
 #include "device.h"
 
-#include <errno.h>
-#include <time.h>
-
 enum {
     MAX_CALL_DEPTH = 16
 }; // invented
@@ -24,8 +21,8 @@ void csim_queue_mark_faulted(csim_queue *queue, csim_fault fault) {
     line->lost = line->assigned;
     queue->fault = fault;
     csim_queue_release_commands(queue, UINT64_MAX);
-    pthread_cond_broadcast(&queue->device->progressed);
-    pthread_cond_signal(&queue->device->work_arrived);
+    rhi_condition_wake_all(&queue->device->progressed);
+    rhi_condition_wake_all(&queue->device->work_arrived);
 }
 
 static bool hold_commands(csim_queue *queue, const entry *item) {
@@ -140,12 +137,12 @@ csim_result csim_queue_flush_locked(csim_queue *queue) {
     queue->flushed = queue->entries.count;
     queue->unflushed_lists = 0;
     csim_queue_release_commands(queue, queue->completed);
-    pthread_cond_signal(&device->work_arrived);
+    rhi_condition_wake_all(&device->work_arrived);
     return CSIM_OK;
 }
 
 csim_result csim_queue_submit(csim_queue *queue, const csim_list *list) {
-    pthread_mutex_lock(&queue->device->lock);
+    rhi_mutex_lock(&queue->device->lock);
     csim_result result = csim_queue_check(queue, __func__);
     if (!result && queue->unflushed_lists == CSIM_MAX_UNFLUSHED_LISTS)
         result = csim_queue_flush_locked(queue);
@@ -154,16 +151,16 @@ csim_result csim_queue_submit(csim_queue *queue, const csim_list *list) {
         result = CSIM_FAULTED;
     }
     queue->unflushed_lists++;
-    pthread_mutex_unlock(&queue->device->lock);
+    rhi_mutex_unlock(&queue->device->lock);
     return result;
 }
 
 static csim_result submit_fence(csim_queue *queue, entry item, const char *function) {
-    pthread_mutex_lock(&queue->device->lock);
+    rhi_mutex_lock(&queue->device->lock);
     csim_result result = csim_queue_check(queue, function);
     if (!result)
         result = append_fence(queue, item, false);
-    pthread_mutex_unlock(&queue->device->lock);
+    rhi_mutex_unlock(&queue->device->lock);
     return result;
 }
 
@@ -177,11 +174,11 @@ csim_result csim_queue_wait_fence(csim_queue *queue, csim_fence *fence) {
 }
 
 csim_result csim_queue_flush(csim_queue *queue) {
-    pthread_mutex_lock(&queue->device->lock);
+    rhi_mutex_lock(&queue->device->lock);
     csim_result result = csim_queue_check(queue, __func__);
     if (!result)
         result = csim_queue_flush_locked(queue);
-    pthread_mutex_unlock(&queue->device->lock);
+    rhi_mutex_unlock(&queue->device->lock);
     return result;
 }
 
@@ -194,45 +191,34 @@ csim_result csim_queue_wait_idle(csim_queue *queue) {
 }
 
 csim_fault csim_queue_fault(csim_queue *queue) {
-    pthread_mutex_lock(&queue->device->lock);
+    rhi_mutex_lock(&queue->device->lock);
     csim_fault fault = queue->fault;
-    pthread_mutex_unlock(&queue->device->lock);
+    rhi_mutex_unlock(&queue->device->lock);
     return fault;
 }
 
 void csim_queue_inject_fault(csim_queue *queue) {
     csim_device_fault(queue->device, CSIM_FAULT_INJECTED, "queue %u: a fault was injected",
                       queue->index);
-    pthread_mutex_lock(&queue->device->lock);
+    rhi_mutex_lock(&queue->device->lock);
     csim_queue_mark_faulted(queue, CSIM_FAULT_INJECTED);
-    pthread_mutex_unlock(&queue->device->lock);
-}
-
-static struct timespec deadline_after(uint64_t nanoseconds) {
-    const uint64_t second = 1000000000;
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    uint64_t fraction = nanoseconds % second + (uint64_t)time.tv_nsec;
-    time.tv_sec += (time_t)(nanoseconds / second + fraction / second);
-    time.tv_nsec = (long)(fraction % second);
-    return time;
+    rhi_mutex_unlock(&queue->device->lock);
 }
 
 static csim_result wait_locked(csim_device *device, timeline *line, uint64_t sequence,
                                uint64_t timeout_ns) {
-    struct timespec deadline = deadline_after(timeout_ns);
-    for (bool is_late = !timeout_ns;;) {
+    uint64_t start = timeout_ns ? rhi_now_ns() : 0;
+    for (uint64_t spent = 0;; spent = rhi_now_ns() - start) {
         if (timeline_lost(line, sequence))
             return CSIM_FAULTED;
         if (line->retired >= sequence)
             break;
-        if (is_late)
+        if (spent >= timeout_ns)
             return CSIM_TIMEOUT;
         if (line->flushed < sequence)
             return csim_device_fault(device, CSIM_FAULT_UNFLUSHED_WAIT,
                                      "csim_fence_wait: the fence's queue has not been flushed");
-        is_late =
-            pthread_cond_timedwait(&device->progressed, &device->lock, &deadline) == ETIMEDOUT;
+        rhi_condition_wait_for(&device->progressed, &device->lock, timeout_ns - spent);
     }
     if (line->observed < sequence)
         line->observed = sequence;
@@ -247,10 +233,10 @@ csim_result csim_fence_wait(csim_fence *fence, uint64_t timeout_ns) {
         return CSIM_OK;
     if (words.home != fence)
         return fence_moved(words.device);
-    pthread_mutex_lock(&words.device->lock);
+    rhi_mutex_lock(&words.device->lock);
     csim_result result = wait_locked(words.device, &words.device->timelines[words.timeline],
                                      words.sequence, timeout_ns);
-    pthread_mutex_unlock(&words.device->lock);
+    rhi_mutex_unlock(&words.device->lock);
     return result;
 }
 
@@ -270,17 +256,17 @@ csim_result csim_variable_init(csim_variable *variable, csim_block *block, uint3
 uint32_t csim_variable_read(const csim_variable *variable) {
     csim_device *device = variable->block->device;
     uint32_t value;
-    pthread_mutex_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     memcpy(&value, variable->block->cpu + variable->offset, sizeof value);
     memcpy(device->cpu_knows, device->retired_at, sizeof device->cpu_knows);
-    pthread_mutex_unlock(&device->lock);
+    rhi_mutex_unlock(&device->lock);
     return value;
 }
 
 void csim_variable_write(const csim_variable *variable, uint32_t value) {
     csim_device *device = variable->block->device;
-    pthread_mutex_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     memcpy(variable->block->cpu + variable->offset, &value, sizeof value);
-    pthread_cond_signal(&device->work_arrived);
-    pthread_mutex_unlock(&device->lock);
+    rhi_condition_wake_all(&device->work_arrived);
+    rhi_mutex_unlock(&device->lock);
 }

@@ -144,10 +144,10 @@ csim_result csim_shader_init(csim_device *device, csim_shader *shader, const voi
                                  CONTAINER_VERSION);
     if (code % CSIM_CODE_ALIGNMENT)
         return csim_device_fault(device, CSIM_FAULT_ALIGNMENT, "%s: code aligns to 256", __func__);
-    pthread_mutex_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     csim_block *block = csim_block_at(device, code, (uint64_t)code_size + CSIM_CODE_BLOCK_TAIL);
     bool holds_code = block && block->desc.holds_code && block->desc.cpu;
-    pthread_mutex_unlock(&device->lock);
+    rhi_mutex_unlock(&device->lock);
     if (!holds_code)
         return csim_device_fault(device, block ? CSIM_FAULT_BLOCK_FLAGS : CSIM_FAULT_ADDRESS,
                                  "%s: code must lie in a CPU-visible block that holds code, and "

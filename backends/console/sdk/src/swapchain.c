@@ -105,9 +105,9 @@ csim_swapchain *csim_swapchain_create(csim_window *window, const csim_view *imag
     const char *problem = take_images(swapchain, images, count);
     if (!problem) {
         fault = CSIM_FAULT_ARGUMENT;
-        pthread_mutex_lock(&device->lock);
+        rhi_mutex_lock(&device->lock);
         problem = claim_window(swapchain);
-        pthread_mutex_unlock(&device->lock);
+        rhi_mutex_unlock(&device->lock);
     }
     if (problem) {
         csim_device_fault(device, fault, "%s: %s", __func__, problem);
@@ -155,22 +155,22 @@ void csim_swapchain_destroy(csim_swapchain *swapchain) {
         return;
     csim_window *window = swapchain->window;
     csim_device *device = window->device;
-    pthread_mutex_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     while (has_queued_present(device, swapchain))
-        pthread_cond_wait(&device->progressed, &device->lock);
-    pthread_mutex_unlock(&device->lock);
+        rhi_condition_wait(&device->progressed, &device->lock);
+    rhi_mutex_unlock(&device->lock);
     csim_device_call(device, finish_presents, NULL);
-    pthread_mutex_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     while (window->waiting_count)
-        pthread_cond_wait(&device->progressed, &device->lock);
+        rhi_condition_wait(&device->progressed, &device->lock);
     for (uint32_t i = 0; i < swapchain->count; i++) {
         timeline *line = &device->timelines[swapchain->slots[i].timeline];
         line->in_use = false;
         line->issued = line->retired = line->assigned;
     }
     window->swapchain = NULL;
-    pthread_cond_broadcast(&device->progressed);
-    pthread_mutex_unlock(&device->lock);
+    rhi_condition_wake_all(&device->progressed);
+    rhi_mutex_unlock(&device->lock);
     csim_device_call(device, detach_swapchain, swapchain);
     free(swapchain);
 }
@@ -182,21 +182,21 @@ csim_result csim_swapchain_set_crop(csim_swapchain *swapchain, const csim_rect *
         (uint64_t)crop->y + crop->height > image->height)
         return csim_device_fault(device, CSIM_FAULT_ARGUMENT,
                                  "%s: the crop is empty or leaves the image", __func__);
-    pthread_mutex_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     swapchain->crop = *crop;
-    pthread_mutex_unlock(&device->lock);
+    rhi_mutex_unlock(&device->lock);
     return CSIM_OK;
 }
 
 void csim_swapchain_set_interval(csim_swapchain *swapchain, uint32_t refreshes) {
-    pthread_mutex_lock(&swapchain->window->device->lock);
+    rhi_mutex_lock(&swapchain->window->device->lock);
     swapchain->interval = refreshes;
-    pthread_mutex_unlock(&swapchain->window->device->lock);
+    rhi_mutex_unlock(&swapchain->window->device->lock);
 }
 
 csim_result csim_swapchain_acquire(csim_swapchain *swapchain, uint32_t *slot, csim_fence *ready) {
     csim_device *device = swapchain->window->device;
-    pthread_mutex_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     bool is_available = swapchain->free_count;
     if (is_available) {
         *slot = swapchain->free_slots[0];
@@ -205,14 +205,14 @@ csim_result csim_swapchain_acquire(csim_swapchain *swapchain, uint32_t *slot, cs
         swapchain->slots[*slot].is_acquired = true;
         csim_fence_assign(ready, device, swapchain->slots[*slot].timeline);
     }
-    pthread_mutex_unlock(&device->lock);
+    rhi_mutex_unlock(&device->lock);
     return is_available ? CSIM_OK
                         : csim_device_fault(device, CSIM_FAULT_NOT_ACQUIRED,
                                             "%s: every image is acquired already", __func__);
 }
 
 csim_result csim_queue_present(csim_queue *queue, csim_swapchain *swapchain, uint32_t slot) {
-    pthread_mutex_lock(&queue->device->lock);
+    rhi_mutex_lock(&queue->device->lock);
     csim_result result = csim_queue_check(queue, __func__);
     if (!result && !queue->desc.graphics)
         result = csim_device_fault(queue->device, CSIM_FAULT_QUEUE_FLAGS,
@@ -228,15 +228,15 @@ csim_result csim_queue_present(csim_queue *queue, csim_swapchain *swapchain, uin
     }
     if (!result)
         result = csim_queue_flush_locked(queue);
-    pthread_mutex_unlock(&queue->device->lock);
+    rhi_mutex_unlock(&queue->device->lock);
     return result;
 }
 
 static bool check_slot(gpu_state *gpu, const csim_swapchain *swapchain, uint32_t index) {
     const swapchain_slot *slot = &swapchain->slots[index];
-    pthread_mutex_lock(&gpu->device->lock);
+    rhi_mutex_lock(&gpu->device->lock);
     bool is_owned = gpu->device->timelines[slot->timeline].observed > slot->presented;
-    pthread_mutex_unlock(&gpu->device->lock);
+    rhi_mutex_unlock(&gpu->device->lock);
     return is_owned ||
            csim_gpu_fault(gpu, CSIM_FAULT_NOT_ACQUIRED,
                           "swapchain image %u is used before its acquire, or before a wait for "

@@ -1,8 +1,8 @@
 #include "window.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
-#include <time.h>
+
+#include <os/library.h>
 
 typedef struct display {
     csim_window *window;
@@ -18,21 +18,23 @@ typedef struct display {
 
 // All of a process's windows on one connection share an EGL display, and llvmpipe crashes if two
 // threads draw on it at once.
-static pthread_mutex_t display_lock = PTHREAD_MUTEX_INITIALIZER;
+static rhi_mutex display_lock;
 static display *displays;
 
+__attribute__((constructor)) static void init_display_lock(void) {
+    rhi_mutex_init(&display_lock);
+}
+
 static bool create_wayland_window(display *self) {
-    void *library = dlopen("libwayland-egl.so.1", RTLD_NOW | RTLD_NODELETE);
-    if (!library) {
-        snprintf(self->host.error, sizeof self->host.error, "%s", dlerror());
+    void *library =
+        rhi_library_open("libwayland-egl.so.1", self->host.error, sizeof self->host.error);
+    if (!library)
         return false;
-    }
     void *(*create)(void *, int, int) =
-        (void *(*)(void *, int, int))csim_host_symbol(library, "wl_egl_window_create");
+        (void *(*)(void *, int, int))rhi_library_symbol(library, "wl_egl_window_create");
     self->wayland_resize =
-        (void (*)(void *, int, int, int, int))csim_host_symbol(library, "wl_egl_window_resize");
-    self->wayland_destroy = (void (*)(void *))csim_host_symbol(library, "wl_egl_window_destroy");
-    dlclose(library);
+        (void (*)(void *, int, int, int, int))rhi_library_symbol(library, "wl_egl_window_resize");
+    self->wayland_destroy = (void (*)(void *))rhi_library_symbol(library, "wl_egl_window_destroy");
     if (create && self->wayland_resize && self->wayland_destroy)
         self->wayland_window = create((void *)self->window->native_window, 1, 1);
     return self->wayland_window || csim_host_fail(&self->host, "cannot create a wl_egl_window");
@@ -143,57 +145,53 @@ static void show(display *self, const scanout *frame) {
 // On Wayland a swap would wait for as long as the window is hidden, so a clock stands in for the
 // display's refresh.
 static void wait_for_refreshes(uint32_t count) {
-    const long period_ns = 1000000000 / 60;
-    for (; count; count--) {
-        struct timespec now;
-        clock_gettime(CLOCK_MONOTONIC, &now);
-        nanosleep(&(struct timespec){.tv_nsec = period_ns - now.tv_nsec % period_ns}, NULL);
-    }
+    const uint64_t period_ns = RHI_NS_PER_SECOND / 60;
+    for (; count; count--)
+        rhi_sleep(period_ns - rhi_now_ns() % period_ns);
 }
 
 static void release(csim_device *device, const scanout *frame) {
     timeline *line = &device->timelines[frame->timeline];
     line->issued = ++line->retired;
-    pthread_cond_broadcast(&device->progressed);
-    pthread_cond_signal(&device->work_arrived);
+    rhi_condition_wake_all(&device->progressed);
+    rhi_condition_wake_all(&device->work_arrived);
 }
 
-static void *run_display(void *argument) {
+static void run_display(void *argument) {
     display self = {.window = argument};
     csim_window *window = argument;
     csim_device *device = window->device;
-    pthread_mutex_lock(&display_lock);
+    rhi_mutex_lock(&display_lock);
     self.next = displays;
     displays = &self;
     bool started = open_display(&self);
-    pthread_mutex_unlock(&display_lock);
+    rhi_mutex_unlock(&display_lock);
     if (!started)
         csim_device_fault(device, CSIM_FAULT_HOST, "csim_window_create: %s", self.host.error);
-    pthread_mutex_lock(&device->lock);
+    rhi_mutex_lock(&device->lock);
     window->has_started = true;
     window->has_failed = !started;
-    pthread_cond_broadcast(&device->progressed);
+    rhi_condition_wake_all(&device->progressed);
     while (!window->is_stopping) {
         if (!window->waiting_count) {
-            pthread_cond_wait(&window->work_arrived, &device->lock);
+            rhi_condition_wait(&window->work_arrived, &device->lock);
             continue;
         }
         scanout frame = window->waiting[0];
-        pthread_mutex_unlock(&device->lock);
+        rhi_mutex_unlock(&device->lock);
         if (self.wayland_window)
             wait_for_refreshes(frame.interval);
-        pthread_mutex_lock(&display_lock);
+        rhi_mutex_lock(&display_lock);
         show(&self, &frame);
-        pthread_mutex_unlock(&display_lock);
-        pthread_mutex_lock(&device->lock);
+        rhi_mutex_unlock(&display_lock);
+        rhi_mutex_lock(&device->lock);
         memmove(window->waiting, window->waiting + 1, --window->waiting_count * sizeof frame);
         release(device, &frame);
     }
-    pthread_mutex_unlock(&device->lock);
-    pthread_mutex_lock(&display_lock);
+    rhi_mutex_unlock(&device->lock);
+    rhi_mutex_lock(&display_lock);
     close_display(&self);
-    pthread_mutex_unlock(&display_lock);
-    return NULL;
+    rhi_mutex_unlock(&display_lock);
 }
 
 void csim_window_show(csim_window *window, const scanout *frame) {
@@ -202,7 +200,7 @@ void csim_window_show(csim_window *window, const scanout *frame) {
         return;
     }
     window->waiting[window->waiting_count++] = *frame;
-    pthread_cond_signal(&window->work_arrived);
+    rhi_condition_wake_all(&window->work_arrived);
 }
 
 csim_window *csim_window_create(csim_device *device, csim_window_system system,
@@ -223,15 +221,15 @@ csim_window *csim_window_create(csim_device *device, csim_window_system system,
                             .native_window = native_window};
     if (system == CSIM_WINDOW_NONE)
         return window;
-    pthread_cond_init(&window->work_arrived, NULL);
-    pthread_mutex_lock(&device->lock);
-    bool has_thread = !pthread_create(&window->thread, NULL, run_display, window);
+    rhi_condition_init(&window->work_arrived);
+    rhi_mutex_lock(&device->lock);
+    bool has_thread = rhi_thread_start(&window->thread, run_display, window);
     while (has_thread && !window->has_started)
-        pthread_cond_wait(&device->progressed, &device->lock);
-    pthread_mutex_unlock(&device->lock);
+        rhi_condition_wait(&device->progressed, &device->lock);
+    rhi_mutex_unlock(&device->lock);
     if (!has_thread) {
         csim_device_fault(device, CSIM_FAULT_HOST, "cannot start the display's thread");
-        pthread_cond_destroy(&window->work_arrived);
+        rhi_condition_destroy(&window->work_arrived);
         free(window);
         return NULL;
     }
@@ -243,12 +241,12 @@ csim_window *csim_window_create(csim_device *device, csim_window_system system,
 
 void csim_window_destroy(csim_window *window) {
     if (window && window->system != CSIM_WINDOW_NONE) {
-        pthread_mutex_lock(&window->device->lock);
+        rhi_mutex_lock(&window->device->lock);
         window->is_stopping = true;
-        pthread_cond_signal(&window->work_arrived);
-        pthread_mutex_unlock(&window->device->lock);
-        pthread_join(window->thread, NULL);
-        pthread_cond_destroy(&window->work_arrived);
+        rhi_condition_wake_all(&window->work_arrived);
+        rhi_mutex_unlock(&window->device->lock);
+        rhi_thread_join(&window->thread);
+        rhi_condition_destroy(&window->work_arrived);
     }
     free(window);
 }

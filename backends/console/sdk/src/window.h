@@ -18,10 +18,10 @@ struct csim_window {
     csim_window_system system;
     void *native_display;
     uintptr_t native_window;
-    pthread_t thread;
+    rhi_thread thread;
 
     // Under the device's lock.
-    pthread_cond_t work_arrived;
+    rhi_condition work_arrived;
     scanout waiting[CSIM_MAX_SWAPCHAIN_IMAGES];
     uint32_t waiting_count; // the first stays here while it is being shown
     bool has_started, has_failed, is_stopping;

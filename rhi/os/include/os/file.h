@@ -11,6 +11,12 @@
 extern "C" {
 #endif
 
+#ifdef _WIN32
+#define RHI_PATH_SEPARATOR "\\"
+#else
+#define RHI_PATH_SEPARATOR "/"
+#endif
+
 enum {
     RHI_PATH_CAPACITY = 4096
 };
@@ -26,10 +32,10 @@ typedef enum rhi_file_kind {
 typedef struct rhi_file_status {
     rhi_file_kind kind;
     uint64_t size;
-    uint64_t volume, id;  /* together they identify the file, by whichever path it was reached */
-    uint64_t changed_ns;  /* only for comparing with another file's */
+    uint64_t volume, id; /* together they identify the file, by whichever path it was reached */
+    /* When its contents last changed, and when anything about it did. Only for comparing. */
+    uint64_t changed_ns, touched_ns;
     bool has_other_names; /* hard links */
-    bool is_read_only;
 } rhi_file_status;
 
 rhi_file_status rhi_file_get_status(const char *path);
@@ -37,6 +43,10 @@ rhi_file_status rhi_file_get_status(const char *path);
 /* Opens a file to read its bytes. A pipe that nothing is writing to reads as empty, rather than
  * wait. To write a file, see <os/output.h>. */
 FILE *rhi_file_open(const char *path);
+
+/* The whole contents, followed by a zero byte and released with free(); or null. More than `limit`
+ * bytes fail with EFBIG. */
+char *rhi_file_read(const char *path, size_t limit, size_t *size);
 
 /* From the start of the file, which may be larger than a `long` can count. */
 bool rhi_file_seek(FILE *file, uint64_t offset);

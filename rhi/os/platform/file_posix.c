@@ -13,6 +13,10 @@ enum {
     MOST_LINKS = 40
 };
 
+static uint64_t nanoseconds_of(struct timespec time) {
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
 rhi_file_status rhi_file_get_status(const char *path) {
     struct stat facts;
     if (stat(path, &facts) != 0)
@@ -25,11 +29,17 @@ rhi_file_status rhi_file_get_status(const char *path) {
         .size = (uint64_t)facts.st_size,
         .volume = facts.st_dev,
         .id = facts.st_ino,
-        .changed_ns = (uint64_t)facts.st_mtim.tv_sec * 1000000000 + (uint64_t)facts.st_mtim.tv_nsec,
+        .changed_ns = nanoseconds_of(facts.st_mtim),
+        .touched_ns = nanoseconds_of(facts.st_ctim),
         .has_other_names = facts.st_nlink > 1,
-        /* The system would let root write any file. */
-        .is_read_only = !(facts.st_mode & 0222) || faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0,
     };
+}
+
+bool rhi_system_is_read_only(const char *path) {
+    /* The system would let root write any file. */
+    struct stat facts;
+    return stat(path, &facts) == 0 &&
+           (!(facts.st_mode & 0222) || faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0);
 }
 
 static FILE *stream_of(int descriptor, const char *mode) {

@@ -1,4 +1,4 @@
-/* What each platform provides, besides <os/file.h>. A failure sets errno. */
+/* What each platform provides for writing files, besides <os/file.h>. A failure sets errno. */
 #ifndef OS_SYSTEM_H
 #define OS_SYSTEM_H
 
@@ -39,6 +39,9 @@ bool rhi_system_resolve(const char *path, char target[RHI_PATH_CAPACITY]);
 
 /* Whether a resolved path stands for an open descriptor, as /dev/stdout does. */
 bool rhi_system_is_descriptor(const char *path);
+
+/* Of a file that exists. */
+bool rhi_system_is_read_only(const char *path);
 
 /* Opens what exists for writing, without emptying it. */
 FILE *rhi_system_open_existing(const char *path);

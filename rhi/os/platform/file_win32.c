@@ -1,7 +1,5 @@
 #include "system.h"
-
-#define WIN32_LEAN_AND_MEAN
-#include <windows.h>
+#include "win32.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +8,7 @@
 
 #define SHARE_ALL (FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE)
 
-static bool fail_with_last_error(void) {
+bool rhi_win32_fail(void) {
     switch (GetLastError()) {
     case ERROR_FILE_NOT_FOUND:
     case ERROR_PATH_NOT_FOUND: errno = ENOENT; break;
@@ -25,17 +23,17 @@ static bool fail_with_last_error(void) {
     return false;
 }
 
-/* The full path. Past MAX_PATH it needs a prefix. */
-static bool widen(const char *path, wchar_t full[RHI_PATH_CAPACITY]) {
+bool rhi_win32_widen(const char *path, wchar_t full[RHI_PATH_CAPACITY]) {
     wchar_t given[RHI_PATH_CAPACITY], plain[RHI_PATH_CAPACITY - 8];
     if (!MultiByteToWideChar(CP_UTF8, 0, path, -1, given, RHI_PATH_CAPACITY))
-        return fail_with_last_error();
+        return rhi_win32_fail();
     DWORD length = GetFullPathNameW(given, ARRAYSIZE(plain), plain, NULL);
     if (!length || length >= ARRAYSIZE(plain)) {
         errno = length ? ENAMETOOLONG : ENOENT;
         return false;
     }
-    bool stays = length < MAX_PATH || plain[2] == L'?', is_share = plain[0] == L'\\';
+    /* A folder must leave room for a short name in it. */
+    bool stays = length < MAX_PATH - 12 || plain[2] == L'?', is_share = plain[0] == L'\\';
     const wchar_t *prefix = stays ? L"" : is_share ? L"\\\\?\\UNC" : L"\\\\?\\";
     size_t skipped = !stays && is_share;
     wmemcpy(full, prefix, wcslen(prefix));
@@ -43,13 +41,17 @@ static bool widen(const char *path, wchar_t full[RHI_PATH_CAPACITY]) {
     return true;
 }
 
-static bool narrow(const wchar_t *wide, char path[RHI_PATH_CAPACITY]) {
+bool rhi_win32_narrow(const wchar_t *wide, char path[RHI_PATH_CAPACITY]) {
     return WideCharToMultiByte(CP_UTF8, 0, wide, -1, path, RHI_PATH_CAPACITY, NULL, NULL) ||
-           fail_with_last_error();
+           rhi_win32_fail();
 }
 
-static HANDLE open_to_ask(const wchar_t *path, DWORD disposition) {
+HANDLE rhi_win32_open_to_ask(const wchar_t *path, DWORD disposition) {
     return CreateFileW(path, 0, SHARE_ALL, NULL, disposition, FILE_FLAG_BACKUP_SEMANTICS, NULL);
+}
+
+HANDLE rhi_win32_stream_handle(FILE *stream) {
+    return rhi_win32_handle(_get_osfhandle(_fileno(stream)));
 }
 
 static uint64_t join(DWORD high, DWORD low) {
@@ -59,14 +61,14 @@ static uint64_t join(DWORD high, DWORD low) {
 rhi_file_status rhi_file_get_status(const char *path) {
     rhi_file_status status = {.kind = RHI_FILE_ABSENT};
     wchar_t wide[RHI_PATH_CAPACITY];
-    if (!widen(path, wide))
+    if (!rhi_win32_widen(path, wide))
         return status;
     /* Opening a named pipe would use up its connection. */
     if (wcsncmp(wide, L"\\\\.\\", 4) == 0 && wcsncmp(wide + 5, L":\\", 2) != 0)
         return (rhi_file_status){.kind = RHI_FILE_DEVICE};
-    HANDLE file = open_to_ask(wide, OPEN_EXISTING);
+    HANDLE file = rhi_win32_open_to_ask(wide, OPEN_EXISTING);
     if (file == INVALID_HANDLE_VALUE) {
-        fail_with_last_error();
+        rhi_win32_fail();
         return status;
     }
     BY_HANDLE_FILE_INFORMATION about;
@@ -81,22 +83,35 @@ rhi_file_status rhi_file_get_status(const char *path) {
             .id = join(about.nFileIndexHigh, about.nFileIndexLow),
             .changed_ns = join(changed.dwHighDateTime, changed.dwLowDateTime) * 100,
             .has_other_names = about.nNumberOfLinks > 1,
-            .is_read_only = about.dwFileAttributes & FILE_ATTRIBUTE_READONLY,
         };
+        status.touched_ns = status.changed_ns;
     }
     CloseHandle(file);
     return status;
 }
 
+bool rhi_system_is_read_only(const char *path) {
+    wchar_t wide[RHI_PATH_CAPACITY];
+    HANDLE file = rhi_win32_widen(path, wide) ? rhi_win32_open_to_ask(wide, OPEN_EXISTING)
+                                              : INVALID_HANDLE_VALUE;
+    if (file == INVALID_HANDLE_VALUE)
+        return false;
+    BY_HANDLE_FILE_INFORMATION about;
+    bool is_read_only = GetFileInformationByHandle(file, &about) &&
+                        about.dwFileAttributes & FILE_ATTRIBUTE_READONLY;
+    CloseHandle(file);
+    return is_read_only;
+}
+
 static FILE *open_stream(const char *path, DWORD access, DWORD disposition, void *security,
                          const char *mode) {
     wchar_t wide[RHI_PATH_CAPACITY];
-    if (!widen(path, wide))
+    if (!rhi_win32_widen(path, wide))
         return NULL;
     SECURITY_ATTRIBUTES attributes = {sizeof attributes, security, FALSE};
     HANDLE handle = CreateFileW(wide, access, SHARE_ALL, &attributes, disposition, 0, NULL);
     if (handle == INVALID_HANDLE_VALUE) {
-        fail_with_last_error();
+        rhi_win32_fail();
         return NULL;
     }
     int descriptor = _open_osfhandle((intptr_t)handle, _O_BINARY | _O_NOINHERIT);
@@ -118,22 +133,22 @@ bool rhi_file_seek(FILE *file, uint64_t offset) {
 
 void rhi_file_remove(const char *path) {
     wchar_t wide[RHI_PATH_CAPACITY];
-    if (widen(path, wide))
+    if (rhi_win32_widen(path, wide))
         DeleteFileW(wide);
 }
 
 bool rhi_system_resolve(const char *path, char target[RHI_PATH_CAPACITY]) {
     wchar_t wide[RHI_PATH_CAPACITY];
-    if (!widen(path, wide))
+    if (!rhi_win32_widen(path, wide))
         return false;
     rhi_file_kind kind = rhi_file_get_status(path).kind;
     DWORD attributes = kind == RHI_FILE_DEVICE ? INVALID_FILE_ATTRIBUTES : GetFileAttributesW(wide);
     if (attributes == INVALID_FILE_ATTRIBUTES || !(attributes & FILE_ATTRIBUTE_REPARSE_POINT))
-        return narrow(wide, target);
+        return rhi_win32_narrow(wide, target);
     /* Only an open file says where links lead, so a dangling link's is made for a moment. */
-    HANDLE file = open_to_ask(wide, OPEN_ALWAYS);
+    HANDLE file = rhi_win32_open_to_ask(wide, OPEN_ALWAYS);
     if (file == INVALID_HANDLE_VALUE)
-        return fail_with_last_error();
+        return rhi_win32_fail();
     bool is_made = GetLastError() != ERROR_ALREADY_EXISTS;
     DWORD length = GetFinalPathNameByHandleW(file, wide, RHI_PATH_CAPACITY, 0);
     CloseHandle(file);
@@ -143,7 +158,7 @@ bool rhi_system_resolve(const char *path, char target[RHI_PATH_CAPACITY]) {
     }
     if (is_made && kind == RHI_FILE_ABSENT)
         DeleteFileW(wide);
-    return narrow(wide, target);
+    return rhi_win32_narrow(wide, target);
 }
 
 bool rhi_system_is_descriptor(const char *path) {
@@ -160,7 +175,7 @@ FILE *rhi_system_create(const char *path, const char *like) {
     uint64_t security[8200]; /* an access list is at most 64 KiB */
     DWORD size = 0;
     bool is_copied =
-        like && widen(like, wide) &&
+        like && rhi_win32_widen(like, wide) &&
         GetFileSecurityW(wide, DACL_SECURITY_INFORMATION, security, sizeof security, &size);
     return open_stream(path, GENERIC_READ | GENERIC_WRITE, CREATE_NEW, is_copied ? security : NULL,
                        "w+b");
@@ -168,7 +183,7 @@ FILE *rhi_system_create(const char *path, const char *like) {
 
 const char *rhi_system_temporary_folder(char folder[RHI_PATH_CAPACITY]) {
     wchar_t wide[MAX_PATH + 1];
-    return GetTempPathW(ARRAYSIZE(wide), wide) && narrow(wide, folder) ? folder : ".";
+    return GetTempPathW(ARRAYSIZE(wide), wide) && rhi_win32_narrow(wide, folder) ? folder : ".";
 }
 
 uint64_t rhi_system_size(FILE *file) {
@@ -181,9 +196,9 @@ bool rhi_system_reserve(FILE *file, uint64_t size) {
 
 bool rhi_system_resize(FILE *file, uint64_t size) {
     FILE_END_OF_FILE_INFO end = {.EndOfFile.QuadPart = (LONGLONG)size};
-    HANDLE handle = (HANDLE)_get_osfhandle(_fileno(file)); /* NOLINT(performance-no-int-to-ptr) */
-    return SetFileInformationByHandle(handle, FileEndOfFileInfo, &end, sizeof end) ||
-           fail_with_last_error();
+    return SetFileInformationByHandle(rhi_win32_stream_handle(file), FileEndOfFileInfo, &end,
+                                      sizeof end) ||
+           rhi_win32_fail();
 }
 
 bool rhi_system_flush(FILE *file) {
@@ -198,7 +213,7 @@ bool rhi_system_copy_permissions(FILE *file, const char *like) {
 
 bool rhi_system_rename(const char *from, const char *to, bool replace) {
     wchar_t wide_from[RHI_PATH_CAPACITY], wide_to[RHI_PATH_CAPACITY];
-    return widen(from, wide_from) && widen(to, wide_to) &&
+    return rhi_win32_widen(from, wide_from) && rhi_win32_widen(to, wide_to) &&
            (MoveFileExW(wide_from, wide_to, replace ? MOVEFILE_REPLACE_EXISTING : 0) ||
-            fail_with_last_error());
+            rhi_win32_fail());
 }
