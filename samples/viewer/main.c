@@ -1,6 +1,6 @@
 #include <os/program.h>
 
-#include "commands.h"
+#include "commands/commands.h"
 
 #ifndef HAS_WINDOW
 status command_view(const options *given) {

@@ -1,24 +1,29 @@
+# main.c, options.c  the command line
+# commands/          the smaller commands, and printing JSON and pictures
+# bench/, diff/      `lantern bench` and `lantern diff`
+# session/           the loaded scene and the open device, which every command shares
+# window/            the interactive viewer
+# hot_reload/        edits to shaders, material scripts and images, taken up while it runs
 viewer_sources = files(
-  'backends.c',
-  'bench.c',
-  'diff.c',
-  'diff_frames.c',
-  'diff_list.c',
-  'diff_report.c',
-  'diff_results.c',
-  'gpu.c',
-  'info.c',
-  'json.c',
+  'bench/bench.c',
+  'bench/workload.c',
+  'commands/backends.c',
+  'commands/info.c',
+  'commands/json.c',
+  'commands/render.c',
+  'commands/samples.c',
+  'commands/save.c',
+  'commands/terminal.c',
+  'diff/diff.c',
+  'diff/frames.c',
+  'diff/list.c',
+  'diff/report.c',
+  'diff/results.c',
   'main.c',
   'options.c',
-  'render.c',
-  'samples.c',
-  'save.c',
-  'stage.c',
-  'still.c',
-  'studio.c',
-  'terminal.c',
-  'workload.c',
+  'session/gpu.c',
+  'session/stage.c',
+  'session/studio.c',
 )
 viewer_deps = [cjson_dep, gallery_dep, inspector_dep, math_dep, renderer_dep, rhi_dep, samples_common_dep]
 
@@ -27,20 +32,20 @@ viewer_args = ['-DINSTALLED_DEMO_FOLDER="../@0@/lantern/demo"'.format(get_option
 
 if glfw_dep.found()
   viewer_sources += files(
-    'actions.c',
-    'camera.c',
-    'devices.c',
-    'input.c',
-    'notice.c',
-    'reload.c',
-    'renderer_shaders.c',
-    'samples_window.c',
-    'shader_source.c',
-    'shrink.c',
-    'view.c',
+    'hot_reload/reload.c',
+    'hot_reload/renderer_shaders.c',
+    'hot_reload/shader_source.c',
+    'window/actions.c',
+    'window/camera.c',
+    'window/device_switching.c',
+    'window/dynamic_resolution.c',
+    'window/input.c',
+    'window/main_loop.c',
+    'window/notifications.c',
+    'window/sample_browser.c',
   )
   configure_file(
-    input: 'programs.h.in',
+    input: 'hot_reload/programs.h.in',
     output: 'programs.h',
     configuration: {'RECIPES': '\n'.join(program_recipes)},
   )

@@ -1,4 +1,4 @@
-#include "diff_list.h"
+#include "list.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The window of `lantern samples`. */
-#include "samples.h"
+#include "commands/samples.h"
 #include "window.h"
 
 #define LONGEST_STEP_SECONDS 0.25

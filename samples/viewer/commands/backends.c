@@ -1,7 +1,7 @@
 #include <os/text.h>
 
 #include "commands.h"
-#include "gpu.h"
+#include "session/gpu.h"
 
 enum {
     MOST_ADAPTERS = 16,

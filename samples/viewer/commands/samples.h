@@ -2,8 +2,8 @@
 #ifndef VIEWER_SAMPLES_H
 #define VIEWER_SAMPLES_H
 
-#include "gpu.h"
 #include "kit/gallery.h"
+#include "session/gpu.h"
 
 /* Of the first sample. Samples are small, so by default they are multisampled, and so forward. */
 gallery_shot shot_as_asked(const options *given);

@@ -1,4 +1,4 @@
-#include "diff_frames.h"
+#include "frames.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "diff_report.h"
+#include "report.h"
 
 #include <ctype.h>
 #include <stdlib.h>

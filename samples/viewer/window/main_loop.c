@@ -5,8 +5,8 @@
 
 #include <os/text.h>
 
-#include "commands.h"
-#include "studio.h"
+#include "commands/commands.h"
+#include "session/studio.h"
 #include "viewer.h"
 
 #define LONGEST_STEP_SECONDS 0.25

@@ -4,8 +4,8 @@
 
 #include <cJSON.h>
 
-#include "diff_report.h"
 #include "options.h"
+#include "report.h"
 
 enum {
     MOST_BACKENDS = 8,

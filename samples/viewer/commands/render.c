@@ -1,5 +1,5 @@
 #include "commands.h"
-#include "gpu.h"
+#include "session/gpu.h"
 #include "terminal.h"
 
 static status render(gpu *opened, stage *shown, const options *given, void *user) {

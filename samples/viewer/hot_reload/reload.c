@@ -1,7 +1,7 @@
 /* Takes up edits to the material script, to images, and to the sources of shaders. */
 #include <stdlib.h>
 
-#include "viewer.h"
+#include "window/viewer.h"
 
 #define LOOK_SECONDS 0.2
 

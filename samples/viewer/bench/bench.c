@@ -6,8 +6,8 @@
 #include <os/program.h>
 #include <os/text.h>
 
-#include "commands.h"
-#include "gpu.h"
+#include "commands/commands.h"
+#include "session/gpu.h"
 #include "workload.h"
 
 enum {

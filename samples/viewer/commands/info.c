@@ -1,7 +1,7 @@
 #include <os/text.h>
 
 #include "commands.h"
-#include "stage.h"
+#include "session/stage.h"
 
 static void add_point(cJSON *object, const char *key, ln_vec3 point) {
     cJSON_AddItemToObject(object, key,

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "commands.h"
-#include "stage.h"
+#include "session/stage.h"
 
 status command_save(const options *given) {
     if (!given->output)

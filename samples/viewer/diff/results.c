@@ -1,8 +1,8 @@
-#include "diff_results.h"
+#include "results.h"
 
 #include <os/text.h>
 
-#include "commands.h"
+#include "commands/commands.h"
 
 status diff_results_open(diff_results *results, const options *given) {
     *results = (diff_results){0};

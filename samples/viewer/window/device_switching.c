@@ -30,7 +30,7 @@ status viewer_close_device(viewer *self, status so_far) {
         return so_far;
     if (self->inspector)
         inspector_detach(self->inspector);
-    viewer_drop_shrinker(self);
+    viewer_drop_scaler(self);
     rhi_swapchain_destroy(self->gpu.device, self->swapchain);
     self->swapchain = (rhi_swapchain){0};
     self->given.capture = NULL; /* the next device would write over it */

@@ -2,7 +2,7 @@
 #ifndef VIEWER_WORKLOAD_H
 #define VIEWER_WORKLOAD_H
 
-#include "stage.h"
+#include "session/stage.h"
 
 /* A node that circles its home. */
 typedef struct mover {

@@ -4,8 +4,8 @@
 
 #include <stdatomic.h>
 
+#include "hot_reload/renderer_shaders.h"
 #include "picture.h"
-#include "renderer_shaders.h"
 #include "stage.h"
 
 /* It must not move while it is open. */

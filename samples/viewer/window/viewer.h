@@ -1,12 +1,12 @@
-/* The window's state, shared by its loop (view.c), its input and its devices. */
+/* The window's state, shared by its loop (main_loop.c), its input and its devices. */
 #ifndef VIEWER_VIEWER_H
 #define VIEWER_VIEWER_H
 
 #include <lantern/sprites.h>
 
-#include "gpu.h"
+#include "hot_reload/shader_source.h"
 #include "inspector.h"
-#include "shader_source.h"
+#include "session/gpu.h"
 #include "window.h"
 
 /* What the mouse did since the last frame. */
@@ -17,15 +17,15 @@ typedef struct mouse_motion {
     bool is_used; /* moved or clicked at all */
 } mouse_motion;
 
-/* What shrink.c knows of one device. */
-typedef struct shrinker {
+/* What dynamic_resolution.c knows of one device. */
+typedef struct resolution_scaler {
     uint32_t step;   /* the size for a moving scene; 0 is the window's */
     double full_ms;  /* of the last frame at the window's size */
     double rest_end; /* until when the scene counts as moving */
     rhi_texture texture;
     rhi_state state;
     ln_sprite_batch *batch;
-} shrinker;
+} resolution_scaler;
 
 typedef struct watched_image {
     ln_image image;
@@ -42,7 +42,7 @@ typedef struct viewer {
 
     gpu gpu;
     rhi_swapchain swapchain;
-    shrinker shrink;
+    resolution_scaler scaler;
     const char *refused_backend; /* by the last switch, so that the next goes past it */
     status verdict;              /* of validation and capture, on the devices closed so far */
     double draw_again_at;        /* after a draw has failed */
@@ -72,7 +72,7 @@ typedef struct viewer {
     double notice_end;
 } viewer;
 
-/* ---- notice.c ---- */
+/* ---- notifications.c ---- */
 
 /* Shows a few words for a few seconds, and prints them. */
 PRINTF_LIKE(2) void viewer_tell(viewer *self, const char *format, ...);
@@ -92,7 +92,7 @@ void viewer_listen(viewer *self);
 /* Moves the camera by the keys that are held, and by what the mouse did. */
 void viewer_steer(viewer *self, float seconds);
 
-/* ---- devices.c ---- */
+/* ---- device_switching.c ---- */
 
 /* Makes the renderer, the swapchain and the inspector's objects on the open device. */
 status viewer_attach_device(viewer *self);
@@ -109,7 +109,7 @@ status viewer_recover(viewer *self);
 /* The next built-in one that draws. */
 const char *viewer_next_backend(const viewer *self);
 
-/* ---- shrink.c ---- */
+/* ---- dynamic_resolution.c ---- */
 
 /* Says that the camera or the inspector is in use, so that speed matters more than sharpness. */
 void viewer_stir(viewer *self);
@@ -118,9 +118,9 @@ void viewer_stir(viewer *self);
 status viewer_draw_scene(viewer *self, const rhi_frame *frame);
 
 bool viewer_owes_full_frame(const viewer *self);
-void viewer_drop_shrinker(viewer *self);
+void viewer_drop_scaler(viewer *self);
 
-/* ---- reload.c ---- */
+/* ---- hot_reload/reload.c ---- */
 
 status viewer_compile_shaders(viewer *self);
 

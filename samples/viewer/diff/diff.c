@@ -5,10 +5,10 @@
 #include <os/folder.h>
 #include <os/text.h>
 
-#include "commands.h"
-#include "diff_frames.h"
-#include "diff_list.h"
-#include "diff_results.h"
+#include "commands/commands.h"
+#include "frames.h"
+#include "list.h"
+#include "results.h"
 
 typedef struct diff_run {
     const options *given;

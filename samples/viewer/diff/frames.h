@@ -3,7 +3,7 @@
 #ifndef VIEWER_DIFF_FRAMES_H
 #define VIEWER_DIFF_FRAMES_H
 
-#include "samples.h"
+#include "commands/samples.h"
 
 /* Draws the sample that is asked for, or else the shown stage, and takes the last frame. */
 status take_last_frame(gpu *opened, gallery **samples, stage *shown, const options *asked,
