@@ -19,7 +19,7 @@ cxx_runtime_dep = cxx.find_library(
   required: false,
 )
 
-renderer_sources = []
+renderer_sources = files('draw_desc.c', 'renderer.c')
 renderer_private_deps = [
   cglm_dep,
   cjson_dep,
@@ -36,7 +36,15 @@ renderer_private_include = include_directories('.')
 subdir('base')
 subdir('scene')
 subdir('formats')
+subdir('graph')
+subdir('view')
+# Each source file, with its shader programs. A program is its name, its GLSL file in the folder of
+# the same name under shaders/, and its macros.
+gpu_sources = {}
+subdir('resident')
+subdir('lighting')
 subdir('passes')
+subdir('gpu')
 subdir('overlay')
 
 renderer_lib = library(

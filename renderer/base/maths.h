@@ -16,6 +16,7 @@
 #define LN_PI 3.14159265358979323846f
 #define LN_IDENTITY ((ln_mat4){{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}})
 #define LN_EMPTY_BOUNDS ((ln_bounds){{FLT_MAX, FLT_MAX, FLT_MAX}, {-FLT_MAX, -FLT_MAX, -FLT_MAX}})
+#define LN_UNIT_CUBE ((ln_bounds){{-0.5F, -0.5F, -0.5F}, {0.5F, 0.5F, 0.5F}})
 // An ln_mat4, as cglm's functions take it.
 #define LN_GLM(matrix) ((vec4 *)(matrix).m)
 
@@ -85,6 +86,26 @@ static inline ln_mat4 ln_multiply(const ln_mat4 *a, const ln_mat4 *b) {
     ln_mat4 product;
     glm_mat4_mul(LN_GLM(*a), LN_GLM(*b), LN_GLM(product));
     return product;
+}
+
+static inline ln_mat4 ln_inverse(const ln_mat4 *matrix) {
+    ln_mat4 inverse;
+    glm_mat4_inv(LN_GLM(*matrix), LN_GLM(inverse));
+    return inverse;
+}
+
+// The first three rows of a matrix.
+static inline void ln_matrix_rows(const ln_mat4 *matrix, ln_vec4 rows[3]) {
+    const float *m = matrix->m;
+    for (int i = 0; i < 3; i++)
+        rows[i] = (ln_vec4){m[i], m[4 + i], m[8 + i], m[12 + i]};
+}
+
+// Those of its inverse. False if it has none.
+static inline bool ln_inverse_rows(const ln_mat4 *matrix, ln_vec4 rows[3]) {
+    ln_mat4 inverse = ln_inverse(matrix);
+    ln_matrix_rows(&inverse, rows);
+    return ln_all_finite(rows, 3 * sizeof *rows);
 }
 
 static inline ln_bounds ln_bounds_union(ln_bounds a, ln_bounds b) {

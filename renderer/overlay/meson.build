@@ -1,4 +1,4 @@
-renderer_sources += embed_shader.process('../../shaders/sprite.glsl', '../../shaders/sprite_sorted.glsl')
+renderer_sources += embed_shader.process('../../shaders/overlay/sprite.glsl', '../../shaders/overlay/sprite_sorted.glsl')
 renderer_sources += files(
   'batch.c',
   'batch_textures.c',

@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "formats/image.h"
-#include "passes/device_error.h"
+#include "gpu/device_error.h"
 
 bool ln_overlay_check(rhi_result result, const char *doing, ln_error *error) {
     return result == RHI_OK || ln_fail_device(error, result, doing);

@@ -1,62 +1,55 @@
-// The forward pipeline, and the opaque pass that the deferred one shares.
-#include "passes/frame.h"
+// Shades opaque surfaces over their own depth, and draws the sky around them.
+#include "passes/drawer.h"
 
-ln_color ln_background(const ln_renderer *r) {
-    return r->sky.id ? (ln_color){0} : r->scene->environment.sky_color;
-}
+typedef struct forward_pass {
+    const ln_render_view *view;
+    ln_shading_inputs shading;
+    uint32_t queues;
+} forward_pass;
 
-static void draw_sky(ln_renderer *r) {
-    ln_gpu *gpu = &r->gpu;
-    bool cube = rhi_texture_get_desc(gpu->device, r->sky)->type == RHI_TEXTURE_CUBE;
+static void draw_sky(ln_recorder *recorder, const ln_render_view *view) {
+    const ln_resident *resident = view->resident;
+    bool cube = rhi_texture_get_desc(recorder->device, resident->sky)->type == RHI_TEXTURE_CUBE;
     rhi_sampler_desc around = {.address_v = RHI_ADDRESS_CLAMP};
-    rhi_binding sky = {.texture = r->sky, .sampler = ln_gpu_sampler(gpu, &around)};
-    ln_gpu_use(gpu, (ln_draw_state){.program = cube ? LN_PROGRAM_sky_cube : LN_PROGRAM_sky_panorama,
+    rhi_binding sky = {.texture = resident->sky, .sampler = ln_get_sampler(recorder, &around)};
+    ln_set_pipeline(recorder,
+                    (ln_draw_state){.program = cube ? LN_PROGRAM_sky_cube : LN_PROGRAM_sky_panorama,
                                     .compare = RHI_COMPARE_GREATER_EQUAL});
-    ln_bind_frame(r);
-    ln_gpu_bind(gpu, 1, &sky, 1);
-    ln_gpu_push(gpu, &r->scene->environment.sky_color, sizeof(ln_color));
-    ln_gpu_draw_fullscreen(gpu);
+    ln_bind_view(recorder, view, 0, (rhi_buffer){0});
+    ln_bind(recorder, 1, &sky, 1);
+    ln_push(recorder, &resident->scene->environment.sky_color, sizeof(ln_color));
+    ln_draw_fullscreen(recorder);
 }
 
-static void record_opaque(ln_renderer *r, const ln_pass *pass) {
-    ln_draw_layers(r, &r->camera_draws, LN_DRAW_SHADED, pass->layers);
-    if (r->sky.id)
-        draw_sky(r);
+static void record_forward(ln_recorder *recorder, const void *data) {
+    const forward_pass *pass = data;
+    ln_drawer drawer = ln_drawer_of(recorder, pass->view);
+    drawer.shading = &pass->shading;
+    ln_draw_queues(&drawer, ln_choose_shaded, pass->queues);
+    if (pass->view->resident->sky.id)
+        draw_sky(recorder, pass->view);
 }
 
-void ln_add_opaque_pass(ln_renderer *r, uint32_t layers) {
-    const ln_frame_targets *t = &r->targets;
-    ln_graph_add(&r->graph, &(ln_pass){.name = "forward",
-                                       .record = record_opaque,
-                                       .reads = {LN_LIGHTING_READS(t)},
-                                       .colors = {t->color},
-                                       .clear = ln_background(r),
-                                       .depth = t->depth,
-                                       .depth_read_only = true,
-                                       .layers = layers});
+void ln_add_forward_queues(ln_graph *graph, const ln_render_view *view, ln_attachments into,
+                           ln_shading_inputs shading, uint32_t queues) {
+    forward_pass pass = {view, shading, queues};
+    ln_graph_add(graph, &(ln_pass){.name = "forward",
+                                   .record = record_forward,
+                                   .data = RHI_BYTES(pass),
+                                   .reads = {LN_SHADING_READS(shading)},
+                                   .colors = {into.color},
+                                   .clear = ln_background(view),
+                                   .depth = into.depth,
+                                   .depth_read_only = true});
 }
 
-static void record_depth(ln_renderer *r, const ln_pass *pass) {
-    ln_draw_layers(r, &r->camera_draws, LN_DRAW_DEPTH, pass->layers);
-}
-
-static ln_target add_depth_pass(ln_renderer *r, const char *name, uint32_t samples) {
-    ln_target depth = ln_screen_target(r, name, ln_scene_depth_format(r), samples);
-    ln_graph_add(&r->graph, &(ln_pass){.name = name,
-                                       .record = record_depth,
-                                       .depth = depth,
-                                       .layers = LN_OPAQUE_LAYERS});
-    return depth;
-}
-
-void ln_add_forward_passes(ln_renderer *r) {
-    ln_frame_targets *t = &r->targets;
-    uint32_t samples = r->settings.msaa;
-    t->scene_depth = add_depth_pass(r, "depth", 1);
-    ln_enter_lane(r, LN_LANE_SURFACES);
-    ln_add_decal_pass(r);
-    ln_add_occlusion_passes(r);
-    t->depth = samples > 1 ? add_depth_pass(r, "multisampled depth", samples) : t->scene_depth;
-    t->color = ln_screen_target(r, "colour", LN_HDR_FORMAT, samples);
-    ln_add_opaque_pass(r, LN_OPAQUE_LAYERS);
+ln_attachments ln_add_forward_shading(ln_graph *graph, const ln_render_view *view,
+                                      ln_resource depth, ln_shading_inputs shading) {
+    uint32_t samples = view->settings.msaa;
+    ln_attachments into = {.depth =
+                               samples > 1 ? ln_add_depth_prepass(graph, view, samples) : depth};
+    into.color = ln_graph_create_texture(
+        graph, &(ln_target_desc){"colour", LN_COLOR_FORMAT, view->width, view->height, samples});
+    ln_add_forward_queues(graph, view, into, shading, LN_OPAQUE_QUEUES);
+    return into;
 }

@@ -1,233 +1,260 @@
 // Blended meshes and sprites, drawn forward from far to near in both pipelines.
-#include "passes/frame.h"
+#include "passes/amnesia/amnesia.h"
+#include "passes/drawer.h"
 
-// A sheet of water has no one depth, so it splits the rest into what is beyond it and before it.
-enum {
-    BEYOND_WATER,
-    IN_WATER,
-    BEFORE_WATER
-};
+typedef struct translucent_pass {
+    const ln_render_view *view;
+    ln_shading_inputs shading;
+    ln_reflections reflections;
+    ln_resource depth, backdrop, sprite_instances; // any may be 0
+    // It draws the items from `first` to `end`. The stream has every item's slot.
+    const ln_sorted_draw *items;
+    uint32_t first, end;
+    ln_staged stream;
+} translucent_pass;
 
-static bool drawn_before(const ln_translucent *a, const ln_translucent *b) {
-    if (a->side != b->side)
-        return a->side < b->side;
-    return a->depth != b->depth ? a->depth > b->depth : a->order < b->order;
+// NULL for a mesh.
+static const ln_quad_batch *sprites_of(const ln_render_view *view, const ln_sorted_draw *item) {
+    return item->slot ? NULL : &view->sprites->batches.items[item->batch];
 }
 
-// Shell sort, as qsort may allocate.
-void ln_sort_translucents(ln_translucent *items, uint32_t count) {
-    for (uint32_t gap = count; gap > 1;) {
-        gap = gap < 5 ? 1 : (uint32_t)((5 * (uint64_t)gap - 1) / 11);
-        for (uint32_t i = gap; i < count; i++) {
-            ln_translucent moving = items[i];
-            uint32_t at = i;
-            for (; at >= gap && drawn_before(&moving, &items[at - gap]); at -= gap)
-                items[at] = items[at - gap];
-            items[at] = moving;
-        }
-    }
+static uint32_t material_of(const ln_render_view *view, const ln_sorted_draw *item) {
+    const ln_quad_batch *sprites = sprites_of(view, item);
+    return sprites ? ln_pool_slot(&view->resident->scene->materials, sprites->material.id)
+                   : ln_batch_at(view->resident, item->batch)->material;
 }
 
-static void list_item(ln_renderer *r, ln_bounds bounds, ln_translucent item, bool water) {
-    ln_vec3 center = ln_box_center(bounds);
-    float height = r->mirror.entered ? 0 : ln_plane_height(r->mirror.plane, center);
-    item.side = height < 0 ? BEYOND_WATER : BEFORE_WATER;
-    if (water && fabsf(height) < LN_MIRROR_THICKNESS)
-        item.side = IN_WATER;
-    item.depth = ln_viewpoint_local(&r->camera, center).z;
-    ln_gpu_allocated(&r->gpu, ln_array_push(&r->translucents, item));
+static const ln_material_traits *traits_of(const ln_render_view *view, const ln_sorted_draw *item) {
+    return &view->resident->materials.entries.items[material_of(view, item)].traits;
 }
 
-static const ln_material_traits *mesh_traits(const ln_renderer *r, uint32_t batch) {
-    return &r->materials.entries.items[r->instances.batches.items[batch].material].traits;
+static ln_vec3 center_of(const ln_render_view *view, const ln_sorted_draw *item) {
+    const ln_quad_batch *sprites = sprites_of(view, item);
+    return ln_box_center(sprites ? sprites->bounds
+                                 : view->resident->instances.entries.items[item->slot].bounds);
 }
 
-static void list_meshes(ln_renderer *r) {
-    const ln_instances *instances = &r->instances;
-    for (uint32_t b = instances->batches.count; b-- > 0;) {
+// ---- The order ----
+
+static ln_sorted_draw placed(const ln_render_view *view, ln_sorted_draw item, bool water) {
+    ln_vec3 center = center_of(view, &item);
+    item.group = ln_side_of_water(view, center, water);
+    item.depth = ln_viewpoint_local(&view->viewpoint, center).z;
+    return item;
+}
+
+// The first batch of the queue, which is the last.
+static uint32_t first_translucent_batch(const ln_instances *instances) {
+    uint32_t first = instances->batches.count;
+    while (first > 0 && instances->batches.items[first - 1].queue == LN_QUEUE_TRANSLUCENT)
+        first--;
+    return first;
+}
+
+static uint32_t list_meshes(const ln_render_view *view, uint32_t first_batch,
+                            ln_sorted_draw *items) {
+    const ln_instances *instances = &view->resident->instances;
+    uint32_t count = 0;
+    for (uint32_t b = first_batch; b < instances->batches.count; b++) {
         const ln_batch *batch = &instances->batches.items[b];
-        if (batch->layer != LN_LAYER_TRANSLUCENT)
-            break;
-        bool water = mesh_traits(r, b)->water;
-        if (water && r->mirror.entered)
+        bool water = ln_batch_traits(view->resident, batch)->water;
+        if (water && view->kind == LN_VIEW_WATER)
             continue;
-        for (uint32_t i = batch->first; i < batch->first + batch->count; i++) {
-            uint32_t slot = instances->slots.items[i];
-            if (ln_list_sees(&r->camera_draws, i))
-                list_item(r, instances->entries.items[slot].bounds,
-                          (ln_translucent){.order = slot, .batch = b, .slot = slot}, water);
+        for (uint32_t place = batch->first; place < batch->first + batch->count; place++) {
+            uint32_t slot = instances->slots.items[place];
+            if (ln_list_sees(&view->draws, place))
+                items[count++] =
+                    placed(view, (ln_sorted_draw){.order = slot, .batch = b, .slot = slot}, water);
         }
     }
+    return count;
 }
 
-static void list_sprites(ln_renderer *r, const ln_frustum *frustum) {
-    for (uint32_t b = 0; b < r->scene->batch_count; b++) {
-        const ln_quad_batch *batch = &r->scene->batches[b];
-        ln_translucent item = {.order = r->scene->instances.end + b, .batch = b};
-        if (ln_sprite_material(r, batch)->traits.layer != LN_LAYER_OWN_STATE &&
-            ln_frustum_touches(frustum, batch->bounds) &&
-            (!batch->halo || ln_frustum_touches(frustum, batch->halo_source)))
-            list_item(r, batch->bounds, item, false);
+static uint32_t list_sprites(const ln_render_view *view, ln_sorted_draw *items) {
+    ln_frustum frustum = ln_viewpoint_frustum(&view->viewpoint);
+    uint32_t count = 0;
+    for (uint32_t b = 0; b < view->sprites->batches.count; b++) {
+        const ln_quad_batch *batch = &view->sprites->batches.items[b];
+        ln_sorted_draw item = {.order = view->resident->scene->instances.end + b, .batch = b};
+        if (ln_sprite_traits(view, batch)->queue != LN_QUEUE_OWN_STATE &&
+            ln_frustum_touches(&frustum, batch->bounds) &&
+            (!batch->halo || ln_frustum_touches(&frustum, batch->halo_source)))
+            items[count++] = placed(view, item, false);
     }
+    return count;
 }
 
 // Items of one kind and material share most of their state. 0 for those whose order matters.
-static uint32_t sum_group(const ln_renderer *r, const ln_translucent *item) {
-    const ln_quad_batch *sprites = item->slot ? NULL : &r->scene->batches[item->batch];
-    uint32_t material = sprites ? ln_pool_slot(&r->scene->materials, sprites->material.id)
-                                : r->instances.batches.items[item->batch].material;
-    const ln_material_traits *traits = &r->materials.entries.items[material].traits;
-    if (traits->blend != LN_BLEND_ADD || traits->override || traits->writes_depth)
+static uint32_t additive_group(const ln_render_view *view, const ln_sorted_draw *item) {
+    const ln_material_traits *traits = traits_of(view, item);
+    if (traits->blend != LN_BLEND_ADD || traits->override || traits->writes_depth ||
+        traits->planar_mirror)
         return 0;
-    return (sprites ? 2U + sprites->halo : 1U) << LN_SLOT_BITS | material;
+    const ln_quad_batch *sprites = sprites_of(view, item);
+    return (sprites ? 2U + sprites->halo : 1U) << LN_SLOT_BITS | material_of(view, item);
 }
 
 // Neighbours that only add light may be drawn in any order, so they are sorted by state instead.
-static void regroup_sums(const ln_renderer *r, ln_translucent *items, uint32_t count) {
+static void regroup_additive(const ln_render_view *view, ln_sorted_draw *items, uint32_t count) {
     for (uint32_t first = 0, end = 0; first < count; first = ++end) {
-        for (uint32_t group; end < count && (group = sum_group(r, &items[end])) != 0; end++) {
-            items[end].side = group;
+        for (uint32_t group; end < count && (group = additive_group(view, &items[end])) != 0;
+             end++) {
+            items[end].group = group;
             items[end].depth = 0;
         }
-        ln_sort_translucents(items + first, end - first);
+        ln_sort_draws(items + first, end - first);
     }
 }
 
-void ln_bind_backdrop(ln_renderer *r) {
-    const ln_frame_targets *t = &r->targets;
-    const rhi_binding bindings[] = {ln_read_exact(r, t->scene_depth),
-                                    ln_read_smooth(r, t->backdrop), ln_read_smooth(r, t->mirror)};
-    ln_gpu_bind(&r->gpu, 3, bindings, LN_COUNT_OF(bindings));
+// Fills `items` and `stream`, and returns the count.
+static uint32_t sort_items(ln_recorder *recorder, translucent_pass *pass) {
+    const ln_render_view *view = pass->view;
+    const ln_instances *instances = &view->resident->instances;
+    uint32_t first_batch = first_translucent_batch(instances);
+    size_t most = view->sprites->batches.count;
+    if (first_batch < instances->batches.count)
+        most += instances->slots.count - instances->batches.items[first_batch].first;
+    ln_sorted_draw *items = ln_frame_new(recorder, ln_sorted_draw, most);
+    if (!items)
+        return 0;
+    uint32_t count = list_meshes(view, first_batch, items);
+    count += list_sprites(view, items + count);
+    ln_sort_draws(items, count);
+    regroup_additive(view, items, count);
+
+    pass->items = items;
+    pass->stream = ln_stage(recorder, count * sizeof(uint32_t));
+    uint32_t *slots = pass->stream.data;
+    for (uint32_t i = 0; i < count && slots; i++)
+        slots[i] = items[i].slot;
+    return count;
 }
 
-typedef struct painter {
-    ln_renderer *r;
-    ln_mesh_drawer meshes;
-    ln_sprite_drawer sprites;
-    bool splats;
-} painter;
+// ---- Drawing ----
 
-static bool is_splatted(const painter *p, const ln_translucent *sprites) {
-    return p->splats && p->r->splats.places.items[sprites->batch];
+static bool choose_refraction(const ln_material_traits *traits, const ln_batch *batch,
+                              const ln_mesh_entry *mesh, ln_draw_state *state) {
+    (void)batch, (void)mesh;
+    state->program = LN_PROGRAM_translucent_refraction;
+    state->blend = LN_BLEND_ADD;
+    return traits->refracts;
+}
+
+static bool choose_reflection(const ln_material_traits *traits, const ln_batch *batch,
+                              const ln_mesh_entry *mesh, ln_draw_state *state) {
+    (void)batch, (void)mesh;
+    state->program = LN_PROGRAM_translucent_reflection;
+    state->blend = LN_BLEND_ADD;
+    return traits->reflects;
 }
 
 // `count` items from `first` are instances of one mesh batch, or batches of sprites in a row.
-static void paint(painter *p, uint32_t first, uint32_t count) {
-    ln_renderer *r = p->r;
-    const ln_translucent *item = &r->translucents.items[first];
-    const ln_quad_batch *sprites = item->slot ? NULL : &r->scene->batches[item->batch];
-    const ln_material_traits *traits =
-        sprites ? &ln_sprite_material(r, sprites)->traits : mesh_traits(r, item->batch);
-    ln_vec4 dimmed = {1, 1, 1, 1};
-    const ln_vec4 *tint = traits->follows_light_level ? &dimmed : NULL;
-    if (tint) {
-        ln_bounds bounds =
-            sprites ? sprites->bounds : r->instances.entries.items[item->slot].bounds;
-        dimmed.x = dimmed.y = dimmed.z =
-            ln_light_level_at(r->scene, &r->light_reaches, ln_box_center(bounds));
-    }
-    if (sprites && is_splatted(p, item)) {
-        ln_graph_suspend(&r->graph, &r->gpu);
-        ln_splat(r, item->batch, tint);
+static void draw_items(ln_drawer *drawer, const translucent_pass *pass, uint32_t first,
+                       uint32_t count) {
+    const ln_render_view *view = pass->view;
+    const ln_sorted_draw *item = &pass->items[first];
+    const ln_material_traits *traits = traits_of(view, item);
+    ln_vec4 level = ln_light_level_tint(view, traits, center_of(view, item));
+    const ln_vec4 *tint = traits->follows_light_level ? &level : NULL;
+    const ln_quad_batch *sprites = sprites_of(view, item);
+    if (sprites) {
+        if (traits->refracts && pass->backdrop)
+            ln_draw_sprites(drawer,
+                            ln_added_sprite_state(view, sprites, LN_PROGRAM_sprite_refraction),
+                            item->batch, count, tint);
+        ln_draw_sprites(drawer, ln_shaded_sprite_state(view, sprites), item->batch, count, tint);
+        if (traits->reflects)
+            ln_draw_sprites(drawer,
+                            ln_added_sprite_state(view, sprites, LN_PROGRAM_sprite_reflection),
+                            item->batch, count, tint);
         return;
     }
-    if (ln_graph_resume(&r->graph, &r->gpu))
-        p->meshes.started = p->sprites.started = false;
-    static const ln_mesh_pass passes[] = {LN_DRAW_BEND, LN_DRAW_SHADED, LN_DRAW_SHEEN};
-    const bool wanted[] = {traits->refracts && r->targets.backdrop, true, traits->reflects};
-    for (size_t i = 0; i < LN_COUNT_OF(passes); i++) {
-        p->meshes.pass = passes[i];
-        if (wanted[i] && sprites)
-            ln_draw_sprites(&p->sprites, item->batch, count, passes[i], tint);
-        else if (wanted[i])
-            ln_draw_mesh(&p->meshes, (ln_draw){item->batch, first, count, false}, tint);
-    }
-    *(sprites ? &p->meshes.started : &p->sprites.started) = false;
+    ln_draw draw = {item->batch, first, count, false};
+    if (pass->backdrop)
+        ln_draw_mesh(drawer, choose_refraction, draw, tint);
+    ln_draw_mesh(drawer, ln_choose_shaded, draw, tint);
+    ln_draw_mesh(drawer, choose_reflection, draw, tint);
+    if (traits->planar_mirror)
+        ln_draw_planar_reflection(drawer, &pass->reflections, draw, item->slot);
 }
 
 // The quads of consecutive batches are consecutive too.
-static bool can_share_a_draw(const painter *p, const ln_translucent *a, const ln_translucent *b) {
-    if (a->slot || b->slot)
-        return a->slot && b->slot && a->batch == b->batch &&
-               !mesh_traits(p->r, a->batch)->follows_light_level;
-    const ln_quad_batch *sprites = &p->r->scene->batches[a->batch];
-    if (b->batch != a->batch + 1 || sprites[0].material.id != sprites[1].material.id ||
-        sprites[0].halo || sprites[1].halo || is_splatted(p, a) || is_splatted(p, b))
+static bool can_share_a_draw(const ln_render_view *view, const ln_sorted_draw *a,
+                             const ln_sorted_draw *b) {
+    const ln_material_traits *traits = traits_of(view, a);
+    if (traits->follows_light_level)
         return false;
-    const ln_material_traits *traits = &ln_sprite_material(p->r, sprites)->traits;
-    return !traits->follows_light_level && !traits->refracts && !traits->reflects;
+    if (a->slot || b->slot)
+        return a->slot && b->slot && a->batch == b->batch && !traits->planar_mirror;
+    const ln_quad_batch *sprites = sprites_of(view, a);
+    return b->batch == a->batch + 1 && sprites[0].material.id == sprites[1].material.id &&
+           !sprites[0].halo && !sprites[1].halo && !traits->refracts && !traits->reflects;
 }
 
-static void record_translucents(ln_renderer *r, const ln_pass *pass) {
-    ln_frustum frustum = ln_viewpoint_frustum(&r->camera);
-    r->translucents.count = 0;
-    list_meshes(r);
-    list_sprites(r, &frustum);
-    ln_translucent *items = r->translucents.items;
-    uint32_t count = r->translucents.count;
-    ln_sort_translucents(items, count);
-    regroup_sums(r, items, count);
-
-    ln_draw_list list = {.viewpoint = &r->camera,
-                         .stream = ln_gpu_stage(&r->gpu, count * sizeof(uint32_t))};
-    uint32_t *stream = list.stream.data;
-    for (uint32_t i = 0; i < count && stream; i++)
-        stream[i] = items[i].slot;
-    painter p = {r, {.r = r, .list = &list}, {.r = r}, pass->suspends};
-    for (uint32_t first = 0, end = 1; first < count && ln_gpu_ok(&r->gpu); first = end++) {
-        while (end < count && can_share_a_draw(&p, &items[end - 1], &items[end]))
+static void record_translucents(ln_recorder *recorder, const void *data) {
+    const translucent_pass *pass = data;
+    const ln_draw_list list = {.viewpoint = pass->view->viewpoint, .stream = pass->stream};
+    const rhi_binding backdrop[] = {
+        ln_sampled(recorder, pass->depth, RHI_FILTER_NEAREST),
+        ln_sampled(recorder, pass->backdrop, RHI_FILTER_LINEAR),
+        ln_sampled(recorder, pass->reflections.water, RHI_FILTER_LINEAR)};
+    ln_drawer drawer = ln_drawer_of(recorder, pass->view);
+    drawer.list = &list;
+    drawer.shading = &pass->shading;
+    drawer.sprite_instances = ln_binding_of(recorder, pass->sprite_instances).buffer;
+    ln_drawer_set_inputs(&drawer, backdrop, LN_COUNT_OF(backdrop));
+    for (uint32_t first = pass->first, end = first + 1; first < pass->end; first = end++) {
+        while (end < pass->end &&
+               can_share_a_draw(pass->view, &pass->items[end - 1], &pass->items[end]))
             end++;
-        paint(&p, first, end - first);
+        draw_items(&drawer, pass, first, end - first);
     }
 }
 
-static void record_copy(ln_renderer *r, const ln_pass *pass) {
-    const rhi_binding bindings[] = {ln_read_exact(r, pass->reads[0]),
-                                    ln_write_to(r, pass->writes[0])};
-    ln_gpu_use_compute(&r->gpu, LN_PROGRAM_copy);
-    ln_gpu_bind(&r->gpu, 0, bindings, LN_COUNT_OF(bindings));
-    ln_gpu_dispatch(&r->gpu, r->width, r->height, 1);
+static void add_render_pass(ln_graph *graph, const translucent_pass *data, ln_attachments into) {
+    ln_pass pass = {.name = "translucents",
+                    .record = record_translucents,
+                    .data = RHI_BYTES(*data),
+                    .reads = {LN_SHADING_READS(data->shading), data->depth, data->backdrop,
+                              data->reflections.water, data->sprite_instances},
+                    .colors = {into.color},
+                    .depth = into.depth,
+                    .depth_read_only = true};
+    ln_read_mirrors(&pass, &data->reflections);
+    ln_graph_add(graph, &pass);
 }
 
-static ln_target add_backdrop_pass(ln_renderer *r) {
-    ln_target resolved = ln_add_resolve_pass(r);
-    if (resolved != r->targets.color)
-        return resolved;
-    ln_target copy = ln_screen_target(r, "backdrop", LN_HDR_FORMAT, 1);
-    ln_graph_add(&r->graph, &(ln_pass){.name = "backdrop",
-                                       .record = record_copy,
-                                       .reads = {resolved},
-                                       .writes = {copy}});
-    return copy;
-}
+void ln_add_translucents(ln_graph *graph, const ln_render_view *view, ln_attachments into,
+                         ln_resource depth, ln_shading_inputs shading,
+                         const ln_reflections *reflections) {
+    const ln_resident *resident = view->resident;
+    const ln_materials *materials = &resident->materials;
+    bool any_sprites =
+        resident->scene->billboards.live_count + resident->scene->emitters.live_count > 0;
+    if (!any_sprites && !(resident->instances.queues & 1U << LN_QUEUE_TRANSLUCENT))
+        return;
+    translucent_pass pass = {.view = view, .shading = shading, .reflections = *reflections};
+    if (materials->any_refraction && view->kind != LN_VIEW_WATER)
+        pass.backdrop = ln_add_color_copy(graph, view, into.color);
+    // Unless it is read, a multisampled frame needs no second depth pass.
+    if (any_sprites || materials->any_refraction || materials->any_reflection)
+        pass.depth = depth;
+    pass.sprite_instances = ln_add_sprite_instances(graph, view, depth, false);
 
-void ln_add_translucent_passes(ln_renderer *r) {
-    ln_frame_targets *t = &r->targets;
-    bool any_sprites = r->scene->billboards.live_count + r->scene->emitters.live_count > 0;
-    if (any_sprites || r->instances.layers & 1U << LN_LAYER_TRANSLUCENT) {
-        bool refracts = false, reflects = false, dims = false;
-        for (uint32_t i = 0; i < r->materials.entries.count; i++) {
-            refracts |= r->materials.entries.items[i].traits.refracts;
-            reflects |= r->materials.entries.items[i].traits.reflects;
-            dims |= r->materials.entries.items[i].traits.follows_light_level;
-        }
-        // The mirror's passes, which are added first, record with the same index.
-        uint32_t searches = 1 + r->scene->batch_count + r->camera_draws.instance_count;
-        if (dims && !r->mirror.entered)
-            ln_gpu_allocated(&r->gpu, ln_index_lights(r->scene, searches, &r->light_reaches));
-        t->backdrop = refracts && !r->mirror.entered ? add_backdrop_pass(r) : 0;
-        // Unless it is read, a multisampled frame needs no second depth pass.
-        ln_target depth = any_sprites || refracts || reflects ? t->scene_depth : 0;
-        ln_add_halo_pass(r, false);
-        bool splats = any_sprites && ln_splats_choose(r);
-        ln_graph_add(&r->graph,
-                     &(ln_pass){.name = "translucents",
-                                .record = record_translucents,
-                                .reads = {LN_LIGHTING_READS(t), depth, t->backdrop, t->mirror},
-                                .colors = {t->color},
-                                .depth = t->depth,
-                                .depth_read_only = true,
-                                .suspends = splats});
+    uint32_t count = sort_items(graph->recorder, &pass);
+    for (; pass.end < count; pass.end++) {
+        const ln_sorted_draw *item = &pass.items[pass.end];
+        const ln_quad_batch *sprites = sprites_of(view, item);
+        if (!sprites || !ln_suits_compute_sprites(view, sprites))
+            continue;
+        if (pass.end > pass.first)
+            add_render_pass(graph, &pass, into);
+        ln_add_compute_sprites(
+            graph, view, into, sprites,
+            ln_light_level_tint(view, traits_of(view, item), center_of(view, item)));
+        pass.first = pass.end + 1;
     }
-    t->scene_color = ln_add_resolve_pass(r);
+    // Even with nothing in view, so that the frame's textures stay where they are.
+    if (pass.end > pass.first || count == 0)
+        add_render_pass(graph, &pass, into);
 }

@@ -1,9 +1,7 @@
 // Fills the G-buffer in compute. Rasterizing leaves only each pixel's depth and the number of its
 // triangle. Then each material has a dispatch over the tiles in which it shows, which fetches those
 // triangles again and reads the textures once for each pixel.
-#include "passes/frame.h"
-
-#include <string.h>
+#include "passes/drawer.h"
 
 enum {
     PARTS_OF_TILE = LN_TILE_PIXELS * LN_TILE_PIXELS / 64, // workgroups of gbuffer_resolve.glsl
@@ -14,257 +12,249 @@ typedef struct run_dispatch {
     uint32_t tiles, parts, one, first_id;
 } run_dispatch;
 
+// Consecutive draws with one material. gbuffer_resolve.glsl takes these as constants.
+typedef struct material_run {
+    uint32_t first_id, id_count; // of their triangles
+    uint32_t first_draw, end_draw;
+} material_run;
+
+typedef struct visibility_pass {
+    const ln_render_view *view;
+    ln_gbuffer gbuffer;
+    struct ln_gpu_numbered_draw *draws; // the view's opaque ones
+    material_run *runs;
+    uint32_t draw_count, run_count;
+    ln_resource ids, draw_table, dispatches, tiles;
+} visibility_pass;
+
 static uint32_t tiles_along(uint32_t pixels) {
     return (pixels + LN_TILE_PIXELS - 1) / LN_TILE_PIXELS;
 }
 
-static uint32_t tile_count(const ln_renderer *r) {
-    return tiles_along(r->width) * tiles_along(r->height);
+static uint32_t tile_count(const ln_render_view *view) {
+    return tiles_along(view->width) * tiles_along(view->height);
 }
 
-static const ln_batch *batch_of(const ln_renderer *r, uint32_t draw) {
-    return &r->instances.batches.items[r->camera_draws.draws.items[draw].batch];
+static const ln_batch *batch_of(const ln_render_view *view, uint32_t draw) {
+    return ln_batch_at(view->resident, view->draws.draws[draw].batch);
 }
 
 static bool share_a_run(const ln_batch *a, const ln_batch *b) {
     return a->material == b->material && a->store == b->store;
 }
 
-static bool buffers_can_be_bound(const ln_meshes *geometry) {
-    uint64_t largest = geometry->indices.size;
+static bool buffers_can_be_bound(const ln_resident *resident) {
+    const ln_meshes *meshes = &resident->meshes;
+    uint64_t largest = LN_MAX(meshes->indices.size, resident->instances.slot_buffer.size);
     for (ln_vertex_store store = 0; store < LN_STORE_COUNT; store++)
-        largest = LN_MAX(largest, geometry->stores[store].attributes.size);
+        largest = LN_MAX(largest, meshes->stores[store].attributes.size);
     return largest <= RHI_MAX_STORAGE_RANGE;
 }
 
 // Of the whole scene, so that the answer doesn't change as the camera turns.
-static bool triangles_can_be_numbered(const ln_renderer *r) {
-    const ln_batch *batches = r->instances.batches.items;
+static bool triangles_can_be_numbered(const ln_render_view *view) {
+    const ln_instances *instances = &view->resident->instances;
+    const ln_batch *batches = instances->batches.items;
     uint64_t triangles = 0, runs = 0;
-    for (uint32_t b = 0; b < r->instances.batches.count && batches[b].layer < LN_LAYER_DECAL; b++) {
-        const ln_mesh_entry *mesh = &r->geometry.meshes.items[batches[b].mesh];
+    for (uint32_t b = 0; b < instances->batches.count && batches[b].queue < LN_QUEUE_DECAL; b++) {
+        const ln_mesh_entry *mesh = ln_batch_mesh(view->resident, &batches[b]);
         if (mesh->topology != RHI_TOPOLOGY_TRIANGLES)
             return false;
         triangles += (uint64_t)(mesh->index_count / 3) * batches[b].count;
         runs += b == 0 || !share_a_run(&batches[b - 1], &batches[b]);
     }
     return triangles < UINT32_MAX && runs > 0 && runs <= LN_MAX_MATERIAL_RUNS &&
-           runs * tile_count(r) * sizeof(uint32_t) <= RHI_MAX_STORAGE_RANGE / 2;
+           runs * tile_count(view) * sizeof(uint32_t) <= RHI_MAX_STORAGE_RANGE / 2;
 }
 
-bool ln_fills_gbuffer_in_compute(const ln_renderer *r) {
+bool ln_uses_visibility_buffer(const ln_graph *graph, const ln_render_view *view) {
     // Debug views also read the pixels that have no surface, which only a render pass clears.
-    return r->settings.gbuffer == LN_GBUFFER_COMPUTE && r->settings.debug_view == LN_DEBUG_NONE &&
-           tile_count(r) <= RHI_MAX_WORKGROUP_COUNT &&
-           rhi_device_get_format_support(r->gpu.device, LN_SHAPE_FORMAT).caps &
+    return view->settings.gbuffer == LN_GBUFFER_COMPUTE &&
+           view->settings.debug_view == LN_DEBUG_NONE &&
+           tile_count(view) <= RHI_MAX_WORKGROUP_COUNT &&
+           rhi_device_get_format_support(graph->recorder->device, LN_SHAPE_FORMAT).caps &
                RHI_FORMAT_CAP_STORAGE &&
-           buffers_can_be_bound(&r->geometry) && triangles_can_be_numbered(r);
+           buffers_can_be_bound(view->resident) && triangles_can_be_numbered(view);
 }
 
-static void number_triangles(ln_renderer *r) {
-    ln_visibility *v = &r->visibility;
-    const ln_draw_list *list = &r->camera_draws;
-    v->draws.count = v->runs.count = 0;
-    if (!ln_gpu_allocated(&r->gpu, ln_array_reserve(&v->draws, list->draws.count) &&
-                                       ln_array_reserve(&v->runs, list->draws.count)))
-        return;
+// Where the view's stream is copied to in the slot buffer. Every pixel reads it, which would be
+// slow from upload memory.
+static uint32_t first_streamed_slot(const ln_render_view *view) {
+    return (1 + view->index) * view->resident->instances.slots.count;
+}
+
+static void number_triangles(visibility_pass *pass) {
+    const ln_render_view *view = pass->view;
+    const ln_draw_list *list = &view->draws;
     uint32_t id = 0;
-    for (uint32_t i = 0; i < list->draws.count && batch_of(r, i)->layer < LN_LAYER_DECAL; i++) {
-        const ln_batch *batch = batch_of(r, i);
-        const ln_mesh_entry *mesh = &r->geometry.meshes.items[batch->mesh];
-        if (i == 0 || !share_a_run(batch_of(r, i - 1), batch))
-            v->runs.items[v->runs.count++] = (ln_material_run){.first_id = id, .first_draw = i};
-        v->draws.items[v->draws.count++] = (struct ln_gpu_numbered_draw){
+    for (uint32_t i = 0; i < list->count && batch_of(view, i)->queue < LN_QUEUE_DECAL; i++) {
+        const ln_batch *batch = batch_of(view, i);
+        const ln_mesh_entry *mesh = ln_batch_mesh(view->resident, batch);
+        ln_draw draw = list->draws[i];
+        if (i == 0 || !share_a_run(batch_of(view, i - 1), batch))
+            pass->runs[pass->run_count++] = (material_run){.first_id = id, .first_draw = i};
+        pass->draws[pass->draw_count++] = (struct ln_gpu_numbered_draw){
             .first_id = id,
             .triangle_count = mesh->index_count / 3,
             .first_index = mesh->first_index,
             .first_vertex = ln_first_vertex(batch, mesh),
-            .first_slot = list->draws.items[i].first +
-                          (list->draws.items[i].in_place ? 0 : r->instances.slots.count),
+            .first_slot = draw.first + (draw.in_place ? 0 : first_streamed_slot(view)),
             .attribute_words = (uint32_t)(ln_attribute_size(batch->store) / sizeof(uint32_t)),
-            .winding = ln_is_clockwise(r, batch) ? -1.0F : 1.0F};
-        id += mesh->index_count / 3 * list->draws.items[i].count;
-        ln_material_run *run = &v->runs.items[v->runs.count - 1];
+            .winding = ln_is_clockwise(view->resident, batch) ? -1.0F : 1.0F};
+        id += mesh->index_count / 3 * draw.count;
+        material_run *run = &pass->runs[pass->run_count - 1];
         run->id_count = id - run->first_id;
         run->end_draw = i + 1;
     }
 }
 
-static void stage_tables(ln_renderer *r) {
-    ln_visibility *v = &r->visibility;
-    ln_gpu *gpu = &r->gpu;
-    ln_gpu_replace(gpu, &v->draw_buffer,
-                   (rhi_bytes){v->draws.items, v->draws.count * sizeof *v->draws.items},
-                   "numbered draws");
-    // Every pixel reads these, which would be slow from upload memory.
-    if (r->camera_draws.streamed_count > 0)
-        ln_gpu_copy(gpu, r->instances.slot_buffer, r->instances.slots.count * sizeof(uint32_t),
-                    r->camera_draws.stream, r->camera_draws.streamed_count * sizeof(uint32_t));
-    ln_gpu_reserve(gpu, &v->tiles, (uint64_t)v->runs.count * tile_count(r) * sizeof(uint32_t),
-                   RHI_BUFFER_STORAGE, "material tiles");
-
-    uint64_t bytes = v->runs.count * sizeof(run_dispatch);
-    ln_gpu_reserve(gpu, &v->dispatches, bytes, RHI_BUFFER_STORAGE | RHI_BUFFER_INDIRECT,
-                   "material dispatches");
-    run_dispatch *dispatches = ln_gpu_write(gpu, v->dispatches, 0, bytes);
-    for (uint32_t i = 0; i < v->runs.count && dispatches; i++)
-        dispatches[i] = (run_dispatch){0, PARTS_OF_TILE, 1, v->runs.items[i].first_id};
+static void upload_tables(ln_graph *graph, visibility_pass *pass) {
+    const ln_render_view *view = pass->view;
+    ln_recorder *recorder = graph->recorder;
+    pass->draws = ln_frame_new(recorder, struct ln_gpu_numbered_draw, view->draws.count);
+    pass->runs = ln_frame_new(recorder, material_run, view->draws.count);
+    run_dispatch *dispatches = ln_frame_new(recorder, run_dispatch, view->draws.count);
+    if (!ln_ok(recorder))
+        return;
+    number_triangles(pass);
+    for (uint32_t i = 0; i < pass->run_count; i++)
+        dispatches[i] = (run_dispatch){0, PARTS_OF_TILE, 1, pass->runs[i].first_id};
+    if (view->draws.streamed_count > 0)
+        ln_copy_staged(recorder, view->resident->instances.slot_buffer.handle,
+                       first_streamed_slot(view) * sizeof(uint32_t), view->draws.stream,
+                       view->draws.streamed_count * sizeof(uint32_t));
+    pass->draw_table =
+        ln_graph_upload(graph, "numbered draws",
+                        (rhi_bytes){pass->draws, pass->draw_count * sizeof *pass->draws}, 0);
+    pass->dispatches = ln_graph_upload(
+        graph, "material dispatches", (rhi_bytes){dispatches, pass->run_count * sizeof *dispatches},
+        RHI_BUFFER_INDIRECT);
+    pass->tiles =
+        ln_graph_create_buffer(graph, "material tiles",
+                               (uint64_t)pass->run_count * tile_count(view) * sizeof(uint32_t), 0);
 }
 
-// What is set, so that a draw or dispatch changes only what it must.
-typedef struct bound {
-    const rhi_layout *layout;
-    ln_draw_state state;
-    ln_vertex_store store;
-    rhi_bind_group material;
-} bound;
-
-// True if the pipeline's layout changed, and with it went group 3.
-static bool bind_batch(ln_renderer *r, bound *now, ln_draw_state state, const ln_batch *batch) {
-    ln_gpu *gpu = &r->gpu;
-    if ((!now->layout || memcmp(&state, &now->state, sizeof state) != 0) && !ln_gpu_use(gpu, state))
+// Group 2 is the meshes, as storage buffers. `store` is the one that is bound.
+static bool use_batch(ln_drawer *drawer, ln_draw_state state, const ln_batch *batch,
+                      ln_vertex_store *store) {
+    const ln_resident *resident = drawer->view->resident;
+    const rhi_layout *layout = drawer->layout;
+    if (!ln_drawer_use(drawer, state, resident->materials.entries.items[batch->material].group,
+                       NULL))
         return false;
-    bool fresh = now->layout != gpu->layout;
-    if (fresh) {
-        ln_mesh_constants constants = ln_mesh_constants_of(&r->camera);
-        ln_gpu_push(gpu, &constants, sizeof constants);
-        ln_bind_frame(r);
-        now->material = (rhi_bind_group){0};
+    if (drawer->layout != layout || *store != batch->store) {
+        const ln_vertex_buffers *buffers = &resident->meshes.stores[batch->store];
+        const rhi_binding meshes[] = {{.buffer = resident->instances.slot_buffer.handle},
+                                      {.buffer = resident->meshes.indices.handle},
+                                      {.buffer = buffers->positions.handle},
+                                      {.buffer = buffers->attributes.handle}};
+        ln_bind(drawer->recorder, 2, meshes, LN_COUNT_OF(meshes));
+        *store = batch->store;
     }
-    if (fresh || now->store != batch->store) {
-        const ln_vertex_buffers *store = &r->geometry.stores[batch->store];
-        const rhi_binding meshes[] = {{.buffer = r->instances.slot_buffer.handle},
-                                      {.buffer = r->geometry.indices.handle},
-                                      {.buffer = store->positions.handle},
-                                      {.buffer = store->attributes.handle}};
-        ln_gpu_bind(gpu, 2, meshes, LN_COUNT_OF(meshes));
+    return ln_ok(drawer->recorder);
+}
+
+static void record_visibility(ln_recorder *recorder, const void *data) {
+    const visibility_pass *pass = data;
+    const ln_render_view *view = pass->view;
+    ln_draw_order order = ln_order_opaque_draws(recorder, view->resident, &view->draws);
+    ln_drawer drawer = ln_drawer_of(recorder, view);
+    ln_vertex_store store = LN_STORE_COUNT;
+    for (uint32_t i = 0; i < order.count; i++) {
+        uint32_t index = order.indices[i], instances = view->draws.draws[index].count;
+        const ln_batch *batch = batch_of(view, index);
+        ln_draw_state state = ln_mesh_state(&drawer, batch);
+        state.program = ln_batch_traits(view->resident, batch)->cutout
+                            ? LN_PROGRAM_visibility_cutout
+                            : LN_PROGRAM_visibility;
+        state.vertices = LN_VERTICES_NONE;
+        state.depth_write = true;
+        if (!use_batch(&drawer, state, batch, &store))
+            return;
+        const struct ln_gpu_numbered_draw *draw = &pass->draws[index];
+        ln_push_extra(recorder, draw, sizeof *draw);
+        rhi_cmd_draw(recorder->list, 3 * draw->triangle_count, instances, 0, 0);
+        recorder->stats.draw_calls++;
+        recorder->stats.triangles += (uint64_t)draw->triangle_count * instances;
     }
-    rhi_bind_group material = r->materials.entries.items[batch->material].group;
-    if (state.program != LN_PROGRAM_visibility && now->material.id != material.id) {
-        rhi_cmd_set_bind_group(gpu->list, material, NULL, 0);
-        now->material = material;
-    }
-    now->layout = gpu->layout;
-    now->state = state;
-    now->store = batch->store;
-    return fresh;
 }
 
-static void draw_numbered(ln_renderer *r, bound *now, uint32_t index) {
-    ln_gpu *gpu = &r->gpu;
-    const ln_batch *batch = batch_of(r, index);
-    const ln_material_traits *traits = &r->materials.entries.items[batch->material].traits;
-    ln_draw_state state = {
-        .program = traits->cutout ? LN_PROGRAM_visibility_cutout : LN_PROGRAM_visibility,
-        .cull = (uint8_t)ln_cull_of(traits),
-        .clockwise = ln_is_clockwise(r, batch),
-        .compare = RHI_COMPARE_GREATER_EQUAL,
-        .depth_write = true,
-    };
-    bind_batch(r, now, state, batch);
-    if (!ln_gpu_ok(gpu))
+static void record_tiles(ln_recorder *recorder, const void *data) {
+    const visibility_pass *pass = data;
+    const ln_render_view *view = pass->view;
+    if (pass->run_count == 0)
         return;
-    const struct ln_gpu_numbered_draw *draw = &r->visibility.draws.items[index];
-    uint32_t instances = r->camera_draws.draws.items[index].count;
-    rhi_cmd_push_constants(gpu->list, sizeof(ln_mesh_constants), draw, sizeof *draw);
-    rhi_cmd_draw(gpu->list, 3 * draw->triangle_count, instances, 0, 0);
-    gpu->stats.draw_calls++;
-    gpu->stats.triangles += (uint64_t)draw->triangle_count * instances;
+    const rhi_binding bindings[] = {ln_sampled(recorder, pass->ids, RHI_FILTER_NEAREST),
+                                    ln_sampled(recorder, pass->gbuffer.depth, RHI_FILTER_NEAREST),
+                                    ln_binding_of(recorder, pass->dispatches),
+                                    ln_binding_of(recorder, pass->tiles)};
+    const uint32_t constants[] = {view->width, view->height, pass->run_count, tile_count(view)};
+    ln_set_compute(recorder, LN_PROGRAM_material_tiles);
+    ln_bind(recorder, 0, bindings, LN_COUNT_OF(bindings));
+    ln_push(recorder, constants, sizeof constants);
+    ln_dispatch(recorder, (view->width + 1) / 2, (view->height + 1) / 2, 1);
 }
 
-static void record_visibility(ln_renderer *r, const ln_pass *pass) {
-    (void)pass;
-    ln_draw_list *list = &r->camera_draws;
-    if (!ln_order_opaque_draws(r, list))
-        return;
-    bound now = {0};
-    for (uint32_t i = 0; i < list->order.count; i++)
-        draw_numbered(r, &now, list->order.items[i]);
-}
-
-static void change_tile_buffers(ln_renderer *r, rhi_state before, rhi_state after) {
-    const rhi_barrier barriers[] = {
-        {.buffer = r->visibility.dispatches.handle, .before = before, .after = after},
-        {.buffer = r->visibility.tiles.handle, .before = before, .after = after}};
-    rhi_cmd_barriers(r->gpu.list, barriers, LN_COUNT_OF(barriers));
-}
-
-static void list_tiles(ln_renderer *r, const ln_pass *pass) {
-    const ln_visibility *v = &r->visibility;
-    const rhi_binding bindings[] = {ln_read_exact(r, pass->reads[0]),
-                                    ln_read_exact(r, pass->reads[1]),
-                                    {.buffer = v->dispatches.handle},
-                                    {.buffer = v->tiles.handle}};
-    const uint32_t constants[] = {r->width, r->height, v->runs.count, tile_count(r)};
-    change_tile_buffers(r, RHI_STATE_COMMON, RHI_STATE_SHADER_WRITE);
-    ln_gpu_use_compute(&r->gpu, LN_PROGRAM_material_tiles);
-    ln_gpu_bind(&r->gpu, 0, bindings, LN_COUNT_OF(bindings));
-    ln_gpu_push(&r->gpu, constants, sizeof constants);
-    ln_gpu_dispatch(&r->gpu, (r->width + 1) / 2, (r->height + 1) / 2, 1);
-    change_tile_buffers(r, RHI_STATE_SHADER_WRITE, RHI_STATE_COMMON);
-}
-
-static void record_materials(ln_renderer *r, const ln_pass *pass) {
-    const ln_visibility *v = &r->visibility;
-    ln_gpu *gpu = &r->gpu;
-    if (v->runs.count == 0)
-        return;
-    list_tiles(r, pass);
-    rhi_binding bindings[4 + LN_MAX_PASS_WRITES] = {ln_read_exact(r, pass->reads[0]),
-                                                    ln_read_exact(r, pass->reads[1]),
-                                                    {.buffer = v->draw_buffer.handle},
-                                                    {.buffer = v->tiles.handle}};
-    rhi_barrier between[LN_MAX_PASS_WRITES];
-    for (uint32_t i = 0; i < LN_MAX_PASS_WRITES; i++) {
-        bindings[4 + i] = ln_write_to(r, pass->writes[i]);
+static void record_materials(ln_recorder *recorder, const void *data) {
+    const visibility_pass *pass = data;
+    const ln_render_view *view = pass->view;
+    const ln_gbuffer *g = &pass->gbuffer;
+    const rhi_binding bindings[] = {ln_sampled(recorder, pass->ids, RHI_FILTER_NEAREST),
+                                    ln_sampled(recorder, g->depth, RHI_FILTER_NEAREST),
+                                    ln_binding_of(recorder, pass->draw_table),
+                                    ln_binding_of(recorder, pass->tiles),
+                                    ln_binding_of(recorder, g->albedo),
+                                    ln_binding_of(recorder, g->specular),
+                                    ln_binding_of(recorder, g->shape),
+                                    ln_binding_of(recorder, g->emissive)};
+    rhi_barrier between[4];
+    for (uint32_t i = 0; i < LN_COUNT_OF(between); i++)
         between[i] = (rhi_barrier){.texture = bindings[4 + i].texture,
                                    .before = RHI_STATE_SHADER_WRITE,
                                    .after = RHI_STATE_SHADER_WRITE};
-    }
-    bound now = {0};
-    for (uint32_t i = 0; i < v->runs.count; i++) {
-        const ln_material_run *run = &v->runs.items[i];
-        const ln_batch *batch = batch_of(r, run->first_draw);
-        uint8_t raster = r->materials.entries.items[batch->material].traits.gbuffer_program;
-        ln_program program = LN_PROGRAM_resolve_pbr + (raster - LN_PROGRAM_gbuffer_pbr);
-        if (bind_batch(r, &now, (ln_draw_state){.program = (uint8_t)program}, batch))
-            ln_gpu_bind(gpu, 3, bindings, LN_COUNT_OF(bindings));
-        if (!ln_gpu_ok(gpu))
+    rhi_buffer dispatches = ln_binding_of(recorder, pass->dispatches).buffer;
+    ln_drawer drawer = ln_drawer_of(recorder, view);
+    ln_drawer_set_inputs(&drawer, bindings, LN_COUNT_OF(bindings));
+    ln_vertex_store store = LN_STORE_COUNT;
+    for (uint32_t i = 0; i < pass->run_count; i++) {
+        const material_run *run = &pass->runs[i];
+        const ln_batch *batch = batch_of(view, run->first_draw);
+        ln_draw_state state = {.program = ln_batch_traits(view->resident, batch)->resolve_program};
+        if (!use_batch(&drawer, state, batch, &store))
             return;
         const uint32_t constants[] = {run->first_id, run->id_count, run->first_draw, run->end_draw,
-                                      i * tile_count(r)};
+                                      i * tile_count(view)};
         if (i > 0)
-            rhi_cmd_barriers(gpu->list, between, LN_COUNT_OF(between));
-        rhi_cmd_push_constants(gpu->list, sizeof(ln_mesh_constants), constants, sizeof constants);
-        rhi_cmd_dispatch_indirect(gpu->list, v->dispatches.handle, i * sizeof(run_dispatch));
-        gpu->stats.dispatches++;
+            rhi_cmd_barriers(recorder->list, between, LN_COUNT_OF(between));
+        ln_push_extra(recorder, constants, sizeof constants);
+        rhi_cmd_dispatch_indirect(recorder->list, dispatches, i * sizeof(run_dispatch));
+        recorder->stats.dispatches++;
     }
 }
 
-void ln_add_visibility_passes(ln_renderer *r) {
-    const ln_frame_targets *t = &r->targets;
-    number_triangles(r);
-    if (r->visibility.runs.count > 0)
-        stage_tables(r);
-    ln_target ids = ln_screen_target(r, "triangle numbers", RHI_FORMAT_R32_UINT, 1);
+void ln_add_visibility_buffer(ln_graph *graph, const ln_render_view *view, ln_gbuffer gbuffer) {
+    visibility_pass pass = {.view = view, .gbuffer = gbuffer};
+    upload_tables(graph, &pass);
+    pass.ids = ln_view_texture(graph, view, "triangle numbers", RHI_FORMAT_R32_UINT);
     // This pass only clears the depth, so that the next need not clear the numbers.
-    ln_graph_add(&r->graph, &(ln_pass){.name = "visibility", .depth = t->depth});
-    ln_graph_add(&r->graph, &(ln_pass){.name = "visibility",
-                                       .record = record_visibility,
-                                       .colors = {ids},
-                                       .covers_all = true,
-                                       .depth = t->depth});
-    ln_enter_lane(r, LN_LANE_SURFACES);
-    ln_graph_add(&r->graph, &(ln_pass){.name = "materials",
-                                       .record = record_materials,
-                                       .reads = {ids, t->depth},
-                                       .writes = {t->albedo, t->specular, t->shape, t->emissive}});
-}
-
-void ln_visibility_free(ln_visibility *visibility, rhi_device *device) {
-    ln_array_free(&visibility->draws);
-    ln_array_free(&visibility->runs);
-    rhi_buffer_destroy(device, visibility->draw_buffer.handle);
-    rhi_buffer_destroy(device, visibility->dispatches.handle);
-    rhi_buffer_destroy(device, visibility->tiles.handle);
+    ln_graph_add(graph, &(ln_pass){.name = "visibility", .depth = gbuffer.depth});
+    ln_graph_add(graph, &(ln_pass){.name = "visibility",
+                                   .record = record_visibility,
+                                   .data = RHI_BYTES(pass),
+                                   .colors = {pass.ids},
+                                   .covers_all = true,
+                                   .depth = gbuffer.depth});
+    ln_graph_set_job(graph, LN_JOB_SURFACES);
+    ln_graph_add(graph, &(ln_pass){.name = "materials",
+                                   .record = record_tiles,
+                                   .data = RHI_BYTES(pass),
+                                   .reads = {pass.ids, gbuffer.depth},
+                                   .writes = {pass.dispatches, pass.tiles}});
+    ln_graph_add(
+        graph,
+        &(ln_pass){.name = "materials",
+                   .record = record_materials,
+                   .data = RHI_BYTES(pass),
+                   .reads = {pass.ids, gbuffer.depth, pass.draw_table, pass.dispatches, pass.tiles},
+                   .writes = {gbuffer.albedo, gbuffer.specular, gbuffer.shape, gbuffer.emissive}});
 }

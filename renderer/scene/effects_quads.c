@@ -1,4 +1,4 @@
-// Gathers billboards and particles into the scene's quads.
+// Gathers billboards and particles into quads.
 #include "scene/effects.h"
 
 #include "base/array.h"
@@ -43,13 +43,13 @@ static ln_bounds bounds_of(const ln_quad *quads, uint32_t count) {
 }
 
 // Claims the `count` quads just written. Those that overflowed are never drawn.
-static void add_batch(ln_scene *scene, ln_quad_batch batch) {
-    batch.first = scene->quad_count;
-    batch.bounds = bounds_of(scene->quads + batch.first, batch.count);
+static void add_batch(ln_quads *out, ln_quad_batch batch) {
+    batch.first = out->quads.count;
+    batch.bounds = bounds_of(out->quads.items + batch.first, batch.count);
     if (!ln_all_finite(&batch.bounds, sizeof batch.bounds))
         return;
-    scene->quad_count += batch.count;
-    scene->batches[scene->batch_count++] = batch;
+    out->quads.count += batch.count;
+    out->batches.items[out->batches.count++] = batch;
 }
 
 // No part of it is farther than this from its node.
@@ -60,7 +60,8 @@ static float reach_of(const ln_billboard_desc *billboard, const ln_mat4 *world) 
     return across * glm_vec3_norm(LN_GLM(*world)[0]) + up * glm_vec3_norm(LN_GLM(*world)[1]);
 }
 
-static void add_billboard(ln_scene *scene, const ln_billboard_desc *billboard, ln_eye *eye) {
+static void add_billboard(const ln_scene *scene, ln_quads *out, const ln_billboard_desc *billboard,
+                          ln_eye *eye) {
     const ln_mat4 *placed = ln_effect_placement(scene, billboard->node, billboard->lamp);
     if (!placed || !ln_eye_may_see(eye, ln_column(placed, 3), reach_of(billboard, placed)))
         return;
@@ -82,7 +83,7 @@ static void add_billboard(ln_scene *scene, const ln_billboard_desc *billboard, l
         face_eye(billboard, eye, world);
     glm_vec3_scale(world[0], billboard->size.x / 2, world[0]);
     glm_vec3_scale(world[1], billboard->size.y / 2, world[1]);
-    scene->quads[scene->quad_count] = (ln_quad){
+    out->quads.items[out->quads.count] = (ln_quad){
         .center = ln_effect_vec3(world[3]),
         .right = ln_effect_vec3(world[0]),
         .up = ln_effect_vec3(world[1]),
@@ -90,14 +91,14 @@ static void add_billboard(ln_scene *scene, const ln_billboard_desc *billboard, l
         .uv_extent = {0.5f, 0.5f},
         .color = color,
     };
-    add_batch(scene, (ln_quad_batch){.material = billboard->material,
-                                     .count = 1,
-                                     .halo = billboard->halo,
-                                     .halo_source = {ln_effect_vec3(low), ln_effect_vec3(high)}});
+    add_batch(out, (ln_quad_batch){.material = billboard->material,
+                                   .count = 1,
+                                   .halo = billboard->halo,
+                                   .halo_source = {ln_effect_vec3(low), ln_effect_vec3(high)}});
 }
 
 // Makes room in advance, so that no later frame of an ordinary scene allocates.
-static bool reserve_quads(ln_scene *scene) {
+static bool reserve_quads(ln_scene *scene, ln_quads *out) {
     if (scene->emitters_reserved != scene->emitters.revision) {
         uint64_t particles = 0;
         for (uint32_t slot = 1; slot < scene->emitters.end; slot++) {
@@ -110,10 +111,7 @@ static bool reserve_quads(ln_scene *scene) {
     }
     size_t quads = (size_t)scene->billboards.live_count + scene->births.count;
     size_t batches = (size_t)scene->billboards.live_count + scene->emitters.live_count;
-    return (quads <= scene->quad_capacity ||
-            ln_array_grow(&scene->quads, &scene->quad_capacity, quads, sizeof(ln_quad))) &&
-           (batches <= scene->batch_capacity ||
-            ln_array_grow(&scene->batches, &scene->batch_capacity, batches, sizeof(ln_quad_batch)));
+    return ln_array_reserve(&out->quads, quads) && ln_array_reserve(&out->batches, batches);
 }
 
 static void take_sides(const ln_frustum *frustum, mat4 sides) {
@@ -136,43 +134,51 @@ static ln_eye eye_of(const ln_view *view) {
     return eye;
 }
 
-static bool add_particles(ln_scene *scene, ln_eye *eye, ln_error *error) {
+static bool add_particles(ln_scene *scene, ln_quads *out, uint32_t layers, ln_eye *eye,
+                          ln_error *error) {
     for (uint32_t slot = 1, cached = 0; slot < scene->emitters.end; slot++) {
         const ln_emitter_record *emitter = ln_pool_at(&scene->emitters, slot);
         uint32_t most = emitter ? emitter->desc.max_particles : 0;
         if (most == 0)
             continue;
-        if (!ln_array_grow(&scene->quads, &scene->quad_capacity, (size_t)scene->quad_count + most,
-                           sizeof(ln_quad)))
+        if (!ln_array_reserve(&out->quads, (size_t)out->quads.count + most))
             return ln_fail_memory(error);
         ln_birth *births =
             most <= scene->births.count - cached ? scene->births.items + cached : NULL;
         cached += births ? most : 0;
         uint32_t made =
-            ln_emit_particles(scene, slot, eye, births, scene->quads + scene->quad_count);
+            emitter->desc.layers & layers
+                ? ln_emit_particles(scene, slot, eye, births, out->quads.items + out->quads.count)
+                : 0;
         if (made > 0)
-            add_batch(scene, (ln_quad_batch){.material = emitter->desc.material, .count = made});
-        if (scene->quad_count > LN_MAX_QUADS)
+            add_batch(out, (ln_quad_batch){.material = emitter->desc.material, .count = made});
+        if (out->quads.count > LN_MAX_QUADS)
             return ln_fail_unsupported(error, "more than %d particles and billboards show at once",
                                        LN_MAX_QUADS);
     }
     return true;
 }
 
-bool ln_gather_quads(ln_scene *scene, const ln_frustum *frustums, uint32_t count, ln_error *error) {
-    scene->quad_count = 0;
-    scene->batch_count = 0;
-    if (!reserve_quads(scene))
+bool ln_gather_quads(ln_scene *scene, ln_quads *out, uint32_t layers, const ln_frustum *frustums,
+                     uint32_t count, ln_error *error) {
+    out->quads.count = 0;
+    out->batches.count = 0;
+    if (!reserve_quads(scene, out))
         return ln_fail_memory(error);
-    ln_eye eye = eye_of(&scene->moment.view);
+    ln_eye eye = eye_of(&out->eye);
     eye.frustum_count = count <= LN_MAX_EYE_FRUSTUMS ? count : 0;
     for (uint32_t i = 0; i < eye.frustum_count; i++)
         take_sides(&frustums[i], eye.sides[i]);
 
     for (uint32_t slot = 1; slot < scene->billboards.end; slot++) {
         const ln_billboard_record *billboard = ln_pool_at(&scene->billboards, slot);
-        if (billboard)
-            add_billboard(scene, &billboard->desc, &eye);
+        if (billboard && billboard->desc.layers & layers)
+            add_billboard(scene, out, &billboard->desc, &eye);
     }
-    return add_particles(scene, &eye, error);
+    return add_particles(scene, out, layers, &eye, error);
+}
+
+void ln_quads_free(ln_quads *quads) {
+    ln_array_free(&quads->quads);
+    ln_array_free(&quads->batches);
 }

@@ -36,8 +36,7 @@ void ln_scene_destroy(ln_scene *scene) {
     ln_array_free(&scene->animated_images.slots);
     ln_array_free(&scene->animated_materials.slots);
     ln_ray_cache_free(&scene->rays);
-    free(scene->quads);
-    free(scene->batches);
+    ln_quads_free(&scene->sprites);
     free(scene);
 }
 
@@ -102,5 +101,8 @@ bool ln_evaluate_objects(ln_scene *scene, const ln_moment *moment, ln_error *err
 }
 
 bool ln_scene_evaluate(ln_scene *scene, const ln_moment *moment, ln_error *error) {
-    return ln_evaluate_objects(scene, moment, error) && ln_gather_quads(scene, NULL, 0, error);
+    if (!ln_evaluate_objects(scene, moment, error))
+        return false;
+    scene->sprites.eye = scene->moment.view;
+    return ln_gather_quads(scene, &scene->sprites, UINT32_MAX, NULL, 0, error);
 }

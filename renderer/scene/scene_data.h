@@ -179,6 +179,13 @@ typedef struct ln_quad_batch {
     ln_bounds halo_source;
 } ln_quad_batch;
 
+/* The billboards and particles as they face one eye. */
+typedef struct ln_quads {
+    ln_view eye;
+    LN_ARRAY(ln_quad) quads;
+    LN_ARRAY(ln_quad_batch) batches;
+} ln_quads;
+
 /* What the playing clips make of one node. */
 typedef struct ln_pose {
     ln_node node;
@@ -234,10 +241,7 @@ struct ln_scene {
 
     /* Evaluated. */
     ln_moment moment;
-    ln_quad *quads;
-    uint32_t quad_count, quad_capacity;
-    ln_quad_batch *batches;
-    uint32_t batch_count, batch_capacity;
+    ln_quads sprites;
     LN_ARRAY(struct ln_birth) births; /* a cache, with room for each emitter's particles in turn */
     uint64_t emitters_reserved;       /* the revision that those have room for */
 
@@ -270,8 +274,11 @@ bool ln_evaluate_materials(ln_scene *scene, ln_error *error);
 void ln_evaluate_lights(ln_scene *scene);
 /* All of those steps, which leaves the quads. */
 bool ln_evaluate_objects(ln_scene *scene, const ln_moment *moment, ln_error *error);
-/* The quads. Given any frustums, it may leave out billboards and emitters that are in none. */
-bool ln_gather_quads(ln_scene *scene, const ln_frustum *frustums, uint32_t count, ln_error *error);
+/* Fills `quads` for its eye, with what has any of the `layers`. Given any frustums, it may leave
+ * out billboards and emitters that are in none. */
+bool ln_gather_quads(ln_scene *scene, ln_quads *quads, uint32_t layers, const ln_frustum *frustums,
+                     uint32_t count, ln_error *error);
+void ln_quads_free(ln_quads *quads);
 
 /* Builds a tree of where the lights reach, for about so many calls of the next function. False when
  * memory runs out. */

@@ -25,7 +25,8 @@ float view_depth(float stored) {
 
 // A pixel position at a view depth, as distances right, up and forward from the eye.
 vec3 view_position(vec2 pixel, float depth) {
-    vec2 clip = (pixel * frame.pixel_size * 2.0 - 1.0) * vec2(frame.half_width, -frame.half_height);
+    vec2 clip = ((pixel - frame.jitter) * frame.pixel_size * 2.0 - 1.0) *
+                vec2(frame.half_width, -frame.half_height);
     return vec3(clip * (frame.perspective > 0.0 ? depth : 1.0), depth);
 }
 
@@ -38,7 +39,7 @@ bool on_screen(ivec2 pixel) {
 }
 
 float pixel_width_at(float depth) {
-    return view_position(frame.size * 0.5 + 1.0, depth).x;
+    return view_position(frame.size * 0.5 + 1.0 + frame.jitter, depth).x;
 }
 
 vec3 world_to_view(vec3 v) {
@@ -47,6 +48,20 @@ vec3 world_to_view(vec3 v) {
 
 vec3 view_to_world(vec3 v) {
     return frame.right * v.x + frame.up * v.y + frame.forward * v.z;
+}
+
+// As view_depth, but also in a reflection, whose clip plane tilts its depths.
+float ln_depth_at(vec2 pixel, float stored) {
+    vec4 plane = frame.depth_plane;
+    if (plane.w == 0.0) {
+        return view_depth(stored);
+    }
+    // Along a ray, both clip w and the height above the plane are linear in the depth.
+    vec3 start = view_to_world(view_position(pixel, 0.0));
+    float rise = dot(plane.xyz, view_to_world(view_position(pixel, 1.0)) - start);
+    float share = 1.0 - stored;
+    return (share * (1.0 - frame.perspective) - dot(plane, vec4(start, 1.0))) /
+           max(rise - share * frame.perspective, 1e-12);
 }
 
 // Shaders work with offsets from the eye, which keep their precision far from the origin.

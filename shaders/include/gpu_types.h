@@ -49,15 +49,17 @@ struct ln_gpu_frame {
     float has_decals;
     ln_vec2 light_atlas_texel; /* 1 over the size of a layer */
 
-    /* Planes, of offsets from the eye. Water within LN_MIRROR_THICKNESS of the first shows the
-     * mirror. In the mirror's own view, clip z is clip w less the height above the second. */
-    ln_vec4 mirror_plane;
+    /* Planes, of offsets from the eye. Water within LN_WATER_THICKNESS of the first shows its
+     * reflection. In a reflection's own view, clip z is clip w less the height above the second. */
+    ln_vec4 water_plane;
     ln_vec4 depth_plane;
 
-    ln_vec4 spare[17]; /* to grow into: a stored material shader expects this size */
+    ln_vec2 jitter; /* in pixels, right and down */
+    ln_vec2 spare_pair;
+    ln_vec4 spare[16]; /* to grow into: a stored material shader expects this size */
 };
 
-#define LN_MIRROR_THICKNESS 0.1F
+#define LN_WATER_THICKNESS 0.1F
 
 #define LN_FOG_ENDLESS_FROM_OUTSIDE 1U
 #define LN_FOG_ENDLESS_FROM_INSIDE 2U
@@ -75,7 +77,7 @@ struct ln_gpu_instance {
     float emission;
     float handedness; /* -1 when the matrix mirrors */
     float has_vertex_colors;
-    float unused;
+    uint32_t id; /* its ln_instance, or 0 while it is hidden */
 };
 
 /* A draw of the visibility pass. Its triangles are numbered from first_id, instance by instance. */
@@ -88,6 +90,7 @@ struct ln_gpu_numbered_draw {
     float unused;
 };
 
+#define LN_MAX_COMPUTE_SPRITES 512U /* in one dispatch */
 #define LN_TILE_PIXELS 32U
 #define LN_MAX_MATERIAL_RUNS 1024U
 
@@ -115,7 +118,7 @@ struct ln_gpu_numbered_draw {
 #define LN_MATERIAL_OUTPUTS_ALPHA 32768U /* its own render state reads it */
 #define LN_MATERIAL_DEPTH_IN_ALPHA 32U   /* how the height texture is read */
 #define LN_MATERIAL_REFRACTS_BY_SHAPE 64U
-#define LN_MATERIAL_MIRRORS 128U
+#define LN_MATERIAL_REFLECTS_SCENE 128U
 /* From here up, a bit for each slot that has a texture. */
 #define LN_MATERIAL_FIRST_SLOT 0x10000U
 
@@ -146,17 +149,21 @@ struct ln_gpu_material {
     /* Two for each slot: a coordinate is dot(row.xy, uv) + row.z, and the first row's w picks the
      * UV set. */
     ln_vec4 uv_rows[2 * LN_SLOT_COUNT];
-    ln_vec4 spare[4]; /* as in ln_gpu_frame */
+    ln_vec3 mirror_tint;
+    float mirror;
+    ln_vec4 spare[3]; /* as in ln_gpu_frame */
 };
 
-/* The fields of ln_gpu_light.bits. The gobo's is 0 for a light without one. Shaders from
- * release 1.0 find two ramps' rows and a gobo's layer in the last three: see light_layers.c. */
-#define LN_GPU_LIGHT_KIND 3U /* an ln_light_kind */
-#define LN_GPU_LIGHT_RAMP 4U
-#define LN_GPU_LIGHT_REPLACES 8U
-#define LN_GPU_LIGHT_FALLOFF_SHIFT 4U
-#define LN_GPU_LIGHT_CONE_SHIFT 13U
-#define LN_GPU_LIGHT_GOBO_SHIFT 22U
+/* Of bind group 2. The layers are declared only by older material shaders: see light_layers.c. */
+#define LN_BINDING_LIGHT_LAYERS 4
+#define LN_BINDING_DECALS 10
+#define LN_BINDING_LIGHT_ATLAS 12
+
+/* The fields of ln_gpu_light.bits. */
+#define LN_GPU_LIGHT_KIND 15U /* an ln_light_kind */
+#define LN_GPU_LIGHT_RAMP 16U
+#define LN_GPU_LIGHT_REPLACES 32U
+#define LN_GPU_LIGHT_GOBO 64U
 
 struct ln_gpu_light {
     ln_vec3 position;

@@ -2,6 +2,7 @@
 #ifndef LIGHTS_GLSL
 #define LIGHTS_GLSL
 
+#include "decals.glsl"
 #include "frame.glsl"
 
 layout(set = 2, binding = 0, std430) readonly buffer Lights {
@@ -14,15 +15,12 @@ layout(set = 2, binding = 2, std430) readonly buffer ShadowTiles {
     ln_gpu_shadow_tile shadow_tiles[];
 };
 layout(set = 2, binding = 3) uniform sampler2DShadow shadow_atlas;
-// Binding 4 is kept for packages from release 1.0, which read their ramps and gobos there.
 layout(set = 2, binding = 5) uniform samplerCube irradiance_map;
 layout(set = 2, binding = 6) uniform samplerCube radiance_map;
 layout(set = 2, binding = 7) uniform sampler2D brdf_table;
 layout(set = 2, binding = 8) uniform sampler2D screen_occlusion;
 layout(set = 2, binding = 9) uniform sampler2D occluder_depth;
-layout(set = 2, binding = 10) uniform sampler2D decals_over_white;
-layout(set = 2, binding = 11) uniform sampler2D decals_over_black;
-layout(set = 2, binding = 12) uniform sampler2DArray ln_light_atlas;
+layout(set = 2, binding = LN_BINDING_LIGHT_ATLAS) uniform sampler2DArray ln_light_atlas;
 layout(set = 2, binding = 13, std430) readonly buffer ln_LightRects {
     ln_gpu_light_rects ln_light_rects[];
 };
@@ -207,7 +205,7 @@ Arrival shaped_arrival(uint index, vec3 offset, vec3 smooth_normal) {
     vec2 projected = local.xy * vec2(light.zoom_x, light.zoom_y) / max(local.z, 1e-12);
     vec4 face = cube_face(light.axis_x * a.direction.x + light.axis_y * a.direction.y -
                           axis_z * a.direction.z);
-    bool has_gobo = light.bits >> LN_GPU_LIGHT_GOBO_SHIFT != 0u;
+    bool has_gobo = (light.bits & LN_GPU_LIGHT_GOBO) != 0u;
     vec3 pattern = vec3(1.0);
     if (has_gobo || (kind == LIGHT_SPOT && ramp)) {
         vec4 rect = ln_light_rects[index].pattern;

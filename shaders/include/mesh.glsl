@@ -13,8 +13,8 @@ layout(push_constant) uniform MeshConstants {
 #ifdef HALO
     vec4 halo_center; // of its source, as an offset too
     vec4 halo_extent; // w is the number of rays, which vkd3d would unroll were it a constant
-#elif defined(PULLED)
-    PULLED_CONSTANTS
+#elif defined(EXTRA_CONSTANTS)
+    EXTRA_CONSTANTS
 #endif
 } view;
 
@@ -44,7 +44,7 @@ VARYING(4) vec4 v_color;
 ATTRIBUTE(0) uint a_instance;
 ATTRIBUTE(1) vec3 a_position;
 #ifndef POSITION_ONLY
-ATTRIBUTE(2) vec4 a_frame; // see ln_pack_frame in geometry.c
+ATTRIBUTE(2) vec4 a_frame; // see ln_pack_tangent_frame
 ATTRIBUTE(3) vec2 a_uv0;
 ATTRIBUTE(4) vec2 a_uv1;
 ATTRIBUTE(5) vec4 a_color;

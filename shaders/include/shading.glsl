@@ -114,6 +114,19 @@ vec3 irradiance(vec3 direction) {
            frame.environment_intensity * textureLod(irradiance_map, direction, 0.0).rgb;
 }
 
+vec3 ln_radiance(vec3 direction, float roughness) {
+    float mip = safe_pow(roughness, LN_REFLECTION_MIP_CURVE) * float(LN_REFLECTION_MIPS - 1u);
+    return frame.ambient +
+           frame.environment_intensity * textureLod(radiance_map, direction, mip).rgb;
+}
+
+#ifdef EXTENDED
+// How much of a PBR material's reflection is left for planar_reflection.glsl to add.
+float ln_planar_share(float roughness) {
+    return material.mirror * (1.0 - smoothstep(0.3, 0.6, roughness));
+}
+#endif
+
 // How much of a lobe lies below the horizon that the depth buffer has in its direction.
 float reflection_blocked(Surface s, Response r, vec3 peak, bool on_depth) {
     const float STEPS = 8.0;
@@ -122,7 +135,7 @@ float reflection_blocked(Surface s, Response r, vec3 peak, bool on_depth) {
     vec2 along = direction.xy - to_eye.xy * (direction.z / min(to_eye.z, -1e-6));
     along = safe_normalize(vec3(along.x, -along.y, 0.0)).xy;
     float pixel_width = pixel_width_at(center.z);
-    vec2 start = frame.size * 0.5 + vec2(center.x, -center.y) / pixel_width;
+    vec2 start = frame.size * 0.5 + frame.jitter + vec2(center.x, -center.y) / pixel_width;
     float peak_angle = acos(clamp(dot(direction, to_eye), -1.0, 1.0));
     float width = 0.1 + 2.0 * square(s.roughness);
 
@@ -164,13 +177,14 @@ Reflected indirect_light(Surface s, Response r, bool on_depth, vec4 hidden, vec3
     sum.specular = vec3(0.0);
 #if MODEL == MODEL_PBR
     vec3 peak = safe_normalize(mix(bent, reflect(-r.to_eye, s.normal), r.lean));
-    float mip = safe_pow(s.roughness, LN_REFLECTION_MIP_CURVE) * float(LN_REFLECTION_MIPS - 1u);
-    vec3 radiance =
-        frame.ambient + frame.environment_intensity * textureLod(radiance_map, peak, mip).rgb;
+    vec3 radiance = ln_radiance(peak, s.roughness);
 
     // A sharp lobe is blocked along its own direction; a rough one as the diffuse lobe is.
     float blocked = mix(reflection_blocked(s, r, peak, on_depth), hidden.w, square(s.roughness));
     radiance = mix(radiance, reflectance * light, blocked);
+#ifdef EXTENDED
+    radiance *= 1.0 - ln_planar_share(s.roughness);
+#endif
     sum.specular = (radiance * r.single + light * r.multiple) * baked;
 #endif
     return sum;
@@ -184,16 +198,9 @@ Reflected reflected_light(Surface s, uvec3 cluster, bool on_depth, vec4 hidden) 
     return Reflected(direct.diffuse + indirect.diffuse, direct.specular + indirect.specular);
 }
 
-vec3 decorated_albedo(vec3 albedo, ivec2 pixel) {
-    vec3 over_black = texelFetch(decals_over_black, pixel, 0).rgb;
-    return min(mix(over_black, texelFetch(decals_over_white, pixel, 0).rgb, albedo), 1.0);
-}
-
 // `occluded` is false for surfaces that aren't in the depth buffer.
 vec3 shade_pixel(Surface s, uvec2 pixel, bool occluded) {
-    if (occluded && frame.has_decals > 0.0) {
-        s.albedo = decorated_albedo(s.albedo, ivec2(pixel));
-    }
+    s.albedo = ln_under_decals(s.albedo, ivec2(pixel), occluded);
     bool known = occluded && frame.occlusion_radius > 0.0;
     vec4 hidden = texelFetch(screen_occlusion, known ? ivec2(pixel) : ivec2(0), 0);
     uvec3 cluster = cluster_at(pixel, dot(s.offset, frame.forward));

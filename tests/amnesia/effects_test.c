@@ -64,10 +64,10 @@ static void drag_and_speed_limits(void **state) {
     desc.max_speed = (ln_range){1, 1};
     ln_emitter_create(scene, &desc, NULL);
     evaluate_at(scene, 2);
-    assert_at(scene->quads[0].center, 3 / logf(2), 0, 0); // the integral of 4 / 2^t
-    assert_at(scene->quads[1].center, 2, 0, 0);
+    assert_at(scene->sprites.quads.items[0].center, 3 / logf(2), 0, 0); // the integral of 4 / 2^t
+    assert_at(scene->sprites.quads.items[1].center, 2, 0, 0);
     evaluate_at(scene, 10);
-    assert_int_equal(scene->quad_count, 0);
+    assert_int_equal(scene->sprites.quads.count, 0);
 }
 
 static void particles_depend_on_the_moment_alone(void **state) {
@@ -80,16 +80,16 @@ static void particles_depend_on_the_moment_alone(void **state) {
                                          .position.box = {{-1, -1, -1}, {1, 1, 1}}},
                       NULL);
     evaluate_at(scene, 0.25);
-    assert_int_equal(scene->quad_count, 3);
-    const ln_quad *memory = scene->quads;
+    assert_int_equal(scene->sprites.quads.count, 3);
+    const ln_quad *memory = scene->sprites.quads.items;
     evaluate_at(scene, 100);
-    assert_int_equal(scene->quad_count, 50);
-    ln_vec3 first = scene->quads[49].center;
+    assert_int_equal(scene->sprites.quads.count, 50);
+    ln_vec3 first = scene->sprites.quads.items[49].center;
     assert_true(ln_scene_evaluate(scene, &(ln_moment){.time = 100, .seed = 1}, NULL));
-    assert_true(scene->quads[49].center.x != first.x);
+    assert_true(scene->sprites.quads.items[49].center.x != first.x);
     evaluate_at(scene, 100);
-    assert_at(scene->quads[49].center, first.x, first.y, first.z);
-    assert_ptr_equal(scene->quads, memory);
+    assert_at(scene->sprites.quads.items[49].center, first.x, first.y, first.z);
+    assert_ptr_equal(scene->sprites.quads.items, memory);
 }
 
 static void an_edited_emitter_forgets_its_particles(void **state) {
@@ -97,11 +97,11 @@ static void an_edited_emitter_forgets_its_particles(void **state) {
     ln_emitter_desc desc = {.position.box = {{1, 0, 0}, {1, 0, 0}}};
     ln_emitter emitter = ln_emitter_create(scene, &desc, NULL);
     evaluate_at(scene, 0.5);
-    assert_at(scene->quads[0].center, 1, 0, 0);
+    assert_at(scene->sprites.quads.items[0].center, 1, 0, 0);
     desc.position.box = (ln_bounds){{0, 2, 0}, {0, 2, 0}};
     assert_true(ln_emitter_set(scene, emitter, &desc, NULL));
     evaluate_at(scene, 0.5);
-    assert_at(scene->quads[0].center, 0, 2, 0);
+    assert_at(scene->sprites.quads.items[0].center, 0, 2, 0);
 }
 
 // Everything on one side of the plane at `edge` along X.
@@ -114,16 +114,16 @@ static ln_frustum half_space(float side, float edge) {
 static void expect_culling_only_beyond_its_reach(ln_scene *scene) {
     for (int step = 1; step < 40; step++) {
         evaluate_at(scene, step * 0.13);
-        assert_int_equal(scene->batch_count, 1);
-        ln_bounds bounds = scene->batches[0].bounds;
+        assert_int_equal(scene->sprites.batches.count, 1);
+        ln_bounds bounds = scene->sprites.batches.items[0].bounds;
         const ln_frustum frustums[] = {half_space(1, 1000), half_space(1, bounds.max.x),
                                        half_space(-1, bounds.min.x)};
-        assert_true(ln_gather_quads(scene, frustums, 1, NULL));
-        assert_int_equal(scene->batch_count, 0);
-        assert_true(ln_gather_quads(scene, frustums, 2, NULL));
-        assert_int_equal(scene->batch_count, 1);
-        assert_true(ln_gather_quads(scene, frustums + 2, 1, NULL));
-        assert_int_equal(scene->batch_count, 1);
+        assert_true(ln_gather_quads(scene, &scene->sprites, 1, frustums, 1, NULL));
+        assert_int_equal(scene->sprites.batches.count, 0);
+        assert_true(ln_gather_quads(scene, &scene->sprites, 1, frustums, 2, NULL));
+        assert_int_equal(scene->sprites.batches.count, 1);
+        assert_true(ln_gather_quads(scene, &scene->sprites, 1, frustums + 2, 1, NULL));
+        assert_int_equal(scene->sprites.batches.count, 1);
     }
 }
 
@@ -164,9 +164,9 @@ static void billboards_and_the_lantern_follow_the_view(void **state) {
     ln_scene_set_hand_lantern(scene, &lantern, NULL);
     ln_moment moment = {.view = ln_view_look_at((ln_vec3){4, 3, 0}, (ln_vec3){0})};
     assert_true(ln_scene_evaluate(scene, &moment, NULL));
-    assert_at(scene->quads[0].center, 0.8f, 0.6f, 0);
-    assert_at(scene->quads[0].right, 0, 0, -0.5f);
-    assert_at(scene->quads[0].up, 0, 0.5f, 0);
+    assert_at(scene->sprites.quads.items[0].center, 0.8f, 0.6f, 0);
+    assert_at(scene->sprites.quads.items[0].right, 0, 0, -0.5f);
+    assert_at(scene->sprites.quads.items[0].up, 0, 0.5f, 0);
     assert_at(position_of(scene, lantern.node), 3.2f, 2.4f, 0);
 
     lantern.pace = 3;

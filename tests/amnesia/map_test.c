@@ -175,14 +175,14 @@ static void a_lamp_takes_its_effects_with_it(void **state) {
     evaluate_at(scene, 5);
     assert_at(light_named(scene, "room")->color, 0.4f, 0.2f, 0.1f);
     assert_near(light_named(scene, "room")->specular, 0);
-    assert_int_equal(scene->quad_count, 3);
-    assert_at(scene->quads[0].up, 0, 2, 0);
-    assert_near(scene->quads[0].color.g, 0.4f);
+    assert_int_equal(scene->sprites.quads.count, 3);
+    assert_at(scene->sprites.quads.items[0].up, 0, 2, 0);
+    assert_near(scene->sprites.quads.items[0].color.g, 0.4f);
     // The first spark is 1 s into its third life.
-    assert_at(scene->quads[1].center, 1, -1, -10);
-    assert_at(scene->quads[1].up, 0, 0.375f, 0);
-    assert_near(scene->quads[1].color.g, 0.5f);
-    assert_at(scene->quads[2].center, 0.5f, -0.25f, -10);
+    assert_at(scene->sprites.quads.items[1].center, 1, -1, -10);
+    assert_at(scene->sprites.quads.items[1].up, 0, 0.375f, 0);
+    assert_near(scene->sprites.quads.items[1].color.g, 0.5f);
+    assert_at(scene->sprites.quads.items[2].center, 0.5f, -0.25f, -10);
 
     assert_int_equal(ln_lamp_pick(scene, (ln_vec3){2, 0, -12}, (ln_vec3){0, 0, 1}, 1).id, 0);
     assert_true(
@@ -192,7 +192,7 @@ static void a_lamp_takes_its_effects_with_it(void **state) {
     assert_at(light_named(scene, "wick")->color, 0.1f, 0, 0);
     assert_near(light_named(scene, "wick")->range, 1);
     assert_true(instance_of(scene, LAMP)->dark);
-    assert_int_equal(scene->quad_count, 0);
+    assert_int_equal(scene->sprites.quads.count, 0);
 }
 
 static ln_load_report *load_beside_room(ln_scene *scene, const char *text, ln_error *error) {

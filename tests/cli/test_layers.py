@@ -7,6 +7,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 GRAPHICS_APIS = r"vulkan|volk|d3d12|dxgi|vkd3d|EGL/|GL/|csim"
 
+ON_THE_GPU = "gpu/|graph/|resident/|view/|lighting/|passes/"
 # For each folder, what it must not include. The longest matching folder decides.
 FORBIDDEN = {
     "rhi": rf"{GRAPHICS_APIS}|lantern/|backends/|GLFW",
@@ -16,11 +17,13 @@ FORBIDDEN = {
     "backends/console": r"rhi/(?!backend\.h)|^os/|lantern/|vulkan|volk|d3d12|EGL/|GL/|sdk/|csim_(?!compiler)",
     "backends/console/sdk": r"rhi/|lantern/|vulkan|volk|d3d12",
     "renderer": rf"{GRAPHICS_APIS}|rhi/(?!rhi\.h)|samples/|GLFW|imgui",
-    "renderer/base": rf"{GRAPHICS_APIS}|rhi/|scene/|formats/|passes/|lantern/renderer",
-    "renderer/scene": rf"{GRAPHICS_APIS}|rhi/|passes/|overlay/|lantern/(renderer|sprites|font)",
-    "renderer/formats": rf"{GRAPHICS_APIS}|rhi/|passes/|overlay/|lantern/(renderer|sprites|font)",
-    "samples": rf"{GRAPHICS_APIS}|rhi/src|\.\./\.\./|^(base|scene|formats|passes|overlay)/",
-    "samples/gallery": rf"{GRAPHICS_APIS}|rhi/src|\.\./\.\./|^(os|base|scene|formats|passes|overlay)/",
+    "renderer/base": rf"{GRAPHICS_APIS}|rhi/|scene/|formats/|{ON_THE_GPU}|lantern/renderer",
+    "renderer/scene": rf"{GRAPHICS_APIS}|rhi/|{ON_THE_GPU}|overlay/|lantern/(renderer|sprites|font)",
+    "renderer/formats": rf"{GRAPHICS_APIS}|rhi/|{ON_THE_GPU}|overlay/|lantern/(renderer|sprites|font)",
+    "renderer/gpu": rf"{GRAPHICS_APIS}|rhi/(?!rhi\.h)|formats/|graph/|resident/|view/|lighting/|passes/",
+    "renderer/graph": rf"{GRAPHICS_APIS}|rhi/|formats/|scene/|resident/|view/|lighting/|passes/",
+    "samples": rf"{GRAPHICS_APIS}|rhi/src|\.\./\.\./|^(base/|scene/|formats/|overlay/|{ON_THE_GPU})",
+    "samples/gallery": rf"{GRAPHICS_APIS}|rhi/src|\.\./\.\./|^(os/|base/|scene/|formats/|overlay/|{ON_THE_GPU})",
     "samples/port": r"rhi/(?!backend\.h)|^os/|lantern/|\.\./",
 }
 
@@ -46,8 +49,8 @@ class Layers(unittest.TestCase):
     def test_offences_are_noticed(self):
         self.assertTrue(offences("backends/console/list.c", "#include <GL/glcorearb.h>"))
         self.assertTrue(offences("backends/vulkan/queue.c", "#include <rhi/rhi.h>"))
-        self.assertTrue(offences("renderer/formats/obj.c", '#include "passes/gpu.h"'))
-        self.assertTrue(offences("renderer/passes/gpu.c", 'strcmp(backend, "d3d12")'))
+        self.assertTrue(offences("renderer/formats/obj.c", '#include "gpu/gpu.h"'))
+        self.assertTrue(offences("renderer/gpu/gpu.c", 'strcmp(backend, "d3d12")'))
 
     def test_only_the_os_layer_opens_files_for_writing(self):
         sources = [path for top in ("rhi", "backends", "renderer", "samples", "shaders", "tests/conform")

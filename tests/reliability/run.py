@@ -25,7 +25,7 @@ ENVIRONMENT = {
     "LSAN_OPTIONS": f"print_suppressions=0:suppressions='{HERE}/leaks.supp'",
     "TSAN_OPTIONS": f"second_deadlock_stack=1:suppressions='{HERE}/races.supp'",
 }
-SHADER_PACKAGES = "renderer/passes/programs.c"
+SHADER_PACKAGES = "renderer/gpu/programs.c"
 # A short run leaves these out of ThreadSanitizer's build, to save time.
 MOSTLY_ON_ONE_THREAD = ("renderer/formats/", "renderer/scene/")
 

@@ -11,7 +11,7 @@
 #include <rhi/backend.h>
 
 #include "../rhi/random.h"
-#include "passes/graph.h"
+#include "graph/graph.h"
 
 #define OK(call) assert_int_equal(call, RHI_OK)
 
@@ -88,6 +88,8 @@ static void act_barriers(rhi_be_list *list, const rhi_be_barrier *barriers, uint
     (void)list;
     for (const rhi_be_barrier *barrier = barriers; barrier < barriers + count; barrier++) {
         rhi_be_texture *texture = barrier->texture;
+        if (!(texture->usage & RHI_TEXTURE_TARGET))
+            continue; /* the uploads of the white textures */
         assert_int_equal(barrier->before, texture->state);
         texture->state = barrier->after;
         texture->awaits_barrier = false;
@@ -149,14 +151,15 @@ static rhi_device *open_spying_device(void) {
 
 typedef struct modelled_pass {
     ln_pass pass;
+    uint32_t index;
     rhi_state states[TARGET_END]; /* that it needs each target in, or 0 */
 } modelled_pass;
 
 typedef struct frame_model {
     ln_target_desc descs[TARGET_END]; /* the imports come first */
-    ln_target companions[TARGET_END];
     modelled_pass passes[MOST_PASSES];
     uint32_t pass_count;
+    uint32_t effects; /* a bit for each pass that writes nothing, or that such a pass depends on */
     uint64_t contents[TARGET_END];
     uint32_t sources[TARGET_END]; /* a bit for each pass that its contents depend on */
 } frame_model;
@@ -167,9 +170,9 @@ static bool is_written_in(rhi_state state) {
 
 /* What the pass leaves in the target, given what it finds in each. */
 static uint64_t shade(const modelled_pass *pass, const uint64_t found[TARGET_END],
-                      ln_target target) {
-    uint64_t value = ln_hash_in(ln_hash_in(LN_HASH_START, pass->pass.layers), target);
-    for (ln_target t = 1; t < TARGET_END; t++)
+                      ln_resource target) {
+    uint64_t value = ln_hash_in(ln_hash_in(LN_HASH_START, pass->index), target);
+    for (ln_resource t = 1; t < TARGET_END; t++)
         if (pass->states[t] && t != pass->pass.resolve)
             value = ln_hash_in(value, found[t]);
     return value;
@@ -177,26 +180,29 @@ static uint64_t shade(const modelled_pass *pass, const uint64_t found[TARGET_END
 
 static void model_pass(frame_model *model, const modelled_pass *pass) {
     uint64_t found[TARGET_END];
-    uint32_t sources = 1U << pass->pass.layers;
-    for (ln_target t = 1; t < TARGET_END; t++) {
+    uint32_t sources = 1U << pass->index;
+    for (ln_resource t = 1; t < TARGET_END; t++) {
         bool is_attached = pass->states[t] & (RHI_STATE_COLOR_TARGET | RHI_STATE_DEPTH_WRITE);
         bool clears = model->contents[t] == GARBAGE && is_attached && !pass->pass.covers_all;
         found[t] = clears ? CLEARED : model->contents[t];
         sources |= pass->states[t] ? model->sources[t] : 0;
     }
-    for (ln_target t = 1; t < TARGET_END; t++) {
+    bool writes = false;
+    for (ln_resource t = 1; t < TARGET_END; t++) {
         if (is_written_in(pass->states[t])) {
             model->contents[t] = shade(pass, found, t);
             model->sources[t] = sources;
+            writes = true;
         }
     }
+    model->effects |= writes ? 0 : sources;
 }
 
 /* A target like that, which the pass does not use yet, put into `state`; or 0. */
-static ln_target pick(uint64_t *seed, const frame_model *model, modelled_pass *pass,
-                      ln_target_desc like, rhi_state state) {
+static ln_resource pick(uint64_t *seed, const frame_model *model, modelled_pass *pass,
+                        ln_target_desc like, rhi_state state) {
     for (int attempt = 0; attempt < 12; attempt++) {
-        ln_target t = 1 + random_below(seed, TARGET_END - 1);
+        ln_resource t = 1 + random_below(seed, TARGET_END - 1);
         const ln_target_desc *desc = &model->descs[t];
         if (!pass->states[t] && desc->format == like.format && desc->width == like.width &&
             desc->samples == like.samples) {
@@ -239,29 +245,26 @@ static void choose_outputs(uint64_t *seed, const frame_model *model, modelled_pa
 
 static void choose_reads(uint64_t *seed, const frame_model *model, modelled_pass *made) {
     for (uint32_t i = 0; i < 3; i++) {
-        ln_target t = 1 + random_below(seed, TARGET_END - 1), companion = model->companions[t];
-        if (!model->contents[t] || is_written_in(made->states[t]) ||
-            (companion && (!model->contents[companion] || is_written_in(made->states[companion]))))
+        ln_resource t = 1 + random_below(seed, TARGET_END - 1);
+        if (!model->contents[t] || is_written_in(made->states[t]))
             continue;
         made->pass.reads[i] = t;
         made->states[t] |= RHI_STATE_SHADER_READ;
-        if (companion)
-            made->states[companion] |= RHI_STATE_SHADER_READ;
     }
 }
 
 static frame_model random_frame(uint64_t *seed) {
     frame_model model = {.pass_count = 1 + random_below(seed, MOST_PASSES)};
-    for (ln_target t = 1; t < TARGET_END; t++) {
+    for (ln_resource t = 1; t < TARGET_END; t++) {
         model.descs[t] = t > IMPORTS ? random_desc(seed)
                                      : (ln_target_desc){"", RHI_FORMAT_RGBA8_UNORM, SIDE, SIDE, 1};
-        model.companions[t] = random_below(seed, 8) ? 0 : 1 + random_below(seed, TARGET_END - 1);
     }
     /* The first import arrives with a picture, and the second without. */
     model.contents[1] = IMPORTED;
     for (uint32_t p = 0; p < model.pass_count; p++) {
         modelled_pass *made = &model.passes[p];
-        made->pass = (ln_pass){.name = p % 3 ? "one" : "another", .layers = p};
+        made->pass = (ln_pass){.name = p % 3 ? "one" : "another"};
+        made->index = p;
         choose_outputs(seed, &model, made);
         choose_reads(seed, &model, made);
         model_pass(&model, made);
@@ -273,8 +276,7 @@ static frame_model random_frame(uint64_t *seed) {
 
 static struct {
     ln_gpu gpu;
-    ln_graph graph, copy; /* for the first lane and the second */
-    const frame_model *model;
+    ln_graph graph;
     uint32_t passes_run;
 } under_test;
 
@@ -282,25 +284,24 @@ static rhi_be_texture *spied(rhi_texture texture) {
     return (rhi_be_texture *)(uintptr_t)rhi_texture_get_native(under_test.gpu.device, texture);
 }
 
-static void act_pass(ln_renderer *renderer, const ln_pass *pass) {
-    (void)renderer;
-    const modelled_pass *modelled = &under_test.model->passes[pass->layers];
-    assert_int_equal(under_test.passes_run >> pass->layers, 0);
-    under_test.passes_run |= 1U << pass->layers;
+static void act_pass(ln_recorder *recorder, const void *data) {
+    const modelled_pass *modelled = data;
+    assert_int_equal(under_test.passes_run >> modelled->index, 0);
+    under_test.passes_run |= 1U << modelled->index;
     rhi_be_texture *textures[TARGET_END] = {0};
     uint64_t found[TARGET_END] = {0};
-    for (ln_target t = 1; t < TARGET_END; t++) {
+    for (ln_resource t = 1; t < TARGET_END; t++) {
         rhi_state state = modelled->states[t];
         if (!state)
             continue;
-        textures[t] = spied(ln_graph_texture_of(&under_test.graph, t));
+        textures[t] = spied(ln_binding_of(recorder, t).texture);
         assert_int_equal(textures[t]->state, state);
         assert_true(textures[t]->owns_memory && !textures[t]->awaits_barrier);
         assert_true(!(state & RHI_STATE_SHADER_READ) || textures[t]->usage & RHI_TEXTURE_SAMPLED);
         assert_true(state != RHI_STATE_SHADER_WRITE || textures[t]->usage & RHI_TEXTURE_STORAGE);
         found[t] = textures[t]->contents;
     }
-    for (ln_target t = 1; t < TARGET_END; t++) {
+    for (ln_resource t = 1; t < TARGET_END; t++) {
         if (is_written_in(modelled->states[t])) {
             textures[t]->contents = shade(modelled, found, t);
             textures[t]->awaits_barrier = true;
@@ -309,22 +310,20 @@ static void act_pass(ln_renderer *renderer, const ln_pass *pass) {
 }
 
 static void describe_frame(const frame_model *model, const rhi_texture imports[IMPORTS]) {
-    ln_gpu *gpu = &under_test.gpu;
+    ln_recorder *recorder = under_test.gpu.recorders;
     ln_graph *graph = &under_test.graph;
-    rhi_cmd_texture_barrier(gpu->list, imports[0], RHI_STATE_UNDEFINED, RHI_STATE_SHADER_READ);
+    rhi_cmd_texture_barrier(recorder->list, imports[0], RHI_STATE_UNDEFINED, RHI_STATE_SHADER_READ);
     spied(imports[0])->contents = IMPORTED;
-    ln_graph_begin(graph);
-    ln_graph_import(graph, gpu->device, imports[0], RHI_STATE_SHADER_READ, RHI_STATE_COPY_SOURCE);
-    ln_graph_import(graph, gpu->device, imports[1], RHI_STATE_UNDEFINED, RHI_STATE_COLOR_TARGET);
-    for (ln_target t = 1; t < TARGET_END; t++) {
-        if (t > IMPORTS)
-            assert_int_equal(ln_graph_create(graph, model->descs[t]), t);
-        graph->textures[t].companion = model->companions[t];
-    }
+    assert_true(ln_graph_begin(graph, recorder, true));
+    ln_graph_import_texture(graph, imports[0], RHI_STATE_SHADER_READ, RHI_STATE_COPY_SOURCE);
+    ln_graph_import_texture(graph, imports[1], RHI_STATE_UNDEFINED, RHI_STATE_COLOR_TARGET);
+    for (ln_resource t = IMPORTS + 1; t < TARGET_END; t++)
+        assert_int_equal(ln_graph_create_texture(graph, &model->descs[t]), t);
     for (uint32_t p = 0; p < model->pass_count; p++) {
         ln_pass pass = model->passes[p].pass;
         pass.record = act_pass;
-        graph->lane = p >= MOST_PASSES / 3;
+        pass.data = RHI_BYTES(model->passes[p]);
+        ln_graph_set_job(graph, p < MOST_PASSES / 3 ? LN_JOB_GEOMETRY : LN_JOB_POST);
         ln_graph_add(graph, &pass);
     }
 }
@@ -338,19 +337,17 @@ static void run_frame(const frame_model *model) {
                                  RHI_TEXTURE_TARGET | RHI_TEXTURE_SAMPLED | RHI_TEXTURE_STORAGE};
     for (uint32_t i = 0; i < IMPORTS; i++)
         OK(rhi_texture_create(gpu->device, &desc, &imports[i]));
-    under_test.model = model;
     under_test.passes_run = 0;
-    assert_true(ln_gpu_begin_frame(gpu, false));
+    assert_true(ln_ok(ln_gpu_begin_frame(gpu, false)));
     describe_frame(model, imports);
-    ln_plan plan;
-    assert_true(ln_graph_plan(&under_test.graph, gpu, &plan));
-    ln_graph_copy(&under_test.copy, &under_test.graph);
-    ln_graph_run(&under_test.graph, &plan, 0, gpu, NULL);
-    ln_graph_run(&under_test.copy, &plan, 1, gpu, NULL);
-    if (!ln_gpu_end_frame(gpu, NULL, 0))
-        fail_msg("%s", gpu->error.message);
+    if (ln_graph_plan(&under_test.graph)) {
+        ln_graph_record(&under_test.graph, LN_JOB_GEOMETRY);
+        ln_graph_record(&under_test.graph, LN_JOB_POST);
+    }
+    if (!ln_gpu_end_frame(gpu))
+        fail_msg("%s", gpu->recorders[0].error.message);
 
-    assert_int_equal(under_test.passes_run, model->sources[1] | model->sources[2]);
+    assert_int_equal(under_test.passes_run, model->sources[1] | model->sources[2] | model->effects);
     for (uint32_t i = 0; i < IMPORTS; i++) {
         const rhi_be_texture *texture = spied(imports[i]);
         assert_int_equal(texture->contents, model->contents[1 + i]);
@@ -364,16 +361,17 @@ static void the_graph_gives_what_running_every_pass_would(void **state) {
     (void)state;
     rhi_device *device = under_test.gpu.device = open_spying_device();
     uint32_t with_aliasing = 0, with_dropped_passes = 0;
+    const ln_transients *transients = &under_test.graph.transients;
     uint64_t seed = 5;
     for (int i = 0; i < GRAPHS; i++) {
         frame_model model = random_frame(&seed);
         run_frame(&model);
         /* The same frame again keeps its textures, in the states that they were left in. */
-        rhi_heap heap = under_test.graph.heap;
+        rhi_heap heap = transients->heap;
         run_frame(&model);
-        assert_int_equal(under_test.graph.heap.id, heap.id);
-        assert_true(under_test.graph.heap_bytes <= under_test.graph.unaliased_bytes);
-        with_aliasing += under_test.graph.heap_bytes < under_test.graph.unaliased_bytes;
+        assert_int_equal(transients->heap.id, heap.id);
+        assert_true(transients->used_bytes <= transients->unaliased_bytes);
+        with_aliasing += transients->used_bytes < transients->unaliased_bytes;
         with_dropped_passes += under_test.passes_run + 1 != 1U << model.pass_count;
     }
     assert_in_range(with_aliasing, GRAPHS / 4, GRAPHS);

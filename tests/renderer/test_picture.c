@@ -172,7 +172,7 @@ static void passes_are_timed_and_share_memory(void **state) {
     assert_true(stats.target_bytes < stats.target_bytes_unaliased);
     if (!(rhi_device_get_info(the.device)->features & RHI_FEATURE_TIMESTAMPS))
         skip();
-    const char *names[] = {"uploads",  "visibility", "materials", "occlusion",    "occlusion blur",
+    const char *names[] = {"uploads",  "visibility", "materials", "ssao",         "ssao blur",
                            "lighting", "bloom",      "tone map",  "anti-aliasing"};
     assert_int_equal(stats.pass_count, sizeof names / sizeof names[0]);
     for (uint32_t i = 0; i < stats.pass_count; i++)

@@ -201,7 +201,7 @@ class Viewer(unittest.TestCase):
             self.write("paint.png", (self.folder / "next.png").read_bytes())
 
         shutil.copytree(SHADERS, self.folder / "shaders")
-        unlit = (SHADERS / "unlit.glsl").read_text()
+        unlit = (SHADERS / "passes/unlit.glsl").read_text()
         end = unlit.rindex("}")
         paint(0, 255, 0)
         self.write("paint.lmat", "lantern-materials 1\nmaterial * { base_color 1 1 1; texture base_color paint.png }")
@@ -219,13 +219,13 @@ class Viewer(unittest.TestCase):
 
             self.write("shaders/include/swizzle.glsl", "#define SWIZZLE gbra\n")
             edited = unlit[:end] + '#include "swizzle.glsl"\n o_color = o_color.SWIZZLE;' + unlit[end:]
-            self.write("shaders/unlit.glsl", edited)
+            self.write("shaders/passes/unlit.glsl", edited)
             reaches(255, 0, 255)
             self.write("shaders/include/swizzle.glsl", "#define SWIZZLE nonsense\n")
             window.says("nonsense")
             self.write("shaders/include/swizzle.glsl", "#define SWIZZLE brga\n")
             reaches(0, 255, 255)
-            self.write("shaders/unlit.glsl", edited + "layout(set = 0, binding = 31) uniform sampler2D stray;\n")
+            self.write("shaders/passes/unlit.glsl", edited + "layout(set = 0, binding = 31) uniform sampler2D stray;\n")
             window.says("shader 'unlit': its resources")
             paint(255, 0, 0)
             window.press("b")

@@ -49,7 +49,7 @@ ln_resource ln_graph_import_texture(ln_graph *graph, rhi_texture texture, rhi_st
 ln_resource ln_graph_import_buffer(ln_graph *graph, rhi_buffer buffer);
 
 enum {
-    LN_MAX_PASS_READS = 16,
+    LN_MAX_PASS_READS = 20,
     LN_MAX_PASS_WRITES = 4,
     LN_MAX_PASS_COLORS = 4,
 };

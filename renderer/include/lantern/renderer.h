@@ -6,14 +6,15 @@
  *                                                .after = RHI_STATE_PRESENT,
  *                                                .moment = {.time = now, .view = view}}, &error);
  *
- * A picture depends on the scene and the draw's desc alone, never on earlier frames. Only the motion
- * vectors that your own passes can read compare one draw with the last.
- * A renderer's calls use its scene, so one thread at a time makes them and the scene's own.
+ * A picture depends on the scene and the draw's desc alone, never on earlier frames. Only the
+ * motion vectors that your own passes can read compare one draw with the last. A renderer's calls
+ * use its scene, so one thread at a time makes them and the scene's own.
  */
 #ifndef LANTERN_RENDERER_H
 #define LANTERN_RENDERER_H
 
 #include <lantern/load.h>
+#include <lantern/passes.h>
 #include <lantern/scene.h>
 #include <rhi/rhi.h>
 
@@ -134,8 +135,8 @@ typedef struct ln_view_desc {
 } ln_view_desc;
 
 /* A texture of yours, which materials show in place of one of the scene's images. It is a sampled
- * 2D texture in RHI_STATE_SHADER_READ, or a view's target, which later views then see. It is read as
- * its format says, so give a view's target an sRGB format to show it in a linear scene. */
+ * 2D texture in RHI_STATE_SHADER_READ, or a view's target, which later views then see. It is read
+ * as its format says, so give a view's target an sRGB format to show it in a linear scene. */
 typedef struct ln_external_texture {
     ln_image image;
     rhi_texture texture;
@@ -146,13 +147,14 @@ typedef struct ln_vertex {
     ln_vec4 position, normal, tangent;
 } ln_vertex;
 
-/* Vertices that the GPU wrote, in place of a mesh's own. The mesh keeps its indices, UVs and colours,
- * and has no joints or morph targets. Write them in an earlier submission, or at LN_BEFORE_VIEWS. */
+/* Vertices that the GPU wrote, in place of a mesh's own. The mesh keeps its indices, UVs and
+ * colours, and has no joints or morph targets. Write them in an earlier submission, or at
+ * LN_BEFORE_VIEWS. */
 typedef struct ln_external_vertices {
     ln_mesh mesh;
-    /* A storage buffer in RHI_STATE_COMMON with an ln_vertex for each of the mesh's vertices, in the
-     * order of ln_mesh_get. That is the order that you gave, if you gave normals, and tangents for
-     * any UVs, and did not ask to optimize. */
+    /* A storage buffer in RHI_STATE_COMMON with an ln_vertex for each of the mesh's vertices, in
+     * the order of ln_mesh_get. That is the order that you gave, if you gave normals, and tangents
+     * for any UVs, and did not ask to optimize. */
     rhi_buffer buffer;
     uint32_t vertex_count; /* must be the mesh's */
     ln_bounds bounds;      /* around them all, in the mesh's space, for culling */
@@ -163,8 +165,6 @@ typedef struct ln_pick {
     uint32_t x, y; /* in the draw's target, from the top left */
     ln_hit hit;    /* the answer, from the last view there; its instance is null if there is none */
 } ln_pick;
-
-typedef struct ln_hook ln_hook; /* <lantern/passes.h> */
 
 typedef struct ln_draw_desc {
     /* A single-sampled colour target, all of whose first mip is replaced. It receives encoded

@@ -1,0 +1,25 @@
+// Amnesia's own effects: water, glare, and translucents that follow the light level.
+#ifndef LANTERN_PASSES_AMNESIA_AMNESIA_H
+#define LANTERN_PASSES_AMNESIA_AMNESIA_H
+
+#include "passes/passes.h"
+
+// Sets a camera's `water`, and adds a view for it if it reflects the scene (water.c).
+void ln_find_water(ln_views *views, ln_render_view *camera);
+// A sheet of water has no one depth, so it splits the translucents into those beyond it, itself,
+// and those before it. They are drawn in the order of this number.
+uint32_t ln_side_of_water(const ln_render_view *view, ln_vec3 center, bool is_water);
+
+// The blurred picture that the game's bloom is made from; 0 in a linear scene (glare.c).
+ln_resource ln_add_glare(ln_graph *graph, const ln_render_view *view, ln_blur_pyramid *blurs);
+
+// White, unless the material follows the light level.
+static inline ln_vec4 ln_light_level_tint(const ln_render_view *view,
+                                          const ln_material_traits *traits, ln_vec3 center) {
+    float level = traits->follows_light_level
+                      ? ln_light_level_at(view->resident->scene, &view->lighting->reaches, center)
+                      : 1;
+    return (ln_vec4){level, level, level, 1};
+}
+
+#endif

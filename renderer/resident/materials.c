@@ -1,0 +1,193 @@
+// Materials as uniform blocks and bind groups.
+#include "resident/resident.h"
+
+#include <string.h>
+
+_Static_assert(LN_SLOT_COUNT == LN_TEXTURE_SLOT_COUNT, "the shaders' slots are out of date");
+
+enum {
+    STRIDE = (sizeof(struct ln_gpu_material) + RHI_BINDING_ALIGNMENT - 1) / RHI_BINDING_ALIGNMENT *
+             RHI_BINDING_ALIGNMENT,
+    COLOR_SLOTS = 1 << LN_TEXTURE_BASE_COLOR | 1 << LN_TEXTURE_EMISSIVE |
+                  1 << LN_TEXTURE_SPECULAR_COLOR | 1 << LN_TEXTURE_SUBSURFACE |
+                  1 << LN_TEXTURE_REFLECTION,
+};
+
+static const ln_material_record default_material = {
+    .desc = {.base_color = {1, 1, 1, 1},
+             .roughness = 1,
+             .specular = 1,
+             .specular_color = {1, 1, 1},
+             .ior = 1.5F,
+             .shininess = 32},
+};
+
+static ln_resolved_material resolve(const ln_scene *scene, const ln_textures *textures,
+                                    const ln_material_record *record) {
+    ln_resolved_material material = {.record = record};
+    for (uint32_t slot = 0; slot < LN_TEXTURE_SLOT_COUNT; slot++) {
+        ln_image image = record->desc.textures[slot].image;
+        uint32_t shown = ln_shown_image(scene, image);
+        const ln_image_record *pixels = ln_pool_at(&scene->images, shown);
+        if (!pixels || (slot == LN_TEXTURE_REFLECTION && !pixels->desc.cube))
+            continue;
+        material.images[slot] = shown;
+        material.filled |= 1U << slot;
+        material.flips |= shown != ln_slot(image.id);
+        bool external = slot != LN_TEXTURE_REFLECTION && textures->images.items[shown].external.id;
+        material.shows_external |= external;
+        material.two_channel_normals |=
+            slot == LN_TEXTURE_NORMAL && !external && pixels->desc.format == LN_IMAGE_BC5;
+    }
+    return material;
+}
+
+static rhi_sampler sampler_for(ln_recorder *recorder, const ln_sampler *sampler,
+                               uint32_t anisotropy) {
+    static const rhi_address addresses[] = {[LN_WRAP_REPEAT] = RHI_ADDRESS_REPEAT,
+                                            [LN_WRAP_CLAMP] = RHI_ADDRESS_CLAMP,
+                                            [LN_WRAP_MIRROR] = RHI_ADDRESS_MIRROR};
+    static const rhi_filter filters[] = {
+        [LN_FILTER_LINEAR] = RHI_FILTER_LINEAR, [LN_FILTER_NEAREST] = RHI_FILTER_NEAREST};
+    bool trilinear = !sampler->no_mips && sampler->min_filter == LN_FILTER_LINEAR &&
+                     sampler->mag_filter == LN_FILTER_LINEAR &&
+                     sampler->mip_filter == LN_FILTER_LINEAR;
+    rhi_sampler_desc desc = {.min_filter = filters[sampler->min_filter],
+                             .mag_filter = filters[sampler->mag_filter],
+                             .mip_filter = filters[sampler->mip_filter],
+                             .address_u = addresses[sampler->wrap_u],
+                             .address_v = addresses[sampler->wrap_v],
+                             .max_anisotropy = trilinear ? anisotropy : 1};
+    return ln_get_sampler(recorder, &desc);
+}
+
+typedef struct updater {
+    ln_materials *materials;
+    ln_textures *textures;
+    ln_recorder *recorder;
+    const ln_scene *scene;
+} updater;
+
+static void release_group(ln_material_entry *entry, rhi_device *device) {
+    if (!entry->flips)
+        rhi_bind_group_destroy(device, entry->group);
+    entry->group = (rhi_bind_group){0};
+}
+
+// True if it now shows other textures.
+static bool update_group(const updater *u, uint32_t index, const ln_resolved_material *material) {
+    rhi_binding bindings[LN_TEXTURE_SLOT_COUNT + 1];
+    uint64_t hash = ln_hash_in(LN_HASH_START, u->materials->buffer.handle.id);
+    for (uint32_t slot = 0; slot < LN_TEXTURE_SLOT_COUNT; slot++) {
+        const ln_sampler *sampler = &material->record->desc.textures[slot].sampler;
+        rhi_binding *binding = &bindings[slot];
+        bool cube = slot == LN_TEXTURE_REFLECTION;
+        *binding =
+            ln_nearest(u->recorder, cube ? u->recorder->gpu->white_cube : u->recorder->gpu->white);
+        if (ln_has_texture(material, slot)) {
+            uint32_t image = material->images[slot];
+            binding->texture = u->textures->images.items[image].external;
+            if (cube || !binding->texture.id)
+                binding->texture = ln_image_texture(u->textures, u->recorder, u->scene, image,
+                                                    COLOR_SLOTS >> slot & 1);
+            bool by_level = cube || slot == LN_TEXTURE_HEIGHT;
+            binding->sampler =
+                sampler_for(u->recorder, sampler, by_level ? 1 : u->materials->anisotropy);
+            binding->range.mip_count = sampler->no_mips;
+        }
+        hash = ln_hash_in(ln_hash_in(ln_hash_in(hash, binding->texture.id), binding->sampler.id),
+                          binding->range.mip_count);
+    }
+    bindings[LN_TEXTURE_SLOT_COUNT] =
+        (rhi_binding){.buffer = u->materials->buffer.handle, .offset = (uint64_t)index * STRIDE};
+
+    ln_material_entry *entry = &u->materials->entries.items[index];
+    bool changed = hash != entry->binding_hash;
+    if (changed || entry->flips || material->flips) {
+        release_group(entry, u->recorder->device);
+        entry->group = (material->flips ? ln_get_group : ln_create_group)(
+            u->recorder, ln_get_shader(u->recorder, LN_PROGRAM_depth_cutout), 1, bindings,
+            LN_COUNT_OF(bindings));
+    }
+    entry->flips = material->flips;
+    entry->shows_external = material->shows_external;
+    entry->binding_hash = hash;
+    return changed;
+}
+
+// Without `edited`, the material is uploaded only if its textures turn out to have changed.
+static void update_material(const updater *u, uint32_t slot, bool edited) {
+    ln_materials *materials = u->materials;
+    ln_material_entry *entry = &materials->entries.items[slot];
+    const ln_material_record *record =
+        slot ? ln_pool_at(&u->scene->materials, slot) : &default_material;
+    if (!record) {
+        materials->regrouped |= entry->id != 0;
+        release_group(entry, u->recorder->device);
+        *entry = (ln_material_entry){0};
+        return;
+    }
+    ln_resolved_material material = resolve(u->scene, u->textures, record);
+    if (!update_group(u, slot, &material) && !edited)
+        return;
+    ln_material_traits traits = ln_traits_of(&material);
+    traits.override = ln_override_of(materials, u->recorder, &record->desc);
+    uint32_t id = slot ? u->scene->materials.ids[slot] : 0;
+    materials->regrouped |= entry->id != id || memcmp(&entry->traits, &traits, sizeof traits) != 0;
+    materials->cutouts_changed |= traits.cutout;
+    entry->id = id;
+    entry->traits = traits;
+    uint8_t *staged =
+        ln_write_buffer(u->recorder, materials->buffer.handle, (uint64_t)slot * STRIDE, STRIDE);
+    if (staged) {
+        struct ln_gpu_material packed = ln_pack_material(&material, &traits);
+        memcpy(staged, &packed, sizeof packed);
+        memset(staged + sizeof packed, 0, STRIDE - sizeof packed);
+    }
+}
+
+static void summarize(ln_materials *materials) {
+    materials->any_stencil = materials->any_refraction = false;
+    materials->any_reflection = materials->any_light_level = false;
+    for (uint32_t i = 0; i < materials->entries.count; i++) {
+        const ln_material_traits *traits = &materials->entries.items[i].traits;
+        materials->any_stencil |= traits->uses_stencil;
+        materials->any_refraction |= traits->refracts;
+        materials->any_reflection |= traits->reflects;
+        materials->any_light_level |= traits->follows_light_level;
+    }
+}
+
+void ln_materials_update(ln_materials *materials, ln_textures *textures, ln_recorder *recorder,
+                         const ln_scene *scene, uint32_t anisotropy) {
+    const ln_pool *pool = &scene->materials;
+    uint32_t count = LN_MAX(pool->end, 1);
+    if (!ln_allocated(recorder, ln_array_resize(&materials->entries, count)))
+        return;
+    bool lost = ln_reserve_buffer(recorder, &materials->buffer, (uint64_t)count * STRIDE,
+                                  RHI_BUFFER_UNIFORM, "materials");
+    bool rebind = lost || textures->dropped || anisotropy != materials->anisotropy ||
+                  scene->environment.color_space != materials->color_space;
+    materials->anisotropy = anisotropy;
+    materials->color_space = scene->environment.color_space;
+    materials->regrouped = materials->cutouts_changed = false;
+
+    updater u = {materials, textures, recorder, scene};
+    for (uint32_t slot = 0; slot < count && ln_ok(recorder); slot++) {
+        bool edited = lost || (slot > 0 && pool->stamps[slot] > materials->seen);
+        const ln_material_entry *entry = &materials->entries.items[slot];
+        if (edited || rebind || entry->flips)
+            update_material(&u, slot, edited);
+        materials->cutouts_changed |= entry->shows_external && entry->traits.cutout;
+    }
+    if (materials->regrouped)
+        summarize(materials);
+    materials->seen = pool->revision;
+}
+
+void ln_materials_free(ln_materials *materials, rhi_device *device) {
+    for (uint32_t i = 0; i < materials->entries.count; i++)
+        release_group(&materials->entries.items[i], device);
+    rhi_buffer_destroy(device, materials->buffer.handle);
+    ln_array_free(&materials->entries);
+}

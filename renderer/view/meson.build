@@ -1,0 +1,9 @@
+renderer_sources += files(
+  'culling.c',
+  'draw_order.c',
+  'fog_areas.c',
+  'mirrors.c',
+  'uniforms.c',
+  'viewpoint.c',
+  'views.c',
+)
