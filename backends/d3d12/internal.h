@@ -4,7 +4,7 @@
 
 #include <rhi/backend.h>
 
-#include "../common/opaque_uniforms.h"
+#include "../common/lavapipe.h"
 
 #include "platform.h"
 
@@ -98,8 +98,7 @@ struct rhi_be_device {
     bool is_software;
     bool is_lavapipe;          /* beneath vkd3d or Wine */
     bool ignores_index_offset; /* in indirect draws; see index_alias.c */
-    bool overruns_loops;       /* see vkd3d/loop_exits.c */
-    bool inlines_uniforms;     /* see opaque_uniforms.h */
+    lavapipe_faults shader_faults;
     ID3D12CommandQueue *queues[RHI_QUEUE_COUNT];
     ID3D12Fence *fences[RHI_QUEUE_COUNT];
     ID3D12CommandSignature *signatures[INDIRECT_KIND_COUNT];

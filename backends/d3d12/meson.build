@@ -72,7 +72,7 @@ backend_libs += static_library(
     d3d12_platform / 'platform.c',
     d3d12_platform / 'swapchain.c',
   ),
-  on_windows ? [] : files('vkd3d/bitcode.c', 'vkd3d/dxil.c', 'vkd3d/hooks.c', 'vkd3d/loop_exits.c'),
+  on_windows ? [] : files('vkd3d/bitcode.c', 'vkd3d/dxil.c', 'vkd3d/hooks.c'),
   c_args: d3d12_args,
   include_directories: [rhi_include, backend_common_include, os_include],
   dependencies: d3d12_deps,

@@ -104,8 +104,8 @@ static void read_properties(rhi_be_device *device) {
     device->is_lavapipe = driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
     /* Its driverVersion is always 1, and its driverInfo starts like "Mesa 22.3.6". */
     device->ignores_index_offset = device->is_lavapipe && strcmp(driver.driverInfo, "Mesa 24") < 0;
-    device->inlines_uniforms =
-        device->is_lavapipe && rhi_lavapipe_inlines_uniforms(driver.driverInfo);
+    if (device->is_lavapipe)
+        device->shader_faults = rhi_lavapipe_find_faults(driver.driverInfo);
 }
 
 static rhi_result create_native_device(rhi_be_device *device) {

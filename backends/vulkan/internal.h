@@ -4,7 +4,7 @@
 
 #include <rhi/backend.h>
 
-#include "../common/opaque_uniforms.h"
+#include "../common/lavapipe.h"
 #include <string.h>
 #include <volk.h>
 
@@ -49,7 +49,7 @@ struct rhi_be_device {
     bool has_swapchain, has_indirect_count, has_depth_clip, has_bresenham_lines, has_timestamps;
     bool is_lavapipe;
     bool ignores_index_offset; /* in indirect draws; see index_alias.c */
-    bool inlines_uniforms;     /* see opaque_uniforms.h */
+    lavapipe_faults shader_faults;
 
     rhi_vk_queue queues[RHI_QUEUE_COUNT];
     uint32_t families[RHI_QUEUE_COUNT]; /* the distinct ones, which share every resource */

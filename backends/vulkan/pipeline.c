@@ -41,8 +41,9 @@ static rhi_result create_stages(rhi_be_device *device, const rhi_be_shader *shad
         if (info.codeSize % 4 != 0 || info.pCode[0] != spirv_magic)
             return RHI_VK_FAIL(device->host, RHI_ERROR_BAD_DATA, "the shader's code is not SPIR-V");
         uint32_t *patched = NULL;
-        if (device->inlines_uniforms) {
-            patched = rhi_make_uniforms_opaque(device->host, info.pCode, &info.codeSize);
+        if (device->is_lavapipe) {
+            patched =
+                rhi_lavapipe_patch(device->host, device->shader_faults, info.pCode, &info.codeSize);
             if (!patched)
                 return RHI_ERROR_OUT_OF_MEMORY;
             info.pCode = patched;

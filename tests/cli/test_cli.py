@@ -201,7 +201,7 @@ class Reports(Lantern):
                          {entry["name"] for entry in bench["passes"]})
 
     def test_the_demo_level_takes_no_more_memory_for_more_frames(self):
-        # Lavapipe can compile and leak a shader for each draw; see opaque_uniforms.h.
+        # Lavapipe can compile and leak a shader for each draw; see opaque_uniforms.c.
         for backend in BACKENDS:
             with self.subTest(backend):
                 few, many = (json.loads(self.lantern("bench", "--backend", backend, "--size", "32x18", "--json",

@@ -16,12 +16,11 @@ foreach name : ['language', 'cases', 'miscompiles']
     timeout: 600,
   )
 endforeach
-# Some later seeds meet the fault of Mesa 22's loops that docs/backends.md describes.
 if dxc_path != ''
   test(
     'generated programs',
     python,
-    args: ['-B', files('hunt.py'), shaderc, run_shaders, language_backends, '--seeds', '0-12'],
+    args: ['-B', files('hunt.py'), shaderc, run_shaders, language_backends, '--seeds', '0-24'],
     suite: ['shaderc', 'slow'],
     timeout: 600,
   )
@@ -30,16 +29,16 @@ endif
 spirv_as = find_program('spirv-as', required: false)
 spirv_val = find_program('spirv-val', required: false)
 if spirv_as.found() and spirv_val.found() and not on_windows
-  make_opaque = executable(
-    'make-opaque',
-    'make_opaque.c',
+  patch_spirv = executable(
+    'patch-spirv',
+    'patch_spirv.c',
     include_directories: [rhi_include, backend_common_include],
     link_with: backend_common_lib,
   )
   test(
-    'opaque uniforms',
+    'lavapipe patches',
     python,
-    args: [files('test_opaque_uniforms.py'), make_opaque, spirv_as.full_path(), spirv_val.full_path()],
+    args: [files('test_lavapipe.py'), patch_spirv, spirv_as.full_path(), spirv_val.full_path()],
     suite: 'shaderc',
   )
 endif

@@ -99,16 +99,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_shader_module(VkDevice device,
         return create(device, info, allocator, module);
     const rhi_host *host = compiling_device->host;
     VkShaderModuleCreateInfo changed = *info;
-    uint32_t *words;
-    if (compiling_device->inlines_uniforms)
-        words = rhi_make_uniforms_opaque(host, info->pCode, &changed.codeSize);
-    else if ((words = host->allocate(host, info->codeSize)) != NULL)
-        memcpy(words, info->pCode, info->codeSize);
-    if (!words || (compiling_device->overruns_loops &&
-                   !rhi_d3d12_keep_loop_results(host, &words, &changed.codeSize))) {
-        host->free(host, words);
+    uint32_t *words =
+        rhi_lavapipe_patch(host, compiling_device->shader_faults, info->pCode, &changed.codeSize);
+    if (!words)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    }
     uint32_t *start = words + HEADER_WORDS, *end = words + changed.codeSize / sizeof *words;
     if (requested_indices)
         use_built_in_indices(start, end, requested_indices);

@@ -58,9 +58,6 @@ struct platform_device {
 /* What vkd3d is given in place of the loader's function; see hooks.c. */
 PFN_vkGetInstanceProcAddr rhi_d3d12_hook_vulkan(PFN_vkGetInstanceProcAddr get_address);
 
-/* May replace SPIR-V in the host's memory; see loop_exits.c. False if memory ran out. */
-bool rhi_d3d12_keep_loop_results(const rhi_host *host, uint32_t **code, size_t *size);
-
 /* If vkd3d would get `code` wrong, points it at a copy in `mended`, which starts as zeros and is
  * freed with vkd3d_shader_free_shader_code. See dxil.c. */
 struct vkd3d_shader_code;

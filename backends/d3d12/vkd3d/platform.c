@@ -208,9 +208,8 @@ static void note_driver(rhi_be_device *device) {
     device->is_lavapipe = driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
     /* Its driverVersion is always 1, and its driverInfo starts like "Mesa 22.3.6". */
     device->ignores_index_offset = device->is_lavapipe && strcmp(driver.driverInfo, "Mesa 24") < 0;
-    device->overruns_loops = device->is_lavapipe && strcmp(driver.driverInfo, "Mesa 24") < 0;
-    device->inlines_uniforms =
-        device->is_lavapipe && rhi_lavapipe_inlines_uniforms(driver.driverInfo);
+    if (device->is_lavapipe)
+        device->shader_faults = rhi_lavapipe_find_faults(driver.driverInfo);
     /* Past this limit vkd3d would leave a sampler's descriptor empty, and say nothing. */
     device->samplers_left = properties.limits.maxSamplerAllocationCount - own_samplers;
 }

@@ -181,6 +181,8 @@ static void describe(host_context *host, csim_gpu_info *info) {
     snprintf(info->driver, sizeof info->driver, "%s", (const char *)gl->GetString(GL_VERSION));
     info->is_software = strstr(info->name, "llvmpipe");
     host->needs_image_formats = info->is_software && !info->has_formatless_loads;
+    const char *mesa = strstr(info->driver, "Mesa ");
+    host->is_old_llvmpipe = info->is_software && mesa && strcmp(mesa, "Mesa 24") < 0;
     info->has_formatless_loads |= host->needs_image_formats;
     if (info->max_anisotropy > 16)
         info->max_anisotropy = 16;

@@ -37,7 +37,8 @@ typedef struct host_context {
     EGLContext context;
     // Old llvmpipe loads an image in its view's format whatever the shader names, but wants a name.
     bool needs_image_formats;
-    char error[256]; // why the last call returned false
+    bool is_old_llvmpipe; // before Mesa 24; see host_source.c
+    char error[256];      // why the last call returned false
 } host_context;
 
 bool csim_host_load(host_context *host);

@@ -1,10 +1,9 @@
-/* Passes the SPIR-V on stdin through rhi_make_uniforms_opaque, after trying damaged copies of it.
- */
+/* Passes the SPIR-V on stdin through rhi_lavapipe_patch, after trying damaged copies of it. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "opaque_uniforms.h"
+#include "lavapipe.h"
 
 static void *allocate(const rhi_host *host, size_t size) {
     (void)host;
@@ -17,13 +16,14 @@ static void release(const rhi_host *host, void *memory) {
 }
 
 static const rhi_host host = {.allocate = allocate, .free = release};
+static const lavapipe_faults faults = {.overruns_loops = true, .inlines_uniforms = true};
 
 /* In memory of just its size, so that a sanitizer sees any overrun. */
 static void try_damaged(const uint32_t *code, size_t count, size_t place, uint32_t word) {
     size_t size = count * sizeof *code;
     uint32_t *damaged = memcpy(allocate(&host, size), code, size);
     damaged[place] = word;
-    free(rhi_make_uniforms_opaque(&host, damaged, &size));
+    free(rhi_lavapipe_patch(&host, faults, damaged, &size));
     free(damaged);
 }
 
@@ -38,7 +38,7 @@ int main(void) {
         try_damaged(code, i + 1, i, code[i]);
     }
     size_t size = count * sizeof *code;
-    uint32_t *patched = rhi_make_uniforms_opaque(&host, code, &size);
+    uint32_t *patched = rhi_lavapipe_patch(&host, faults, code, &size);
     bool written = patched && fwrite(patched, 1, size, stdout) == size;
     free(patched);
     return !written;

@@ -1,13 +1,13 @@
-"""The rewrite for lavapipe 22 leaves valid SPIR-V of every version.
-Usage: test_opaque_uniforms.py MAKE_OPAQUE SPIRV_AS SPIRV_VAL"""
+"""The patches for lavapipe 22 leave valid SPIR-V of every version.
+Usage: test_lavapipe.py PATCH_SPIRV SPIRV_AS SPIRV_VAL"""
 
 import struct
 import subprocess
 import sys
 import unittest
 
-MAKE_OPAQUE, ASSEMBLE, VALIDATE = sys.argv[1:]
-FUNCTION_CALL = 57
+PATCH_SPIRV, ASSEMBLE, VALIDATE = sys.argv[1:]
+FUNCTION_CALL, BRANCH_CONDITIONAL = 57, 250
 
 MODULE = """
 OpCapability Shader
@@ -61,6 +61,52 @@ OpReturn
 OpFunctionEnd
 """
 
+# Optimised code: a loop of one block inside another, phis that swap, and a pointer and a value that are used
+# afterwards. The value's id is also the number of GLSL's SAbs.
+LOOPS = """
+OpCapability Shader
+%1 = OpExtInstImport "GLSL.std.450"
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %2 "main"
+OpExecutionMode %2 LocalSize 1 1 1
+%3 = OpTypeVoid
+%4 = OpTypeFunction %3
+%int = OpTypeInt 32 1
+%bool = OpTypeBool
+%one = OpConstant %int 1
+%nine = OpConstant %int 9
+%List = OpTypeArray %int %nine
+%list_pointer = OpTypePointer Function %List
+%int_pointer = OpTypePointer Function %int
+%2 = OpFunction %3 None %4
+%start = OpLabel
+%list = OpVariable %list_pointer Function
+OpBranch %outer
+%outer = OpLabel
+%i = OpPhi %int %one %start %5 %between
+%goes_on = OpSLessThan %bool %i %nine
+OpLoopMerge %end %between None
+OpBranchConditional %goes_on %inner %end
+%inner = OpLabel
+%a = OpPhi %int %i %outer %b %inner
+%b = OpPhi %int %one %outer %5 %inner
+%5 = OpIAdd %int %a %b
+%element = OpAccessChain %int_pointer %list %a
+%again = OpSLessThan %bool %5 %nine
+OpLoopMerge %after %inner None
+OpBranchConditional %again %inner %after
+%after = OpLabel
+%size = OpExtInst %int %1 SAbs %5
+OpStore %element %size
+OpBranch %between
+%between = OpLabel
+OpBranch %outer
+%end = OpLabel
+%last = OpPhi %int %i %outer
+OpReturn
+OpFunctionEnd
+"""
+
 
 def pipe(*command, data):
     return subprocess.run(command, input=data, stdout=subprocess.PIPE, check=True).stdout
@@ -73,7 +119,7 @@ def opcodes(code):
         at += words[at] >> 16
 
 
-class OpaqueUniforms(unittest.TestCase):
+class Patches(unittest.TestCase):
     def test_each_uniform_load_is_wrapped_and_the_code_stays_valid(self):
         environments = ["vulkan1.0", "vulkan1.1", "vulkan1.1", "vulkan1.1", "vulkan1.1spv1.4", "vulkan1.2", "vulkan1.3"]
         for minor, environment in enumerate(environments):
@@ -83,11 +129,17 @@ class OpaqueUniforms(unittest.TestCase):
                                          store_decoration="Block" if minor >= 3 else "BufferBlock",
                                          store_class="StorageBuffer" if minor >= 3 else "Uniform")
                     code = pipe(ASSEMBLE, "--target-env", f"spv1.{minor}", "-o", "-", "-", data=text.encode())
-                    patched = pipe(MAKE_OPAQUE, data=code)
+                    patched = pipe(PATCH_SPIRV, data=code)
                     pipe(VALIDATE, "--target-env", environment, "-", data=patched)
                     # Three loads, and the call that sets the flag.
                     self.assertEqual(list(opcodes(patched)).count(FUNCTION_CALL), 4)
-                    self.assertEqual(pipe(MAKE_OPAQUE, data=code[:-12]), code[:-12])
+                    self.assertEqual(pipe(PATCH_SPIRV, data=code[:-12]), code[:-12])
+
+    def test_each_loop_gains_an_exit_and_the_code_stays_valid(self):
+        code = pipe(ASSEMBLE, "--target-env", "spv1.3", "--preserve-numeric-ids", "-o", "-", "-", data=LOOPS.encode())
+        patched = pipe(PATCH_SPIRV, data=code)
+        pipe(VALIDATE, "--target-env", "vulkan1.1", "-", data=patched)
+        self.assertEqual(list(opcodes(patched)).count(BRANCH_CONDITIONAL), 4)
 
 
 if __name__ == "__main__":
