@@ -14,7 +14,7 @@ static const char *text_to_print(const shader_program *program, const char *what
     if (!strcmp(what, "reflection"))
         return format_text("%s\n", reflection_json(program));
     stage_texts texts = !strcmp(what, "hlsl")
-                            ? translate_to_hlsl(program, NULL, false, wrap_signed_arithmetic)
+                            ? translate_to_hlsl(program, NULL, false, avoid_dxc_faults)
                             : translate_to_glsl(program, NULL);
     buffer all = {0};
     EACH_STAGE (stage, program) {

@@ -20,7 +20,7 @@ if dxc_path != ''
   test(
     'generated programs',
     python,
-    args: ['-B', files('hunt.py'), shaderc, run_shaders, language_backends, '--seeds', '0-24'],
+    args: ['-B', files('hunt.py'), shaderc, run_shaders, language_backends, '--seeds', '0-24,35,46,10140'],
     suite: ['shaderc', 'slow'],
     timeout: 600,
   )

@@ -33,7 +33,7 @@ typedef struct job {
 } job;
 
 /* What any program may use: the triangle as vertex input 0, and for each of its textures a row of
- * four texels whose channels count from 0 to 15. */
+ * four texels whose channels count from 0 to 15, and on to 27 in its two other mips. */
 typedef struct fixtures {
     rhi_device *device;
     rhi_buffer triangle;
@@ -183,10 +183,12 @@ static void answer_and_destroy(rhi_device *device, job *work) {
 
 static fixtures create_fixtures(const char *backend) {
     static const float corners[] = {-1, -1, 3, -1, -1, 3};
-    static const float ramp[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    static const float ramp[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13,
+                                 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27};
     const rhi_buffer_desc triangle = {.usage = RHI_BUFFER_VERTEX, .data = RHI_BYTES(corners)};
     const rhi_texture_desc texture = {.width = 4,
                                       .height = 1,
+                                      .mip_count = RHI_ALL_MIPS,
                                       .format = RHI_FORMAT_RGBA32_FLOAT,
                                       .usage = RHI_TEXTURE_SAMPLED,
                                       .data = RHI_BYTES(ramp)};

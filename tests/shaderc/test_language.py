@@ -100,6 +100,29 @@ GROUPS = {
     ],
 }
 
+# The targets are as wide as the texture, whose mips start with 0, 16 and 24.
+STAGES = {"a.vert": """#version 450
+layout(location = 0) in vec2 corner;
+layout(location = 1) out float seven;
+void main() { seven = 7; gl_Position = vec4(corner, 0, 1); }
+""", "a.frag": """#version 450
+#extension GL_ARB_sparse_texture_clamp : require
+#extension GL_EXT_fragment_invocation_density : require
+layout(binding = 0) uniform sampler2D ramp;
+layout(binding = 0) uniform sampler2D alias;
+layout(location = 1) flat in float seven;
+layout(location = 0) in vec2 unwritten;
+layout(location = 2) flat in ivec2 unwritten_list[2];
+layout(location = 0) out vec4 inputs;
+layout(location = 1) out vec4 levels;
+void main() {
+    inputs = vec4(seven + unwritten.y, unwritten_list[1].x + 1, gl_FragSizeEXT.y, gl_FragInvocationCountEXT);
+    vec2 uv = gl_FragCoord.xy / vec2(4, 8);
+    levels = vec4(textureClampARB(ramp, uv, seven - 6).r, textureClampARB(ramp, uv, 1, 2).r,
+                  textureClampARB(ramp, vec2(0.1), 1).r, textureClampARB(alias, uv, 0.25).g);
+}
+"""}
+
 
 def source_of(cases):
     blocks = []
@@ -124,6 +147,14 @@ class Language(unittest.TestCase):
                           for (text, expected), value in zip(cases, values)
                           if not math.isclose(value, expected, rel_tol=1e-6 if expected % 1 == 0 else 2e-3, abs_tol=1e-6)]
         self.assertFalse(wrong, "\n" + "\n".join(wrong))
+
+    def test_absent_inputs_and_lowest_levels(self):
+        package = compile_program(SHADERC, STAGES)
+        for backend in BACKENDS:
+            runner = Runner(RUN, backend)
+            self.addCleanup(runner.close)
+            texels = list(struct.iter_unpack("4f", runner.run(package, Inputs(targets=2))["targets"]))
+            self.assertEqual((texels[0], texels[16]), ((7, 1, 1, 1), (16, 24, 16, 1)), backend)
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ layout(binding = 6) readonly buffer D { float first; layout(offset = 32) float r
 layout(binding = 7) buffer E { Flags flags[2]; } e;
 shared uint tile[4];
 shared Frames shared_frames[2];
+bool counts_on(inout Lists l) { return ++l.list[0] < three; }
 void main() {
 %s
 }
@@ -49,6 +50,9 @@ GLSL_CASES = {
     "SPIRV-Cross puts too much into the head of a loop": [
         ("Lists l; for (int i = 0; i < three; l = Lists(float[](i, 2 * i)), i++) {} n = l.list[1];", 4),
     ],
+    "SPIRV-Cross assigns a list": [
+        ("Lists l = Lists(float[](0, 1)); do l.list[1] *= 2; while (counts_on(l)); n = l.list[1];", 8),
+    ],
     "HLSL counts bits without a sign": [("n = -6 * three / bitCount(three) + bitfieldReverse(three) / 0x10000000;", -13)],
     "DXC gives literals 64 bits": [("n = findMSB(bitfieldReverse(ONE - ONE + 2)) + findLSB(-2 * three);", 31)],
     "DXC assumes that signed numbers do not overflow": [
@@ -56,6 +60,13 @@ GLSL_CASES = {
     ],
     "DXC transposes arrays of matrices": [
         ("shared_frames[three - 2] = Frames(u.frames.m); n = shared_frames[1].m[1][0].w;", 11),
+    ],
+    "DXC takes a copy for its source": [
+        ("Padded a = Padded(vec4(0), three, vec4(0)), copy = a; a.b = 1; n = copy.b;", 3),
+        ("int a[2] = int[](three, 5), copy[2] = a; a[0] = 1; n = copy[0];", 3),
+        ("Padded best; for (int i = 0; i < three; i++) { Padded p = Padded(vec4(0), i, vec4(0)); if (u.list[i % 2] > 26) best = p; } "
+         "n = best.b;", 1),
+        ("Padded best; for (int i = 0; i < three; i++) if (i == three - 2) best = v.padded[i % 2]; n = best.b;", 16),
     ],
     "vkd3d loses a loop's last values": [
         ("int a = 1, z = 2; for (int i = 0; i < three; i++) { int t = a + z; a = z; z = t; } n = a * 100 + z;", 508),
@@ -66,6 +77,11 @@ GLSL_CASES = {
         ("tile[0] = 1u; tile[three] = 5u; n = atomicCompSwap(tile[three], uint(u.frames.m[0][1].y), 8u); n = n * 10 + tile[3];", 58),
     ],
     "vkd3d cannot index bools": [("n = float(bvec4(false, false, false, true)[three]);", 1)],
+    "Mesa's OpenGL misfolds wide products": [
+        ("ivec2 high, low; imulExtended(ivec2(-5, 0x12345678), ivec2(7, -0x7654321), high, low); n = high.y + high.x + low.x;",
+         (0x12345678 * -0x7654321 >> 32) - 1 - 35),
+        ("uint high, low; umulExtended(5u, 0xf0000001u, high, low); n = high * 10 + low % 16;", 45),
+    ],
     "NVIDIA's OpenGL loses a store": [("mat2 m = mat2(1, 2, 3, 4); m[three - 2].y = 9; n = m[1].y;", 9)],
 }
 
@@ -103,6 +119,24 @@ HLSL_CASES = {
     ],
 }
 
+# Its four threads leave each loop at different turns.
+DIVERGENT_LOOPS = """#version 450
+layout(local_size_x = 4) in;
+layout(binding = 0) readonly buffer In { int turns[4]; };
+layout(binding = 1) buffer Out { ivec4 results[4]; };
+void main() {
+    uint lane = gl_LocalInvocationIndex;
+    int i = 0, x = 2, last, ticket;
+    do atomicOr(results[lane].w, 0); while (++i < turns[lane]);
+    results[lane].x = turns[lane];
+    i = 0;
+    do { last = x; x = x * x + 1; } while (i++ < lane);
+    for (i = 0; ; i++) { ticket = atomicAdd(results[lane].w, 3); if (i == lane) break; }
+    results[lane].y = last;
+    results[lane].z = ticket;
+}
+"""
+
 VARYINGS = """
 struct Inner { float2x2 m; float after; };
 struct Varyings { float4 position : SV_Position; nointerpolation Inner inner : INNER; };
@@ -131,6 +165,13 @@ class Miscompiles(unittest.TestCase):
 
     def test_glsl(self):
         self.check("a.comp", GLSL, GLSL_CASES, "Results")
+
+    def test_threads_keep_what_they_had_when_they_left_a_loop(self):
+        package = compile_program(SHADERC, {"a.comp": DIVERGENT_LOOPS})
+        for backend, runner in self.runners.items():
+            answer = runner.run(package, Inputs({"In": struct.pack("4i", 1, 2, 3, 4), "Out": bytes(64)}))
+            self.assertEqual(list(struct.iter_unpack("4i", answer["Out"])),
+                             [(1, 2, 0, 3), (2, 5, 3, 6), (3, 26, 6, 9), (4, 677, 9, 12)], backend)
 
     @unittest.skipUnless("d3d12" in BACKENDS, "needs DXC")
     def test_hlsl(self):

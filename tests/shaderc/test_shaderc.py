@@ -145,7 +145,10 @@ class Inputs(Case):
     def test_stages_that_do_not_fit(self):
         self.write(a_vert=VERTEX, a_frag=FRAGMENT.replace("location=0) in", "location=1) in"),
                    b_frag=FRAGMENT.replace("in vec2", "flat in ivec2"))
-        self.assertIn("a.frag:2: error: `uv` reads location 1", self.refused("a.vert", "a.frag"))
+        self.compile("a.vert", "a.frag")
+        self.assertIn("a.frag:2: warning: `uv` reads location 1", self.said)
+        self.assertIn("a.glsl:5: error: `uv` reads location 0", self.refusal(
+            "#pragma stages vertex fragment\n#ifdef VERTEX\nvoid main() {}\n#else\n" + FRAGMENT.split("\n")[1] + "\n#endif\n"))
         self.assertIn("another type", self.refused("a.vert", "b.frag"))
 
     def test_blocks_that_the_stages_declare_differently(self):
@@ -198,6 +201,15 @@ class Hlsl(Case):
         self.assertEqual(bindings_of(self.compile("a.spv")), {
             "C": (0, 0, "uniform_buffer"), "from": (0, 1, "readonly_buffer"), "to": (0, 2, "writable_buffer")})
 
+    def test_spirv_whose_registers_are_shifted_past_the_limit(self):
+        self.write(a_hlsl="""Texture2D t : register(t0); SamplerState s : register(s0); RWBuffer<float4> to : register(u0);
+            [numthreads(1, 1, 1)] void main() { to[0] = t.SampleLevel(s, 0, 0); }""")
+        dxc = Path(TOOL).parent / "dxc/dxc"
+        subprocess.run([dxc, *"-spirv -T cs_6_0 -fvk-t-shift 100 0 -fvk-s-shift 100 0 -Fo a.spv a.hlsl".split()],
+                       cwd=self.folder, check=True)
+        self.assertEqual(bindings_of(self.compile("a.spv")), {"to": (0, 0, "writable_texel_buffer"), "t": (0, 1, "sampled_texture")})
+        self.assertIn("binding 100 of set 0 is past RHI_MAX_BINDINGS, so it becomes binding 1", self.said)
+
     def test_spirv_with_debug_information(self):
         self.write(a_hlsl="RWStructuredBuffer<uint> to; [numthreads(1, 1, 1)] void main() { uint n = 2; to[0] = n; }")
         dxc = Path(TOOL).parent / "dxc/dxc"
@@ -230,7 +242,8 @@ class Hlsl(Case):
     def test_a_semantic_that_the_vertex_stage_lacks(self):
         self.write(a_vert_hlsl="float4 main(out float2 uv : TEXCOORD0) : SV_Position { uv = 0; return 0; }",
                    a_frag_hlsl="float4 main(float2 tint : COLOR0) : SV_Target { return tint.xyxy; }")
-        self.assertIn("`COLOR0` is read, but", self.refused("a.vert.hlsl", "a.frag.hlsl"))
+        self.compile("a.vert.hlsl", "a.frag.hlsl")
+        self.assertIn("warning: `COLOR0` is read, but", self.said)
 
 
 class Reflection(Case):

@@ -1,11 +1,14 @@
-/* Mends DXIL for vkd3d 2.1, which gets two things wrong without a word.
+/* Mends DXIL for vkd3d 2.1, which gets two things wrong without a word, and refuses a third.
  *
  * It keeps a phi in a variable, and assigns to that before each branch that may lead to the phi. So
  * a loop loses any value that it still needs from its last turn, as in `t = a + b; a = b; b = t`.
  * Here each phi is followed by a copy, which takes its place everywhere.
  *
  * It also drops the index of a compare-exchange in shared memory. Here each one follows an atomic
- * OR of 0 at the same place, from which hooks.c takes the pointer. */
+ * OR of 0 at the same place, from which hooks.c takes the pointer.
+ *
+ * DXC can leave behind an integer type of an odd width, which nothing uses. Here it gets 32 bits.
+ */
 #include "bitcode.h"
 #include "host_vulkan.h"
 
@@ -23,6 +26,7 @@ enum {
 
     TYPE_COUNT = 1,
     TYPE_VOID = 2,
+    TYPE_INTEGER = 7,
     TYPE_NAME = 19,
     TYPE_FUNCTION = 21,
 
@@ -236,12 +240,29 @@ static void write_function(mender *with, const uint64_t *function) {
     add(with, at, 2);
 }
 
+static bool is_odd_integer(const uint64_t *type) {
+    return type[0] == TYPE_INTEGER && type[1] == 1 && type[2] != 1 && type[2] != 8 &&
+           type[2] != 16 && type[2] != 32 && type[2] != 64;
+}
+
+/* Returns the entry after the last type. */
+static const uint64_t *write_types(mender *with, const uint64_t *block) {
+    const uint64_t *at = block;
+    do {
+        with->has_changed |= is_odd_integer(at);
+        add(with, is_odd_integer(at) ? (const uint64_t[]){TYPE_INTEGER, 1, 32} : at, 2 + at[1]);
+        at = next_entry(at);
+    } while (at[0] < BITCODE_ENTER);
+    return at;
+}
+
 static void mend_module(mender *with) {
     const uint64_t *at = with->in->words, *end = at + with->in->count;
     while (at < end && !with->has_failed) {
-        if (at[0] == BITCODE_ENTER && at[2] == TYPE_BLOCK)
+        if (at[0] == BITCODE_ENTER && at[2] == TYPE_BLOCK) {
             read_types(with, at);
-        if (at[0] == BITCODE_ENTER && at[2] == FUNCTION_BLOCK) {
+            at = write_types(with, at);
+        } else if (at[0] == BITCODE_ENTER && at[2] == FUNCTION_BLOCK) {
             with->has_failed = !renumber(with, at);
             if (!with->has_failed)
                 write_function(with, at);

@@ -93,7 +93,8 @@ rhi_bytes compile_hlsl(shader_program *program, shader_stage *stage) {
     /* Direct3D's `discard` leaves derivatives working. Naming one extension turns the others off.
      */
     add_words(&arguments, "-fspv-extension=SPV_EXT_demote_to_helper_invocation -fspv-extension=KHR "
-                          "-fspv-extension=SPV_EXT_descriptor_indexing");
+                          "-fspv-extension=SPV_EXT_descriptor_indexing "
+                          "-fspv-extension=SPV_EXT_shader_viewport_index_layer");
     string_list given = program->given->dxc_options;
     if (!list_has(given, "-fvk-use-gl-layout") && !list_has(given, "-fvk-use-scalar-layout"))
         list_add(&arguments, "-fvk-use-dx-layout");

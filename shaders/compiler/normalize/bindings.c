@@ -100,6 +100,13 @@ static resource *find_twin(const binder *with, const resource *wanted) {
     return NULL;
 }
 
+static _Noreturn void refuse_crowded(const resource *wanting) {
+    refuse_resource(wanting,
+                    format_text("does not fit in set %u, whose resources and their elements pass "
+                                "RHI_MAX_BINDINGS (%d); move some to another set",
+                                (unsigned)wanting->group, RHI_MAX_BINDINGS));
+}
+
 static uint32_t free_number(binder *with, resource *wanting) {
     for (uint32_t number = 0; number < RHI_MAX_BINDINGS; number++) {
         if (!with->owners[wanting->group][number]) {
@@ -107,10 +114,7 @@ static uint32_t free_number(binder *with, resource *wanting) {
             return number;
         }
     }
-    refuse_resource(wanting,
-                    format_text("does not fit in set %u, whose resources and their elements pass "
-                                "RHI_MAX_BINDINGS (%d); move some to another set",
-                                (unsigned)wanting->group, RHI_MAX_BINDINGS));
+    refuse_crowded(wanting);
 }
 
 /* A readonly and a writable buffer, which were t0 and u0. */
@@ -149,7 +153,35 @@ static void claim_number(binder *with, resource *at) {
     }
 }
 
+static bool is_wanted(const binder *with, uint32_t group, uint32_t number) {
+    for (const resource *at = with->resources; at < with->end; at++)
+        if (at->precedence != UNNUMBERED && at->group == group && at->wanted == number)
+            return true;
+    return false;
+}
+
+/* SPIR-V that was made from HLSL often has its registers shifted far apart. All that ask for one
+ * such number ask for the same low one instead. */
+static void lower_high_numbers(binder *with) {
+    for (const resource *high = with->resources; high < with->end; high++) {
+        uint32_t old = high->wanted, number = 0;
+        if (!high->layout.type || high->precedence || old < RHI_MAX_BINDINGS)
+            continue;
+        while (number < RHI_MAX_BINDINGS && is_wanted(with, high->group, number))
+            number++;
+        if (number == RHI_MAX_BINDINGS)
+            refuse_crowded(high);
+        warn_at(high->stage->path,
+                "binding %u of set %u is past RHI_MAX_BINDINGS, so it becomes binding %u",
+                (unsigned)old, (unsigned)high->group, (unsigned)number);
+        for (resource *at = with->resources; at < with->end; at++)
+            if (!at->precedence && at->group == high->group && at->wanted == old)
+                at->wanted = number;
+    }
+}
+
 static void assign_numbers(binder *with) {
+    lower_high_numbers(with);
     for (uint32_t turn = 0; turn < 2 * (UNNUMBERED + 1); turn++)
         for (resource *at = with->resources; at < with->end; at++)
             if (at->layout.type && 2 * at->precedence + !at->is_used == turn)
@@ -278,6 +310,31 @@ static void reflect_push_constants(shader_program *program, const shader_stage *
     }
 }
 
+static bool has_same(const spirv_module *module, uint32_t a, uint32_t b, SpvDecoration decoration) {
+    return spirv_decoration_or(module, a, WHOLE, decoration, 0) ==
+           spirv_decoration_or(module, b, WHOLE, decoration, 0);
+}
+
+/* HLSL lets only one variable have a register. */
+static void merge_equal_samplers_and_textures(spirv_module *module) {
+    EACH_INSTRUCTION (at, module, GLOBALS) {
+        if (!spirv_is_variable(at, SpvStorageClassUniformConstant) ||
+            (spirv_pointee(module, at->result)->op == SpvOpTypeImage &&
+             spirv_pointee(module, at->result)->operands[IMAGE_SAMPLING] == SAMPLING_STORAGE))
+            continue;
+        for (const instruction *first = module->sections[GLOBALS].next; first != at;
+             first = first->next) {
+            if (first->op == SpvOpVariable && first->type == at->type &&
+                has_same(module, first->result, at->result, SpvDecorationDescriptorSet) &&
+                has_same(module, first->result, at->result, SpvDecorationBinding)) {
+                spirv_replace_uses(module, at->result, first->result);
+                spirv_remove(module, at);
+                break;
+            }
+        }
+    }
+}
+
 static void apply_to_stage(binder *with, shader_stage *stage) {
     spirv_module *module = stage->module;
     uint32_t **arrays = allocate(module->bound * sizeof *arrays);
@@ -302,6 +359,7 @@ static void apply_to_stage(binder *with, shader_stage *stage) {
     split_resource_arrays(stage, arrays);
     /* Changing images' shapes and formats can make two types equal, which SPIR-V forbids. */
     merge_equal_image_types(module);
+    merge_equal_samplers_and_textures(module);
     spirv_refresh(module);
 }
 

@@ -33,6 +33,36 @@ static void split_builtin_block(const shader_stage *stage, instruction *variable
     spirv_remove(module, block);
 }
 
+static void fix_input(spirv_module *module, uint32_t variable, uint32_t value) {
+    spirv_make_private(module, variable);
+    spirv_set_name(module, variable, "");
+    module->cursor = prologue_end(module);
+    EMIT(module, Store, 0, variable, value);
+}
+
+/* A fragment is one pixel, and is shaded once unless the stage asks for each sample. */
+static void fix_fragment_size(spirv_module *module) {
+    const uint32_t variables[] = {spirv_find_builtin(module, SpvBuiltInFragInvocationCountEXT),
+                                  spirv_find_builtin(module, SpvBuiltInFragSizeEXT)};
+    EACH_INSTRUCTION (at, module, CAPABILITIES) {
+        if (variables[0] && at->operands[0] == SpvCapabilitySampleRateShading)
+            return;
+    }
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        if (!variables[i])
+            continue;
+        const instruction *type = spirv_pointee(module, variables[i]);
+        uint32_t one =
+            spirv_declare(module, SpvOpConstant, spirv_scalar_type(module, type)->result, WORDS(1));
+        if (type->op == SpvOpTypeVector)
+            one = spirv_declare(module, SpvOpConstantComposite, type->result, WORDS(one, one));
+        fix_input(module, variables[i], one);
+    }
+    spirv_remove_capability(module, SpvCapabilityFragmentDensityEXT);
+    spirv_remove_extension(module, "SPV_EXT_fragment_invocation_density");
+    spirv_remove_extension(module, "SPV_NV_shading_rate");
+}
+
 /* An RHI pass has one view, layer and viewport, and shades every pixel, so these inputs are 0. */
 static void zero_absent_inputs(spirv_module *module) {
     static const struct {
@@ -51,13 +81,9 @@ static void zero_absent_inputs(spirv_module *module) {
         uint32_t variable = spirv_find_builtin(module, absent[i].builtin);
         if (variable && !spirv_is_variable(spirv_get(module, variable), SpvStorageClassInput))
             continue;
-        if (variable) {
-            spirv_make_private(module, variable);
-            spirv_set_name(module, variable, "");
-            module->cursor = prologue_end(module);
-            EMIT(module, Store, 0, variable,
-                 spirv_zero(module, spirv_pointee(module, variable)->result));
-        }
+        if (variable)
+            fix_input(module, variable,
+                      spirv_zero(module, spirv_pointee(module, variable)->result));
         if (!spirv_find_builtin(module, SpvBuiltInPrimitiveShadingRateKHR)) {
             spirv_remove_capability(module, absent[i].capability);
             spirv_remove_extension(module, absent[i].extension);
@@ -118,6 +144,7 @@ void normalize_builtins(shader_program *program, shader_stage *stage) {
             spirv_remove(module, at);
     }
     zero_absent_inputs(module);
+    fix_fragment_size(module);
     if (sets_point_size(module) || spirv_find_builtin(module, SpvBuiltInPointCoord))
         program->package.layout.inputs |= RHI_LAYOUT_POINT_SPRITES;
     if (stage->kind == RHI_STAGE_VERTEX)

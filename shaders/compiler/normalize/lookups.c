@@ -5,6 +5,10 @@
 #include <math.h>
 #include <string.h>
 
+enum {
+    MAX_BIAS = 15 /* Direct3D's ends below 16 */
+};
+
 /* The RHI has no sparse textures, so every texel is resident. */
 static void make_resident(spirv_module *module, instruction *at) {
     if (at->op == SpvOpImageSparseTexelsResident) {
@@ -27,6 +31,54 @@ static void remove_image_operand(instruction *at, SpvImageOperandsMask removed) 
     memmove(at->operands + place, at->operands + place + 1, (at->count - place) * sizeof(uint32_t));
     at->operands[mask] &= ~(uint32_t)removed;
     at->count -= !at->operands[mask];
+}
+
+static uint32_t emit_glsl(spirv_module *module, enum GLSLstd450 function, uint32_t a, uint32_t b) {
+    return EMIT(module, ExtInst, spirv_get(module, a)->type, spirv_glsl_import(module), function, a,
+                b);
+}
+
+static uint32_t query_level(spirv_module *module, const instruction *lookup) {
+    uint32_t real = spirv_number_type(module, RHI_SCALAR_FLOAT), position = lookup->operands[1];
+    SpvDim dim =
+        image_type_in(module, spirv_type_of(module, lookup->operands[0]))->operands[IMAGE_DIM];
+    uint32_t count = dim == SpvDim1D ? 1 : dim == SpvDim2D ? 2 : 3; /* without the layer */
+    if (spirv_part_count(module, spirv_type_of(module, position)) > count)
+        position =
+            count == 1
+                ? EMIT(module, CompositeExtract, real, position, 0)
+                : spirv_emit(module, SpvOpVectorShuffle, spirv_vector_type(module, real, count),
+                             (spirv_words){WORDS(position, position, 0, 1, 2).words, 2 + count});
+    spirv_add_capability(module, SpvCapabilityImageQuery);
+    uint32_t levels = EMIT(module, ImageQueryLod, spirv_vector_type(module, real, 2),
+                           lookup->operands[0], position);
+    return EMIT(module, CompositeExtract, real, levels, 1);
+}
+
+/* A lowest level becomes the bias that reaches it. Where no bias can, as when the coordinates do
+ * not change, the level is given outright. */
+static void bias_to_lowest_level(spirv_module *module, instruction *at, uint32_t lowest) {
+    uint32_t real = spirv_number_type(module, RHI_SCALAR_FLOAT);
+    uint32_t most = spirv_float(module, MAX_BIAS), level = query_level(module, at);
+    uint32_t needed = EMIT(module, FSub, real, lowest, level);
+    uint32_t own = find_image_operand(at, SpvImageOperandsBiasMask);
+    uint32_t bias = emit_glsl(module, GLSLstd450FMin, needed, most);
+    bias =
+        emit_glsl(module, GLSLstd450FMax, bias, own ? at->operands[own] : spirv_float(module, 0));
+    uint32_t offset = find_image_operand(at, SpvImageOperandsConstOffsetMask);
+    uint32_t words[] = {at->operands[0], at->operands[1],
+                        SpvImageOperandsBiasMask | (offset ? SpvImageOperandsConstOffsetMask : 0),
+                        bias, at->operands[offset]};
+    spirv_words operands = {words, offset ? 5 : 4};
+    uint32_t biased = spirv_emit(module, SpvOpImageSampleImplicitLod, at->type, operands);
+    words[2] ^= SpvImageOperandsBiasMask | SpvImageOperandsLodMask;
+    words[3] = lowest;
+    uint32_t outright = spirv_emit(module, SpvOpImageSampleExplicitLod, at->type, operands);
+    uint32_t truth = spirv_declare(module, SpvOpTypeBool, 0, NO_WORDS);
+    uint32_t reaches = EMIT(module, FOrdLessThanEqual, truth, needed, most);
+    reaches = EMIT(module, CompositeConstruct, spirv_vector_type(module, truth, 4), reaches,
+                   reaches, reaches, reaches);
+    spirv_change(at, SpvOpSelect, WORDS(reaches, biased, outright));
 }
 
 /* OpenGL has no offset for a fetch from a multisampled texture. */
@@ -86,6 +138,9 @@ void normalize_lookups(spirv_module *module) {
         if (lowest && spirv_is_constant(module, at->operands[lowest]) &&
             !spirv_value(module, at->operands[lowest]))
             remove_image_operand(at, SpvImageOperandsMinLodMask);
+        else if (lowest && at->op == SpvOpImageSampleImplicitLod &&
+                 !find_image_operand(at, SpvImageOperandsOffsetMask))
+            bias_to_lowest_level(module, at, at->operands[lowest]);
         else
             clamps_level |= lowest != 0;
         if (at->op == SpvOpImageFetch) {

@@ -147,8 +147,9 @@ resource describe_resource(shader_stage *stage, uint32_t variable) {
             described.precedence = UNNUMBERED;
     }
     const char *problem = describe_type(&described, type);
+    bool keeps_number = !described.precedence && stage->language != LANGUAGE_SPIRV;
     if (!problem && (described.group >= RHI_MAX_BIND_GROUPS ||
-                     (!described.precedence && described.wanted >= RHI_MAX_BINDINGS)))
+                     (keeps_number && described.wanted >= RHI_MAX_BINDINGS)))
         problem = format_text("has set %u and binding %u; keep sets below RHI_MAX_BIND_GROUPS (%d) "
                               "and bindings below RHI_MAX_BINDINGS (%d)",
                               (unsigned)described.group, (unsigned)described.wanted,

@@ -40,6 +40,10 @@ typedef struct slot {
     uint32_t width, qualifiers;
 } slot;
 
+static uint32_t slot_type(spirv_module *module, slot shape) {
+    return spirv_vector_type(module, spirv_number_type(module, shape.scalar), shape.width);
+}
+
 static _Noreturn void refuse(const side *of, const part *refused, const char *reason) {
     fail_at(place_of_word(of->stage, refused->name), "`%s` %s", refused->name, reason);
 }
@@ -149,7 +153,37 @@ static bool joins_by_semantic(const side *of) {
     return of->stage->language == LANGUAGE_HLSL && !strstr(of->stage->preprocessed, "vk::location");
 }
 
-static void link_stages(const side *sent, side *received) {
+/* Gives the vertex stage an output of 0 for an input that it has none for. */
+static const part *add_zero_output(side *sent, const part *in) {
+    spirv_module *module = sent->stage->module;
+    if (sent->count == MAX_PARTS)
+        refuse(sent, sent->parts, "takes more locations than RHI_MAX_VARYINGS");
+    uint32_t type = slot_type(module, (slot){in->scalar, .width = 4});
+    part *added = &sent->parts[sent->count];
+    *added = (part){spirv_add_variable(module, SpvStorageClassOutput, type, ""),
+                    type,
+                    .location = UINT32_MAX - sent->count++,
+                    .width = 4,
+                    .scalar = in->scalar,
+                    .name = in->name};
+    module->cursor = prologue_end(module);
+    EMIT(module, Store, 0, added->variable, spirv_zero(module, type));
+    return added;
+}
+
+/* A file of its own may serve several vertex stages. Within one file it can only be a mistake. */
+static void report_unwritten(const side *sent, const side *received, const part *in,
+                             bool by_semantic) {
+    const char *problem =
+        by_semantic ? "is read, but the vertex stage has no output with that semantic"
+                    : format_text("reads location %u, where the vertex stage writes nothing",
+                                  (unsigned)in->location);
+    if (!strcmp(sent->stage->path, received->stage->path))
+        refuse(received, in, format_text("%s; declare it in both", problem));
+    warn_at(place_of_word(received->stage, in->name), "`%s` %s, so it is 0", in->name, problem);
+}
+
+static void link_stages(side *sent, side *received) {
     bool by_semantic = joins_by_semantic(sent) && joins_by_semantic(received);
     for (part *in = received->parts; in < received->parts + received->count; in++) {
         const part *source = NULL;
@@ -159,12 +193,10 @@ static void link_stages(const side *sent, side *received) {
                                : in->location == out->location;
             source = matches ? out : source;
         }
-        if (!source)
-            refuse(received, in,
-                   by_semantic ? "is read, but the vertex stage has no output with that semantic"
-                               : format_text("reads location %u, where the vertex stage writes "
-                                             "nothing; declare it in both",
-                                             (unsigned)in->location));
+        if (!source) {
+            report_unwritten(sent, received, in, by_semantic);
+            source = add_zero_output(sent, in);
+        }
         if ((in->scalar == RHI_SCALAR_FLOAT) != (source->scalar == RHI_SCALAR_FLOAT))
             refuse(received, in,
                    format_text("reads what the vertex stage writes as `%s`, of another type; "
@@ -213,10 +245,6 @@ static void fill_slots(slot *slots, const side *from, uint32_t limit, const char
 }
 
 /* ---- Rewriting ------------------------------------------------------------------------------ */
-
-static uint32_t slot_type(spirv_module *module, slot shape) {
-    return spirv_vector_type(module, spirv_number_type(module, shape.scalar), shape.width);
-}
 
 static uint32_t convert(spirv_module *module, uint32_t value, uint32_t type) {
     const instruction *from = spirv_type_of(module, value), *to = spirv_get(module, type);

@@ -39,12 +39,6 @@ static void avoid_miscompiles(spirv_module *module) {
             uint32_t inverted =
                 EMIT(module, Not, spirv_get(module, at->operands[0])->type, at->operands[0]);
             spirv_change(at, SpvOpNot, WORDS(EMIT(module, Bitcast, at->type, inverted)));
-        } else if (at->op == SpvOpFNegate) {
-            /* It carries a negation into the next instruction, even one that takes the bits as an
-             * integer. */
-            bool is_vector = spirv_get(module, at->type)->op == SpvOpTypeVector;
-            spirv_change(at, is_vector ? SpvOpVectorTimesScalar : SpvOpFMul,
-                         WORDS(at->operands[0], spirv_float(module, -1)));
         }
     }
 }

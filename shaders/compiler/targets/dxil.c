@@ -49,8 +49,7 @@ static rhi_bytes compile_hlsl(const shader_program *program, const char *dxc, co
  */
 static _Noreturn void report_failure(const shader_program *program, const char *dxc,
                                      const shader_stage *stage, const char *first_log) {
-    const char *hlsl = translate_to_hlsl(program, "dxil", true, wrap_signed_arithmetic)
-                           .text[stage->kind],
+    const char *hlsl = translate_to_hlsl(program, "dxil", true, avoid_dxc_faults).text[stage->kind],
                *log;
     if (compile_hlsl(program, dxc, dxc_profile(stage->kind, shader_model(program)), hlsl, &log)
             .data)
@@ -74,7 +73,7 @@ static _Noreturn void report_failure(const shader_program *program, const char *
 
 shader_target compile_dxil(const shader_program *program, const char *dxc) {
     shader_target target = {.name = "dxil"};
-    stage_texts hlsl = translate_to_hlsl(program, target.name, false, wrap_signed_arithmetic);
+    stage_texts hlsl = translate_to_hlsl(program, target.name, false, avoid_dxc_faults);
     const char *log;
     EACH_STAGE (stage, program) {
         target.code[stage->kind] =

@@ -37,7 +37,7 @@ shader_target compile_external(const shader_program *program, const char *option
 
     stage_texts none = {0};
     stage_texts hlsl = strstr(command, "{hlsl}")
-                           ? translate_to_hlsl(program, target.name, false, wrap_signed_arithmetic)
+                           ? translate_to_hlsl(program, target.name, false, avoid_dxc_faults)
                            : none;
     stage_texts glsl = strstr(command, "{glsl}") ? translate_to_glsl(program, target.name) : none;
     const char *json = strstr(command, "{reflection}") ? reflection_json(program) : NULL;

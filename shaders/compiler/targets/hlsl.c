@@ -147,7 +147,7 @@ static const char *translate_stage(translation *with, module_step *last_step) {
         hlsl = replace_all(hlsl, format_text(": TEXCOORD%d;", INSTANCE_ID_LOCATION),
                            ": SV_InstanceID;");
     }
-    hlsl = read_workgroup_count(move_writable_registers(hlsl));
+    hlsl = read_workgroup_count(move_writable_registers(declare_assigned_lists(hlsl)));
     return finish_intrinsics(with, structure_writable_buffers(hlsl));
 }
 

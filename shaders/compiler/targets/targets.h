@@ -73,7 +73,8 @@ const char *finish_intrinsics(const translation *with, const char *hlsl);
 
 /* hlsl_code.c */
 void avoid_fragile_code(spirv_module *module);
-void wrap_signed_arithmetic(spirv_module *module);
+void avoid_dxc_faults(spirv_module *module);
+const char *declare_assigned_lists(const char *hlsl);
 
 /* hlsl_buffers.c */
 const char *structure_writable_buffers(const char *hlsl);
