@@ -146,10 +146,12 @@ static bool add_use(use_list *uses, ln_resource resource, rhi_state state) {
     return true;
 }
 
-static void add_uses(use_list *uses, const ln_resource *resources, uint32_t count,
-                     rhi_state state) {
-    for (uint32_t i = 0; i < count; i++)
-        uses->ok = uses->ok && (!resources[i] || add_use(uses, resources[i], state));
+static inline void add_uses(use_list *uses, const ln_resource *resources, uint32_t count,
+                            rhi_state state) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (resources[i] && uses->ok)
+            uses->ok = add_use(uses, resources[i], state);
+    }
 }
 
 static bool check_attachments(ln_graph *graph, const ln_pass *pass) {

@@ -79,7 +79,7 @@ bool ln_suits_compute_sprites(const ln_render_view *view, const ln_quad_batch *b
         most_cover(&view->viewpoint, batch->bounds) * (float)batch->count < cost)
         return false;
     float cover = 0;
-    for (uint32_t i = 0; i < batch->count; i++)
+    for (uint32_t i = 0; i < batch->count && cover <= cost; i++)
         cover += cover_of(&view->viewpoint, &view->sprites->quads.items[batch->first + i]);
     return cover > cost;
 }

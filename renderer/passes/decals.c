@@ -84,7 +84,7 @@ static void draw_projected(ln_recorder *recorder, const decal_pass *pass,
 
 static void draw_projectors(ln_recorder *recorder, const decal_pass *pass) {
     const ln_pool *pool = &pass->view->resident->scene->decals;
-    ln_sorted_draw *items = ln_frame_new(recorder, ln_sorted_draw, pool->live_count);
+    ln_sorted_draw *items = ln_frame_new(recorder, ln_sorted_draw, 2 * (size_t)pool->live_count);
     ln_frustum frustum = ln_viewpoint_frustum(&pass->view->viewpoint);
     ln_mat4 box;
     uint32_t count = 0;
@@ -93,9 +93,9 @@ static void draw_projectors(ln_recorder *recorder, const decal_pass *pass) {
         if (decal && find_box(pass->view, &decal->desc, &box) &&
             ln_frustum_touches(&frustum, ln_bounds_transform(LN_UNIT_CUBE, &box)))
             items[count++] = (ln_sorted_draw){
-                .group = (uint32_t)decal->desc.order ^ 1U << 31, .order = slot, .slot = slot};
+                .key = (uint32_t)decal->desc.order ^ 1U << 31, .order = slot, .slot = slot};
     }
-    ln_sort_draws(items, count);
+    ln_sort_draws(items, items + count, count);
     for (uint32_t i = 0; i < count; i++) {
         const ln_decal_record *decal = ln_pool_at(pool, items[i].slot);
         find_box(pass->view, &decal->desc, &box);

@@ -18,7 +18,7 @@ ln_draw_state ln_added_sprite_state(const ln_render_view *view, const ln_quad_ba
     };
     // Elsewhere a reflection can share the camera's pipelines.
     if (state.cull != RHI_CULL_NONE || traits->override)
-        state.clockwise = traits->clockwise != ln_viewpoint_mirrors(&view->viewpoint);
+        state.clockwise = traits->clockwise != view->draws.mirrors;
     return state;
 }
 

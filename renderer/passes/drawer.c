@@ -1,7 +1,5 @@
 #include "passes/drawer.h"
 
-#include <string.h>
-
 // Sprites are not in the depth pass, so the SSAO and decals at their pixels are other surfaces'.
 static void bind_shared(ln_drawer *drawer, bool sprite_mesh) {
     ln_recorder *recorder = drawer->recorder;
@@ -23,27 +21,13 @@ static void bind_shared(ln_drawer *drawer, bool sprite_mesh) {
     drawer->tinted = false;
 }
 
-bool ln_drawer_use(ln_drawer *drawer, ln_draw_state state, rhi_bind_group material,
-                   const ln_vec4 *tint) {
-    ln_recorder *recorder = drawer->recorder;
-    if (!drawer->layout || memcmp(&state, &drawer->state, sizeof state) != 0) {
-        bool sprite_mesh = state.vertices == LN_VERTICES_SPRITE_MESH;
-        bool was_sprite_mesh = drawer->state.vertices == LN_VERTICES_SPRITE_MESH;
-        if (ln_set_pipeline(recorder, state) &&
-            (recorder->layout != drawer->layout || sprite_mesh != was_sprite_mesh))
-            bind_shared(drawer, sprite_mesh);
-        drawer->state = state;
-    }
-    if (!ln_ok(recorder))
-        return false;
-    if (drawer->has_material_group && drawer->material.id != material.id)
-        rhi_cmd_set_bind_group(recorder->list, material, NULL, 0);
-    drawer->material = material;
-    if (tint || drawer->tinted)
-        rhi_cmd_push_constants(recorder->list, offsetof(ln_mesh_constants, tint),
-                               tint ? tint : &LN_NO_TINT, sizeof *tint);
-    drawer->tinted = tint != NULL;
-    return true;
+void ln_drawer_change_state(ln_drawer *drawer, ln_draw_state state) {
+    bool sprite_mesh = state.vertices == LN_VERTICES_SPRITE_MESH;
+    bool was_sprite_mesh = drawer->state.vertices == LN_VERTICES_SPRITE_MESH;
+    drawer->state = state;
+    if (ln_set_pipeline(drawer->recorder, state) &&
+        (drawer->recorder->layout != drawer->layout || sprite_mesh != was_sprite_mesh))
+        bind_shared(drawer, sprite_mesh);
 }
 
 void ln_push_extra(ln_recorder *recorder, const void *constants, uint32_t size) {
@@ -59,20 +43,6 @@ void ln_drawer_set_stream(ln_drawer *drawer, ln_staged stream) {
 void ln_drawer_set_slots(ln_drawer *drawer, ln_draw draw) {
     ln_staged in_place = {.buffer = drawer->view->resident->instances.slot_buffer.handle};
     ln_drawer_set_stream(drawer, draw.in_place ? in_place : drawer->list->stream);
-}
-
-ln_draw_state ln_mesh_state(const ln_drawer *drawer, const ln_batch *batch) {
-    const ln_resident *resident = drawer->view->resident;
-    const ln_material_traits *traits = ln_batch_traits(resident, batch);
-    uint8_t topology = ln_batch_mesh(resident, batch)->topology;
-    return (ln_draw_state){
-        .vertices = batch->store == LN_STORE_PLAIN ? LN_VERTICES_PLAIN : LN_VERTICES_RICH,
-        .topology = topology,
-        .cull = (uint8_t)(topology == RHI_TOPOLOGY_TRIANGLES ? ln_cull_of(traits) : RHI_CULL_NONE),
-        .clockwise =
-            ln_is_clockwise(resident, batch) != ln_viewpoint_mirrors(&drawer->list->viewpoint),
-        .compare = traits->no_depth_test ? RHI_COMPARE_OFF : RHI_COMPARE_GREATER_EQUAL,
-    };
 }
 
 bool ln_choose_depth(const ln_material_traits *traits, const ln_batch *batch,

@@ -6,6 +6,8 @@
 #include "gpu/vertex_layouts.h"
 #include "passes/passes.h"
 
+#include <string.h>
+
 // See MeshConstants in mesh.glsl. A program's EXTRA_CONSTANTS follow them.
 typedef struct ln_mesh_constants {
     ln_mat4 eye_to_clip;
@@ -50,9 +52,27 @@ static inline void ln_drawer_set_inputs(ln_drawer *drawer, const rhi_binding *in
     drawer->layout = NULL;
 }
 
+// The slow path of the next function.
+void ln_drawer_change_state(ln_drawer *drawer, ln_draw_state state);
+
 // Sets a pipeline and all that goes with it. `tint` may be NULL. False after a failure.
-bool ln_drawer_use(ln_drawer *drawer, ln_draw_state state, rhi_bind_group material,
-                   const ln_vec4 *tint);
+static inline bool ln_drawer_use(ln_drawer *drawer, ln_draw_state state, rhi_bind_group material,
+                                 const ln_vec4 *tint) {
+    if (!drawer->layout || memcmp(&state, &drawer->state, sizeof state) != 0)
+        ln_drawer_change_state(drawer, state);
+    if (!ln_ok(drawer->recorder))
+        return false;
+    rhi_list *list = drawer->recorder->list;
+    if (drawer->has_material_group && drawer->material.id != material.id)
+        rhi_cmd_set_bind_group(list, material, NULL, 0);
+    drawer->material = material;
+    if (tint || drawer->tinted)
+        rhi_cmd_push_constants(list, offsetof(ln_mesh_constants, tint), tint ? tint : &LN_NO_TINT,
+                               sizeof *tint);
+    drawer->tinted = tint != NULL;
+    return true;
+}
+
 // A program's EXTRA_CONSTANTS.
 void ln_push_extra(ln_recorder *recorder, const void *constants, uint32_t size);
 // Sets vertex buffer 0.
@@ -63,7 +83,18 @@ void ln_drawer_set_slots(ln_drawer *drawer, ln_draw draw);
 // ---- Meshes (drawer.c) ----
 
 // Its vertices and faces, tested against the depth but not written to it, with no program.
-ln_draw_state ln_mesh_state(const ln_drawer *drawer, const ln_batch *batch);
+static inline ln_draw_state ln_mesh_state(const ln_drawer *drawer, const ln_batch *batch) {
+    const ln_resident *resident = drawer->view->resident;
+    const ln_material_traits *traits = ln_batch_traits(resident, batch);
+    uint8_t topology = ln_batch_mesh(resident, batch)->topology;
+    return (ln_draw_state){
+        .vertices = batch->store == LN_STORE_PLAIN ? LN_VERTICES_PLAIN : LN_VERTICES_RICH,
+        .topology = topology,
+        .cull = (uint8_t)(topology == RHI_TOPOLOGY_TRIANGLES ? ln_cull_of(traits) : RHI_CULL_NONE),
+        .clockwise = ln_is_clockwise(resident, batch) != drawer->list->mirrors,
+        .compare = traits->no_depth_test ? RHI_COMPARE_OFF : RHI_COMPARE_GREATER_EQUAL,
+    };
+}
 
 // Changes such a state into what a pass draws that batch with. False leaves the batch out.
 typedef bool ln_choose_state(const ln_material_traits *traits, const ln_batch *batch,
@@ -125,14 +156,22 @@ ln_resource ln_add_sprite_instances(ln_graph *graph, const ln_render_view *view,
 
 // ---- Sorting (sort.c) ----
 
-// Something to draw in order: by `group`, then from far to near, then by `order`.
+// Something to draw in order: by `key`, and then by `order`.
 typedef struct ln_sorted_draw {
-    uint32_t group;
-    float depth;
+    uint64_t key;
     uint32_t order;
     uint32_t batch, slot; // without an instance's slot, the batch is one of sprites
+    uint32_t material;
 } ln_sorted_draw;
 
-void ln_sort_draws(ln_sorted_draw *items, uint32_t count);
+// By `group`, and then from far to near.
+uint64_t ln_sort_key(uint32_t group, float depth);
+
+static inline uint32_t ln_sort_group(const ln_sorted_draw *item) {
+    return (uint32_t)(item->key >> 32);
+}
+
+// `spare` has room for as many.
+void ln_sort_draws(ln_sorted_draw *items, ln_sorted_draw *spare, uint32_t count);
 
 #endif

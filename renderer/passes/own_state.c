@@ -36,28 +36,27 @@ static void record_own_state(ln_recorder *recorder, const void *data) {
     const ln_sorted_draw *sprite = pass->sprites, *end = sprite + pass->sprite_count;
     for (uint32_t order = 0, next; order != UINT32_MAX; order = next) {
         next = draw_meshes(&drawer, order);
-        for (; sprite < end && sprite->group == order; sprite++) {
+        for (; sprite < end && ln_sort_group(sprite) == order; sprite++) {
             const ln_quad_batch *batch = &view->sprites->batches.items[sprite->batch];
             ln_draw_sprites(&drawer, ln_shaded_sprite_state(view, batch), sprite->batch, 1, NULL);
         }
         if (sprite < end)
-            next = LN_MIN(next, sprite->group);
+            next = LN_MIN(next, ln_sort_group(sprite));
     }
 }
 
+// `items` has room for twice the batches.
 static uint32_t list_sprites(const ln_render_view *view, ln_sorted_draw *items) {
     uint32_t count = 0;
     for (uint32_t b = 0; b < view->sprites->batches.count; b++) {
         const ln_quad_batch *batch = &view->sprites->batches.items[b];
         const ln_material_traits *traits = ln_sprite_traits(view, batch);
+        float depth = ln_viewpoint_local(&view->viewpoint, ln_box_center(batch->bounds)).z;
         if (traits->queue == LN_QUEUE_OWN_STATE)
-            items[count++] = (ln_sorted_draw){
-                .group = traits->order,
-                .depth = ln_viewpoint_local(&view->viewpoint, ln_box_center(batch->bounds)).z,
-                .order = b,
-                .batch = b};
+            items[count++] =
+                (ln_sorted_draw){.key = ln_sort_key(traits->order, depth), .order = b, .batch = b};
     }
-    ln_sort_draws(items, count);
+    ln_sort_draws(items, items + count, count);
     return count;
 }
 
@@ -66,7 +65,7 @@ void ln_add_own_state(ln_graph *graph, const ln_render_view *view, ln_attachment
     if (graph->recorder->gpu->overrides.count == 0)
         return;
     ln_sorted_draw *sprites =
-        ln_frame_new(graph->recorder, ln_sorted_draw, view->sprites->batches.count);
+        ln_frame_new(graph->recorder, ln_sorted_draw, 2 * (size_t)view->sprites->batches.count);
     uint32_t sprite_count = sprites ? list_sprites(view, sprites) : 0;
     if (sprite_count == 0 && !(view->resident->instances.queues & 1U << LN_QUEUE_OWN_STATE))
         return;

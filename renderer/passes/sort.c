@@ -1,21 +1,30 @@
 #include "passes/drawer.h"
 
-static bool drawn_before(const ln_sorted_draw *a, const ln_sorted_draw *b) {
-    if (a->group != b->group)
-        return a->group < b->group;
-    return a->depth != b->depth ? a->depth > b->depth : a->order < b->order;
+#include <string.h>
+
+// A float's bits rise with its size, so those of a positive one are flipped.
+uint64_t ln_sort_key(uint32_t group, float depth) {
+    uint32_t bits;
+    depth += 0.0F; // so that both zeros tie
+    memcpy(&bits, &depth, sizeof bits);
+    return (uint64_t)group << 32 | (bits >> 31 ? bits : bits ^ INT32_MAX);
 }
 
-// Shell sort, as qsort may allocate.
-void ln_sort_draws(ln_sorted_draw *items, uint32_t count) {
-    for (uint32_t gap = count; gap > 1;) {
-        gap = gap < 5 ? 1 : (uint32_t)((5 * (uint64_t)gap - 1) / 11);
-        for (uint32_t i = gap; i < count; i++) {
-            ln_sorted_draw moving = items[i];
-            uint32_t at = i;
-            for (; at >= gap && drawn_before(&moving, &items[at - gap]); at -= gap)
-                items[at] = items[at - gap];
-            items[at] = moving;
-        }
-    }
+static inline bool drawn_before(const ln_sorted_draw *a, const ln_sorted_draw *b) {
+    return a->key != b->key ? a->key < b->key : a->order < b->order;
+}
+
+// A merge sort, as qsort may allocate.
+void ln_sort_draws(ln_sorted_draw *items, ln_sorted_draw *spare, uint32_t count) {
+    if (count < 2)
+        return;
+    uint32_t half = count / 2;
+    ln_sort_draws(items, spare, half);
+    ln_sort_draws(items + half, spare, count - half);
+    const ln_sorted_draw *left = spare, *right = items + half, *end = items + count;
+    if (drawn_before(right - 1, right))
+        return;
+    memcpy(spare, items, half * sizeof *items);
+    while (left < spare + half)
+        *items++ = right < end && drawn_before(right, left) ? *right++ : *left++;
 }

@@ -18,14 +18,8 @@ static const ln_quad_batch *sprites_of(const ln_render_view *view, const ln_sort
     return item->slot ? NULL : &view->sprites->batches.items[item->batch];
 }
 
-static uint32_t material_of(const ln_render_view *view, const ln_sorted_draw *item) {
-    const ln_quad_batch *sprites = sprites_of(view, item);
-    return sprites ? ln_pool_slot(&view->resident->scene->materials, sprites->material.id)
-                   : ln_batch_at(view->resident, item->batch)->material;
-}
-
 static const ln_material_traits *traits_of(const ln_render_view *view, const ln_sorted_draw *item) {
-    return &view->resident->materials.entries.items[material_of(view, item)].traits;
+    return &view->resident->materials.entries.items[item->material].traits;
 }
 
 static ln_vec3 center_of(const ln_render_view *view, const ln_sorted_draw *item) {
@@ -34,12 +28,18 @@ static ln_vec3 center_of(const ln_render_view *view, const ln_sorted_draw *item)
                                  : view->resident->instances.entries.items[item->slot].bounds);
 }
 
+static ln_vec4 tint_of(const ln_render_view *view, const ln_sorted_draw *item) {
+    return traits_of(view, item)->follows_light_level
+               ? ln_light_level_tint(view, center_of(view, item))
+               : LN_NO_TINT;
+}
+
 // ---- The order ----
 
 static ln_sorted_draw placed(const ln_render_view *view, ln_sorted_draw item, bool water) {
     ln_vec3 center = center_of(view, &item);
-    item.group = ln_side_of_water(view, center, water);
-    item.depth = ln_viewpoint_local(&view->viewpoint, center).z;
+    item.key = ln_sort_key(ln_side_of_water(view, center, water),
+                           ln_viewpoint_local(&view->viewpoint, center).z);
     return item;
 }
 
@@ -63,20 +63,26 @@ static uint32_t list_meshes(const ln_render_view *view, uint32_t first_batch,
         for (uint32_t place = batch->first; place < batch->first + batch->count; place++) {
             uint32_t slot = instances->slots.items[place];
             if (ln_list_sees(&view->draws, place))
-                items[count++] =
-                    placed(view, (ln_sorted_draw){.order = slot, .batch = b, .slot = slot}, water);
+                items[count++] = placed(
+                    view,
+                    (ln_sorted_draw){
+                        .order = slot, .batch = b, .slot = slot, .material = batch->material},
+                    water);
         }
     }
     return count;
 }
 
 static uint32_t list_sprites(const ln_render_view *view, ln_sorted_draw *items) {
+    const ln_scene *scene = view->resident->scene;
     ln_frustum frustum = ln_viewpoint_frustum(&view->viewpoint);
     uint32_t count = 0;
     for (uint32_t b = 0; b < view->sprites->batches.count; b++) {
         const ln_quad_batch *batch = &view->sprites->batches.items[b];
-        ln_sorted_draw item = {.order = view->resident->scene->instances.end + b, .batch = b};
-        if (ln_sprite_traits(view, batch)->queue != LN_QUEUE_OWN_STATE &&
+        ln_sorted_draw item = {.order = scene->instances.end + b,
+                               .batch = b,
+                               .material = ln_pool_slot(&scene->materials, batch->material.id)};
+        if (traits_of(view, &item)->queue != LN_QUEUE_OWN_STATE &&
             ln_frustum_touches(&frustum, batch->bounds) &&
             (!batch->halo || ln_frustum_touches(&frustum, batch->halo_source)))
             items[count++] = placed(view, item, false);
@@ -91,18 +97,18 @@ static uint32_t additive_group(const ln_render_view *view, const ln_sorted_draw 
         traits->planar_mirror)
         return 0;
     const ln_quad_batch *sprites = sprites_of(view, item);
-    return (sprites ? 2U + sprites->halo : 1U) << LN_SLOT_BITS | material_of(view, item);
+    return (sprites ? 2U + sprites->halo : 1U) << LN_SLOT_BITS | item->material;
 }
 
 // Neighbours that only add light may be drawn in any order, so they are sorted by state instead.
-static void regroup_additive(const ln_render_view *view, ln_sorted_draw *items, uint32_t count) {
+static void regroup_additive(const ln_render_view *view, ln_sorted_draw *items,
+                             ln_sorted_draw *spare, uint32_t count) {
     for (uint32_t first = 0, end = 0; first < count; first = ++end) {
         for (uint32_t group; end < count && (group = additive_group(view, &items[end])) != 0;
              end++) {
-            items[end].group = group;
-            items[end].depth = 0;
+            items[end].key = group;
         }
-        ln_sort_draws(items + first, end - first);
+        ln_sort_draws(items + first, spare, end - first);
     }
 }
 
@@ -114,13 +120,13 @@ static uint32_t sort_items(ln_recorder *recorder, translucent_pass *pass) {
     size_t most = view->sprites->batches.count;
     if (first_batch < instances->batches.count)
         most += instances->slots.count - instances->batches.items[first_batch].first;
-    ln_sorted_draw *items = ln_frame_new(recorder, ln_sorted_draw, most);
+    ln_sorted_draw *items = ln_frame_new(recorder, ln_sorted_draw, 2 * most);
     if (!items)
         return 0;
     uint32_t count = list_meshes(view, first_batch, items);
     count += list_sprites(view, items + count);
-    ln_sort_draws(items, count);
-    regroup_additive(view, items, count);
+    ln_sort_draws(items, items + most, count);
+    regroup_additive(view, items, items + most, count);
 
     pass->items = items;
     pass->stream = ln_stage(recorder, count * sizeof(uint32_t));
@@ -154,7 +160,7 @@ static void draw_items(ln_drawer *drawer, const translucent_pass *pass, uint32_t
     const ln_render_view *view = pass->view;
     const ln_sorted_draw *item = &pass->items[first];
     const ln_material_traits *traits = traits_of(view, item);
-    ln_vec4 level = ln_light_level_tint(view, traits, center_of(view, item));
+    ln_vec4 level = tint_of(view, item);
     const ln_vec4 *tint = traits->follows_light_level ? &level : NULL;
     const ln_quad_batch *sprites = sprites_of(view, item);
     if (sprites) {
@@ -193,7 +199,8 @@ static bool can_share_a_draw(const ln_render_view *view, const ln_sorted_draw *a
 
 static void record_translucents(ln_recorder *recorder, const void *data) {
     const translucent_pass *pass = data;
-    const ln_draw_list list = {.viewpoint = pass->view->viewpoint, .stream = pass->stream};
+    ln_draw_list list = pass->view->draws;
+    list.stream = pass->stream;
     const rhi_binding backdrop[] = {
         ln_sampled(recorder, pass->depth, RHI_FILTER_NEAREST),
         ln_sampled(recorder, pass->backdrop, RHI_FILTER_LINEAR),
@@ -249,9 +256,7 @@ void ln_add_translucents(ln_graph *graph, const ln_render_view *view, ln_attachm
             continue;
         if (pass.end > pass.first)
             add_render_pass(graph, &pass, into);
-        ln_add_compute_sprites(
-            graph, view, into, sprites,
-            ln_light_level_tint(view, traits_of(view, item), center_of(view, item)));
+        ln_add_compute_sprites(graph, view, into, sprites, tint_of(view, item));
         pass.first = pass.end + 1;
     }
     // Even with nothing in view, so that the frame's textures stay where they are.

@@ -39,10 +39,6 @@ static const ln_batch *batch_of(const ln_render_view *view, uint32_t draw) {
     return ln_batch_at(view->resident, view->draws.draws[draw].batch);
 }
 
-static bool share_a_run(const ln_batch *a, const ln_batch *b) {
-    return a->material == b->material && a->store == b->store;
-}
-
 static bool buffers_can_be_bound(const ln_resident *resident) {
     const ln_meshes *meshes = &resident->meshes;
     uint64_t largest = LN_MAX(meshes->indices.size, resident->instances.slot_buffer.size);
@@ -53,18 +49,10 @@ static bool buffers_can_be_bound(const ln_resident *resident) {
 
 // Of the whole scene, so that the answer doesn't change as the camera turns.
 static bool triangles_can_be_numbered(const ln_render_view *view) {
-    const ln_instances *instances = &view->resident->instances;
-    const ln_batch *batches = instances->batches.items;
-    uint64_t triangles = 0, runs = 0;
-    for (uint32_t b = 0; b < instances->batches.count && batches[b].queue < LN_QUEUE_DECAL; b++) {
-        const ln_mesh_entry *mesh = ln_batch_mesh(view->resident, &batches[b]);
-        if (mesh->topology != RHI_TOPOLOGY_TRIANGLES)
-            return false;
-        triangles += (uint64_t)(mesh->index_count / 3) * batches[b].count;
-        runs += b == 0 || !share_a_run(&batches[b - 1], &batches[b]);
-    }
-    return triangles < UINT32_MAX && runs > 0 && runs <= LN_MAX_MATERIAL_RUNS &&
-           runs * tile_count(view) * sizeof(uint32_t) <= RHI_MAX_STORAGE_RANGE / 2;
+    const ln_opaque_totals *all = &view->resident->opaque;
+    return !all->any_lines_or_points && all->triangles < UINT32_MAX && all->runs > 0 &&
+           all->runs <= LN_MAX_MATERIAL_RUNS &&
+           (uint64_t)all->runs * tile_count(view) * sizeof(uint32_t) <= RHI_MAX_STORAGE_RANGE / 2;
 }
 
 bool ln_uses_visibility_buffer(const ln_graph *graph, const ln_render_view *view) {
@@ -91,7 +79,7 @@ static void number_triangles(visibility_pass *pass) {
         const ln_batch *batch = batch_of(view, i);
         const ln_mesh_entry *mesh = ln_batch_mesh(view->resident, batch);
         ln_draw draw = list->draws[i];
-        if (i == 0 || !share_a_run(batch_of(view, i - 1), batch))
+        if (i == 0 || !ln_share_a_run(batch_of(view, i - 1), batch))
             pass->runs[pass->run_count++] = (material_run){.first_id = id, .first_draw = i};
         pass->draws[pass->draw_count++] = (struct ln_gpu_numbered_draw){
             .first_id = id,
@@ -135,8 +123,8 @@ static void upload_tables(ln_graph *graph, visibility_pass *pass) {
 }
 
 // Group 2 is the meshes, as storage buffers. `store` is the one that is bound.
-static bool use_batch(ln_drawer *drawer, ln_draw_state state, const ln_batch *batch,
-                      ln_vertex_store *store) {
+static inline bool use_batch(ln_drawer *drawer, ln_draw_state state, const ln_batch *batch,
+                             ln_vertex_store *store) {
     const ln_resident *resident = drawer->view->resident;
     const rhi_layout *layout = drawer->layout;
     if (!ln_drawer_use(drawer, state, resident->materials.entries.items[batch->material].group,

@@ -11,6 +11,19 @@ static void find_mirror_planes(ln_resident *resident) {
     }
 }
 
+static ln_opaque_totals total_opaque(const ln_resident *resident) {
+    const ln_batch *batches = resident->instances.batches.items;
+    ln_opaque_totals all = {0};
+    for (uint32_t b = 0; b < resident->instances.batches.count && batches[b].queue < LN_QUEUE_DECAL;
+         b++) {
+        const ln_mesh_entry *mesh = ln_batch_mesh(resident, &batches[b]);
+        all.triangles += (uint64_t)(mesh->index_count / 3) * batches[b].count;
+        all.runs += b == 0 || !ln_share_a_run(&batches[b - 1], &batches[b]);
+        all.any_lines_or_points |= mesh->topology != RHI_TOPOLOGY_TRIANGLES;
+    }
+    return all;
+}
+
 bool ln_resident_update(ln_resident *resident, ln_recorder *recorder, const ln_scene *scene,
                         const ln_draw_desc *desc, uint32_t anisotropy) {
     resident->scene = scene;
@@ -26,8 +39,10 @@ bool ln_resident_update(ln_resident *resident, ln_recorder *recorder, const ln_s
     uint32_t sky = ln_shown_image(scene, scene->environment.sky);
     resident->sky =
         sky ? ln_image_texture(&resident->textures, recorder, scene, sky, true) : (rhi_texture){0};
-    if (ln_ok(recorder))
+    if (ln_ok(recorder) && (resident->instances.resorted || resident->meshes.changed)) {
+        resident->opaque = total_opaque(resident);
         find_mirror_planes(resident);
+    }
     return ln_ok(recorder);
 }
 

@@ -298,6 +298,18 @@ void ln_deformer_free(ln_deformer *deformer);
 
 // ---- The whole (resident.c) ----
 
+// Whether they have the same material and vertex buffers.
+static inline bool ln_share_a_run(const ln_batch *a, const ln_batch *b) {
+    return a->material == b->material && a->store == b->store;
+}
+
+// Over all the opaque batches, in view or not.
+typedef struct ln_opaque_totals {
+    uint64_t triangles;
+    uint32_t runs;
+    bool any_lines_or_points;
+} ln_opaque_totals;
+
 typedef struct ln_resident {
     const ln_scene *scene;
     ln_textures textures;
@@ -305,6 +317,7 @@ typedef struct ln_resident {
     ln_meshes meshes;
     ln_instances instances;
     ln_deformer deformer;
+    ln_opaque_totals opaque;
     rhi_texture sky; // may be null
 } ln_resident;
 

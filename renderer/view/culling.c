@@ -203,6 +203,7 @@ void ln_cull(ln_recorder *recorder, const ln_instances *instances, const ln_view
              uint32_t views, uint32_t layers, ln_draw_list *list) {
     uint32_t count = instances->slots.count;
     list->viewpoint = *viewpoint;
+    list->mirrors = ln_viewpoint_mirrors(viewpoint);
     list->count = list->instance_count = list->streamed_count = 0;
     if (!list->draws) {
         // Each end of a long run may split a batch.

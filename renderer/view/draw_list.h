@@ -14,6 +14,7 @@ typedef struct ln_draw {
 // In the order of the batches. Its arrays last for the frame.
 typedef struct ln_draw_list {
     ln_viewpoint viewpoint;
+    bool mirrors; // as ln_viewpoint_mirrors
     ln_draw *draws;
     uint32_t count;
     ln_staged stream;

@@ -1,5 +1,7 @@
 #include "view/viewpoint.h"
 
+#include <string.h>
+
 ln_viewpoint ln_viewpoint_of(const ln_view *view, float aspect) {
     ln_transform transform = {.rotation = view->rotation, .scale = {1, 1, 1}};
     ln_mat4 turn = ln_compose(&transform);
@@ -135,11 +137,14 @@ ln_range ln_viewpoint_depths(const ln_viewpoint *viewpoint, ln_bounds bounds) {
 }
 
 bool ln_frustum_touches(const ln_frustum *frustum, ln_bounds bounds) {
-    ln_vec3 center = ln_box_center(bounds);
+    ln_vec3 c = ln_box_center(bounds), e = ln_box_extent(bounds);
+    const vec4 center = {c.x, c.y, c.z, 1}, extent = {e.x, e.y, e.z, 0};
     for (int i = 0; i < 6; i++) {
-        ln_vec4 p = frustum->planes[i];
-        ln_vec3 normal = {p.x, p.y, p.z};
-        if (ln_dot(normal, center) + extent_along(bounds, normal) + p.w < 0)
+        vec4 plane, terms;
+        memcpy(plane, &frustum->planes[i], sizeof plane);
+        for (int k = 0; k < 4; k++)
+            terms[k] = plane[k] * center[k] + fabsf(plane[k]) * extent[k];
+        if (glm_vec4_hadd(terms) < 0)
             return false;
     }
     return true;

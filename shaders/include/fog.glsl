@@ -29,15 +29,19 @@ float area_amount(ln_gpu_fog_area area, vec2 span, float end, float depth) {
 // it. That is exact for areas that lie one behind another, and no order enters into it.
 vec4 ln_fog_areas_along(vec3 start, vec3 ray, float depth) {
     uint count = frame.fog_area_count;
+    // One area is the usual case, and every layer of particles pays for this.
+    if (count == 1u) {
+        ln_gpu_fog_area area = fog_areas[0];
+        return vec4(area.color.rgb, 1.0) *
+               area_amount(area, ln_fog_area_span(area, start, ray), 1.0, depth);
+    }
     vec4 weighted = vec4(0.0);
     float clear = 1.0;
     uint i = 0u;
     LOOP do {
         vec2 span = ln_fog_area_span(fog_areas[i], start, ray);
         float amount = area_amount(fog_areas[i], span, 1.0, depth), weight = amount;
-        bool may_be_hidden =
-            amount > 0.0 && span.x > 0.0 && count > 1u && count <= LN_MOST_LAYERED_FOGS;
-        if (may_be_hidden) {
+        if (amount > 0.0 && span.x > 0.0 && count <= LN_MOST_LAYERED_FOGS) {
             uint k = 0u;
             LOOP do {
                 vec2 other = ln_fog_area_span(fog_areas[k], start, ray);

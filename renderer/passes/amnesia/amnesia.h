@@ -13,12 +13,9 @@ uint32_t ln_side_of_water(const ln_render_view *view, ln_vec3 center, bool is_wa
 // The blurred picture that the game's bloom is made from; 0 in a linear scene (glare.c).
 ln_resource ln_add_glare(ln_graph *graph, const ln_render_view *view, ln_blur_pyramid *blurs);
 
-// White, unless the material follows the light level.
-static inline ln_vec4 ln_light_level_tint(const ln_render_view *view,
-                                          const ln_material_traits *traits, ln_vec3 center) {
-    float level = traits->follows_light_level
-                      ? ln_light_level_at(view->resident->scene, &view->lighting->reaches, center)
-                      : 1;
+// Of a translucent whose material follows the light level.
+static inline ln_vec4 ln_light_level_tint(const ln_render_view *view, ln_vec3 center) {
+    float level = ln_light_level_at(view->resident->scene, &view->lighting->reaches, center);
     return (ln_vec4){level, level, level, 1};
 }
 
