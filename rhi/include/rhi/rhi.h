@@ -231,6 +231,19 @@ enum {
     RHI_FEATURE_POINT_SPRITES = 1 << 27,
 };
 
+/* The rest do not fit an enum. */
+#define RHI_FEATURE_BIT(number) ((rhi_features)1 << (number))
+
+/* Bits 28 to 31: <rhi/bindless.h>. */
+
+/* Bits 32 to 35: <rhi/rays.h>. */
+
+/* Bits 36 to 39: <rhi/mesh.h>. */
+
+/* Bits 40 to 43: <rhi/native.h>. */
+
+/* Bits 44 to 59: this header. */
+
 /* What this device allows; at least the RHI_MAX_ constants, which are what validation checks.
  * Extents are in texels, and the range and the size in bytes. */
 typedef struct rhi_limits {
