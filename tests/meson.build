@@ -1,3 +1,5 @@
+python_test_env = {'PYTHONPATH': meson.current_source_dir(), 'PYTHONDONTWRITEBYTECODE': '1'}
+
 # The kit is a product, so it is built whether or not the tests are.
 subdir('conform')
 if meson.is_subproject()
@@ -37,11 +39,11 @@ endif
 
 # These use the programs on the software drivers of all three backends.
 drawing_backends = ['vulkan', 'd3d12', 'console']
-python_test_env = {'PYTHONPATH': meson.current_source_dir(), 'PYTHONDONTWRITEBYTECODE': '1'}
 if get_option('renderer') and get_option('samples') and backend_names == drawing_backends + 'null'
   subdir('cli')
   subdir('compatibility')
   subdir('diffs')
+  subdir('features')
   subdir('limits')
   subdir('outside')
   subdir('reliability')

@@ -40,7 +40,8 @@ conform_counting = executable(
 test(
   'faults',
   python,
-  args: [files('test_faults.py'), conform, faulty_backend, conform_counting],
+  args: [files('test_faults.py'), conform, faulty_backend, conform_counting, meson.project_build_root()],
+  env: python_test_env,
   suite: ['conform', 'slow'],
   timeout: 900,
 )

@@ -8,8 +8,11 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
-CONFORM, MODULE, COUNTING = sys.argv[1:4]
+from windows.debian_archive import fetch_lavapipe
+
+CONFORM, MODULE, COUNTING, BUILD = sys.argv[1:5]
 
 # A case that must fail for each fault, on Vulkan; for a race, a stage in which one must.
 CAUGHT_BY = {
@@ -193,6 +196,10 @@ CAUGHT_ON_CONSOLE_BY = {
     "no_point_size": "builtin/point-sizes-and-coordinates",
 }
 
+# These are in features that Debian 12's own lavapipe lacks.
+CAUGHT_ON_NEWER_LAVAPIPE_BY = {
+}
+
 HAS_DISPLAY = bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
@@ -237,13 +244,18 @@ class Faults(unittest.TestCase):
     def test_every_fault_is_tried(self):
         header = Path(__file__).with_name("faults.h").read_text()
         listed = set(re.findall(r'X\((\w+),[\s\\]+"', header))
-        self.assertEqual(listed, {"none", *CAUGHT_BY, *CAUGHT_ON_CONSOLE_BY})
+        self.assertEqual(listed, {"none", *CAUGHT_BY, *CAUGHT_ON_CONSOLE_BY, *CAUGHT_ON_NEWER_LAVAPIPE_BY})
 
     def test_each_fault_is_caught(self):
         self.check_faults(CAUGHT_BY, "vulkan")
 
     def test_each_missing_order_is_caught(self):
         self.check_faults(CAUGHT_ON_CONSOLE_BY, "console")
+
+    @unittest.skipUnless(CAUGHT_ON_NEWER_LAVAPIPE_BY, "there are none")
+    def test_each_fault_in_an_optional_feature_is_caught(self):
+        with mock.patch.dict(os.environ, VK_ICD_FILENAMES=str(fetch_lavapipe(Path(BUILD)))):
+            self.check_faults(CAUGHT_ON_NEWER_LAVAPIPE_BY, "vulkan")
 
     def test_a_crash_fails_only_its_case(self):
         _, results = self.run_kit("crash_on_volumes", ["round-trip-3d", "round-trip-widest"])
@@ -280,10 +292,12 @@ class Faults(unittest.TestCase):
             "query/occlusion-counts-exactly",
             "lifetime/pipeline-cache",
             "present/frame-copied-in",
+            "bindless/",
+            "mesh/",
         ]
         run = subprocess.run(
             [COUNTING, "--timeout", "300"] + filters(names),
-            env={**os.environ, "LANTERN_BACKEND": "vulkan"},
+            env={**os.environ, "LANTERN_BACKEND": "vulkan", "VK_ICD_FILENAMES": str(fetch_lavapipe(Path(BUILD)))},
             capture_output=True,
             text=True,
         )
@@ -294,4 +308,4 @@ class Faults(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main(argv=sys.argv[:1] + sys.argv[4:])
+    unittest.main(argv=sys.argv[:1] + sys.argv[5:])

@@ -1,26 +1,24 @@
 #!/usr/bin/env python3
 """Cross-builds Lantern for Windows with mingw-w64, and tests its D3D12 backend under Wine.
 
-Runs on Debian 12. Everything that it fetches or builds stays in the work folder.
+Runs on Debian 12. What it builds stays in the work folder.
 """
 
 import argparse
 import contextlib
 import json
 import os
-import platform
 import shutil
 import subprocess
 import sys
-import tarfile
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from debian_archive import Archive, Command, Failure, fetch_lavapipe, run
+
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 PROGRAMS = ["x86_64-w64-mingw32-gcc", "x86_64-w64-mingw32-g++", "wine", "wineserver", "Xvfb"]
 
 # Debian stands in for the wraps' downloads: with the source package of that name, or with the
@@ -58,87 +56,6 @@ WINE_FAULTS = {
 # Wine takes only dxbc, so the kit skips cases for these reasons.
 NEEDS_DXIL = ["has no code", "POINT_SPRITES", "SUBGROUPS", "16_BIT_TYPES", "INT64", "FLOAT64"]
 
-Command = Sequence[str | Path]
-
-
-class Failure(Exception):
-    pass
-
-
-def run(
-    command: Command,
-    cwd: Path | None = None,
-    env: Mapping[str, str] | None = None,
-    allowed: Sequence[int] = (0,),
-) -> str:
-    """Returns the command's output, or raises Failure with it."""
-    # A file, since the services that Wine leaves running would hold a pipe open.
-    with tempfile.TemporaryFile("w+", errors="replace") as log:
-        status = subprocess.run(
-            command, cwd=cwd, env=env, stdout=log, stderr=log, timeout=1200, check=False
-        ).returncode
-        log.seek(0)
-        output = log.read()
-    if status not in allowed:
-        raise Failure(f"{output}\n{' '.join(map(str, command))}: exit status {status}")
-    return output
-
-
-class Archive:
-    """This machine's Debian mirror, through a sources list and caches of our own."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.release = platform.freedesktop_os_release().get("VERSION_CODENAME", "")
-        self.apt = [
-            "apt-get",
-            f"-oDir::Etc::SourceList={folder}/sources.list",
-            "-oDir::Etc::SourceParts=-",
-            f"-oDir::State::Lists={folder}/lists",
-            f"-oDir::Cache={folder}/cache",
-            "-oAcquire::Retries=3",
-        ]
-        self.updated = False
-
-    def mirror(self) -> str:
-        listing = ["apt-get", "indextargets", "--no-release-info", "--format"]
-        for line in run([*listing, "$(RELEASE) $(REPO_URI)"]).splitlines():
-            release, _, uri = line.partition(" ")
-            if release == self.release and "debian" in uri:
-                return uri
-        raise Failure(f"apt's sources name no Debian mirror for '{self.release}'")
-
-    def update(self) -> None:
-        for name in ["lists/partial", "cache/archives/partial"]:
-            (self.folder / name).mkdir(parents=True, exist_ok=True)
-        source = f"[signed-by={KEYRING}] {self.mirror()} {self.release}"
-        (self.folder / "sources.list").write_text(
-            f"deb-src {source} main\ndeb {source}-backports main\n"
-        )
-        run([*self.apt, "update"])
-        self.updated = True
-
-    @contextlib.contextmanager
-    def fetch(self, arguments: Command, pattern: str) -> Iterator[Path]:
-        """Yields the downloaded file, in a folder that lasts as long as the context."""
-        if not self.updated:
-            self.update()
-        with tempfile.TemporaryDirectory(dir=self.folder) as folder:
-            run([*self.apt, *arguments], cwd=Path(folder))
-            yield next(Path(folder).glob(pattern))
-
-    def unpack_source(self, package: str, dest: Path) -> None:
-        with self.fetch(["source", "--tar-only", package], "*.orig.tar.?z") as path:
-            unpacked = path.parent / "unpacked"
-            with tarfile.open(path) as tar:
-                tar.extractall(unpacked)
-            next(unpacked.iterdir()).rename(dest)
-
-    def unpack_backport(self, package: str, dest: Path) -> None:
-        with self.fetch(["download", f"{package}/{self.release}-backports"], "*.deb") as path:
-            run(["dpkg", "-x", path, path.parent / "unpacked"])
-            (path.parent / "unpacked").rename(dest)
-
 
 def link(path: Path, target: Path) -> None:
     if not target.exists():
@@ -165,17 +82,6 @@ def lay_out_sources(source: Path, archive: Archive) -> None:
         link(subprojects / f"{name}.wrap", ROOT / "subprojects" / f"{name}.wrap")
         overlay = ROOT / "subprojects/packagefiles" / name
         shutil.copytree(overlay, subprojects / name, dirs_exist_ok=True)
-
-
-def fetch_lavapipe(mesa: Path, archive: Archive) -> Path:
-    """Wine's D3D12 needs descriptor indexing, which Debian 12's own lavapipe lacks."""
-    if not mesa.exists():
-        archive.unpack_backport("mesa-vulkan-drivers", mesa)
-    library = next(mesa.glob("usr/lib/*/libvulkan_lvp.so"))
-    manifest = next(mesa.glob("usr/share/vulkan/icd.d/lvp_icd*.json")).read_text()
-    private = mesa / "lavapipe.json"
-    private.write_text(manifest.replace(f'"{library.name}"', f'"{library}"'))
-    return private
 
 
 def cross_build(source: Path, build: Path, native: Path) -> None:
@@ -291,9 +197,9 @@ def main() -> int:
         for program in PROGRAMS:
             if not shutil.which(program):
                 raise Failure(f"{program} is missing; ./dev test installs it")
-        archive = Archive(work / "apt")
-        lay_out_sources(source, archive)
-        driver = fetch_lavapipe(work / "mesa", archive)
+        lay_out_sources(source, Archive(work / "apt"))
+        # Wine's D3D12 needs descriptor indexing, which Debian 12's own lavapipe lacks.
+        driver = fetch_lavapipe(native)
         with wine_session(work / "wine", driver) as env, ThreadPoolExecutor() as pool:
             boot = pool.submit(boot_wine, env)
             cross_build(source, build, native)
