@@ -11,6 +11,8 @@ backend_bundled_libs = []
 backend_common_include = include_directories('common')
 backend_common_lib = static_library(
   'lantern-backend-common',
+  'common/divergent_atomics.c',
+  'common/divergent_lengths.c',
   'common/lavapipe.c',
   'common/loop_exits.c',
   'common/opaque_uniforms.c',

@@ -29,6 +29,7 @@ rhi_sources = files(
   'src/sampler.c',
   'src/shader.c',
   'src/shader_package.c',
+  'src/slot.c',
   'src/suballocator.c',
   'src/swapchain.c',
   'src/texture.c',

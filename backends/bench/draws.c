@@ -6,7 +6,7 @@
 #include "bench.h"
 
 enum {
-    MAX_VARIANTS = 6
+    MAX_VARIANTS = 7
 };
 
 typedef struct variant {
@@ -71,6 +71,9 @@ static bool run_round(contest *self, uint32_t frames) {
         uint32_t i = self->order[turn];
         if (variants[i].create)
             recorders[i] = variants[i].create(self->given, self->work, self->lane_count);
+        if (variants[i].create && !recorders[i] && self->given->only)
+            bench_fail(EXIT_UNAVAILABLE, "this device lacks a feature that %s needs",
+                       variants[i].name);
     }
     for (uint32_t frame = 0; frame < WARM_UP_FRAMES + frames; frame++) {
         shuffle(self->order, self->count, &self->seed);
@@ -124,8 +127,9 @@ void bench_draws(const options *given, cJSON *report) {
         {"rhi", rhi_recorder, false},
         {"rhi_validated", rhi_validated_recorder, false},
         {"rhi_batched", rhi_batched_recorder, false},
+        {"rhi_bindless", rhi_bindless_recorder, false},
     };
-    uint32_t count = 4;
+    uint32_t count = 5;
 #ifdef BENCH_HAS_PEERS
     if (strcmp(given->device.backend, "vulkan") == 0) {
         variants[count++] = (variant){"sdl_gpu", sdl_recorder, false};

@@ -2,6 +2,7 @@
 bench_shaders = [
   embed_shader.process('draw.glsl'),
   embed_shader.process('draw_batched.glsl'),
+  embed_shader.process('draw_bindless.glsl'),
 ]
 bench_sources = files(
   'draws.c',

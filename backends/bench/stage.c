@@ -27,8 +27,8 @@ void stage_create(stage *self, const rhi_device_desc *desc, const workload *work
         .device = device,
         .vertices = create_buffer(device, "vertices", RHI_BUFFER_VERTEX, RHI_BYTES(work->vertices)),
         .indices = create_buffer(device, "indices", RHI_BUFFER_INDEX, RHI_BYTES(work->indices)),
-        .materials =
-            create_buffer(device, "materials", RHI_BUFFER_UNIFORM, RHI_BYTES(work->materials)),
+        .materials = create_buffer(device, "materials", RHI_BUFFER_UNIFORM | RHI_BUFFER_STORAGE,
+                                   RHI_BYTES(work->materials)),
     };
     const rhi_texture_desc target = {.label = "target",
                                      .width = TARGET_EXTENT,

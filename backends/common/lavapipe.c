@@ -7,6 +7,7 @@ lavapipe_faults rhi_lavapipe_find_faults(const char *driver_info) {
         .overruns_loops = strcmp(driver_info, "Mesa 24") < 0,
         .inlines_uniforms =
             strcmp(driver_info, "Mesa 22.2") >= 0 && strcmp(driver_info, "Mesa 23.1") < 0,
+        .shares_lengths = strcmp(driver_info, "Mesa 23.2") >= 0, /* which has the arrays */
     };
 }
 
@@ -57,6 +58,8 @@ uint32_t *rhi_lavapipe_patch(const rhi_host *host, lavapipe_faults faults, const
         return NULL;
     memcpy(copy, code, *size);
     if ((faults.overruns_loops && !apply(host, &rhi_loop_exits, &copy, size)) ||
+        (faults.shares_lengths && !apply(host, &rhi_divergent_lengths, &copy, size)) ||
+        (faults.shares_atomics && !apply(host, &rhi_divergent_atomics, &copy, size)) ||
         (faults.inlines_uniforms && !apply(host, &rhi_opaque_uniforms, &copy, size))) {
         host->free(host, copy);
         return NULL;

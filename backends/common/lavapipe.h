@@ -8,6 +8,8 @@
 typedef struct lavapipe_faults {
     bool overruns_loops;   /* see loop_exits.c */
     bool inlines_uniforms; /* see opaque_uniforms.c */
+    bool shares_lengths;   /* see divergent_lengths.c */
+    bool shares_atomics;   /* vkd3d's own, on any driver; see divergent_atomics.c */
 } lavapipe_faults;
 
 /* Takes lavapipe's VkPhysicalDeviceDriverProperties::driverInfo. */

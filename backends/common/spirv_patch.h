@@ -24,6 +24,7 @@ typedef struct spirv_patcher {
 } spirv_patcher;
 
 extern const spirv_patcher rhi_loop_exits, rhi_opaque_uniforms;
+extern const spirv_patcher rhi_divergent_lengths, rhi_divergent_atomics;
 
 #define EACH_INSTRUCTION(at, first, end) \
     for (const uint32_t *(at) = (first); (at) < (end); (at) += word_count(at))

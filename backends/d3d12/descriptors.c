@@ -51,6 +51,7 @@ void rhi_d3d12_descriptor_pools_destroy(rhi_be_device *device) {
     for (table_kind kind = 0; kind < TABLE_KIND_COUNT; kind++) {
         RELEASE(device->pools[kind].heap.native);
         device->host->free(device->host, device->pools[kind].used);
+        device->host->free(device->host, (void *)device->pools[kind].slots);
     }
 }
 
@@ -85,10 +86,6 @@ static void range_free(descriptor_pool *pool, descriptor_range range) {
     if (pool->refused_count)
         pool->next_word = range.first / 64;
     pool->refused_count = 0;
-}
-
-static D3D12_CPU_DESCRIPTOR_HANDLE cpu_handle(const descriptor_heap *heap, uint32_t index) {
-    return (D3D12_CPU_DESCRIPTOR_HANDLE){heap->cpu_start.ptr + (SIZE_T)index * heap->stride};
 }
 
 static void write_binding(rhi_be_device *device, rhi_binding_type type,
@@ -205,13 +202,18 @@ static void place_views(rhi_be_device *device, rhi_be_bind_group *group) {
         group->overflows |= 1 << TABLE_VIEWS;
 }
 
+/* vkd3d keeps a Vulkan view alive for each descriptor until that is overwritten. */
+void rhi_d3d12_forget_view(rhi_be_device *device, uint32_t index) {
+    D3D12_CONSTANT_BUFFER_VIEW_DESC nothing = {0};
+    if (ON_VKD3D)
+        ID3D12Device_CreateConstantBufferView(device->native, &nothing,
+                                              cpu_handle(&device->pools[TABLE_VIEWS].heap, index));
+}
+
 static void release_views(rhi_be_device *device, descriptor_range range) {
     descriptor_pool *pool = &device->pools[TABLE_VIEWS];
-    /* vkd3d keeps a Vulkan view alive for each descriptor until that is overwritten. */
-    D3D12_CONSTANT_BUFFER_VIEW_DESC nothing = {0};
-    for (uint32_t i = 0; ON_VKD3D && i < range.count; i++)
-        ID3D12Device_CreateConstantBufferView(device->native, &nothing,
-                                              cpu_handle(&pool->heap, range.first + i));
+    for (uint32_t i = 0; i < range.count; i++)
+        rhi_d3d12_forget_view(device, range.first + i);
     if (range.count)
         range_free(pool, range);
 }

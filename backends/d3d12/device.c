@@ -124,6 +124,7 @@ static void describe_device(rhi_be_device *device, rhi_be_device_info *info) {
         .max_anisotropy = 16,
         .max_storage_range = RHI_MAX_STORAGE_RANGE,
         .max_heap_size = UINT64_C(1) << 31, /* the largest resource that D3D12 promises */
+        .max_resource_slots = device->resource_slots,
     };
 }
 

@@ -25,6 +25,7 @@ enum {
     SOFTWARE_VIEW_HEAP_SIZE = 1 << 16, /* lavapipe clears kilobytes for each one at the start */
     OVERFLOW_VIEW_HEAP_SIZE = 1 << 14,
     SAMPLER_HEAP_SIZE = 2048, /* the most that D3D12 allows */
+    TABLE_RANGES = 54,        /* see tables.c */
     SAMPLER_TABLE_BUCKETS = 256,
     SAMPLE_COUNT_LEVELS = 6, /* 1 to 32 samples */
 
@@ -63,13 +64,15 @@ typedef struct descriptor_pool {
     descriptor_heap heap;
     uint64_t *used; /* a bit for each descriptor */
     uint32_t word_count, next_word;
-    uint32_t refused_count; /* no range this long is free; 0 if unknown */
+    uint32_t refused_count;    /* no range this long is free; 0 if unknown */
+    const rhi_be_slot **slots; /* by index in the bindless table; null until the first */
 } descriptor_pool;
 
-/* A list's own heap, which it fills from the start; see overflow.c. */
+/* A list's own heap, which it fills after the room for a bindless table; see overflow.c. */
 typedef struct overflow_heap {
     descriptor_heap heap;
     uint32_t used;
+    bool needs_table;
     struct overflow_heap *older;
 } overflow_heap;
 
@@ -105,6 +108,7 @@ struct rhi_be_device {
     descriptor_pool pools[TABLE_KIND_COUNT];
     sampler_table *sampler_tables[SAMPLER_TABLE_BUCKETS];
     uint32_t samplers_left;
+    uint32_t resource_slots;        /* 0 without RHI_FEATURE_BINDLESS */
     ID3D12Resource *barrier_buffer; /* vkd3d only; see barriers.c */
 
     rhi_mutex lock;              /* for what is made on first use, from any thread */
@@ -164,6 +168,7 @@ struct rhi_be_layout {
     uint64_t hash;
     group_parameters groups[RHI_MAX_BIND_GROUPS];
     uint8_t constants_parameter, sizes_parameter, arguments_parameter; /* as `inputs` asks */
+    uint8_t first_table_parameter;
 };
 
 typedef struct table_entry {
@@ -301,6 +306,28 @@ void rhi_d3d12_descriptor_pools_destroy(rhi_be_device *device);
 D3D12_GPU_DESCRIPTOR_HANDLE rhi_d3d12_write_table(rhi_be_device *device,
                                                   const rhi_be_bind_group *group, table_kind kind,
                                                   const descriptor_heap *heap, uint32_t first);
+
+/* Before the resource of a view in the device's heap is destroyed. */
+void rhi_d3d12_forget_view(rhi_be_device *device, uint32_t index);
+
+static inline D3D12_CPU_DESCRIPTOR_HANDLE cpu_handle(const descriptor_heap *heap, uint32_t index) {
+    return (D3D12_CPU_DESCRIPTOR_HANDLE){heap->cpu_start.ptr + (SIZE_T)index * heap->stride};
+}
+
+/* ---- tables.c ---- */
+
+/* Takes their room in the device's heaps, which are still empty. False if it cannot have them. */
+bool rhi_d3d12_reserve_tables(rhi_be_device *device);
+
+/* In descriptors. */
+uint32_t rhi_d3d12_table_size(const rhi_be_device *device, table_kind kind);
+void rhi_d3d12_describe_tables(const rhi_be_device *device,
+                               D3D12_DESCRIPTOR_RANGE ranges[TABLE_RANGES],
+                               D3D12_ROOT_PARAMETER parameters[TABLE_KIND_COUNT]);
+void rhi_d3d12_bind_tables(rhi_be_list *list);
+
+/* Copies the tables into the list's own heaps, as they are when it is submitted. */
+void rhi_d3d12_fill_overflow_tables(rhi_be_list *list);
 
 /* ---- overflow.c ---- */
 

@@ -1,12 +1,13 @@
 /* Root signatures. Group N is register space N, and a binding's number gives its register's.
  *
- * The largest takes 56 of the 64 words allowed: 32 constants, two tables for each of four groups,
- * two words for each of four dynamic buffers, and eight for shader_inputs.c. */
+ * The largest takes 58 of the 64 words allowed: 32 constants, two tables for each of four groups,
+ * two words for each of four dynamic buffers, eight for shader_inputs.c, and the bindless tables.
+ */
 #include "internal.h"
 
 typedef struct signature_builder {
-    D3D12_ROOT_PARAMETER parameters[4 + 2 * RHI_MAX_BIND_GROUPS + RHI_MAX_DYNAMIC_BUFFERS];
-    D3D12_DESCRIPTOR_RANGE ranges[2 * RHI_MAX_BIND_GROUPS * RHI_MAX_BINDINGS];
+    D3D12_ROOT_PARAMETER parameters[6 + 2 * RHI_MAX_BIND_GROUPS + RHI_MAX_DYNAMIC_BUFFERS];
+    D3D12_DESCRIPTOR_RANGE ranges[2 * RHI_MAX_BIND_GROUPS * RHI_MAX_BINDINGS + TABLE_RANGES];
     uint8_t parameter_count;
     uint32_t range_count;
 } signature_builder;
@@ -134,6 +135,12 @@ rhi_result rhi_d3d12_layout_create(rhi_be_device *device, const rhi_layout *desc
 
     signature_builder builder = {0};
     add_parameters(&builder, layout);
+    if (desc->inputs & RHI_LAYOUT_BINDLESS) {
+        layout->first_table_parameter = builder.parameter_count;
+        rhi_d3d12_describe_tables(device, builder.ranges + builder.range_count,
+                                  builder.parameters + builder.parameter_count);
+        builder.parameter_count += TABLE_KIND_COUNT;
+    }
     D3D12_ROOT_SIGNATURE_DESC native = {
         .NumParameters = builder.parameter_count,
         .pParameters = builder.parameters,

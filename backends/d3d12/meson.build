@@ -68,6 +68,7 @@ backend_libs += static_library(
     'shader_features.c',
     'shader_inputs.c',
     'table.c',
+  'tables.c',
     'views.c',
     d3d12_platform / 'platform.c',
     d3d12_platform / 'swapchain.c',

@@ -4,7 +4,10 @@
  * begins or ends, a list writes every table of that kind into heaps of its own as it binds them. */
 #include "internal.h"
 
-static const uint32_t heap_sizes[TABLE_KIND_COUNT] = {OVERFLOW_VIEW_HEAP_SIZE, SAMPLER_HEAP_SIZE};
+static uint32_t heap_size(const rhi_be_device *device, table_kind kind) {
+    return kind == TABLE_VIEWS ? rhi_d3d12_table_size(device, kind) + OVERFLOW_VIEW_HEAP_SIZE
+                               : SAMPLER_HEAP_SIZE;
+}
 
 static bool has_overflowed(const rhi_be_list *list, table_kind kind) {
     return list->overflows >> kind & 1;
@@ -23,12 +26,13 @@ static rhi_result add_heap(rhi_be_list *list, table_kind kind) {
     overflow_heap *added = host->allocate(host, sizeof *added);
     if (!added)
         return RHI_ERROR_OUT_OF_MEMORY;
-    rhi_result result =
-        rhi_d3d12_descriptor_heap_create(list->device, kind, heap_sizes[kind], &added->heap);
+    rhi_result result = rhi_d3d12_descriptor_heap_create(
+        list->device, kind, heap_size(list->device, kind), &added->heap);
     if (result != RHI_OK) {
         host->free(host, added);
         return result;
     }
+    added->used = rhi_d3d12_table_size(list->device, kind);
     added->older = list->overflow_heaps[kind];
     list->overflow_heaps[kind] = added;
     return RHI_OK;
@@ -54,7 +58,8 @@ void rhi_d3d12_set_overflow_tables(rhi_be_list *list, const rhi_be_bind_group *g
     bool switches = overflows != list->overflows;
     for (table_kind kind = 0; kind < TABLE_KIND_COUNT && list->failure == RHI_OK; kind++) {
         const overflow_heap *own = list->overflow_heaps[kind];
-        if (overflows >> kind & 1 && (!own || own->used + all_tables > heap_sizes[kind])) {
+        if (overflows >> kind & 1 &&
+            (!own || own->used + all_tables > heap_size(list->device, kind))) {
             list->failure = add_heap(list, kind);
             switches = true;
         }
@@ -68,6 +73,8 @@ void rhi_d3d12_set_overflow_tables(rhi_be_list *list, const rhi_be_bind_group *g
     /* A switch leaves every table undefined. */
     list->overflows = overflows;
     rhi_d3d12_bind_heaps(list);
+    if (list->inputs & RHI_LAYOUT_BINDLESS)
+        rhi_d3d12_bind_tables(list);
     for (uint32_t i = 0; i < RHI_MAX_BIND_GROUPS; i++) {
         if (list->groups[i])
             set_tables(list, list->groups[i]);

@@ -90,6 +90,8 @@ rhi_result rhi_d3d12_queue_submit(rhi_be_device *device, const rhi_be_submit_des
             return check_queue(device, status, "make one queue wait for another");
     }
 
+    for (uint32_t i = 0; i < desc->list_count; i++)
+        rhi_d3d12_fill_overflow_tables(desc->lists[i]);
     execute(queue, desc->lists, desc->list_count);
     HRESULT status = ID3D12CommandQueue_Signal(queue, device->fences[desc->queue], desc->signal);
     return check_queue(device, status, "submit");

@@ -25,6 +25,9 @@ static rhi_features dxil_features(rhi_be_device *device,
     D3D12_FEATURE_DATA_D3D12_OPTIONS1 options1 = {0};
     D3D12_FEATURE_DATA_D3D12_OPTIONS4 options4 = {0};
     rhi_features features = RHI_FEATURE_POINT_SPRITES;
+    if (options->ResourceBindingTier >= D3D12_RESOURCE_BINDING_TIER_3 &&
+        rhi_d3d12_reserve_tables(device))
+        features |= RHI_FEATURE_BINDLESS;
     if (options->DoublePrecisionFloatShaderOps)
         features |= RHI_FEATURE_FLOAT64;
     if (ASK(device, D3D12_FEATURE_D3D12_OPTIONS1, options1))

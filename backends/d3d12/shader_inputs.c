@@ -102,6 +102,8 @@ void rhi_d3d12_set_inputs(rhi_be_list *list, const rhi_be_pipeline *pipeline) {
     if (pipeline->inputs & RHI_LAYOUT_CONSTANTS)
         set_root_buffer(list, RHI_BINDING_UNIFORM_BUFFER, list->layout->constants_parameter,
                         list->constants_address);
+    if (pipeline->inputs & RHI_LAYOUT_BINDLESS)
+        rhi_d3d12_bind_tables(list);
     if (pipeline->inputs & RHI_LAYOUT_POINT_SPRITES)
         rhi_d3d12_set_viewport_input(list);
 }

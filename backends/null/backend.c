@@ -47,7 +47,7 @@ static rhi_result null_device_create(const rhi_host *host, const rhi_be_device_d
         RHI_FEATURE_DRAW_BASES | RHI_FEATURE_DRAW_INDEX | RHI_FEATURE_PRIMITIVE_INDEX |
         RHI_FEATURE_VERTEX_STORES | RHI_FEATURE_FORMATLESS_STORES | RHI_FEATURE_FORMATLESS_LOADS |
         RHI_FEATURE_SUBGROUPS | RHI_FEATURE_16_BIT_TYPES | RHI_FEATURE_INT64 | RHI_FEATURE_FLOAT64 |
-        RHI_FEATURE_POINT_SPRITES;
+        RHI_FEATURE_POINT_SPRITES | RHI_FEATURE_BINDLESS;
     /* Above the portable limits, so that validation's checks of those can be reached. */
     info->limits = (rhi_limits){
         .max_texture_extent = 2 * RHI_MAX_TEXTURE_EXTENT,
@@ -56,6 +56,7 @@ static rhi_result null_device_create(const rhi_host *host, const rhi_be_device_d
         .max_anisotropy = 16,
         .max_storage_range = UINT32_MAX,
         .max_heap_size = (uint64_t)1 << 32,
+        .max_resource_slots = RHI_MAX_RESOURCE_SLOTS,
     };
     info->timestamp_period_ns = 1;
     return RHI_OK;
@@ -256,6 +257,13 @@ static rhi_result null_swapchain_present(rhi_be_device *device, rhi_be_swapchain
     return RHI_OK;
 }
 
+static rhi_result null_slot_write(rhi_be_device *device, const rhi_be_slot *slot) {
+    return RHI_OK;
+}
+
+static void null_slot_clear(rhi_be_device *device, const rhi_be_slot *slot) {
+}
+
 const rhi_backend *rhi_null_backend(void);
 
 const rhi_backend *rhi_null_backend(void) {
@@ -268,6 +276,7 @@ const rhi_backend *rhi_null_backend(void) {
         RHI_BACKEND_REQUIRED_FUNCTIONS(ENTRY)
         RHI_BACKEND_QUERY_FUNCTIONS(ENTRY)
         RHI_BACKEND_SWAPCHAIN_FUNCTIONS(ENTRY)
+        RHI_BACKEND_BINDLESS_FUNCTIONS(ENTRY)
     };
     /* clang-format on */
     return &table;

@@ -67,13 +67,15 @@ static rhi_result create_target(rhi_be_device *device, const rhi_be_layout *layo
     target->point = point;
     target->stages =
         point == VK_PIPELINE_BIND_POINT_COMPUTE ? VK_SHADER_STAGE_COMPUTE_BIT : GRAPHICS_STAGES;
-    VkDescriptorSetLayout sets[RHI_MAX_BIND_GROUPS];
+    if (layout->desc->inputs & RHI_LAYOUT_BINDLESS)
+        target->tables = device->tables.set;
+    VkDescriptorSetLayout sets[] = {[RHI_BE_TABLE_SET] = device->tables.layout};
     for (uint32_t group = 0; group < RHI_MAX_BIND_GROUPS; group++)
         sets[group] = layout->stores[group].layout;
     const VkPushConstantRange constants = {target->stages, 0, layout->desc->push_constant_size};
     const VkPipelineLayoutCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-        .setLayoutCount = count_groups(layout->desc),
+        .setLayoutCount = target->tables ? RHI_VK_COUNT_OF(sets) : count_groups(layout->desc),
         .pSetLayouts = sets,
         .pushConstantRangeCount = constants.size > 0,
         .pPushConstantRanges = &constants,
@@ -87,7 +89,7 @@ rhi_result rhi_vk_layout_create(rhi_be_device *device, const rhi_layout *desc,
     if (!created)
         return RHI_ERROR_OUT_OF_MEMORY;
     created->desc = desc;
-    rhi_result result = RHI_OK;
+    rhi_result result = desc->inputs & RHI_LAYOUT_BINDLESS ? rhi_vk_tables_prepare(device) : RHI_OK;
     for (uint32_t group = 0; group < RHI_MAX_BIND_GROUPS && result == RHI_OK; group++)
         result = create_set_layout(device, desc->groups[group], &created->stores[group].layout);
     if (result == RHI_OK)

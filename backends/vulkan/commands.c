@@ -198,6 +198,9 @@ void rhi_vk_cmd_set_pipeline(rhi_be_list *list, rhi_be_pipeline *pipeline) {
         list->route->push_layout = (uint64_t)pipeline->target.layout;
         list->route->push_stages = pipeline->target.stages;
     }
+    if (pipeline->target.tables)
+        list->bind_sets(list->handle, pipeline->target.point, pipeline->target.layout,
+                        RHI_BE_TABLE_SET, 1, &pipeline->target.tables, 0, NULL);
     list->vk->vkCmdBindPipeline(list->handle, pipeline->target.point, pipeline->handle);
 }
 

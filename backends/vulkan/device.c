@@ -211,6 +211,7 @@ static void describe(const rhi_be_device *device, rhi_be_device_info *info) {
         .max_anisotropy = features->samplerAnisotropy ? (uint32_t)limits->maxSamplerAnisotropy : 1,
         .max_storage_range = limits->maxStorageBufferRange,
         .max_heap_size = device->max_heap_size,
+        .max_resource_slots = device->tables.resource_slots,
     };
     info->timestamp_period_ns = limits->timestampPeriod;
     info->native_validation = device->instance.messenger != VK_NULL_HANDLE;
@@ -235,6 +236,7 @@ rhi_result rhi_vk_device_create(const rhi_host *host, const rhi_be_device_desc *
 void rhi_vk_device_destroy(rhi_be_device *device) {
     if (device->handle) {
         (void)device->vk.vkDeviceWaitIdle(device->handle);
+        rhi_vk_tables_destroy(device);
         device->vk.vkDestroyPipelineCache(device->handle, device->pipeline_cache, NULL);
         for (rhi_queue queue = 0; queue < RHI_QUEUE_COUNT; queue++)
             device->vk.vkDestroySemaphore(device->handle, device->queues[queue].counter, NULL);

@@ -35,6 +35,13 @@ typedef struct rhi_vk_queue {
     VkSemaphore counter;
 } rhi_vk_queue;
 
+typedef struct rhi_vk_tables {
+    uint32_t resource_slots; /* 0 without the feature */
+    VkDescriptorSetLayout layout;
+    VkDescriptorPool pool;
+    VkDescriptorSet set;
+} rhi_vk_tables;
+
 struct rhi_be_device {
     const rhi_host *host;
     VkDevice handle;
@@ -64,6 +71,7 @@ struct rhi_be_device {
     uint32_t heap_count, sampler_count; /* Vulkan leaves it undefined to pass their limits */
 
     VkPipelineCache pipeline_cache;
+    rhi_vk_tables tables;
 };
 
 struct rhi_be_heap {
@@ -102,6 +110,7 @@ typedef struct rhi_vk_bind_target {
     VkPipelineLayout layout;
     VkShaderStageFlags stages;
     VkPipelineBindPoint point;
+    VkDescriptorSet tables; /* or null */
 } rhi_vk_bind_target;
 
 /* The descriptor sets of one group of one layout. They are all of one size, so its pools cannot
@@ -258,6 +267,15 @@ typedef struct rhi_vk_device_request {
 rhi_features rhi_vk_request_shader_features(rhi_be_device *device,
                                             const rhi_vk_device_request *offer,
                                             rhi_vk_device_request *request);
+
+/* ---- tables.c ---- */
+
+rhi_features rhi_vk_request_tables(rhi_be_device *device, const rhi_vk_device_request *offer,
+                                   rhi_vk_device_request *request);
+
+/* Makes device->tables' set, unless it is there. */
+rhi_result rhi_vk_tables_prepare(rhi_be_device *device);
+void rhi_vk_tables_destroy(rhi_be_device *device);
 
 /* ---- queue.c ---- */
 

@@ -38,6 +38,7 @@ vulkan_backend_lib = static_library(
     'shader_features.c',
     'surface.c',
     'swapchain.c',
+  'tables.c',
   ),
   include_directories: rhi_include,
   dependencies: volk_dep,

@@ -71,5 +71,5 @@ rhi_features rhi_vk_request_shader_features(rhi_be_device *device,
         features |= RHI_FEATURE_FLOAT64;
     if (TAKE_BASE(largePoints))
         features |= RHI_FEATURE_POINT_SPRITES;
-    return features;
+    return features | rhi_vk_request_tables(device, offer, request);
 }

@@ -19,6 +19,7 @@
     X(buffer, rhi_buffer) \
     X(texture, rhi_texture) \
     X(sampler, rhi_sampler) \
+    X(slot, rhi_slot) \
     X(shader, rhi_shader) \
     X(graphics_pipeline, rhi_pipeline) \
     X(compute_pipeline, rhi_pipeline) \
@@ -104,6 +105,7 @@
     X(QUERY_POOL, query_pool) \
     X(PIPELINE, pipeline) \
     X(BIND_GROUP, bind_group) \
+    X(SLOT, slot) \
     X(SHADER, shader) \
     X(SAMPLER, sampler) \
     X(TEXTURE, texture) \

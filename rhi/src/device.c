@@ -48,6 +48,10 @@ static rhi_result start_backend(rhi_device *device, const rhi_device_desc *desc)
     device->native = native;
     device->info.features = info.features & rhi_backend_possible_features(&device->backend);
     device->info.limits = info.limits;
+    device->info.limits.max_resource_slots =
+        device->info.features & RHI_FEATURE_BINDLESS
+            ? RHI_MIN(info.limits.max_resource_slots, 1U << RHI_SLOT_INDEX_BITS)
+            : 0;
     device->backend.shader_target = RHI_OR_DEFAULT(info.shader_target, loaded.table.shader_target);
     device->info.timestamp_period_ns = info.timestamp_period_ns;
     device->info.native_validation = info.native_validation;
@@ -102,6 +106,8 @@ void rhi_core_device_destroy(rhi_device *device) {
     }
     for (rhi_kind kind = 0; kind < RHI_KIND_COUNT; kind++)
         rhi_handles_destroy(&device->handles[kind], &device->context);
+    for (size_t i = 0; i < RHI_COUNT_OF(device->slot_tables); i++)
+        rhi_free(&device->context, device->slot_tables[i].is_taken);
     rhi_condition_destroy(&device->queues.progress);
     rhi_mutex_destroy(&device->uploads.lock);
     rhi_mutex_destroy(&device->lock);

@@ -33,7 +33,8 @@ struct rhi_device {
     rhi_lists lists;
     rhi_memory_pool pools[RHI_MEMORY_COUNT][RHI_HEAP_CLASS_COUNT];
     rhi_memory_stats stats;
-    rhi_node *layouts, *samplers; /* the shared ones */
+    rhi_node *layouts, *samplers;  /* the shared ones */
+    rhi_slot_table slot_tables[2]; /* of resources, and of samplers */
     rhi_object *first_retiring, *last_retiring;
     uint32_t live_count, retiring_count;
     rhi_handles handles[RHI_KIND_COUNT]; /* may be read without the lock */

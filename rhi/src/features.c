@@ -28,6 +28,7 @@ static const struct {
     FEATURE(VERTEX_STORES, "stores in the vertex stage"),
     FEATURE(FORMATLESS_STORES, "stores to storage that declares no format"),
     FEATURE(FORMATLESS_LOADS, "loads from storage that declares no format"),
+    FEATURE(BINDLESS, "bindless tables"),
     FEATURE(SUBGROUPS, "subgroup operations"),
     FEATURE(16_BIT_TYPES, "16-bit types"),
     FEATURE(INT64, "64-bit integers"),

@@ -67,6 +67,8 @@ static void end_handle(rhi_device *device, rhi_object *object) {
     rhi_handles_remove(&device->handles[object->kind], object->id);
     if (heap_holding(object))
         heap_holding(object)->placed_count--;
+    if (object->kind == RHI_KIND_SLOT)
+        ((rhi_slot_object *)object)->held->slot_count--;
     device->live_count--;
 }
 
@@ -111,6 +113,8 @@ static const char *reason_to_keep(const rhi_object *object) {
         return "resources are still placed in it; destroy them first";
     if (object->kind == RHI_KIND_TEXTURE && ((const rhi_texture_object *)object)->in_swapchain)
         return "it belongs to its swapchain; destroy that instead";
+    if (object->slot_count)
+        return "a bindless slot still holds it; call rhi_slot_destroy first";
     return NULL;
 }
 

@@ -13,6 +13,7 @@ struct rhi_object {
     rhi_kind kind;
     uint32_t id;
     uint32_t capture_number; /* or 0 */
+    uint32_t slot_count;     /* of the live slots that hold it */
     const char *label;
     uint64_t first_unaware_list; /* once destroyed: lists from this number on cannot use it */
     rhi_object *next_retiring;
@@ -88,6 +89,18 @@ typedef struct rhi_bind_group_object {
     rhi_object base;
     rhi_be_bind_group *native;
 } rhi_bind_group_object;
+
+typedef struct rhi_slot_table {
+    bool *is_taken;       /* by index; null until the first slot */
+    uint32_t lowest_free; /* all below it are taken */
+} rhi_slot_table;
+
+typedef struct rhi_slot_object {
+    rhi_object base;
+    rhi_object *held;
+    rhi_slot_table *table; /* null until it is written */
+    rhi_be_slot native;
+} rhi_slot_object;
 
 typedef struct rhi_pipeline_object {
     rhi_object base;

@@ -228,7 +228,8 @@ static bool read_layout(rhi_bytes bytes, rhi_package *package) {
 rhi_features rhi_package_layout_features(const rhi_layout *layout) {
     rhi_features features =
         (layout->inputs & RHI_LAYOUT_CONSTANTS ? RHI_FEATURE_SPECIALIZATION : 0) |
-        (layout->inputs & RHI_LAYOUT_WORKGROUP_COUNT ? RHI_FEATURE_WORKGROUP_COUNT : 0);
+        (layout->inputs & RHI_LAYOUT_WORKGROUP_COUNT ? RHI_FEATURE_WORKGROUP_COUNT : 0) |
+        (layout->inputs & RHI_LAYOUT_BINDLESS ? RHI_FEATURE_BINDLESS : 0);
     for (int group = 0; group < RHI_MAX_BIND_GROUPS; group++) {
         for (int binding = 0; binding < RHI_MAX_BINDINGS; binding++) {
             rhi_binding_type type = layout->groups[group][binding].type;

@@ -194,6 +194,7 @@ static bool check_call(checker *self, const rhi_call *call) {
                       call->as.buffer_data.data);
         break;
     case RHI_CALL_BIND_GROUP_CREATE: forget_writable(self, &call->as.bind_group); break;
+    case RHI_CALL_SLOT_CREATE: forget_indices(find(self, call->as.slot.buffer.id)); break;
     case RHI_CALL_COPY_BUFFER:
     case RHI_CALL_COPY_TEXTURE_TO_BUFFER:
         forget_indices(find(self, call->as.copy.dest_buffer.buffer.id));
@@ -211,7 +212,7 @@ static bool check_call(checker *self, const rhi_call *call) {
         break;
     default: break;
     }
-    return call->type > RHI_CALL_ACQUIRE || create(self, call);
+    return !rhi_call_creates(call->type) || create(self, call);
 }
 
 /* Damage would be the better explanation, and in version 1 it shows only at the end. */

@@ -53,6 +53,11 @@ live_object *player_find(const player *self, rhi_call_type type, uint32_t id) {
     return table_find(&self->by_handle, handle_key(type, id));
 }
 
+static live_object *find_resource(const player *self, rhi_buffer buffer, rhi_texture texture) {
+    return buffer.id ? player_find(self, RHI_CALL_BUFFER_CREATE, buffer.id)
+                     : player_find(self, RHI_CALL_TEXTURE_CREATE, texture.id);
+}
+
 static rhi_result create_buffer(rhi_device *device, const rhi_buffer_desc *desc,
                                 rhi_buffer *buffer) {
     rhi_result result = rhi_buffer_create(device, desc, buffer);
@@ -66,6 +71,7 @@ typedef union any_handle {
     rhi_buffer buffer;
     rhi_texture texture;
     rhi_sampler sampler;
+    rhi_slot slot;
     rhi_shader shader;
     rhi_bind_group group;
     rhi_pipeline pipeline;
@@ -77,6 +83,7 @@ static rhi_result create_object(rhi_device *device, const rhi_call *call, any_ha
     case RHI_CALL_BUFFER_CREATE: return create_buffer(device, &call->as.buffer, &made->buffer);
     case RHI_CALL_SAMPLER_CREATE:
         return rhi_sampler_create(device, &call->as.sampler, &made->sampler);
+    case RHI_CALL_SLOT_CREATE: return rhi_slot_create(device, &call->as.slot, &made->slot);
     case RHI_CALL_SHADER_CREATE: return rhi_shader_create(device, &call->as.shader, &made->shader);
     case RHI_CALL_BIND_GROUP_CREATE:
         return rhi_bind_group_create(device, &call->as.bind_group, &made->group);
@@ -127,6 +134,11 @@ static live_object *describe(const player *self, const rhi_call *call, uint32_t 
 static status create(player *self, const rhi_call *call) {
     any_handle made = {0};
     TRY(status_of(create_object(self->device, call, &made)));
+    if (call->type == RHI_CALL_SLOT_CREATE) {
+        live_object *held = find_resource(self, call->as.slot.buffer, call->as.slot.texture);
+        if (held)
+            held->is_bindless = true;
+    }
     live_object *object = describe(self, call, made.id);
     if (!object || !table_add(&self->by_number, call->object, object))
         free(object);
@@ -149,6 +161,7 @@ static status destroy(player *self, uint32_t number) {
     case RHI_CALL_TEXTURE_CREATE:
     case RHI_CALL_ACQUIRE: rhi_texture_destroy(self->device, dead.texture); break;
     case RHI_CALL_SAMPLER_CREATE: rhi_sampler_destroy(self->device, dead.sampler); break;
+    case RHI_CALL_SLOT_CREATE: rhi_slot_destroy(self->device, dead.slot); break;
     case RHI_CALL_SHADER_CREATE: rhi_shader_destroy(self->device, dead.shader); break;
     case RHI_CALL_BIND_GROUP_CREATE: rhi_bind_group_destroy(self->device, dead.group); break;
     case RHI_CALL_QUERY_POOL_CREATE: rhi_query_pool_destroy(self->device, dead.pool); break;
@@ -200,6 +213,11 @@ static bool covers(uint32_t first, uint32_t count, uint32_t index) {
 
 static void follow_texture(player *self, rhi_texture texture, rhi_texture_range range,
                            rhi_state state) {
+    live_object *moved = player_find(self, RHI_CALL_TEXTURE_CREATE, texture.id);
+    if (moved) {
+        moved->state = state;
+        moved->last_moved = range;
+    }
     const rhi_texture_region *target = &self->last_target.region;
     if (texture.id == target->texture.id && covers(range.first_mip, range.mip_count, target->mip) &&
         covers(range.first_layer, range.layer_count, target->layer))
@@ -269,7 +287,7 @@ status player_play(player *self, const rhi_call *call) {
         return take_picture(self, call->as.texture_upload.region, call->as.texture_upload.before);
     case RHI_CALL_LIST_BEGIN: return begin_list(self, call->as.list);
     case RHI_CALL_SUBMIT: return player_flush(self, false);
-    default: return call->type <= RHI_CALL_ACQUIRE ? create(self, call) : play_command(self, call);
+    default: return rhi_call_creates(call->type) ? create(self, call) : play_command(self, call);
     }
 }
 

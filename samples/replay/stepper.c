@@ -77,6 +77,28 @@ static void add_writable_bindings(stepper *self, const rhi_call *bound,
     }
 }
 
+/* A shader may write through any slot whose resource is ready for that. */
+static void add_writable_slots(stepper *self) {
+    const table *objects = &self->player.by_number;
+    for (size_t i = 0; i < objects->capacity; i++) {
+        const live_object *held = objects->slots[i].value;
+        if (!held || !held->is_bindless || held->state != RHI_STATE_SHADER_WRITE)
+            continue;
+        if (held->type == RHI_CALL_BUFFER_CREATE) {
+            add_buffer(self, &(rhi_binding){.buffer = {held->id}}, 0);
+            continue;
+        }
+        rhi_texture texture = {held->id};
+        rhi_texture_range range = held->last_moved;
+        uint32_t end = range.layer_count
+                           ? range.first_layer + range.layer_count
+                           : rhi_texture_get_desc(self->player.device, texture)->layer_count;
+        for (uint32_t layer = range.first_layer;
+             layer < end && self->output_count < MOST_OUTPUTS && !self->is_finishing; layer++)
+            add_texture(self, texture, range.first_mip, layer, RHI_STATE_SHADER_WRITE);
+    }
+}
+
 static status describe_dispatch(stepper *self) {
     const player *played = &self->player;
     size_t position = played->cursor.call_position;
@@ -95,6 +117,8 @@ static status describe_dispatch(stepper *self) {
         if (group)
             add_writable_bindings(self, &bound[i], group, pipeline->layout->groups[i]);
     }
+    if (pipeline && pipeline->layout->inputs & RHI_LAYOUT_BINDLESS)
+        add_writable_slots(self);
     self->step_end = position;
     return STATUS_OK;
 }
@@ -131,7 +155,8 @@ static status play_between_steps(stepper *self, const rhi_call *call) {
         self->markers[self->marker_depth - 1] = call->as.marker;
     if (call->type == RHI_CALL_END_MARKER && self->marker_depth)
         self->marker_depth--;
-    if (call->type >= RHI_CALL_WRITE_TIMESTAMP || sets_state(call->type))
+    if ((call->type >= RHI_CALL_WRITE_TIMESTAMP && call->type <= RHI_CALL_END_MARKER) ||
+        sets_state(call->type))
         return STATUS_OK;
     return player_play(&self->player, call);
 }

@@ -19,6 +19,7 @@ shaderc_sources = files(
   'normalize/normalize.c',
   'normalize/resource_arrays.c',
   'normalize/resources.c',
+  'normalize/tables.c',
   'normalize/texture_pairs.c',
   'normalize/varyings.c',
   'options.c',

@@ -115,7 +115,7 @@ static void add_features(cJSON *root, rhi_features features) {
         FEATURE(DRAW_BASES),        FEATURE(DRAW_INDEX),        FEATURE(PRIMITIVE_INDEX),
         FEATURE(VERTEX_STORES),     FEATURE(FORMATLESS_STORES), FEATURE(FORMATLESS_LOADS),
         FEATURE(SUBGROUPS),         FEATURE(16_BIT_TYPES),      FEATURE(INT64),
-        FEATURE(FLOAT64),           FEATURE(OTHER_SPIRV),
+        FEATURE(FLOAT64),           FEATURE(OTHER_SPIRV),       FEATURE(BINDLESS),
     };
     cJSON *names = cJSON_AddArrayToObject(root, "features");
     for (size_t i = 0; i < COUNT_OF(known); i++)

@@ -3,6 +3,7 @@ subdir('shaders')
 conform_sources = files(
   'cases/barrier.c',
   'cases/binding.c',
+  'cases/bindless.c',
   'cases/blend.c',
   'cases/buffer.c',
   'cases/builtin.c',

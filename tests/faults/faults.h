@@ -169,6 +169,16 @@
     X(small_query_pools, "has room for 4,096 queries in a pool")                       \
     X(resolves_only_the_latest_pool, "keeps the results of only one query pool")
 
+#define SLOT_FAULTS(X)                                                   \
+    X(few_slots, "reports a bindless table below the portable size")     \
+    X(few_sampler_slots, "has room for 128 bindless samplers")           \
+    X(no_slot_offset, "starts bindless buffers at offset 0")             \
+    X(slot_ranges_round_up, "rounds a bindless buffer's range up")       \
+    X(one_slot_sampler, "has one sampler for all bindless ones")         \
+    X(one_buffer_slot, "has one buffer for all bindless ones")           \
+    X(one_storage_slot, "has one storage texture for all bindless ones") \
+    X(slots_fixed_by_recording, "misses a slot that is written after a list was recorded")
+
 #define SHADER_FAULTS(X)                                                               \
     X(ranges_round_up, "rounds a bound range up, which length() shows")                \
     X(storage_views_all_layers, "gives a storage view a layer too many")               \
@@ -194,7 +204,7 @@
 
 #define FAULTS(X)   \
     BASIC_FAULTS(X) \
-    SHADOW_FAULTS(X) STATE_FAULTS(X) CACHE_FAULTS(X) CLAIM_FAULTS(X) SHADER_FAULTS(X)
+    SLOT_FAULTS(X) SHADOW_FAULTS(X) STATE_FAULTS(X) CACHE_FAULTS(X) CLAIM_FAULTS(X) SHADER_FAULTS(X)
 
 #define FAULT_ENUMERATOR(name, mistake) FAULT_##name,
 typedef enum fault {

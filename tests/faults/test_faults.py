@@ -198,6 +198,14 @@ CAUGHT_ON_CONSOLE_BY = {
 
 # These are in features that Debian 12's own lavapipe lacks.
 CAUGHT_ON_NEWER_LAVAPIPE_BY = {
+    "few_slots": "bindless/last-slots",
+    "few_sampler_slots": "bindless/last-slots",
+    "no_slot_offset": "bindless/buffers-are-read",
+    "slot_ranges_round_up": "bindless/buffers-are-read",
+    "one_slot_sampler": "bindless/textures-and-samplers",
+    "one_buffer_slot": "bindless/buffers-are-written",
+    "one_storage_slot": "bindless/textures-are-written",
+    "slots_fixed_by_recording": "bindless/written-in-flight",
 }
 
 HAS_DISPLAY = bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))

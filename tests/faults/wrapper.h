@@ -19,6 +19,7 @@ void fault_wrap_commands(rhi_backend *table);
 void fault_wrap_shadows(rhi_backend *table);
 void fault_wrap_state(rhi_backend *table);
 void fault_wrap_caches(rhi_backend *table);
+void fault_wrap_slots(rhi_backend *table);
 void fault_wrap_claims(rhi_backend *table);
 void fault_wrap_shaders(rhi_backend *table);
 

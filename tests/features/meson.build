@@ -10,3 +10,12 @@ foreach backend : ['vulkan', 'd3d12']
     )
   endif
 endforeach
+
+test(
+  'bindless',
+  python,
+  args: [files('test_bindless.py'), meson.project_build_root(), shaderc, conform, lantern_replay, faulty_backend, lantern_bench, dxc_path],
+  env: python_test_env,
+  suite: ['conform', 'slow'],
+  timeout: 600,
+)

@@ -14,7 +14,7 @@ test(
     'test_messages',
     'test_messages.c',
     'command_mistakes.c',
-    'object_mistakes.c',
+    'object_mistakes.c', 'slot_mistakes.c',
     'state_mistakes.c',
     embed_shader.process('look.glsl'),
     dependencies: rhi_rig_dep,

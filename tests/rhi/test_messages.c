@@ -6,7 +6,8 @@ enum {
     MOST_MISTAKES = 200
 };
 
-static const mistake *const tables[] = {state_mistakes, command_mistakes, object_mistakes, NULL};
+static const mistake *const tables[] = {state_mistakes, command_mistakes, object_mistakes,
+                                        slot_mistakes, NULL};
 
 static void provoke(void **state) {
     const mistake *wanted = *state;

@@ -23,7 +23,7 @@ def many(count, declaration):
 
 # What the RHI itself lacks: part of the message, a declaration and a statement. Both stand on one line.
 REFUSED = [
-    ("bindless", "layout(binding=0) uniform sampler2D t[];", "i = textureSize(t[i], 0).x;"),
+    ("bindless", "layout(binding=0) uniform samplerBuffer t[];", "i = textureSize(t[i]);"),
     ("RHI_MAX_BINDINGS", "layout(binding=0) uniform sampler2D t[33];", "i = textureSize(t[i], 0).x;"),
     ("another kind", "layout(set=3, binding=0) uniform sampler2D t;", "i = textureSize(t, 0).x;"),
     ("RHI_MAX_BIND_GROUPS", "layout(set=4, binding=0) uniform sampler2D t;", "i = textureSize(t, 0).x;"),

@@ -54,7 +54,7 @@ WINE_FAULTS = {
 }
 
 # Wine takes only dxbc, so the kit skips cases for these reasons.
-NEEDS_DXIL = ["has no code", "POINT_SPRITES", "SUBGROUPS", "16_BIT_TYPES", "INT64", "FLOAT64"]
+NEEDS_DXIL = ["has no code", "BINDLESS", "POINT_SPRITES", "SUBGROUPS", "16_BIT_TYPES", "INT64", "FLOAT64"]
 
 
 def link(path: Path, target: Path) -> None:

@@ -123,6 +123,31 @@ typedef struct rhi_be_bind_group_desc {
     rhi_be_binding bindings[RHI_MAX_BINDINGS]; /* by binding number */
 } rhi_be_bind_group_desc;
 
+/* Where a package's SPIR-V has the bindless tables, as arrays without a length. The first three
+ * bindings take the same indices. A stage may see them through several variables. */
+enum {
+    RHI_BE_TABLE_SET = RHI_MAX_BIND_GROUPS,
+    RHI_BE_MAX_TABLE_ARRAYS = 16,
+};
+
+typedef enum rhi_be_table_binding {
+    RHI_BE_TABLE_TEXTURES,
+    RHI_BE_TABLE_STORAGE_TEXTURES,
+    RHI_BE_TABLE_BUFFERS,
+    RHI_BE_TABLE_SAMPLERS,
+    RHI_BE_TABLE_BINDING_COUNT
+} rhi_be_table_binding;
+
+/* A slot of the table of samplers if `sampler` is set, and otherwise of the table of resources.
+ * That holds a buffer, or one or both views of a texture. */
+typedef struct rhi_be_slot {
+    uint32_t index;
+    rhi_be_buffer *buffer;
+    uint64_t offset, size;
+    rhi_be_view *sampled, *storage;
+    rhi_be_sampler *sampler;
+} rhi_be_slot;
+
 typedef struct rhi_be_shader {
     rhi_be_layout *layout;
     const rhi_shader_info *info;
@@ -409,11 +434,21 @@ typedef enum rhi_be_native {
     X(void, list_shortcut, (rhi_be_list *list, const struct rhi_backend *table, \
                             rhi_draw_route *route))
 
+/* Needed for RHI_FEATURE_BINDLESS, as is limits.max_resource_slots. cmd_set_pipeline binds the
+ * tables for a layout with RHI_LAYOUT_BINDLESS. Threads: as RHI_BACKEND_OBJECT_FUNCTIONS. */
+#define RHI_BACKEND_BINDLESS_FUNCTIONS(X) \
+    /* Fills an empty slot, for all lists submitted later, while others may be reading other slots. \
+     * `slot` and its resources last until slot_clear returns. */ \
+    X(rhi_result, slot_write, (rhi_be_device *device, const rhi_be_slot *slot)) \
+    /* The GPU has finished with it. */ \
+    X(void, slot_clear, (rhi_be_device *device, const rhi_be_slot *slot))
+
 #define RHI_BACKEND_REQUIRED_FUNCTIONS(X) \
     RHI_BACKEND_DEVICE_FUNCTIONS(X) RHI_BACKEND_OBJECT_FUNCTIONS(X) RHI_BACKEND_LIST_FUNCTIONS(X)
 
 #define RHI_BACKEND_OPTIONAL_FUNCTIONS(X) \
-    RHI_BACKEND_QUERY_FUNCTIONS(X) RHI_BACKEND_SWAPCHAIN_FUNCTIONS(X) RHI_BACKEND_EXTRA_FUNCTIONS(X)
+    RHI_BACKEND_QUERY_FUNCTIONS(X) RHI_BACKEND_SWAPCHAIN_FUNCTIONS(X) RHI_BACKEND_EXTRA_FUNCTIONS(X) \
+    RHI_BACKEND_BINDLESS_FUNCTIONS(X)
 
 /* ---- The table ------------------------------------------------------------------------------ */
 

@@ -80,7 +80,14 @@ typedef enum rhi_call_type {
     RHI_CALL_RESOLVE_QUERIES,        /* query */
     RHI_CALL_BEGIN_MARKER,           /* marker */
     RHI_CALL_END_MARKER,
+
+    RHI_CALL_SLOT_CREATE, /* slot, with the index that it got; it makes an object */
 } rhi_call_type;
+
+/* Whether it makes the object numbered rhi_call.object. */
+static inline bool rhi_call_creates(rhi_call_type type) {
+    return (type > RHI_CALL_END && type <= RHI_CALL_ACQUIRE) || type == RHI_CALL_SLOT_CREATE;
+}
 
 enum {
     RHI_CALL_MAX_BARRIERS = 32 /* more are split over several calls */
@@ -95,6 +102,7 @@ typedef struct rhi_call {
         rhi_buffer_desc buffer;
         rhi_texture_desc texture;
         rhi_sampler_desc sampler;
+        rhi_slot_desc slot;
         rhi_shader_desc shader;
         rhi_bind_group_desc bind_group;
         rhi_graphics_pipeline_desc graphics_pipeline;

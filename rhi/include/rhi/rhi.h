@@ -234,7 +234,7 @@ enum {
 /* The rest do not fit an enum. */
 #define RHI_FEATURE_BIT(number) ((rhi_features)1 << (number))
 
-/* Bits 28 to 31: <rhi/bindless.h>. */
+/* Bits 28 to 31 are defined in <rhi/bindless.h>. */
 
 /* Bits 32 to 35: <rhi/rays.h>. */
 
@@ -253,6 +253,7 @@ typedef struct rhi_limits {
     uint32_t max_anisotropy;
     uint64_t max_storage_range;
     uint64_t max_heap_size;
+    uint32_t max_resource_slots; /* 0 without RHI_FEATURE_BINDLESS */
 } rhi_limits;
 
 typedef struct rhi_device_info {
@@ -651,6 +652,7 @@ enum {
     RHI_LAYOUT_CONSTANTS = 1 << 0,       /* specialisation constants */
     RHI_LAYOUT_WORKGROUP_COUNT = 1 << 1, /* of the dispatch */
     RHI_LAYOUT_POINT_SPRITES = 1 << 2,   /* the viewport's size, to turn points into squares */
+    RHI_LAYOUT_BINDLESS = 1 << 3,        /* the tables of <rhi/bindless.h> */
 };
 
 typedef struct rhi_layout {
@@ -1305,6 +1307,7 @@ uint64_t rhi_list_get_native(rhi_list *list);
 }
 #endif
 
+#include "bindless.h"
 #include "inline.h"
 
 #endif

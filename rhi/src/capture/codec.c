@@ -172,6 +172,18 @@ static void bind_group(codec *c, rhi_bind_group_desc *v) {
     }
 }
 
+static void slot(codec *c, rhi_slot_desc *v) {
+    text(c, &v->label);
+    HANDLE(BUFFER, v->buffer);
+    WIDE(v->offset);
+    WIDE(v->size);
+    HANDLE(TEXTURE, v->texture);
+    range(c, &v->range);
+    HANDLE(SAMPLER, v->sampler);
+    WORD(v->index);
+    v->has_index = true;
+}
+
 static void constants(codec *c, rhi_call *call, const rhi_constant **list, uint32_t *count) {
     if (!SINCE(2))
         return;
@@ -264,6 +276,7 @@ static void device_call(codec *c, rhi_call *v) {
         text(c, &v->as.sampler.label);
         WORDS(v->as.sampler.min_filter, v->as.sampler.max_lod);
         break;
+    case RHI_CALL_SLOT_CREATE: slot(c, &v->as.slot); break;
     case RHI_CALL_SHADER_CREATE:
         text(c, &v->as.shader.label);
         bytes(c, &v->as.shader.package);
@@ -377,10 +390,10 @@ static void command(codec *c, rhi_call *v) {
 static void any_call(codec *c, rhi_call *v) {
     uint64_t type = number(c, v->type);
     /* An empty block took the place of RHI_CALL_END. */
-    if (type > RHI_CALL_END_MARKER || (SINCE(2) && type == RHI_CALL_END))
+    if (type > RHI_CALL_SLOT_CREATE || (SINCE(2) && type == RHI_CALL_END))
         fail(c, "a call is of an unknown type");
-    v->type = type > RHI_CALL_END_MARKER ? RHI_CALL_END : (rhi_call_type)type;
-    if (v->type >= RHI_CALL_BARRIERS) {
+    v->type = type > RHI_CALL_SLOT_CREATE ? RHI_CALL_END : (rhi_call_type)type;
+    if (v->type >= RHI_CALL_BARRIERS && !rhi_call_creates(v->type)) {
         command(c, v);
     } else {
         WORD(v->object);

@@ -103,6 +103,15 @@ DEFINE_CREATE(shader, rhi_shader, SHADER, SHADER)
 DEFINE_CREATE(bind_group, rhi_bind_group, BIND_GROUP, BIND_GROUP)
 DEFINE_CREATE(query_pool, rhi_query_pool, QUERY_POOL, QUERY_POOL)
 
+/* Shaders find it by an index in the program's own data, so a replay must take the same one. */
+static rhi_result capture_slot_create(rhi_device *device, const rhi_slot_desc *desc,
+                                      rhi_slot *handle) {
+    RHI_TRY(rhi_core_slot_create(device, desc, handle));
+    rhi_call call = {RHI_CALL_SLOT_CREATE, .as.slot = *desc};
+    call.as.slot.index = rhi_slot_get_index(device, *handle);
+    return record_creation(device, RHI_KIND_SLOT, handle->id, &call);
+}
+
 /* Leaves out of the call's constants the ids that the shader lacks, of which there may be many. */
 static rhi_result record_pipeline(rhi_device *device, rhi_pipeline pipeline, rhi_call *call,
                                   rhi_shader shader, const rhi_constant **constants,
@@ -320,6 +329,7 @@ static rhi_calls capturing_calls(void) {
     calls.buffer_create = capture_buffer_create;
     calls.texture_create = capture_texture_create;
     calls.sampler_create = capture_sampler_create;
+    calls.slot_create = capture_slot_create;
     calls.shader_create = capture_shader_create;
     calls.bind_group_create = capture_bind_group_create;
     calls.graphics_pipeline_create = capture_graphics_pipeline_create;

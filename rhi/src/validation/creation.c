@@ -121,6 +121,16 @@ rhi_result rhi_check_sampler_create(rhi_device *device, const rhi_sampler_desc *
     return next(device)->sampler_create(device, desc, handle);
 }
 
+rhi_result rhi_check_slot_create(rhi_device *device, const rhi_slot_desc *desc, rhi_slot *handle) {
+    const rhi_buffer_object *buffer = rhi_object_find(device, RHI_KIND_BUFFER, desc->buffer.id);
+    if (buffer && desc->offset < buffer->desc.size &&
+        RHI_OR_DEFAULT(desc->size, buffer->desc.size - desc->offset) > RHI_MAX_STORAGE_RANGE)
+        return rhi_fail(&device->context, RHI_MESSAGE_PORTABLE_LIMIT,
+                        "rhi_slot_create \"%s\": keep `size` within RHI_MAX_STORAGE_RANGE",
+                        rhi_label_or_default(desc->label));
+    return next(device)->slot_create(device, desc, handle);
+}
+
 rhi_result rhi_check_query_pool_create(rhi_device *device, const rhi_query_pool_desc *desc,
                                        rhi_query_pool *handle) {
     RHI_TRY(next(device)->query_pool_create(device, desc, handle));

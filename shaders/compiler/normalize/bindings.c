@@ -369,7 +369,7 @@ void normalize_bindings(shader_program *program) {
         if (stage->language == LANGUAGE_HLSL)
             drop_guessed_formats(stage);
         EACH_INSTRUCTION (at, stage->module, GLOBALS) {
-            if (is_resource_variable(at)) {
+            if (is_resource_variable(at) && !is_table_variable(stage->module, at)) {
                 resource described = describe_resource(stage, at->result);
                 append(&resources, &described, sizeof described);
             }

@@ -23,6 +23,14 @@ static rhi_features feature_of(uint32_t capability) {
     case SpvCapabilityStorageImageWriteWithoutFormat:
     case SpvCapabilityDrawParameters:
     case SpvCapabilityDemoteToHelperInvocation: return 0;
+    case SpvCapabilitySampledImageArrayDynamicIndexing:
+    case SpvCapabilitySampledImageArrayNonUniformIndexing:
+    case SpvCapabilityStorageImageArrayDynamicIndexing:
+    case SpvCapabilityStorageImageArrayNonUniformIndexing:
+    case SpvCapabilityStorageBufferArrayDynamicIndexing:
+    case SpvCapabilityStorageBufferArrayNonUniformIndexing:
+    case SpvCapabilityShaderNonUniform:
+    case SpvCapabilityRuntimeDescriptorArray: return RHI_FEATURE_BINDLESS;
     case SpvCapabilityGeometry: return RHI_FEATURE_PRIMITIVE_INDEX;
     case SpvCapabilityFloat64: return RHI_FEATURE_FLOAT64;
     case SpvCapabilityInt64: return RHI_FEATURE_INT64;
@@ -47,7 +55,7 @@ const char *find_other_capability(const spirv_module *module) {
     return NULL;
 }
 
-/* No array of resources is left to index. */
+/* Only tables are left to index, and mark_tables_non_uniform adds what they need. */
 static void remove_indexing_capabilities(spirv_module *module) {
     EACH_INSTRUCTION (at, module, CAPABILITIES) {
         uint32_t capability = at->operands[0];
@@ -108,6 +116,11 @@ static void reflect_storage(rhi_package *package, const shader_stage *stage) {
     EACH_INSTRUCTION (at, module, GLOBALS) {
         if (stage->kind != RHI_STAGE_VERTEX || !is_resource_variable(at))
             continue;
+        if (is_table_variable(module, at)) {
+            if (table_is_writable(module, at->result))
+                package->info.features |= RHI_FEATURE_VERTEX_STORES;
+            continue;
+        }
         uint32_t group =
             spirv_decoration_or(module, at->result, WHOLE, SpvDecorationDescriptorSet, 0);
         rhi_binding_type type = package->layout

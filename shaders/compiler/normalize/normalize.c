@@ -68,7 +68,7 @@ static void flatten_unusual_blocks(const shader_stage *stage) {
     EACH_INSTRUCTION (at, module, GLOBALS) {
         if (!is_block_variable(at) || !spirv_get(module, at->result))
             continue;
-        const instruction *block = spirv_pointee(module, at->result), *failed;
+        const instruction *block = block_type(module, at->result), *failed;
         bool has_rows =
             spirv_is_variable(at, SpvStorageClassUniform) && !is_storage_block(module, at->result);
         if (block_has_packing(module, block, PACKING_STD140) ||
@@ -87,6 +87,7 @@ static void finish(shader_program *program, shader_stage *stage) {
     bool is_for_a_port = program->package.info.features & RHI_FEATURE_OTHER_SPIRV;
     if (!is_for_a_port)
         flatten_unusual_blocks(stage);
+    mark_tables_non_uniform(module);
     spirv_refresh(module);
     rhi_bytes code = program->package.code[stage->kind] = spirv_write(module, false);
     const char *fault = spirv_find_fault(code, is_for_a_port ? SPIRV_RULES_VULKAN_WITH_SCALAR_LAYOUT
@@ -108,6 +109,7 @@ void normalize(shader_program *program) {
         normalize_builtins(program, stage);
         use_rhi_image_shapes(stage->module);
         spirv_refresh(stage->module);
+        normalize_tables(program, stage);
     }
     normalize_varyings(program);
     if (program->stages[RHI_STAGE_FRAGMENT].path)

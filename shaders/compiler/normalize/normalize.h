@@ -56,6 +56,13 @@ bool is_resource_variable(const instruction *at);
 resource describe_resource(shader_stage *stage, uint32_t variable);
 _Noreturn void refuse_resource(const resource *refused, const char *reason);
 
+/* tables.c: arrays of resources without a length, which are the bindless tables. */
+void normalize_tables(shader_program *program, shader_stage *stage);
+bool is_table_variable(const spirv_module *module, const instruction *at);
+bool table_is_writable(const spirv_module *module, uint32_t table);
+/* Takes every index of a table to diverge. It comes after all other changes to the module. */
+void mark_tables_non_uniform(spirv_module *module);
+
 /* bindings.c: gives every resource, and every element of an array of them, its binding. */
 void normalize_bindings(shader_program *program);
 

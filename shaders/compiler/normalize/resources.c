@@ -92,12 +92,14 @@ static const char *describe_image(resource *image, const instruction *type, bool
 static const char *describe_type(resource *described, instruction *type) {
     const spirv_module *module = described->stage->module;
     uint64_t length = 1;
+    if (type->op == SpvOpTypeRuntimeArray)
+        type = spirv_part_type(module, type, 0);
     for (; type->op == SpvOpTypeArray && length <= RHI_MAX_BINDINGS;
          type = spirv_part_type(module, type, 0))
         described->length = (uint32_t)(length *= spirv_part_count(module, type));
     if (length > RHI_MAX_BINDINGS)
         return format_text("has more elements than RHI_MAX_BINDINGS (%d); use an array texture, or "
-                           "an array inside one buffer",
+                           "leave out the length to make it bindless",
                            RHI_MAX_BINDINGS);
     switch (type->op) {
     case SpvOpTypeStruct: return describe_block(described, type);
@@ -106,8 +108,6 @@ static const char *describe_type(resource *described, instruction *type) {
         return describe_image(described, image_type_in(module, type),
                               type->op == SpvOpTypeSampledImage);
     case SpvOpTypeSampler: described->layout.type = RHI_BINDING_SAMPLER; return NULL;
-    case SpvOpTypeRuntimeArray:
-        return "is an array without a length, and the RHI has no bindless tables; give it a length";
     default: return "is a kind of resource that the RHI lacks";
     }
 }
@@ -148,8 +148,9 @@ resource describe_resource(shader_stage *stage, uint32_t variable) {
     }
     const char *problem = describe_type(&described, type);
     bool keeps_number = !described.precedence && stage->language != LANGUAGE_SPIRV;
-    if (!problem && (described.group >= RHI_MAX_BIND_GROUPS ||
-                     (keeps_number && described.wanted >= RHI_MAX_BINDINGS)))
+    if (!problem && type->op != SpvOpTypeRuntimeArray &&
+        (described.group >= RHI_MAX_BIND_GROUPS ||
+         (keeps_number && described.wanted >= RHI_MAX_BINDINGS)))
         problem = format_text("has set %u and binding %u; keep sets below RHI_MAX_BIND_GROUPS (%d) "
                               "and bindings below RHI_MAX_BINDINGS (%d)",
                               (unsigned)described.group, (unsigned)described.wanted,

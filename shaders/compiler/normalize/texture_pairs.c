@@ -14,13 +14,16 @@ bool find_texture_pair(const spirv_module *module, const instruction *at, rhi_te
     if (!type || type->op != SpvOpTypeImage || type->operands[IMAGE_SAMPLING] == SAMPLING_STORAGE ||
         type->operands[IMAGE_DIM] == SpvDimBuffer)
         return false;
+    /* A table's sampler has no binding to list. */
+    if (source.sampler && is_table_variable(module, spirv_get(module, source.sampler)))
+        source.sampler = 0;
     *pair = (rhi_texture_pair){
         .texture_group = number_of(module, source.texture, SpvDecorationDescriptorSet),
         .texture_binding = number_of(module, source.texture, SpvDecorationBinding),
         .sampler_group = number_of(module, source.sampler, SpvDecorationDescriptorSet),
         .sampler_binding = number_of(module, source.sampler, SpvDecorationBinding),
         .has_sampler = source.sampler != 0,
-        .compares = compares_depth(at),
+        .compares = source.sampler && compares_depth(at),
     };
     return true;
 }

@@ -17,19 +17,19 @@ bool is_block_variable(const instruction *at) {
            spirv_is_variable(at, SpvStorageClassPushConstant);
 }
 
-static const instruction *block_of(const spirv_module *module, uint32_t variable) {
+const instruction *block_type(const spirv_module *module, uint32_t variable) {
     return spirv_without_arrays(module, spirv_pointee(module, variable));
 }
 
 bool is_storage_block(const spirv_module *module, uint32_t variable) {
     return spirv_is_variable(spirv_get(module, variable), SpvStorageClassStorageBuffer) ||
-           spirv_decoration(module, block_of(module, variable)->result, WHOLE,
+           spirv_decoration(module, block_type(module, variable)->result, WHOLE,
                             SpvDecorationBufferBlock);
 }
 
 static uint32_t count_decorated_members(const spirv_module *module, uint32_t variable,
                                         SpvDecoration decoration) {
-    const instruction *block = block_of(module, variable);
+    const instruction *block = block_type(module, variable);
     if (spirv_decoration(module, variable, WHOLE, decoration))
         return block->count;
     uint32_t count = 0;
@@ -44,7 +44,7 @@ bool block_has_any(const spirv_module *module, uint32_t variable, SpvDecoration 
 
 bool block_has_all(const spirv_module *module, uint32_t variable, SpvDecoration decoration) {
     return count_decorated_members(module, variable, decoration) ==
-           block_of(module, variable)->count;
+           block_type(module, variable)->count;
 }
 
 static uint64_t round_up(uint64_t size, uint64_t alignment) {

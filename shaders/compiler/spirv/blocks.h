@@ -15,6 +15,8 @@ typedef struct matrix_layout {
 matrix_layout member_matrix_layout(const spirv_module *module, const instruction *type, int member);
 
 bool is_block_variable(const instruction *at);
+/* The struct of a block, or of an array of them. */
+const instruction *block_type(const spirv_module *module, uint32_t variable);
 bool is_storage_block(const spirv_module *module, uint32_t variable);
 /* Whether the variable, or any or all of the block's members, have the decoration. */
 bool block_has_any(const spirv_module *module, uint32_t variable, SpvDecoration decoration);

@@ -8,6 +8,7 @@ enum {
 /* What a pointer into the old block stands for. */
 typedef struct address {
     const instruction *type; /* null for any other value */
+    uint32_t slot;           /* in a bindless table of blocks: the id of the index, or 0 */
     uint32_t offset;         /* in bytes */
     uint32_t added;          /* the id of more bytes that are known only at run time, or 0 */
     uint32_t added_bits;     /* those that may be set in that number */
@@ -19,6 +20,7 @@ typedef struct flattener {
     spirv_module *module;
     uint32_t variable, uint_type;
     block_unit unit;
+    bool is_table;
     address *addresses; /* by id, below `bound` */
     uint32_t bound;
     uint32_t signed_extremes[2]; /* functions for atomic minimum and maximum, or 0 */
@@ -104,6 +106,9 @@ static uint32_t word_pointer(flattener *with, address at) {
     SpvStorageClass storage = (SpvStorageClass)spirv_get(module, with->variable)->operands[0];
     uint32_t type = spirv_pointer_type(module, storage, with->uint_type),
              data = spirv_uint(module, 0);
+    if (with->is_table)
+        return EMIT(module, AccessChain, type, with->variable, at.slot, data,
+                    address_bits(with, at, 2, 32));
     if (with->unit == BLOCK_OF_WORDS)
         return EMIT(module, AccessChain, type, with->variable, data, address_bits(with, at, 2, 32));
     uint32_t row = address_bits(with, at, 4, 32);
@@ -216,14 +221,14 @@ static uint32_t add_signed_extreme(flattener *with, bool is_maximum) {
     spirv_module *module = with->module;
     instruction *caller = module->cursor;
     uint32_t uint = with->uint_type, sint = spirv_number_type(module, RHI_SCALAR_SINT);
-    uint32_t parameters[] = {uint, sint};
-    uint32_t function =
-        spirv_begin_function(module, is_maximum ? "atomic_max" : "atomic_min", uint, parameters, 2);
+    uint32_t parameters[] = {uint, sint, uint};
+    uint32_t function = spirv_begin_function(module, is_maximum ? "atomic_max" : "atomic_min", uint,
+                                             parameters, 2 + with->is_table);
     uint32_t seen =
         EMIT(module, Variable, spirv_pointer_type(module, SpvStorageClassFunction, uint),
              SpvStorageClassFunction);
-    uint32_t pointer =
-        word_pointer(with, (address){.added = parameters[0], .added_bits = UINT32_MAX});
+    uint32_t pointer = word_pointer(
+        with, (address){.slot = parameters[2], .added = parameters[0], .added_bits = UINT32_MAX});
     uint32_t head = spirv_new_id(module), body = spirv_new_id(module);
     uint32_t again = spirv_new_id(module), done = spirv_new_id(module);
     uint32_t scope = spirv_uint(module, SpvScopeDevice), zero = spirv_uint(module, 0);
@@ -260,8 +265,9 @@ static uint32_t rewrite_atomic(flattener *with, const instruction *old, address 
         if (!*function)
             *function = add_signed_extreme(with, old->op == SpvOpAtomicSMax);
         uint32_t value = cast(with, spirv_number_type(module, RHI_SCALAR_SINT), old->operands[3]);
-        return EMIT(module, FunctionCall, with->uint_type, *function, address_bits(with, at, 0, 32),
-                    value);
+        const uint32_t call[] = {*function, address_bits(with, at, 0, 32), value, at.slot};
+        return spirv_emit(module, SpvOpFunctionCall, with->uint_type,
+                          (spirv_words){call, 3 + with->is_table});
     }
     uint32_t *operands = copy_bytes(old->operands, old->count * sizeof *operands);
     operands[0] = word_pointer(with, at);
@@ -278,8 +284,12 @@ static uint32_t array_length(flattener *with, address block, uint32_t member) {
     address array = step_into(with, block, member, 0);
     uint32_t stride =
         spirv_decoration_or(module, array.type->result, WHOLE, SpvDecorationArrayStride, WORD);
+    uint32_t pointer =
+        with->is_table ? spirv_emit_pointer(module, with->variable,
+                                            block_type(module, with->variable)->result, block.slot)
+                       : with->variable;
     uint32_t bytes =
-        UINT_OP(with, IMul, EMIT(module, ArrayLength, with->uint_type, with->variable, 0), WORD);
+        UINT_OP(with, IMul, EMIT(module, ArrayLength, with->uint_type, pointer, 0), WORD);
     return UINT_OP(with, UDiv, UINT_OP(with, ISub, bytes, array.offset), stride);
 }
 
@@ -292,6 +302,10 @@ static bool rewrite(flattener *with, instruction *old) {
     if (spirv_is_access_chain(old) || old->op == SpvOpCopyObject) {
         for (uint32_t i = 1; i < old->count; i++) {
             uint32_t index = old->operands[i];
+            if (with->is_table && !at.slot) {
+                at.slot = cast(with, with->uint_type, index);
+                continue;
+            }
             at = spirv_is_constant(module, index)
                      ? step_into(with, at, spirv_value(module, index), 0)
                      : step_into(with, at, 0, index);
@@ -316,8 +330,24 @@ static bool rewrite(flattener *with, instruction *old) {
     return true;
 }
 
+static bool is_table(const spirv_module *module, uint32_t variable) {
+    return spirv_pointee(module, variable)->op == SpvOpTypeRuntimeArray;
+}
+
+/* Puts a table of such blocks in the place of a new variable. */
+static uint32_t make_table(spirv_module *module, uint32_t variable) {
+    instruction *single = spirv_get(module, variable);
+    uint32_t array = spirv_new_id(module);
+    spirv_append(module, GLOBALS, SpvOpTypeRuntimeArray, 0, array,
+                 WORDS(block_type(module, variable)->result));
+    spirv_remove(module, single);
+    return spirv_add_variable(module, (SpvStorageClass)single->operands[0], array,
+                              spirv_name(module, variable));
+}
+
 static bool shares_binding(const spirv_module *module, const instruction *at, uint32_t variable) {
-    if (at->result == variable || !is_block_variable(at))
+    /* The views of a table differ in what they may do, so each stays a variable of its own. */
+    if (at->result == variable || !is_block_variable(at) || is_table(module, variable))
         return at->result == variable;
     const uint32_t *binding = spirv_decoration(module, variable, WHOLE, SpvDecorationBinding);
     return binding &&
@@ -343,7 +373,7 @@ static void replace_variables(flattener *with, uint32_t variable) {
     EACH_INSTRUCTION (at, module, GLOBALS) {
         if (!shares_binding(module, at, variable))
             continue;
-        with->addresses[at->result].type = spirv_pointee(module, at->result);
+        with->addresses[at->result].type = block_type(module, at->result);
         uint64_t own_size = block_size(module, with->addresses[at->result].type);
         size = own_size > size ? own_size : size;
         is_readonly &= block_has_all(module, at->result, SpvDecorationNonWritable);
@@ -354,10 +384,13 @@ static void replace_variables(flattener *with, uint32_t variable) {
     uint32_t length = is_storage ? 0 : size ? (uint32_t)((size + unit - 1) / unit) : 1;
     with->variable =
         add_flat_block(module, storage, with->unit, length, spirv_name(module, variable));
+    with->is_table = is_table(module, variable);
+    if (with->is_table)
+        with->variable = make_table(module, with->variable);
     spirv_copy_decorations(module, variable, with->variable);
     spirv_undecorate(module, with->variable, WHOLE, SpvDecorationNonWritable);
     spirv_undecorate(module, with->variable, WHOLE, SpvDecorationNonReadable);
-    uint32_t block = spirv_pointee(module, with->variable)->result;
+    uint32_t block = block_type(module, with->variable)->result;
     if (is_storage && is_readonly)
         spirv_decorate(module, block, 0, WORDS(SpvDecorationNonWritable));
     if (is_coherent)

@@ -34,6 +34,7 @@ translation begin_translation(const shader_program *program, const shader_stage 
                                   stage_name(stage->kind), capability));
     spirv_module *module = with.stage.module = spirv_copy(stage->module);
     make_names_safe(module);
+    uint32_t table_space = FIRST_TABLE_SPACE;
     EACH_INSTRUCTION (at, module, GLOBALS) {
         if (!is_resource_variable(at) && !is_block_variable(at))
             continue;
@@ -44,6 +45,10 @@ translation begin_translation(const shader_program *program, const shader_stage 
                            WORDS(SpvDecorationDescriptorSet, SYSTEM_GROUP));
             spirv_decorate(module, at->result, WHOLE,
                            WORDS(SpvDecorationBinding, SYSTEM_PUSH_CONSTANTS));
+        } else if (is_table_variable(module, at)) {
+            spirv_decorate(module, at->result, WHOLE,
+                           WORDS(SpvDecorationDescriptorSet, table_space++));
+            spirv_decorate(module, at->result, WHOLE, WORDS(SpvDecorationBinding, 0));
         } else if (!layout_of_variable(&with, at->result)) {
             fail_at(stage->path, "a resource of the %s stage lies outside the package's layout",
                     stage_name(stage->kind));
@@ -67,7 +72,7 @@ const rhi_binding_layout *layout_of_variable(const translation *with, uint32_t v
 }
 
 static bool is_plain(const spirv_module *module, uint32_t variable, packing uniforms) {
-    const instruction *block = spirv_pointee(module, variable);
+    const instruction *block = block_type(module, variable);
     if (has_row_major_matrix(module, block) || block_is_aliased(module, variable))
         return false;
     /* SPIRV-Cross can take std140 for std430, and Mesa refuses an offset on an unsized array. */
@@ -84,7 +89,9 @@ void flatten_blocks(translation *with, packing uniforms, bool flattens_writable)
         if (!spirv_get(module, id) || !is_block_variable(spirv_get(module, id)))
             continue;
         const rhi_binding_layout *layout = layout_of_variable(with, id);
-        bool is_writable = layout && layout->type == RHI_BINDING_WRITABLE_BUFFER;
+        bool is_writable = is_table_variable(module, spirv_get(module, id))
+                               ? table_is_writable(module, id)
+                               : layout && layout->type == RHI_BINDING_WRITABLE_BUFFER;
         /* SPIRV-Cross reads only 32 bits at a time from HLSL's raw buffers. */
         bool may_be_wide =
             is_storage_block(module, id) &&
@@ -111,6 +118,7 @@ void flatten_blocks(translation *with, packing uniforms, bool flattens_writable)
 
 const char *cross_translate(const translation *with, spvc_backend backend,
                             const cross_option *settings, size_t count) {
+    mark_tables_non_uniform(with->stage.module);
     rhi_bytes spirv = spirv_write(with->stage.module, with->with_lines);
     spvc_context context;
     spvc_parsed_ir parsed;

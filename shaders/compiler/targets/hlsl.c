@@ -118,9 +118,9 @@ static const char *move_writable_registers(const char *hlsl) {
 
 unsigned hlsl_shader_model(const shader_program *program) {
     rhi_features features = program->package.info.features;
-    return features & RHI_FEATURE_16_BIT_TYPES                      ? 62
-           : features & (RHI_FEATURE_SUBGROUPS | RHI_FEATURE_INT64) ? 60
-                                                                    : 51;
+    return features & RHI_FEATURE_16_BIT_TYPES                                             ? 62
+           : features & (RHI_FEATURE_SUBGROUPS | RHI_FEATURE_INT64 | RHI_FEATURE_BINDLESS) ? 60
+                                                                                           : 51;
 }
 
 static const char *translate_stage(translation *with, module_step *last_step) {

@@ -49,6 +49,10 @@ const char *structure_writable_buffers(const char *hlsl) {
         append(&result, hlsl, (size_t)(found - hlsl));
         hlsl = found + strlen(RAW_TYPE);
         const char *name = copy_bytes(hlsl, identifier_length(hlsl));
+        if (hlsl[strlen(name)] == '[') { /* a bindless table, whose views are raw */
+            append_text(&result, RAW_TYPE);
+            continue;
+        }
         append_format(&result, "RWStructuredBuffer<uint> %s\n", next_line(&hlsl));
         for (size_t i = 0; i < COUNT_OF(methods); i++) {
             const char *redirected = redirect_calls(hlsl, name, methods[i].name);

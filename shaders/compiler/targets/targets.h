@@ -29,6 +29,7 @@ enum {
     SYSTEM_PUSH_CONSTANTS = 0,
     SYSTEM_CONSTANTS = 1,
     SYSTEM_VALUES = 2,
+    FIRST_TABLE_SPACE = SYSTEM_GROUP + 1, /* each array without a length takes a whole space */
 };
 
 typedef struct cross_option {

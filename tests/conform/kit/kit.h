@@ -190,6 +190,7 @@ rhi_heap kit_heap(kit *t, rhi_heap_desc desc);
 rhi_buffer kit_buffer(kit *t, rhi_buffer_desc desc);
 rhi_texture kit_texture(kit *t, rhi_texture_desc desc);
 rhi_sampler kit_sampler(kit *t, rhi_sampler_desc desc);
+rhi_slot kit_slot(kit *t, rhi_slot_desc desc);
 rhi_bind_group kit_group(kit *t, const rhi_bind_group_desc *desc);
 rhi_pipeline kit_pipeline(kit *t, const rhi_graphics_pipeline_desc *desc);
 rhi_pipeline kit_compute_pipeline(kit *t, const rhi_compute_pipeline_desc *desc);

@@ -17,6 +17,7 @@ DEFINE_OWNER(heap, rhi_heap_desc, rhi_heap_create)
 DEFINE_OWNER(buffer, rhi_buffer_desc, rhi_buffer_create)
 DEFINE_OWNER(texture, rhi_texture_desc, rhi_texture_create)
 DEFINE_OWNER(sampler, rhi_sampler_desc, rhi_sampler_create)
+DEFINE_OWNER(slot, rhi_slot_desc, rhi_slot_create)
 DEFINE_OWNER(bind_group, rhi_bind_group_desc, rhi_bind_group_create)
 DEFINE_OWNER(pipeline, rhi_graphics_pipeline_desc, rhi_graphics_pipeline_create)
 DEFINE_OWNER(query_pool, rhi_query_pool_desc, rhi_query_pool_create)
@@ -41,6 +42,10 @@ rhi_texture kit_texture(kit *t, rhi_texture_desc desc) {
 
 rhi_sampler kit_sampler(kit *t, rhi_sampler_desc desc) {
     return own_sampler(t, &desc);
+}
+
+rhi_slot kit_slot(kit *t, rhi_slot_desc desc) {
+    return own_slot(t, &desc);
 }
 
 rhi_bind_group kit_group(kit *t, const rhi_bind_group_desc *desc) {

@@ -270,6 +270,7 @@ static void skip_for_features(kit *t, rhi_features lacking) {
                     NAMED(FORMATLESS_STORES),
                     NAMED(FORMATLESS_LOADS),
                     NAMED(SUBGROUPS),
+                    NAMED(BINDLESS),
                     NAMED(16_BIT_TYPES),
                     NAMED(INT64),
                     NAMED(FLOAT64),

@@ -10,6 +10,8 @@ conform_programs = {
   'mesh_flat': ['mesh', 'SHADING=flat'],
   'mesh_linear': ['mesh', 'SHADING=noperspective'],
   'mesh_facing': ['mesh', 'SHADING=flat', 'FACING'],
+  'bindless_dispatch': ['bindless_dispatch'],
+  'bindless_draw': ['bindless_draw'],
   'churn_from': ['churn', 'FROM'],
   'far_ids': ['far', 'IDS'],
   'far_tags': ['far', 'TAGS'],

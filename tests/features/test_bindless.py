@@ -1,0 +1,87 @@
+"""Bindless tables beyond the kit: HLSL, the compiler's messages, captures and the benchmark.
+
+Usage: test_bindless.py BUILD_FOLDER SHADERC KIT REPLAY FAULTY_BACKEND BENCH DXC"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from windows.debian_archive import fetch_lavapipe
+
+BUILD, SHADERC, KIT, REPLAY, FAULTY, BENCH = (Path(path).resolve() for path in sys.argv[1:7])
+DXC = sys.argv[7]
+BACKENDS = ["vulkan", "d3d12"] if DXC else ["vulkan"]
+
+HEAD = "#version 450\n#extension GL_EXT_nonuniform_qualifier : require\nlayout(local_size_x = 1) in;\n"
+RESULT = "layout(binding = 0, std430) buffer Result { uint index; vec4 value; };\n"
+
+
+class Bindless(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def run_program(self, *command, status=0, fault="none"):
+        variables = {**os.environ, "LANTERN_FAULT": fault, "VK_ICD_FILENAMES": str(fetch_lavapipe(BUILD))}
+        done = subprocess.run(command, capture_output=True, text=True, cwd=self.folder, env=variables)
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return done
+
+    def compile(self, declarations, statement, *options, status=0):
+        (self.folder / "a.comp").write_text(f"{HEAD}{RESULT}{declarations}\nvoid main() {{ {statement} }}\n")
+        return self.run_program(SHADERC, "a.comp", "--without", "dxil", "--print", "reflection", *options, status=status)
+
+    def test_a_table_needs_the_feature_and_takes_no_binding(self):
+        table = "layout(binding = 1) uniform sampler2D maps[];"
+        reflection = json.loads(self.compile(table, "value = texelFetch(maps[index], ivec2(0), 0);").stdout)
+        self.assertEqual(reflection["features"], ["BINDLESS"])
+        self.assertEqual([binding["name"] for binding in reflection["bindings"]], ["Result"])
+
+    def test_what_no_table_holds_is_named(self):
+        for declaration, statement in [
+            ("uniform Block { vec4 v; } things[];", "value = things[index].v;"),
+            ("uniform samplerBuffer things[];", "value = texelFetch(things[index], 0);"),
+        ]:
+            message = self.compile("layout(binding = 1) " + declaration, statement, status=2).stderr
+            self.assertRegex(message, r"a\.comp:5.*hold only textures, samplers and storage buffers")
+
+    def test_a_stage_has_sixteen_arrays(self):
+        for count, status in [(16, 0), (17, 2)]:
+            tables = "".join(f"layout(binding = 1) buffer B{i} {{ vec4 v; }} b{i}[];\n" for i in range(count))
+            done = self.compile(tables, "".join(f"value += b{i}[index].v;" for i in range(count)), status=status)
+        self.assertIn("`B16` is one more than the 16 arrays", done.stderr)
+
+    @unittest.skipUnless(DXC, "needs DXC")
+    def test_the_kit_passes_with_its_shader_in_hlsl(self):
+        self.run_program(KIT, "--write-shaders", "shaders")
+        source = Path(__file__).with_name("bindless_dispatch.hlsl")
+        self.run_program(SHADERC, "--compute", source, "--dxc", DXC, "-o", "shaders/bindless_dispatch.lsp")
+        for backend in BACKENDS:
+            with self.subTest(backend):
+                done = self.run_program(KIT, "--backend", backend, "--shaders", "shaders", "--json", "--filter=bindless/")
+                self.assertEqual({case["outcome"] for case in json.loads(done.stdout)["cases"]}, {"passed"})
+
+    def test_a_capture_replays_and_bisects(self):
+        cases = ["bindless/textures-", "bindless/buffers-are-w", "bindless/reused", "bindless/draws"]
+        self.run_program(KIT, "--backend=vulkan", "--capture=kit.capture", *(f"--filter={case}" for case in cases))
+        self.run_program(REPLAY, "kit.capture", "--bisect", f"vulkan,{BACKENDS[-1]}")
+
+    def test_bisecting_finds_what_a_dispatch_wrote_through_a_slot(self):
+        self.run_program(KIT, "--backend=vulkan", "--capture=kit.capture", "--filter=bindless/buffers-are-written")
+        done = self.run_program(REPLAY, "kit.capture", "--bisect", f"vulkan,{FAULTY}", fault="one_buffer_slot", status=1)
+        self.assertIn('words of "in a slot"', done.stdout)
+
+    def test_the_benchmark_draws_the_same_picture(self):
+        for backend in BACKENDS:
+            with self.subTest(backend):
+                options = ["--frames", "1", "--draws", "3008", "--only", "rhi_bindless", "--json"]
+                report = json.loads(self.run_program(BENCH, "draws", "--backend", backend, *options).stdout)
+                self.assertTrue(report["checked"])
+                self.assertGreater(report["ns_per_draw"]["rhi_bindless"], 0)
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1])
