@@ -48,6 +48,7 @@ static rhi_result null_device_create(const rhi_host *host, const rhi_be_device_d
         RHI_FEATURE_VERTEX_STORES | RHI_FEATURE_FORMATLESS_STORES | RHI_FEATURE_FORMATLESS_LOADS |
         RHI_FEATURE_SUBGROUPS | RHI_FEATURE_16_BIT_TYPES | RHI_FEATURE_INT64 | RHI_FEATURE_FLOAT64 |
         RHI_FEATURE_POINT_SPRITES | RHI_FEATURE_BINDLESS;
+    info->features |= RHI_FEATURE_MESH_SHADERS;
     /* Above the portable limits, so that validation's checks of those can be reached. */
     info->limits = (rhi_limits){
         .max_texture_extent = 2 * RHI_MAX_TEXTURE_EXTENT,
@@ -264,6 +265,12 @@ static rhi_result null_slot_write(rhi_be_device *device, const rhi_be_slot *slot
 static void null_slot_clear(rhi_be_device *device, const rhi_be_slot *slot) {
 }
 
+static void null_cmd_draw_mesh_tasks(rhi_be_list *list, uint32_t x, uint32_t y, uint32_t z) {
+}
+
+static void null_cmd_draw_mesh_tasks_indirect(rhi_be_list *list, const rhi_be_indirect_desc *desc) {
+}
+
 const rhi_backend *rhi_null_backend(void);
 
 const rhi_backend *rhi_null_backend(void) {
@@ -277,6 +284,7 @@ const rhi_backend *rhi_null_backend(void) {
         RHI_BACKEND_QUERY_FUNCTIONS(ENTRY)
         RHI_BACKEND_SWAPCHAIN_FUNCTIONS(ENTRY)
         RHI_BACKEND_BINDLESS_FUNCTIONS(ENTRY)
+        RHI_BACKEND_MESH_FUNCTIONS(ENTRY)
     };
     /* clang-format on */
     return &table;

@@ -1,8 +1,6 @@
 /* Layouts and bind groups: pipeline layouts and descriptor sets. */
 #include "internal.h"
 
-#define GRAPHICS_STAGES (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT)
-
 /* Pools double in size, since most layouts have a few groups and some have thousands. */
 enum {
     FIRST_POOL_SETS = 8,
@@ -47,7 +45,7 @@ static rhi_result create_set_layout(rhi_be_device *device, const rhi_binding_lay
                 .binding = i,
                 .descriptorType = descriptor_type(&declared[i]),
                 .descriptorCount = 1,
-                .stageFlags = GRAPHICS_STAGES | VK_SHADER_STAGE_COMPUTE_BIT,
+                .stageFlags = rhi_vk_all_stages(device),
             };
     return RHI_VK_CREATE(device, vkCreateDescriptorSetLayout, &info, layout);
 }
@@ -65,8 +63,12 @@ static uint32_t count_groups(const rhi_layout *desc) {
 static rhi_result create_target(rhi_be_device *device, const rhi_be_layout *layout,
                                 VkPipelineBindPoint point, rhi_vk_bind_target *target) {
     target->point = point;
-    target->stages =
-        point == VK_PIPELINE_BIND_POINT_COMPUTE ? VK_SHADER_STAGE_COMPUTE_BIT : GRAPHICS_STAGES;
+    VkShaderStageFlags geometry = layout->desc->inputs & RHI_LAYOUT_MESH_STAGES
+                                      ? RHI_VK_MESH_STAGES
+                                      : VK_SHADER_STAGE_VERTEX_BIT;
+    target->stages = point == VK_PIPELINE_BIND_POINT_COMPUTE
+                         ? VK_SHADER_STAGE_COMPUTE_BIT
+                         : geometry | VK_SHADER_STAGE_FRAGMENT_BIT;
     if (layout->desc->inputs & RHI_LAYOUT_BINDLESS)
         target->tables = device->tables.set;
     VkDescriptorSetLayout sets[] = {[RHI_BE_TABLE_SET] = device->tables.layout};

@@ -17,10 +17,12 @@ static bool make_room_to_submit(rhi_be_device *device) {
 }
 
 rhi_result rhi_vk_list_create(rhi_be_device *device, rhi_queue queue, rhi_be_list **list) {
+    const VkPipelineStageFlags2 mesh_stages =
+        VK_PIPELINE_STAGE_2_TASK_SHADER_BIT_EXT | VK_PIPELINE_STAGE_2_MESH_SHADER_BIT_EXT;
     const VkPipelineStageFlags2 shader_stages[RHI_QUEUE_COUNT] = {
-        [RHI_QUEUE_GRAPHICS] = VK_PIPELINE_STAGE_2_VERTEX_SHADER_BIT |
-                               VK_PIPELINE_STAGE_2_FRAGMENT_SHADER_BIT |
-                               VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
+        [RHI_QUEUE_GRAPHICS] =
+            (device->has_mesh_shaders ? mesh_stages : 0) | VK_PIPELINE_STAGE_2_VERTEX_SHADER_BIT |
+            VK_PIPELINE_STAGE_2_FRAGMENT_SHADER_BIT | VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
         [RHI_QUEUE_COMPUTE] = VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
     };
     rhi_be_list *created =

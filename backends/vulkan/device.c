@@ -15,6 +15,11 @@ static void link_request(const rhi_be_device *device, rhi_vk_device_request *req
     append_to_chain(request, &request->v13, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
     if (device->has_swapchain)
         request->extensions[request->extension_count++] = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
+    if (device->has_mesh_shaders) {
+        request->extensions[request->extension_count++] = VK_EXT_MESH_SHADER_EXTENSION_NAME;
+        append_to_chain(request, &request->mesh,
+                        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT);
+    }
     if (device->has_depth_clip) {
         request->extensions[request->extension_count++] = VK_EXT_DEPTH_CLIP_ENABLE_EXTENSION_NAME;
         append_to_chain(request, &request->depth_clip,
@@ -39,6 +44,8 @@ static rhi_result find_extensions(rhi_be_device *device) {
         code = enumerate(device->adapter, NULL, &count, present);
     device->has_swapchain = device->instance.has_surface[RHI_WINDOW_NONE] &&
                             rhi_vk_lists_extension(present, count, VK_KHR_SWAPCHAIN_EXTENSION_NAME);
+    device->has_mesh_shaders =
+        rhi_vk_lists_extension(present, count, VK_EXT_MESH_SHADER_EXTENSION_NAME);
     device->has_depth_clip =
         rhi_vk_lists_extension(present, count, VK_EXT_DEPTH_CLIP_ENABLE_EXTENSION_NAME);
     device->has_bresenham_lines =
@@ -58,6 +65,7 @@ static void choose_features(rhi_be_device *device, rhi_vk_device_request *reques
     /* The RHI lets a count buffer hold any number, and Vulkan only one within this limit. */
     device->has_indirect_count =
         offer.v12.drawIndirectCount && device->limits.maxDrawIndirectCount == UINT32_MAX;
+    device->has_mesh_shaders = rhi_vk_can_use_mesh_shaders(device, &offer);
     device->features = (VkPhysicalDeviceFeatures){
         .depthBiasClamp = VK_TRUE,
         .drawIndirectFirstInstance = VK_TRUE,
@@ -78,6 +86,7 @@ static void choose_features(rhi_be_device *device, rhi_vk_device_request *reques
     request->base.features = device->features;
     device->shader_features = rhi_vk_request_shader_features(device, &offer, request);
     request->v12.drawIndirectCount = device->has_indirect_count;
+    request->mesh.taskShader = request->mesh.meshShader = VK_TRUE;
     request->depth_clip.depthClipEnable = VK_TRUE;
     request->lines.bresenhamLines = VK_TRUE;
     /* Vulkan 1.3 guarantees these. */
@@ -192,6 +201,7 @@ static void describe(const rhi_be_device *device, rhi_be_device_info *info) {
     VkQueue graphics = device->queues[RHI_QUEUE_GRAPHICS].handle;
     info->features = device->shader_features | RHI_FEATURE_PIPELINE_CACHE |
                      (device->has_swapchain ? RHI_FEATURE_PRESENT : 0) |
+                     (device->has_mesh_shaders ? RHI_FEATURE_MESH_SHADERS : 0) |
                      (device->has_timestamps ? RHI_FEATURE_TIMESTAMPS : 0) |
                      (device->has_indirect_count ? RHI_FEATURE_INDIRECT_COUNT : 0) |
                      (features->occlusionQueryPrecise ? RHI_FEATURE_OCCLUSION_QUERIES : 0) |

@@ -57,6 +57,9 @@
     X(vkCmdDrawIndexedIndirectCount) \
     X(vkCmdDrawIndirect) \
     X(vkCmdDrawIndirectCount) \
+    X(vkCmdDrawMeshTasksEXT) \
+    X(vkCmdDrawMeshTasksIndirectCountEXT) \
+    X(vkCmdDrawMeshTasksIndirectEXT) \
     X(vkCmdEndQuery) \
     X(vkCmdEndRendering) \
     X(vkCmdPipelineBarrier2) \

@@ -54,6 +54,7 @@ struct rhi_be_device {
     rhi_features shader_features;
     VkDeviceSize max_heap_size, max_buffer_size;
     bool has_swapchain, has_indirect_count, has_depth_clip, has_bresenham_lines, has_timestamps;
+    bool has_mesh_shaders;
     bool is_lavapipe;
     bool ignores_index_offset; /* in indirect draws; see index_alias.c */
     lavapipe_faults shader_faults;
@@ -259,7 +260,8 @@ typedef struct rhi_vk_device_request {
     VkPhysicalDeviceVulkan13Features v13;
     VkPhysicalDeviceDepthClipEnableFeaturesEXT depth_clip;
     VkPhysicalDeviceLineRasterizationFeaturesEXT lines;
-    const char *extensions[3];
+    VkPhysicalDeviceMeshShaderFeaturesEXT mesh;
+    const char *extensions[16];
     uint32_t extension_count;
 } rhi_vk_device_request;
 
@@ -276,6 +278,19 @@ rhi_features rhi_vk_request_tables(rhi_be_device *device, const rhi_vk_device_re
 /* Makes device->tables' set, unless it is there. */
 rhi_result rhi_vk_tables_prepare(rhi_be_device *device);
 void rhi_vk_tables_destroy(rhi_be_device *device);
+
+/* ---- mesh.c ---- */
+
+#define RHI_VK_MESH_STAGES (VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT)
+
+/* Whether the offer gives all that RHI_FEATURE_MESH_SHADERS promises. */
+bool rhi_vk_can_use_mesh_shaders(const rhi_be_device *device, const rhi_vk_device_request *offer);
+
+/* The stages that see every descriptor, so that any pipeline can share a set. */
+static inline VkShaderStageFlags rhi_vk_all_stages(const rhi_be_device *device) {
+    return VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT |
+           (device->has_mesh_shaders ? RHI_VK_MESH_STAGES : 0);
+}
 
 /* ---- queue.c ---- */
 

@@ -31,6 +31,7 @@ vulkan_backend_lib = static_library(
     'index_alias.c',
     'instance.c',
     'memory.c',
+    'mesh.c',
     'pipeline.c',
     'query.c',
     'queue.c',

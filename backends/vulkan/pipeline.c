@@ -29,6 +29,8 @@ static rhi_result create_stages(rhi_be_device *device, const rhi_be_shader *shad
         [RHI_STAGE_VERTEX] = VK_SHADER_STAGE_VERTEX_BIT,
         [RHI_STAGE_FRAGMENT] = VK_SHADER_STAGE_FRAGMENT_BIT,
         [RHI_STAGE_COMPUTE] = VK_SHADER_STAGE_COMPUTE_BIT,
+        [RHI_STAGE_TASK] = VK_SHADER_STAGE_TASK_BIT_EXT,
+        [RHI_STAGE_MESH] = VK_SHADER_STAGE_MESH_BIT_EXT,
     };
     const uint32_t spirv_magic = 0x07230203;
     describe_constants(shader, stages);
@@ -299,6 +301,7 @@ static rhi_result compile_graphics(rhi_be_device *device, const rhi_graphics_pip
         .alphaToCoverageEnable = desc->raster.alpha_to_coverage,
     };
     const VkPipelineDepthStencilStateCreateInfo depth = depth_stencil(desc);
+    bool has_vertices = stages->infos[0].stage == VK_SHADER_STAGE_VERTEX_BIT;
     vertex_input input;
     rasterization raster;
     target_state targets;
@@ -310,8 +313,8 @@ static rhi_result compile_graphics(rhi_be_device *device, const rhi_graphics_pip
         .pNext = &targets.rendering,
         .stageCount = stages->count,
         .pStages = stages->infos,
-        .pVertexInputState = &input.info,
-        .pInputAssemblyState = &assembly,
+        .pVertexInputState = has_vertices ? &input.info : NULL,
+        .pInputAssemblyState = has_vertices ? &assembly : NULL,
         .pViewportState = &viewport,
         .pRasterizationState = &raster.info,
         .pMultisampleState = &multisample,

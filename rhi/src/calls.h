@@ -77,6 +77,8 @@
     X(set_blend_constant, (rhi_list *list, const float color[4]), (list, color)) \
     X(draw_indirect, (rhi_list *list, const rhi_indirect_desc *desc), (list, desc)) \
     X(draw_indexed_indirect, (rhi_list *list, const rhi_indirect_desc *desc), (list, desc)) \
+    X(draw_mesh_tasks, (rhi_list *list, uint32_t x, uint32_t y, uint32_t z), (list, x, y, z)) \
+    X(draw_mesh_tasks_indirect, (rhi_list *list, const rhi_indirect_desc *desc), (list, desc)) \
     X(dispatch, (rhi_list *list, uint32_t x, uint32_t y, uint32_t z), (list, x, y, z)) \
     X(dispatch_indirect, (rhi_list *list, rhi_buffer buffer, uint64_t offset), \
       (list, buffer, offset)) \

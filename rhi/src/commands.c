@@ -290,6 +290,34 @@ static inline void core_draw_indexed_indirect(rhi_list *list, const rhi_indirect
     record_indirect(list, desc, true);
 }
 
+static bool has_mesh_shaders(rhi_list *list, const char *command) {
+    if (list->device->info.features & RHI_FEATURE_MESH_SHADERS)
+        return true;
+    reject(list, RHI_MESSAGE_UNSUPPORTED, command, "the device lacks RHI_FEATURE_MESH_SHADERS");
+    return false;
+}
+
+static void core_draw_mesh_tasks(rhi_list *list, uint32_t x, uint32_t y, uint32_t z) {
+    if (has_mesh_shaders(list, "draw_mesh_tasks") && x && y && z)
+        list->backend->cmd_draw_mesh_tasks(list->native, x, y, z);
+}
+
+static void core_draw_mesh_tasks_indirect(rhi_list *list, const rhi_indirect_desc *desc) {
+    const char *command = "draw_mesh_tasks_indirect";
+    if (!has_mesh_shaders(list, command))
+        return;
+    uint32_t counter = desc->count_buffer.id;
+    rhi_be_indirect_desc resolved = {
+        .buffer = find_native(list, RHI_KIND_BUFFER, desc->buffer.id, command),
+        .offset = desc->offset,
+        .draw_count = desc->draw_count,
+        .count_buffer = counter ? find_native(list, RHI_KIND_BUFFER, counter, command) : NULL,
+        .count_offset = desc->count_offset,
+    };
+    if (resolved.buffer && (resolved.count_buffer || !counter) && resolved.draw_count)
+        list->backend->cmd_draw_mesh_tasks_indirect(list->native, &resolved);
+}
+
 static inline void core_dispatch(rhi_list *list, uint32_t x, uint32_t y, uint32_t z) {
     list->backend->cmd_dispatch(list->native, x, y, z);
 }

@@ -16,6 +16,7 @@ static const struct {
     FEATURE(WIREFRAME, "wireframe"),
     FEATURE(DEPTH_CLAMP, "depth clamping"),
     FEATURE(PIPELINE_CACHE, "a pipeline cache"),
+    FEATURE(MESH_SHADERS, "task and mesh shaders"),
     FEATURE(SEPARATE_SAMPLERS, "separate textures and samplers"),
     FEATURE(TEXEL_BUFFERS, "texel buffers"),
     FEATURE(SPECIALIZATION, "specialisation constants"),

@@ -79,7 +79,7 @@ rhi_result rhi_core_graphics_pipeline_create(rhi_device *device,
     rhi_graphics_pipeline_desc filled = *desc;
     rhi_pipeline_desc_fill(&filled, &shader->package.info);
     RHI_TRY(check_support(device, &filled));
-    if (desc->topology == RHI_TOPOLOGY_POINTS &&
+    if (filled.topology == RHI_TOPOLOGY_POINTS &&
         shader->package.layout.inputs & RHI_LAYOUT_POINT_SPRITES)
         RHI_TRY(rhi_device_require_feature(device, GRAPHICS_CALL, filled.label,
                                            RHI_FEATURE_POINT_SPRITES));

@@ -30,8 +30,8 @@ static bool has_known_values(const rhi_graphics_pipeline_desc *desc) {
 
 const char *rhi_pipeline_desc_problem(const rhi_graphics_pipeline_desc *desc,
                                       const rhi_shader_info *shader) {
-    if (!shader->has_stage[RHI_STAGE_VERTEX])
-        return "its shader has no vertex stage; use rhi_compute_pipeline_create";
+    if (shader->has_stage[RHI_STAGE_COMPUTE])
+        return "its shader has only a compute stage; use rhi_compute_pipeline_create";
     if (!has_known_values(desc))
         return "a field is not one of its enum's values, or an attribute's `buffer` is too high";
     if (!desc->colors[0].format && !desc->depth_format)
@@ -125,6 +125,8 @@ void rhi_pipeline_desc_fill(rhi_graphics_pipeline_desc *desc, const rhi_shader_i
     desc->constant_count = 0;
     if (desc->sample_count == 1)
         desc->raster.alpha_to_coverage = false;
+    if (shader->has_stage[RHI_STAGE_MESH])
+        desc->topology = shader->outputs_lines ? RHI_TOPOLOGY_LINES : RHI_TOPOLOGY_TRIANGLES;
     fill_vertex_input(desc, shader);
     fill_colors(desc, shader);
     fill_depth_and_stencil(desc);

@@ -10,6 +10,8 @@ enum {
     VERTEX = 1 << RHI_STAGE_VERTEX,
     FRAGMENT = 1 << RHI_STAGE_FRAGMENT,
     COMPUTE = 1 << RHI_STAGE_COMPUTE,
+    TASK = 1 << RHI_STAGE_TASK,
+    MESH = 1 << RHI_STAGE_MESH,
 };
 
 static uint32_t word_at(rhi_bytes bytes, size_t index) {
@@ -143,12 +145,14 @@ static bool read_scalars(rhi_bytes bytes, size_t first, rhi_scalar *scalars, siz
 
 static bool read_info(rhi_bytes bytes, rhi_shader_info *info) {
     uint32_t stages = word_at(bytes, RHI_HEADER_STAGES), flags = word_at(bytes, RHI_HEADER_FLAGS);
-    if (stages != VERTEX && stages != (VERTEX | FRAGMENT) && stages != COMPUTE)
+    bool has_meshes = (stages & ~(uint32_t)(TASK | FRAGMENT)) == MESH && !is_version_1(bytes);
+    if (stages != VERTEX && stages != (VERTEX | FRAGMENT) && stages != COMPUTE && !has_meshes)
         return false;
     for (int stage = 0; stage < RHI_STAGE_COUNT; stage++)
         info->has_stage[stage] = stages >> stage & 1;
     info->reads_vertex_index = (flags & RHI_PACKAGE_READS_VERTEX_INDEX) != 0;
     info->reads_instance_index = (flags & RHI_PACKAGE_READS_INSTANCE_INDEX) != 0;
+    info->outputs_lines = has_meshes && flags & RHI_PACKAGE_OUTPUTS_LINES;
     info->features = header_word(bytes, RHI_HEADER_FEATURES) |
                      (rhi_features)header_word(bytes, RHI_HEADER_FEATURES + 1) << 32;
     info->clip_distance_count = header_word(bytes, RHI_HEADER_CLIP_DISTANCE_COUNT);
@@ -160,7 +164,7 @@ static bool read_info(rhi_bytes bytes, rhi_shader_info *info) {
             return false;
         threads *= info->workgroup_size[axis];
     }
-    return threads <= RHI_MAX_WORKGROUP_THREADS && (threads != 0) == (stages == COMPUTE) &&
+    return threads <= RHI_MAX_WORKGROUP_THREADS && (threads != 0) == !(stages & VERTEX) &&
            info->clip_distance_count <= RHI_MAX_CLIP_DISTANCES &&
            read_scalars(bytes, RHI_HEADER_VERTEX_INPUTS, info->vertex_inputs,
                         RHI_MAX_VERTEX_ATTRIBUTES) &&
@@ -221,12 +225,16 @@ static bool read_layout(rhi_bytes bytes, rhi_package *package) {
     uint32_t push_size = word_at(bytes, RHI_HEADER_PUSH_CONSTANT_SIZE);
     package->layout.push_constant_size = push_size;
     package->layout.inputs = header_word(bytes, RHI_HEADER_LAYOUT_INPUTS);
+    if (package->info.has_stage[RHI_STAGE_MESH] !=
+        !!(package->layout.inputs & RHI_LAYOUT_MESH_STAGES))
+        return false;
     return push_size <= RHI_MAX_PUSH_CONSTANT_BYTES && push_size % WORD_SIZE == 0 &&
            !rhi_package_exceeded_limit(&package->layout);
 }
 
 rhi_features rhi_package_layout_features(const rhi_layout *layout) {
     rhi_features features =
+        (layout->inputs & RHI_LAYOUT_MESH_STAGES ? RHI_FEATURE_MESH_SHADERS : 0) |
         (layout->inputs & RHI_LAYOUT_CONSTANTS ? RHI_FEATURE_SPECIALIZATION : 0) |
         (layout->inputs & RHI_LAYOUT_WORKGROUP_COUNT ? RHI_FEATURE_WORKGROUP_COUNT : 0) |
         (layout->inputs & RHI_LAYOUT_BINDLESS ? RHI_FEATURE_BINDLESS : 0);
@@ -375,7 +383,7 @@ rhi_result rhi_package_read(rhi_bytes bytes, const char *targets, rhi_package *p
     /* No backend may meet a kind of binding that it has not asked for, whatever the header says. */
     package->info.features |= rhi_package_layout_features(&package->layout);
     if (targets && !package->code[RHI_STAGE_VERTEX].size &&
-        !package->code[RHI_STAGE_COMPUTE].size) {
+        !package->code[RHI_STAGE_COMPUTE].size && !package->code[RHI_STAGE_MESH].size) {
         describe_missing_target(bytes, targets, cause, cause_size);
         return RHI_ERROR_UNSUPPORTED;
     }

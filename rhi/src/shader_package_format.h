@@ -14,6 +14,7 @@ enum {
     RHI_PACKAGE_MAX_NAME = 1024, /* bytes, with the terminator */
     RHI_PACKAGE_READS_VERTEX_INDEX = 1 << 0,
     RHI_PACKAGE_READS_INSTANCE_INDEX = 1 << 1,
+    RHI_PACKAGE_OUTPUTS_LINES = 1 << 8,
 };
 
 /* The header. The tables follow it in the order of their counts, and then names and code. */

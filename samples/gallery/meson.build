@@ -7,6 +7,7 @@ gallery_sources = files(
   'kit/props.c',
   'kit/tile.c',
   'lights.c',
+  'meshlets.c',
   'mipmaps.c',
   'obj.c',
   'pbr.c',
@@ -18,12 +19,13 @@ gallery_sources = files(
 )
 gallery_shaders = embed_shader.process(
   'cube.glsl',
+  'meshlets.glsl',
   'mipmaps_show.glsl',
   'mipmaps_shrink.glsl',
   'threads.glsl',
   'triangle.glsl',
 )
-gallery_deps = [cglm_dep, math_dep, renderer_dep, samples_common_dep]
+gallery_deps = [cglm_dep, math_dep, meshoptimizer_dep, renderer_dep, samples_common_dep]
 
 gallery_folder = get_option('datadir') / 'lantern/samples'
 gallery_args = [f'-DINSTALLED_SAMPLES_FOLDER="../@gallery_folder@"']

@@ -97,6 +97,13 @@ void player_record(player *self, const rhi_call *call) {
         break;
     case RHI_CALL_DRAW_INDIRECT:
     case RHI_CALL_DRAW_INDEXED_INDIRECT: record_indirect(self, call); break;
+    case RHI_CALL_DRAW_MESH_TASKS:
+        rhi_cmd_draw_mesh_tasks(list, call->as.dispatch.x, call->as.dispatch.y,
+                                call->as.dispatch.z);
+        break;
+    case RHI_CALL_DRAW_MESH_TASKS_INDIRECT:
+        rhi_cmd_draw_mesh_tasks_indirect(list, &call->as.indirect);
+        break;
     case RHI_CALL_DISPATCH:
         rhi_cmd_dispatch(list, call->as.dispatch.x, call->as.dispatch.y, call->as.dispatch.z);
         break;

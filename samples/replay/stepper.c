@@ -1,7 +1,8 @@
 #include "stepper.h"
 
 static bool is_draw(rhi_call_type type) {
-    return type >= RHI_CALL_DRAW && type <= RHI_CALL_DRAW_INDEXED_INDIRECT;
+    return (type >= RHI_CALL_DRAW && type <= RHI_CALL_DRAW_INDEXED_INDIRECT) ||
+           type == RHI_CALL_DRAW_MESH_TASKS || type == RHI_CALL_DRAW_MESH_TASKS_INDIRECT;
 }
 
 static bool sets_state(rhi_call_type type) {

@@ -63,6 +63,6 @@ rhi_bytes run_dxc(const char *dxc, string_list arguments, const char *output_opt
 }
 
 const char *dxc_profile(rhi_stage stage, unsigned shader_model) {
-    static const char *const prefixes[RHI_STAGE_COUNT] = {"vs", "ps", "cs"};
+    static const char *const prefixes[RHI_STAGE_COUNT] = {"vs", "ps", "cs", "as", "ms"};
     return format_text("%s_%u_%u", prefixes[stage], shader_model / 10, shader_model % 10);
 }

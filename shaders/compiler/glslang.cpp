@@ -75,9 +75,9 @@ EShLanguage start(rhi_stage stage) {
     static const bool started = glslang::InitializeProcess();
     if (!started)
         fail("glslang cannot start");
-    return stage == RHI_STAGE_VERTEX     ? EShLangVertex
-           : stage == RHI_STAGE_FRAGMENT ? EShLangFragment
-                                         : EShLangCompute;
+    static const EShLanguage languages[RHI_STAGE_COUNT] = {
+        EShLangVertex, EShLangFragment, EShLangCompute, EShLangTask, EShLangMesh};
+    return languages[stage];
 }
 
 void set_up(glslang::TShader &shader, const glsl_input *input) {
@@ -85,7 +85,8 @@ void set_up(glslang::TShader &shader, const glsl_input *input) {
     shader.setPreamble(input->preamble);
     shader.setEnvInput(glslang::EShSourceGlsl, shader.getStage(), glslang::EShClientVulkan, 100);
     shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_1);
-    shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_3);
+    shader.setEnvTarget(glslang::EShTargetSpv, input->needs_spirv_1_4 ? glslang::EShTargetSpv_1_4
+                                                                      : glslang::EShTargetSpv_1_3);
     shader.setAutoMapBindings(true); // lets a resource go without a number, which it gets later
 }
 

@@ -19,6 +19,7 @@ typedef struct glsl_input {
     /* Gives a null path if there is no such file. `depth` is 1 for the first file's includes. */
     glsl_file (*include)(void *user, const char *name, const char *includer, size_t depth);
     void *user;
+    bool needs_spirv_1_4; /* as every stage beside a mesh stage does */
 } glsl_input;
 
 /* Each gives glslang's messages in `log`. */

@@ -13,6 +13,8 @@
 static const char *text_to_print(const shader_program *program, const char *what) {
     if (!strcmp(what, "reflection"))
         return format_text("%s\n", reflection_json(program));
+    if (has_mesh_stage(program))
+        fail_at(program->path, "task and mesh stages are not translated to %s", what);
     stage_texts texts = !strcmp(what, "hlsl")
                             ? translate_to_hlsl(program, NULL, false, avoid_dxc_faults)
                             : translate_to_glsl(program, NULL);

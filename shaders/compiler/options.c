@@ -9,12 +9,15 @@ static const char usage[] =
     "usage: lantern-shaderc INPUT... -o OUTPUT [options]\n"
     "\n"
     "Compiles one program, in GLSL, HLSL or SPIR-V, into a package for every backend.\n"
-    "Give a file for each stage (a.vert a.frag, or a.comp; a further .hlsl or .spv gives the\n"
-    "language), or one file that holds them all. If INPUT is a package, its targets are renewed,\n"
-    "or with --target it keeps them and gains that one.\n";
+    "Give a file for each stage (a.vert a.frag, a.task a.mesh a.frag, or a.comp; a further .hlsl "
+    "or\n"
+    ".spv gives the language), or one file that holds them all. If INPUT is a package, its "
+    "targets\n"
+    "are renewed, or with --target it keeps them and gains that one.\n";
 
 const char *stage_name(rhi_stage stage) {
-    static const char *const names[RHI_STAGE_COUNT] = {"vertex", "fragment", "compute"};
+    static const char *const names[RHI_STAGE_COUNT] = {"vertex", "fragment", "compute", "task",
+                                                       "mesh"};
     return names[stage];
 }
 
@@ -34,7 +37,9 @@ static bool read_entry(const rhi_option *option, const char *value, void *field,
         }
     }
     if (!*name || strchr(name, '='))
-        fail("--entry takes NAME, vertex=NAME, fragment=NAME or compute=NAME, not \"%s\"", value);
+        fail("--entry takes NAME, vertex=NAME, fragment=NAME, compute=NAME, task=NAME or "
+             "mesh=NAME, not \"%s\"",
+             value);
     *entry = name;
     return true;
 }
@@ -60,6 +65,8 @@ static const rhi_option option_table[] = {
     {"vertex", "FILE", rhi_read_text, AT(stage_inputs[RHI_STAGE_VERTEX]), .help = "the vertex stage's file, where its name does not tell the stage"},
     {"fragment", "FILE", rhi_read_text, AT(stage_inputs[RHI_STAGE_FRAGMENT]), .help = "likewise, the fragment stage's"},
     {"compute", "FILE", rhi_read_text, AT(stage_inputs[RHI_STAGE_COMPUTE]), .help = "likewise, the compute stage's"},
+    {"task", "FILE", rhi_read_text, AT(stage_inputs[RHI_STAGE_TASK]), .help = "likewise, the task stage's"},
+    {"mesh", "FILE", rhi_read_text, AT(stage_inputs[RHI_STAGE_MESH]), .help = "likewise, the mesh stage's"},
     {"entry", "[STAGE=]NAME", read_entry, .help = "the entry point, of one stage or of all; default: main"},
     {"language", "LANGUAGE", rhi_read_text, AT(language), .help = "glsl or hlsl, where a file's name does not tell"},
     {"constant", "NAME=VALUE", read_item, AT(constants), .help = "the default of a specialisation constant, by its name or id"},

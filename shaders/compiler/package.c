@@ -69,7 +69,8 @@ static void put_info(buffer *bytes, const rhi_shader_info *info) {
         stages |= (uint32_t)info->has_stage[stage] << stage;
     put_word(bytes, RHI_HEADER_STAGES, stages);
     put_word(bytes, RHI_HEADER_FLAGS,
-             (info->reads_vertex_index ? RHI_PACKAGE_READS_VERTEX_INDEX : 0) |
+             (info->outputs_lines ? RHI_PACKAGE_OUTPUTS_LINES : 0) |
+                 (info->reads_vertex_index ? RHI_PACKAGE_READS_VERTEX_INDEX : 0) |
                  (info->reads_instance_index ? RHI_PACKAGE_READS_INSTANCE_INDEX : 0));
     for (int i = 0; i < 3; i++)
         put_word(bytes, RHI_HEADER_WORKGROUP_SIZE + i, info->workgroup_size[i]);

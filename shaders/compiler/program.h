@@ -35,6 +35,14 @@ typedef struct shader_program {
         if (stage->path)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+static inline bool has_mesh_stage(const shader_program *program) {
+    return program->package.info.has_stage[RHI_STAGE_MESH];
+}
+
+static inline bool is_task_or_mesh(rhi_stage stage) {
+    return stage == RHI_STAGE_TASK || stage == RHI_STAGE_MESH;
+}
+
 /* frontend/inputs.c: finds the stages among the inputs, and gives each its module. */
 void read_inputs(shader_program *program);
 

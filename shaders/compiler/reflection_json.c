@@ -116,6 +116,7 @@ static void add_features(cJSON *root, rhi_features features) {
         FEATURE(VERTEX_STORES),     FEATURE(FORMATLESS_STORES), FEATURE(FORMATLESS_LOADS),
         FEATURE(SUBGROUPS),         FEATURE(16_BIT_TYPES),      FEATURE(INT64),
         FEATURE(FLOAT64),           FEATURE(OTHER_SPIRV),       FEATURE(BINDLESS),
+        FEATURE(MESH_SHADERS),
     };
     cJSON *names = cJSON_AddArrayToObject(root, "features");
     for (size_t i = 0; i < COUNT_OF(known); i++)

@@ -22,6 +22,7 @@ conform_sources = files(
   'cases/limit.c',
   'cases/loss.c',
   'cases/memory.c',
+  'cases/mesh.c',
   'cases/multisample.c',
   'cases/number.c',
   'cases/pass.c',

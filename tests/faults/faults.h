@@ -202,8 +202,16 @@
     X(indirect_draws_one_by_one, "claims gl_DrawID, and splits indirect calls")        \
     X(workgroup_count_aligned_down, "reads a dispatch's counts from an aligned offset")
 
+#define MESH_FAULTS(X)                                                                \
+    X(flat_mesh_draws, "ignores the third count of a mesh draw")                      \
+    X(mesh_arguments_from_the_start, "ignores the offset of a mesh draw's arguments") \
+    X(mesh_draws_one_by_one, "claims gl_DrawID, and splits indirect mesh draws")      \
+    X(no_mesh_count, "ignores the count buffer of mesh draws")                        \
+    X(mesh_faces_flipped, "has the other winding as front for mesh stages")
+
 #define FAULTS(X)   \
     BASIC_FAULTS(X) \
+    MESH_FAULTS(X)  \
     SLOT_FAULTS(X) SHADOW_FAULTS(X) STATE_FAULTS(X) CACHE_FAULTS(X) CLAIM_FAULTS(X) SHADER_FAULTS(X)
 
 #define FAULT_ENUMERATOR(name, mistake) FAULT_##name,

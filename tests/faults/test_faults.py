@@ -206,6 +206,11 @@ CAUGHT_ON_NEWER_LAVAPIPE_BY = {
     "one_buffer_slot": "bindless/buffers-are-written",
     "one_storage_slot": "bindless/textures-are-written",
     "slots_fixed_by_recording": "bindless/written-in-flight",
+    "flat_mesh_draws": "mesh/workgroups-along-three-axes",
+    "mesh_arguments_from_the_start": "mesh/indirect-draws",
+    "mesh_draws_one_by_one": "mesh/index-of-indirect-draws",
+    "no_mesh_count": "mesh/counts-written-by-the-gpu",
+    "mesh_faces_flipped": "mesh/counter-clockwise-is-front",
 }
 
 HAS_DISPLAY = bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
@@ -260,7 +265,6 @@ class Faults(unittest.TestCase):
     def test_each_missing_order_is_caught(self):
         self.check_faults(CAUGHT_ON_CONSOLE_BY, "console")
 
-    @unittest.skipUnless(CAUGHT_ON_NEWER_LAVAPIPE_BY, "there are none")
     def test_each_fault_in_an_optional_feature_is_caught(self):
         with mock.patch.dict(os.environ, VK_ICD_FILENAMES=str(fetch_lavapipe(Path(BUILD)))):
             self.check_faults(CAUGHT_ON_NEWER_LAVAPIPE_BY, "vulkan")

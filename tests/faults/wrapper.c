@@ -23,6 +23,8 @@ const rhi_backend *fault_wrap(const rhi_backend *inner, fault planted) {
     fault_wrap_objects(table);
     fault_wrap_commands(table);
 #define OR_PLANTED(name, mistake) || PLANTED(name)
+    if (false MESH_FAULTS(OR_PLANTED))
+        fault_wrap_meshes(table);
     if (false SHADOW_FAULTS(OR_PLANTED))
         fault_wrap_shadows(table);
     if (false STATE_FAULTS(OR_PLANTED))

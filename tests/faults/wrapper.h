@@ -16,6 +16,7 @@ void fault_wrap_objects(rhi_backend *table);
 void fault_wrap_commands(rhi_backend *table);
 
 /* These call the functions that they replace, and are used only for their own faults. */
+void fault_wrap_meshes(rhi_backend *table);
 void fault_wrap_shadows(rhi_backend *table);
 void fault_wrap_state(rhi_backend *table);
 void fault_wrap_caches(rhi_backend *table);

@@ -19,3 +19,12 @@ test(
   suite: ['conform', 'slow'],
   timeout: 600,
 )
+
+test(
+  'mesh shaders',
+  python,
+  args: [files('test_mesh_shaders.py'), meson.project_build_root(), shaderc, conform, lantern, lantern_replay, faulty_backend, dxc_path],
+  env: python_test_env,
+  suite: ['shaderc', 'slow'],
+  timeout: 600,
+)

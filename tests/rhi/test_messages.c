@@ -3,11 +3,11 @@
 #include "mistakes.h"
 
 enum {
-    MOST_MISTAKES = 200
+    MOST_MISTAKES = 400
 };
 
 static const mistake *const tables[] = {state_mistakes, command_mistakes, object_mistakes,
-                                        slot_mistakes, NULL};
+                                        slot_mistakes,  mesh_mistakes,    NULL};
 
 static void provoke(void **state) {
     const mistake *wanted = *state;

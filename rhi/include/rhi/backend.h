@@ -443,12 +443,21 @@ typedef enum rhi_be_native {
     /* The GPU has finished with it. */ \
     X(void, slot_clear, (rhi_be_device *device, const rhi_be_slot *slot))
 
+/* Needed for RHI_FEATURE_MESH_SHADERS. graphics_pipeline_create then also gets shaders with a mesh
+ * stage, no attributes, and the topology that the stage outputs. Threads: as for other commands. */
+#define RHI_BACKEND_MESH_FUNCTIONS(X) \
+    /* Each count is above 0. */ \
+    X(void, cmd_draw_mesh_tasks, (rhi_be_list *list, uint32_t x, uint32_t y, uint32_t z)) \
+    /* `indexed` is false. There may be a count buffer, with or without its own feature. */ \
+    X(void, cmd_draw_mesh_tasks_indirect, (rhi_be_list *list, const rhi_be_indirect_desc *desc))
+
 #define RHI_BACKEND_REQUIRED_FUNCTIONS(X) \
     RHI_BACKEND_DEVICE_FUNCTIONS(X) RHI_BACKEND_OBJECT_FUNCTIONS(X) RHI_BACKEND_LIST_FUNCTIONS(X)
 
 #define RHI_BACKEND_OPTIONAL_FUNCTIONS(X) \
     RHI_BACKEND_QUERY_FUNCTIONS(X) RHI_BACKEND_SWAPCHAIN_FUNCTIONS(X) RHI_BACKEND_EXTRA_FUNCTIONS(X) \
-    RHI_BACKEND_BINDLESS_FUNCTIONS(X)
+    RHI_BACKEND_BINDLESS_FUNCTIONS(X) \
+    RHI_BACKEND_MESH_FUNCTIONS(X)
 
 /* ---- The table ------------------------------------------------------------------------------ */
 

@@ -82,6 +82,9 @@ typedef enum rhi_call_type {
     RHI_CALL_END_MARKER,
 
     RHI_CALL_SLOT_CREATE, /* slot, with the index that it got; it makes an object */
+
+    RHI_CALL_DRAW_MESH_TASKS,          /* dispatch */
+    RHI_CALL_DRAW_MESH_TASKS_INDIRECT, /* indirect */
 } rhi_call_type;
 
 /* Whether it makes the object numbered rhi_call.object. */

@@ -238,7 +238,7 @@ enum {
 
 /* Bits 32 to 35: <rhi/rays.h>. */
 
-/* Bits 36 to 39: <rhi/mesh.h>. */
+/* <rhi/mesh.h> defines bits 36 to 39. */
 
 /* Bits 40 to 43: <rhi/native.h>. */
 
@@ -603,6 +603,8 @@ typedef enum rhi_stage {
     RHI_STAGE_VERTEX,
     RHI_STAGE_FRAGMENT,
     RHI_STAGE_COMPUTE,
+    RHI_STAGE_TASK, /* these two need RHI_FEATURE_MESH_SHADERS */
+    RHI_STAGE_MESH,
     RHI_STAGE_COUNT
 } rhi_stage;
 
@@ -685,17 +687,18 @@ typedef struct rhi_shader_info {
     rhi_scalar vertex_inputs[RHI_MAX_VERTEX_ATTRIBUTES]; /* by location */
     rhi_scalar color_outputs[RHI_MAX_COLOR_TARGETS];     /* by location */
     bool reads_vertex_index, reads_instance_index;
-    uint32_t workgroup_size[3];
-    rhi_features features; /* that it needs */
+    uint32_t workgroup_size[3]; /* of the compute stage, or the first of the task and mesh stages */
+    rhi_features features;      /* that it needs */
     uint32_t clip_distance_count;
     uint32_t constant_count, texture_pair_count;
     rhi_constant_info constants[RHI_MAX_CONSTANTS]; /* in order of id */
     rhi_texture_pair texture_pairs[RHI_MAX_TEXTURE_PAIRS];
+    bool outputs_lines; /* its mesh stage does, in place of triangles */
 } rhi_shader_info;
 
 typedef struct rhi_shader_desc {
     const char *label;
-    rhi_bytes package; /* from lantern-shaderc: a vertex and fragment pair, or a compute stage */
+    rhi_bytes package; /* from lantern-shaderc: the stages of one pipeline */
 } rhi_shader_desc;
 
 /* Fails with RHI_ERROR_BAD_DATA, or RHI_ERROR_UNSUPPORTED if the package has no code for this
@@ -1309,5 +1312,6 @@ uint64_t rhi_list_get_native(rhi_list *list);
 
 #include "bindless.h"
 #include "inline.h"
+#include "mesh.h"
 
 #endif

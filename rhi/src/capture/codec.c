@@ -355,6 +355,7 @@ static void command(codec *c, rhi_call *v) {
         break;
     case RHI_CALL_DRAW_INDIRECT:
     case RHI_CALL_DRAW_INDEXED_INDIRECT:
+    case RHI_CALL_DRAW_MESH_TASKS_INDIRECT:
     case RHI_CALL_DISPATCH_INDIRECT:
         HANDLE(BUFFER, v->as.indirect.buffer);
         WIDE(v->as.indirect.offset);
@@ -362,6 +363,7 @@ static void command(codec *c, rhi_call *v) {
         HANDLE(BUFFER, v->as.indirect.count_buffer);
         WIDE(v->as.indirect.count_offset);
         break;
+    case RHI_CALL_DRAW_MESH_TASKS:
     case RHI_CALL_DISPATCH: WORDS(v->as.dispatch.x, v->as.dispatch.z); break;
     case RHI_CALL_COPY_BUFFER:
     case RHI_CALL_COPY_TEXTURE:
@@ -388,11 +390,12 @@ static void command(codec *c, rhi_call *v) {
 }
 
 static void any_call(codec *c, rhi_call *v) {
+    const rhi_call_type last = RHI_CALL_DRAW_MESH_TASKS_INDIRECT;
     uint64_t type = number(c, v->type);
     /* An empty block took the place of RHI_CALL_END. */
-    if (type > RHI_CALL_SLOT_CREATE || (SINCE(2) && type == RHI_CALL_END))
+    if (type > last || (SINCE(2) && type == RHI_CALL_END))
         fail(c, "a call is of an unknown type");
-    v->type = type > RHI_CALL_SLOT_CREATE ? RHI_CALL_END : (rhi_call_type)type;
+    v->type = type > last ? RHI_CALL_END : (rhi_call_type)type;
     if (v->type >= RHI_CALL_BARRIERS && !rhi_call_creates(v->type)) {
         command(c, v);
     } else {

@@ -86,6 +86,14 @@ static void record_draw_indexed_indirect(rhi_list *list, const rhi_indirect_desc
     RECORD(DRAW_INDEXED_INDIRECT, .as.indirect = *desc);
 }
 
+static void record_draw_mesh_tasks(rhi_list *list, uint32_t x, uint32_t y, uint32_t z) {
+    RECORD(DRAW_MESH_TASKS, .as.dispatch = {x, y, z});
+}
+
+static void record_draw_mesh_tasks_indirect(rhi_list *list, const rhi_indirect_desc *desc) {
+    RECORD(DRAW_MESH_TASKS_INDIRECT, .as.indirect = *desc);
+}
+
 static void record_dispatch(rhi_list *list, uint32_t x, uint32_t y, uint32_t z) {
     RECORD(DISPATCH, .as.dispatch = {x, y, z});
 }

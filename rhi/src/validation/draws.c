@@ -247,6 +247,10 @@ static bool check_draw_state(command at, bool indexed) {
     if (!rhi_check_place(at, IN_PASS, RHI_QUEUE_GRAPHICS) || !has_pipeline(at) ||
         !check_bindings(at))
         return false;
+    if (bound->record->shader.has_stage[RHI_STAGE_MESH])
+        return rhi_check_reject(at, RHI_MESSAGE_PIPELINE_MISMATCH,
+                                "pipeline \"%s\" has a mesh stage; use rhi_cmd_draw_mesh_tasks",
+                                bound->pipeline->base.label);
     if (indexed && !bound->indices.buffer)
         return rhi_check_reject(at, RHI_MESSAGE_NOTHING_BOUND,
                                 "it needs indices; call rhi_cmd_set_index_buffer in this pass");
@@ -295,10 +299,8 @@ void rhi_check_draw_indexed(rhi_list *list, uint32_t index_count, uint32_t insta
                                       first_instance);
 }
 
-static bool check_indirect(command at, const rhi_indirect_desc *desc, bool indexed) {
-    uint64_t stride = indexed ? sizeof(rhi_draw_indexed_args) : sizeof(rhi_draw_args);
-    return can_draw(at, indexed) &&
-           rhi_check_buffer(at, desc->buffer, desc->offset, 4, stride * desc->draw_count,
+static bool check_arguments(command at, const rhi_indirect_desc *desc, uint64_t stride) {
+    return rhi_check_buffer(at, desc->buffer, desc->offset, 4, stride * desc->draw_count,
                             RHI_STATE_INDIRECT) &&
            (!desc->count_buffer.id || rhi_check_buffer(at, desc->count_buffer, desc->count_offset,
                                                        4, sizeof(uint32_t), RHI_STATE_INDIRECT));
@@ -306,14 +308,46 @@ static bool check_indirect(command at, const rhi_indirect_desc *desc, bool index
 
 void rhi_check_draw_indirect(rhi_list *list, const rhi_indirect_desc *desc) {
     command at = COMMAND(draw_indirect);
-    if (check_indirect(at, desc, false))
+    if (can_draw(at, false) && check_arguments(at, desc, sizeof(rhi_draw_args)))
         at.record->next->draw_indirect(list, desc);
 }
 
 void rhi_check_draw_indexed_indirect(rhi_list *list, const rhi_indirect_desc *desc) {
     command at = COMMAND(draw_indexed_indirect);
-    if (check_indirect(at, desc, true))
+    if (can_draw(at, true) && check_arguments(at, desc, sizeof(rhi_draw_indexed_args)))
         at.record->next->draw_indexed_indirect(list, desc);
+}
+
+static bool can_draw_meshes(command at) {
+    const bound_state *bound = &at.record->bound;
+    if (!rhi_check_place(at, IN_PASS, RHI_QUEUE_GRAPHICS) || !has_pipeline(at))
+        return false;
+    if (!bound->record->shader.has_stage[RHI_STAGE_MESH])
+        return rhi_check_reject(at, RHI_MESSAGE_PIPELINE_MISMATCH,
+                                "pipeline \"%s\" has no mesh stage; use rhi_cmd_draw or its kin",
+                                bound->pipeline->base.label);
+    return check_bindings(at);
+}
+
+void rhi_check_draw_mesh_tasks(rhi_list *list, uint32_t x, uint32_t y, uint32_t z) {
+    command at = COMMAND(draw_mesh_tasks);
+    if (!can_draw_meshes(at))
+        return;
+    if ((x | y | z) <= RHI_MAX_WORKGROUP_COUNT && (uint64_t)x * y * z <= RHI_MAX_MESH_WORKGROUPS)
+        at.record->next->draw_mesh_tasks(list, x, y, z);
+    else
+        rhi_check_reject(
+            at, RHI_MESSAGE_PORTABLE_LIMIT,
+            "pipeline \"%s\" gets %u x %u x %u workgroups; keep each within "
+            "RHI_MAX_WORKGROUP_COUNT (%d), and all within RHI_MAX_MESH_WORKGROUPS (%d)",
+            at.record->bound.pipeline->base.label, x, y, z, RHI_MAX_WORKGROUP_COUNT,
+            RHI_MAX_MESH_WORKGROUPS);
+}
+
+void rhi_check_draw_mesh_tasks_indirect(rhi_list *list, const rhi_indirect_desc *desc) {
+    command at = COMMAND(draw_mesh_tasks_indirect);
+    if (can_draw_meshes(at) && check_arguments(at, desc, sizeof(rhi_dispatch_args)))
+        at.record->next->draw_mesh_tasks_indirect(list, desc);
 }
 
 static bool can_dispatch(command at) {

@@ -8,6 +8,7 @@ struct gallery {
     sample_host host;
     ln_error error;
     const sample *running;
+    const char *lack; /* if set, the sample has not started */
     sample_frame frame;
     lettering letters;
 };
@@ -62,7 +63,7 @@ static void empty_scene(ln_scene *scene) {
 static void stop_sample(gallery *self) {
     if (!self->running)
         return;
-    if (self->running->stop)
+    if (self->running->stop && !self->lack)
         self->running->stop(&self->host);
     free(self->host.state);
     empty_scene(self->host.scene);
@@ -75,6 +76,9 @@ static status start_sample(gallery *self, const sample *wanted) {
     if (!self->host.state)
         return fail(STATUS_BAD_INPUT, "out of memory");
     self->running = wanted;
+    self->lack = sample_lack(wanted, self->host.device);
+    if (self->lack)
+        return STATUS_OK;
     status result = checked(self, wanted->start(&self->host));
     if (result != STATUS_OK)
         stop_sample(self);
@@ -143,6 +147,31 @@ static status begin_frame(gallery *self, const gallery_shot *shot, rhi_texture t
     return status_of(rhi_list_submit(list));
 }
 
+static status draw_excuse(gallery *self) {
+    const sample_frame *frame = &self->frame;
+    ln_sprite_batch *batch = self->host.sprites;
+    rhi_list *list;
+    TRY_RHI(rhi_list_begin(self->host.device, NULL, &list));
+    rhi_cmd_begin_pass(
+        list, &(rhi_pass_desc){.colors = {{frame->target, .clear = {0.11F, 0.12F, 0.17F, 1}}}});
+    rhi_cmd_end_pass(list);
+    TRY_RHI(rhi_list_submit(list));
+    char words[256];
+    snprintf(words, sizeof words, "This sample needs %s,\nwhich %s lacks on this device.",
+             self->lack, rhi_device_get_info(self->host.device)->backend);
+    ln_sprites_desc desc = {
+        .target = frame->target, .before = RHI_STATE_COLOR_TARGET, .after = RHI_STATE_COLOR_TARGET};
+    if (ln_sprites_begin(batch, &desc, &self->error)) {
+        ln_sprites_add_text(batch, &(ln_text){.font = frame->font,
+                                              .text = words,
+                                              .position = {frame->width / 2, frame->height / 2},
+                                              .pivot = {0.5F, 0.5F},
+                                              .tint = {0.88F, 0.9F, 0.95F, 1}});
+        ln_sprites_end(batch, &self->error);
+    }
+    return STATUS_OK;
+}
+
 static void draw_caption(gallery *self, const char *hint, rhi_state after) {
     const sample_frame *frame = &self->frame;
     ln_sprite_batch *batch = self->host.sprites;
@@ -182,7 +211,8 @@ status gallery_draw(gallery *self, const gallery_shot *shot, rhi_texture target,
     if (self->running != sample_at(shot->sample))
         TRY(start_sample(self, sample_at(shot->sample)));
     TRY(begin_frame(self, shot, target));
-    TRY(checked(self, self->running->draw(&self->host, &self->frame)));
+    TRY(checked(self,
+                self->lack ? draw_excuse(self) : self->running->draw(&self->host, &self->frame)));
     draw_caption(self, shot->hint, after);
     return checked(self, STATUS_OK);
 }
@@ -194,6 +224,12 @@ status gallery_take_picture(gallery *self, const gallery_shot *shot, uint32_t wi
     rhi_texture_desc desc = {
         .label = "picture", .width = width, .height = height, .usage = RHI_TEXTURE_TARGET};
     *taken = (picture){0};
+    const sample *wanted = sample_at(shot->sample);
+    const rhi_device_info *info = rhi_device_get_info(device);
+    if (sample_lack(wanted, device))
+        return fail(STATUS_UNAVAILABLE, "the %s sample needs %s, which %s lacks on %s (%s)",
+                    wanted->name, sample_lack(wanted, device), info->backend, info->adapter.name,
+                    info->adapter.driver);
     TRY_RHI(rhi_texture_create(device, &desc, &target));
     status result = gallery_draw(self, shot, target, RHI_STATE_COPY_SOURCE);
     if (result == STATUS_OK)

@@ -16,8 +16,8 @@
 
 /* clang-format off */
 #define EACH_SAMPLE(X) \
-    X(triangle) X(cube) X(mipmaps) X(threads) BANNER(X) X(obj) X(pbr) X(shadows) X(glow) \
-    X(wireframe) X(sprites) X(lights) KICK(X)
+    X(triangle) X(cube) X(mipmaps) X(threads) BANNER(X) X(meshlets) \
+    X(obj) X(pbr) X(shadows) X(glow) X(wireframe) X(sprites) X(lights) KICK(X)
 /* clang-format on */
 
 #define DECLARE(name) extern const sample name##_sample;
@@ -25,6 +25,22 @@
 
 EACH_SAMPLE(DECLARE)
 static const sample *const samples[] = {EACH_SAMPLE(POINT_TO)};
+
+/* The samples that need an optional feature. */
+static const struct {
+    const sample *of;
+    rhi_features features;
+    const char *words;
+} needs[] = {
+    {&meshlets_sample, RHI_FEATURE_MESH_SHADERS, "task and mesh shaders"},
+};
+
+const char *sample_lack(const sample *wanted, const rhi_device *device) {
+    for (size_t i = 0; i < COUNT_OF(needs); i++)
+        if (needs[i].of == wanted && needs[i].features & ~rhi_device_get_info(device)->features)
+            return needs[i].words;
+    return NULL;
+}
 
 size_t sample_count(void) {
     return COUNT_OF(samples);

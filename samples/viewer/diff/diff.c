@@ -17,6 +17,7 @@ typedef struct diff_run {
     gpu gpus[MOST_BACKENDS];
     gallery *galleries[MOST_BACKENDS]; /* made by the first case that is a sample */
     size_t backend_count;
+    size_t drawers[MOST_BACKENDS], drawer_count; /* the backends that can draw the case at hand */
     stage stage;
     const options *staged; /* what it was loaded with */
     diff_results results;
@@ -89,9 +90,10 @@ static status load_reference(const diff_case *wanted, named_picture *reference) 
 static status draw_case(diff_run *run, const diff_case *wanted, named_picture *pictures) {
     const options *asked = &wanted->options;
     status result = asked->sample ? STATUS_OK : set_stage(run, asked);
-    for (size_t i = 0; i < run->backend_count && result == STATUS_OK; i++) {
-        pictures[i].name = run->backends[i];
-        result = take_last_frame(&run->gpus[i], &run->galleries[i], &run->stage, asked,
+    for (size_t i = 0; i < run->drawer_count && result == STATUS_OK; i++) {
+        size_t drawer = run->drawers[i];
+        pictures[i].name = run->backends[drawer];
+        result = take_last_frame(&run->gpus[drawer], &run->galleries[drawer], &run->stage, asked,
                                  &pictures[i].picture);
         pictures[i].picture.stores_alpha = true;
     }
@@ -105,8 +107,9 @@ static const char *find_blanks(const diff_run *run, named_picture *pictures, siz
                                char problem[PATH_CAPACITY]) {
     const char *found = NULL;
     for (size_t i = 0; i < count; i++) {
-        bool is_null = i < run->backend_count &&
-                       rhi_device_get_info(run->gpus[i].device)->adapter.type == RHI_ADAPTER_NULL;
+        bool is_null = i < run->drawer_count &&
+                       rhi_device_get_info(run->gpus[run->drawers[i]].device)->adapter.type ==
+                           RHI_ADAPTER_NULL;
         pictures[i].is_blank = is_null || picture_is_blank(&pictures[i].picture);
         if (pictures[i].is_blank && !found) {
             snprintf(problem, PATH_CAPACITY, "nothing %s: the picture from %.1000s is blank (%s)",
@@ -119,6 +122,24 @@ static const char *find_blanks(const diff_run *run, named_picture *pictures, siz
     return found;
 }
 
+/* Leaves out, and names, the backends that lack what a sample needs. */
+static status choose_drawers(diff_run *run, const diff_case *wanted) {
+    size_t index = SIZE_MAX;
+    if (wanted->options.sample)
+        TRY(sample_find(wanted->options.sample, &index));
+    const sample *shown = sample_at(index);
+    run->drawer_count = 0;
+    for (size_t i = 0; i < run->backend_count; i++) {
+        const char *lack = sample_lack(shown, run->gpus[i].device);
+        if (!lack)
+            run->drawers[run->drawer_count++] = i;
+        else
+            rhi_print(stderr, "lantern: %s: %s is left out, since it lacks %s on this device\n",
+                      wanted->name, run->backends[i], lack);
+    }
+    return STATUS_OK;
+}
+
 static status compare_case(diff_run *run, const diff_case *wanted, named_picture *pictures) {
     size_t count = run->backend_count;
     if (count + (wanted->reference != NULL) < 2 || !count)
@@ -128,6 +149,12 @@ static status compare_case(diff_run *run, const diff_case *wanted, named_picture
                     wanted->name);
     if (wanted->options.sample && wanted->options.operands[0])
         return fail(STATUS_BAD_INPUT, "%s: name a scene or a sample, not both", wanted->name);
+    TRY(choose_drawers(run, wanted));
+    count = run->drawer_count;
+    if (count + (wanted->reference != NULL) < 2) {
+        diff_results_skip(&run->results, wanted->name);
+        return STATUS_OK;
+    }
     if (wanted->reference && !run->given->accept)
         TRY(load_reference(wanted, &pictures[count++]));
     TRY(draw_case(run, wanted, pictures));

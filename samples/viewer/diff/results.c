@@ -116,16 +116,30 @@ status diff_results_add(diff_results *results, const compared_case *taken) {
     return results->differing == differing_before ? STATUS_OK : STATUS_FAILED;
 }
 
+void diff_results_skip(diff_results *results, const char *name) {
+    results->skipped++;
+    rhi_print(stderr, "lantern: %s: skipped, since too few of the backends can draw it\n", name);
+    if (results->cases) {
+        cJSON *row = add_object_to_array(results->cases);
+        add_json_case(row, &(compared_case){.name = name});
+        cJSON_AddTrueToObject(row, "skipped");
+    }
+}
+
 static status conclude(diff_results *results, status so_far) {
     bool is_complete = so_far <= STATUS_FAILED, agree = !results->differing && !results->unproven;
-    char unproven[64] = "", lacking[64] = "", summary[256];
+    char unproven[64] = "", lacking[64] = "", skipped[64] = "", summary[320];
+    if (results->skipped) {
+        snprintf(skipped, sizeof skipped, "; cases skipped: %zu", results->skipped);
+        agree = agree && results->agreeing;
+    }
     if (results->unproven)
         snprintf(unproven, sizeof unproven, "; cases that compared nothing: %zu",
                  results->unproven);
     if (results->lacking)
         snprintf(lacking, sizeof lacking, "; cases with missing files: %zu", results->lacking);
-    snprintf(summary, sizeof summary, "%zu pairs agree, %zu differ%s%s%s", results->agreeing,
-             results->differing, unproven, lacking,
+    snprintf(summary, sizeof summary, "%zu pairs agree, %zu differ%s%s%s%s", results->agreeing,
+             results->differing, unproven, lacking, skipped,
              is_complete ? "" : "; then an error stopped the run");
     if (results->report.folder && !is_complete && !results->report.has_case) {
         diff_report_discard(&results->report); /* it would only replace an older report */

@@ -18,6 +18,7 @@ typedef struct diff_results {
     cJSON *comparisons, *cases; /* with --json */
     size_t agreeing, differing; /* pairs */
     size_t unproven, lacking;   /* cases with a problem, and with missing files */
+    size_t skipped;
 } diff_results;
 
 status diff_results_open(diff_results *results, const options *given);
@@ -25,6 +26,9 @@ status diff_results_open(diff_results *results, const options *given);
 /* Compares every pair of the pictures; `taken` has no comparisons yet. Returns STATUS_FAILED if
  * any two differ, or if the case has a problem. */
 status diff_results_add(diff_results *results, const compared_case *taken);
+
+/* For a sample that too few of the backends can draw. A run of nothing else fails. */
+void diff_results_skip(diff_results *results, const char *name);
 
 /* Returns the run's exit status. */
 status diff_results_close(diff_results *results, status so_far);

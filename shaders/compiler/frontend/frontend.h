@@ -5,6 +5,8 @@
 
 /* inputs.c */
 void note_file(shader_program *program, const char *path);
+/* Why these stages, a bit for each, are not one program; or null. */
+const char *stage_set_problem(uint32_t stages);
 
 /* glsl.c. Each of these fills in the stage's preprocessed text, and gives its SPIR-V. */
 rhi_bytes compile_glsl(shader_program *program, shader_stage *stage, rhi_bytes contents,

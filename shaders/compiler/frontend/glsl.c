@@ -111,8 +111,8 @@ static glsl_input make_input(shader_program *program, const shader_stage *stage,
     }
     include_state *state = allocate(sizeof *state);
     *state = (include_state){program, .open = {plain_text(stage->path, contents, false)}};
-    return (glsl_input){
-        stage->kind, {stage->path, state->open[0]}, preamble.data, find_include, state};
+    return (glsl_input){stage->kind, {stage->path, state->open[0]}, preamble.data, find_include,
+                        state,       has_mesh_stage(program)};
 }
 
 /* glslang writes the preamble's directive out as a line before the file's first. */
@@ -165,19 +165,27 @@ uint32_t find_stage_pragma(shader_program *program, const char *path, rhi_bytes 
                *list = replace_all(next_line(&pragma), " ", "");
     if ((pragma = strstr(pragma, "#pragma stages")) != NULL)
         fail_at(place_in_text(&file, pragma), "a second #pragma stages; keep one");
-    if (!strcmp(list, "#pragmastagescompute"))
-        return 1 << RHI_STAGE_COMPUTE;
-    if (!strcmp(list, "#pragmastagesvertex"))
-        return 1 << RHI_STAGE_VERTEX;
-    if (!strcmp(list, "#pragmastagesvertexfragment"))
-        return 1 << RHI_STAGE_VERTEX | 1 << RHI_STAGE_FRAGMENT;
-    fail_at(place, "expected `#pragma stages vertex fragment`, `#pragma stages vertex` or `#pragma "
-                   "stages compute`");
+    static const rhi_stage order[] = {RHI_STAGE_COMPUTE, RHI_STAGE_VERTEX, RHI_STAGE_TASK,
+                                      RHI_STAGE_MESH, RHI_STAGE_FRAGMENT};
+    uint32_t stages = 0;
+    list += strlen("#pragmastages");
+    for (size_t i = 0; i < COUNT_OF(order); i++) {
+        if (starts_with(list, stage_name(order[i]))) {
+            stages |= 1u << order[i];
+            list += strlen(stage_name(order[i]));
+        }
+    }
+    if (*list || !stages || stage_set_problem(stages))
+        fail_at(place,
+                "expected `#pragma stages vertex fragment`, `#pragma stages vertex`, `#pragma "
+                "stages compute` or `#pragma stages [task] mesh [fragment]`");
+    return stages;
 }
 
 rhi_bytes compile_glsl(shader_program *program, shader_stage *stage, rhi_bytes contents,
                        bool defines_stage) {
-    static const char *const macros[RHI_STAGE_COUNT] = {"VERTEX", "FRAGMENT", "COMPUTE"};
+    static const char *const macros[RHI_STAGE_COUNT] = {"VERTEX", "FRAGMENT", "COMPUTE", "TASK",
+                                                        "MESH"};
     const char *macro = defines_stage ? macros[stage->kind] : NULL, *log;
     bool succeeded;
     begin_step(stage->path, "glslang");

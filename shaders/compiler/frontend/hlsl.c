@@ -28,9 +28,11 @@ static void add_each(string_list *arguments, const char *option, string_list val
     }
 }
 
-static string_list common_arguments(const options *given, const shader_stage *stage) {
+static string_list common_arguments(const shader_program *program, const shader_stage *stage) {
+    const options *given = program->given;
     string_list arguments = {0};
-    add_words(&arguments, format_text("-spirv -fspv-target-env=vulkan1.1 -T %s",
+    add_words(&arguments, format_text("-spirv -fspv-target-env=%s -T %s",
+                                      has_mesh_stage(program) ? "vulkan1.1spirv1.4" : "vulkan1.1",
                                       dxc_profile(stage->kind, SOURCE_SHADER_MODEL)));
     add_each(&arguments, "-I", given->include_folders);
     add_each(&arguments, "-D", given->defines);
@@ -45,7 +47,7 @@ static _Noreturn void fail_with_log(const shader_stage *stage, const char *log) 
 }
 
 static void preprocess(shader_program *program, shader_stage *stage, const char *dxc) {
-    string_list arguments = common_arguments(program->given, stage);
+    string_list arguments = common_arguments(program, stage);
     list_add(&arguments, "-P");
     const char *log, *text = run_dxc(dxc, arguments, "-Fi", stage->path, &log).data;
     if (!text)
@@ -82,7 +84,7 @@ rhi_bytes compile_hlsl(shader_program *program, shader_stage *stage) {
     begin_step(stage->path, "DXC");
     preprocess(program, stage, dxc);
 
-    string_list arguments = common_arguments(program->given, stage);
+    string_list arguments = common_arguments(program, stage);
     list_add(&arguments, "-E");
     list_add(&arguments, stage->entry ? stage->entry : "main");
     add_words(&arguments, "-Wno-ignored-attributes -fspv-preserve-bindings -fvk-use-dx-position-w "
@@ -95,6 +97,8 @@ rhi_bytes compile_hlsl(shader_program *program, shader_stage *stage) {
     add_words(&arguments, "-fspv-extension=SPV_EXT_demote_to_helper_invocation -fspv-extension=KHR "
                           "-fspv-extension=SPV_EXT_descriptor_indexing "
                           "-fspv-extension=SPV_EXT_shader_viewport_index_layer");
+    if (has_mesh_stage(program))
+        list_add(&arguments, "-fspv-extension=SPV_EXT_mesh_shader");
     string_list given = program->given->dxc_options;
     if (!list_has(given, "-fvk-use-gl-layout") && !list_has(given, "-fvk-use-scalar-layout"))
         list_add(&arguments, "-fvk-use-dx-layout");

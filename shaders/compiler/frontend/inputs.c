@@ -17,7 +17,8 @@ typedef struct input {
 } input;
 
 static const SpvExecutionModel models[RHI_STAGE_COUNT] = {
-    SpvExecutionModelVertex, SpvExecutionModelFragment, SpvExecutionModelGLCompute};
+    SpvExecutionModelVertex, SpvExecutionModelFragment, SpvExecutionModelGLCompute,
+    SpvExecutionModelTaskEXT, SpvExecutionModelMeshEXT};
 
 void note_file(shader_program *program, const char *path) {
     if (!list_has(program->files, path))
@@ -41,8 +42,8 @@ static bool has_extension(const char *path, const char *choices) {
 }
 
 static input open_input(shader_program *program, const char *path) {
-    static const char *const extensions[RHI_STAGE_COUNT] = {".vert .vs ", ".frag .fs .ps ",
-                                                            ".comp .cs "};
+    static const char *const extensions[RHI_STAGE_COUNT] = {
+        ".vert .vs ", ".frag .fs .ps ", ".comp .cs ", ".task .as ", ".mesh .ms "};
     input file = {path, read_file(path), .named_stage = RHI_STAGE_COUNT};
     if (!file.contents.data)
         fail("cannot read %s: %s", path, strerror(errno));
@@ -56,9 +57,8 @@ static input open_input(shader_program *program, const char *path) {
     for (rhi_stage stage = 0; stage < RHI_STAGE_COUNT; stage++)
         if (has_extension(path, extensions[stage]))
             file.named_stage = stage;
-    if (has_extension(path,
-                      ".geom .tesc .tese .mesh .task .rgen .rmiss .rchit .rahit .rint .rcall "))
-        fail_at(path, "the RHI has vertex, fragment and compute stages, and no other");
+    if (has_extension(path, ".geom .tesc .tese .rgen .rmiss .rchit .rahit .rint .rcall "))
+        fail_at(path, "the RHI has vertex, fragment, compute, task and mesh stages, and no other");
     return file;
 }
 
@@ -121,7 +121,7 @@ static uint32_t stages_of_module(const input *file) {
             stages |= (uint32_t)(entry->operands[0] == models[stage]) << stage;
     }
     if (!stages)
-        fail_at(file->path, "it has no vertex, fragment or compute entry point");
+        fail_at(file->path, "it has no vertex, fragment, compute, task or mesh entry point");
     return stages;
 }
 
@@ -248,6 +248,20 @@ static void read_package(shader_program *program, const input *file) {
     }
 }
 
+const char *stage_set_problem(uint32_t stages) {
+    bool has_vertex = stages >> RHI_STAGE_VERTEX & 1, has_mesh = stages >> RHI_STAGE_MESH & 1;
+    if (stages >> RHI_STAGE_COMPUTE & 1 && stages != 1u << RHI_STAGE_COMPUTE)
+        return "a compute stage needs a package of its own; in a file of several stages, choose "
+               "with --entry STAGE=NAME";
+    if (has_vertex && has_mesh)
+        return "a mesh stage takes the place of a vertex stage; give one of them";
+    if (stages >> RHI_STAGE_TASK & 1 && !has_mesh)
+        return "a task stage needs its mesh stage; give both files";
+    if (stages == 1u << RHI_STAGE_FRAGMENT)
+        return "a fragment stage needs its vertex stage or its mesh stage; give both files";
+    return NULL;
+}
+
 void read_inputs(shader_program *program) {
     const options *given = program->given;
     input files[RHI_STAGE_COUNT] = {0};
@@ -271,14 +285,14 @@ void read_inputs(shader_program *program) {
             if (stages >> kind & 1)
                 assign(program, files, kind, file);
     }
-    const bool *has = program->package.info.has_stage;
-    if (has[RHI_STAGE_COMPUTE] && (has[RHI_STAGE_VERTEX] || has[RHI_STAGE_FRAGMENT]))
-        fail_at(files[RHI_STAGE_COMPUTE].path,
-                "a compute stage needs a package of its own; in a file of several stages, choose "
-                "with --entry STAGE=NAME");
-    if (has[RHI_STAGE_FRAGMENT] && !has[RHI_STAGE_VERTEX])
-        fail_at(files[RHI_STAGE_FRAGMENT].path,
-                "a fragment stage needs its vertex stage; give both files");
+    uint32_t stages = 0;
+    const char *blamed = NULL;
+    EACH_STAGE (stage, program) {
+        stages |= 1u << stage->kind;
+        blamed = stage->path;
+    }
+    if (stage_set_problem(stages))
+        fail_at(blamed, "%s", stage_set_problem(stages));
     EACH_STAGE (stage, program) {
         compile_stage(program, stage, &files[stage->kind]);
     }

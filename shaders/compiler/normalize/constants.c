@@ -229,7 +229,7 @@ void normalize_constants(shader_program *program) {
     EACH_STAGE (stage, program) {
         fix_constants(info, stage->module);
         check_array_lengths(stage);
-        if (stage->kind == RHI_STAGE_COMPUTE)
+        if (stage->kind == RHI_STAGE_COMPUTE || is_task_or_mesh(stage->kind))
             use_local_size(stage);
     }
     for (uint32_t i = 0; i < info->constant_count; i++)

@@ -32,6 +32,7 @@ static rhi_features feature_of(uint32_t capability) {
     case SpvCapabilityShaderNonUniform:
     case SpvCapabilityRuntimeDescriptorArray: return RHI_FEATURE_BINDLESS;
     case SpvCapabilityGeometry: return RHI_FEATURE_PRIMITIVE_INDEX;
+    case SpvCapabilityMeshShadingEXT: return RHI_FEATURE_MESH_SHADERS;
     case SpvCapabilityFloat64: return RHI_FEATURE_FLOAT64;
     case SpvCapabilityInt64: return RHI_FEATURE_INT64;
     case SpvCapabilityFloat16:
@@ -68,7 +69,11 @@ static void remove_indexing_capabilities(spirv_module *module) {
     spirv_remove_extension(module, "SPV_EXT_descriptor_indexing");
 }
 
-static uint32_t distance_count(spirv_module *module, SpvBuiltIn builtin, SpvCapability capability) {
+static uint32_t distance_count(const shader_stage *stage, SpvBuiltIn builtin,
+                               SpvCapability capability) {
+    spirv_module *module = stage->module;
+    if (stage->kind == RHI_STAGE_MESH)
+        return mesh_distance_count(module, builtin, capability);
     uint32_t variable = spirv_find_builtin(module, builtin);
     if (variable)
         spirv_add_capability(module, capability);
@@ -86,12 +91,12 @@ static void reflect_builtins(rhi_package *package, const shader_stage *stage) {
         reads_base_vertex || spirv_find_builtin(module, SpvBuiltInVertexIndex);
     info->reads_instance_index |=
         reads_base_instance || spirv_find_builtin(module, SpvBuiltInInstanceIndex);
-    uint32_t clip = distance_count(module, SpvBuiltInClipDistance, SpvCapabilityClipDistance);
-    uint32_t cull = distance_count(module, SpvBuiltInCullDistance, SpvCapabilityCullDistance);
+    uint32_t clip = distance_count(stage, SpvBuiltInClipDistance, SpvCapabilityClipDistance);
+    uint32_t cull = distance_count(stage, SpvBuiltInCullDistance, SpvCapabilityCullDistance);
     if (clip + cull > RHI_MAX_CLIP_DISTANCES)
         fail_at(stage->path, "it has %u clip and cull distances, past RHI_MAX_CLIP_DISTANCES (%d)",
                 (unsigned)(clip + cull), RHI_MAX_CLIP_DISTANCES);
-    if (stage->kind == RHI_STAGE_VERTEX)
+    if (stage->kind == RHI_STAGE_VERTEX || stage->kind == RHI_STAGE_MESH)
         info->clip_distance_count = clip;
     info->features |=
         (clip ? RHI_FEATURE_CLIP_DISTANCES : 0) | (cull ? RHI_FEATURE_CULL_DISTANCES : 0) |
@@ -134,7 +139,7 @@ static void reflect_storage(rhi_package *package, const shader_stage *stage) {
 }
 
 /* An upper bound, since drivers pad vec3. */
-static uint64_t shared_size(const spirv_module *module, const instruction *type) {
+uint64_t shared_size(const spirv_module *module, const instruction *type) {
     uint64_t size = 0, count = spirv_part_count(module, type);
     if (type->op == SpvOpTypeStruct)
         for (uint32_t i = 0; i < count; i++)

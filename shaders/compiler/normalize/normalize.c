@@ -105,12 +105,17 @@ void normalize(shader_program *program) {
     }
     normalize_constants(program);
     EACH_STAGE (stage, program) {
-        wrap_entry_point(stage->module);
-        normalize_builtins(program, stage);
+        /* A task stage never returns, and a mesh stage's outputs are shared by its threads. */
+        if (!is_task_or_mesh(stage->kind)) {
+            wrap_entry_point(stage->module);
+            normalize_builtins(program, stage);
+        }
         use_rhi_image_shapes(stage->module);
         spirv_refresh(stage->module);
         normalize_tables(program, stage);
     }
+    if (has_mesh_stage(program))
+        reflect_mesh_stages(program);
     normalize_varyings(program);
     if (program->stages[RHI_STAGE_FRAGMENT].path)
         interpolate_by_slopes(program->stages[RHI_STAGE_FRAGMENT].module);

@@ -17,6 +17,14 @@ void normalize_builtins(shader_program *program, shader_stage *stage);
 /* varyings.c: gives each location one plain vector, which both stages declare alike. */
 void normalize_varyings(shader_program *program);
 
+/* mesh.c: checks the task and mesh stages against each other and the limits of <rhi/mesh.h>. */
+void reflect_mesh_stages(shader_program *program);
+/* Given how many locations the mesh stage writes for each vertex and for each primitive. */
+void check_mesh_outputs(const shader_stage *stage, uint32_t per_vertex, uint32_t per_primitive);
+/* The length of a mesh stage's clip or cull distances; 0 if it does not write them. */
+uint32_t mesh_distance_count(const spirv_module *module, SpvBuiltIn builtin,
+                             SpvCapability capability);
+
 /* interpolation.c: works out interpolateAtOffset from the input's slopes. */
 void interpolate_by_slopes(spirv_module *module);
 
@@ -85,6 +93,8 @@ uint32_t index_of_pair(const rhi_shader_info *info, rhi_texture_pair pair);
 
 /* features.c: records what a device needs for the stage, and checks the RHI's limits. */
 void reflect_features(shader_program *program, shader_stage *stage);
+/* The bytes of a shared variable, at most. */
+uint64_t shared_size(const spirv_module *module, const instruction *type);
 /* The name of a capability that counts as RHI_FEATURE_OTHER_SPIRV, or null. */
 const char *find_other_capability(const spirv_module *module);
 

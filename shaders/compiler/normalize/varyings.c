@@ -22,6 +22,7 @@ typedef struct part {
     uint32_t path[MAX_DEPTH], depth;
     uint32_t location, component, width;
     uint32_t qualifiers; /* a bit for each */
+    bool is_per_primitive;
     rhi_scalar scalar;
     const char *name;
     const char *semantic; /* with its index; null unless DXC named the variable */
@@ -55,6 +56,8 @@ static void read_decorations(const spirv_module *module, uint32_t id, int member
     *location = spirv_decoration_or(module, id, member, SpvDecorationLocation, *location);
     into->component =
         spirv_decoration_or(module, id, member, SpvDecorationComponent, into->component);
+    into->is_per_primitive |=
+        spirv_decoration(module, id, member, SpvDecorationPerPrimitiveEXT) != NULL;
     for (size_t i = 0; i < COUNT_OF(qualifiers); i++)
         into->qualifiers |= (uint32_t)(spirv_decoration(module, id, member, qualifiers[i]) != NULL)
                             << i;
@@ -127,6 +130,10 @@ static side *list_side(shader_stage *stage, SpvStorageClass storage, bool keeps_
             continue;
         }
         const instruction *type = spirv_pointee(module, at->result);
+        if (stage->kind == RHI_STAGE_MESH) /* it has an element for each vertex or primitive */
+            type = spirv_part_type(module, type, 0);
+        if (spirv_decoration(module, type->result, 0, SpvDecorationBuiltIn))
+            continue;
         const char *name = spirv_name(module, at->result), *semantic = strstr(name, ".var.");
         semantic = semantic ? semantic + strlen(".var.") : NULL;
         part whole = {at->result, .name = semantic ? semantic
@@ -183,16 +190,24 @@ static void report_unwritten(const side *sent, const side *received, const part 
     warn_at(place_of_word(received->stage, in->name), "`%s` %s, so it is 0", in->name, problem);
 }
 
+/* The last output that joins the input, or the one that starts at its component. */
+static const part *find_source(const side *sent, const part *in, bool by_semantic) {
+    const part *source = NULL;
+    for (const part *out = sent->parts; out < sent->parts + sent->count; out++) {
+        bool matches = by_semantic && in->semantic && out->semantic
+                           ? !strcmp(in->semantic, out->semantic)
+                           : in->location == out->location;
+        if (matches &&
+            !(source && sent->stage->kind == RHI_STAGE_MESH && source->component == in->component))
+            source = out;
+    }
+    return source;
+}
+
 static void link_stages(side *sent, side *received) {
     bool by_semantic = joins_by_semantic(sent) && joins_by_semantic(received);
     for (part *in = received->parts; in < received->parts + received->count; in++) {
-        const part *source = NULL;
-        for (const part *out = sent->parts; out < sent->parts + sent->count; out++) {
-            bool matches = by_semantic && in->semantic && out->semantic
-                               ? !strcmp(in->semantic, out->semantic)
-                               : in->location == out->location;
-            source = matches ? out : source;
-        }
+        const part *source = find_source(sent, in, by_semantic);
         if (!source) {
             report_unwritten(sent, received, in, by_semantic);
             source = add_zero_output(sent, in);
@@ -395,10 +410,70 @@ static void normalize_end(shader_stage *stage, SpvStorageClass storage, rhi_scal
         scalars[i] = slots[i].scalar;
 }
 
+/* ---- Mesh stages, whose outputs cannot be copied at their end -------------------------------- */
+
+static void link_to_mesh_output(const side *sent, const side *received, const part *in) {
+    bool by_semantic = joins_by_semantic(sent) && joins_by_semantic(received);
+    const part *source = find_source(sent, in, by_semantic);
+    if (!source)
+        refuse(received, in,
+               by_semantic ? "is read, but the mesh stage has no output with that semantic"
+                           : format_text("reads location %u, where the mesh stage writes nothing",
+                                         (unsigned)in->location));
+    if (in->scalar != source->scalar || in->component != source->component ||
+        in->depth != source->depth || in->width > source->width ||
+        (in->depth &&
+         (in->width != source->width || memcmp(in->path, source->path, sizeof in->path) != 0)))
+        refuse(received, in,
+               format_text("reads what the mesh stage writes as `%s`, of another type; declare it "
+                           "alike in both",
+                           source->name));
+    spirv_module *module = received->stage->module;
+    if (by_semantic && (in == received->parts || in[-1].variable != in->variable))
+        spirv_decorate(module, in->variable, WHOLE, WORDS(SpvDecorationLocation, source->location));
+    if (in->is_per_primitive == source->is_per_primitive)
+        return;
+    if (in->is_per_primitive || received->stage->language != LANGUAGE_HLSL)
+        refuse(received, in, "is `perprimitiveEXT` in one stage only; declare it alike in both");
+    /* HLSL has no word for it in a pixel shader. */
+    spirv_decorate(module, in->variable, WHOLE, WORDS(SpvDecorationPerPrimitiveEXT));
+    spirv_add_capability(module, SpvCapabilityMeshShadingEXT);
+    spirv_remove_extension(module, "SPV_EXT_mesh_shader");
+    spirv_append(module, EXTENSIONS, SpvOpExtension, 0, 0,
+                 spirv_with_text(NO_WORDS, "SPV_EXT_mesh_shader"));
+}
+
+static void link_mesh_stage(shader_program *program) {
+    shader_stage *mesh = &program->stages[RHI_STAGE_MESH],
+                 *fragment = &program->stages[RHI_STAGE_FRAGMENT];
+    const side *sent = list_side(mesh, SpvStorageClassOutput, true);
+    slot slots[RHI_MAX_VARYINGS] = {0};
+    fill_slots(slots, sent, RHI_MAX_VARYINGS, "RHI_MAX_VARYINGS");
+    uint32_t taken = 0, counts[2] = {0};
+    for (const part *out = sent->parts; out < sent->parts + sent->count; out++) {
+        if (spirv_scalar_type(mesh->module, spirv_get(mesh->module, out->type))->operands[0] != 32)
+            refuse(sent, out, "has fewer than 32 bits, which no output of a mesh stage may");
+        counts[out->is_per_primitive] += !(taken >> out->location & 1);
+        taken |= 1u << out->location;
+    }
+    check_mesh_outputs(mesh, counts[false], counts[true]);
+    if (!fragment->path)
+        return;
+    const side *received = list_side(fragment, SpvStorageClassInput, false);
+    for (const part *in = received->parts; in < received->parts + received->count; in++)
+        link_to_mesh_output(sent, received, in);
+    normalize_end(fragment, SpvStorageClassOutput, program->package.info.color_outputs,
+                  RHI_MAX_COLOR_TARGETS, "RHI_MAX_COLOR_TARGETS");
+    spirv_remove_capability(fragment->module, SpvCapabilityStorageInputOutput16);
+    spirv_refresh(fragment->module);
+}
+
 void normalize_varyings(shader_program *program) {
     rhi_shader_info *info = &program->package.info;
     shader_stage *vertex = &program->stages[RHI_STAGE_VERTEX],
                  *fragment = &program->stages[RHI_STAGE_FRAGMENT];
+    if (has_mesh_stage(program))
+        link_mesh_stage(program);
     if (!vertex->path)
         return;
     normalize_end(vertex, SpvStorageClassInput, info->vertex_inputs, RHI_MAX_VERTEX_ATTRIBUTES,

@@ -24,6 +24,12 @@ static void offer_text(invocation *run, const char *placeholder, const char *suf
         write_file(substitute_file(run, placeholder, suffix), text, strlen(text));
 }
 
+/* A port need not have optional features, and its command is given every package. */
+static shader_target leave_out(const shader_program *program, const char *name, const char *cause) {
+    warn_at(program->path, "target %s is left out, since %s", name, cause);
+    return (shader_target){0};
+}
+
 shader_target compile_external(const shader_program *program, const char *option) {
     size_t length =
         strspn(option, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-");
@@ -34,6 +40,11 @@ shader_target compile_external(const shader_program *program, const char *option
     shader_target target = {.name = copy_bytes(option, length)};
     if (!strcmp(target.name, "spirv"))
         fail("--target cannot replace spirv, from which the other targets are made");
+
+    if (has_mesh_stage(program) && (strstr(command, "{hlsl}") || strstr(command, "{glsl}")))
+        return leave_out(program, target.name, "task and mesh stages come only as {spirv}");
+    if (program->package.info.features & RHI_FEATURE_BINDLESS && strstr(command, "{glsl}"))
+        return leave_out(program, target.name, "{glsl} has no bindless tables");
 
     stage_texts none = {0};
     stage_texts hlsl = strstr(command, "{hlsl}")
@@ -56,7 +67,12 @@ shader_target compile_external(const shader_program *program, const char *option
         begin_step(stage->path, format_text("the command of target %s", target.name));
         bool succeeded = run_command(run.command);
         target.code[stage->kind] = read_file(output);
-        if (!succeeded || !target.code[stage->kind].size)
+        bool has_code = succeeded && target.code[stage->kind].size;
+        if (!has_code && has_mesh_stage(program))
+            return leave_out(
+                program, target.name,
+                format_text("its command cannot take the %s stage of a mesh program", name));
+        if (!has_code)
             fail_at(stage->path, "the command of target %s %s for the %s stage: %s", target.name,
                     succeeded ? "wrote no {output}" : "failed", name, run.command);
     }

@@ -16,6 +16,9 @@ static bool is_wanted(const shader_program *program, const char *target) {
     /* No device that takes these targets has the feature. */
     if (program->package.info.features & RHI_FEATURE_BINDLESS && find_word("dxbc console", target))
         return false;
+    /* The package records the feature, which the backends of these targets do not report. */
+    if (has_mesh_stage(program))
+        return false;
     for (size_t i = 0; i < program->given->external_targets.count; i++)
         if (starts_with(program->given->external_targets.items[i], format_text("%s=", target)))
             return false;
@@ -65,14 +68,9 @@ void compile_targets(shader_program *program) {
     for (size_t i = 0; i < given->left_out.count; i++)
         remove_target(program, given->left_out.items[i]);
     for (size_t i = 0; i < given->external_targets.count; i++) {
-        const char *option = given->external_targets.items[i];
-        /* So that a port's one command serves for all of a build's shaders. */
-        if (program->package.info.features & RHI_FEATURE_BINDLESS && strstr(option, "{glsl}"))
-            warn_at(program->path,
-                    "the target %.*s is left out, since {glsl} has no bindless tables",
-                    (int)strcspn(option, "="), option);
-        else
-            add_target(program, compile_external(program, option));
+        shader_target target = compile_external(program, given->external_targets.items[i]);
+        if (target.name)
+            add_target(program, target);
     }
     if (!program->target_count)
         fail("every target is left out, so the package would hold no code");

@@ -93,7 +93,7 @@ shader_target compile_dxil(const shader_program *program, const char *dxc);
 /* dxbc.c */
 shader_target compile_dxbc(const shader_program *program);
 
-/* external.c: runs NAME=COMMAND. */
+/* external.c: runs NAME=COMMAND. Gives no name if the target is left out for want of a feature. */
 shader_target compile_external(const shader_program *program, const char *option);
 
 #endif

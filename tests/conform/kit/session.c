@@ -269,6 +269,7 @@ static void skip_for_features(kit *t, rhi_features lacking) {
                     NAMED(VERTEX_STORES),
                     NAMED(FORMATLESS_STORES),
                     NAMED(FORMATLESS_LOADS),
+                    NAMED(MESH_SHADERS),
                     NAMED(SUBGROUPS),
                     NAMED(BINDLESS),
                     NAMED(16_BIT_TYPES),

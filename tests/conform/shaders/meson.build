@@ -194,6 +194,14 @@ conform_programs += {
   'sprite': ['sprite'],
 }
 
+conform_programs += {
+  'tiles': ['tiles'],
+  'tiles_of_tasks': ['tiles', 'WITH_TASKS'],
+  'tiles_of_lines': ['tiles', 'LINES'],
+  'tiles_by_draw': ['tiles', 'DRAW_INDEX'],
+  'most_meshes': ['most_meshes'],
+}
+
 # The programs and subjects that a target cannot express, or that its compiler cannot take.
 left_out = {
   'dxil': ['draw_index'],
