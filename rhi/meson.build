@@ -16,6 +16,7 @@ rhi_sources = files(
   'src/fence.c',
   'src/handles.c',
   'src/heaps.c',
+  'src/history.c',
   'src/list.c',
   'src/loader.c',
   'src/objects.c',

@@ -45,6 +45,7 @@ if get_option('renderer') and get_option('samples') and backend_names == drawing
   subdir('diffs')
   subdir('features')
   subdir('limits')
+  subdir('native')
   subdir('outside')
   subdir('reliability')
   subdir('replay')

@@ -192,7 +192,8 @@ static void order_everything(barrier_batch *batch) {
 
 static void add_aliasing(barrier_batch *batch, const rhi_be_barrier *barriers, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
-        if (!barriers[i].discard || (barriers[i].texture && barriers[i].texture->presentable))
+        const rhi_be_texture *texture = barriers[i].texture;
+        if (!barriers[i].discard || (texture && (texture->presentable || texture->is_imported)))
             continue;
         if (ON_VKD3D) {
             order_everything(batch);

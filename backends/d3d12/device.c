@@ -55,18 +55,24 @@ D3D12_COMMAND_LIST_TYPE rhi_d3d12_list_type(rhi_queue queue) {
     return types[queue];
 }
 
-static rhi_result create_queues(rhi_be_device *device) {
+static rhi_result create_queues(rhi_be_device *device, const rhi_native_desc *native) {
     static const char *const labels[RHI_QUEUE_COUNT] = {"graphics", "compute", "copy"};
     for (rhi_queue queue = 0; queue < RHI_QUEUE_COUNT; queue++) {
         D3D12_COMMAND_QUEUE_DESC desc = {.Type = rhi_d3d12_list_type(queue)};
-        HRESULT status = ID3D12Device_CreateCommandQueue(
-            device->native, &desc, &IID_ID3D12CommandQueue, (void **)&device->queues[queue]);
+        ID3D12CommandQueue *adopted = native ? NATIVE_POINTER(native->adopt.queues[queue]) : NULL;
+        HRESULT status =
+            adopted
+                ? ID3D12CommandQueue_QueryInterface(adopted, &IID_ID3D12CommandQueue,
+                                                    (void **)&device->queues[queue])
+                : ID3D12Device_CreateCommandQueue(device->native, &desc, &IID_ID3D12CommandQueue,
+                                                  (void **)&device->queues[queue]);
         if (SUCCEEDED(status))
             status = ID3D12Device_CreateFence(device->native, 0, D3D12_FENCE_FLAG_NONE,
                                               &IID_ID3D12Fence, (void **)&device->fences[queue]);
         if (FAILED(status))
             return rhi_d3d12_check(device, status, "create a queue");
-        rhi_d3d12_set_label(device->queues[queue], labels[queue]);
+        if (!adopted)
+            rhi_d3d12_set_label(device->queues[queue], labels[queue]);
     }
     return RHI_OK;
 }
@@ -102,7 +108,7 @@ static rhi_result create_barrier_buffer(rhi_be_device *device) {
 
 static void describe_device(rhi_be_device *device, rhi_be_device_info *info) {
     info->features = rhi_d3d12_platform_features(device) | RHI_FEATURE_OCCLUSION_QUERIES |
-                     RHI_FEATURE_WIREFRAME | RHI_FEATURE_DEPTH_CLAMP |
+                     RHI_FEATURE_WIREFRAME | RHI_FEATURE_DEPTH_CLAMP | RHI_FEATURE_TEXTURE_IMPORT |
                      RHI_FEATURE_NATIVE_MULTI_DRAW;
     rhi_d3d12_describe_shaders(device, info);
     if (device->library)
@@ -139,7 +145,7 @@ rhi_result rhi_d3d12_device_create(const rhi_host *host, const rhi_be_device_des
 
     rhi_result result = rhi_d3d12_platform_open(device, desc, info);
     if (result == RHI_OK)
-        result = create_queues(device);
+        result = create_queues(device, desc->native);
     if (result == RHI_OK)
         result = create_signatures(device);
     if (result == RHI_OK)
@@ -154,7 +160,8 @@ rhi_result rhi_d3d12_device_create(const rhi_host *host, const rhi_be_device_des
         return may_pass ? result : RHI_ERROR_UNAVAILABLE;
     }
 
-    rhi_d3d12_set_label(device->native, desc->label);
+    if (!desc->native || !desc->native->adopt.device)
+        rhi_d3d12_set_label(device->native, desc->label);
     describe_device(device, info);
     *created = device;
     return RHI_OK;

@@ -17,6 +17,8 @@ const rhi_backend *rhi_d3d12_backend(void);
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+#define NATIVE_POINTER(value) ((void *)(uintptr_t)(value)) /* NOLINT(performance-no-int-to-ptr) */
+
 /* Releases a COM object, if there is one. */
 #define RELEASE(object) ((object) ? (void)(object)->lpVtbl->Release(object) : (void)0)
 
@@ -141,6 +143,7 @@ struct rhi_be_texture {
     uint32_t width, height, depth;
     uint32_t mip_count, layer_count, sample_count;
     bool presentable; /* a swapchain image, which is not placed */
+    bool is_imported;
 };
 
 struct rhi_be_view {

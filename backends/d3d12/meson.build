@@ -58,6 +58,7 @@ backend_libs += static_library(
     'index_stream.c',
     'layouts.c',
     'lists.c',
+    'native.c',
     'overflow.c',
     'passes.c',
     'pipeline_library.c',

@@ -33,6 +33,10 @@ rhi_result rhi_d3d12_platform_open(rhi_be_device *device, const rhi_be_device_de
                                    rhi_be_device_info *info);
 void rhi_d3d12_platform_close(rhi_be_device *device);
 
+/* Checks the adapter or the device to adopt, and describes it. */
+rhi_result rhi_d3d12_platform_describe_adopted(const rhi_host *host, const rhi_native_device *adopt,
+                                               rhi_adapter_info *adapter);
+
 /* The features that depend on the platform. The queues exist by now. */
 rhi_features rhi_d3d12_platform_features(rhi_be_device *device);
 

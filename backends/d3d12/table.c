@@ -24,6 +24,7 @@ const rhi_backend *rhi_d3d12_backend(void) {
         RHI_BACKEND_REQUIRED_FUNCTIONS(ENTRY)
         RHI_BACKEND_QUERY_FUNCTIONS(ENTRY)
         RHI_BACKEND_SWAPCHAIN_FUNCTIONS(ENTRY)
+        RHI_BACKEND_NATIVE_FUNCTIONS(ENTRY)
         RHI_BACKEND_BINDLESS_FUNCTIONS(ENTRY)
         .cmd_begin_marker = rhi_d3d12_cmd_begin_marker,
         .cmd_end_marker = rhi_d3d12_cmd_end_marker,

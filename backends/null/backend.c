@@ -48,7 +48,7 @@ static rhi_result null_device_create(const rhi_host *host, const rhi_be_device_d
         RHI_FEATURE_VERTEX_STORES | RHI_FEATURE_FORMATLESS_STORES | RHI_FEATURE_FORMATLESS_LOADS |
         RHI_FEATURE_SUBGROUPS | RHI_FEATURE_16_BIT_TYPES | RHI_FEATURE_INT64 | RHI_FEATURE_FLOAT64 |
         RHI_FEATURE_POINT_SPRITES | RHI_FEATURE_BINDLESS;
-    info->features |= RHI_FEATURE_MESH_SHADERS;
+    info->features |= RHI_FEATURE_TEXTURE_IMPORT | RHI_FEATURE_MESH_SHADERS;
     /* Above the portable limits, so that validation's checks of those can be reached. */
     info->limits = (rhi_limits){
         .max_texture_extent = 2 * RHI_MAX_TEXTURE_EXTENT,
@@ -271,6 +271,11 @@ static void null_cmd_draw_mesh_tasks(rhi_be_list *list, uint32_t x, uint32_t y, 
 static void null_cmd_draw_mesh_tasks_indirect(rhi_be_list *list, const rhi_be_indirect_desc *desc) {
 }
 
+static rhi_result null_texture_import(rhi_be_device *device, const rhi_texture_desc *desc,
+                                      uint64_t native, rhi_be_texture **texture) {
+    return null_texture_create(device, desc, NULL, 0, texture);
+}
+
 const rhi_backend *rhi_null_backend(void);
 
 const rhi_backend *rhi_null_backend(void) {
@@ -285,6 +290,7 @@ const rhi_backend *rhi_null_backend(void) {
         RHI_BACKEND_SWAPCHAIN_FUNCTIONS(ENTRY)
         RHI_BACKEND_BINDLESS_FUNCTIONS(ENTRY)
         RHI_BACKEND_MESH_FUNCTIONS(ENTRY)
+        .texture_import = null_texture_import,
     };
     /* clang-format on */
     return &table;

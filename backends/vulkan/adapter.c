@@ -96,6 +96,24 @@ rhi_result rhi_vk_find_adapter(const rhi_vk_instance *instance, uint32_t index,
     return RHI_OK;
 }
 
+rhi_result rhi_vk_check_adapter(const rhi_vk_instance *instance, VkPhysicalDevice adapter) {
+    VkPhysicalDevice all[MAX_ADAPTERS];
+    uint32_t total = MAX_ADAPTERS, place = 0;
+    if (instance->vkEnumeratePhysicalDevices(instance->handle, &total, all) < 0)
+        total = 0;
+    while (place < total && all[place] != adapter)
+        place++;
+    if (place == total)
+        return RHI_VK_FAIL(instance->host, RHI_ERROR_INVALID_ARGUMENT,
+                           "`adopt.adapter` is not a VkPhysicalDevice of `adopt.instance`");
+    VkPhysicalDeviceProperties properties;
+    instance->vkGetPhysicalDeviceProperties(adapter, &properties);
+    const char *shortfall = find_shortfall(instance, adapter, &properties);
+    return shortfall ? RHI_VK_FAIL(instance->host, RHI_ERROR_UNSUPPORTED, "%s needs %s",
+                                   properties.deviceName, shortfall)
+                     : RHI_OK;
+}
+
 static rhi_adapter_type adapter_type(VkPhysicalDeviceType type) {
     switch (type) {
     case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: return RHI_ADAPTER_DISCRETE;
@@ -105,8 +123,8 @@ static rhi_adapter_type adapter_type(VkPhysicalDeviceType type) {
     }
 }
 
-static void describe(const rhi_vk_instance *instance, VkPhysicalDevice adapter,
-                     rhi_adapter_info *info) {
+void rhi_vk_describe_adapter(const rhi_vk_instance *instance, VkPhysicalDevice adapter,
+                             rhi_adapter_info *info) {
     VkPhysicalDeviceDriverProperties driver = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
     VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
@@ -132,11 +150,11 @@ rhi_result rhi_vk_adapter_describe(const rhi_host *host, uint32_t index, rhi_ada
                                    uint32_t *count) {
     rhi_vk_instance instance = {0};
     VkPhysicalDevice found = NULL;
-    rhi_result result = rhi_vk_instance_create(host, false, &instance);
+    rhi_result result = rhi_vk_instance_create(host, false, &(rhi_native_desc){0}, &instance);
     if (result == RHI_OK)
         result = rhi_vk_find_adapter(&instance, index, &found, count);
     if (found)
-        describe(&instance, found, adapter);
+        rhi_vk_describe_adapter(&instance, found, adapter);
     rhi_vk_instance_destroy(&instance);
     return result;
 }

@@ -21,6 +21,8 @@ rhi_result rhi_vk_check(const rhi_host *host, VkResult code, const char *call) {
         {VK_ERROR_NATIVE_WINDOW_IN_USE_KHR, RHI_ERROR_UNSUPPORTED, "the window is already in use"},
         {VK_ERROR_INCOMPATIBLE_DRIVER, RHI_ERROR_UNSUPPORTED, "no Vulkan driver is installed"},
         {VK_ERROR_INITIALIZATION_FAILED, RHI_ERROR_UNSUPPORTED, "initialisation failed"},
+        {VK_ERROR_FEATURE_NOT_PRESENT, RHI_ERROR_UNSUPPORTED,
+         "the driver lacks a feature that was asked for"},
         {VK_ERROR_LAYER_NOT_PRESENT, RHI_ERROR_UNSUPPORTED, "a layer cannot be loaded"},
         {VK_ERROR_FORMAT_NOT_SUPPORTED, RHI_ERROR_UNSUPPORTED, "the format is not supported"},
     };
@@ -80,6 +82,7 @@ const rhi_backend *rhi_vulkan_backend(void) {
         RHI_BACKEND_SWAPCHAIN_FUNCTIONS(ENTRY)
         RHI_BACKEND_BINDLESS_FUNCTIONS(ENTRY)
         RHI_BACKEND_MESH_FUNCTIONS(ENTRY)
+        RHI_BACKEND_NATIVE_FUNCTIONS(ENTRY)
         .cmd_begin_marker = rhi_vk_cmd_begin_marker,
         .cmd_end_marker = rhi_vk_cmd_end_marker,
         .pipeline_cache_save = rhi_vk_pipeline_cache_save,

@@ -32,7 +32,7 @@ static void link_request(const rhi_be_device *device, rhi_vk_device_request *req
     }
 }
 
-static rhi_result find_extensions(rhi_be_device *device) {
+static rhi_result find_extensions(rhi_be_device *device, const rhi_native_desc *native) {
     PFN_vkEnumerateDeviceExtensionProperties enumerate =
         device->instance.vkEnumerateDeviceExtensionProperties;
     uint32_t count = 0;
@@ -42,6 +42,13 @@ static rhi_result find_extensions(rhi_be_device *device) {
         return RHI_ERROR_OUT_OF_MEMORY;
     if (code >= 0)
         code = enumerate(device->adapter, NULL, &count, present);
+    rhi_result result =
+        rhi_vk_check_start(device->host, code, "vkEnumerateDeviceExtensionProperties");
+    if (result == RHI_OK)
+        result = rhi_vk_match_extensions(
+            device->host, "device",
+            (rhi_vk_names){native->device_extensions, native->device_extension_count},
+            device->is_adopted, present, &count);
     device->has_swapchain = device->instance.has_surface[RHI_WINDOW_NONE] &&
                             rhi_vk_lists_extension(present, count, VK_KHR_SWAPCHAIN_EXTENSION_NAME);
     device->has_mesh_shaders =
@@ -51,14 +58,20 @@ static rhi_result find_extensions(rhi_be_device *device) {
     device->has_bresenham_lines =
         rhi_vk_lists_extension(present, count, VK_EXT_LINE_RASTERIZATION_EXTENSION_NAME);
     rhi_vk_free(device, present);
-    return rhi_vk_check_start(device->host, code, "vkEnumerateDeviceExtensionProperties");
+    return result;
 }
 
 /* Asks only for what the RHI or a shader can use, since some features slow a driver down. */
-static void choose_features(rhi_be_device *device, rhi_vk_device_request *request) {
+static void choose_features(rhi_be_device *device, const rhi_native_desc *native,
+                            rhi_vk_device_request *request) {
     rhi_vk_device_request offer;
     link_request(device, &offer);
-    device->instance.vkGetPhysicalDeviceFeatures2(device->adapter, &offer.base);
+    if (device->is_adopted)
+        rhi_vk_offer_adopted_features(native, &offer);
+    else
+        device->instance.vkGetPhysicalDeviceFeatures2(device->adapter, &offer.base);
+    if (!offer.base.features.multiDrawIndirect)
+        device->limits.maxDrawIndirectCount = 1;
     const VkPhysicalDeviceFeatures *has = &offer.base.features;
     device->has_depth_clip = offer.depth_clip.depthClipEnable && has->depthClamp;
     device->has_bresenham_lines = offer.lines.bresenhamLines;
@@ -117,7 +130,7 @@ static void read_properties(rhi_be_device *device) {
         device->shader_faults = rhi_lavapipe_find_faults(driver.driverInfo);
 }
 
-static rhi_result create_native_device(rhi_be_device *device) {
+static rhi_result create_native_device(rhi_be_device *device, const rhi_native_desc *native) {
     static const float priorities[RHI_QUEUE_COUNT] = {0.5f, 0.5f, 0.5f};
     VkDeviceQueueCreateInfo queues[RHI_QUEUE_COUNT];
     for (uint32_t i = 0; i < device->family_count; i++) {
@@ -130,7 +143,7 @@ static rhi_result create_native_device(rhi_be_device *device) {
                 queues[i].queueCount = device->queues[queue].index + 1;
     }
     rhi_vk_device_request request;
-    choose_features(device, &request);
+    choose_features(device, native, &request);
     const VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = &request.base,
@@ -139,23 +152,26 @@ static rhi_result create_native_device(rhi_be_device *device) {
         .enabledExtensionCount = request.extension_count,
         .ppEnabledExtensionNames = request.extensions,
     };
-    VkDevice handle;
-    VkResult code = device->instance.vkCreateDevice(device->adapter, &info, NULL, &handle);
-    if (code < 0)
-        return rhi_vk_check_start(device->host, code, "vkCreateDevice");
-    device->handle = handle;
+    rhi_result result = device->is_adopted ? rhi_vk_adopt_device(device, native)
+                                           : rhi_vk_create_device(device, info, native);
+    if (result != RHI_OK)
+        return result;
 #define LOAD(name) \
-    device->vk.name = (PFN_##name)device->instance.vkGetDeviceProcAddr(handle, #name);
+    device->vk.name = (PFN_##name)device->instance.vkGetDeviceProcAddr(device->handle, #name);
     RHI_VK_DEVICE_FUNCTIONS(LOAD)
 #undef LOAD
     return RHI_OK;
 }
 
 static rhi_result start(rhi_be_device *device, const rhi_be_device_desc *desc) {
+    static const rhi_native_desc nothing = {0};
+    const rhi_native_desc *native = desc->native ? desc->native : &nothing;
+    device->is_adopted = native->adopt.device;
+    device->adapter = RHI_VK_HANDLE(VkPhysicalDevice, native->adopt.adapter);
     uint32_t adapter_count = 0;
     rhi_result result =
-        rhi_vk_instance_create(device->host, desc->native_validation, &device->instance);
-    if (result == RHI_OK)
+        rhi_vk_instance_create(device->host, desc->native_validation, native, &device->instance);
+    if (result == RHI_OK && !device->adapter)
         result =
             rhi_vk_find_adapter(&device->instance, desc->adapter, &device->adapter, &adapter_count);
     if (result != RHI_OK)
@@ -165,18 +181,21 @@ static rhi_result start(rhi_be_device *device, const rhi_be_device_desc *desc) {
                            desc->adapter);
     read_properties(device);
     rhi_vk_choose_queues(device);
-    result = find_extensions(device);
+    result = find_extensions(device, native);
     if (result == RHI_OK)
-        result = create_native_device(device);
+        result = create_native_device(device, native);
     for (rhi_queue i = 0; i < RHI_QUEUE_COUNT && result == RHI_OK; i++) {
         rhi_vk_queue *queue = &device->queues[i];
-        device->vk.vkGetDeviceQueue(device->handle, queue->family, queue->index, &queue->handle);
+        if (!device->is_adopted)
+            device->vk.vkGetDeviceQueue(device->handle, queue->family, queue->index,
+                                        &queue->handle);
         result = rhi_vk_timeline_create(device, &queue->counter);
     }
     if (result != RHI_OK)
         return result;
     rhi_vk_probe_memory(device);
-    rhi_vk_set_name(device, VK_OBJECT_TYPE_DEVICE, (uintptr_t)device->handle, desc->label);
+    if (!device->is_adopted)
+        rhi_vk_set_name(device, VK_OBJECT_TYPE_DEVICE, (uintptr_t)device->handle, desc->label);
 
     const VkPipelineCacheCreateInfo cache = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
@@ -200,6 +219,7 @@ static void describe(const rhi_be_device *device, rhi_be_device_info *info) {
     const VkPhysicalDeviceFeatures *features = &device->features;
     VkQueue graphics = device->queues[RHI_QUEUE_GRAPHICS].handle;
     info->features = device->shader_features | RHI_FEATURE_PIPELINE_CACHE |
+                     RHI_FEATURE_TEXTURE_IMPORT |
                      (device->has_swapchain ? RHI_FEATURE_PRESENT : 0) |
                      (device->has_mesh_shaders ? RHI_FEATURE_MESH_SHADERS : 0) |
                      (device->has_timestamps ? RHI_FEATURE_TIMESTAMPS : 0) |
@@ -245,12 +265,17 @@ rhi_result rhi_vk_device_create(const rhi_host *host, const rhi_be_device_desc *
 
 void rhi_vk_device_destroy(rhi_be_device *device) {
     if (device->handle) {
-        (void)device->vk.vkDeviceWaitIdle(device->handle);
+        /* An adopted device's other queues may be in use on other threads. */
+        for (rhi_queue queue = 0; device->is_adopted && queue < RHI_QUEUE_COUNT; queue++)
+            (void)device->vk.vkQueueWaitIdle(device->queues[queue].handle);
+        if (!device->is_adopted)
+            (void)device->vk.vkDeviceWaitIdle(device->handle);
         rhi_vk_tables_destroy(device);
         device->vk.vkDestroyPipelineCache(device->handle, device->pipeline_cache, NULL);
         for (rhi_queue queue = 0; queue < RHI_QUEUE_COUNT; queue++)
             device->vk.vkDestroySemaphore(device->handle, device->queues[queue].counter, NULL);
-        device->vk.vkDestroyDevice(device->handle, NULL);
+        if (!device->is_adopted)
+            device->vk.vkDestroyDevice(device->handle, NULL);
     }
     rhi_vk_instance_destroy(&device->instance);
     rhi_vk_free(device, device->submit_scratch);

@@ -79,7 +79,8 @@ static bool may_have_windows(rhi_window_system system) {
            getenv("WAYLAND_SOCKET");
 }
 
-static rhi_result choose_extensions(rhi_vk_instance *instance, extension_names *chosen) {
+static rhi_result choose_extensions(rhi_vk_instance *instance, rhi_vk_names wanted,
+                                    extension_names *chosen) {
     const rhi_host *host = instance->host;
     PFN_vkEnumerateInstanceExtensionProperties enumerate =
         GLOBAL_FUNCTION(instance, vkEnumerateInstanceExtensionProperties);
@@ -90,6 +91,10 @@ static rhi_result choose_extensions(rhi_vk_instance *instance, extension_names *
         return RHI_ERROR_OUT_OF_MEMORY;
     if (code >= 0)
         code = enumerate(NULL, &count, present);
+    rhi_result result = rhi_vk_check_start(host, code, "vkEnumerateInstanceExtensionProperties");
+    if (result == RHI_OK)
+        result = rhi_vk_match_extensions(host, "instance", wanted, instance->is_adopted, present,
+                                         &count);
 
     for (rhi_window_system system = RHI_WINDOW_NONE; system < RHI_WINDOW_OTHER; system++) {
         const char *name = rhi_vk_surface_extension(system);
@@ -103,7 +108,7 @@ static rhi_result choose_extensions(rhi_vk_instance *instance, extension_names *
     if (instance->has_debug_utils)
         chosen->names[chosen->count++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
     host->free(host, present);
-    return rhi_vk_check_start(host, code, "vkEnumerateInstanceExtensionProperties");
+    return result;
 }
 
 static bool find_validation_layer(const rhi_vk_instance *instance) {
@@ -117,14 +122,28 @@ static bool find_validation_layer(const rhi_vk_instance *instance) {
     return false;
 }
 
-rhi_result rhi_vk_instance_create(const rhi_host *host, bool validate, rhi_vk_instance *instance) {
+static void load_functions(rhi_vk_instance *instance, VkInstance handle) {
+    instance->handle = handle;
+#define LOAD(name) instance->name = (PFN_##name)instance->vkGetInstanceProcAddr(handle, #name);
+    RHI_VK_INSTANCE_FUNCTIONS(LOAD)
+#undef LOAD
+}
+
+rhi_result rhi_vk_instance_create(const rhi_host *host, bool validate,
+                                  const rhi_native_desc *native, rhi_vk_instance *instance) {
     instance->host = host;
+    instance->is_adopted = native->adopt.instance;
+    const rhi_vk_names wanted = {native->instance_extensions, native->instance_extension_count};
     extension_names extensions = {0};
     rhi_result result = open_loader(instance);
     if (result == RHI_OK)
-        result = choose_extensions(instance, &extensions);
+        result = choose_extensions(instance, wanted, &extensions);
     if (result != RHI_OK)
         return result;
+    if (instance->is_adopted) { /* its layers and its messages are its owner's */
+        load_functions(instance, RHI_VK_HANDLE(VkInstance, native->adopt.instance));
+        return RHI_OK;
+    }
     validate = validate && find_validation_layer(instance);
     if (validate)
         extensions.names[extensions.count++] = VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME;
@@ -141,23 +160,26 @@ rhi_result rhi_vk_instance_create(const rhi_host *host, bool validate, rhi_vk_in
         .pEngineName = "Lantern",
         .apiVersion = VK_API_VERSION_1_3,
     };
+    uint32_t name_count;
+    const char **names = rhi_vk_join_names(host, (rhi_vk_names){extensions.names, extensions.count},
+                                           wanted, &name_count);
+    if (!names)
+        return RHI_ERROR_OUT_OF_MEMORY;
     const VkInstanceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
         .pNext = validate ? &checks : NULL,
         .pApplicationInfo = &application,
         .enabledLayerCount = validate,
         .ppEnabledLayerNames = &validation_layer,
-        .enabledExtensionCount = extensions.count,
-        .ppEnabledExtensionNames = extensions.names,
+        .enabledExtensionCount = name_count,
+        .ppEnabledExtensionNames = names,
     };
     VkInstance handle;
     VkResult code = GLOBAL_FUNCTION(instance, vkCreateInstance)(&info, NULL, &handle);
+    host->free(host, names);
     if (code < 0)
         return rhi_vk_check_start(host, code, "vkCreateInstance");
-    instance->handle = handle;
-#define LOAD(name) instance->name = (PFN_##name)instance->vkGetInstanceProcAddr(handle, #name);
-    RHI_VK_INSTANCE_FUNCTIONS(LOAD)
-#undef LOAD
+    load_functions(instance, handle);
     if (!validate)
         return RHI_OK;
 
@@ -191,6 +213,6 @@ static bool keeps_drivers_loaded(const rhi_vk_instance *instance) {
 void rhi_vk_instance_destroy(rhi_vk_instance *instance) {
     if (instance->messenger)
         instance->vkDestroyDebugUtilsMessengerEXT(instance->handle, instance->messenger, NULL);
-    if (instance->handle && !keeps_drivers_loaded(instance))
+    if (instance->handle && !instance->is_adopted && !keeps_drivers_loaded(instance))
         instance->vkDestroyInstance(instance->handle, NULL);
 }

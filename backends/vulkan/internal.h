@@ -20,6 +20,7 @@ typedef struct rhi_vk_instance {
     const rhi_host *host;
     VkInstance handle;
     VkDebugUtilsMessengerEXT messenger; /* set when the validation layer is on */
+    bool is_adopted;
     bool has_debug_utils;
     bool loads_without_format; /* although the driver does not offer that; see shader_features.c */
     bool has_surface[RHI_WINDOW_OTHER]; /* by rhi_window_system; NONE stands for VK_KHR_surface */
@@ -55,6 +56,7 @@ struct rhi_be_device {
     VkDeviceSize max_heap_size, max_buffer_size;
     bool has_swapchain, has_indirect_count, has_depth_clip, has_bresenham_lines, has_timestamps;
     bool has_mesh_shaders;
+    bool is_adopted;
     bool is_lavapipe;
     bool ignores_index_offset; /* in indirect draws; see index_alias.c */
     lavapipe_faults shader_faults;
@@ -92,7 +94,7 @@ struct rhi_be_texture {
     rhi_format format;
     VkImageAspectFlags aspects;
     VkImageLayout read_layout; /* for SHADER_READ and DEPTH_READ */
-    bool presentable;
+    bool presentable, is_imported;
 };
 
 struct rhi_be_view {
@@ -243,12 +245,18 @@ bool rhi_vk_lists_extension(const VkExtensionProperties *extensions, uint32_t co
 /* ---- instance.c and adapter.c ---- */
 
 /* `instance` arrives zeroed, and is destroyed whether or not this succeeds. */
-rhi_result rhi_vk_instance_create(const rhi_host *host, bool validate, rhi_vk_instance *instance);
+rhi_result rhi_vk_instance_create(const rhi_host *host, bool validate,
+                                  const rhi_native_desc *native, rhi_vk_instance *instance);
 void rhi_vk_instance_destroy(rhi_vk_instance *instance);
 
 /* Finds usable adapter `index`, which is null if there are not that many. Fails with none. */
 rhi_result rhi_vk_find_adapter(const rhi_vk_instance *instance, uint32_t index,
                                VkPhysicalDevice *adapter, uint32_t *count);
+
+/* Fails unless the adapter is one of the instance's, and is usable. */
+rhi_result rhi_vk_check_adapter(const rhi_vk_instance *instance, VkPhysicalDevice adapter);
+void rhi_vk_describe_adapter(const rhi_vk_instance *instance, VkPhysicalDevice adapter,
+                             rhi_adapter_info *info);
 
 /* ---- shader_features.c ---- */
 
@@ -278,6 +286,35 @@ rhi_features rhi_vk_request_tables(rhi_be_device *device, const rhi_vk_device_re
 /* Makes device->tables' set, unless it is there. */
 rhi_result rhi_vk_tables_prepare(rhi_be_device *device);
 void rhi_vk_tables_destroy(rhi_be_device *device);
+
+/* ---- native.c: the caller's extensions, features and objects ---- */
+
+#define RHI_VK_HANDLE(type, value) \
+    ((type)(uintptr_t)(value)) /* NOLINT(performance-no-int-to-ptr) */
+
+typedef struct rhi_vk_names {
+    const char *const *items;
+    uint32_t count;
+} rhi_vk_names;
+
+/* Fails unless each of `wanted` is present. For an adopted object, it also takes all others out. */
+rhi_result rhi_vk_match_extensions(const rhi_host *host, const char *kind, rhi_vk_names wanted,
+                                   bool is_adopted, VkExtensionProperties *present,
+                                   uint32_t *count);
+
+/* Both lists without repeats, for the caller to free; null without memory. */
+const char **rhi_vk_join_names(const rhi_host *host, rhi_vk_names own, rhi_vk_names wanted,
+                               uint32_t *count);
+
+/* vkCreateDevice, with the caller's extensions and features added to those of `info`. */
+rhi_result rhi_vk_create_device(rhi_be_device *device, VkDeviceCreateInfo info,
+                                const rhi_native_desc *native);
+
+/* Copies what an adopted device has on into the zeroed structs of `offer`. */
+void rhi_vk_offer_adopted_features(const rhi_native_desc *native, rhi_vk_device_request *offer);
+
+/* Takes the device and its queues, if it has the features that the backend needs. */
+rhi_result rhi_vk_adopt_device(rhi_be_device *device, const rhi_native_desc *native);
 
 /* ---- mesh.c ---- */
 

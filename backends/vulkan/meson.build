@@ -32,6 +32,7 @@ vulkan_backend_lib = static_library(
     'instance.c',
     'memory.c',
     'mesh.c',
+    'native.c',
     'pipeline.c',
     'query.c',
     'queue.c',

@@ -198,8 +198,22 @@ rhi_result rhi_vk_texture_create(rhi_be_device *device, const rhi_texture_desc *
     return RHI_OK;
 }
 
+rhi_result rhi_vk_texture_import(rhi_be_device *device, const rhi_texture_desc *desc,
+                                 uint64_t native, rhi_be_texture **texture) {
+    *texture = rhi_vk_allocate(device, sizeof **texture);
+    if (!*texture)
+        return RHI_ERROR_OUT_OF_MEMORY;
+    **texture = (rhi_be_texture){.format = desc->format,
+                                 .aspects = rhi_vk_format_aspects(desc->format),
+                                 .read_layout = read_layout(desc),
+                                 .is_imported = true};
+    memcpy(&(*texture)->handle, &native, sizeof native);
+    return RHI_OK;
+}
+
 void rhi_vk_texture_destroy(rhi_be_device *device, rhi_be_texture *texture) {
-    device->vk.vkDestroyImage(device->handle, texture->handle, NULL);
+    if (!texture->is_imported)
+        device->vk.vkDestroyImage(device->handle, texture->handle, NULL);
     rhi_vk_free(device, texture);
 }
 
@@ -225,7 +239,9 @@ rhi_result rhi_vk_view_create(rhi_be_device *device, const rhi_be_view_desc *des
     /* Otherwise an sRGB view would inherit its image's storage usage, which it cannot have. */
     const VkImageViewUsageCreateInfo usage = {
         .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO,
-        .usage = rhi_vk_image_usage(desc->format, usages[desc->use]),
+        .usage =
+            rhi_vk_image_usage(desc->format, usages[desc->use]) &
+            ~(VkImageUsageFlags)(VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT),
     };
     bool srgb = rhi_format_without_srgb(desc->format) != desc->format;
     const VkImageViewCreateInfo info = {

@@ -37,6 +37,10 @@
     X(texture_upload, (rhi_device *device, const rhi_texture_upload_desc *desc), (device, desc)) \
     X(texture_read, (rhi_device *device, const rhi_texture_region *region, rhi_state state, \
                      void *data, size_t size), (device, region, state, data, size)) \
+    X(texture_import, (rhi_device *device, const rhi_texture_import_desc *desc, \
+                       rhi_texture *texture), (device, desc, texture)) \
+    X(texture_note_native_write, (rhi_device *device, rhi_texture texture, rhi_state state), \
+      (device, texture, state)) \
     X(fence_signal, (rhi_device *device, rhi_fence fence, uint64_t value), (device, fence, value)) \
     X(fence_wait, (rhi_device *device, rhi_fence fence, uint64_t value, uint64_t timeout_ns), \
       (device, fence, value, timeout_ns)) \

@@ -64,6 +64,15 @@ static void print_message(void *user, const rhi_message *message) {
 
 static void send(const rhi_context *context, rhi_severity severity, rhi_message_id id,
                  const char *text) {
+    rhi_novelty novelty =
+        context->history ? rhi_history_add(context->history, text) : RHI_NOVELTY_NEW;
+    char longer[RHI_MESSAGE_LENGTH + 64];
+    if (novelty == RHI_NOVELTY_REPEATED)
+        return;
+    if (novelty == RHI_NOVELTY_LAST_OF_ITS_KIND) {
+        snprintf(longer, sizeof longer, "%s (more like this are not reported)", text);
+        text = longer;
+    }
     context->sink.receive(context->sink.user, &(rhi_message){severity, id, message_name(id), text});
 }
 

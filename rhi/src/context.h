@@ -10,6 +10,7 @@
 #include <rhi/backend.h>
 
 #include "compiler.h"
+#include "history.h"
 
 #define RHI_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define RHI_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -32,6 +33,7 @@ typedef struct rhi_context {
     rhi_host host; /* first, so that its functions can find the rest */
     rhi_allocator allocator;
     rhi_message_sink sink;
+    rhi_history *history;     /* null: every message is sent */
     const char *backend_name; /* heads the backend's messages */
     volatile int64_t allocated_bytes;
 } rhi_context;

@@ -36,7 +36,17 @@ static rhi_result start_backend(rhi_device *device, const rhi_device_desc *desc)
     device->info.backend = loaded.table.name;
     device->info.adapter = loaded.adapters[desc->adapter].info;
 
+    if (desc->native && !loaded.table.native_describe)
+        return rhi_fail(
+            &device->context, RHI_MESSAGE_UNSUPPORTED,
+            "%s has no native extensions or devices to share, so it takes no `native` desc",
+            loaded.table.name);
+    if (desc->native)
+        RHI_TRY(loaded.table.native_describe(&device->context.host, desc->native,
+                                             &device->info.adapter));
+
     rhi_be_device_desc native_desc = {
+        .native = desc->native,
         .label = device->label,
         .adapter = loaded.adapters[desc->adapter].index,
         .native_validation = desc->native_validation,
@@ -69,6 +79,8 @@ rhi_result rhi_device_create(const rhi_device_desc *desc, rhi_device **device) {
     if (!made)
         return RHI_ERROR_OUT_OF_MEMORY;
     made->context = context;
+    rhi_mutex_init(&made->history.lock);
+    made->context.history = desc->repeat_messages ? NULL : &made->history;
     made->calls = &rhi_core_calls;
     snprintf(made->label, sizeof made->label, "%s", rhi_label_or_default(desc->label));
     size_t ring_size = RHI_OR_DEFAULT(desc->upload_ring_size, DEFAULT_RING_SIZE);
@@ -111,6 +123,7 @@ void rhi_core_device_destroy(rhi_device *device) {
     rhi_condition_destroy(&device->queues.progress);
     rhi_mutex_destroy(&device->uploads.lock);
     rhi_mutex_destroy(&device->lock);
+    rhi_mutex_destroy(&device->history.lock);
     rhi_context context = device->context;
     rhi_free(&context, device);
 }

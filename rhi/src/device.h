@@ -22,6 +22,7 @@ struct rhi_device {
     char label[64];
 
     rhi_uploads uploads;
+    rhi_history history;
 
     /* Guards what follows, and gives the backend the order that backend.h promises. */
     rhi_mutex lock;

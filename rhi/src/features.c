@@ -13,6 +13,7 @@ static const struct {
     FEATURE(PRESENT, "presenting"),
     FEATURE(TIMESTAMPS, "timestamps"),
     FEATURE(OCCLUSION_QUERIES, "occlusion queries"),
+    FEATURE(TEXTURE_IMPORT, "importing native textures"),
     FEATURE(WIREFRAME, "wireframe"),
     FEATURE(DEPTH_CLAMP, "depth clamping"),
     FEATURE(PIPELINE_CACHE, "a pipeline cache"),

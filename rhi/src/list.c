@@ -175,5 +175,11 @@ void rhi_lists_destroy(rhi_device *device) {
 }
 
 uint64_t rhi_list_get_native(rhi_list *list) {
+    if (list->device->info.capturing)
+        rhi_report(
+            &list->device->context, RHI_SEVERITY_WARNING, RHI_MESSAGE_CAPTURE,
+            "the capture lacks the native commands of list \"%s\"; it holds what they write to "
+            "a texture only after rhi_texture_note_native_write",
+            list->label);
     return rhi_device_native_handle(list->device, RHI_BE_NATIVE_LIST, list->native);
 }

@@ -52,7 +52,8 @@ typedef struct rhi_texture_object {
     rhi_resource resource;
     rhi_be_texture *native;
     rhi_texture_desc desc;
-    bool in_swapchain;
+    bool in_swapchain, is_imported;
+    bool refuses_copies;    /* only an imported one may */
     rhi_be_view **targets;  /* by layer, then mip; made up front, as recording cannot allocate */
     rhi_node *shader_views; /* made as bind groups need them */
 } rhi_texture_object;

@@ -72,6 +72,10 @@ rhi_result rhi_core_texture_read(rhi_device *device, const rhi_texture_region *r
     rhi_texture_object *texture;
     rhi_be_texture_region filled;
     RHI_TRY(rhi_texture_require_region(device, "rhi_texture_read", region, &texture, &filled));
+    if (texture->refuses_copies)
+        return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC,
+                        "rhi_texture_read \"%s\": it was imported without `can_be_copied`",
+                        texture->desc.label);
     rhi_format format = texture->desc.format;
     size_t row_bytes = rhi_format_row_bytes(format, filled.width);
     uint32_t pitch = rhi_copy_pitch(format, filled.width);

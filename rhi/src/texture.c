@@ -187,6 +187,48 @@ rhi_result rhi_texture_adopt(rhi_device *device, const rhi_texture_desc *desc,
                               create_targets(device, texture), &handle->id);
 }
 
+rhi_result rhi_core_texture_import(rhi_device *device, const rhi_texture_import_desc *desc,
+                                   rhi_texture *handle) {
+    const char *call = "rhi_texture_import";
+    handle->id = 0;
+    RHI_TRY(rhi_device_require_feature(device, call, rhi_label_or_default(desc->texture.label),
+                                       RHI_FEATURE_TEXTURE_IMPORT));
+    rhi_texture_desc filled;
+    RHI_TRY(fill_desc(device, call, &desc->texture, &filled));
+    if (!desc->native || filled.placement.heap.id || desc->texture.data.size)
+        return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC, "%s \"%s\": %s", call, filled.label,
+                        desc->native ? "it has its own memory, so leave out `placement` and `data`"
+                                     : "`native` is 0");
+    rhi_texture_object *texture = allocate_texture(device, &filled);
+    if (!texture)
+        return RHI_ERROR_OUT_OF_MEMORY;
+    texture->is_imported = true;
+    texture->refuses_copies = !desc->can_be_copied;
+    rhi_mutex_lock(&device->lock);
+    rhi_be_texture *native = NULL;
+    rhi_result result =
+        device->backend.texture_import(device->native, &texture->desc, desc->native, &native);
+    if (result >= 0) {
+        texture->native = native;
+        result = create_targets(device, texture);
+    }
+    result =
+        rhi_object_publish(device, &texture->resource.base, texture->native, result, &handle->id);
+    rhi_mutex_unlock(&device->lock);
+    return result;
+}
+
+rhi_result rhi_core_texture_note_native_write(rhi_device *device, rhi_texture texture,
+                                              rhi_state state) {
+    const char *call = "rhi_texture_note_native_write";
+    const rhi_object *object = rhi_object_require(device, RHI_KIND_TEXTURE, texture.id, call);
+    if (object && state == RHI_STATE_UNDEFINED)
+        return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC,
+                        "%s \"%s\": `state` is UNDEFINED; give the one that it was written in",
+                        call, object->label);
+    return object ? RHI_OK : RHI_ERROR_INVALID_ARGUMENT;
+}
+
 void rhi_texture_release(rhi_device *device, rhi_texture_object *self) {
     while (self->shader_views) {
         rhi_view *view = rhi_tree_pop(&self->shader_views);

@@ -310,11 +310,15 @@ rhi_result rhi_core_texture_upload(rhi_device *device, const rhi_texture_upload_
     filled.row_pitch = RHI_OR_DEFAULT(desc->row_pitch, row_bytes);
     filled.rows_per_slice = RHI_OR_DEFAULT(desc->rows_per_slice, row_count);
     filled.after = RHI_OR_DEFAULT(desc->after, RHI_STATE_SHADER_READ);
-    if (rhi_format_has_depth(texture->desc.format) || texture->in_swapchain)
+    if (rhi_format_has_depth(texture->desc.format) || texture->in_swapchain || texture->is_imported)
         return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC,
-                        "rhi_texture_upload \"%s\": the copy queue cannot write depth or swapchain "
-                        "textures; copy on the graphics queue",
-                        texture->desc.label);
+                        "rhi_texture_upload \"%s\": the copy queue cannot write %s texture; %s on "
+                        "the graphics queue",
+                        texture->desc.label,
+                        texture->is_imported    ? "an imported"
+                        : texture->in_swapchain ? "a swapchain's"
+                                                : "a depth",
+                        texture->refuses_copies ? "draw to it" : "copy to it");
     uint64_t last_row = (uint64_t)(region.depth - 1) * filled.rows_per_slice + row_count - 1;
     if (!desc->data.data || filled.row_pitch < row_bytes || filled.rows_per_slice < row_count ||
         desc->data.size < row_bytes || (desc->data.size - row_bytes) / filled.row_pitch < last_row)

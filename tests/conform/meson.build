@@ -24,6 +24,7 @@ conform_sources = files(
   'cases/memory.c',
   'cases/mesh.c',
   'cases/multisample.c',
+  'cases/native.c',
   'cases/number.c',
   'cases/pass.c',
   'cases/present.c',

@@ -62,6 +62,7 @@
     X(bias_only_for_lists, "biases triangle lists, and not strips")                              \
     X(empty_passes_are_dropped, "drops passes that keep their targets and draw nothing")         \
     X(coverage_needs_color, "drops alpha to coverage when no colour is written")                 \
+    X(imports_are_unsampled, "forgets that an imported texture may be sampled")                  \
     X(crash_on_volumes, "crashes when it is given a 3D texture")                                 \
     X(hang_on_indirect_dispatch, "never returns from an indirect dispatch")
 

@@ -144,7 +144,17 @@ static rhi_result swapchain_create(rhi_be_device *device, const rhi_swapchain_de
     return INNER.swapchain_create(device, &desc, format, swapchain);
 }
 
+static rhi_result import_texture(rhi_be_device *device, const rhi_texture_desc *given,
+                                 uint64_t native, rhi_be_texture **texture) {
+    rhi_texture_desc desc = *given;
+    if (PLANTED(imports_are_unsampled))
+        desc.usage &= ~(rhi_texture_usage)RHI_TEXTURE_SAMPLED;
+    return INNER.texture_import(device, &desc, native, texture);
+}
+
 void fault_wrap_objects(rhi_backend *table) {
+    if (table->texture_import)
+        table->texture_import = import_texture;
     table->device_create = device_create;
     table->queue_submit = queue_submit;
     table->queue_wait = queue_wait;

@@ -67,6 +67,7 @@ CAUGHT_BY = {
     "bias_only_for_lists": "depth/bias-moves-strips",
     "empty_passes_are_dropped": "multisample/resolve-in-a-pass-without-draws",
     "coverage_needs_color": "multisample/coverage-limits-depth-writes",
+    "imports_are_unsampled": "native/imported-textures-keep-their-texels",
     "crash_on_volumes": "texture/round-trip-3d",
     "hang_on_indirect_dispatch": "indirect/dispatch-of-nothing",
     "stale_vertices": "role/vertices-in-upload-memory",
@@ -306,6 +307,7 @@ class Faults(unittest.TestCase):
             "present/frame-copied-in",
             "bindless/",
             "mesh/",
+            "native/",
         ]
         run = subprocess.run(
             [COUNTING, "--timeout", "300"] + filters(names),

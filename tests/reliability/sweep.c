@@ -83,6 +83,7 @@ rhi_device_desc sweep_device_desc(void) {
                              .capture_path = sweeping->capture ? sweep_scratch_file() : NULL,
                              .upload_ring_size = 1,
                              .messages.receive = receive,
+                             .repeat_messages = true,
                              .allocator = heap_allocator};
 }
 

@@ -32,6 +32,7 @@ rhi_device *open_device(rhi_device_desc desc) {
     rhi_device *device;
     desc.backend = run.backend;
     desc.messages.receive = receive;
+    desc.repeat_messages = true;
     complaints = 0;
     OK(rhi_device_create(&desc, &device));
     return device;

@@ -1,3 +1,4 @@
+#include <stdio.h>
 #include <string.h>
 
 #include "mistakes.h"
@@ -36,9 +37,53 @@ static void every_id_is_provoked(void **state) {
     RHI_MESSAGES(CHECK)
 }
 
+static void a_mistake_in_every_frame_is_reported_once(void **state) {
+    (void)state;
+    rig r;
+    rig_open(&r);
+    OK(rig_submit(&r, RHI_QUEUE_GRAPHICS));
+    for (int frame = 0; frame < 100; frame++) {
+        rhi_cmd_draw(r.list, 3, 1, 0, 0);
+        assert_int_equal(rig_submit(&r, RHI_QUEUE_GRAPHICS), RHI_ERROR_INVALID_ARGUMENT);
+    }
+    assert_int_equal(r.inbox.count, 1);
+    rig_close(&r);
+}
+
+static uint32_t count_messages(bool repeats, uint32_t label_count, uint32_t size_count) {
+    inbox messages = {0};
+    rhi_device *device;
+    OK(rhi_device_create(&(rhi_device_desc){.backend = "null",
+                                            .messages = sink_into(&messages),
+                                            .repeat_messages = repeats},
+                         &device));
+    for (uint32_t i = 0; i < 2000; i++) {
+        char label[32];
+        snprintf(label, sizeof label, "buffer %u", i % label_count);
+        rhi_buffer buffer;
+        rhi_buffer_desc desc = {label,
+                                .size = ((uint64_t)1 << 40) + 4096 * (uint64_t)(i % size_count)};
+        assert_true(rhi_buffer_create(device, &desc, &buffer) < 0);
+    }
+    rhi_device_destroy(device);
+    return messages.count;
+}
+
+static void changing_numbers_are_cut_short_and_other_objects_are_not(void **state) {
+    (void)state;
+    assert_int_equal(count_messages(false, 1, 3), 3);
+    assert_int_equal(count_messages(false, 1, 2000), 8);
+    assert_int_equal(count_messages(false, 50, 1), 50);
+    assert_int_equal(count_messages(false, 2000, 1), 2000);
+    assert_int_equal(count_messages(true, 1, 1), 2000);
+}
+
 int main(void) {
-    struct CMUnitTest tests[MOST_MISTAKES] = {cmocka_unit_test(every_id_is_provoked)};
-    size_t count = 1;
+    struct CMUnitTest tests[MOST_MISTAKES] = {
+        cmocka_unit_test(every_id_is_provoked),
+        cmocka_unit_test(a_mistake_in_every_frame_is_reported_once),
+        cmocka_unit_test(changing_numbers_are_cut_short_and_other_objects_are_not)};
+    size_t count = 3;
     for (const mistake *const *table = tables; *table; table++)
         for (const mistake *at = *table; at->name; at++)
             tests[count++] = (struct CMUnitTest){

@@ -68,7 +68,15 @@ static rhi_result unavailable(const rhi_host *host, const char *cause) {
     return RHI_ERROR_UNAVAILABLE;
 }
 
-static rhi_result open_vulkan(const rhi_host *host, host_vulkan *vk) {
+static void load_functions(host_vulkan *vk) {
+    vk->instance = vkd3d_instance_get_vk_instance(vk->vkd3d);
+#define LOAD(name) vk->name = (PFN_vk##name)vk->GetInstanceProcAddr(vk->instance, "vk" #name);
+    HOST_VULKAN_FUNCTIONS(LOAD)
+#undef LOAD
+}
+
+/* With a device, it shares that one's instance. */
+static rhi_result open_vulkan(const rhi_host *host, ID3D12Device *adopted, host_vulkan *vk) {
     void *loader = host->library_open(host, "libvulkan.so.1");
     if (!loader)
         return RHI_ERROR_UNAVAILABLE;
@@ -76,6 +84,12 @@ static rhi_result open_vulkan(const rhi_host *host, host_vulkan *vk) {
         (PFN_vkGetInstanceProcAddr)host->library_symbol(host, loader, "vkGetInstanceProcAddr");
     if (!vk->GetInstanceProcAddr)
         return unavailable(host, "libvulkan.so.1 is not a Vulkan loader");
+    if (adopted) {
+        vk->vkd3d = vkd3d_instance_from_device(adopted);
+        vkd3d_instance_incref(vk->vkd3d);
+        load_functions(vk);
+        return RHI_OK;
+    }
 
     /* vkd3d logs each hint that it ignores. Its own variable brings the log back. */
     if (!getenv("VKD3D_DEBUG"))
@@ -102,11 +116,7 @@ static rhi_result open_vulkan(const rhi_host *host, host_vulkan *vk) {
                                                   rhi_d3d12_hook_vulkan(vk->GetInstanceProcAddr)};
     if (FAILED(vkd3d_create_instance(&info, &vk->vkd3d)))
         return unavailable(host, "no Vulkan driver starts; install your GPU's, or Mesa's lavapipe");
-    vk->instance = vkd3d_instance_get_vk_instance(vk->vkd3d);
-
-#define LOAD(name) vk->name = (PFN_vk##name)vk->GetInstanceProcAddr(vk->instance, "vk" #name);
-    HOST_VULKAN_FUNCTIONS(LOAD)
-#undef LOAD
+    load_functions(vk);
     return RHI_OK;
 }
 
@@ -162,7 +172,7 @@ static void describe_adapter(const host_vulkan *vk, VkPhysicalDevice physical,
 rhi_result rhi_d3d12_adapter_describe(const rhi_host *host, uint32_t index,
                                       rhi_adapter_info *adapter, uint32_t *count) {
     host_vulkan vk = {0};
-    rhi_result result = open_vulkan(host, &vk);
+    rhi_result result = open_vulkan(host, NULL, &vk);
     if (result != RHI_OK)
         return result;
     VkPhysicalDevice adapters[MAX_ADAPTERS];
@@ -176,6 +186,30 @@ rhi_result rhi_d3d12_adapter_describe(const rhi_host *host, uint32_t index,
     if (!atomic_compare_exchange_strong(&kept, &none, vk.vkd3d))
         vkd3d_instance_decref(vk.vkd3d);
     return result;
+}
+
+/* Private data on the devices that this backend makes. Others lack its events and its hooks. */
+static const GUID own_device_mark = {
+    0x4c616e74, 0x6572, 0x4e21, {0x9d, 0x3d, 0x12, 0x76, 0x6b, 0x64, 0x33, 0x64}};
+
+rhi_result rhi_d3d12_platform_describe_adopted(const rhi_host *host, const rhi_native_device *adopt,
+                                               rhi_adapter_info *adapter) {
+    ID3D12Device *device = NATIVE_POINTER(adopt->device);
+    UINT size = 0;
+    if (!device || FAILED(ID3D12Device_GetPrivateData(device, &own_device_mark, &size, NULL))) {
+        host->report(
+            host, RHI_SEVERITY_ERROR, RHI_MESSAGE_BACKEND,
+            "on Linux, only a device from rhi_device_get_native can be adopted, and no adapter");
+        return RHI_ERROR_UNSUPPORTED;
+    }
+    host_vulkan vk = {0};
+    rhi_result result = open_vulkan(host, device, &vk);
+    if (result != RHI_OK)
+        return result;
+    *adapter = (rhi_adapter_info){0};
+    describe_adapter(&vk, vkd3d_get_vk_physical_device(device), adapter);
+    vkd3d_instance_decref(vk.vkd3d);
+    return RHI_OK;
 }
 
 static rhi_result find_extension_features(rhi_be_device *device) {
@@ -225,18 +259,25 @@ rhi_result rhi_d3d12_platform_open(rhi_be_device *device, const rhi_be_device_de
 
     VkPhysicalDevice adapters[MAX_ADAPTERS];
     uint32_t count = 0;
-    rhi_result result = open_vulkan(host, &platform->vk);
+    ID3D12Device *adopted = desc->native ? NATIVE_POINTER(desc->native->adopt.device) : NULL;
+    rhi_result result = open_vulkan(host, adopted, &platform->vk);
     if (result == RHI_OK)
         result = list_adapters(host, &platform->vk, adapters, &count);
     if (result != RHI_OK)
         return result;
     if (desc->adapter >= count)
         return unavailable(host, "Vulkan no longer lists that device");
-    platform->physical = adapters[desc->adapter];
+    platform->physical = adopted ? vkd3d_get_vk_physical_device(adopted) : adapters[desc->adapter];
     note_driver(device);
     result = find_extension_features(device);
     if (result != RHI_OK)
         return result;
+
+    if (adopted) {
+        ID3D12Device_AddRef(adopted);
+        device->native = adopted;
+        return RHI_OK;
+    }
 
     static const char *const extensions[] = {VK_EXT_LINE_RASTERIZATION_EXTENSION_NAME,
                                              VK_KHR_SWAPCHAIN_EXTENSION_NAME};
@@ -250,6 +291,8 @@ rhi_result rhi_d3d12_platform_open(rhi_be_device *device, const rhi_be_device_de
                                               .instance = platform->vk.vkd3d,
                                               .vk_physical_device = platform->physical};
     HRESULT status = vkd3d_create_device(&native, &IID_ID3D12Device, (void **)&device->native);
+    if (SUCCEEDED(status))
+        status = ID3D12Device_SetPrivateData(device->native, &own_device_mark, 1, "");
     return rhi_d3d12_check(device, status, "start vkd3d (VKD3D_DEBUG=warn shows its reasons)");
 }
 

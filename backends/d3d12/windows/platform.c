@@ -143,6 +143,37 @@ rhi_result rhi_d3d12_adapter_describe(const rhi_host *host, uint32_t index,
     return result;
 }
 
+/* By its LUID, so that it is an adapter of the backend's own factory. */
+static rhi_result find_adopted(const rhi_host *host, const system_runtime *runtime,
+                               const rhi_native_device *adopt, IDXGIAdapter1 **found) {
+    ID3D12Device *device = NATIVE_POINTER(adopt->device);
+    IDXGIAdapter1 *adapter = NATIVE_POINTER(adopt->adapter);
+    DXGI_ADAPTER_DESC1 desc = {0};
+    if (device)
+        device->lpVtbl->GetAdapterLuid(device, &desc.AdapterLuid);
+    else
+        IDXGIAdapter1_GetDesc1(adapter, &desc);
+    HRESULT status = IDXGIFactory4_EnumAdapterByLuid(runtime->factory, desc.AdapterLuid,
+                                                     &IID_IDXGIAdapter1, (void **)found);
+    return SUCCEEDED(status) ? RHI_OK : unavailable(host, "DXGI does not list the adopted adapter");
+}
+
+rhi_result rhi_d3d12_platform_describe_adopted(const rhi_host *host, const rhi_native_device *adopt,
+                                               rhi_adapter_info *adapter) {
+    system_runtime runtime = {0};
+    IDXGIAdapter1 *native = NULL;
+    rhi_result result = open_runtime(host, &runtime);
+    if (result == RHI_OK)
+        result = find_adopted(host, &runtime, adopt, &native);
+    if (result == RHI_OK) {
+        *adapter = (rhi_adapter_info){0};
+        describe_adapter(native, adapter);
+    }
+    RELEASE(native);
+    RELEASE(runtime.factory);
+    return result;
+}
+
 /* The layer comes with Windows' optional "Graphics Tools" feature. */
 static void enable_debug_layer(const system_runtime *runtime) {
     ID3D12Debug *debug = NULL;
@@ -222,8 +253,12 @@ rhi_result rhi_d3d12_platform_open(rhi_be_device *device, const rhi_be_device_de
 
     uint32_t count = 0;
     rhi_result result = open_runtime(host, &platform->runtime);
+    const rhi_native_device adopt = desc->native ? desc->native->adopt : (rhi_native_device){0};
     if (result == RHI_OK)
-        result = find_adapter(host, &platform->runtime, desc->adapter, &platform->adapter, &count);
+        result =
+            adopt.device || adopt.adapter
+                ? find_adopted(host, &platform->runtime, &adopt, &platform->adapter)
+                : find_adapter(host, &platform->runtime, desc->adapter, &platform->adapter, &count);
     if (result != RHI_OK)
         return result;
     if (!platform->adapter)
@@ -233,16 +268,21 @@ rhi_result rhi_d3d12_platform_open(rhi_be_device *device, const rhi_be_device_de
     device->is_software = adapter.type == RHI_ADAPTER_SOFTWARE;
     device->is_lavapipe = adapter.vendor_id == MESA_SOFTWARE_VENDOR;
 
-    if (desc->native_validation)
+    /* Turning the layer on would remove a device that exists, whose messages are its owner's. */
+    ID3D12Device *adopted = NATIVE_POINTER(adopt.device);
+    bool validates = desc->native_validation && !adopted;
+    if (validates)
         enable_debug_layer(&platform->runtime);
     HRESULT status =
-        platform->runtime.create_device((IUnknown *)platform->adapter, D3D_FEATURE_LEVEL_11_0,
-                                        &IID_ID3D12Device, (void **)&device->native);
+        adopted
+            ? ID3D12Device_QueryInterface(adopted, &IID_ID3D12Device, (void **)&device->native)
+            : platform->runtime.create_device((IUnknown *)platform->adapter, D3D_FEATURE_LEVEL_11_0,
+                                              &IID_ID3D12Device, (void **)&device->native);
     if (FAILED(status))
         return rhi_d3d12_check(device, status, "create a device");
     if (!has_binding_tier_2(device->native))
         return unavailable(host, "this adapter lacks resource binding tier 2");
-    if (desc->native_validation)
+    if (validates)
         listen_to_debug_layer(device);
     info->native_validation = platform->messages != NULL;
     return RHI_OK;

@@ -80,7 +80,8 @@ typedef struct rhi_be_device_desc {
     const char *label;
     uint32_t adapter; /* as adapter_describe numbers them */
     bool native_validation;
-    rhi_bytes pipeline_cache; /* undamaged, from this adapter and driver; or empty */
+    rhi_bytes pipeline_cache;      /* undamaged, from this adapter and driver; or empty */
+    const rhi_native_desc *native; /* null, unless native_describe has accepted it */
 } rhi_be_device_desc;
 
 /* Arrives zeroed. */
@@ -451,13 +452,24 @@ typedef enum rhi_be_native {
     /* `indexed` is false. There may be a count buffer, with or without its own feature. */ \
     X(void, cmd_draw_mesh_tasks_indirect, (rhi_be_list *list, const rhi_be_indirect_desc *desc))
 
+/* For <rhi/native.h>. Each may be null by itself. */
+#define RHI_BACKEND_NATIVE_FUNCTIONS(X) \
+    /* Comes before device_create. Checks `desc`, and if it names an adapter or a device, describes \
+     * that one in place of `adapter`. Threads: any, at once. */ \
+    X(rhi_result, native_describe, (const rhi_host *host, const rhi_native_desc *desc, \
+                                    rhi_adapter_info *adapter)) \
+    /* Needed for RHI_FEATURE_TEXTURE_IMPORT. texture_destroy then leaves `native` to its owner. \
+     * Threads: as for texture_create. */ \
+    X(rhi_result, texture_import, (rhi_be_device *device, const rhi_texture_desc *desc, \
+                                   uint64_t native, rhi_be_texture **texture))
+
 #define RHI_BACKEND_REQUIRED_FUNCTIONS(X) \
     RHI_BACKEND_DEVICE_FUNCTIONS(X) RHI_BACKEND_OBJECT_FUNCTIONS(X) RHI_BACKEND_LIST_FUNCTIONS(X)
 
 #define RHI_BACKEND_OPTIONAL_FUNCTIONS(X) \
     RHI_BACKEND_QUERY_FUNCTIONS(X) RHI_BACKEND_SWAPCHAIN_FUNCTIONS(X) RHI_BACKEND_EXTRA_FUNCTIONS(X) \
     RHI_BACKEND_BINDLESS_FUNCTIONS(X) \
-    RHI_BACKEND_MESH_FUNCTIONS(X)
+    RHI_BACKEND_MESH_FUNCTIONS(X) RHI_BACKEND_NATIVE_FUNCTIONS(X)
 
 /* ---- The table ------------------------------------------------------------------------------ */
 

@@ -15,8 +15,9 @@
  * Threads   Any function may be called on any thread at any time, unless its comment says
  *           otherwise. A command list or a swapchain is used by one thread at a time, and a handle
  *           is not destroyed while another thread is passing it to a call.
- * Errors    A failure sends one message and returns a negative rhi_result; outputs are then null.
- *           Any function that returns rhi_result may fail with RHI_ERROR_INVALID_ARGUMENT,
+ * Errors    A failure returns a negative rhi_result, and its outputs are null. It sends one
+ * message, unless the device has sent that before; see rhi_device_desc.repeat_messages. Any
+ * function that returns rhi_result may fail with RHI_ERROR_INVALID_ARGUMENT,
  *           RHI_ERROR_OUT_OF_MEMORY or RHI_ERROR_DEVICE_LOST; its comment names any others.
  *           rhi_cmd_* functions return nothing: a command that fails is dropped, and rhi_list_end
  *           and rhi_submit then fail. Most misuse is found only with `validate`.
@@ -240,7 +241,7 @@ enum {
 
 /* <rhi/mesh.h> defines bits 36 to 39. */
 
-/* Bits 40 to 43: <rhi/native.h>. */
+/* <rhi/native.h> defines bits 40 to 43. */
 
 /* Bits 44 to 59: this header. */
 
@@ -267,6 +268,7 @@ typedef struct rhi_device_info {
 } rhi_device_info;
 
 struct rhi_backend;
+struct rhi_native_desc;
 
 typedef struct rhi_device_desc {
     const char *label;
@@ -286,6 +288,10 @@ typedef struct rhi_device_desc {
     size_t upload_ring_size;  /* default 32 MiB; larger uploads pass through it in pieces */
     rhi_message_sink messages;
     rhi_allocator allocator;
+    const struct rhi_native_desc *native; /* or null; see <rhi/native.h> */
+    /* Send every message. Default: the device sends each text once, and stops after eight that
+     * differ only in their numbers. Results are the same either way. */
+    bool repeat_messages;
 } rhi_device_desc;
 
 /* The built-in backends in order of preference; null past the last. */
@@ -1313,5 +1319,6 @@ uint64_t rhi_list_get_native(rhi_list *list);
 #include "bindless.h"
 #include "inline.h"
 #include "mesh.h"
+#include "native.h"
 
 #endif

@@ -8,6 +8,7 @@
 
 #include "../constants.h"
 #include "../device.h"
+#include "../resources.h"
 
 enum {
     COMPARED_BYTES = 256,
@@ -239,6 +240,66 @@ static rhi_result capture_texture_read(rhi_device *device, const rhi_texture_reg
                                       .as.texture_upload = {*region, .before = state}});
 }
 
+/* What native code wrote becomes uploads, so that the capture replays without that code. */
+static rhi_result record_texels(rhi_device *device, rhi_texture handle, rhi_state state) {
+    const rhi_texture_object *texture = rhi_object_find(device, RHI_KIND_TEXTURE, handle.id);
+    const rhi_texture_desc *desc = &texture->desc;
+    const char *obstacle = texture->refuses_copies ? "was imported without `can_be_copied`"
+                           : rhi_format_has_depth(desc->format) ? "holds depth"
+                           : desc->sample_count > 1             ? "is multisampled"
+                                                                : NULL;
+    if (obstacle) {
+        rhi_report(&device->context, RHI_SEVERITY_WARNING, RHI_MESSAGE_CAPTURE,
+                   "the capture lacks what native code wrote to texture \"%s\", which %s",
+                   desc->label, obstacle);
+        return RHI_OK;
+    }
+    void *texels = rhi_allocate(&device->context, (size_t)rhi_texture_mip_bytes(desc, 0));
+    rhi_result result = texels ? RHI_OK : RHI_ERROR_OUT_OF_MEMORY;
+    for (uint32_t i = 0; i < desc->layer_count * desc->mip_count && result >= 0; i++) {
+        rhi_texture_upload_desc upload = {
+            .region = {handle, i % desc->mip_count, .layer = i / desc->mip_count},
+            .data = {texels, (size_t)rhi_texture_mip_bytes(desc, i % desc->mip_count)},
+            .before = state,
+            .after = state};
+        result = rhi_core_texture_read(device, &upload.region, state, texels, upload.data.size);
+        if (result >= 0)
+            record(device, &(rhi_call){RHI_CALL_TEXTURE_UPLOAD, .as.texture_upload = upload});
+    }
+    rhi_free(&device->context, texels);
+    return result;
+}
+
+/* In the file it is an ordinary texture, and a list that brings it to its state. */
+static rhi_result capture_texture_import(rhi_device *device, const rhi_texture_import_desc *desc,
+                                         rhi_texture *handle) {
+    RHI_TRY(rhi_core_texture_import(device, desc, handle));
+    record_creation(device, RHI_KIND_TEXTURE, handle->id,
+                    &(rhi_call){RHI_CALL_TEXTURE_CREATE, .as.texture = desc->texture});
+    if (!desc->state)
+        return RHI_OK;
+    rhi_mutex_lock(&device->lock);
+    write_call(device, &(rhi_call){RHI_CALL_LIST_BEGIN, .as.list.label = "rhi_texture_import"});
+    rhi_capture_encode(
+        &device->capture->block, device,
+        &(rhi_call){RHI_CALL_BARRIERS,
+                    .as.barriers = {1, {{.texture = *handle, .after = desc->state}}}});
+    write_call(device, &(rhi_call){.type = RHI_CALL_SUBMIT});
+    rhi_mutex_unlock(&device->lock);
+    rhi_result result = record_texels(device, *handle, desc->state);
+    if (result < 0) {
+        rhi_core_destroy(device, RHI_KIND_TEXTURE, handle->id);
+        handle->id = 0;
+    }
+    return result;
+}
+
+static rhi_result capture_texture_note_native_write(rhi_device *device, rhi_texture texture,
+                                                    rhi_state state) {
+    RHI_TRY(rhi_core_texture_note_native_write(device, texture, state));
+    return record_texels(device, texture, state);
+}
+
 static rhi_result capture_swapchain_acquire(rhi_device *device, rhi_swapchain swapchain,
                                             rhi_frame *frame) {
     rhi_result result = rhi_core_swapchain_acquire(device, swapchain, frame);
@@ -338,6 +399,8 @@ static rhi_calls capturing_calls(void) {
     calls.buffer_upload = capture_buffer_upload;
     calls.texture_upload = capture_texture_upload;
     calls.texture_read = capture_texture_read;
+    calls.texture_import = capture_texture_import;
+    calls.texture_note_native_write = capture_texture_note_native_write;
     calls.swapchain_acquire = capture_swapchain_acquire;
     calls.swapchain_present = capture_swapchain_present;
     calls.list_begin = capture_list_begin;

@@ -65,9 +65,8 @@ static rhi_result check_buffer_read(rhi_device *device, rhi_buffer buffer, uint6
     return RHI_OK;
 }
 
-static rhi_result check_possible(rhi_device *device, const char *call, rhi_texture handle,
+static rhi_result check_state_of(rhi_device *device, const char *call, const rhi_resource *texture,
                                  rhi_state state) {
-    const rhi_resource *texture = rhi_object_find(device, RHI_KIND_TEXTURE, handle.id);
     const char *problem = texture ? rhi_state_problem(texture, state) : NULL;
     char text[STATE_TEXT_LENGTH];
     if (problem)
@@ -80,6 +79,12 @@ static rhi_result check_possible(rhi_device *device, const char *call, rhi_textu
                         "%s: texture \"%s\" is not acquired; do this before presenting it", call,
                         texture->base.label);
     return RHI_OK;
+}
+
+static rhi_result check_possible(rhi_device *device, const char *call, rhi_texture handle,
+                                 rhi_state state) {
+    return check_state_of(device, call, rhi_object_find(device, RHI_KIND_TEXTURE, handle.id),
+                          state);
 }
 
 static rhi_result check_texture_upload(rhi_device *device, const rhi_texture_upload_desc *desc) {
@@ -101,6 +106,42 @@ static rhi_result check_texture_read(rhi_device *device, const rhi_texture_regio
     RHI_TRY(next(device)->texture_read(device, region, state, data, size));
     track(device, call, RHI_KIND_TEXTURE, region->texture.id, part_of(region), state, state);
     host_has_seen(device, &clock);
+    return RHI_OK;
+}
+
+static rhi_texture_range whole_texture(rhi_device *device, rhi_texture texture) {
+    return rhi_texture_fill_range(rhi_texture_get_desc(device, texture), (rhi_texture_range){0});
+}
+
+static rhi_result check_texture_import(rhi_device *device, const rhi_texture_import_desc *desc,
+                                       rhi_texture *handle) {
+    const char *call = "rhi_texture_import";
+    rhi_texture_object wanted = {
+        .resource.base = {.kind = RHI_KIND_TEXTURE,
+                          .label = rhi_label_or_default(desc->texture.label)},
+        .desc = desc->texture,
+        .refuses_copies = !desc->can_be_copied};
+    wanted.desc.usage = RHI_OR_DEFAULT(wanted.desc.usage, RHI_TEXTURE_SAMPLED);
+    handle->id = 0;
+    RHI_TRY(check_state_of(device, call, &wanted.resource, desc->state));
+    RHI_TRY(next(device)->texture_import(device, desc, handle));
+    if (!rhi_check_attach_texture(device, rhi_object_find(device, RHI_KIND_TEXTURE, handle->id))) {
+        next(device)->destroy(device, RHI_KIND_TEXTURE, handle->id);
+        handle->id = 0;
+        return RHI_ERROR_OUT_OF_MEMORY;
+    }
+    if (desc->state)
+        track(device, call, RHI_KIND_TEXTURE, handle->id, whole_texture(device, *handle),
+              RHI_STATE_UNDEFINED, desc->state);
+    return RHI_OK;
+}
+
+static rhi_result check_texture_note_native_write(rhi_device *device, rhi_texture texture,
+                                                  rhi_state state) {
+    const char *call = "rhi_texture_note_native_write";
+    RHI_TRY(check_possible(device, call, texture, state));
+    RHI_TRY(next(device)->texture_note_native_write(device, texture, state));
+    track(device, call, RHI_KIND_TEXTURE, texture.id, whole_texture(device, texture), state, state);
     return RHI_OK;
 }
 

@@ -55,10 +55,11 @@ event *rhi_log_resource(command at, event_kind kind, const rhi_resource *resourc
                         rhi_texture_range range, rhi_state state) {
     bool in_swapchain = resource->base.kind == RHI_KIND_TEXTURE &&
                         ((const rhi_texture_object *)resource)->in_swapchain;
-    if (in_swapchain && at.list->queue != RHI_QUEUE_GRAPHICS) {
-        rhi_check_reject(at, RHI_MESSAGE_WRONG_QUEUE,
-                         "\"%s\" is a swapchain's image; use it on the graphics queue",
-                         resource->base.label);
+    bool is_imported = resource->base.kind == RHI_KIND_TEXTURE &&
+                       ((const rhi_texture_object *)resource)->is_imported;
+    if ((in_swapchain || is_imported) && at.list->queue != RHI_QUEUE_GRAPHICS) {
+        rhi_check_reject(at, RHI_MESSAGE_WRONG_QUEUE, "\"%s\" is %s; use it on the graphics queue",
+                         resource->base.label, is_imported ? "imported" : "a swapchain's image");
         return NULL;
     }
     event *logged = rhi_log_event(at, kind);
@@ -116,6 +117,8 @@ static const char *texture_state_problem(const rhi_texture_object *texture, rhi_
         return "add RHI_TEXTURE_TARGET to its usage";
     if (state & (rhi_format_has_depth(desc->format) ? RHI_STATE_COLOR_TARGET : depth_states))
         return "its format is of the other kind; use COLOR_TARGET for colour, DEPTH_ for depth";
+    if (state & (RHI_STATE_COPY_SOURCE | RHI_STATE_COPY_DEST) && texture->refuses_copies)
+        return "it was imported without `can_be_copied`";
     if (state & RHI_STATE_PRESENT && !texture->in_swapchain)
         return "only a swapchain's image is presented; copy to one";
     return NULL;

@@ -11,7 +11,7 @@
     X(query) X(barrier) X(queue) X(role) X(state) X(twin) X(limit) X(language) X(resource) \
     X(texel) X(constant) X(builtin) X(number) X(subgroup) X(memory) X(lifetime) \
     X(bindless) \
-    X(mesh) \
+    X(mesh) X(native) \
     X(thread) X(extreme) X(scale) X(present) X(loss)
 /* clang-format on */
 

@@ -59,7 +59,10 @@ bool kit_needs_format(kit *t, rhi_format format, rhi_format_caps caps, uint32_t 
 static void receive_message(void *user, const rhi_message *message) {
     kit *t = user;
     bool is_about_the_choice = message->id == RHI_MESSAGE_BACKEND_PASSED_OVER;
-    if (message->severity == RHI_SEVERITY_INFO || (is_about_the_choice && t->case_name))
+    bool is_about_the_capture =
+        message->id == RHI_MESSAGE_CAPTURE && message->severity == RHI_SEVERITY_WARNING;
+    if (message->severity == RHI_SEVERITY_INFO || is_about_the_capture ||
+        (is_about_the_choice && t->case_name))
         return;
     rhi_mutex_lock(&lock);
     bool in_case = t->case_name != NULL;
@@ -141,6 +144,7 @@ rhi_device_desc kit_device_desc(kit *t) {
         .native_validation = true,
         .capture_path = t->settings->capture_path,
         .messages = {receive_message, t},
+        .repeat_messages = true,
         .allocator = {allocate_counted, free_counted, t},
     };
 }
@@ -251,6 +255,7 @@ static void skip_for_features(kit *t, rhi_features lacking) {
                     NAMED(TIMESTAMPS),
                     NAMED(OCCLUSION_QUERIES),
                     NAMED(INDIRECT_COUNT),
+                    NAMED(TEXTURE_IMPORT),
                     NAMED(WIREFRAME),
                     NAMED(DEPTH_CLAMP),
                     NAMED(PIPELINE_CACHE),
