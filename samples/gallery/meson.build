@@ -1,4 +1,5 @@
 gallery_sources = files(
+  'bindless.c',
   'cube.c',
   'glow.c',
   'kit/gallery.c',
@@ -18,6 +19,7 @@ gallery_sources = files(
   'wireframe.c',
 )
 gallery_shaders = embed_shader.process(
+  'bindless.glsl',
   'cube.glsl',
   'meshlets.glsl',
   'mipmaps_show.glsl',

@@ -1,6 +1,6 @@
-"""Bindless tables beyond the kit: HLSL, the compiler's messages, captures and the benchmark.
+"""Bindless tables beyond the kit: HLSL, the compiler's messages, captures, the sample and the benchmark.
 
-Usage: test_bindless.py BUILD_FOLDER SHADERC KIT REPLAY FAULTY_BACKEND BENCH DXC"""
+Usage: test_bindless.py BUILD_FOLDER SHADERC KIT REPLAY FAULTY_BACKEND BENCH LANTERN DXC"""
 
 import json
 import os
@@ -10,10 +10,11 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import png_file
 from windows.debian_archive import fetch_lavapipe
 
-BUILD, SHADERC, KIT, REPLAY, FAULTY, BENCH = (Path(path).resolve() for path in sys.argv[1:7])
-DXC = sys.argv[7]
+BUILD, SHADERC, KIT, REPLAY, FAULTY, BENCH, LANTERN = (Path(path).resolve() for path in sys.argv[1:8])
+DXC = sys.argv[8]
 BACKENDS = ["vulkan", "d3d12"] if DXC else ["vulkan"]
 
 HEAD = "#version 450\n#extension GL_EXT_nonuniform_qualifier : require\nlayout(local_size_x = 1) in;\n"
@@ -73,6 +74,18 @@ class Bindless(unittest.TestCase):
         self.run_program(KIT, "--backend=vulkan", "--capture=kit.capture", "--filter=bindless/buffers-are-written")
         done = self.run_program(REPLAY, "kit.capture", "--bisect", f"vulkan,{FAULTY}", fault="one_buffer_slot", status=1)
         self.assertIn('words of "in a slot"', done.stdout)
+
+    def test_the_sample_shows_many_textures(self):
+        self.run_program(LANTERN, "samples", "bindless", "--backend=vulkan", "--validate", "--size=320x180", "-o", "a.png")
+        pixels = [pixel for row in png_file.read(self.folder / "a.png")[:150] for pixel in row]
+        # Each texture has one hue, so with a single texture one channel would always lead.
+        for channel in range(3):
+            leading = sum(pixel[channel] == max(pixel[:3]) > min(pixel[:3]) + 40 for pixel in pixels)
+            self.assertGreater(leading, len(pixels) / 10)
+
+    def test_the_sample_says_why_it_cannot_run(self):
+        done = self.run_program(LANTERN, "samples", "bindless", "--backend=console", "-o", "a.png", status=3)
+        self.assertIn("needs bindless tables", done.stderr)
 
     def test_the_benchmark_draws_the_same_picture(self):
         for backend in BACKENDS:

@@ -16,7 +16,7 @@
 
 /* clang-format off */
 #define EACH_SAMPLE(X) \
-    X(triangle) X(cube) X(mipmaps) X(threads) BANNER(X) X(meshlets) \
+    X(triangle) X(cube) X(mipmaps) X(threads) BANNER(X) X(bindless) X(meshlets) \
     X(obj) X(pbr) X(shadows) X(glow) X(wireframe) X(sprites) X(lights) KICK(X)
 /* clang-format on */
 
@@ -32,6 +32,7 @@ static const struct {
     rhi_features features;
     const char *words;
 } needs[] = {
+    {&bindless_sample, RHI_FEATURE_BINDLESS, "bindless tables"},
     {&meshlets_sample, RHI_FEATURE_MESH_SHADERS, "task and mesh shaders"},
 };
 
