@@ -71,6 +71,26 @@ class misfolded_finder : public glslang::TIntermTraverser {
     }
 };
 
+// glslang gives a length to an array that a stage indexes only by constants, or not at all. That
+// would turn a bindless table into ordinary bindings.
+class table_keeper : public glslang::TIntermTraverser {
+  public:
+    void visitSymbol(glslang::TIntermSymbol *symbol) override {
+        glslang::TType &type = symbol->getWritableType();
+        bool is_resource = type.getBasicType() == glslang::EbtSampler ||
+                           (type.getBasicType() == glslang::EbtBlock &&
+                            type.getQualifier().storage == glslang::EvqBuffer);
+        if (is_resource && type.isUnsizedArray())
+            type.setArrayVariablyIndexed();
+    }
+};
+
+void keep_tables(glslang::TIntermediate &tree) {
+    table_keeper keeper;
+    if (tree.getTreeRoot() && tree.getRequestedExtensions().count("GL_EXT_nonuniform_qualifier"))
+        tree.getTreeRoot()->traverse(&keeper);
+}
+
 EShLanguage start(rhi_stage stage) {
     static const bool started = glslang::InitializeProcess();
     if (!started)
@@ -109,9 +129,10 @@ rhi_bytes glsl_to_spirv(const glsl_input *input, const char **log) {
     includer files(input);
     glslang::TProgram program;
     program.addShader(&shader);
-    bool linked =
-        shader.parse(GetDefaultResources(), default_version, false, vulkan_rules, files) &&
-        program.link(vulkan_rules);
+    bool parsed = shader.parse(GetDefaultResources(), default_version, false, vulkan_rules, files);
+    if (parsed)
+        keep_tables(*shader.getIntermediate());
+    bool linked = parsed && program.link(vulkan_rules);
     *log = format_text("%s%s", shader.getInfoLog(), program.getInfoLog());
     if (!linked)
         return {};

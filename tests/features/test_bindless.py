@@ -41,6 +41,13 @@ class Bindless(unittest.TestCase):
         self.assertEqual(reflection["features"], ["BINDLESS"])
         self.assertEqual([binding["name"] for binding in reflection["bindings"]], ["Result"])
 
+    def test_a_constant_index_or_none_leaves_an_array_a_table(self):
+        tables = "layout(binding = 1) uniform sampler2D maps[]; layout(binding = 2) buffer B { vec4 v; } unused[];"
+        for statement, features in [("value = texelFetch(maps[3], ivec2(0), 0);", ["BINDLESS"]), ("index = 1u;", [])]:
+            reflection = json.loads(self.compile(tables, statement).stdout)
+            self.assertEqual(reflection["features"], features)
+            self.assertEqual([binding["name"] for binding in reflection["bindings"]], ["Result"])
+
     def test_what_no_table_holds_is_named(self):
         for declaration, statement in [
             ("uniform Block { vec4 v; } things[];", "value = things[index].v;"),
