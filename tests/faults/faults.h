@@ -170,6 +170,11 @@
     X(small_query_pools, "has room for 4,096 queries in a pool")                       \
     X(resolves_only_the_latest_pool, "keeps the results of only one query pool")
 
+#define SUBGROUP_FAULTS(X)                                                     \
+    X(scans_are_inclusive, "counts a thread's own value in an exclusive scan") \
+    X(shuffles_go_down, "shuffles down where it should shuffle up")            \
+    X(quad_swaps_broadcast, "takes a quad swap's direction for a lane")
+
 #define SLOT_FAULTS(X)                                                   \
     X(few_slots, "reports a bindless table below the portable size")     \
     X(few_sampler_slots, "has room for 128 bindless samplers")           \
@@ -210,10 +215,12 @@
     X(no_mesh_count, "ignores the count buffer of mesh draws")                        \
     X(mesh_faces_flipped, "has the other winding as front for mesh stages")
 
-#define FAULTS(X)   \
-    BASIC_FAULTS(X) \
-    MESH_FAULTS(X)  \
-    SLOT_FAULTS(X) SHADOW_FAULTS(X) STATE_FAULTS(X) CACHE_FAULTS(X) CLAIM_FAULTS(X) SHADER_FAULTS(X)
+#define FAULTS(X)                                                                       \
+    BASIC_FAULTS(X)                                                                     \
+    MESH_FAULTS(X)                                                                      \
+    SLOT_FAULTS(X)                                                                      \
+    SUBGROUP_FAULTS(X) SHADOW_FAULTS(X) STATE_FAULTS(X) CACHE_FAULTS(X) CLAIM_FAULTS(X) \
+        SHADER_FAULTS(X)
 
 #define FAULT_ENUMERATOR(name, mistake) FAULT_##name,
 typedef enum fault {

@@ -16,6 +16,9 @@ CONFORM, MODULE, COUNTING, BUILD = sys.argv[1:5]
 
 # A case that must fail for each fault, on Vulkan; for a race, a stage in which one must.
 CAUGHT_BY = {
+    "scans_are_inclusive": "subgroup/arithmetic",
+    "shuffles_go_down": "subgroup/votes",
+    "quad_swaps_broadcast": "subgroup/quads-in-compute",
     "small_limits": "device/limits-reach-the-portable-ones",
     "early_fence": "queue/",
     "copy_in_words": "buffer/copy-unaligned-ranges",

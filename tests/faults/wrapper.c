@@ -31,6 +31,8 @@ const rhi_backend *fault_wrap(const rhi_backend *inner, fault planted) {
         fault_wrap_state(table);
     if (false CACHE_FAULTS(OR_PLANTED))
         fault_wrap_caches(table);
+    if (false SUBGROUP_FAULTS(OR_PLANTED))
+        fault_wrap_subgroups(table);
     if (false SLOT_FAULTS(OR_PLANTED))
         fault_wrap_slots(table);
     if (false CLAIM_FAULTS(OR_PLANTED))

@@ -20,6 +20,7 @@ void fault_wrap_meshes(rhi_backend *table);
 void fault_wrap_shadows(rhi_backend *table);
 void fault_wrap_state(rhi_backend *table);
 void fault_wrap_caches(rhi_backend *table);
+void fault_wrap_subgroups(rhi_backend *table);
 void fault_wrap_slots(rhi_backend *table);
 void fault_wrap_claims(rhi_backend *table);
 void fault_wrap_shaders(rhi_backend *table);
