@@ -67,8 +67,8 @@ endif
 
 subdir('rhi/os')
 subdir('backends')
-subdir('rhi')
 subdir('shaders')
+subdir('rhi')
 # The template is a project of its own, which a porter copies.
 install_subdir('samples/port', install_dir: get_option('datadir') / 'lantern', exclude_files: '.clang-tidy')
 if not meson.is_subproject()

@@ -37,6 +37,9 @@ rhi_sources = files(
   'src/texture_shape.c',
   'src/tree.c',
   'src/upload.c',
+  'src/utility/commands.c',
+  'src/utility/fill.c',
+  'src/utility/prepare.c',
   'src/validation/copies.c',
   'src/validation/creation.c',
   'src/validation/draws.c',
@@ -51,9 +54,34 @@ rhi_sources = files(
   'src/validation/tracking.c',
 )
 
+# The programs of <rhi/utility.h>: a source and its macros.
+utility_programs = {'blit': ['blit'], 'resolve_depth': ['blit', '-D', 'DEPTH']}
+foreach scalar, prefix : {'float': '', 'sint': 'i', 'uint': 'u'}
+  foreach shape, type : {'layers': 'image2DArray', 'volume': 'image3D'}
+    utility_programs += {
+      f'clear_@scalar@_@shape@': ['clear', '-D', f'IMAGE=@prefix@@type@', '-D', f'TEXEL=@prefix@vec4'],
+    }
+  endforeach
+endforeach
+utility_shaders = []
+foreach name, program : utility_programs
+  defines = []
+  foreach place : range(1, program.length())
+    defines += program[place]
+  endforeach
+  utility_shaders += custom_target(
+    f'utility-@name@',
+    input: 'src/utility' / program[0] + '.glsl',
+    output: name + '.package.h',
+    depfile: name + '.d',
+    command: [shaderc, shaderc_args, defines, '--name', name + '_package'],
+  )
+endforeach
+
 rhi_lib = library(
   'lantern-rhi',
   rhi_sources,
+  utility_shaders,
   include_directories: [rhi_include, os_include],
   link_whole: backend_libs,
   dependencies: [threads_dep, dl_dep, math_dep, backend_deps],

@@ -33,6 +33,7 @@ const rhi_backend *rhi_console_backend(void) {
         .cmd_begin_marker = begin_marker,
         .cmd_end_marker = end_marker,
         .native_handle = native_handle,
+        .cmd_fill_buffer = rhi_console_cmd_fill_buffer,
     };
 #undef ENTRY
     // clang-format on

@@ -65,9 +65,12 @@ void rhi_console_cmd_begin_pass(rhi_be_list *list, const rhi_be_pass_desc *desc)
     }
     if (!depth->view || depth->read_only)
         return;
-    if (depth->load == RHI_LOAD_CLEAR)
-        csim_cmd_clear_depth_stencil(list->native, &depth->clear_depth, &depth->clear_stencil);
-    else if (depth->load == RHI_LOAD_DISCARD)
+    const float *clear_depth = depth->load == RHI_LOAD_CLEAR ? &depth->clear_depth : NULL;
+    const uint8_t *clear_stencil =
+        depth->stencil_load == RHI_LOAD_CLEAR ? &depth->clear_stencil : NULL;
+    if (clear_depth || clear_stencil)
+        csim_cmd_clear_depth_stencil(list->native, clear_depth, clear_stencil);
+    else if (depth->load == RHI_LOAD_DISCARD && depth->stencil_load == RHI_LOAD_DISCARD)
         csim_cmd_discard(list->native, &depth->view->native);
 }
 
@@ -90,7 +93,8 @@ void rhi_console_cmd_end_pass(rhi_be_list *list) {
         if (pass->colors[i].store == RHI_STORE_DISCARD)
             csim_cmd_discard(list->native, &pass->colors[i].view->native);
     }
-    if (pass->depth.view && !pass->depth.read_only && pass->depth.store == RHI_STORE_DISCARD)
+    if (pass->depth.view && pass->depth.store == RHI_STORE_DISCARD &&
+        pass->depth.stencil_store == RHI_STORE_DISCARD)
         csim_cmd_discard(list->native, &pass->depth.view->native);
 }
 
@@ -145,6 +149,12 @@ void rhi_console_cmd_draw_indexed(rhi_be_list *list, uint32_t index_count, uint3
 
 void rhi_console_cmd_draw_indirect(rhi_be_list *list, const rhi_be_indirect_desc *desc) {
     csim_address first = desc->buffer->range.address + desc->offset;
+    if (desc->count_buffer) {
+        csim_cmd_draw_counted(list->native, list->topology, desc->indexed, first,
+                              desc->count_buffer->range.address + desc->count_offset,
+                              desc->draw_count);
+        return;
+    }
     for (uint32_t i = 0; i < desc->draw_count; i++) {
         if (desc->indexed)
             csim_cmd_draw_indexed_indirect(list->native, list->topology,

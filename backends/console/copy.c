@@ -12,6 +12,12 @@ void rhi_console_cmd_copy_buffer(rhi_be_list *list, rhi_be_buffer *dest, uint64_
                          dest->range.address + dest_offset, (uint32_t)size);
 }
 
+void rhi_console_cmd_fill_buffer(rhi_be_list *list, rhi_be_buffer *buffer, uint64_t offset,
+                                 uint64_t size, uint32_t word) {
+    csim_cmd_fill_buffer(list->native, (csim_range){buffer->range.address + offset, (uint32_t)size},
+                         word);
+}
+
 static bool view_region(rhi_be_list *list, const rhi_be_texture_region *region, csim_view *view,
                         csim_box *box) {
     const rhi_be_texture *texture = region->texture;

@@ -110,7 +110,9 @@ rhi_result rhi_console_device_create(const rhi_host *host, const rhi_be_device_d
     }
     *info = (rhi_be_device_info){
         .features = RHI_FEATURE_PRESENT | RHI_FEATURE_TIMESTAMPS | RHI_FEATURE_OCCLUSION_QUERIES |
-                    RHI_FEATURE_WIREFRAME | RHI_FEATURE_DEPTH_CLAMP |
+                    RHI_FEATURE_WIREFRAME | RHI_FEATURE_DEPTH_CLAMP | RHI_FEATURE_INDIRECT_COUNT |
+                    RHI_FEATURE_SEPARATE_STENCIL | RHI_FEATURE_PASSES_WITHOUT_TARGETS |
+                    RHI_FEATURE_PRIMITIVE_RESTART | RHI_FEATURE_DUAL_SOURCE_BLENDING |
                     shader_features(csim_device_gpu(created->native)),
         .limits = {.max_texture_extent = CSIM_MAX_IMAGE_SIZE,
                    .max_texture_extent_3d = CSIM_MAX_IMAGE_DEPTH,

@@ -147,6 +147,8 @@ static csim_rasterizer_state rasterizer_state(const rhi_shader_info *shader,
         .first_vertex_provokes = true,
         .wireframe = desc->raster.wireframe,
         .clamps_depth = desc->raster.depth_clamp,
+        .primitive_restart = desc->primitive_restart != RHI_RESTART_NONE,
+        .needs_no_target = !desc->colors[0].format && !desc->depth_format,
         .alpha_to_coverage = desc->raster.alpha_to_coverage,
         .shader_sizes_points = shader->layout->inputs & RHI_LAYOUT_POINT_SPRITES,
         .clip_distances = (uint8_t)((1u << shader->clip_distance_count) - 1),
@@ -177,6 +179,10 @@ static csim_blend_target blend_target(const rhi_color_state *state) {
         [RHI_FACTOR_CONSTANT] = CSIM_BLEND_CONSTANT,
         [RHI_FACTOR_ONE_MINUS_CONSTANT] = CSIM_BLEND_INV_CONSTANT,
         [RHI_FACTOR_SOURCE_ALPHA_SATURATE] = CSIM_BLEND_SRC_ALPHA_SATURATE,
+        [RHI_FACTOR_SOURCE1_COLOR] = CSIM_BLEND_SRC1_COLOR,
+        [RHI_FACTOR_ONE_MINUS_SOURCE1_COLOR] = CSIM_BLEND_INV_SRC1_COLOR,
+        [RHI_FACTOR_SOURCE1_ALPHA] = CSIM_BLEND_SRC1_ALPHA,
+        [RHI_FACTOR_ONE_MINUS_SOURCE1_ALPHA] = CSIM_BLEND_INV_SRC1_ALPHA,
     };
     if (replaces(state->color) && replaces(state->alpha))
         return (csim_blend_target){.masked_channels = (uint8_t)state->preserve};

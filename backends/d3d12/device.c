@@ -109,7 +109,9 @@ static rhi_result create_barrier_buffer(rhi_be_device *device) {
 static void describe_device(rhi_be_device *device, rhi_be_device_info *info) {
     info->features = rhi_d3d12_platform_features(device) | RHI_FEATURE_OCCLUSION_QUERIES |
                      RHI_FEATURE_WIREFRAME | RHI_FEATURE_DEPTH_CLAMP | RHI_FEATURE_TEXTURE_IMPORT |
-                     RHI_FEATURE_NATIVE_MULTI_DRAW;
+                     RHI_FEATURE_NATIVE_MULTI_DRAW | RHI_FEATURE_SEPARATE_STENCIL |
+                     RHI_FEATURE_PASSES_WITHOUT_TARGETS | RHI_FEATURE_PRIMITIVE_RESTART |
+                     RHI_FEATURE_DUAL_SOURCE_BLENDING;
     rhi_d3d12_describe_shaders(device, info);
     if (device->library)
         info->features |= RHI_FEATURE_PIPELINE_CACHE;

@@ -6,13 +6,13 @@ static void discard_view(rhi_be_list *list, const rhi_be_view *view) {
 }
 
 static void load_depth(rhi_be_list *list, const rhi_be_depth_target *depth) {
-    if (depth->load == RHI_LOAD_DISCARD)
+    if (depth->load == RHI_LOAD_DISCARD && depth->stencil_load == RHI_LOAD_DISCARD)
         discard_view(list, depth->view);
-    if (depth->load != RHI_LOAD_CLEAR)
-        return;
-    D3D12_CLEAR_FLAGS planes = D3D12_CLEAR_FLAG_DEPTH;
-    if (rhi_format_has_stencil(depth->view->desc.format))
+    D3D12_CLEAR_FLAGS planes = depth->load == RHI_LOAD_CLEAR ? D3D12_CLEAR_FLAG_DEPTH : 0;
+    if (depth->stencil_load == RHI_LOAD_CLEAR && rhi_format_has_stencil(depth->view->desc.format))
         planes |= D3D12_CLEAR_FLAG_STENCIL;
+    if (!planes)
+        return;
     ID3D12GraphicsCommandList_ClearDepthStencilView(list->native, depth->view->target, planes,
                                                     depth->clear_depth, depth->clear_stencil, 0,
                                                     NULL);
@@ -132,7 +132,8 @@ void rhi_d3d12_cmd_end_pass(rhi_be_list *list) {
         if (color->store == RHI_STORE_DISCARD)
             discard_view(list, color->view);
     }
-    if (pass->depth.view && !pass->depth.read_only && pass->depth.store == RHI_STORE_DISCARD)
+    if (pass->depth.view && pass->depth.store == RHI_STORE_DISCARD &&
+        pass->depth.stencil_store == RHI_STORE_DISCARD)
         discard_view(list, pass->depth.view);
     rhi_d3d12_reset_bindings(list, false);
 }

@@ -62,6 +62,10 @@ static void describe_blend(const rhi_color_state *state, D3D12_RENDER_TARGET_BLE
         [RHI_FACTOR_CONSTANT] = D3D12_BLEND_BLEND_FACTOR,
         [RHI_FACTOR_ONE_MINUS_CONSTANT] = D3D12_BLEND_INV_BLEND_FACTOR,
         [RHI_FACTOR_SOURCE_ALPHA_SATURATE] = D3D12_BLEND_SRC_ALPHA_SAT,
+        [RHI_FACTOR_SOURCE1_COLOR] = D3D12_BLEND_SRC1_COLOR,
+        [RHI_FACTOR_ONE_MINUS_SOURCE1_COLOR] = D3D12_BLEND_INV_SRC1_COLOR,
+        [RHI_FACTOR_SOURCE1_ALPHA] = D3D12_BLEND_SRC1_ALPHA,
+        [RHI_FACTOR_ONE_MINUS_SOURCE1_ALPHA] = D3D12_BLEND_INV_SRC1_ALPHA,
     };
     static const D3D12_BLEND_OP ops[] = {
         [RHI_BLEND_ADD] = D3D12_BLEND_OP_ADD,
@@ -274,6 +278,10 @@ rhi_result rhi_d3d12_graphics_pipeline_create(rhi_be_device *device, const rhi_b
     memset(&native, 0, sizeof native); /* its padding is hashed too */
     native.PrimitiveTopologyType = topologies[desc->topology].type;
     native.RasterizerState = describe_raster(desc);
+    if (desc->primitive_restart)
+        native.IBStripCutValue = desc->primitive_restart == RHI_RESTART_UINT16
+                                     ? D3D12_INDEX_BUFFER_STRIP_CUT_VALUE_0xFFFF
+                                     : D3D12_INDEX_BUFFER_STRIP_CUT_VALUE_0xFFFFFFFF;
     describe_targets(desc, &native);
     describe_depth_stencil(desc, &native.DepthStencilState);
     D3D12_INPUT_ELEMENT_DESC elements[MAX_INPUT_ELEMENTS];

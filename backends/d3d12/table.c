@@ -31,6 +31,9 @@ const rhi_backend *rhi_d3d12_backend(void) {
         .pipeline_cache_save = rhi_d3d12_pipeline_cache_save,
         .native_handle = rhi_d3d12_native_handle,
         .list_shortcut = rhi_d3d12_list_shortcut,
+#if !ON_VKD3D
+        .memory_budget = rhi_d3d12_memory_budget,
+#endif
     };
     /* clang-format on */
     return &table;

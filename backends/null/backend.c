@@ -49,6 +49,9 @@ static rhi_result null_device_create(const rhi_host *host, const rhi_be_device_d
         RHI_FEATURE_SUBGROUPS | RHI_FEATURE_16_BIT_TYPES | RHI_FEATURE_INT64 | RHI_FEATURE_FLOAT64 |
         RHI_FEATURE_POINT_SPRITES | RHI_FEATURE_BINDLESS;
     info->features |= RHI_FEATURE_TEXTURE_IMPORT | RHI_FEATURE_MESH_SHADERS;
+    info->features |= RHI_FEATURE_SEPARATE_STENCIL | RHI_FEATURE_PASSES_WITHOUT_TARGETS |
+                      RHI_FEATURE_PRIMITIVE_RESTART | RHI_FEATURE_DUAL_SOURCE_BLENDING |
+                      RHI_FEATURE_ETC2 | RHI_FEATURE_ASTC | RHI_FEATURE_HDR_SWAPCHAINS;
     /* Above the portable limits, so that validation's checks of those can be reached. */
     info->limits = (rhi_limits){
         .max_texture_extent = 2 * RHI_MAX_TEXTURE_EXTENT,
@@ -227,6 +230,9 @@ static rhi_result null_queue_wait(rhi_be_device *device, rhi_queue queue, uint64
 static rhi_result null_swapchain_create(rhi_be_device *device, const rhi_swapchain_desc *desc,
                                         rhi_format *format, rhi_be_swapchain **swapchain) {
     *format = desc->srgb ? RHI_FORMAT_BGRA8_SRGB : RHI_FORMAT_BGRA8_UNORM;
+    if (desc->color_space)
+        *format = desc->color_space == RHI_COLOR_SPACE_HDR10 ? RHI_FORMAT_RGB10A2_UNORM
+                                                             : RHI_FORMAT_RGBA16_FLOAT;
     *swapchain = device->host->allocate(device->host, sizeof **swapchain);
     return *swapchain ? RHI_OK : RHI_ERROR_OUT_OF_MEMORY;
 }

@@ -141,10 +141,10 @@ static VkRenderingAttachmentInfo color_attachment(const rhi_be_color_target *tar
     return info;
 }
 
-static VkRenderingAttachmentInfo depth_attachment(const rhi_be_depth_target *target) {
+static VkRenderingAttachmentInfo depth_attachment(const rhi_be_depth_target *target, rhi_load load,
+                                                  rhi_store store) {
     VkRenderingAttachmentInfo info =
-        attachment(target->view, VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL, target->load,
-                   target->store);
+        attachment(target->view, VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL, load, store);
     info.clearValue.depthStencil =
         (VkClearDepthStencilValue){target->clear_depth, target->clear_stencil};
     /* Storing would count as a write, and race with the shaders that sample it. */
@@ -156,7 +156,7 @@ static VkRenderingAttachmentInfo depth_attachment(const rhi_be_depth_target *tar
 }
 
 void rhi_vk_cmd_begin_pass(rhi_be_list *list, const rhi_be_pass_desc *desc) {
-    VkRenderingAttachmentInfo colors[RHI_MAX_COLOR_TARGETS], depth;
+    VkRenderingAttachmentInfo colors[RHI_MAX_COLOR_TARGETS], depth, stencil;
     VkRenderingInfo info = {
         .sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
         .renderArea.extent = {desc->width, desc->height},
@@ -177,10 +177,12 @@ void rhi_vk_cmd_begin_pass(rhi_be_list *list, const rhi_be_pass_desc *desc) {
         colors[i] = color_attachment(&target);
     }
     if (desc->depth.view) {
-        depth = depth_attachment(&desc->depth);
+        depth = depth_attachment(&desc->depth, desc->depth.load, desc->depth.store);
+        stencil =
+            depth_attachment(&desc->depth, desc->depth.stencil_load, desc->depth.stencil_store);
         info.pDepthAttachment = &depth;
         if (rhi_format_has_stencil(desc->depth.view->format))
-            info.pStencilAttachment = &depth;
+            info.pStencilAttachment = &stencil;
     }
     list->vk->vkCmdBeginRendering(list->handle, &info);
 }

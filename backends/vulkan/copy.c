@@ -33,6 +33,12 @@ void rhi_vk_cmd_copy_buffer(rhi_be_list *list, rhi_be_buffer *dest, uint64_t des
     list->vk->vkCmdCopyBuffer(list->handle, source->handle, dest->handle, 1, &copy);
 }
 
+void rhi_vk_cmd_fill_buffer(rhi_be_list *list, rhi_be_buffer *buffer, uint64_t offset,
+                            uint64_t size, uint32_t word) {
+    list->wrote_readback |= buffer->readback;
+    list->vk->vkCmdFillBuffer(list->handle, buffer->handle, offset, size, word);
+}
+
 void rhi_vk_cmd_copy_texture(rhi_be_list *list, const rhi_be_texture_region *dest,
                              const rhi_be_texture_region *source) {
     const VkImageCopy copy = {

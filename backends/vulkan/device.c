@@ -53,6 +53,8 @@ static rhi_result find_extensions(rhi_be_device *device, const rhi_native_desc *
                             rhi_vk_lists_extension(present, count, VK_KHR_SWAPCHAIN_EXTENSION_NAME);
     device->has_mesh_shaders =
         rhi_vk_lists_extension(present, count, VK_EXT_MESH_SHADER_EXTENSION_NAME);
+    device->has_memory_budget =
+        rhi_vk_lists_extension(present, count, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
     device->has_depth_clip =
         rhi_vk_lists_extension(present, count, VK_EXT_DEPTH_CLIP_ENABLE_EXTENSION_NAME);
     device->has_bresenham_lines =
@@ -88,11 +90,14 @@ static void choose_features(rhi_be_device *device, const rhi_native_desc *native
         .independentBlend = VK_TRUE,
         .sampleRateShading = VK_TRUE,
         .depthClamp = has->depthClamp,
+        .dualSrcBlend = has->dualSrcBlend,
         .fillModeNonSolid = has->fillModeNonSolid,
         .multiDrawIndirect = has->multiDrawIndirect,
         .occlusionQueryPrecise = has->occlusionQueryPrecise,
         .samplerAnisotropy = has->samplerAnisotropy,
         .textureCompressionBC = has->textureCompressionBC,
+        .textureCompressionETC2 = has->textureCompressionETC2,
+        .textureCompressionASTC_LDR = has->textureCompressionASTC_LDR,
     };
 
     link_request(device, request);
@@ -228,6 +233,14 @@ static void describe(const rhi_be_device *device, rhi_be_device_info *info) {
                      (features->fillModeNonSolid ? RHI_FEATURE_WIREFRAME : 0) |
                      (features->depthClamp ? RHI_FEATURE_DEPTH_CLAMP : 0) |
                      (features->multiDrawIndirect ? RHI_FEATURE_NATIVE_MULTI_DRAW : 0);
+    info->features |=
+        RHI_FEATURE_SEPARATE_STENCIL | RHI_FEATURE_PASSES_WITHOUT_TARGETS |
+        RHI_FEATURE_PRIMITIVE_RESTART |
+        (features->dualSrcBlend ? RHI_FEATURE_DUAL_SOURCE_BLENDING : 0) |
+        (features->textureCompressionETC2 ? RHI_FEATURE_ETC2 : 0) |
+        (features->textureCompressionASTC_LDR ? RHI_FEATURE_ASTC : 0) |
+        (device->has_swapchain && device->instance.has_color_spaces ? RHI_FEATURE_HDR_SWAPCHAINS
+                                                                    : 0);
     if (device->queues[RHI_QUEUE_COMPUTE].handle != graphics)
         info->features |= RHI_FEATURE_PARALLEL_COMPUTE_QUEUE;
     if (device->queues[RHI_QUEUE_COPY].handle != graphics)

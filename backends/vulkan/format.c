@@ -65,6 +65,28 @@ VkFormat rhi_vk_format(rhi_format format) {
         [RHI_FORMAT_BC6H_SFLOAT] = VK_FORMAT_BC6H_SFLOAT_BLOCK,
         [RHI_FORMAT_BC7_UNORM] = VK_FORMAT_BC7_UNORM_BLOCK,
         [RHI_FORMAT_BC7_SRGB] = VK_FORMAT_BC7_SRGB_BLOCK,
+        [RHI_FORMAT_ETC2_RGB8_UNORM] = VK_FORMAT_ETC2_R8G8B8_UNORM_BLOCK,
+        [RHI_FORMAT_ETC2_RGB8_SRGB] = VK_FORMAT_ETC2_R8G8B8_SRGB_BLOCK,
+        [RHI_FORMAT_ETC2_RGB8A1_UNORM] = VK_FORMAT_ETC2_R8G8B8A1_UNORM_BLOCK,
+        [RHI_FORMAT_ETC2_RGB8A1_SRGB] = VK_FORMAT_ETC2_R8G8B8A1_SRGB_BLOCK,
+        [RHI_FORMAT_ETC2_RGBA8_UNORM] = VK_FORMAT_ETC2_R8G8B8A8_UNORM_BLOCK,
+        [RHI_FORMAT_ETC2_RGBA8_SRGB] = VK_FORMAT_ETC2_R8G8B8A8_SRGB_BLOCK,
+        [RHI_FORMAT_EAC_R11_UNORM] = VK_FORMAT_EAC_R11_UNORM_BLOCK,
+        [RHI_FORMAT_EAC_R11_SNORM] = VK_FORMAT_EAC_R11_SNORM_BLOCK,
+        [RHI_FORMAT_EAC_RG11_UNORM] = VK_FORMAT_EAC_R11G11_UNORM_BLOCK,
+        [RHI_FORMAT_EAC_RG11_SNORM] = VK_FORMAT_EAC_R11G11_SNORM_BLOCK,
+        [RHI_FORMAT_ASTC_4X4_UNORM] = VK_FORMAT_ASTC_4x4_UNORM_BLOCK,
+        [RHI_FORMAT_ASTC_4X4_SRGB] = VK_FORMAT_ASTC_4x4_SRGB_BLOCK,
+        [RHI_FORMAT_ASTC_5X5_UNORM] = VK_FORMAT_ASTC_5x5_UNORM_BLOCK,
+        [RHI_FORMAT_ASTC_5X5_SRGB] = VK_FORMAT_ASTC_5x5_SRGB_BLOCK,
+        [RHI_FORMAT_ASTC_6X6_UNORM] = VK_FORMAT_ASTC_6x6_UNORM_BLOCK,
+        [RHI_FORMAT_ASTC_6X6_SRGB] = VK_FORMAT_ASTC_6x6_SRGB_BLOCK,
+        [RHI_FORMAT_ASTC_8X8_UNORM] = VK_FORMAT_ASTC_8x8_UNORM_BLOCK,
+        [RHI_FORMAT_ASTC_8X8_SRGB] = VK_FORMAT_ASTC_8x8_SRGB_BLOCK,
+        [RHI_FORMAT_ASTC_10X10_UNORM] = VK_FORMAT_ASTC_10x10_UNORM_BLOCK,
+        [RHI_FORMAT_ASTC_10X10_SRGB] = VK_FORMAT_ASTC_10x10_SRGB_BLOCK,
+        [RHI_FORMAT_ASTC_12X12_UNORM] = VK_FORMAT_ASTC_12x12_UNORM_BLOCK,
+        [RHI_FORMAT_ASTC_12X12_SRGB] = VK_FORMAT_ASTC_12x12_SRGB_BLOCK,
     };
     return (uint32_t)format < RHI_FORMAT_COUNT ? formats[format] : VK_FORMAT_UNDEFINED;
 }
@@ -103,10 +125,16 @@ static uint32_t target_sample_counts(const rhi_be_device *device, rhi_format for
     return code == VK_SUCCESS ? properties.sampleCounts : 1;
 }
 
+static bool has_compression(const VkPhysicalDeviceFeatures *features, rhi_format format) {
+    return rhi_format_is_etc2(format)   ? features->textureCompressionETC2
+           : rhi_format_is_astc(format) ? features->textureCompressionASTC_LDR
+                                        : features->textureCompressionBC;
+}
+
 void rhi_vk_format_support(rhi_be_device *device, rhi_format format, rhi_format_support *support) {
     const rhi_format_info *info = rhi_format_describe(format);
     if (rhi_vk_format(format) == VK_FORMAT_UNDEFINED ||
-        (info->block_edge > 1 && !device->features.textureCompressionBC))
+        (info->block_edge > 1 && !has_compression(&device->features, format)))
         return;
     VkFormatProperties properties = format_properties(device, format);
     if (properties.bufferFeatures & VK_FORMAT_FEATURE_VERTEX_BUFFER_BIT)

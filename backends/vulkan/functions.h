@@ -21,6 +21,7 @@
     X(vkGetPhysicalDeviceFormatProperties) \
     X(vkGetPhysicalDeviceImageFormatProperties) \
     X(vkGetPhysicalDeviceMemoryProperties) \
+    X(vkGetPhysicalDeviceMemoryProperties2) \
     X(vkGetPhysicalDeviceProperties) \
     X(vkGetPhysicalDeviceProperties2) \
     X(vkGetPhysicalDeviceQueueFamilyProperties) \
@@ -62,6 +63,7 @@
     X(vkCmdDrawMeshTasksIndirectEXT) \
     X(vkCmdEndQuery) \
     X(vkCmdEndRendering) \
+    X(vkCmdFillBuffer) \
     X(vkCmdPipelineBarrier2) \
     X(vkCmdPushConstants) \
     X(vkCmdResetQueryPool) \

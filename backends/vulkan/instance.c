@@ -18,7 +18,7 @@
 static const char *const validation_layer = "VK_LAYER_KHRONOS_validation";
 
 typedef struct extension_names {
-    const char *names[RHI_WINDOW_OTHER + 2];
+    const char *names[RHI_WINDOW_OTHER + 3];
     uint32_t count;
 } extension_names;
 
@@ -103,6 +103,11 @@ static rhi_result choose_extensions(rhi_vk_instance *instance, rhi_vk_names want
         if (instance->has_surface[system])
             chosen->names[chosen->count++] = name;
     }
+    instance->has_color_spaces =
+        instance->has_surface[RHI_WINDOW_NONE] &&
+        rhi_vk_lists_extension(present, count, VK_EXT_SWAPCHAIN_COLOR_SPACE_EXTENSION_NAME);
+    if (instance->has_color_spaces)
+        chosen->names[chosen->count++] = VK_EXT_SWAPCHAIN_COLOR_SPACE_EXTENSION_NAME;
     instance->has_debug_utils =
         rhi_vk_lists_extension(present, count, VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
     if (instance->has_debug_utils)

@@ -22,6 +22,7 @@ typedef struct rhi_vk_instance {
     VkDebugUtilsMessengerEXT messenger; /* set when the validation layer is on */
     bool is_adopted;
     bool has_debug_utils;
+    bool has_color_spaces;
     bool loads_without_format; /* although the driver does not offer that; see shader_features.c */
     bool has_surface[RHI_WINDOW_OTHER]; /* by rhi_window_system; NONE stands for VK_KHR_surface */
     PFN_vkGetInstanceProcAddr vkGetInstanceProcAddr;
@@ -57,6 +58,7 @@ struct rhi_be_device {
     bool has_swapchain, has_indirect_count, has_depth_clip, has_bresenham_lines, has_timestamps;
     bool has_mesh_shaders;
     bool is_adopted;
+    bool has_memory_budget;
     bool is_lavapipe;
     bool ignores_index_offset; /* in indirect draws; see index_alias.c */
     lavapipe_faults shader_faults;

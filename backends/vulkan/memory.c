@@ -106,3 +106,18 @@ void rhi_vk_heap_destroy(rhi_be_device *device, rhi_be_heap *heap) {
     device->heap_count--;
     rhi_vk_free(device, heap);
 }
+
+/* Of the heap that device buffers lie in. A query of the adapter needs no extension enabled. */
+void rhi_vk_memory_budget(rhi_be_device *device, rhi_memory_budget *budget) {
+    uint32_t type =
+        rhi_vk_choose_memory_type(device, &(rhi_heap_desc){.memory = RHI_MEMORY_DEVICE});
+    if (!device->has_memory_budget || type == VK_MAX_MEMORY_TYPES)
+        return;
+    VkPhysicalDeviceMemoryBudgetPropertiesEXT now = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
+    VkPhysicalDeviceMemoryProperties2 all = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2, .pNext = &now};
+    device->instance.vkGetPhysicalDeviceMemoryProperties2(device->adapter, &all);
+    uint32_t heap = device->memory.memoryTypes[type].heapIndex;
+    *budget = (rhi_memory_budget){now.heapBudget[heap], now.heapUsage[heap], .from_driver = true};
+}

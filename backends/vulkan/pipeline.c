@@ -221,6 +221,10 @@ static VkPipelineColorBlendAttachmentState blend_state(const rhi_color_state *ta
         [RHI_FACTOR_CONSTANT] = VK_BLEND_FACTOR_CONSTANT_COLOR,
         [RHI_FACTOR_ONE_MINUS_CONSTANT] = VK_BLEND_FACTOR_ONE_MINUS_CONSTANT_COLOR,
         [RHI_FACTOR_SOURCE_ALPHA_SATURATE] = VK_BLEND_FACTOR_SRC_ALPHA_SATURATE,
+        [RHI_FACTOR_SOURCE1_COLOR] = VK_BLEND_FACTOR_SRC1_COLOR,
+        [RHI_FACTOR_ONE_MINUS_SOURCE1_COLOR] = VK_BLEND_FACTOR_ONE_MINUS_SRC1_COLOR,
+        [RHI_FACTOR_SOURCE1_ALPHA] = VK_BLEND_FACTOR_SRC1_ALPHA,
+        [RHI_FACTOR_ONE_MINUS_SOURCE1_ALPHA] = VK_BLEND_FACTOR_ONE_MINUS_SRC1_ALPHA,
     };
     return (VkPipelineColorBlendAttachmentState){
         .blendEnable = !replaces(&target->color) || !replaces(&target->alpha),
@@ -294,6 +298,7 @@ static rhi_result compile_graphics(rhi_be_device *device, const rhi_graphics_pip
     const VkPipelineInputAssemblyStateCreateInfo assembly = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
         .topology = topologies[desc->topology],
+        .primitiveRestartEnable = desc->primitive_restart != RHI_RESTART_NONE,
     };
     const VkPipelineMultisampleStateCreateInfo multisample = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,

@@ -12,6 +12,7 @@ struct rhi_be_swapchain {
     VkSurfaceKHR surface;
     VkSwapchainKHR handle;
     rhi_format format;
+    VkColorSpaceKHR color_space;
     rhi_be_texture images[RHI_MAX_SWAPCHAIN_IMAGES];
     VkSemaphore drawn[RHI_MAX_SWAPCHAIN_IMAGES]; /* by image */
     VkSemaphore acquired[ACQUIRE_SEMAPHORES];    /* by frame */
@@ -29,20 +30,35 @@ static rhi_result check_window(const rhi_be_device *device, VkResult code, const
                : rhi_vk_check_or(device->host, code, call, RHI_ERROR_SURFACE_LOST);
 }
 
-static rhi_result choose_format(rhi_be_device *device, rhi_be_swapchain *swapchain, bool srgb) {
+static rhi_result choose_format(rhi_be_device *device, rhi_be_swapchain *swapchain,
+                                const rhi_swapchain_desc *desc) {
     VkSurfaceFormatKHR offered[MAX_SURFACE_FORMATS];
     uint32_t count = MAX_SURFACE_FORMATS;
     VkResult code = device->instance.vkGetPhysicalDeviceSurfaceFormatsKHR(
         device->adapter, swapchain->surface, &count, offered);
     if (code < 0)
         return rhi_vk_check(device->host, code, "vkGetPhysicalDeviceSurfaceFormatsKHR");
-    const rhi_format wanted[] = {srgb ? RHI_FORMAT_BGRA8_SRGB : RHI_FORMAT_BGRA8_UNORM,
-                                 srgb ? RHI_FORMAT_RGBA8_SRGB : RHI_FORMAT_RGBA8_UNORM};
+    bool srgb = desc->srgb;
+    const struct {
+        rhi_format format;
+        VkColorSpaceKHR color_space;
+        bool suits;
+    } wanted[] = {
+        {RHI_FORMAT_RGBA16_FLOAT, VK_COLOR_SPACE_EXTENDED_SRGB_LINEAR_EXT,
+         desc->color_space == RHI_COLOR_SPACE_SCRGB},
+        {RHI_FORMAT_RGB10A2_UNORM, VK_COLOR_SPACE_HDR10_ST2084_EXT,
+         desc->color_space == RHI_COLOR_SPACE_HDR10},
+        {srgb ? RHI_FORMAT_BGRA8_SRGB : RHI_FORMAT_BGRA8_UNORM, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR,
+         true},
+        {srgb ? RHI_FORMAT_RGBA8_SRGB : RHI_FORMAT_RGBA8_UNORM, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR,
+         true},
+    };
     for (uint32_t choice = 0; choice < RHI_VK_COUNT_OF(wanted); choice++)
         for (uint32_t i = 0; i < count; i++)
-            if (offered[i].format == rhi_vk_format(wanted[choice]) &&
-                offered[i].colorSpace == VK_COLOR_SPACE_SRGB_NONLINEAR_KHR) {
-                swapchain->format = wanted[choice];
+            if (wanted[choice].suits && offered[i].format == rhi_vk_format(wanted[choice].format) &&
+                offered[i].colorSpace == wanted[choice].color_space) {
+                swapchain->format = wanted[choice].format;
+                swapchain->color_space = wanted[choice].color_space;
                 return RHI_OK;
             }
     return RHI_VK_FAIL(device->host, RHI_ERROR_UNSUPPORTED, "the window offers no 8-bit %s format",
@@ -67,7 +83,7 @@ static rhi_result attach(rhi_be_device *device, const rhi_swapchain_desc *desc,
                            "this adapter cannot present to the window's display; try another");
 
     const VkSemaphoreCreateInfo binary = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
-    result = choose_format(device, swapchain, desc->srgb);
+    result = choose_format(device, swapchain, desc);
     for (uint32_t i = 0; i < ACQUIRE_SEMAPHORES && result == RHI_OK; i++)
         result = RHI_VK_CREATE(device, vkCreateSemaphore, &binary, &swapchain->acquired[i]);
     return result == RHI_OK ? rhi_vk_timeline_create(device, &swapchain->frames_done) : result;
@@ -204,7 +220,7 @@ rhi_result rhi_vk_swapchain_configure(rhi_be_device *device, rhi_be_swapchain *s
         .minImageCount = clamp(config->image_count, surface.minImageCount,
                                surface.maxImageCount ? surface.maxImageCount : UINT32_MAX),
         .imageFormat = rhi_vk_format(swapchain->format),
-        .imageColorSpace = VK_COLOR_SPACE_SRGB_NONLINEAR_KHR,
+        .imageColorSpace = swapchain->color_space,
         .imageExtent = extent,
         .imageArrayLayers = 1,
         .imageUsage = usage,

@@ -1,5 +1,6 @@
-/* The public functions that pass through the layers. Commands are in commands.c, and
- * rhi_bind_group_create is in binding_arrays.c. */
+/* The public functions that pass through the layers. Commands are in commands.c,
+ * rhi_bind_group_create is in binding_arrays.c, and textures and swapchains are created or imported
+ * in utility/prepare.c. */
 #include "device.h"
 
 /* clang-format off */
@@ -29,6 +30,8 @@ RHI_PLAIN_CREATE_CALLS(DEFINE_CREATE)
 
 #define DEFINE_DESTROY(NAME, object) \
     void rhi_##object##_destroy(rhi_device *device, rhi_##object handle) { \
+        if (RHI_KIND_##NAME == RHI_KIND_TEXTURE) \
+            rhi_utility_forget_texture(device, handle.id); \
         if (handle.id) \
             device->calls->destroy(device, RHI_KIND_##NAME, handle.id); \
     }
@@ -38,7 +41,7 @@ RHI_KINDS(DEFINE_DESTROY)
     rhi_result rhi_##name parameters { \
         return device->calls->name arguments; \
     }
-RHI_DEVICE_CALLS(DEFINE_DEVICE_CALL)
+RHI_PLAIN_DEVICE_CALLS(DEFINE_DEVICE_CALL)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 uint64_t rhi_fence_get_value(rhi_device *device, rhi_fence fence) {
@@ -67,6 +70,8 @@ rhi_result rhi_list_submit(rhi_list *list) {
 }
 
 void rhi_device_destroy(rhi_device *device) {
-    if (device)
-        device->calls->device_destroy(device);
+    if (!device)
+        return;
+    rhi_utility_stop(device);
+    device->calls->device_destroy(device);
 }

@@ -11,24 +11,28 @@
 /* clang-format off */
 
 /* X(object, handle type): rhi_OBJECT_create(device, desc, handle) */
-#define RHI_CREATE_CALLS(X) RHI_PLAIN_CREATE_CALLS(X) X(bind_group, rhi_bind_group)
+#define RHI_CREATE_CALLS(X) RHI_PLAIN_CREATE_CALLS(X) X(bind_group, rhi_bind_group) \
+    X(texture, rhi_texture) X(swapchain, rhi_swapchain)
 
 /* These reach the first layer with the caller's own desc. */
 #define RHI_PLAIN_CREATE_CALLS(X) \
     X(heap, rhi_heap) \
     X(buffer, rhi_buffer) \
-    X(texture, rhi_texture) \
     X(sampler, rhi_sampler) \
     X(slot, rhi_slot) \
     X(shader, rhi_shader) \
     X(graphics_pipeline, rhi_pipeline) \
     X(compute_pipeline, rhi_pipeline) \
     X(query_pool, rhi_query_pool) \
-    X(fence, rhi_fence) \
-    X(swapchain, rhi_swapchain)
+    X(fence, rhi_fence)
 
 /* X(name, parameters, arguments): rhi_NAME, returning rhi_result */
-#define RHI_DEVICE_CALLS(X) \
+#define RHI_DEVICE_CALLS(X) RHI_PLAIN_DEVICE_CALLS(X) \
+    X(texture_import, (rhi_device *device, const rhi_texture_import_desc *desc, \
+                       rhi_texture *texture), (device, desc, texture))
+
+/* These reach the first layer with the caller's own arguments. */
+#define RHI_PLAIN_DEVICE_CALLS(X) \
     X(device_wait_idle, (rhi_device *device), (device)) \
     X(buffer_upload, (rhi_device *device, rhi_buffer buffer, uint64_t offset, rhi_bytes data), \
       (device, buffer, offset, data)) \
@@ -37,8 +41,6 @@
     X(texture_upload, (rhi_device *device, const rhi_texture_upload_desc *desc), (device, desc)) \
     X(texture_read, (rhi_device *device, const rhi_texture_region *region, rhi_state state, \
                      void *data, size_t size), (device, region, state, data, size)) \
-    X(texture_import, (rhi_device *device, const rhi_texture_import_desc *desc, \
-                       rhi_texture *texture), (device, desc, texture)) \
     X(texture_note_native_write, (rhi_device *device, rhi_texture texture, rhi_state state), \
       (device, texture, state)) \
     X(fence_signal, (rhi_device *device, rhi_fence fence, uint64_t value), (device, fence, value)) \
@@ -89,6 +91,8 @@
     X(copy_buffer, (rhi_list *list, rhi_buffer dest, uint64_t dest_offset, rhi_buffer source, \
                     uint64_t source_offset, uint64_t size), \
       (list, dest, dest_offset, source, source_offset, size)) \
+    X(fill_buffer, (rhi_list *list, rhi_buffer buffer, uint64_t offset, uint64_t size, \
+                    uint32_t word), (list, buffer, offset, size, word)) \
     X(copy_texture, (rhi_list *list, const rhi_texture_region *dest, \
                      const rhi_texture_region *source), (list, dest, source)) \
     X(copy_buffer_to_texture, (rhi_list *list, const rhi_texture_region *dest, \

@@ -135,6 +135,50 @@ static float fit_clear(const rhi_format_info *format, float value) {
     return is_integer ? (float)(int64_t)value : value;
 }
 
+static bool size_without_targets(rhi_list *list, const rhi_pass_desc *desc,
+                                 rhi_be_pass_desc *pass) {
+    pass->width = desc->width;
+    pass->height = desc->height;
+    if (!desc->width || !desc->height)
+        reject(list, RHI_MESSAGE_BAD_DESC, "begin_pass",
+               "the pass has no target; set `colors[0].texture` or `depth.texture`, or else "
+               "`width` and `height`");
+    else if (RHI_MAX(desc->width, desc->height) > RHI_MAX_TEXTURE_EXTENT)
+        reject(list, RHI_MESSAGE_BAD_DESC, "begin_pass",
+               "keep `width` and `height` within RHI_MAX_TEXTURE_EXTENT");
+    else if (!(list->device->info.features & RHI_FEATURE_PASSES_WITHOUT_TARGETS))
+        reject(
+            list, RHI_MESSAGE_UNSUPPORTED, "begin_pass",
+            "the device lacks RHI_FEATURE_PASSES_WITHOUT_TARGETS; add a target that is discarded");
+    else
+        return true;
+    return false;
+}
+
+/* Where depth and stencil share their actions, one that may be discarded follows the other. */
+static bool resolve_stencil(rhi_list *list, const rhi_depth_target *given,
+                            rhi_be_depth_target *target) {
+    const rhi_texture_object *texture =
+        rhi_object_find(list->device, RHI_KIND_TEXTURE, given->texture.id);
+    bool is_separate = given->separate_stencil && !given->read_only &&
+                       rhi_format_has_stencil(texture->desc.format);
+    target->stencil_load = is_separate ? given->stencil_load : target->load;
+    target->stencil_store = is_separate ? given->stencil_store : target->store;
+    if (list->device->info.features & RHI_FEATURE_SEPARATE_STENCIL)
+        return true;
+    if (target->store != target->stencil_store)
+        target->store = target->stencil_store = RHI_STORE_KEEP;
+    if (target->load == RHI_LOAD_DISCARD)
+        target->load = target->stencil_load;
+    if (target->stencil_load == RHI_LOAD_DISCARD)
+        target->stencil_load = target->load;
+    if (target->load != target->stencil_load)
+        reject(list, RHI_MESSAGE_UNSUPPORTED, "begin_pass",
+               "the device lacks RHI_FEATURE_SEPARATE_STENCIL; keep both depth and stencil, and "
+               "clear one with a draw");
+    return target->load == target->stencil_load;
+}
+
 static bool resolve_pass(rhi_list *list, const rhi_pass_desc *desc, rhi_be_pass_desc *pass) {
     for (uint32_t i = 0; i < RHI_MAX_COLOR_TARGETS && desc->colors[i].texture.id; i++) {
         const rhi_color_target *given = &desc->colors[i];
@@ -152,12 +196,15 @@ static bool resolve_pass(rhi_list *list, const rhi_pass_desc *desc, rhi_be_pass_
             color->clear[c] = fit_clear(rhi_format_describe(texture->desc.format), given->clear[c]);
     }
     const rhi_depth_target *depth = &desc->depth;
-    if (!depth->texture.id) {
-        if (!pass->color_count)
-            reject(list, RHI_MESSAGE_BAD_DESC, "begin_pass",
-                   "the pass has no target; set `colors[0].texture` or `depth.texture`");
-        return pass->color_count;
+    if (!depth->texture.id && !pass->color_count)
+        return size_without_targets(list, desc, pass);
+    if (desc->width || desc->height) {
+        reject(list, RHI_MESSAGE_BAD_DESC, "begin_pass",
+               "the targets give the pass its size; leave `width` and `height` zero");
+        return false;
     }
+    if (!depth->texture.id)
+        return true;
     pass->depth = (rhi_be_depth_target){
         .view = find_target(list, depth->texture, depth->mip, depth->layer, pass),
         .load = depth->read_only ? RHI_LOAD_KEEP : depth->load,
@@ -166,7 +213,7 @@ static bool resolve_pass(rhi_list *list, const rhi_pass_desc *desc, rhi_be_pass_
         .clear_stencil = depth->clear_stencil,
         .read_only = depth->read_only,
     };
-    return pass->depth.view;
+    return pass->depth.view && resolve_stencil(list, depth, &pass->depth);
 }
 
 static void core_begin_pass(rhi_list *list, const rhi_pass_desc *desc) {
@@ -334,6 +381,20 @@ static void core_copy_buffer(rhi_list *list, rhi_buffer dest, uint64_t dest_offs
     rhi_be_buffer *from = find_native(list, RHI_KIND_BUFFER, source.id, "copy_buffer");
     if (to && from && size)
         list->backend->cmd_copy_buffer(list->native, to, dest_offset, from, source_offset, size);
+}
+
+static void core_fill_buffer(rhi_list *list, rhi_buffer buffer, uint64_t offset, uint64_t size,
+                             uint32_t word) {
+    rhi_be_buffer *native = find_native(list, RHI_KIND_BUFFER, buffer.id, "fill_buffer");
+    if (!native || !size)
+        return;
+    if ((offset | size) % sizeof word)
+        reject(list, RHI_MESSAGE_BAD_DESC, "fill_buffer",
+               "make `offset` and `size` multiples of 4");
+    else if (list->backend->cmd_fill_buffer)
+        list->backend->cmd_fill_buffer(list->native, native, offset, size, word);
+    else
+        rhi_fill_by_copies(list, native, offset, size, word);
 }
 
 static void core_copy_texture(rhi_list *list, const rhi_texture_region *dest,

@@ -12,6 +12,9 @@ enum {
 static void describe_formats(rhi_device *device) {
     for (rhi_format format = RHI_FORMAT_NONE + 1; format < RHI_FORMAT_COUNT; format++) {
         rhi_format_support *support = &device->formats[format];
+        if ((rhi_format_is_etc2(format) && !(device->info.features & RHI_FEATURE_ETC2)) ||
+            (rhi_format_is_astc(format) && !(device->info.features & RHI_FEATURE_ASTC)))
+            continue;
         device->backend.format_support(device->native, format, support);
         /* Storage goes through the UNORM twin, which comes just before. */
         rhi_format_caps storage =
@@ -87,6 +90,7 @@ rhi_result rhi_device_create(const rhi_device_desc *desc, rhi_device **device) {
     made->uploads.capacity = rhi_align_up(RHI_MAX(ring_size, SMALLEST_RING_SIZE), RING_GRANULE);
     rhi_mutex_init(&made->lock);
     rhi_mutex_init(&made->uploads.lock);
+    rhi_mutex_init(&made->utility.lock);
     rhi_condition_init(&made->queues.progress);
     for (rhi_kind kind = 0; kind < RHI_KIND_COUNT; kind++)
         rhi_handles_init(&made->handles[kind]);
@@ -122,6 +126,7 @@ void rhi_core_device_destroy(rhi_device *device) {
         rhi_free(&device->context, device->slot_tables[i].is_taken);
     rhi_condition_destroy(&device->queues.progress);
     rhi_mutex_destroy(&device->uploads.lock);
+    rhi_mutex_destroy(&device->utility.lock);
     rhi_mutex_destroy(&device->lock);
     rhi_mutex_destroy(&device->history.lock);
     rhi_context context = device->context;

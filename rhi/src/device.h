@@ -7,6 +7,7 @@
 #include "objects.h"
 #include "queue.h"
 #include "upload.h"
+#include "utility/utility.h"
 #include "validation/validation.h"
 
 struct rhi_device {
@@ -23,6 +24,7 @@ struct rhi_device {
 
     rhi_uploads uploads;
     rhi_history history;
+    rhi_utility utility;
 
     /* Guards what follows, and gives the backend the order that backend.h promises. */
     rhi_mutex lock;

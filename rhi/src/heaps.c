@@ -213,3 +213,13 @@ rhi_memory_stats rhi_device_get_memory_stats(rhi_device *device) {
     stats.host_bytes = (uint64_t)rhi_atomic_add(&device->context.allocated_bytes, 0);
     return stats;
 }
+
+rhi_memory_budget rhi_device_get_memory_budget(rhi_device *device) {
+    rhi_memory_budget budget = {
+        .budget_bytes = device->info.adapter.memory_bytes,
+        .used_bytes = rhi_device_get_memory_stats(device).memory[RHI_MEMORY_DEVICE].reserved_bytes,
+    };
+    if (device->backend.memory_budget)
+        device->backend.memory_budget(device->native, &budget);
+    return budget;
+}

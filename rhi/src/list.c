@@ -55,6 +55,7 @@ static rhi_result lend(rhi_device *device, rhi_queue queue, const char *label, r
     list->state = RHI_LIST_ENDED;
     list->result = RHI_OK;
     list->last_marker[0] = '\0';
+    list->fills = (rhi_fill_memory){.first = list->fills.first};
     rhi_list_set_layer(list, device->calls == &rhi_core_calls ? NULL : device->calls->commands);
     snprintf(list->label, sizeof list->label, "%s", rhi_label_or_default(label));
     *lent = list;
@@ -168,6 +169,7 @@ void rhi_lists_destroy(rhi_device *device) {
             if (list->checks)
                 rhi_validation_forget_list(list);
             rhi_free(&device->context, list->captured.data);
+            rhi_fill_memory_destroy(device, &list->fills);
             device->backend.list_destroy(device->native, list->native);
             rhi_free(&device->context, list);
         }

@@ -5,6 +5,7 @@
 #include "calls.h"
 #include "capture/codec.h"
 #include "context.h"
+#include "utility/fill.h"
 
 enum {
     RHI_MARKER_LENGTH = 64
@@ -37,6 +38,7 @@ struct rhi_list {
     char label[64];
     char last_marker[RHI_MARKER_LENGTH];
     rhi_byte_buffer captured;
+    rhi_fill_memory fills;
 
     uint64_t number;         /* lists begun before it */
     rhi_list *older, *newer; /* among those not free */

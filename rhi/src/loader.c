@@ -96,7 +96,8 @@ rhi_features rhi_backend_possible_features(const rhi_backend *table) {
     rhi_features absent =
         (has_slots ? 0 : RHI_FEATURE_BINDLESS) |
         (has_queries ? 0 : RHI_FEATURE_TIMESTAMPS | RHI_FEATURE_OCCLUSION_QUERIES) |
-        (has_swapchains ? 0 : RHI_FEATURE_PRESENT) | (has_meshes ? 0 : RHI_FEATURE_MESH_SHADERS) |
+        (has_swapchains ? 0 : RHI_FEATURE_PRESENT | RHI_FEATURE_HDR_SWAPCHAINS) |
+        (has_meshes ? 0 : RHI_FEATURE_MESH_SHADERS) |
         (table->texture_import ? 0 : RHI_FEATURE_TEXTURE_IMPORT) |
         (table->pipeline_cache_save ? 0 : RHI_FEATURE_PIPELINE_CACHE);
     return ~absent;

@@ -56,6 +56,8 @@ typedef struct rhi_texture_object {
     bool refuses_copies;    /* only an imported one may */
     rhi_be_view **targets;  /* by layer, then mip; made up front, as recording cannot allocate */
     rhi_node *shader_views; /* made as bind groups need them */
+    /* For <rhi/utility.h>, in the order of `targets`; or null. */
+    rhi_bind_group *blit_groups, *clear_groups;
 } rhi_texture_object;
 
 /* Shared by equal samplers, since a driver may allow only a few thousand. */

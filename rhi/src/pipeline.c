@@ -23,6 +23,11 @@ static rhi_result check_support(rhi_device *device, const rhi_graphics_pipeline_
     if (desc->raster.wireframe)
         RHI_TRY(
             rhi_device_require_feature(device, GRAPHICS_CALL, desc->label, RHI_FEATURE_WIREFRAME));
+    RHI_TRY(rhi_device_require_feature(
+        device, GRAPHICS_CALL, desc->label,
+        (desc->primitive_restart ? RHI_FEATURE_PRIMITIVE_RESTART : 0) |
+            (desc->colors[0].format || desc->depth_format ? 0
+                                                          : RHI_FEATURE_PASSES_WITHOUT_TARGETS)));
     if (desc->raster.depth_clamp)
         RHI_TRY(rhi_device_require_feature(device, GRAPHICS_CALL, desc->label,
                                            RHI_FEATURE_DEPTH_CLAMP));

@@ -3,8 +3,8 @@
 #include "context.h"
 
 static bool is_known_blend(rhi_blend blend) {
-    return (uint32_t)blend.source <= RHI_FACTOR_SOURCE_ALPHA_SATURATE &&
-           (uint32_t)blend.dest <= RHI_FACTOR_SOURCE_ALPHA_SATURATE &&
+    return (uint32_t)blend.source <= RHI_FACTOR_ONE_MINUS_SOURCE1_ALPHA &&
+           (uint32_t)blend.dest <= RHI_FACTOR_ONE_MINUS_SOURCE1_ALPHA &&
            (uint32_t)blend.op <= RHI_BLEND_MAX;
 }
 
@@ -15,6 +15,7 @@ static bool is_known_face(rhi_stencil_face face) {
 
 static bool has_known_values(const rhi_graphics_pipeline_desc *desc) {
     bool known = (uint32_t)desc->topology <= RHI_TOPOLOGY_POINTS &&
+                 (uint32_t)desc->primitive_restart <= RHI_RESTART_UINT32 &&
                  (uint32_t)desc->raster.cull <= RHI_CULL_FRONT &&
                  (uint32_t)desc->depth_format < RHI_FORMAT_COUNT &&
                  (uint32_t)desc->depth.compare <= RHI_COMPARE_ALWAYS &&
@@ -28,14 +29,52 @@ static bool has_known_values(const rhi_graphics_pipeline_desc *desc) {
     return known;
 }
 
+static bool reads_second_source(rhi_blend blend) {
+    return blend.source >= RHI_FACTOR_SOURCE1_COLOR || blend.dest >= RHI_FACTOR_SOURCE1_COLOR;
+}
+
+static const char *dual_source_problem(const rhi_graphics_pipeline_desc *desc,
+                                       const rhi_shader_info *shader) {
+    if (shader->features & RHI_FEATURE_DUAL_SOURCE_BLENDING)
+        return desc->colors[0].format && desc->colors[1].format
+                   ? "its shader has two sources for blending, so it can have only one colour "
+                     "target"
+                   : NULL;
+    for (uint32_t i = 0; i < RHI_MAX_COLOR_TARGETS && desc->colors[i].format; i++)
+        if (reads_second_source(desc->colors[i].color) ||
+            reads_second_source(desc->colors[i].alpha))
+            return "it blends with a SOURCE1 factor; give its shader an output with `index = 1`";
+    return NULL;
+}
+
+static bool writes_storage(const rhi_layout *layout) {
+    for (uint32_t group = 0; group < RHI_MAX_BIND_GROUPS; group++) {
+        for (uint32_t i = 0; i < RHI_MAX_BINDINGS; i++) {
+            rhi_binding_type type = layout->groups[group][i].type;
+            if (type == RHI_BINDING_WRITABLE_BUFFER || type == RHI_BINDING_STORAGE_TEXTURE ||
+                type == RHI_BINDING_WRITABLE_TEXEL_BUFFER)
+                return true;
+        }
+    }
+    return false;
+}
+
 const char *rhi_pipeline_desc_problem(const rhi_graphics_pipeline_desc *desc,
                                       const rhi_shader_info *shader) {
     if (shader->has_stage[RHI_STAGE_COMPUTE])
         return "its shader has only a compute stage; use rhi_compute_pipeline_create";
     if (!has_known_values(desc))
         return "a field is not one of its enum's values, or an attribute's `buffer` is too high";
-    if (!desc->colors[0].format && !desc->depth_format)
-        return "it has no target; set `colors[0].format` or `depth_format`";
+    bool has_target = desc->colors[0].format || desc->depth_format;
+    if (!has_target && shader->color_outputs[0] && !writes_storage(shader->layout))
+        return "it has no target for its shader's colour; set `colors[0].format` or `depth_format`";
+    if (!has_target && desc->sample_count > 1)
+        return "without targets there is one sample a pixel; leave `sample_count` zero";
+    bool has_strips =
+        shader->has_stage[RHI_STAGE_VERTEX] && (desc->topology == RHI_TOPOLOGY_TRIANGLE_STRIP ||
+                                                desc->topology == RHI_TOPOLOGY_LINE_STRIP);
+    if (desc->primitive_restart && !has_strips)
+        return "`primitive_restart` is only for strips; change it or `topology`";
     if (desc->depth_format && !rhi_format_has_depth(desc->depth_format))
         return "`depth_format` is a colour format";
     if (desc->sample_count & (desc->sample_count - 1))
@@ -46,7 +85,7 @@ const char *rhi_pipeline_desc_problem(const rhi_graphics_pipeline_desc *desc,
     for (uint32_t i = 0; i < RHI_MAX_VERTEX_ATTRIBUTES; i++)
         if (shader->vertex_inputs[i] && !desc->attributes[i].format)
             return "its shader reads a location that `attributes` lacks; describe every input";
-    return NULL;
+    return dual_source_problem(desc, shader);
 }
 
 static void fill_vertex_input(rhi_graphics_pipeline_desc *desc, const rhi_shader_info *shader) {
@@ -76,6 +115,8 @@ static rhi_blend_factor alpha_factor(rhi_blend_factor factor) {
     case RHI_FACTOR_ONE_MINUS_SOURCE_COLOR: return RHI_FACTOR_ONE_MINUS_SOURCE_ALPHA;
     case RHI_FACTOR_DEST_COLOR: return RHI_FACTOR_DEST_ALPHA;
     case RHI_FACTOR_ONE_MINUS_DEST_COLOR: return RHI_FACTOR_ONE_MINUS_DEST_ALPHA;
+    case RHI_FACTOR_SOURCE1_COLOR: return RHI_FACTOR_SOURCE1_ALPHA;
+    case RHI_FACTOR_ONE_MINUS_SOURCE1_COLOR: return RHI_FACTOR_ONE_MINUS_SOURCE1_ALPHA;
     case RHI_FACTOR_SOURCE_ALPHA_SATURATE: return RHI_FACTOR_ONE;
     default: return factor;
     }
@@ -91,7 +132,7 @@ static void fill_blend(rhi_blend *blend) {
 static void fill_colors(rhi_graphics_pipeline_desc *desc, const rhi_shader_info *shader) {
     for (uint32_t i = 0; i < RHI_MAX_COLOR_TARGETS; i++) {
         rhi_color_state *color = &desc->colors[i];
-        if (i && !desc->colors[i - 1].format)
+        if (!color->format || (i && !desc->colors[i - 1].format))
             *color = (rhi_color_state){0};
         fill_blend(&color->color);
         fill_blend(&color->alpha);

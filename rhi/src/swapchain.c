@@ -42,6 +42,8 @@ static rhi_result configure(rhi_device *device, rhi_swapchain_object *swapchain)
                              .width = info->width,
                              .height = info->height,
                              .usage = RHI_TEXTURE_TARGET};
+    if (wanted->blit_dest)
+        desc.usage |= RHI_TEXTURE_BLIT_DEST;
     for (uint32_t i = 0; i < config.image_count; i++)
         RHI_TRY(rhi_texture_adopt(device, &desc, config.images[i], &swapchain->images[i]));
     swapchain->is_configured = true;
@@ -53,6 +55,10 @@ static rhi_result create_native(rhi_device *device, rhi_swapchain_object *swapch
     RHI_TRY(device->backend.swapchain_create(device->native, &swapchain->wanted,
                                              &swapchain->info.format, &native));
     swapchain->native = native;
+    swapchain->info.color_space =
+        swapchain->info.format == RHI_FORMAT_RGBA16_FLOAT    ? RHI_COLOR_SPACE_SCRGB
+        : swapchain->info.format == RHI_FORMAT_RGB10A2_UNORM ? RHI_COLOR_SPACE_HDR10
+                                                             : RHI_COLOR_SPACE_SRGB;
     return configure(device, swapchain);
 }
 
@@ -67,12 +73,19 @@ rhi_result rhi_core_swapchain_create(rhi_device *device, const rhi_swapchain_des
                         "rhi_swapchain_create \"%s\": use an RHI_PRESENT_ mode, at most %d frames "
                         "in flight and at most %d images",
                         label, RHI_MAX_FRAMES_IN_FLIGHT, RHI_MAX_SWAPCHAIN_IMAGES);
+    if ((uint32_t)desc->color_space > RHI_COLOR_SPACE_HDR10)
+        return rhi_fail(
+            &device->context, RHI_MESSAGE_BAD_DESC,
+            "rhi_swapchain_create \"%s\": `color_space` is %d; use an RHI_COLOR_SPACE_ value",
+            label, (int)desc->color_space);
     rhi_swapchain_object *swapchain =
         rhi_object_allocate(device, RHI_KIND_SWAPCHAIN, sizeof *swapchain, label);
     if (!swapchain)
         return RHI_ERROR_OUT_OF_MEMORY;
     swapchain->wanted = *desc;
     swapchain->wanted.label = swapchain->base.label;
+    if (!(device->info.features & RHI_FEATURE_HDR_SWAPCHAINS))
+        swapchain->wanted.color_space = RHI_COLOR_SPACE_SRGB;
     swapchain->wanted.image_count = RHI_OR_DEFAULT(desc->image_count, DEFAULT_IMAGE_COUNT);
     swapchain->wanted.frames_in_flight = swapchain->info.frames_in_flight =
         RHI_OR_DEFAULT(desc->frames_in_flight, DEFAULT_FRAMES_IN_FLIGHT);

@@ -26,7 +26,7 @@ static const char *shape_problem(const rhi_texture_desc *desc) {
     if (!desc->width || !desc->height)
         return "it is empty; give it a `width` and a `height`";
     if (desc->width % edge || desc->height % edge)
-        return "a compressed texture's size is off the block grid; use multiples of 4";
+        return "a compressed texture's size is off the block grid; use whole blocks";
     if (desc->mip_count > full_mip_count(desc))
         return "`mip_count` goes below one texel; use RHI_ALL_MIPS";
     if (desc->type != RHI_TEXTURE_3D && desc->depth != 1)
@@ -239,6 +239,8 @@ void rhi_texture_release(rhi_device *device, rhi_texture_object *self) {
     for (uint32_t i = 0; i < target_count && self->targets[i]; i++)
         device->backend.view_destroy(device->native, self->targets[i]);
     rhi_free(&device->context, self->targets);
+    rhi_free(&device->context, self->blit_groups);
+    rhi_free(&device->context, self->clear_groups);
     if (self->native && !self->in_swapchain)
         device->backend.texture_destroy(device->native, self->native);
     rhi_memory_free(device, &self->resource.allocation);
@@ -277,7 +279,9 @@ rhi_result rhi_texture_get_requirements(rhi_device *device, const rhi_texture_de
                                         rhi_requirements *requirements) {
     rhi_texture_desc filled;
     *requirements = (rhi_requirements){0};
-    RHI_TRY(fill_desc(device, "rhi_texture_get_requirements", desc, &filled));
+    rhi_texture_desc plain = *desc;
+    plain.usage = rhi_utility_plain_usage(desc->usage);
+    RHI_TRY(fill_desc(device, "rhi_texture_get_requirements", &plain, &filled));
     rhi_mutex_lock(&device->lock);
     rhi_result result = rhi_device_note_result(
         device, device->backend.texture_requirements(device->native, &filled, requirements));

@@ -59,7 +59,7 @@ const char *rhi_texture_region_problem(const rhi_texture_desc *desc,
     uint32_t edge = rhi_format_describe(desc->format)->block_edge;
     if (!lies_on_grid(region->x, region->width, width, edge) ||
         !lies_on_grid(region->y, region->height, height, edge))
-        return "the region splits compressed blocks; use multiples of 4, or end at the edge";
+        return "the region splits compressed blocks; use whole blocks, or end at the edge";
     if (rhi_format_has_depth(desc->format) && (region->width != width || region->height != height))
         return "the region is part of a depth mip; copy the whole mip";
     return NULL;

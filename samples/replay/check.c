@@ -22,6 +22,7 @@ typedef struct object {
     uint64_t buffer_size;
     uint8_t *indices; /* an index buffer's contents, for as long as the CPU alone writes them */
     vertex_step steps[RHI_MAX_VERTEX_BUFFERS];
+    bool restarts; /* a pipeline, at the highest index */
 } object;
 
 typedef struct stream {
@@ -63,6 +64,7 @@ static double texture_bytes(const rhi_texture_desc *desc) {
 }
 
 static void note_vertex_steps(object *pipeline, const rhi_graphics_pipeline_desc *desc) {
+    pipeline->restarts = desc->primitive_restart != RHI_RESTART_NONE;
     for (uint32_t i = 0; i < RHI_MAX_VERTEX_ATTRIBUTES; i++) {
         const rhi_vertex_attribute *attribute = &desc->attributes[i];
         uint32_t slot = attribute->buffer;
@@ -164,11 +166,14 @@ static bool check_indices(checker *self, const rhi_draw_indexed_args *draw) {
         self->indices.offset > buffer->buffer_size ||
         start + size > buffer->buffer_size - self->indices.offset)
         return true;
+    bool restarts = find(self, self->pipeline)->restarts;
     const uint8_t *at = buffer->indices + self->indices.offset + start;
     for (uint32_t i = 0; i < draw->index_count; i++, at += self->index_size) {
         uint32_t index = at[0] | (uint32_t)at[1] << 8;
         if (self->index_size == 4)
             index |= (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+        if (restarts && index == (self->index_size == 4 ? UINT32_MAX : UINT16_MAX))
+            continue;
         int64_t vertex = (int64_t)index + draw->base_vertex;
         if (vertex < 0 || vertex >= vertices)
             return REFUSE(self, "index %u of a draw reads vertex %lld of %lld", i,
@@ -199,6 +204,7 @@ static bool check_call(checker *self, const rhi_call *call) {
     case RHI_CALL_COPY_TEXTURE_TO_BUFFER:
         forget_indices(find(self, call->as.copy.dest_buffer.buffer.id));
         break;
+    case RHI_CALL_FILL_BUFFER: forget_indices(find(self, call->as.fill.buffer.id)); break;
     case RHI_CALL_RESOLVE_QUERIES: forget_indices(find(self, call->as.query.dest.id)); break;
     case RHI_CALL_SET_PIPELINE: self->pipeline = call->as.pipeline.id; break;
     case RHI_CALL_SET_VERTEX_BUFFER:

@@ -32,6 +32,10 @@ static void record_transfer(rhi_list *list, const rhi_call *call) {
         rhi_cmd_copy_buffer(list, to->buffer, to->offset, from->buffer, from->offset,
                             call->as.copy.size);
         break;
+    case RHI_CALL_FILL_BUFFER:
+        rhi_cmd_fill_buffer(list, call->as.fill.buffer, call->as.fill.offset, call->as.fill.size,
+                            call->as.fill.word);
+        break;
     case RHI_CALL_COPY_TEXTURE: rhi_cmd_copy_texture(list, dest, source); break;
     case RHI_CALL_COPY_BUFFER_TO_TEXTURE: rhi_cmd_copy_buffer_to_texture(list, dest, from); break;
     case RHI_CALL_COPY_TEXTURE_TO_BUFFER: rhi_cmd_copy_texture_to_buffer(list, to, source); break;

@@ -128,6 +128,9 @@ static live_object *describe(const player *self, const rhi_call *call, uint32_t 
     if (call->type == RHI_CALL_COMPUTE_PIPELINE_CREATE)
         object->layout =
             rhi_shader_get_info(self->device, call->as.compute_pipeline.shader)->layout;
+    if (call->type == RHI_CALL_GRAPHICS_PIPELINE_CREATE)
+        object->layout =
+            rhi_shader_get_info(self->device, call->as.graphics_pipeline.shader)->layout;
     return object;
 }
 

@@ -26,7 +26,7 @@ typedef struct live_object {
     count_range counts;
     bool is_bindless;             /* a slot has held it */
     rhi_texture_range last_moved; /* of a texture: what its last barrier took to `state` */
-    const rhi_layout *layout;     /* of a compute pipeline, whose shader may go before it does */
+    const rhi_layout *layout;     /* of a pipeline, whose shader may go before it does */
     rhi_bind_group_desc *group;   /* of a bind group, without its label */
 } live_object;
 

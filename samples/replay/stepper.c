@@ -22,7 +22,16 @@ void stepper_close(stepper *self) {
     player_close(&self->player);
 }
 
+static bool is_same_output(const output *a, const output *b) {
+    return a->buffer.id == b->buffer.id && a->offset == b->offset && a->size == b->size &&
+           a->region.texture.id == b->region.texture.id && a->region.mip == b->region.mip &&
+           a->region.layer == b->region.layer;
+}
+
 static void add_output(stepper *self, output added) {
+    for (uint32_t i = 0; i < self->output_count; i++)
+        if (is_same_output(&self->outputs[i], &added))
+            return;
     if (self->output_count < MOST_OUTPUTS && !self->is_finishing)
         self->outputs[self->output_count++] = added;
 }
@@ -137,11 +146,20 @@ static status describe_pass(stepper *self) {
                     RHI_STATE_DEPTH_WRITE);
     size_t *position = &self->player.cursor.piece.position;
     self->state_from = *position;
+    /* A pass without targets has nothing to show but what its shaders store. */
+    bool only_stores = !pass->colors[0].texture.id && !pass->depth.texture.id;
+    const live_object *pipeline = NULL;
     rhi_call call;
     do {
         self->step_end = *position;
         TRY(cursor_peek(&self->player.cursor, position, &call));
         self->draw_count += is_draw(call.type);
+        if (only_stores && call.type == RHI_CALL_SET_PIPELINE)
+            pipeline =
+                player_find(&self->player, RHI_CALL_GRAPHICS_PIPELINE_CREATE, call.as.pipeline.id);
+        const rhi_bind_group_desc *group = group_set_by(&self->player, &call);
+        if (pipeline && group)
+            add_writable_bindings(self, &call, group, pipeline->layout->groups[group->group]);
     } while (call.type != RHI_CALL_END_PASS && call.type != RHI_CALL_END);
     return STATUS_OK;
 }
@@ -204,6 +222,9 @@ static rhi_pass_desc keeping_contents(rhi_pass_desc pass, bool is_start) {
     pass.depth.store = RHI_STORE_KEEP;
     if (!is_start || pass.depth.load == RHI_LOAD_DISCARD)
         pass.depth.load = RHI_LOAD_KEEP;
+    pass.depth.stencil_store = RHI_STORE_KEEP;
+    if (pass.depth.separate_stencil && (!is_start || pass.depth.stencil_load == RHI_LOAD_DISCARD))
+        pass.depth.stencil_load = RHI_LOAD_KEEP;
     return pass;
 }
 

@@ -7,7 +7,7 @@ static const char *const scalars[] = {"none", "float", "sint", "uint"};
 
 static const char *format_name(rhi_format format) {
 #define NAME(name, ...) [RHI_FORMAT_##name] = #name,
-    static const char *const names[] = {RHI_FORMATS(NAME)};
+    static const char *const names[] = {RHI_ALL_FORMATS(NAME)};
     return names[format];
 }
 
@@ -110,12 +110,25 @@ static void add_features(cJSON *root, rhi_features features) {
         rhi_features bit;
         const char *name;
     } known[] = {
-        FEATURE(SEPARATE_SAMPLERS), FEATURE(TEXEL_BUFFERS),     FEATURE(SPECIALIZATION),
-        FEATURE(CLIP_DISTANCES),    FEATURE(CULL_DISTANCES),    FEATURE(WORKGROUP_COUNT),
-        FEATURE(DRAW_BASES),        FEATURE(DRAW_INDEX),        FEATURE(PRIMITIVE_INDEX),
-        FEATURE(VERTEX_STORES),     FEATURE(FORMATLESS_STORES), FEATURE(FORMATLESS_LOADS),
-        FEATURE(SUBGROUPS),         FEATURE(16_BIT_TYPES),      FEATURE(INT64),
-        FEATURE(FLOAT64),           FEATURE(OTHER_SPIRV),       FEATURE(BINDLESS),
+        FEATURE(SEPARATE_SAMPLERS),
+        FEATURE(TEXEL_BUFFERS),
+        FEATURE(SPECIALIZATION),
+        FEATURE(CLIP_DISTANCES),
+        FEATURE(CULL_DISTANCES),
+        FEATURE(WORKGROUP_COUNT),
+        FEATURE(DRAW_BASES),
+        FEATURE(DRAW_INDEX),
+        FEATURE(PRIMITIVE_INDEX),
+        FEATURE(VERTEX_STORES),
+        FEATURE(FORMATLESS_STORES),
+        FEATURE(FORMATLESS_LOADS),
+        FEATURE(SUBGROUPS),
+        FEATURE(16_BIT_TYPES),
+        FEATURE(INT64),
+        FEATURE(FLOAT64),
+        FEATURE(OTHER_SPIRV),
+        FEATURE(BINDLESS),
+        FEATURE(DUAL_SOURCE_BLENDING),
         FEATURE(MESH_SHADERS),
     };
     cJSON *names = cJSON_AddArrayToObject(root, "features");

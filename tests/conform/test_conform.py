@@ -19,7 +19,7 @@ BACKEND = os.environ.get("LANTERN_BACKEND")
 OPTIONAL_IN_SHADERS = "MESH_SHADERS|TEXTURE_IMPORT|BINDLESS|DRAW_INDEX|SUBGROUPS|16_BIT_TYPES|INT64|FLOAT64"
 REQUIRED_IN_SHADERS = (
     "SEPARATE_SAMPLERS|TEXEL_BUFFERS|SPECIALIZATION|_DISTANCES|WORKGROUP_COUNT|DRAW_BASES|PRIMITIVE_INDEX"
-    "|FORMATLESS_STORES|POINT_SPRITES|has no code"
+    "|FORMATLESS_STORES|POINT_SPRITES|has no code|INDIRECT_COUNT|STENCIL|WITHOUT_TARGETS|RESTART|DUAL_SOURCE"
 )
 
 
@@ -51,7 +51,7 @@ class KitTest(unittest.TestCase):
 class Backend(KitTest):
     def test_passes_with_few_skips(self):
         report = self.passing_report()
-        may_lack = OPTIONAL_IN_SHADERS
+        may_lack = OPTIONAL_IN_SHADERS + "|ETC2|ASTC"
         if os.environ.get("LANTERN_D3D12_SHADERS") == "dxbc":
             may_lack += "|POINT_SPRITES|has no code"
         without_display = [

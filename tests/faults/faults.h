@@ -208,6 +208,18 @@
     X(indirect_draws_one_by_one, "claims gl_DrawID, and splits indirect calls")        \
     X(workgroup_count_aligned_down, "reads a dispatch's counts from an aligned offset")
 
+#define FEATURE_FAULTS(X)                                                                \
+    X(fill_by_bytes, "repeats the low byte of a fill's word")                            \
+    X(budget_in_kilobytes, "gives the budget in kilobytes")                              \
+    X(stencil_loads_as_depth, "gives stencil the load of depth")                         \
+    X(draws_need_a_target, "drops the draws of a pass without targets")                  \
+    X(depth_needs_color, "writes no depth from a shader that writes no colour")          \
+    X(restart_only_at_32_bits, "restarts strips only at 0xffffffff")                     \
+    X(second_source_is_the_first, "blends with the first source in place of the second") \
+    X(claims_etc2, "claims ETC2, and lacks some of its formats")                         \
+    X(claims_astc, "claims ASTC, and lacks some of its formats")                         \
+    X(hdr_in_name_only, "reports an HDR format for a window of 8 bits")
+
 #define MESH_FAULTS(X)                                                                \
     X(flat_mesh_draws, "ignores the third count of a mesh draw")                      \
     X(mesh_arguments_from_the_start, "ignores the offset of a mesh draw's arguments") \
@@ -215,12 +227,13 @@
     X(no_mesh_count, "ignores the count buffer of mesh draws")                        \
     X(mesh_faces_flipped, "has the other winding as front for mesh stages")
 
-#define FAULTS(X)                                                                       \
-    BASIC_FAULTS(X)                                                                     \
-    MESH_FAULTS(X)                                                                      \
-    SLOT_FAULTS(X)                                                                      \
-    SUBGROUP_FAULTS(X) SHADOW_FAULTS(X) STATE_FAULTS(X) CACHE_FAULTS(X) CLAIM_FAULTS(X) \
-        SHADER_FAULTS(X)
+#define FAULTS(X)      \
+    BASIC_FAULTS(X)    \
+    MESH_FAULTS(X)     \
+    FEATURE_FAULTS(X)  \
+    SLOT_FAULTS(X)     \
+    SUBGROUP_FAULTS(X) \
+    SHADOW_FAULTS(X) STATE_FAULTS(X) CACHE_FAULTS(X) CLAIM_FAULTS(X) SHADER_FAULTS(X)
 
 #define FAULT_ENUMERATOR(name, mistake) FAULT_##name,
 typedef enum fault {

@@ -1,7 +1,8 @@
 /* The wrapper as a backend module. LANTERN_FAULT names the fault, and LANTERN_FAULT_BACKEND the
  * backend that it wraps, vulkan (the default) or console. If the file that LANTERN_FAULT_LOSS names
  * exists, the next submission removes it and loses its device. With ".memory" after that name, the
- * next device or texture finds no memory. */
+ * next device or texture finds no memory. With LANTERN_FAULT_NO_COUNTS, it is a port that lacks
+ * RHI_FEATURE_INDIRECT_COUNT. */
 #define RHI_BACKEND_MODULE
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,7 +40,19 @@ static rhi_result create_texture(rhi_be_device *device, const rhi_texture_desc *
                                 : sound.texture_create(device, desc, heap, offset, texture);
 }
 
+static rhi_result create_without_counts(const rhi_host *host, const rhi_be_device_desc *desc,
+                                        rhi_be_device_info *info, rhi_be_device **device) {
+    rhi_result result = sound.device_create(host, desc, info, device);
+    info->features &= ~(rhi_features)RHI_FEATURE_INDIRECT_COUNT;
+    return result;
+}
+
 static const rhi_backend *with_losses(const rhi_backend *table) {
+    if (getenv("LANTERN_FAULT_NO_COUNTS")) {
+        losing = sound = *table;
+        losing.device_create = create_without_counts;
+        return &losing;
+    }
     if (!getenv("LANTERN_FAULT_LOSS"))
         return table;
     losing = sound = *table;

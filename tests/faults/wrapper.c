@@ -35,6 +35,8 @@ const rhi_backend *fault_wrap(const rhi_backend *inner, fault planted) {
         fault_wrap_subgroups(table);
     if (false SLOT_FAULTS(OR_PLANTED))
         fault_wrap_slots(table);
+    if (false FEATURE_FAULTS(OR_PLANTED))
+        fault_wrap_features(table);
     if (false CLAIM_FAULTS(OR_PLANTED))
         fault_wrap_claims(table);
     if (false SHADER_FAULTS(OR_PLANTED))

@@ -22,6 +22,7 @@ void fault_wrap_state(rhi_backend *table);
 void fault_wrap_caches(rhi_backend *table);
 void fault_wrap_subgroups(rhi_backend *table);
 void fault_wrap_slots(rhi_backend *table);
+void fault_wrap_features(rhi_backend *table);
 void fault_wrap_claims(rhi_backend *table);
 void fault_wrap_shaders(rhi_backend *table);
 

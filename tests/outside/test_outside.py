@@ -154,7 +154,7 @@ class FromAnArchive(Scratch):
                                    "-lm", "-pthread")
         report = self.conform(module)
         self.assertGreaterEqual(report["passed"], 200)
-        optional = ("builtin/draw-index", "number/", "subgroup/")
+        optional = ("builtin/draw-index", "feature/astc", "feature/etc2", "number/", "subgroup/")
         skipped = [case for case in report["cases"] if case["outcome"] == "skipped"]
         self.assertLessEqual(sum(not case["name"].startswith(optional) for case in skipped), report["passed"] // 20)
 

@@ -13,6 +13,12 @@ BACKENDS = sys.argv[4:]
 CASES = {
     "constant/set-by-name-and-id-in-vertices-and-fragments": "no_constants",
     "resource/separate-shadow-samplers-in-vertices-and-fragments": "one_separate_sampler",
+    "feature/stencil-cleared-and-depth-kept": "stencil_loads_as_depth",
+    "feature/pass-without-targets": "draws_need_a_target",
+    "feature/restart-at-16-bits": "restart_only_at_32_bits",
+    "feature/dual-source-factors": "second_source_is_the_first",
+    "utility/filled-words-become-a-picture": "fill_by_bytes",
+    "utility/depth-resolve-modes": "depth_needs_color",
     "resource/texel-buffers-in-vertices-and-fragments": "no_texel_offset",
 }
 
@@ -31,7 +37,8 @@ class KitCaptures(unittest.TestCase):
 
     def test_features_of_shaders_replay_on_each_backend(self):
         self.capture("language/", "resource/", "constant/set", "builtin/workgroup", "builtin/bases",
-                     "builtin/primitive", "-distances", "builtin/point")
+                     "builtin/primitive", "-distances", "builtin/point", "feature/restart", "feature/dual", "feature/pass",
+                     "utility/linear-blits")
         for backend in BACKENDS:
             with self.subTest(backend):
                 self.run_program(REPLAY, "kit.capture", "--bisect", f"vulkan,{backend}")

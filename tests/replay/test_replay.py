@@ -10,6 +10,7 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 import png_file
 
@@ -100,8 +101,12 @@ class Replay(unittest.TestCase):
 
     def test_counted_draws_replay_with_and_without_the_feature(self):
         subprocess.run([RECORD, self.capture, "counted"], check=True)
-        for backend in BACKENDS:  # console lacks it
+        for backend in BACKENDS:
             self.assertEqual(self.picture(self.capture, backend), (EXPECTED, ""))
+        with mock.patch.dict(os.environ, LANTERN_FAULT_NO_COUNTS="1"):
+            # The fault would show, if a count buffer reached the backend.
+            self.assertEqual(self.picture(self.capture, FAULTY, fault="no_indirect_count"), (EXPECTED, ""))
+            self.replay(self.capture, "--bisect", f"console,{FAULTY}", fault="no_indirect_count")
         done = self.replay(self.capture, "--bisect", f"console,{FAULTY}", status=1, fault="no_indirect_count")
         self.assertIn('pass 2 "shapes", draw 2 of 4', done.stdout)
         self.assertEqual(done.stderr, "")
@@ -179,7 +184,7 @@ class Replay(unittest.TestCase):
             (old[: len(old) // 2], "cut off"),
             (flipped(old, 100), "damaged"),
             (flipped(old, 8), "damaged"),
-            (old[:7] + b"\3" + old[8:], "newer Lantern"),
+            (old[:7] + b"\x7f" + old[8:], "newer Lantern"),
         ]:
             with self.subTest(cause):
                 self.capture.write_bytes(data)

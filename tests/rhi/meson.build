@@ -40,7 +40,7 @@ test(
   suite: 'rhi',
   timeout: 120,
 )
-foreach name : ['shortage', 'structures']
+foreach name : ['shortage', 'structures', 'utility']
   test(
     name,
     executable('test_' + name, f'test_@name@.c', dependencies: rhi_rig_dep),

@@ -219,7 +219,7 @@ const mistake object_mistakes[] = {
     MISTAKE(a_stale_pipeline_cache, PIPELINE_CACHE_IGNORED, "save a new one"),
     MISTAKE(a_capture_that_cannot_be_written, CAPTURE, "/no/such/folder"),
     MISTAKE(a_buffer_larger_than_any_heap, OUT_OF_MEMORY, "vast"),
-    MISTAKE(blocks_off_the_grid, BAD_DESC, "multiples of 4"),
+    MISTAKE(blocks_off_the_grid, BAD_DESC, "whole blocks"),
     MISTAKE(a_heap_destroyed_too_soon, BAD_DESC, "still placed"),
     MISTAKE(a_compressed_target, UNSUPPORTED, "BC1_UNORM"),
     MISTAKE(a_texture_that_only_this_device_allows, PORTABLE_LIMIT, "odd"),

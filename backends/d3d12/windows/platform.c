@@ -319,8 +319,20 @@ static bool has_stores_in_every_stage(rhi_be_device *device) {
 
 rhi_features rhi_d3d12_platform_features(rhi_be_device *device) {
     return RHI_FEATURE_PRESENT | RHI_FEATURE_INDIRECT_COUNT | RHI_FEATURE_PARALLEL_COMPUTE_QUEUE |
-           RHI_FEATURE_PARALLEL_COPY_QUEUE |
+           RHI_FEATURE_PARALLEL_COPY_QUEUE | RHI_FEATURE_HDR_SWAPCHAINS |
            (has_stores_in_every_stage(device) ? RHI_FEATURE_VERTEX_STORES : 0);
+}
+
+void rhi_d3d12_memory_budget(rhi_be_device *device, rhi_memory_budget *budget) {
+    IDXGIAdapter3 *adapter = NULL;
+    DXGI_QUERY_VIDEO_MEMORY_INFO now;
+    if (SUCCEEDED(IDXGIAdapter1_QueryInterface(device->platform->adapter, &IID_IDXGIAdapter3,
+                                               (void **)&adapter)) &&
+        SUCCEEDED(IDXGIAdapter3_QueryVideoMemoryInfo(adapter, 0, DXGI_MEMORY_SEGMENT_GROUP_LOCAL,
+                                                     &now)) &&
+        now.Budget && now.CurrentUsage) /* Wine may count nothing */
+        *budget = (rhi_memory_budget){now.Budget, now.CurrentUsage, .from_driver = true};
+    RELEASE(adapter);
 }
 
 void *rhi_d3d12_platform_handle(rhi_be_device *device, rhi_be_native kind) {

@@ -1,9 +1,6 @@
 /* A DXGI flip-model swapchain. */
 #include "system.h"
 
-/* Flip-model buffers cannot be sRGB themselves, but their views can. */
-#define BUFFER_FORMAT DXGI_FORMAT_B8G8R8A8_UNORM
-
 struct rhi_be_swapchain {
     HWND window;
     rhi_format format;
@@ -12,6 +9,38 @@ struct rhi_be_swapchain {
     IDXGISwapChain3 *native;
     rhi_be_texture images[RHI_MAX_SWAPCHAIN_IMAGES];
 };
+
+/* Flip-model buffers cannot be sRGB themselves, but their views can. */
+static DXGI_FORMAT buffer_format(const rhi_be_swapchain *swapchain) {
+    return rhi_d3d12_format(rhi_format_without_srgb(swapchain->format));
+}
+
+static bool output_shows_hdr(IDXGIOutput *output, HMONITOR monitor) {
+    IDXGIOutput6 *newer = NULL;
+    DXGI_OUTPUT_DESC1 desc;
+    bool shows =
+        SUCCEEDED(IDXGIOutput_QueryInterface(output, &IID_IDXGIOutput6, (void **)&newer)) &&
+        SUCCEEDED(IDXGIOutput6_GetDesc1(newer, &desc)) && desc.Monitor == monitor &&
+        desc.ColorSpace == DXGI_COLOR_SPACE_RGB_FULL_G2084_NONE_P2020;
+    RELEASE(newer);
+    return shows;
+}
+
+/* On a laptop, the monitor may belong to another adapter than the device does. */
+static bool window_shows_hdr(IDXGIFactory4 *factory, HWND window) {
+    HMONITOR monitor = MonitorFromWindow(window, MONITOR_DEFAULTTONEAREST);
+    bool shows = false;
+    IDXGIAdapter1 *adapter;
+    for (UINT i = 0; SUCCEEDED(IDXGIFactory4_EnumAdapters1(factory, i, &adapter)); i++) {
+        IDXGIOutput *output;
+        for (UINT j = 0; SUCCEEDED(IDXGIAdapter1_EnumOutputs(adapter, j, &output)); j++) {
+            shows |= output_shows_hdr(output, monitor);
+            RELEASE(output);
+        }
+        RELEASE(adapter);
+    }
+    return shows;
+}
 
 static bool supports_tearing(IDXGIFactory4 *factory) {
     IDXGIFactory5 *newer = NULL;
@@ -44,6 +73,9 @@ rhi_result rhi_d3d12_swapchain_create(rhi_be_device *device, const rhi_swapchain
         return RHI_ERROR_OUT_OF_MEMORY;
     swapchain->window = desc->window.handle;
     swapchain->format = desc->srgb ? RHI_FORMAT_BGRA8_SRGB : RHI_FORMAT_BGRA8_UNORM;
+    if (desc->color_space && window_shows_hdr(device->platform->runtime.factory, swapchain->window))
+        swapchain->format = desc->color_space == RHI_COLOR_SPACE_HDR10 ? RHI_FORMAT_RGB10A2_UNORM
+                                                                       : RHI_FORMAT_RGBA16_FLOAT;
     swapchain->can_tear = supports_tearing(device->platform->runtime.factory);
     *format = swapchain->format;
     *created = swapchain;
@@ -71,11 +103,11 @@ static HRESULT create_or_resize(rhi_be_device *device, rhi_be_swapchain *swapcha
     UINT flags = swapchain->can_tear ? DXGI_SWAP_CHAIN_FLAG_ALLOW_TEARING : 0;
     if (swapchain->native)
         return IDXGISwapChain3_ResizeBuffers(swapchain->native, config->image_count, config->width,
-                                             config->height, BUFFER_FORMAT, flags);
+                                             config->height, buffer_format(swapchain), flags);
 
     DXGI_SWAP_CHAIN_DESC1 desc = {.Width = config->width,
                                   .Height = config->height,
-                                  .Format = BUFFER_FORMAT,
+                                  .Format = buffer_format(swapchain),
                                   .SampleDesc = {.Count = 1},
                                   .BufferUsage = DXGI_USAGE_RENDER_TARGET_OUTPUT,
                                   .BufferCount = config->image_count,
@@ -119,13 +151,17 @@ rhi_result rhi_d3d12_swapchain_configure(rhi_be_device *device, rhi_be_swapchain
 
     rhi_result refusal = swapchain->native ? RHI_ERROR_SURFACE_LOST : RHI_ERROR_UNSUPPORTED;
     HRESULT status = create_or_resize(device, swapchain, config);
+    /* Floats are scRGB by default. */
+    if (SUCCEEDED(status) && swapchain->format == RHI_FORMAT_RGB10A2_UNORM)
+        status = IDXGISwapChain3_SetColorSpace1(swapchain->native,
+                                                DXGI_COLOR_SPACE_RGB_FULL_G2084_NONE_P2020);
     for (UINT i = 0; SUCCEEDED(status) && i < config->image_count; i++) {
         ID3D12Resource *buffer = NULL;
         status =
             IDXGISwapChain3_GetBuffer(swapchain->native, i, &IID_ID3D12Resource, (void **)&buffer);
         if (SUCCEEDED(status))
-            swapchain->images[i] =
-                rhi_d3d12_swapchain_texture(buffer, swapchain->format, BUFFER_FORMAT, config);
+            swapchain->images[i] = rhi_d3d12_swapchain_texture(buffer, swapchain->format,
+                                                               buffer_format(swapchain), config);
         config->images[i] = &swapchain->images[i];
     }
     return rhi_d3d12_check_or(device, status, "make the swapchain's images", refusal);

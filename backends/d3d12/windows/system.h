@@ -5,7 +5,7 @@
 #include "../internal.h"
 
 #include <d3d12sdklayers.h>
-#include <dxgi1_5.h>
+#include <dxgi1_6.h>
 
 typedef HRESULT(WINAPI *serialize_function)(const D3D12_ROOT_SIGNATURE_DESC *,
                                             D3D_ROOT_SIGNATURE_VERSION, ID3DBlob **, ID3DBlob **);

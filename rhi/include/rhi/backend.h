@@ -198,6 +198,9 @@ typedef struct rhi_be_depth_target {
     float clear_depth;
     uint8_t clear_stencil;
     bool read_only;
+    /* The same as `load` and `store`, without RHI_FEATURE_SEPARATE_STENCIL or without stencil. */
+    rhi_load stencil_load;
+    rhi_store stencil_store;
 } rhi_be_depth_target;
 
 /* After cmd_begin_pass the RHI sets the viewport, scissor, stencil reference and blend constant. */
@@ -400,7 +403,8 @@ typedef enum rhi_be_native {
 /* Needed for RHI_FEATURE_PRESENT. When the window no longer matches the images, acquire and
  * present return RHI_SKIP_FRAME, acquire holding no image, and the RHI configures again. */
 #define RHI_BACKEND_SWAPCHAIN_FUNCTIONS(X) \
-    /* Attaches to the window and picks the format, but makes no images yet. */ \
+    /* Attaches to the window and picks the format, but makes no images yet. The format tells \
+     * which rhi_color_space the window has got. */ \
     X(rhi_result, swapchain_create, (rhi_be_device *device, const rhi_swapchain_desc *desc, \
                                      rhi_format *format, rhi_be_swapchain **swapchain)) \
     /* The graphics queue is idle and the views are destroyed; an image may still be acquired. */ \
@@ -463,13 +467,22 @@ typedef enum rhi_be_native {
     X(rhi_result, texture_import, (rhi_be_device *device, const rhi_texture_desc *desc, \
                                    uint64_t native, rhi_be_texture **texture))
 
+/* Each may be null, and the RHI then does without. Threads: any, at once. */
+#define RHI_BACKEND_UTILITY_FUNCTIONS(X) \
+    /* `size` is above 0. Without it, the RHI copies from upload memory. */ \
+    X(void, cmd_fill_buffer, (rhi_be_list *list, rhi_be_buffer *buffer, uint64_t offset, \
+                              uint64_t size, uint32_t word)) \
+    /* `budget` arrives as the RHI's estimate. Overwrite all of it if the driver knows better. */ \
+    X(void, memory_budget, (rhi_be_device *device, rhi_memory_budget *budget))
+
 #define RHI_BACKEND_REQUIRED_FUNCTIONS(X) \
     RHI_BACKEND_DEVICE_FUNCTIONS(X) RHI_BACKEND_OBJECT_FUNCTIONS(X) RHI_BACKEND_LIST_FUNCTIONS(X)
 
 #define RHI_BACKEND_OPTIONAL_FUNCTIONS(X) \
     RHI_BACKEND_QUERY_FUNCTIONS(X) RHI_BACKEND_SWAPCHAIN_FUNCTIONS(X) RHI_BACKEND_EXTRA_FUNCTIONS(X) \
     RHI_BACKEND_BINDLESS_FUNCTIONS(X) \
-    RHI_BACKEND_MESH_FUNCTIONS(X) RHI_BACKEND_NATIVE_FUNCTIONS(X)
+    RHI_BACKEND_MESH_FUNCTIONS(X) RHI_BACKEND_NATIVE_FUNCTIONS(X) \
+    RHI_BACKEND_UTILITY_FUNCTIONS(X)
 
 /* ---- The table ------------------------------------------------------------------------------ */
 

@@ -85,6 +85,7 @@ typedef enum rhi_call_type {
 
     RHI_CALL_DRAW_MESH_TASKS,          /* dispatch */
     RHI_CALL_DRAW_MESH_TASKS_INDIRECT, /* indirect */
+    RHI_CALL_FILL_BUFFER,              /* fill */
 } rhi_call_type;
 
 /* Whether it makes the object numbered rhi_call.object. */
@@ -163,6 +164,11 @@ typedef struct rhi_call {
             uint64_t dest_offset;
         } query;
         const char *marker;
+        struct {
+            rhi_buffer buffer;
+            uint64_t offset, size;
+            uint32_t word;
+        } fill;
         struct {
             rhi_graphics_pipeline_desc desc; /* the longer of the two */
             rhi_constant items[RHI_MAX_CONSTANTS];

@@ -90,10 +90,41 @@ typedef enum rhi_numeric {
     X(BC7_UNORM, 16, 4, 4, UNORM)           \
     X(BC7_SRGB, 16, 4, 4, SRGB)
 
+/* With RHI_FEATURE_ETC2. */
+#define RHI_ETC2_FORMATS(X)              \
+    X(ETC2_RGB8_UNORM, 8, 4, 3, UNORM)   \
+    X(ETC2_RGB8_SRGB, 8, 4, 3, SRGB)     \
+    X(ETC2_RGB8A1_UNORM, 8, 4, 4, UNORM) \
+    X(ETC2_RGB8A1_SRGB, 8, 4, 4, SRGB)   \
+    X(ETC2_RGBA8_UNORM, 16, 4, 4, UNORM) \
+    X(ETC2_RGBA8_SRGB, 16, 4, 4, SRGB)   \
+    X(EAC_R11_UNORM, 8, 4, 1, UNORM)     \
+    X(EAC_R11_SNORM, 8, 4, 1, SNORM)     \
+    X(EAC_RG11_UNORM, 16, 4, 2, UNORM)   \
+    X(EAC_RG11_SNORM, 16, 4, 2, SNORM)
+
+/* With RHI_FEATURE_ASTC: the square blocks, in low dynamic range. */
+#define RHI_ASTC_FORMATS(X)               \
+    X(ASTC_4X4_UNORM, 16, 4, 4, UNORM)    \
+    X(ASTC_4X4_SRGB, 16, 4, 4, SRGB)      \
+    X(ASTC_5X5_UNORM, 16, 5, 4, UNORM)    \
+    X(ASTC_5X5_SRGB, 16, 5, 4, SRGB)      \
+    X(ASTC_6X6_UNORM, 16, 6, 4, UNORM)    \
+    X(ASTC_6X6_SRGB, 16, 6, 4, SRGB)      \
+    X(ASTC_8X8_UNORM, 16, 8, 4, UNORM)    \
+    X(ASTC_8X8_SRGB, 16, 8, 4, SRGB)      \
+    X(ASTC_10X10_UNORM, 16, 10, 4, UNORM) \
+    X(ASTC_10X10_SRGB, 16, 10, 4, SRGB)   \
+    X(ASTC_12X12_UNORM, 16, 12, 4, UNORM) \
+    X(ASTC_12X12_SRGB, 16, 12, 4, SRGB)
+
+/* This one grows. */
+#define RHI_ALL_FORMATS(X) RHI_FORMATS(X) RHI_ETC2_FORMATS(X) RHI_ASTC_FORMATS(X)
+
 #define RHI_FORMAT_ENUMERATOR(name, bytes, edge, channels, numeric) RHI_FORMAT_##name,
 typedef enum rhi_format {
     RHI_FORMAT_NONE,
-    RHI_FORMATS(RHI_FORMAT_ENUMERATOR) RHI_FORMAT_COUNT
+    RHI_ALL_FORMATS(RHI_FORMAT_ENUMERATOR) RHI_FORMAT_COUNT
 } rhi_format;
 #undef RHI_FORMAT_ENUMERATOR
 
@@ -112,7 +143,7 @@ static inline const rhi_format_info *rhi_format_describe(rhi_format format) {
 #define RHI_FORMAT_ROW(name, bytes, edge, channels, numeric) \
     {#name, bytes, edge, channels, RHI_NUMERIC_##numeric},
     static const rhi_format_info rows[] = {{"NONE", 0, 1, 0, RHI_NUMERIC_NONE},
-                                           RHI_FORMATS(RHI_FORMAT_ROW)};
+                                           RHI_ALL_FORMATS(RHI_FORMAT_ROW)};
 #undef RHI_FORMAT_ROW
     return &rows[(uint32_t)format < RHI_FORMAT_COUNT ? format : RHI_FORMAT_NONE];
 }
@@ -124,6 +155,14 @@ static inline bool rhi_format_has_stencil(rhi_format format) {
 static inline bool rhi_format_has_depth(rhi_format format) {
     return rhi_format_describe(format)->numeric == RHI_NUMERIC_DEPTH ||
            rhi_format_has_stencil(format);
+}
+
+static inline bool rhi_format_is_etc2(rhi_format format) {
+    return format >= RHI_FORMAT_ETC2_RGB8_UNORM && format <= RHI_FORMAT_EAC_RG11_SNORM;
+}
+
+static inline bool rhi_format_is_astc(rhi_format format) {
+    return format >= RHI_FORMAT_ASTC_4X4_UNORM && format <= RHI_FORMAT_ASTC_12X12_SRGB;
 }
 
 /* The UNORM twin of an sRGB format; any other format unchanged. */

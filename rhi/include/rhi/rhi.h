@@ -243,7 +243,15 @@ enum {
 
 /* <rhi/native.h> defines bits 40 to 43. */
 
-/* Bits 44 to 59: this header. */
+/* A pass may clear one of depth and stencil while it keeps the other. */
+#define RHI_FEATURE_SEPARATE_STENCIL RHI_FEATURE_BIT(44)
+#define RHI_FEATURE_PASSES_WITHOUT_TARGETS RHI_FEATURE_BIT(45)
+#define RHI_FEATURE_PRIMITIVE_RESTART RHI_FEATURE_BIT(46)
+#define RHI_FEATURE_DUAL_SOURCE_BLENDING RHI_FEATURE_BIT(47)
+#define RHI_FEATURE_ETC2 RHI_FEATURE_BIT(48) /* all of RHI_ETC2_FORMATS */
+#define RHI_FEATURE_ASTC RHI_FEATURE_BIT(49) /* all of RHI_ASTC_FORMATS */
+/* A swapchain has the colour space that it asks for, where its window offers that. */
+#define RHI_FEATURE_HDR_SWAPCHAINS RHI_FEATURE_BIT(50)
 
 /* What this device allows; at least the RHI_MAX_ constants, which are what validation checks.
  * Extents are in texels, and the range and the size in bytes. */
@@ -396,6 +404,17 @@ typedef struct rhi_memory_stats {
 /* A snapshot. Destroyed objects count until the GPU has finished with them. */
 rhi_memory_stats rhi_device_get_memory_stats(rhi_device *device);
 
+/* Of device memory. Past the budget, allocations may fail or the system may page them out. */
+typedef struct rhi_memory_budget {
+    uint64_t budget_bytes; /* 0 if unknown */
+    uint64_t used_bytes;
+    /* The driver's figures for this process, which change as other programs run. Otherwise they are
+     * the adapter's memory and the RHI's heaps. */
+    bool from_driver;
+} rhi_memory_budget;
+
+rhi_memory_budget rhi_device_get_memory_budget(rhi_device *device);
+
 /* ---- States --------------------------------------------------------------------------------- */
 
 /* What a resource may be used for until its next barrier. The RHI does not track states.
@@ -489,6 +508,11 @@ enum {
     RHI_TEXTURE_SAMPLED = 1 << 0,
     RHI_TEXTURE_STORAGE = 1 << 1, /* an sRGB texture is bound as its UNORM twin */
     RHI_TEXTURE_TARGET = 1 << 2,  /* colour or depth, as the format is; not for 3D textures */
+    /* For <rhi/utility.h>. Creating the texture makes what those commands need. */
+    RHI_TEXTURE_BLIT_SOURCE = 1 << 3, /* includes SAMPLED */
+    RHI_TEXTURE_BLIT_DEST = 1 << 4,   /* includes TARGET */
+    RHI_TEXTURE_CLEARABLE = 1 << 5,   /* includes STORAGE; RHI_FEATURE_FORMATLESS_STORES */
+    RHI_TEXTURE_GENERATES_MIPS = RHI_TEXTURE_BLIT_SOURCE | RHI_TEXTURE_BLIT_DEST,
 };
 
 #define RHI_ALL_MIPS UINT32_MAX
@@ -497,7 +521,7 @@ typedef struct rhi_texture_desc {
     const char *label;
     rhi_texture_type type;
     rhi_format format;       /* default RGBA8_UNORM */
-    uint32_t width, height;  /* multiples of 4 for compressed formats */
+    uint32_t width, height;  /* whole blocks for compressed formats */
     uint32_t depth;          /* 3D only; default 1 */
     uint32_t layer_count;    /* counts each cube face; default 1, or 6 for cubes */
     uint32_t mip_count;      /* default 1; RHI_ALL_MIPS goes down to one texel */
@@ -760,7 +784,7 @@ void rhi_bind_group_destroy(rhi_device *device, rhi_bind_group group);
 
 /* ---- Pipelines ------------------------------------------------------------------------------ */
 
-/* Strips have no restart index, and lines are one pixel wide. A point is a square that faces front,
+/* Lines are one pixel wide. A point is a square that faces front,
  * of gl_PointSize pixels (from 1, the default, to RHI_MAX_POINT_SIZE), with gl_PointCoord's origin
  * at its top left. Some devices drop a whole point whose centre is outside the viewport. */
 typedef enum rhi_topology {
@@ -770,6 +794,13 @@ typedef enum rhi_topology {
     RHI_TOPOLOGY_LINE_STRIP,
     RHI_TOPOLOGY_POINTS,
 } rhi_topology;
+
+/* The index that ends a strip and starts another. Indexed draws must have indices of this type. */
+typedef enum rhi_restart {
+    RHI_RESTART_NONE,
+    RHI_RESTART_UINT16, /* 0xffff */
+    RHI_RESTART_UINT32, /* 0xffffffff */
+} rhi_restart;
 
 typedef struct rhi_vertex_attribute {
     rhi_format format;
@@ -842,6 +873,11 @@ typedef enum rhi_blend_factor {
     RHI_FACTOR_CONSTANT,
     RHI_FACTOR_ONE_MINUS_CONSTANT,
     RHI_FACTOR_SOURCE_ALPHA_SATURATE,
+    /* The shader's output with `index = 1`, for one target; RHI_FEATURE_DUAL_SOURCE_BLENDING. */
+    RHI_FACTOR_SOURCE1_COLOR,
+    RHI_FACTOR_ONE_MINUS_SOURCE1_COLOR,
+    RHI_FACTOR_SOURCE1_ALPHA,
+    RHI_FACTOR_ONE_MINUS_SOURCE1_ALPHA,
 } rhi_blend_factor;
 
 typedef enum rhi_blend_op {
@@ -895,6 +931,7 @@ typedef struct rhi_graphics_pipeline_desc {
     uint32_t sample_count;         /* default 1 */
     const rhi_constant *constants; /* those left out keep the shader's values */
     uint32_t constant_count;
+    rhi_restart primitive_restart; /* for strips; RHI_FEATURE_PRIMITIVE_RESTART */
 } rhi_graphics_pipeline_desc;
 
 typedef struct rhi_compute_pipeline_desc {
@@ -1005,19 +1042,27 @@ typedef struct rhi_color_target {
 typedef struct rhi_depth_target {
     rhi_texture texture;
     uint32_t mip, layer;
-    rhi_load load; /* load and store apply to depth and stencil alike */
+    rhi_load load; /* load and store apply to stencil too, without `separate_stencil` */
     rhi_store store;
     float clear_depth; /* 0 is the far plane of reversed depth; RHI_COMPARE_LESS wants 1 */
     uint8_t clear_stencil;
     /* The texture is in DEPTH_READ, so it may be sampled too; `load` and `store` are KEEP
      * whatever they say. */
     bool read_only;
+    /* Stencil takes the next two. Clearing one of depth and stencil while keeping the other needs
+     * RHI_FEATURE_SEPARATE_STENCIL. */
+    bool separate_stencil;
+    rhi_load stencil_load;
+    rhi_store stencil_store;
 } rhi_depth_target;
 
 typedef struct rhi_pass_desc {
     const char *label;                              /* also a marker around the pass */
     rhi_color_target colors[RHI_MAX_COLOR_TARGETS]; /* up to the first without a texture */
     rhi_depth_target depth;
+    /* Only for a pass without targets, which has one sample a pixel and whose shaders write to
+     * storage; RHI_FEATURE_PASSES_WITHOUT_TARGETS. */
+    uint32_t width, height;
 } rhi_pass_desc;
 
 /* All targets have one size and sample count. A pass starts with the viewport and the scissor over
@@ -1156,6 +1201,12 @@ void rhi_cmd_copy_buffer_to_texture(rhi_list *list, const rhi_texture_region *de
 void rhi_cmd_copy_texture_to_buffer(rhi_list *list, const rhi_buffer_texels *dest,
                                     const rhi_texture_region *source);
 
+/* Outside passes, on any queue. Repeats a word over part of a buffer that is in COPY_DEST. `offset`
+ * and `size` are multiples of 4. Where the backend has no such command, a list keeps memory for the
+ * words, which grows as command memory does. */
+void rhi_cmd_fill_buffer(rhi_list *list, rhi_buffer buffer, uint64_t offset, uint64_t size,
+                         uint32_t word);
+
 /* The time at which all earlier commands have finished. Inside or outside passes. Some clocks have
  * as few as 36 bits, so drop an interval whose end is below its start. */
 void rhi_cmd_write_timestamp(rhi_list *list, rhi_query_pool pool, uint32_t index);
@@ -1244,6 +1295,12 @@ typedef enum rhi_present_mode {
     RHI_PRESENT_IMMEDIATE, /* may tear */
 } rhi_present_mode;
 
+typedef enum rhi_color_space {
+    RHI_COLOR_SPACE_SRGB,  /* 8-bit RGBA or BGRA */
+    RHI_COLOR_SPACE_SCRGB, /* RGBA16_FLOAT: linear, with sRGB's primaries; 1 is 80 nits */
+    RHI_COLOR_SPACE_HDR10, /* RGB10A2_UNORM: BT.2020's primaries, which shaders encode as PQ */
+} rhi_color_space;
+
 typedef struct rhi_swapchain_desc {
     const char *label;
     rhi_window window;             /* outlives the swapchain */
@@ -1252,14 +1309,17 @@ typedef struct rhi_swapchain_desc {
     rhi_present_mode present_mode; /* VSYNC where the window lacks it */
     uint32_t image_count;          /* a wish; default 3 */
     uint32_t frames_in_flight;     /* how far the CPU may run ahead; default 2 */
+    rhi_color_space color_space;   /* a wish; SRGB where the device or the window lacks it */
+    bool blit_dest;                /* its images have RHI_TEXTURE_BLIT_DEST */
 } rhi_swapchain_desc;
 
 typedef struct rhi_swapchain_info {
-    rhi_format format; /* 8-bit RGBA or BGRA; it never changes */
+    rhi_format format; /* that of `color_space`; neither ever changes */
     uint32_t width, height;
     rhi_present_mode present_mode;
     uint32_t image_count;
     uint32_t frames_in_flight;
+    rhi_color_space color_space;
 } rhi_swapchain_info;
 
 typedef struct rhi_frame {
@@ -1320,5 +1380,6 @@ uint64_t rhi_list_get_native(rhi_list *list);
 #include "inline.h"
 #include "mesh.h"
 #include "native.h"
+#include "utility.h"
 
 #endif

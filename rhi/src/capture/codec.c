@@ -227,6 +227,8 @@ static void graphics_pipeline(codec *c, rhi_graphics_pipeline_desc *v) {
     BYTE(v->stencil.read_mask);
     BYTE(v->stencil.write_mask);
     WORD(v->sample_count);
+    if (SINCE(3))
+        WORD(v->primitive_restart);
 }
 
 static void pass(codec *c, rhi_pass_desc *v) {
@@ -245,6 +247,11 @@ static void pass(codec *c, rhi_pass_desc *v) {
     WORDS(v->depth.mip, v->depth.clear_depth);
     BYTE(v->depth.clear_stencil);
     FLAG(v->depth.read_only);
+    if (SINCE(3)) {
+        FLAG(v->depth.separate_stencil);
+        WORDS(v->depth.stencil_load, v->depth.stencil_store);
+        WORDS(v->width, v->height);
+    }
 }
 
 static void barriers(codec *c, uint32_t *count, rhi_barrier *items) {
@@ -384,13 +391,19 @@ static void command(codec *c, rhi_call *v) {
         HANDLE(BUFFER, v->as.query.dest);
         WIDE(v->as.query.dest_offset);
         break;
+    case RHI_CALL_FILL_BUFFER:
+        HANDLE(BUFFER, v->as.fill.buffer);
+        WIDE(v->as.fill.offset);
+        WIDE(v->as.fill.size);
+        WORD(v->as.fill.word);
+        break;
     case RHI_CALL_BEGIN_MARKER: text(c, &v->as.marker); break;
     default: break;
     }
 }
 
 static void any_call(codec *c, rhi_call *v) {
-    const rhi_call_type last = RHI_CALL_DRAW_MESH_TASKS_INDIRECT;
+    const rhi_call_type last = RHI_CALL_FILL_BUFFER;
     uint64_t type = number(c, v->type);
     /* An empty block took the place of RHI_CALL_END. */
     if (type > last || (SINCE(2) && type == RHI_CALL_END))

@@ -11,7 +11,7 @@
 #define RHI_CAPTURE_MAGIC "LNCAPTR"
 
 enum {
-    RHI_CAPTURE_VERSION = 2,
+    RHI_CAPTURE_VERSION = 3,
     RHI_CAPTURE_VERSION_AT = 7,
     RHI_CAPTURE_MAGIC_SIZE = 8,      /* with the version */
     RHI_CAPTURE_CHECKSUM_SIZE = 8,   /* at the end of version 1 */

@@ -109,6 +109,11 @@ static void record_copy_buffer(rhi_list *list, rhi_buffer dest, uint64_t dest_of
                                     .size = size});
 }
 
+static void record_fill_buffer(rhi_list *list, rhi_buffer buffer, uint64_t offset, uint64_t size,
+                               uint32_t word) {
+    RECORD(FILL_BUFFER, .as.fill = {buffer, offset, size, word});
+}
+
 static void record_copy_texture(rhi_list *list, const rhi_texture_region *dest,
                                 const rhi_texture_region *source) {
     RECORD(COPY_TEXTURE, .as.copy = {.dest_region = *dest, .source_region = *source});

@@ -19,6 +19,19 @@ void rhi_check_copy_buffer(rhi_list *list, rhi_buffer dest, uint64_t dest_offset
         at.record->next->copy_buffer(list, dest, dest_offset, source, source_offset, size);
 }
 
+void rhi_check_fill_buffer(rhi_list *list, rhi_buffer buffer, uint64_t offset, uint64_t size,
+                           uint32_t word) {
+    command at = COMMAND(fill_buffer);
+    if (!can_copy(at) ||
+        !rhi_check_buffer(at, buffer, offset, sizeof word, size, RHI_STATE_COPY_DEST))
+        return;
+    if (size % sizeof word)
+        rhi_check_reject(at, RHI_MESSAGE_ALIGNMENT, "`size` is %" PRIu64 "; use a multiple of 4",
+                         size);
+    else
+        at.record->next->fill_buffer(list, buffer, offset, size, word);
+}
+
 /* Fills in the region, checks it and logs the access. Returns the texture's desc. */
 static const rhi_texture_desc *check_region(command at, const rhi_texture_region *given,
                                             rhi_state needs, rhi_be_texture_region *region) {

@@ -153,6 +153,7 @@ void rhi_check_set_index_buffer(rhi_list *list, rhi_buffer buffer, uint64_t offs
     if (!object)
         return;
     at.record->bound.indices = (bound_buffer){object, offset};
+    at.record->bound.restart = type == RHI_INDEX_UINT32 ? RHI_RESTART_UINT32 : RHI_RESTART_UINT16;
     at.record->bound.index_limit = (object->desc.size - offset) / size;
     at.record->next->set_index_buffer(list, buffer, offset, type);
 }
@@ -242,6 +243,11 @@ static bool check_vertex_buffers(command at) {
     return true;
 }
 
+static inline bool restart_suits_indices(const bound_state *bound) {
+    rhi_restart restart = bound->record->graphics.primitive_restart;
+    return !restart || restart == bound->restart;
+}
+
 static bool check_draw_state(command at, bool indexed) {
     const bound_state *bound = &at.record->bound;
     if (!rhi_check_place(at, IN_PASS, RHI_QUEUE_GRAPHICS) || !has_pipeline(at) ||
@@ -254,6 +260,12 @@ static bool check_draw_state(command at, bool indexed) {
     if (indexed && !bound->indices.buffer)
         return rhi_check_reject(at, RHI_MESSAGE_NOTHING_BOUND,
                                 "it needs indices; call rhi_cmd_set_index_buffer in this pass");
+    if (indexed && !restart_suits_indices(bound))
+        return rhi_check_reject(at, RHI_MESSAGE_PIPELINE_MISMATCH,
+                                "the indices have %d bits, and pipeline \"%s\" restarts at the "
+                                "other type's; match `primitive_restart` to them",
+                                bound->restart == RHI_RESTART_UINT32 ? 32 : 16,
+                                bound->pipeline->base.label);
     return bound->vertices_checked || check_vertex_buffers(at);
 }
 
@@ -261,7 +273,8 @@ static bool check_draw_state(command at, bool indexed) {
 static inline bool can_draw(command at, bool indexed) {
     const bound_state *bound = &at.record->bound;
     return (bound->vertices_checked && !(bound->unlogged_groups | bound->unpushed_words) &&
-            (!indexed || bound->indices.buffer) && at.list->in_pass) ||
+            (!indexed || (bound->indices.buffer && restart_suits_indices(bound))) &&
+            at.list->in_pass) ||
            check_draw_state(at, indexed);
 }
 

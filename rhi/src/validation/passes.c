@@ -161,6 +161,13 @@ static bool check_depth(command at, const rhi_depth_target *depth) {
                      depth->read_only ? RHI_STATE_DEPTH_READ : RHI_STATE_DEPTH_WRITE, false);
     if (!desc || !check_actions(at, desc, depth->load, depth->store))
         return false;
+    if (!check_actions(at, desc, depth->stencil_load, depth->stencil_store))
+        return false;
+    if (!depth->separate_stencil && (depth->stencil_load || depth->stencil_store))
+        return rhi_check_reject(
+            at, RHI_MESSAGE_BAD_DESC,
+            "`stencil_load` and `stencil_store` of \"%s\" have no effect; set `separate_stencil`",
+            desc->label);
     at.record->pass.depth = desc->format;
     at.record->pass.depth_is_read_only = depth->read_only;
     return (depth->clear_depth >= 0 && depth->clear_depth <= 1) ||
@@ -180,6 +187,9 @@ void rhi_check_begin_pass(rhi_list *list, const rhi_pass_desc *desc) {
             return;
     if (desc->depth.texture.id && !check_depth(at, &desc->depth))
         return;
+    if (!at.record->pass.width)
+        at.record->pass =
+            (pass_record){.width = desc->width, .height = desc->height, .sample_count = 1};
     at.record->next->begin_pass(list, desc);
     at.record->pass.marker_depth = list->marker_depth;
 }

@@ -167,6 +167,7 @@ typedef struct bound_state {
     uint32_t unlogged_groups;
     uint32_t unpushed_words;
     bound_buffer vertices[RHI_MAX_VERTEX_BUFFERS], indices;
+    rhi_restart restart; /* that suits the indices */
     /* What a draw may reach; known only while `vertices_checked`. */
     bool vertices_checked;
     uint64_t vertex_limit, instance_limit, index_limit;

@@ -23,6 +23,7 @@ typedef struct part {
     uint32_t location, component, width;
     uint32_t qualifiers; /* a bit for each */
     bool is_per_primitive;
+    bool is_second_source; /* of dual-source blending */
     rhi_scalar scalar;
     const char *name;
     const char *semantic; /* with its index; null unless DXC named the variable */
@@ -33,6 +34,7 @@ typedef struct side {
     SpvStorageClass storage;
     part parts[MAX_PARTS];
     uint32_t count;
+    bool is_dual_source;
 } side;
 
 /* The vector at a location. */
@@ -139,13 +141,13 @@ static side *list_side(shader_stage *stage, SpvStorageClass storage, bool keeps_
         part whole = {at->result, .name = semantic ? semantic
                                           : *name  ? name
                                                    : spirv_name(module, type->result)};
-        if (spirv_decoration_or(module, at->result, WHOLE, SpvDecorationIndex, 0))
-            refuse(listed, &whole,
-                   "is for dual-source blending, which the RHI lacks; use two passes");
         if (spirv_decoration(module, at->result, WHOLE, SpvDecorationPerVertexKHR))
             refuse(listed, &whole, "reads each vertex's own value, which the RHI lacks");
         uint32_t location = 0, first = listed->count;
         read_decorations(module, at->result, WHOLE, &whole, &location);
+        whole.is_second_source =
+            spirv_decoration_or(module, at->result, WHOLE, SpvDecorationIndex, 0);
+        listed->is_dual_source |= whole.is_second_source;
         add_parts(listed, whole, type, &location);
         if (semantic)
             name_semantics(listed, first, semantic);
@@ -374,9 +376,12 @@ static void rewrite(const side *of, const slot *slots, bool is_varying) {
             copy_part(of, at, *vector, shape);
         if (!stays && of->storage == SpvStorageClassInput)
             interpolate_vector(module, at, *vector, shape);
-        spirv_decorate(module, *vector, WHOLE, WORDS(SpvDecorationLocation, at->location));
+        spirv_decorate(module, *vector, WHOLE,
+                       WORDS(SpvDecorationLocation, at->is_second_source ? 0 : at->location));
         spirv_undecorate(module, *vector, WHOLE, SpvDecorationComponent);
         spirv_undecorate(module, *vector, WHOLE, SpvDecorationIndex);
+        if (at->is_second_source)
+            spirv_decorate(module, *vector, WHOLE, WORDS(SpvDecorationIndex, 1));
         for (size_t i = 0; i < COUNT_OF(qualifiers); i++) {
             spirv_undecorate(module, *vector, WHOLE, qualifiers[i]);
             bool is_flat_integer =
@@ -399,15 +404,34 @@ static void widen_for_interpolation(const spirv_module *module, slot *slots) {
     }
 }
 
-/* The vertex inputs or the colour outputs, whose locations the pipeline names. */
-static void normalize_end(shader_stage *stage, SpvStorageClass storage, rhi_scalar *scalars,
-                          uint32_t limit, const char *limit_name) {
+/* Gives the second source the slot that Direct3D has it in. */
+static void place_second_source(side *outputs) {
+    bool has_first = false;
+    for (part *at = outputs->parts; at < outputs->parts + outputs->count; at++) {
+        if (at->location || at->scalar != RHI_SCALAR_FLOAT)
+            refuse(outputs, at,
+                   "is an output of a dual-source shader, whose two outputs must be floats at "
+                   "location 0");
+        has_first |= !at->is_second_source;
+        at->location = at->is_second_source;
+    }
+    if (!has_first)
+        refuse(outputs, outputs->parts, "is a second source; add an output with index 0");
+}
+
+/* The vertex inputs or the colour outputs, whose locations the pipeline names. Returns the
+ * features that they need. */
+static rhi_features normalize_end(shader_stage *stage, SpvStorageClass storage, rhi_scalar *scalars,
+                                  uint32_t limit, const char *limit_name) {
     slot slots[RHI_MAX_VARYINGS] = {0};
-    const side *listed = list_side(stage, storage, true);
+    side *listed = list_side(stage, storage, true);
+    if (listed->is_dual_source)
+        place_second_source(listed);
     fill_slots(slots, listed, limit, limit_name);
     rewrite(listed, slots, false);
-    for (uint32_t i = 0; i < limit; i++)
+    for (uint32_t i = 0; i < (listed->is_dual_source ? 1 : limit); i++)
         scalars[i] = slots[i].scalar;
+    return listed->is_dual_source ? RHI_FEATURE_DUAL_SOURCE_BLENDING : 0;
 }
 
 /* ---- Mesh stages, whose outputs cannot be copied at their end -------------------------------- */
@@ -462,8 +486,9 @@ static void link_mesh_stage(shader_program *program) {
     const side *received = list_side(fragment, SpvStorageClassInput, false);
     for (const part *in = received->parts; in < received->parts + received->count; in++)
         link_to_mesh_output(sent, received, in);
-    normalize_end(fragment, SpvStorageClassOutput, program->package.info.color_outputs,
-                  RHI_MAX_COLOR_TARGETS, "RHI_MAX_COLOR_TARGETS");
+    program->package.info.features |=
+        normalize_end(fragment, SpvStorageClassOutput, program->package.info.color_outputs,
+                      RHI_MAX_COLOR_TARGETS, "RHI_MAX_COLOR_TARGETS");
     spirv_remove_capability(fragment->module, SpvCapabilityStorageInputOutput16);
     spirv_refresh(fragment->module);
 }
@@ -496,8 +521,8 @@ void normalize_varyings(shader_program *program) {
     rewrite(sent, slots, true);
     if (fragment->path) {
         rewrite(received, slots, true);
-        normalize_end(fragment, SpvStorageClassOutput, info->color_outputs, RHI_MAX_COLOR_TARGETS,
-                      "RHI_MAX_COLOR_TARGETS");
+        info->features |= normalize_end(fragment, SpvStorageClassOutput, info->color_outputs,
+                                        RHI_MAX_COLOR_TARGETS, "RHI_MAX_COLOR_TARGETS");
     }
     EACH_STAGE (stage, program) {
         spirv_remove_capability(stage->module, SpvCapabilityStorageInputOutput16);

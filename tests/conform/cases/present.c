@@ -9,7 +9,10 @@ static void shows_frames(kit *t) {
 }
 
 static void copied_in(kit *t) {
-    screen *s = screen_open(t, 0, (rhi_swapchain_desc){0});
+    bool blits = t->variant;
+    if (blits && !kit_needs_own_shaders(t, RHI_TEXTURE_BLIT_SOURCE))
+        return;
+    screen *s = screen_open(t, 0, (rhi_swapchain_desc){.blit_dest = blits});
     if (!s)
         return;
     rhi_frame frame = screen_acquire(s);
@@ -17,16 +20,49 @@ static void copied_in(kit *t) {
         t, (rhi_texture_desc){.format = rhi_swapchain_get_info(t->device, s->swapchain).format,
                               .width = frame.width,
                               .height = frame.height,
-                              .usage = RHI_TEXTURE_TARGET});
+                              .usage = RHI_TEXTURE_TARGET | (blits ? RHI_TEXTURE_BLIT_SOURCE : 0)});
     rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
     screen_draw(s, list, picture);
-    rhi_cmd_texture_barrier(list, picture, RHI_STATE_COLOR_TARGET, RHI_STATE_COPY_SOURCE);
-    rhi_cmd_texture_barrier(list, frame.texture, RHI_STATE_UNDEFINED, RHI_STATE_COPY_DEST);
-    rhi_cmd_copy_texture(list, &(rhi_texture_region){.texture = frame.texture},
-                         &(rhi_texture_region){.texture = picture});
-    rhi_cmd_texture_barrier(list, frame.texture, RHI_STATE_COPY_DEST, RHI_STATE_PRESENT);
+    rhi_state written = blits ? RHI_STATE_COLOR_TARGET : RHI_STATE_COPY_DEST;
+    rhi_cmd_texture_barrier(list, picture, RHI_STATE_COLOR_TARGET,
+                            blits ? RHI_STATE_SHADER_READ : RHI_STATE_COPY_SOURCE);
+    rhi_cmd_texture_barrier(list, frame.texture, RHI_STATE_UNDEFINED, written);
+    const rhi_blit_desc ends = {.dest.texture = frame.texture, .source.texture = picture};
+    if (blits)
+        rhi_cmd_blit(list, &ends);
+    else
+        rhi_cmd_copy_texture(list, &ends.dest, &ends.source);
+    rhi_cmd_texture_barrier(list, frame.texture, written, RHI_STATE_PRESENT);
     OK(rhi_list_submit(list));
     screen_present_and_check(s, frame);
+}
+
+/* An HDR image is checked as it is stored, since a screenshot cannot show it. */
+static void hdr_wishes(kit *t) {
+    for (rhi_color_space wish = RHI_COLOR_SPACE_SCRGB; wish <= RHI_COLOR_SPACE_HDR10; wish++) {
+        screen *s = screen_open(t, wish == RHI_COLOR_SPACE_HDR10 ? 100 : 0,
+                                (rhi_swapchain_desc){.color_space = wish});
+        if (!s)
+            return;
+        if (rhi_swapchain_get_info(t->device, s->swapchain).color_space != wish) {
+            screen_show_and_check(s);
+            continue;
+        }
+        rhi_frame frame = screen_acquire(s);
+        rgba color = RGBA(wish == RHI_COLOR_SPACE_SCRGB ? 4.5 : 0.75, 0.25, 0.125, 1);
+        rhi_pass_desc pass = {.colors = {{.texture = frame.texture}}};
+        rgba_to_floats(color, pass.colors[0].clear);
+        rhi_list *list = kit_list(t, RHI_QUEUE_GRAPHICS);
+        rhi_cmd_texture_barrier(list, frame.texture, RHI_STATE_UNDEFINED, RHI_STATE_COLOR_TARGET);
+        rhi_cmd_begin_pass(list, &pass);
+        rhi_cmd_end_pass(list);
+        rhi_cmd_texture_barrier(list, frame.texture, RHI_STATE_COLOR_TARGET, RHI_STATE_PRESENT);
+        OK(rhi_list_submit(list));
+        image expected = kit_image(t, frame.width, frame.height, color);
+        kit_check_texture(t, (rhi_texture_region){.texture = frame.texture}, RHI_STATE_PRESENT,
+                          &expected);
+        OK(rhi_swapchain_present(t->device, s->swapchain));
+    }
 }
 
 /* Two windows take turns: one has fewer frames in flight than images, and one has more. */
@@ -147,6 +183,8 @@ static const kit_case cases[] = {
     {.name = "window-shows-each-frame", shows_frames, false, PRESENT},
     {.name = "srgb-window", shows_frames, true, PRESENT},
     {.name = "frame-copied-in", copied_in, 0, PRESENT},
+    {.name = "frame-blitted-in", copied_in, true, PRESENT},
+    {.name = "hdr-or-else-srgb", hdr_wishes, 0, PRESENT},
     {.name = "frames-in-flight-unlike-the-image-count", frames_in_flight, 0, PRESENT},
     {.name = "two-frames-held-at-once", two_at_once, 0, PRESENT},
     {.name = "vsync-mailbox-and-tearing", present_modes, 0, PRESENT},

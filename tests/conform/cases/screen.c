@@ -39,9 +39,14 @@ screen *screen_open(kit *t, uint32_t x, rhi_swapchain_desc desc) {
     s->desc = desc;
     OK(rhi_swapchain_create(t->device, &desc, &s->swapchain));
     rhi_format format = rhi_swapchain_get_info(t->device, s->swapchain).format;
-    CHECK(rhi_format_without_srgb(format) == RHI_FORMAT_RGBA8_UNORM ||
-          rhi_format_without_srgb(format) == RHI_FORMAT_BGRA8_UNORM);
-    CHECK_EQUAL(rhi_format_describe(format)->numeric == RHI_NUMERIC_SRGB, desc.srgb);
+    rhi_color_space color_space = rhi_swapchain_get_info(t->device, s->swapchain).color_space;
+    if (color_space != RHI_COLOR_SPACE_SRGB) {
+        CHECK_EQUAL(color_space, desc.color_space);
+    } else {
+        CHECK(rhi_format_without_srgb(format) == RHI_FORMAT_RGBA8_UNORM ||
+              rhi_format_without_srgb(format) == RHI_FORMAT_BGRA8_UNORM);
+        CHECK_EQUAL(rhi_format_describe(format)->numeric == RHI_NUMERIC_SRGB, desc.srgb);
+    }
     rhi_blend average = {RHI_FACTOR_CONSTANT, RHI_FACTOR_CONSTANT, RHI_BLEND_ADD};
     s->pipeline =
         kit_pipeline(t, &(rhi_graphics_pipeline_desc){.shader = kit_shader(t, "flat"),

@@ -10,6 +10,7 @@
     X(sample) X(storage) X(depth) X(stencil) X(blend) X(format) X(multisample) X(indirect) \
     X(query) X(barrier) X(queue) X(role) X(state) X(twin) X(limit) X(language) X(resource) \
     X(texel) X(constant) X(builtin) X(number) X(subgroup) X(memory) X(lifetime) \
+    X(feature) X(utility) \
     X(bindless) \
     X(mesh) X(native) \
     X(thread) X(extreme) X(scale) X(present) X(loss)

@@ -18,12 +18,19 @@ static void round_trip(kit *t) {
     kit_check_mirror(t, &pair, RHI_STATE_SHADER_READ);
 }
 
+/* A length that is whole blocks. */
+static uint32_t step_of(rhi_format format) {
+    return rhi_format_is_astc(format) ? rhi_format_describe(format)->block_edge : 4;
+}
+
 static void every_format(kit *t) {
     for (rhi_format format = RHI_FORMAT_NONE + 1; format < RHI_FORMAT_COUNT; format++) {
         if (rhi_format_has_depth(format) ||
             !(rhi_device_get_format_support(t->device, format).caps & RHI_FORMAT_CAP_SAMPLED))
             continue;
-        mirror pair = kit_mirror(t, (rhi_texture_desc){.format = format, .width = 12, .height = 8});
+        uint32_t step = step_of(format);
+        mirror pair = kit_mirror(
+            t, (rhi_texture_desc){.format = format, .width = 3 * step, .height = 2 * step});
         kit_check_mirror(t, &pair, RHI_STATE_SHADER_READ);
     }
 }
@@ -175,11 +182,13 @@ static void copy_blocks(kit *t) {
 
 static void copy_every_format(kit *t) {
     for (rhi_format format = RHI_FORMAT_NONE + 1; format < RHI_FORMAT_COUNT; format++) {
-        rhi_texture_desc desc = {.format = format, .width = 12, .height = 8};
+        uint32_t step = step_of(format);
+        rhi_texture_desc desc = {.format = format, .width = 3 * step, .height = 2 * step};
         if (!rhi_format_has_depth(format) &&
             rhi_device_get_format_support(t->device, format).caps & RHI_FORMAT_CAP_SAMPLED)
-            copy_between(t, desc, (rhi_texture_region){.x = 4}, desc,
-                         (rhi_texture_region){.y = 4, .width = 8, .height = 4, .depth = 1});
+            copy_between(
+                t, desc, (rhi_texture_region){.x = step}, desc,
+                (rhi_texture_region){.y = step, .width = 2 * step, .height = step, .depth = 1});
     }
 }
 

@@ -60,6 +60,9 @@ mirror kit_mirror(kit *t, rhi_texture_desc desc) {
     size_t size = ref_texture_size(&pair.texels);
     pair.texels.bytes = kit_noise(t, size);
     ref_make_ordinary(pair.texels.format, pair.texels.bytes, size);
+    if (rhi_format_is_etc2(desc.format) || rhi_format_is_astc(desc.format))
+        for (size_t at = 0; at < size; at += rhi_format_describe(desc.format)->block_bytes)
+            ref_make_mobile_block(desc.format, pair.texels.bytes + at);
     if (rhi_format_has_depth(desc.format)) {
         pair.texture = filled_depth(t, desc, &pair.texels);
     } else {

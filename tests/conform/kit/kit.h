@@ -110,6 +110,10 @@ bool kit_needs_format(kit *t, rhi_format format, rhi_format_caps caps, uint32_t 
  */
 bool kit_needs_code(kit *t, const char *program);
 
+/* For a usage of <rhi/utility.h>, whose shaders have a port's own target only if Lantern was built
+ * with it. */
+bool kit_needs_own_shaders(kit *t, rhi_texture_usage usage);
+
 /* ---- Checks --------------------------------------------------------------------------------- */
 
 _Noreturn void kit_fail(kit *t, const char *format, ...) KIT_PRINTF(2);

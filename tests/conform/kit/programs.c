@@ -106,6 +106,21 @@ bool kit_needs_code(kit *t, const char *program) {
     return true;
 }
 
+bool kit_needs_own_shaders(kit *t, rhi_texture_usage usage) {
+    rhi_texture texture;
+    kit_begin_messages(t);
+    rhi_result result = rhi_texture_create(
+        t->device, &(rhi_texture_desc){.width = 1, .height = 1, .usage = usage}, &texture);
+    kit_end_messages_if(t, result < 0);
+    rhi_texture_destroy(t->device, texture);
+    if (result == RHI_ERROR_UNSUPPORTED && t->last_message == RHI_MESSAGE_UNSUPPORTED) {
+        kit_skip(t, "Lantern has no code of its own for this device; see -Dshader_targets");
+        return false;
+    }
+    OK(result);
+    return true;
+}
+
 rhi_pipeline kit_compute(kit *t, const char *program) {
     rhi_pipeline *pipeline = &t->compute_pipelines[find_program(t, program)];
     if (!pipeline->id) {

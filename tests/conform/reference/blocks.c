@@ -46,9 +46,14 @@ rgba ref_decode_block(rhi_format format, const uint8_t *block, uint32_t texel) {
     case RHI_FORMAT_BC6H_UFLOAT: color = ref_decode_bc6h(block, texel, false); break;
     case RHI_FORMAT_BC6H_SFLOAT: color = ref_decode_bc6h(block, texel, true); break;
     case RHI_FORMAT_BC7_UNORM: color = ref_decode_bc7(block, texel); break;
-    default:
+    case RHI_FORMAT_BC4_UNORM:
+    case RHI_FORMAT_BC4_SNORM:
+    case RHI_FORMAT_BC5_UNORM:
+    case RHI_FORMAT_BC5_SNORM:
         for (uint32_t i = 0; i < info->channels; i++)
             color.v[i] = decode_ramp(block + 8 * i, texel, info->numeric == RHI_NUMERIC_SNORM);
+        break;
+    default: color = ref_decode_mobile(format, block, texel);
     }
     return info->numeric == RHI_NUMERIC_SRGB ? ref_from_srgb(color) : color;
 }

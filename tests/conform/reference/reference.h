@@ -72,6 +72,10 @@ rgba ref_decode_block(rhi_format format, const uint8_t *block, uint32_t texel);
 rgba ref_decode_bc6h(const uint8_t *block, uint32_t texel, bool is_signed);
 rgba ref_decode_bc7(const uint8_t *block, uint32_t texel);
 
+/* For ETC2, EAC and ASTC. The first turns random bytes into a block that the second can decode. */
+void ref_make_mobile_block(rhi_format format, uint8_t *block);
+rgba ref_decode_mobile(rhi_format format, const uint8_t *block, uint32_t texel);
+
 /* ---- Textures ------------------------------------------------------------------------------- */
 
 /* Laid out as rhi_texture_desc.data is. */

@@ -2,6 +2,7 @@
 conform_programs = {
   'flat': ['rect', 'COLOR=rect.color'],
   'checkered': ['rect', 'COLOR=rect.color', 'CHECKERED'],
+  'dual_source': ['dual_source'],
   'frag_coord': ['rect', 'COLOR=gl_FragCoord'],
   'frag_depth': ['rect', 'COLOR=rect.color', 'DEPTH=rect.depth.z'],
   'textured': ['textured', 'COLOR=texture(picture, uv)'],

@@ -351,6 +351,7 @@ typedef struct csim_rasterizer_state {
     bool primitive_restart; // at the index with all bits set
     bool alpha_to_coverage;
     bool shader_sizes_points; // with gl_PointSize; gl_PointCoord starts at the top left
+    bool needs_no_target;     // without one, only the viewport and the scissor bound a draw
     uint8_t clip_distances;   // those that clip, one bit each
     float depth_bias, depth_bias_slope, depth_bias_clamp;
 } csim_rasterizer_state;
@@ -591,6 +592,9 @@ void csim_cmd_draw_indexed(csim_cmdbuf *cmdbuf, csim_topology topology,
 void csim_cmd_draw_indirect(csim_cmdbuf *cmdbuf, csim_topology topology, csim_address arguments);
 void csim_cmd_draw_indexed_indirect(csim_cmdbuf *cmdbuf, csim_topology topology,
                                     csim_address arguments);
+// Makes as many tightly packed draws as the 32 bits at `count` say, and at most `most` (invented).
+void csim_cmd_draw_counted(csim_cmdbuf *cmdbuf, csim_topology topology, bool is_indexed,
+                           csim_address arguments, csim_address count, uint32_t most);
 void csim_cmd_dispatch(csim_cmdbuf *cmdbuf, uint32_t x, uint32_t y, uint32_t z);
 void csim_cmd_dispatch_indirect(csim_cmdbuf *cmdbuf, csim_address arguments);
 

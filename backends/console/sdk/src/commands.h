@@ -35,6 +35,7 @@ typedef enum opcode {
     OP_DRAW_INDEXED,
     OP_DRAW_INDIRECT,
     OP_DRAW_INDEXED_INDIRECT,
+    OP_DRAW_COUNTED,
     OP_DISPATCH,
     OP_COPY_BUFFER,
     OP_FILL_BUFFER,
@@ -89,6 +90,12 @@ typedef struct draw_command {
         csim_draw_indexed indexed;
     };
 } draw_command;
+
+typedef struct counted_command {
+    csim_address arguments, count;
+    uint32_t most;
+    uint16_t topology, is_indexed;
+} counted_command;
 
 typedef struct dispatch_command {
     csim_address arguments; // zero if direct
@@ -147,6 +154,7 @@ typedef union payload {
     } push;
     clear_command clear;
     draw_command draw;
+    counted_command counted;
     dispatch_command dispatch;
     copy_buffer_command copy_buffer;
     linear_copy_command linear_copy;

@@ -136,6 +136,7 @@ static bool run_graphics(gpu_state *gpu, opcode op, const payload *command) {
     case OP_DRAW_INDIRECT:
     case OP_DRAW_INDEXED_INDIRECT:
         return csim_gpu_draw_indirect(gpu, &command->at, op == OP_DRAW_INDEXED_INDIRECT);
+    case OP_DRAW_COUNTED: return csim_gpu_draw_counted(gpu, &command->counted);
     case OP_CLEAR: return csim_gpu_clear(gpu, &command->clear);
     case OP_DISCARD: return csim_gpu_discard(gpu, &command->views[0]);
     case OP_RESOLVE: return csim_gpu_resolve(gpu, command->views);

@@ -214,6 +214,25 @@ bool csim_gpu_draw_indirect(gpu_state *gpu, const address_command *draw, bool is
     return true;
 }
 
+// OpenGL 4.5 has no such draw, so the count is read back.
+bool csim_gpu_draw_counted(gpu_state *gpu, const counted_command *draws) {
+    host_range source;
+    uint32_t count = 0;
+    if (!csim_gpu_use_buffer(gpu, draws->count, sizeof count, &indirect_access, &source))
+        return false;
+    csim_gpu_fence_transfers(gpu);
+    gpu->gl.GetNamedBufferSubData(source.buffer, source.offset, sizeof count, &count);
+    address_command draw = {.address = draws->arguments,
+                            .size =
+                                draws->is_indexed ? sizeof(csim_draw_indexed) : sizeof(csim_draw),
+                            .value = draws->topology};
+    for (uint32_t i = 0; i < count && i < draws->most; i++, draw.address += draw.size) {
+        if (!csim_gpu_draw_indirect(gpu, &draw, draws->is_indexed))
+            return false;
+    }
+    return true;
+}
+
 bool csim_gpu_dispatch(gpu_state *gpu, const dispatch_command *dispatch) {
     host_range arguments = {0};
     if (dispatch->arguments &&

@@ -336,6 +336,7 @@ void csim_gpu_apply_viewports(gpu_state *gpu);
 // draw.c
 bool csim_gpu_draw(gpu_state *gpu, const draw_command *draw, bool is_indexed);
 bool csim_gpu_draw_indirect(gpu_state *gpu, const address_command *draw, bool is_indexed);
+bool csim_gpu_draw_counted(gpu_state *gpu, const counted_command *draws);
 bool csim_gpu_dispatch(gpu_state *gpu, const dispatch_command *dispatch);
 
 // copy.c

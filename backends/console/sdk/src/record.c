@@ -267,6 +267,14 @@ void csim_cmd_draw_indexed_indirect(csim_cmdbuf *cmdbuf, csim_topology topology,
     emit_address(cmdbuf, OP_DRAW_INDEXED_INDIRECT, arguments, sizeof(csim_draw_indexed), topology);
 }
 
+void csim_cmd_draw_counted(csim_cmdbuf *cmdbuf, csim_topology topology, bool is_indexed,
+                           csim_address arguments, csim_address count, uint32_t most) {
+    REQUIRE((unsigned)topology <= CSIM_TRIANGLE_STRIP, ARGUMENT, "unknown topology");
+    REQUIRE(!((arguments | count) % 4), ALIGNMENT, "indirect arguments and counts align to 4");
+    counted_command draws = {arguments, count, most, (uint16_t)topology, is_indexed};
+    emit(cmdbuf, OP_DRAW_COUNTED, &draws, sizeof draws);
+}
+
 void csim_cmd_dispatch(csim_cmdbuf *cmdbuf, uint32_t x, uint32_t y, uint32_t z) {
     REQUIRE((x | y | z) <= 65535, ARGUMENT, "a dispatch has at most 65535 groups on each axis");
     emit(cmdbuf, OP_DISPATCH, &(dispatch_command){.groups = {x, y, z}}, sizeof(dispatch_command));

@@ -30,6 +30,13 @@ static void delete_framebuffer(gpu_state *gpu, host_framebuffer *framebuffer) {
     csim_gpu_recheck(gpu);
 }
 
+static bool has_any(surface_view *const targets[TARGET_COUNT]) {
+    bool any = false;
+    for (uint32_t i = 0; i < TARGET_COUNT; i++)
+        any |= targets[i] != NULL;
+    return any;
+}
+
 GLuint csim_gpu_framebuffer(gpu_state *gpu, surface_view *const targets[TARGET_COUNT]) {
     host_framebuffer *oldest = &gpu->framebuffers[0];
     gpu->framebuffer_uses++;
@@ -57,11 +64,14 @@ GLuint csim_gpu_framebuffer(gpu_state *gpu, surface_view *const targets[TARGET_C
         attach(gpu, name, has_stencil ? GL_DEPTH_STENCIL_ATTACHMENT : GL_DEPTH_ATTACHMENT, depth);
     }
     gpu->gl.NamedFramebufferDrawBuffers(name, CSIM_MAX_COLOR_TARGETS, colors);
+    if (!has_any(targets)) {
+        gpu->gl.NamedFramebufferParameteri(name, GL_FRAMEBUFFER_DEFAULT_WIDTH, CSIM_MAX_IMAGE_SIZE);
+        gpu->gl.NamedFramebufferParameteri(name, GL_FRAMEBUFFER_DEFAULT_HEIGHT,
+                                           CSIM_MAX_IMAGE_SIZE);
+    }
     GLenum status = gpu->gl.CheckNamedFramebufferStatus(name, GL_DRAW_FRAMEBUFFER);
     if (status != GL_FRAMEBUFFER_COMPLETE) {
         gpu->gl.DeleteFramebuffers(1, &name);
-        if (status == GL_FRAMEBUFFER_INCOMPLETE_MISSING_ATTACHMENT)
-            return csim_gpu_fault(gpu, CSIM_FAULT_UNBOUND, "no target is bound");
         return csim_gpu_fault(gpu, CSIM_FAULT_HOST,
                               "the host cannot render to these targets together (status 0x%x)",
                               status);
@@ -99,6 +109,8 @@ static bool bind_targets(gpu_state *gpu, uint32_t written, const csim_box *clear
                                   "the depth target was written by a copy, but CSIM_CACHE_ZCULL "
                                   "was not invalidated after that had finished");
     }
+    if (!has_any(targets) && !gpu->engine->rasterizer.needs_no_target)
+        return csim_gpu_fault(gpu, CSIM_FAULT_UNBOUND, "no target is bound");
     GLuint framebuffer = csim_gpu_framebuffer(gpu, targets);
     if (framebuffer && gpu->bound.framebuffer != framebuffer)
         gpu->gl.BindFramebuffer(GL_DRAW_FRAMEBUFFER, gpu->bound.framebuffer = framebuffer);
