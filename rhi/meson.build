@@ -20,6 +20,7 @@ rhi_sources = files(
   'src/list.c',
   'src/loader.c',
   'src/objects.c',
+  'src/phrases.c',
   'src/pipeline.c',
   'src/pipeline_cache.c',
   'src/pipeline_desc.c',

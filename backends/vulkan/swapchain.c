@@ -80,7 +80,7 @@ static rhi_result attach(rhi_be_device *device, const rhi_swapchain_desc *desc,
         return rhi_vk_check(device->host, code, "vkGetPhysicalDeviceSurfaceSupportKHR");
     if (!supported)
         return RHI_VK_FAIL(device->host, RHI_ERROR_UNSUPPORTED,
-                           "this adapter cannot present to the window's display; try another");
+                           "this adapter cannot present to the window's display");
 
     const VkSemaphoreCreateInfo binary = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
     result = choose_format(device, swapchain, desc);

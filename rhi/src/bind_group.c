@@ -56,15 +56,21 @@ static rhi_result resolve_texels(const entry *at, const rhi_buffer_desc *buffer,
                                  : RHI_FORMAT_CAP_READONLY_TEXEL_BUFFER;
     if (!(at->device->formats[resolved->format].caps & needed))
         return fail_entry(at, RHI_MESSAGE_UNSUPPORTED,
-                          "has a format that the device lacks for such a texel buffer; see "
-                          "rhi_device_get_format_support");
+                          RHI_SAY("is %s, which the device lacks for such a texel buffer; see "
+                                  "rhi_device_get_format_support",
+                                  rhi_format_name(resolved->format)));
     if (!(buffer->usage & RHI_BUFFER_STORAGE))
-        return fail_entry(at, RHI_MESSAGE_BAD_DESC,
-                          "needs a buffer with RHI_BUFFER_STORAGE in its usage");
+        return fail_entry(
+            at, RHI_MESSAGE_BAD_DESC,
+            buffer->memory == RHI_MEMORY_READBACK
+                ? RHI_SAY("cannot be \"%s\", since shaders cannot use readback memory",
+                          buffer->label)
+                : RHI_SAY("needs RHI_BUFFER_STORAGE in the usage of \"%s\"", buffer->label));
     if (resolved->size % texel_size || resolved->size / texel_size > RHI_MAX_BUFFER_TEXELS)
         return fail_entry(at, RHI_MESSAGE_BAD_DESC,
-                          "must hold whole texels, and at most RHI_MAX_BUFFER_TEXELS; check `size` "
-                          "and `format`");
+                          RHI_SAY("has %" PRIu64 " bytes of %s, and must hold whole texels of %u "
+                                  "bytes, at most RHI_MAX_BUFFER_TEXELS",
+                                  resolved->size, rhi_format_name(resolved->format), texel_size));
     return RHI_OK;
 }
 
@@ -80,11 +86,18 @@ static rhi_result resolve_buffer(const entry *at, rhi_be_binding *resolved) {
     resolved->size = rhi_binding_fill_size(at->layout, at->given, &buffer->desc);
     if (resolved->offset >= buffer->desc.size ||
         resolved->size > buffer->desc.size - resolved->offset)
-        return fail_entry(at, RHI_MESSAGE_BAD_DESC,
-                          "passes its buffer's end; check `offset`, `size` and the block's size");
+        return fail_entry(
+            at, RHI_MESSAGE_BAD_DESC,
+            RHI_SAY("takes %" PRIu64 " bytes at %" PRIu64
+                    ", which passes the end of buffer \"%s\" at %" PRIu64,
+                    resolved->offset > buffer->desc.size ? at->given->size : resolved->size,
+                    resolved->offset, buffer->desc.label, buffer->desc.size));
     if (resolved->size > at->device->info.limits.max_storage_range)
         return fail_entry(at, RHI_MESSAGE_UNSUPPORTED,
-                          "is larger than the device's max_storage_range; bind a part");
+                          RHI_SAY("has %" PRIu64
+                                  " bytes, and the device's max_storage_range is %" PRIu64
+                                  "; bind a part",
+                                  resolved->size, at->device->info.limits.max_storage_range));
     return rhi_binding_takes_texels(at->layout->type) ? resolve_texels(at, &buffer->desc, resolved)
                                                       : RHI_OK;
 }
@@ -131,13 +144,17 @@ static rhi_result resolve_texture(const entry *at, rhi_be_binding *resolved) {
     };
     if (!(desc->usage & (is_sampled ? RHI_TEXTURE_SAMPLED : RHI_TEXTURE_STORAGE)))
         return fail_entry(at, RHI_MESSAGE_BAD_DESC,
-                          is_sampled ? "needs a texture with RHI_TEXTURE_SAMPLED in its usage"
-                                     : "needs a texture with RHI_TEXTURE_STORAGE in its usage");
+                          RHI_SAY("cannot be \"%s\"; %s", desc->label,
+                                  rhi_usage_advice(texture, is_sampled ? RHI_TEXTURE_SAMPLED
+                                                                       : RHI_TEXTURE_STORAGE)));
     if (!rhi_texture_holds_range(desc, view.range) ||
         !can_be_seen_as(desc, view.range, view.type) || (!is_sampled && view.range.mip_count != 1))
-        return fail_entry(at, RHI_MESSAGE_BAD_DESC,
-                          "cannot be made of this texture's mips and layers; match `range` and the "
-                          "texture's type to the shader's");
+        return fail_entry(
+            at, RHI_MESSAGE_BAD_DESC,
+            RHI_SAY("is %s%s, and cannot be made of %u mips from %u and %u layers from %u of %s",
+                    rhi_texture_type_name(view.type), is_sampled ? "" : " with one mip",
+                    view.range.mip_count, view.range.first_mip, view.range.layer_count,
+                    view.range.first_layer, RHI_SAY_TEXTURE(desc)));
     return rhi_texture_get_view(at->device, texture, &view, &resolved->view);
 }
 

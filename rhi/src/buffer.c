@@ -10,12 +10,17 @@ static rhi_result fill_desc(rhi_device *device, const char *call, const rhi_buff
     filled->size = RHI_OR_DEFAULT(desc->size, desc->data.size);
     filled->data = (rhi_bytes){0};
     const char *problem = NULL;
+    rhi_phrase room;
     if (!filled->size)
         problem = "it is empty; give it a `size` or `data`";
-    else if (desc->data.size > filled->size || (desc->data.size && !desc->data.data))
-        problem = "`data` is null or larger than `size`";
+    else if (desc->data.size && !desc->data.data)
+        problem = rhi_say(&room, "`data` is null, and has a size of %zu", desc->data.size);
+    else if (desc->data.size > filled->size)
+        problem = rhi_say(&room, "`data` has %zu bytes, and `size` is only %" PRIu64,
+                          desc->data.size, filled->size);
     else if ((uint32_t)desc->memory >= RHI_MEMORY_COUNT)
-        problem = "`memory` is not an RHI_MEMORY_ value";
+        problem =
+            rhi_say(&room, "`memory` is %d, which is not an RHI_MEMORY_ value", (int)desc->memory);
     else if (desc->memory == RHI_MEMORY_READBACK && desc->usage)
         problem = "a readback buffer only receives copies; leave `usage` zero";
     if (problem)

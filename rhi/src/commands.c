@@ -106,12 +106,10 @@ static rhi_be_view *find_target(rhi_list *list, rhi_texture handle, uint32_t mip
         return NULL;
     const rhi_texture_desc *desc = &texture->desc;
     if (!texture->targets || mip >= desc->mip_count || layer >= desc->layer_count) {
-        char problem[256];
-        snprintf(problem, sizeof problem,
-                 "texture \"%s\" has no target at mip %u, layer %u; check those and "
-                 "RHI_TEXTURE_TARGET",
-                 desc->label, mip, layer);
-        reject(list, RHI_MESSAGE_BAD_DESC, "begin_pass", problem);
+        reject(list, RHI_MESSAGE_BAD_DESC, "begin_pass",
+               RHI_SAY("texture %s has no target at mip %u, layer %u%s%s", RHI_SAY_TEXTURE(desc),
+                       mip, layer, texture->targets ? "" : "; ",
+                       texture->targets ? "" : rhi_usage_advice(texture, RHI_TEXTURE_TARGET)));
         return NULL;
     }
     pass->width = rhi_mip_extent(desc->width, mip);

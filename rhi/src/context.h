@@ -11,6 +11,7 @@
 
 #include "compiler.h"
 #include "history.h"
+#include "phrases.h"
 
 #define RHI_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define RHI_MIN(a, b) ((a) < (b) ? (a) : (b))

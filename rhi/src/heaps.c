@@ -111,11 +111,15 @@ static rhi_result place_in_heap(rhi_device *device, const rhi_memory_request *re
         return RHI_ERROR_INVALID_ARGUMENT;
     const rhi_block *block = &heap->block;
     uint64_t offset = request->placement.offset;
+    static const char *const classes[] = {"RHI_HEAP_BUFFERS", "RHI_HEAP_TEXTURES",
+                                          "RHI_HEAP_TARGETS"};
     if (block->memory != request->memory || block->holds != request->holds)
-        return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC,
-                        "%s \"%s\": heap \"%s\" is for another kind of memory or class of "
-                        "resource; match its `memory` and `holds`",
-                        request->call, resource->base.label, heap->base.label);
+        return rhi_fail(
+            &device->context, RHI_MESSAGE_BAD_DESC,
+            "%s \"%s\": heap \"%s\" holds %s in %s memory, and this needs %s in %s memory",
+            request->call, resource->base.label, heap->base.label, classes[block->holds],
+            rhi_memory_name(block->memory), classes[request->holds],
+            rhi_memory_name(request->memory));
     if (offset % request->needs.alignment || offset > block->size ||
         request->needs.size > block->size - offset)
         return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC,
@@ -180,13 +184,17 @@ rhi_result rhi_memory_reclaim(rhi_device *device) {
 }
 
 rhi_result rhi_core_heap_create(rhi_device *device, const rhi_heap_desc *desc, rhi_heap *handle) {
-    if (!desc->size || (uint32_t)desc->memory >= RHI_MEMORY_COUNT ||
-        (uint32_t)desc->holds >= RHI_HEAP_CLASS_COUNT ||
-        (desc->memory != RHI_MEMORY_DEVICE && desc->holds != RHI_HEAP_BUFFERS))
-        return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC,
-                        "rhi_heap_create \"%s\": give it a size, and keep textures in "
-                        "RHI_MEMORY_DEVICE",
-                        rhi_label_or_default(desc->label));
+    rhi_phrase room;
+    const char *problem = desc->size ? NULL : "its `size` is 0";
+    if (RHI_SAY_UNKNOWN(&room, "memory", desc->memory, RHI_MEMORY_COUNT - 1) ||
+        RHI_SAY_UNKNOWN(&room, "holds", desc->holds, RHI_HEAP_CLASS_COUNT - 1))
+        problem = room.text;
+    else if (desc->memory != RHI_MEMORY_DEVICE && desc->holds != RHI_HEAP_BUFFERS)
+        problem = rhi_say(&room, "%s memory holds only buffers; keep textures in RHI_MEMORY_DEVICE",
+                          rhi_memory_name(desc->memory));
+    if (problem)
+        return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC, "rhi_heap_create \"%s\": %s",
+                        rhi_label_or_default(desc->label), problem);
     rhi_heap_object *heap = rhi_object_allocate(device, RHI_KIND_HEAP, sizeof *heap, desc->label);
     if (!heap)
         return RHI_ERROR_OUT_OF_MEMORY;

@@ -33,9 +33,10 @@ static rhi_result check_support(rhi_device *device, const rhi_graphics_pipeline_
                                            RHI_FEATURE_DEPTH_CLAMP));
     for (uint32_t i = 0; i < RHI_MAX_VERTEX_ATTRIBUTES; i++)
         RHI_TRY(require_format(device, desc->label, desc->attributes[i].format,
-                               (rhi_format_support){RHI_FORMAT_CAP_VERTEX, 0}, "an attribute"));
+                               (rhi_format_support){RHI_FORMAT_CAP_VERTEX, 0},
+                               "a vertex attribute"));
     rhi_format_support target = {RHI_FORMAT_CAP_TARGET, desc->sample_count};
-    const char *target_use = "a target of this sample count";
+    const char *target_use = RHI_SAY("a target whose `sample_count` is %u", desc->sample_count);
     for (uint32_t i = 0; i < RHI_MAX_COLOR_TARGETS; i++) {
         const rhi_color_state *color = &desc->colors[i];
         RHI_TRY(require_format(device, desc->label, color->format, target, target_use));
@@ -77,7 +78,8 @@ rhi_result rhi_core_graphics_pipeline_create(rhi_device *device,
         rhi_object_require(device, RHI_KIND_SHADER, desc->shader.id, GRAPHICS_CALL);
     if (!shader)
         return RHI_ERROR_INVALID_ARGUMENT;
-    const char *problem = rhi_pipeline_desc_problem(desc, &shader->package.info);
+    rhi_phrase room;
+    const char *problem = rhi_pipeline_desc_problem(desc, &shader->package.info, &room);
     if (problem)
         return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC, GRAPHICS_CALL " \"%s\": %s",
                         rhi_label_or_default(desc->label), problem);

@@ -2,31 +2,44 @@
 
 #include "context.h"
 
-static bool is_known_blend(rhi_blend blend) {
-    return (uint32_t)blend.source <= RHI_FACTOR_ONE_MINUS_SOURCE1_ALPHA &&
-           (uint32_t)blend.dest <= RHI_FACTOR_ONE_MINUS_SOURCE1_ALPHA &&
-           (uint32_t)blend.op <= RHI_BLEND_MAX;
+/* Each of these names the first member of `of` that is not one of its enum's values. */
+#define UNKNOWN(field, last) RHI_SAY_UNKNOWN(room, RHI_SAY("%s%s", path, #field), of->field, last)
+
+static bool has_unknown_blend(const rhi_color_state *of, const char *path, rhi_phrase *room) {
+    const uint32_t last_factor = RHI_FACTOR_ONE_MINUS_SOURCE1_ALPHA;
+    return UNKNOWN(format, RHI_FORMAT_COUNT - 1) || UNKNOWN(color.source, last_factor) ||
+           UNKNOWN(color.dest, last_factor) || UNKNOWN(color.op, RHI_BLEND_MAX) ||
+           UNKNOWN(alpha.source, last_factor) || UNKNOWN(alpha.dest, last_factor) ||
+           UNKNOWN(alpha.op, RHI_BLEND_MAX);
 }
 
-static bool is_known_face(rhi_stencil_face face) {
-    return (uint32_t)face.compare <= RHI_COMPARE_ALWAYS &&
-           (uint32_t)(face.fail | face.depth_fail | face.pass) <= RHI_STENCIL_DECREMENT_WRAP;
+static bool has_unknown_face(const rhi_stencil_face *of, const char *path, rhi_phrase *room) {
+    return UNKNOWN(compare, RHI_COMPARE_ALWAYS) || UNKNOWN(fail, RHI_STENCIL_DECREMENT_WRAP) ||
+           UNKNOWN(depth_fail, RHI_STENCIL_DECREMENT_WRAP) ||
+           UNKNOWN(pass, RHI_STENCIL_DECREMENT_WRAP);
 }
 
-static bool has_known_values(const rhi_graphics_pipeline_desc *desc) {
-    bool known = (uint32_t)desc->topology <= RHI_TOPOLOGY_POINTS &&
-                 (uint32_t)desc->primitive_restart <= RHI_RESTART_UINT32 &&
-                 (uint32_t)desc->raster.cull <= RHI_CULL_FRONT &&
-                 (uint32_t)desc->depth_format < RHI_FORMAT_COUNT &&
-                 (uint32_t)desc->depth.compare <= RHI_COMPARE_ALWAYS &&
-                 is_known_face(desc->stencil.front) && is_known_face(desc->stencil.back);
+static bool has_unknown_value(const rhi_graphics_pipeline_desc *of, rhi_phrase *room) {
+    const char *path = "";
     for (uint32_t i = 0; i < RHI_MAX_COLOR_TARGETS; i++)
-        known = known && (uint32_t)desc->colors[i].format < RHI_FORMAT_COUNT &&
-                is_known_blend(desc->colors[i].color) && is_known_blend(desc->colors[i].alpha);
-    for (uint32_t i = 0; i < RHI_MAX_VERTEX_ATTRIBUTES; i++)
-        known = known && (uint32_t)desc->attributes[i].format < RHI_FORMAT_COUNT &&
-                desc->attributes[i].buffer < RHI_MAX_VERTEX_BUFFERS;
-    return known;
+        if (has_unknown_blend(&of->colors[i], RHI_SAY("colors[%u].", i), room))
+            return true;
+    for (uint32_t i = 0; i < RHI_MAX_VERTEX_ATTRIBUTES; i++) {
+        const rhi_vertex_attribute *attribute = &of->attributes[i];
+        if (RHI_SAY_UNKNOWN(room, RHI_SAY("attributes[%u].format", i), attribute->format,
+                            RHI_FORMAT_COUNT - 1))
+            return true;
+        if (attribute->buffer >= RHI_MAX_VERTEX_BUFFERS)
+            return rhi_say(room,
+                           "`attributes[%u].buffer` is %u; keep it below RHI_MAX_VERTEX_BUFFERS", i,
+                           attribute->buffer);
+    }
+    return UNKNOWN(topology, RHI_TOPOLOGY_POINTS) ||
+           UNKNOWN(primitive_restart, RHI_RESTART_UINT32) || UNKNOWN(raster.cull, RHI_CULL_FRONT) ||
+           UNKNOWN(depth_format, RHI_FORMAT_COUNT - 1) ||
+           UNKNOWN(depth.compare, RHI_COMPARE_ALWAYS) ||
+           has_unknown_face(&of->stencil.front, "stencil.front.", room) ||
+           has_unknown_face(&of->stencil.back, "stencil.back.", room);
 }
 
 static bool reads_second_source(rhi_blend blend) {
@@ -60,11 +73,11 @@ static bool writes_storage(const rhi_layout *layout) {
 }
 
 const char *rhi_pipeline_desc_problem(const rhi_graphics_pipeline_desc *desc,
-                                      const rhi_shader_info *shader) {
+                                      const rhi_shader_info *shader, rhi_phrase *room) {
     if (shader->has_stage[RHI_STAGE_COMPUTE])
         return "its shader has only a compute stage; use rhi_compute_pipeline_create";
-    if (!has_known_values(desc))
-        return "a field is not one of its enum's values, or an attribute's `buffer` is too high";
+    if (has_unknown_value(desc, room))
+        return room->text;
     bool has_target = desc->colors[0].format || desc->depth_format;
     if (!has_target && shader->color_outputs[0] && !writes_storage(shader->layout))
         return "it has no target for its shader's colour; set `colors[0].format` or `depth_format`";
@@ -76,15 +89,20 @@ const char *rhi_pipeline_desc_problem(const rhi_graphics_pipeline_desc *desc,
     if (desc->primitive_restart && !has_strips)
         return "`primitive_restart` is only for strips; change it or `topology`";
     if (desc->depth_format && !rhi_format_has_depth(desc->depth_format))
-        return "`depth_format` is a colour format";
+        return rhi_say(room, "`depth_format` is %s, a colour format",
+                       rhi_format_name(desc->depth_format));
     if (desc->sample_count & (desc->sample_count - 1))
-        return "`sample_count` is not a power of two";
+        return rhi_say(room, "`sample_count` is %u, which is not a power of two",
+                       desc->sample_count);
     for (uint32_t i = 0; i < RHI_MAX_COLOR_TARGETS; i++)
         if (rhi_format_has_depth(desc->colors[i].format))
-            return "a colour target has a depth format; that goes in `depth_format`";
+            return rhi_say(room, "`colors[%u].format` is %s; that goes in `depth_format`", i,
+                           rhi_format_name(desc->colors[i].format));
     for (uint32_t i = 0; i < RHI_MAX_VERTEX_ATTRIBUTES; i++)
         if (shader->vertex_inputs[i] && !desc->attributes[i].format)
-            return "its shader reads a location that `attributes` lacks; describe every input";
+            return rhi_say(
+                room,
+                "its shader reads location %u, which `attributes` lacks; describe every input", i);
     return dual_source_problem(desc, shader);
 }
 

@@ -2,11 +2,11 @@
 #ifndef RHI_PIPELINE_DESC_H
 #define RHI_PIPELINE_DESC_H
 
-#include <rhi/rhi.h>
+#include "phrases.h"
 
 /* Why no backend could index its tables with this desc, with the fix; or null. */
 const char *rhi_pipeline_desc_problem(const rhi_graphics_pipeline_desc *desc,
-                                      const rhi_shader_info *shader);
+                                      const rhi_shader_info *shader, rhi_phrase *room);
 
 /* For a desc that has no such problem. */
 void rhi_pipeline_desc_fill(rhi_graphics_pipeline_desc *desc, const rhi_shader_info *shader);

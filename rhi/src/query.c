@@ -4,9 +4,10 @@ rhi_result rhi_core_query_pool_create(rhi_device *device, const rhi_query_pool_d
                                       rhi_query_pool *handle) {
     const char *label = rhi_label_or_default(desc->label);
     if (!desc->count || (uint32_t)desc->type > RHI_QUERY_OCCLUSION)
-        return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC,
-                        "rhi_query_pool_create \"%s\": give it a `count` and an RHI_QUERY_ type",
-                        label);
+        return rhi_fail(
+            &device->context, RHI_MESSAGE_BAD_DESC, "rhi_query_pool_create \"%s\": %s", label,
+            desc->count ? RHI_SAY("`type` is %d, which is not an RHI_QUERY_ value", (int)desc->type)
+                        : "its `count` is 0");
     RHI_TRY(rhi_device_require_feature(device, "rhi_query_pool_create", label,
                                        desc->type == RHI_QUERY_TIMESTAMP
                                            ? RHI_FEATURE_TIMESTAMPS

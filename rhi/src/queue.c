@@ -254,10 +254,11 @@ static rhi_result take_lists(rhi_device *device, const rhi_submit_desc *desc, rh
         if (rhi_list_close(list) < 0)
             result = list->result;
         else if (list->queue != desc->queue)
-            result = rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC,
-                              "rhi_submit: list \"%s\" was begun for another queue; set `queue` "
-                              "to the same in both descs",
-                              list->label);
+            result =
+                rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC,
+                         "rhi_submit: list \"%s\" was begun for the %s queue, and is submitted to "
+                         "the %s queue; set `queue` to the same in both descs",
+                         list->label, rhi_queue_name(list->queue), rhi_queue_name(desc->queue));
         list->state = RHI_LIST_SUBMITTED;
         *chain = list;
         chain = &list->next;

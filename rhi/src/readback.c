@@ -82,10 +82,11 @@ rhi_result rhi_core_texture_read(rhi_device *device, const rhi_texture_region *r
     uint32_t row_count = rhi_format_row_count(format, filled.height);
     size_t all_rows = (size_t)row_count * filled.depth;
     if (!data || size < row_bytes * all_rows || state == RHI_STATE_UNDEFINED)
-        return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC,
-                        "rhi_texture_read \"%s\": give room for %zu bytes, and the state that the "
-                        "texture is in",
-                        texture->desc.label, row_bytes * all_rows);
+        return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC, "rhi_texture_read \"%s\": %s",
+                        texture->desc.label,
+                        state ? RHI_SAY("it needs room for %zu bytes, and has %zu",
+                                        row_bytes * all_rows, data ? size : 0)
+                              : "`state` is UNDEFINED; give the one that the texture is in");
     readback read = {0};
     rhi_result result = begin_readback(device, (uint64_t)pitch * all_rows, &read);
     if (result >= 0) {

@@ -37,6 +37,8 @@ bool rhi_texture_holds_range(const rhi_texture_desc *desc, rhi_texture_range ran
 const char *rhi_texture_region_problem(const rhi_texture_desc *desc,
                                        const rhi_be_texture_region *region);
 
+const char *rhi_say_region(rhi_phrase *room, const rhi_be_texture_region *region);
+
 /* Finds the texture, and fills and checks the region; otherwise fails against `call`. */
 rhi_result rhi_texture_require_region(rhi_device *device, const char *call,
                                       const rhi_texture_region *region,

@@ -4,12 +4,13 @@
 
 #define NO_LOD_LIMIT 1000.0F
 
-static bool has_known_values(const rhi_sampler_desc *desc) {
-    return (uint32_t)(desc->min_filter | desc->mag_filter | desc->mip_filter) <=
-               RHI_FILTER_NEAREST &&
-           (uint32_t)(desc->address_u | desc->address_v | desc->address_w) <= RHI_ADDRESS_BORDER &&
-           (uint32_t)desc->border <= RHI_BORDER_WHITE &&
-           (uint32_t)desc->compare <= RHI_COMPARE_ALWAYS;
+static bool has_unknown_value(const rhi_sampler_desc *desc, rhi_phrase *room) {
+#define UNKNOWN(field, last) RHI_SAY_UNKNOWN(room, #field, desc->field, last)
+    return UNKNOWN(min_filter, RHI_FILTER_NEAREST) || UNKNOWN(mag_filter, RHI_FILTER_NEAREST) ||
+           UNKNOWN(mip_filter, RHI_FILTER_NEAREST) || UNKNOWN(address_u, RHI_ADDRESS_BORDER) ||
+           UNKNOWN(address_v, RHI_ADDRESS_BORDER) || UNKNOWN(address_w, RHI_ADDRESS_BORDER) ||
+           UNKNOWN(border, RHI_BORDER_WHITE) || UNKNOWN(compare, RHI_COMPARE_ALWAYS);
+#undef UNKNOWN
 }
 
 /* By every field but the label. They are all words, so there is no padding between them. */
@@ -41,10 +42,10 @@ static rhi_result share_sampler(rhi_device *device, rhi_sampler_object *sampler)
 
 rhi_result rhi_core_sampler_create(rhi_device *device, const rhi_sampler_desc *desc,
                                    rhi_sampler *handle) {
-    if (!has_known_values(desc))
-        return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC,
-                        "rhi_sampler_create \"%s\": a field is not one of its enum's values",
-                        rhi_label_or_default(desc->label));
+    rhi_phrase room;
+    if (has_unknown_value(desc, &room))
+        return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC, "rhi_sampler_create \"%s\": %s",
+                        rhi_label_or_default(desc->label), room.text);
     rhi_sampler_object *sampler =
         rhi_object_allocate(device, RHI_KIND_SAMPLER, sizeof *sampler, desc->label);
     if (!sampler)

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "device.h"
+#include "shader_package_format.h"
 
 #define CALL "rhi_shader_create"
 
@@ -54,7 +55,13 @@ static rhi_features needed_features(const rhi_package *package) {
     return needed;
 }
 
-static const char *remedy(const char *targets) {
+static const char *remedy(rhi_bytes package, const char *targets) {
+    const char *name;
+    for (uint32_t i = 0;
+         (name = rhi_package_code_target(package, i)) != NULL && strcmp(name, "spirv") != 0;)
+        i++;
+    if (!name) /* the other targets are made from that */
+        return "; compile its source again, with that target";
     if (strstr(targets, "dxil"))
         return "; install DXC, and run `lantern-shaderc old.lsp -o new.lsp`";
     if (strstr(targets, "dxbc"))
@@ -81,7 +88,8 @@ static rhi_result read_package(rhi_device *device, rhi_shader_object *shader, rh
     if (result < 0)
         rhi_fail(&device->context, RHI_MESSAGE_BAD_SHADER_PACKAGE, CALL " \"%s\": %s%s",
                  shader->base.label, cause,
-                 result == RHI_ERROR_UNSUPPORTED ? remedy(device->backend.shader_target) : "");
+                 result == RHI_ERROR_UNSUPPORTED ? remedy(package, device->backend.shader_target)
+                                                 : "");
     return result;
 }
 

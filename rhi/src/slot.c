@@ -19,17 +19,25 @@ static rhi_result resolve_buffer(rhi_device *device, const rhi_slot_desc *desc,
     uint64_t total = buffer->desc.size, size = RHI_OR_DEFAULT(desc->size, total - desc->offset);
     if (!(buffer->desc.usage & RHI_BUFFER_STORAGE) || buffer->desc.memory == RHI_MEMORY_READBACK)
         return fail_slot(device, slot, RHI_MESSAGE_USAGE,
-                         "needs RHI_BUFFER_STORAGE in its usage, and device or upload memory");
+                         buffer->desc.memory == RHI_MEMORY_READBACK
+                             ? "is in readback memory, which shaders cannot use"
+                             : "needs RHI_BUFFER_STORAGE in its usage");
     if (desc->offset >= total || size > total - desc->offset)
         return fail_slot(device, slot, RHI_MESSAGE_RANGE,
-                         "ends before the range does; check `offset` and `size`");
+                         RHI_SAY("has %" PRIu64 " bytes, and so ends before the range of %" PRIu64
+                                 " at %" PRIu64 " does",
+                                 total, desc->size, desc->offset));
     if (desc->offset % RHI_BINDING_ALIGNMENT || size % 4)
         return fail_slot(device, slot, RHI_MESSAGE_ALIGNMENT,
-                         "needs an `offset` that is a multiple of RHI_BINDING_ALIGNMENT, and a "
-                         "size that is one of 4");
+                         RHI_SAY("needs an `offset` that is a multiple of RHI_BINDING_ALIGNMENT, "
+                                 "and a size that is one of 4; they are %" PRIu64 " and %" PRIu64,
+                                 desc->offset, size));
     if (size > device->info.limits.max_storage_range)
-        return fail_slot(device, slot, RHI_MESSAGE_UNSUPPORTED,
-                         "is larger than the device's max_storage_range; give `size`");
+        return fail_slot(
+            device, slot, RHI_MESSAGE_UNSUPPORTED,
+            RHI_SAY(
+                "is larger than the device's max_storage_range; give a `size` of at most %" PRIu64,
+                device->info.limits.max_storage_range));
     slot->native = (rhi_be_slot){.buffer = buffer->native, .offset = desc->offset, .size = size};
     return RHI_OK;
 }
@@ -55,13 +63,19 @@ static rhi_result resolve_texture(rhi_device *device, const rhi_slot_desc *desc,
     bool is_cube = view.type == RHI_TEXTURE_CUBE || view.type == RHI_TEXTURE_CUBE_ARRAY;
     if (!(usage & (RHI_TEXTURE_SAMPLED | RHI_TEXTURE_STORAGE)) || texture->in_swapchain)
         return fail_slot(device, slot, RHI_MESSAGE_USAGE,
-                         "needs RHI_TEXTURE_SAMPLED or RHI_TEXTURE_STORAGE in its usage");
+                         texture->in_swapchain
+                             ? "is a swapchain's image, which shaders cannot use"
+                             : "needs RHI_TEXTURE_SAMPLED or RHI_TEXTURE_STORAGE in its usage");
     if (!rhi_texture_holds_range(&texture->desc, view.range))
-        return fail_slot(device, slot, RHI_MESSAGE_RANGE,
-                         "lacks some of these mips or layers; check `range`");
+        return fail_slot(
+            device, slot, RHI_MESSAGE_RANGE,
+            RHI_SAY("has %u mips and %u layers, and `range` takes %u from %u and %u from %u",
+                    texture->desc.mip_count, texture->desc.layer_count, desc->range.mip_count,
+                    desc->range.first_mip, desc->range.layer_count, desc->range.first_layer));
     if (is_cube && view.range.layer_count % 6)
         return fail_slot(device, slot, RHI_MESSAGE_RANGE,
-                         "is seen as whole cubes or as one face; check `range`");
+                         RHI_SAY("is seen as whole cubes or as one face, and `range` has %u layers",
+                                 view.range.layer_count));
     if (usage & RHI_TEXTURE_SAMPLED)
         RHI_TRY(rhi_texture_get_view(device, texture, &view, &slot->native.sampled));
     if (!(usage & RHI_TEXTURE_STORAGE))

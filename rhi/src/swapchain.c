@@ -66,13 +66,18 @@ rhi_result rhi_core_swapchain_create(rhi_device *device, const rhi_swapchain_des
                                      rhi_swapchain *handle) {
     const char *label = rhi_label_or_default(desc->label);
     RHI_TRY(rhi_device_require_feature(device, "rhi_swapchain_create", label, RHI_FEATURE_PRESENT));
-    if (desc->frames_in_flight > RHI_MAX_FRAMES_IN_FLIGHT ||
-        desc->image_count > RHI_MAX_SWAPCHAIN_IMAGES ||
-        (uint32_t)desc->present_mode > RHI_PRESENT_IMMEDIATE)
-        return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC,
-                        "rhi_swapchain_create \"%s\": use an RHI_PRESENT_ mode, at most %d frames "
-                        "in flight and at most %d images",
-                        label, RHI_MAX_FRAMES_IN_FLIGHT, RHI_MAX_SWAPCHAIN_IMAGES);
+    rhi_phrase room;
+    const char *problem =
+        RHI_SAY_UNKNOWN(&room, "present_mode", desc->present_mode, RHI_PRESENT_IMMEDIATE);
+    if (desc->frames_in_flight > RHI_MAX_FRAMES_IN_FLIGHT)
+        problem = rhi_say(&room, "`frames_in_flight` is %u; use at most %d", desc->frames_in_flight,
+                          RHI_MAX_FRAMES_IN_FLIGHT);
+    if (desc->image_count > RHI_MAX_SWAPCHAIN_IMAGES)
+        problem = rhi_say(&room, "`image_count` is %u; use at most %d", desc->image_count,
+                          RHI_MAX_SWAPCHAIN_IMAGES);
+    if (problem)
+        return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC, "rhi_swapchain_create \"%s\": %s",
+                        label, problem);
     if ((uint32_t)desc->color_space > RHI_COLOR_SPACE_HDR10)
         return rhi_fail(
             &device->context, RHI_MESSAGE_BAD_DESC,

@@ -32,7 +32,7 @@ static const char *shape_problem(const rhi_texture_desc *desc) {
     if (desc->type != RHI_TEXTURE_3D && desc->depth != 1)
         return "only a 3D texture has a `depth`; use `layer_count`";
     if (desc->type == RHI_TEXTURE_3D && (has_depth || edge > 1 || desc->usage & RHI_TEXTURE_TARGET))
-        return "a 3D texture cannot be a target, or have a depth or compressed format; use an "
+        return "a 3D texture cannot be a target, or have a depth or compressed format; use a 2D "
                "array";
     if ((desc->type == RHI_TEXTURE_2D || desc->type == RHI_TEXTURE_3D) && desc->layer_count != 1)
         return "this type has one layer; use RHI_TEXTURE_2D_ARRAY";
@@ -48,20 +48,24 @@ static const char *shape_problem(const rhi_texture_desc *desc) {
     return NULL;
 }
 
-static const char *support_problem(const rhi_device *device, const rhi_texture_desc *desc) {
+static const char *support_problem(const rhi_device *device, const rhi_texture_desc *desc,
+                                   rhi_phrase *room) {
     const rhi_limits *limits = &device->info.limits;
     rhi_format_support support = device->formats[desc->format];
     uint32_t max_extent =
         desc->type == RHI_TEXTURE_3D ? limits->max_texture_extent_3d : limits->max_texture_extent;
     if (desc->width > max_extent || desc->height > max_extent || desc->depth > max_extent ||
         desc->layer_count > limits->max_texture_layers)
-        return "size; see rhi_device_info.limits";
-    if ((desc->usage & RHI_TEXTURE_SAMPLED && !(support.caps & RHI_FORMAT_CAP_SAMPLED)) ||
-        (desc->usage & RHI_TEXTURE_TARGET && !(support.caps & RHI_FORMAT_CAP_TARGET)) ||
-        (desc->usage & RHI_TEXTURE_STORAGE && !(support.caps & RHI_FORMAT_CAP_STORAGE)))
-        return "usage; see rhi_device_get_format_support";
+        return rhi_say(room, "of this size; it allows %u texels a side and %u layers", max_extent,
+                       limits->max_texture_layers);
+    if (desc->usage & RHI_TEXTURE_SAMPLED && !(support.caps & RHI_FORMAT_CAP_SAMPLED))
+        return "with RHI_TEXTURE_SAMPLED; see rhi_device_get_format_support";
+    if (desc->usage & RHI_TEXTURE_TARGET && !(support.caps & RHI_FORMAT_CAP_TARGET))
+        return "with RHI_TEXTURE_TARGET; see rhi_device_get_format_support";
+    if (desc->usage & RHI_TEXTURE_STORAGE && !(support.caps & RHI_FORMAT_CAP_STORAGE))
+        return "with RHI_TEXTURE_STORAGE; see rhi_device_get_format_support";
     if (desc->sample_count > 1 && !(support.sample_counts & desc->sample_count))
-        return "sample count; see rhi_device_get_format_support";
+        return "of this sample count; see rhi_device_get_format_support";
     return NULL;
 }
 
@@ -80,13 +84,14 @@ static rhi_result fill_desc(rhi_device *device, const char *call, const rhi_text
 
     const char *problem = shape_problem(filled);
     if (problem)
-        return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC, "%s \"%s\": %s", call,
-                        filled->label, problem);
-    problem = support_problem(device, filled);
+        return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC, "%s %s: %s", call,
+                        RHI_SAY_TEXTURE(filled), problem);
+    rhi_phrase room;
+    problem = support_problem(device, filled, &room);
     if (problem)
         return rhi_fail(&device->context, RHI_MESSAGE_UNSUPPORTED,
-                        "%s \"%s\": the device has no %s texture of this %s", call, filled->label,
-                        rhi_format_describe(filled->format)->name, problem);
+                        "%s %s: the device has no such texture %s", call, RHI_SAY_TEXTURE(filled),
+                        problem);
     return RHI_OK;
 }
 

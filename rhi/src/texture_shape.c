@@ -46,8 +46,10 @@ static bool lies_on_grid(uint32_t first, uint32_t count, uint32_t total, uint32_
 
 const char *rhi_texture_region_problem(const rhi_texture_desc *desc,
                                        const rhi_be_texture_region *region) {
-    if (desc->sample_count > 1 || rhi_format_has_stencil(desc->format))
-        return "multisampled and stencil textures cannot be copied; resolve or sample it";
+    if (rhi_format_has_stencil(desc->format))
+        return "a texture with stencil cannot be copied; sample its depth";
+    if (desc->sample_count > 1)
+        return "a multisampled texture cannot be copied; resolve or sample it";
     if (region->mip >= desc->mip_count || region->layer >= desc->layer_count)
         return "the texture has no such mip or layer; keep below `mip_count` and `layer_count`";
     uint32_t width = rhi_mip_extent(desc->width, region->mip);
@@ -65,6 +67,12 @@ const char *rhi_texture_region_problem(const rhi_texture_desc *desc,
     return NULL;
 }
 
+const char *rhi_say_region(rhi_phrase *room, const rhi_be_texture_region *region) {
+    return rhi_say(room, "%ux%ux%u at %u, %u, %u of mip %u, layer %u", region->width,
+                   region->height, region->depth, region->x, region->y, region->z, region->mip,
+                   region->layer);
+}
+
 rhi_result rhi_texture_require_region(rhi_device *device, const char *call,
                                       const rhi_texture_region *region,
                                       rhi_texture_object **texture, rhi_be_texture_region *filled) {
@@ -74,7 +82,8 @@ rhi_result rhi_texture_require_region(rhi_device *device, const char *call,
     *filled = rhi_texture_fill_region(*texture, region);
     const char *problem = rhi_texture_region_problem(&(*texture)->desc, filled);
     if (problem)
-        return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC, "%s \"%s\": %s", call,
-                        (*texture)->desc.label, problem);
+        return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC, "%s %s, %s: %s", call,
+                        RHI_SAY_TEXTURE(&(*texture)->desc),
+                        rhi_say_region(&(rhi_phrase){""}, filled), problem);
     return RHI_OK;
 }

@@ -18,6 +18,7 @@ test(
     'object_mistakes.c',
     'slot_mistakes.c',
     'state_mistakes.c',
+    'wording_mistakes.c',
     embed_shader.process('cloth.glsl', 'look.glsl'),
     dependencies: rhi_rig_dep,
   ),

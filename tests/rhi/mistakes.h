@@ -17,6 +17,6 @@ typedef struct mistake {
 /* Each ends with a zeroed entry. */
 extern const mistake state_mistakes[], command_mistakes[], object_mistakes[];
 extern const mistake slot_mistakes[];
-extern const mistake mesh_mistakes[];
+extern const mistake mesh_mistakes[], wording_mistakes[];
 
 #endif

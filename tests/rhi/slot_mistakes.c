@@ -51,7 +51,7 @@ static void an_index_taken_again_without_a_wait(rig *r) {
 const mistake slot_mistakes[] = {
     MISTAKE(a_slot_of_two_things, BAD_DESC, "rhi_slot_pair"),
     MISTAKE(a_slot_of_vertices, USAGE, "RHI_BUFFER_STORAGE"),
-    MISTAKE(a_slot_past_its_buffer, RANGE, "`offset` and `size`"),
+    MISTAKE(a_slot_past_its_buffer, RANGE, "the range of 512 at 768"),
     MISTAKE(a_misaligned_slot, ALIGNMENT, "RHI_BINDING_ALIGNMENT"),
     MISTAKE(a_slot_of_missing_mips, RANGE, "`range`"),
     MISTAKE(a_texture_destroyed_before_its_slot, BAD_DESC, "rhi_slot_destroy first"),

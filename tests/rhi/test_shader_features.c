@@ -248,7 +248,7 @@ static void mistakes_with_texel_buffers(void **state) {
     refuse_binding(f, 2, 0, (rhi_binding){.buffer = words}, RHI_MESSAGE_BINDING_MISSING,
                    "set `format`");
     refuse_binding(f, 2, 0, (rhi_binding){words, .format = RHI_FORMAT_R32_UINT},
-                   RHI_MESSAGE_BINDING_MISMATCH, "another kind of number");
+                   RHI_MESSAGE_BINDING_MISMATCH, "R32_UINT holds unsigned integers");
     refuse_binding(f, 2, 0, (rhi_binding){words, .format = RHI_FORMAT_BC1_UNORM},
                    RHI_MESSAGE_UNSUPPORTED, "format");
     refuse_binding(f, 2, 0, (rhi_binding){words, .size = 24, .format = wide}, RHI_MESSAGE_BAD_DESC,
@@ -300,11 +300,11 @@ static void pairs_and_states_are_checked_at_a_dispatch(void **state) {
     fixture *f = open_fixture(NULL);
     rhi_binding *samplers = f->groups[1].bindings;
     OK(dispatch(f, RHI_STATE_SHADER_WRITE, (rhi_sampler){0}));
-    refuse_dispatch(
-        f, &samplers[1], samplers[0],
-        "\"ids\" of group \"textures\" with sampler \"linear\" of group \"samplers\": its "
-        "format cannot be filtered");
-    refuse_dispatch(f, &samplers[0], samplers[2], "only for one");
+    refuse_dispatch(f, &samplers[1], samplers[0],
+                    "\"ids\" (2D, R32_UINT, 1x1) of group \"textures\" with sampler \"linear\" of "
+                    "group \"samplers\": its "
+                    "format cannot be filtered");
+    refuse_dispatch(f, &samplers[0], samplers[2], "only for a shadow sampler");
     refuse_dispatch(f, &samplers[2], samplers[0], "give the sampler a `compare`");
     refuse_dispatch(f, &f->groups[0].bindings[3], f->maps[0], "use a depth format");
     OK(dispatch(f, RHI_STATE_SHADER_READ, (rhi_sampler){0}));

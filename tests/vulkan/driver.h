@@ -18,8 +18,10 @@ static inline rhi_be_device *open_driver(messages *kept, rhi_device **device) {
     static rhi_backend table;
     table = *rhi_vulkan_backend();
     table.device_create = create_and_keep;
-    const rhi_device_desc desc = {
-        .backend_table = &table, .native_validation = true, .messages = {keep_message, kept}};
+    const rhi_device_desc desc = {.backend_table = &table,
+                                  .native_validation = true,
+                                  .messages = {keep_message, kept},
+                                  .repeat_messages = true};
     assert_ok(rhi_device_create(&desc, device));
     return newest_driver;
 }

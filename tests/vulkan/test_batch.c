@@ -53,7 +53,8 @@ static int set_up(void **state) {
     const rhi_device_desc desc = {.backend = backend,
                                   .validate = true,
                                   .native_validation = true,
-                                  .messages = {keep_message, &f->messages}};
+                                  .messages = {keep_message, &f->messages},
+                                  .repeat_messages = true};
     assert_ok(rhi_device_create(&desc, &f->device));
     const rhi_texture_desc target = {
         .format = RHI_FORMAT_R32_UINT, .width = WIDTH, .height = 1, .usage = RHI_TEXTURE_TARGET};

@@ -28,7 +28,6 @@ RHI_PRINTF(3) bool rhi_check_reject(command at, rhi_message_id id, const char *f
 void *rhi_check_find(command at, rhi_kind kind, uint32_t id);
 
 const char *rhi_check_state_text(rhi_state state, char text[STATE_TEXT_LENGTH]);
-const char *rhi_check_queue_name(rhi_queue queue);
 
 static inline bool fits(uint64_t offset, uint64_t size, uint64_t total) {
     return offset <= total && size <= total - offset;

@@ -42,7 +42,8 @@ static const rhi_texture_desc *check_region(command at, const rhi_texture_region
     *region = rhi_texture_fill_region(texture, given);
     const char *problem = rhi_texture_region_problem(desc, region);
     if (problem) {
-        rhi_check_reject(at, RHI_MESSAGE_RANGE, "texture \"%s\": %s", desc->label, problem);
+        rhi_check_reject(at, RHI_MESSAGE_RANGE, "texture %s, %s: %s", RHI_SAY_TEXTURE(desc),
+                         rhi_say_region(&(rhi_phrase){""}, region), problem);
         return NULL;
     }
     if (rhi_format_has_depth(desc->format) && !rhi_check_place(at, ANYWHERE, RHI_QUEUE_GRAPHICS))
@@ -74,13 +75,18 @@ void rhi_check_copy_texture(rhi_list *list, const rhi_texture_region *dest,
         return;
     if (rhi_format_without_srgb(to->format) != rhi_format_without_srgb(from->format) ||
         (to->type == RHI_TEXTURE_3D) != (from->type == RHI_TEXTURE_3D))
-        rhi_check_reject(
-            at, RHI_MESSAGE_COPY_MISMATCH,
-            "\"%s\" and \"%s\" differ in format, or only one is 3D; go through a buffer",
-            from->label, to->label);
+        rhi_check_reject(at, RHI_MESSAGE_COPY_MISMATCH, "%s and %s differ in %s%s",
+                         RHI_SAY_TEXTURE(from), RHI_SAY_TEXTURE(to),
+                         (to->type == RHI_TEXTURE_3D) == (from->type == RHI_TEXTURE_3D) ? "format"
+                                                                                        : "type",
+                         rhi_format_describe(to->format)->block_bytes ==
+                                 rhi_format_describe(from->format)->block_bytes
+                             ? "; to copy the bytes, go through a buffer"
+                             : "");
     else if (to == from && dest->mip == source->mip && dest->layer == source->layer)
         rhi_check_reject(at, RHI_MESSAGE_COPY_MISMATCH,
-                         "a mip of \"%s\" is copied to itself; go through another", to->label);
+                         "mip %u, layer %u of \"%s\" is copied to itself; go through another",
+                         dest->mip, dest->layer, to->label);
     else
         at.record->next->copy_texture(list, dest, source);
 }

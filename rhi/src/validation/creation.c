@@ -84,11 +84,10 @@ rhi_result rhi_check_texture_create(rhi_device *device, const rhi_texture_desc *
         desc->type == RHI_TEXTURE_3D ? RHI_MAX_TEXTURE_EXTENT_3D : RHI_MAX_TEXTURE_EXTENT;
     if (desc->width > limit || desc->height > limit || desc->depth > limit ||
         desc->layer_count > RHI_MAX_TEXTURE_LAYERS)
-        return rhi_fail(
-            &device->context, RHI_MESSAGE_PORTABLE_LIMIT,
-            "rhi_texture_create \"%s\": not every backend has textures this large; keep "
-            "to %u texels a side and %d layers",
-            label, limit, RHI_MAX_TEXTURE_LAYERS);
+        return rhi_fail(&device->context, RHI_MESSAGE_PORTABLE_LIMIT,
+                        "rhi_texture_create %s: not every backend has textures this large; keep "
+                        "to %u texels a side and %d layers",
+                        RHI_SAY_TEXTURE(desc), limit, RHI_MAX_TEXTURE_LAYERS);
     if (desc->data.size && desc->usage && !(desc->usage & RHI_TEXTURE_SAMPLED))
         return rhi_fail(&device->context, RHI_MESSAGE_USAGE,
                         "rhi_texture_create \"%s\": `data` leaves it in SHADER_READ; add "
@@ -114,10 +113,13 @@ rhi_result rhi_check_sampler_create(rhi_device *device, const rhi_sampler_desc *
                                     rhi_sampler *handle) {
     if (!(desc->lod_bias >= -15 && desc->lod_bias <= 15) ||
         (desc->max_lod > 0 && !(desc->min_lod <= desc->max_lod)))
-        return rhi_fail(&device->context, RHI_MESSAGE_RANGE,
-                        "rhi_sampler_create \"%s\": keep `lod_bias` within 15 of zero, and "
-                        "`min_lod` at most `max_lod`",
-                        rhi_label_or_default(desc->label));
+        return rhi_fail(
+            &device->context, RHI_MESSAGE_RANGE, "rhi_sampler_create \"%s\": %s",
+            rhi_label_or_default(desc->label),
+            desc->lod_bias >= -15 && desc->lod_bias <= 15
+                ? RHI_SAY("`min_lod` is %g, above `max_lod` at %g", (double)desc->min_lod,
+                          (double)desc->max_lod)
+                : RHI_SAY("`lod_bias` is %g; keep it within 15 of zero", (double)desc->lod_bias));
     return next(device)->sampler_create(device, desc, handle);
 }
 
@@ -126,8 +128,11 @@ rhi_result rhi_check_slot_create(rhi_device *device, const rhi_slot_desc *desc, 
     if (buffer && desc->offset < buffer->desc.size &&
         RHI_OR_DEFAULT(desc->size, buffer->desc.size - desc->offset) > RHI_MAX_STORAGE_RANGE)
         return rhi_fail(&device->context, RHI_MESSAGE_PORTABLE_LIMIT,
-                        "rhi_slot_create \"%s\": keep `size` within RHI_MAX_STORAGE_RANGE",
-                        rhi_label_or_default(desc->label));
+                        "rhi_slot_create \"%s\": the range has %" PRIu64
+                        " bytes; keep `size` within RHI_MAX_STORAGE_RANGE (%d)",
+                        rhi_label_or_default(desc->label),
+                        RHI_OR_DEFAULT(desc->size, buffer->desc.size - desc->offset),
+                        RHI_MAX_STORAGE_RANGE);
     return next(device)->slot_create(device, desc, handle);
 }
 

@@ -2,15 +2,20 @@
  * with nothing rebound costs a few comparisons. */
 #include "checks.h"
 
-static const char *pass_mismatch(const pass_record *pass, const pipeline_record *pipeline) {
+static const char *pass_mismatch(const pass_record *pass, const pipeline_record *pipeline,
+                                 rhi_phrase *room) {
     const rhi_graphics_pipeline_desc *desc = &pipeline->graphics;
     for (uint32_t i = 0; i < RHI_MAX_COLOR_TARGETS; i++)
         if (desc->colors[i].format != pass->colors[i])
-            return "its colour formats are not those of the pass's targets; match them";
+            return rhi_say(room, "its `colors[%u].format` is %s, and the pass has %s; match them",
+                           i, rhi_format_name(desc->colors[i].format),
+                           rhi_format_name(pass->colors[i]));
     if (desc->depth_format != pass->depth)
-        return "its `depth_format` is not that of the pass's target; match them";
+        return rhi_say(room, "its `depth_format` is %s, and the pass has %s; match them",
+                       rhi_format_name(desc->depth_format), rhi_format_name(pass->depth));
     if (desc->sample_count != pass->sample_count)
-        return "its `sample_count` is not that of the pass's targets; match them";
+        return rhi_say(room, "its `sample_count` is %u, and the pass has %u; match them",
+                       desc->sample_count, pass->sample_count);
     if (pass->depth_is_read_only && pipeline->writes_depth_or_stencil)
         return "it writes depth or stencil, which the pass has read-only; change one of them";
     return NULL;
@@ -31,7 +36,8 @@ void rhi_check_set_pipeline(rhi_list *list, rhi_pipeline pipeline) {
     if (!(is_compute ? rhi_check_place(at, OUTSIDE_PASS, RHI_QUEUE_COMPUTE)
                      : rhi_check_place(at, IN_PASS, RHI_QUEUE_GRAPHICS)))
         return;
-    const char *mismatch = is_compute ? NULL : pass_mismatch(&at.record->pass, record);
+    rhi_phrase room;
+    const char *mismatch = is_compute ? NULL : pass_mismatch(&at.record->pass, record, &room);
     if (mismatch) {
         rhi_check_reject(at, RHI_MESSAGE_PIPELINE_MISMATCH, "pipeline \"%s\": %s",
                          object->base.label, mismatch);
@@ -59,6 +65,13 @@ static inline bool has_pipeline(command at) {
                "pass begins or ends");
 }
 
+static uint32_t first_difference(const rhi_binding_layout *a, const rhi_binding_layout *b) {
+    uint32_t number = 0;
+    while (number < RHI_MAX_BINDINGS - 1 && memcmp(&a[number], &b[number], sizeof *a) == 0)
+        number++;
+    return number;
+}
+
 static bool check_group(command at, const rhi_bind_group_object *object, const uint32_t *offsets,
                         uint32_t offset_count) {
     const bound_state *bound = &at.record->bound;
@@ -67,10 +80,13 @@ static bool check_group(command at, const rhi_bind_group_object *object, const u
     if (group->layout != layout &&
         memcmp(group->layout->groups[group->group], layout->groups[group->group],
                sizeof *layout->groups) != 0)
-        return rhi_check_reject(at, RHI_MESSAGE_BINDING_MISMATCH,
-                                "pipeline \"%s\" declares set %u otherwise than group \"%s\" was "
-                                "made for; declare it alike, or make a group from its shader",
-                                bound->pipeline->base.label, group->group, object->base.label);
+        return rhi_check_reject(
+            at, RHI_MESSAGE_BINDING_MISMATCH,
+            "pipeline \"%s\" declares binding %u of set %u otherwise than group \"%s\" was "
+            "made for; declare it alike, or make a group from its shader",
+            bound->pipeline->base.label,
+            first_difference(group->layout->groups[group->group], layout->groups[group->group]),
+            group->group, object->base.label);
     if (offset_count != group->dynamic_count || (offset_count && !offsets))
         return rhi_check_reject(
             at, RHI_MESSAGE_BINDING_MISMATCH,
@@ -108,7 +124,8 @@ void rhi_check_push_constants(rhi_list *list, uint32_t offset, const void *data,
     bound_state *bound = &at.record->bound;
     uint32_t declared = bound->record->shader.layout->push_constant_size;
     if ((offset | size) % 4) {
-        rhi_check_reject(at, RHI_MESSAGE_ALIGNMENT, "make `offset` and `size` multiples of 4");
+        rhi_check_reject(at, RHI_MESSAGE_ALIGNMENT,
+                         "`offset` is %u and `size` is %u; make both multiples of 4", offset, size);
     } else if (!data || !size || !fits(offset, size, declared)) {
         rhi_check_reject(at, RHI_MESSAGE_RANGE,
                          "pipeline \"%s\" has %u bytes of push constants, and %u at %u are given; "
@@ -144,7 +161,8 @@ void rhi_check_set_index_buffer(rhi_list *list, rhi_buffer buffer, uint64_t offs
     if (!rhi_check_place(at, IN_PASS, RHI_QUEUE_GRAPHICS))
         return;
     if ((uint32_t)type > RHI_INDEX_UINT32) {
-        rhi_check_reject(at, RHI_MESSAGE_BAD_DESC, "give `type` an RHI_INDEX_ value");
+        rhi_check_reject(at, RHI_MESSAGE_BAD_DESC, "`type` is %d; give it an RHI_INDEX_ value",
+                         (int)type);
         return;
     }
     uint32_t size = type == RHI_INDEX_UINT32 ? 4 : 2;
@@ -208,14 +226,23 @@ static bool log_groups(command at) {
     return true;
 }
 
+static uint32_t first_offset(uint32_t words) {
+    uint32_t word = 0;
+    while (!(words >> word & 1))
+        word++;
+    return 4 * word;
+}
+
 static bool check_bindings(command at) {
     const bound_state *bound = &at.record->bound;
     if (bound->unpushed_words)
-        return rhi_check_reject(
-            at, RHI_MESSAGE_NOTHING_BOUND,
-            "pipeline \"%s\" has %u bytes of push constants; set them all after "
-            "setting it",
-            bound->pipeline->base.label, bound->record->shader.layout->push_constant_size);
+        return rhi_check_reject(at, RHI_MESSAGE_NOTHING_BOUND,
+                                "pipeline \"%s\" has %u bytes of push constants, and those at %u "
+                                "are not set; set them all after "
+                                "setting it",
+                                bound->pipeline->base.label,
+                                bound->record->shader.layout->push_constant_size,
+                                first_offset(bound->unpushed_words));
     return log_groups(at) &&
            (!bound->record->shader.texture_pair_count || rhi_check_texture_pairs(at));
 }

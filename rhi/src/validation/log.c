@@ -11,8 +11,7 @@ bool rhi_check_place(command at, place where, rhi_queue last_queue) {
     if (list->queue > last_queue)
         return rhi_check_reject(at, RHI_MESSAGE_WRONG_QUEUE,
                                 "the %s queue cannot do this; begin the list for the %s queue",
-                                rhi_check_queue_name(list->queue),
-                                rhi_check_queue_name(last_queue));
+                                rhi_queue_name(list->queue), rhi_queue_name(last_queue));
     if (where == IN_PASS && !list->in_pass)
         return rhi_check_reject(at, RHI_MESSAGE_PASS_SCOPE,
                                 "it needs a pass; call rhi_cmd_begin_pass first");
@@ -87,9 +86,6 @@ static const char *buffer_state_problem(const rhi_buffer_desc *desc, rhi_state s
         {RHI_STATE_SHADER_READ | RHI_STATE_SHADER_WRITE, RHI_BUFFER_STORAGE,
          "add RHI_BUFFER_STORAGE to its usage"},
     };
-    for (size_t i = 0; i < RHI_COUNT_OF(needs); i++)
-        if (state & needs[i].states && !(desc->usage & needs[i].usage))
-            return needs[i].fix;
     if (state &
         (RHI_STATE_COLOR_TARGET | RHI_STATE_DEPTH_WRITE | RHI_STATE_DEPTH_READ | RHI_STATE_PRESENT))
         return "that is a state of textures; use one of a buffer's";
@@ -99,6 +95,10 @@ static const char *buffer_state_problem(const rhi_buffer_desc *desc, rhi_state s
         return "the GPU cannot read readback memory; use device or upload memory";
     if (state & (state - 1) && state & ~(rhi_state)READ_STATES)
         return "only read states combine; use one state";
+    /* Last, since no usage mends the above. */
+    for (size_t i = 0; i < RHI_COUNT_OF(needs); i++)
+        if (state & needs[i].states && !(desc->usage & needs[i].usage))
+            return needs[i].fix;
     return NULL;
 }
 
@@ -110,13 +110,13 @@ static const char *texture_state_problem(const rhi_texture_object *texture, rhi_
     if (state & (state - 1) && state != (RHI_STATE_DEPTH_READ | RHI_STATE_SHADER_READ))
         return "of a texture's states only DEPTH_READ and SHADER_READ combine; use one state";
     if (state & RHI_STATE_SHADER_READ && !(desc->usage & RHI_TEXTURE_SAMPLED))
-        return "add RHI_TEXTURE_SAMPLED to its usage";
+        return rhi_usage_advice(texture, RHI_TEXTURE_SAMPLED);
     if (state & RHI_STATE_SHADER_WRITE && !(desc->usage & RHI_TEXTURE_STORAGE))
-        return "add RHI_TEXTURE_STORAGE to its usage";
-    if (state & (RHI_STATE_COLOR_TARGET | depth_states) && !(desc->usage & RHI_TEXTURE_TARGET))
-        return "add RHI_TEXTURE_TARGET to its usage";
+        return rhi_usage_advice(texture, RHI_TEXTURE_STORAGE);
     if (state & (rhi_format_has_depth(desc->format) ? RHI_STATE_COLOR_TARGET : depth_states))
-        return "its format is of the other kind; use COLOR_TARGET for colour, DEPTH_ for depth";
+        return state & depth_states ? "it has a colour format" : "it has a depth format";
+    if (state & (RHI_STATE_COLOR_TARGET | depth_states) && !(desc->usage & RHI_TEXTURE_TARGET))
+        return rhi_usage_advice(texture, RHI_TEXTURE_TARGET);
     if (state & (RHI_STATE_COPY_SOURCE | RHI_STATE_COPY_DEST) && texture->refuses_copies)
         return "it was imported without `can_be_copied`";
     if (state & RHI_STATE_PRESENT && !texture->in_swapchain)

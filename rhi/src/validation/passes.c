@@ -20,7 +20,7 @@ static bool check_barrier_state(command at, const rhi_resource *resource, rhi_st
         return rhi_check_reject(at, RHI_MESSAGE_WRONG_QUEUE,
                                 "the %s queue cannot move \"%s\" to or from %s; do that on the "
                                 "graphics queue",
-                                rhi_check_queue_name(queue), resource->base.label,
+                                rhi_queue_name(queue), resource->base.label,
                                 rhi_check_state_text(state, text));
     return true;
 }
@@ -37,7 +37,7 @@ static bool check_target_queue(command at, const rhi_texture_desc *desc,
     return (!discards && barrier->before != RHI_STATE_SHADER_READ) ||
            rhi_check_reject(at, RHI_MESSAGE_WRONG_QUEUE,
                             "the %s queue cannot %s target \"%s\"; do that on the graphics queue",
-                            rhi_check_queue_name(queue),
+                            rhi_queue_name(queue),
                             discards ? "discard or first use" : "end SHADER_READ of", desc->label);
 }
 
@@ -63,9 +63,11 @@ static bool check_barrier(command at, const rhi_barrier *barrier) {
         range = rhi_texture_fill_range(desc, barrier->range);
         if (!rhi_texture_holds_range(desc, range))
             return rhi_check_reject(at, RHI_MESSAGE_RANGE,
-                                    "texture \"%s\" has %u mips and %u layers; keep `range` within "
-                                    "them",
-                                    desc->label, desc->mip_count, desc->layer_count);
+                                    "texture \"%s\" has %u mips and %u layers, and `range` takes "
+                                    "%u from %u and %u from %u",
+                                    desc->label, desc->mip_count, desc->layer_count,
+                                    barrier->range.mip_count, barrier->range.first_mip,
+                                    barrier->range.layer_count, barrier->range.first_layer);
     }
     event *logged = rhi_log_resource(at, EVENT_BARRIER, resource, range, barrier->before);
     if (logged) {
@@ -98,12 +100,13 @@ static const rhi_texture_desc *check_target(command at, rhi_texture handle, uint
         *pass = (pass_record){.width = width, .height = height, .sample_count = desc->sample_count};
     const char *problem = rhi_state_problem(&texture->resource, needs);
     if (problem)
-        rhi_check_reject(at, RHI_MESSAGE_USAGE, "texture \"%s\" cannot be this target; %s",
-                         desc->label, problem);
+        rhi_check_reject(at, RHI_MESSAGE_USAGE, "texture %s cannot be a %s target; %s",
+                         RHI_SAY_TEXTURE(desc),
+                         needs == RHI_STATE_COLOR_TARGET ? "colour" : "depth", problem);
     else if (!rhi_texture_holds_range(desc, range))
         rhi_check_reject(at, RHI_MESSAGE_RANGE,
-                         "texture \"%s\" has %u mips and %u layers; keep `mip` and `layer` below",
-                         desc->label, desc->mip_count, desc->layer_count);
+                         "texture \"%s\" has %u mips and %u layers, so it lacks mip %u of layer %u",
+                         desc->label, desc->mip_count, desc->layer_count, mip, layer);
     else if (width != pass->width || height != pass->height ||
              desc->sample_count != (is_resolve ? 1 : pass->sample_count))
         rhi_check_reject(at, RHI_MESSAGE_TARGET_MISMATCH,
@@ -119,7 +122,8 @@ static bool check_actions(command at, const rhi_texture_desc *desc, rhi_load loa
                           rhi_store store) {
     return ((uint32_t)load <= RHI_LOAD_DISCARD && (uint32_t)store <= RHI_STORE_DISCARD) ||
            rhi_check_reject(at, RHI_MESSAGE_BAD_DESC,
-                            "give target \"%s\" RHI_LOAD_ and RHI_STORE_ values", desc->label);
+                            "give target \"%s\" RHI_LOAD_ and RHI_STORE_ values, not %d and %d",
+                            desc->label, (int)load, (int)store);
 }
 
 static bool check_color(command at, const rhi_color_target *colors, uint32_t slot) {
@@ -133,8 +137,8 @@ static bool check_color(command at, const rhi_color_target *colors, uint32_t slo
         if (other->texture.id == color->texture.id && other->mip == color->mip &&
             other->layer == color->layer)
             return rhi_check_reject(at, RHI_MESSAGE_TARGET_MISMATCH,
-                                    "texture \"%s\" is two of the targets; use it once",
-                                    desc->label);
+                                    "texture \"%s\" is both target %d and target %u; use it once",
+                                    desc->label, (int)(other - colors), slot);
     if (!color->resolve.id)
         return true;
     const rhi_texture_desc *resolve = check_target(
@@ -148,10 +152,12 @@ static bool check_color(command at, const rhi_color_target *colors, uint32_t slo
     rhi_numeric numeric = rhi_format_describe(desc->format)->numeric;
     if (resolve && (desc->sample_count == 1 || resolve->format != desc->format ||
                     numeric == RHI_NUMERIC_UINT || numeric == RHI_NUMERIC_SINT))
-        return rhi_check_reject(at, RHI_MESSAGE_TARGET_MISMATCH,
-                                "\"%s\" cannot resolve to \"%s\"; make it multisampled, and give "
-                                "both one format that is not an integer",
-                                desc->label, resolve->label);
+        return rhi_check_reject(at, RHI_MESSAGE_TARGET_MISMATCH, "%s cannot resolve to %s; %s",
+                                RHI_SAY_TEXTURE(desc), RHI_SAY_TEXTURE(resolve),
+                                numeric == RHI_NUMERIC_UINT || numeric == RHI_NUMERIC_SINT
+                                    ? "integers have no mean, so read its samples in a shader"
+                                : desc->sample_count == 1 ? "it is not multisampled"
+                                                          : "give both one format");
     return resolve;
 }
 
@@ -171,8 +177,9 @@ static bool check_depth(command at, const rhi_depth_target *depth) {
     at.record->pass.depth = desc->format;
     at.record->pass.depth_is_read_only = depth->read_only;
     return (depth->clear_depth >= 0 && depth->clear_depth <= 1) ||
-           rhi_check_reject(at, RHI_MESSAGE_RANGE, "keep `clear_depth` of \"%s\" within 0 to 1",
-                            desc->label);
+           rhi_check_reject(at, RHI_MESSAGE_RANGE,
+                            "`clear_depth` of \"%s\" is %g; keep it within 0 to 1", desc->label,
+                            (double)depth->clear_depth);
 }
 
 void rhi_check_begin_pass(rhi_list *list, const rhi_pass_desc *desc) {

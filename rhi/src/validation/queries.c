@@ -4,8 +4,9 @@ static rhi_query_pool_object *find_queries(command at, rhi_query_pool handle, ui
                                            uint32_t count) {
     rhi_query_pool_object *pool = rhi_check_find(at, RHI_KIND_QUERY_POOL, handle.id);
     if (pool && !fits(first, count, pool->desc.count)) {
-        rhi_check_reject(at, RHI_MESSAGE_RANGE, "pool \"%s\" has %u queries; keep below that",
-                         pool->desc.label, pool->desc.count);
+        rhi_check_reject(at, RHI_MESSAGE_RANGE,
+                         "pool \"%s\" has %u queries, so it lacks query %" PRIu64, pool->desc.label,
+                         pool->desc.count, (uint64_t)first + (count ? count - 1 : 0));
         return NULL;
     }
     return pool;
@@ -25,8 +26,8 @@ static const rhi_query_pool_object *check_write(command at, rhi_query_pool handl
                                                 rhi_query_type type) {
     rhi_query_pool_object *pool = find_queries(at, handle, index, 1);
     if (pool && pool->desc.type != type) {
-        rhi_check_reject(at, RHI_MESSAGE_USAGE,
-                         "pool \"%s\" is of the other `type`; use one for %s", pool->desc.label,
+        rhi_check_reject(at, RHI_MESSAGE_USAGE, "pool \"%s\" is for %s; use one for %s",
+                         pool->desc.label, type == RHI_QUERY_TIMESTAMP ? "occlusion" : "timestamps",
                          type == RHI_QUERY_TIMESTAMP ? "timestamps" : "occlusion");
         return NULL;
     }

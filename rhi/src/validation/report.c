@@ -32,8 +32,3 @@ const char *rhi_check_state_text(rhi_state state, char text[STATE_TEXT_LENGTH]) 
                                length ? "|" : "", names[bit]);
     return length ? text : state ? "an unknown state" : "UNDEFINED";
 }
-
-const char *rhi_check_queue_name(rhi_queue queue) {
-    static const char *const names[RHI_QUEUE_COUNT] = {"graphics", "compute", "copy"};
-    return names[queue];
-}

@@ -8,7 +8,8 @@ const char *rhi_sampling_problem(const rhi_device *device, const rhi_texture_des
     if (compares && !rhi_format_has_depth(texture->format))
         return "a shadow sampler reads depth; use a depth format";
     if (compares != (sampler->compare != RHI_COMPARE_OFF))
-        return "give the sampler a `compare` for a shadow sampler, and only for one";
+        return compares ? "the shader has a shadow sampler; give the sampler a `compare`"
+                        : "the sampler has a `compare`, which is only for a shadow sampler";
     bool has_border = sampler->address_u == RHI_ADDRESS_BORDER ||
                       sampler->address_v == RHI_ADDRESS_BORDER ||
                       sampler->address_w == RHI_ADDRESS_BORDER;
@@ -47,9 +48,9 @@ bool rhi_check_texture_pairs(command at) {
         if (problem)
             return rhi_check_reject(
                 at, RHI_MESSAGE_BINDING_MISMATCH,
-                "pipeline \"%s\" reads texture \"%s\" of group \"%s\" with sampler \"%s\" of group "
+                "pipeline \"%s\" reads texture %s of group \"%s\" with sampler \"%s\" of group "
                 "\"%s\": %s",
-                bound->pipeline->base.label, texture->desc.label,
+                bound->pipeline->base.label, RHI_SAY_TEXTURE(&texture->desc),
                 bound->groups[pair->texture_group].group->base.label, sampler->base.label,
                 bound->groups[pair->sampler_group].group->base.label, problem);
     }

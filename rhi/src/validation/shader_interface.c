@@ -29,50 +29,72 @@ static rhi_state state_needed(rhi_binding_type type) {
 }
 
 static problem buffer_problem(const rhi_binding_layout *layout, const rhi_buffer_object *buffer,
-                              const group_entry *entry) {
+                              const group_entry *entry, rhi_phrase *room) {
     const char *fix = rhi_state_problem(&buffer->resource, entry->needs);
     if (fix)
         return (problem){RHI_MESSAGE_USAGE, fix};
     if (entry->offset % RHI_BINDING_ALIGNMENT ||
         (entry->size % 4 && !rhi_binding_takes_texels(layout->type)))
-        return (problem){
-            RHI_MESSAGE_ALIGNMENT,
-            "make `offset` a multiple of RHI_BINDING_ALIGNMENT, and the size one of 4"};
+        return (problem){RHI_MESSAGE_ALIGNMENT,
+                         entry->offset % RHI_BINDING_ALIGNMENT
+                             ? rhi_say(room,
+                                       "`offset` is %" PRIu64
+                                       "; make it a multiple of RHI_BINDING_ALIGNMENT (%d)",
+                                       entry->offset, RHI_BINDING_ALIGNMENT)
+                             : rhi_say(room,
+                                       "the range has %" PRIu64 " bytes; make that a multiple of 4",
+                                       entry->size)};
     if (entry->size < layout->min_size)
         return (problem){RHI_MESSAGE_BINDING_MISMATCH,
-                         "the range is smaller than the shader's block; enlarge it"};
+                         rhi_say(room,
+                                 "the range of %" PRIu64
+                                 " bytes is smaller than the shader's block of %u; enlarge it",
+                                 entry->size, layout->min_size)};
     bool is_uniform = layout->type == RHI_BINDING_UNIFORM_BUFFER;
     if (entry->size > (is_uniform ? RHI_MAX_UNIFORM_RANGE : RHI_MAX_STORAGE_RANGE))
         return (problem){RHI_MESSAGE_PORTABLE_LIMIT,
-                         is_uniform ? "keep `size` within RHI_MAX_UNIFORM_RANGE"
-                                    : "keep `size` within RHI_MAX_STORAGE_RANGE"};
+                         rhi_say(room, "the range has %" PRIu64 " bytes; keep `size` within %s",
+                                 entry->size,
+                                 is_uniform ? "RHI_MAX_UNIFORM_RANGE" : "RHI_MAX_STORAGE_RANGE")};
     return (problem){0};
 }
 
-static const char *format_mismatch(const rhi_binding_layout *layout, rhi_format format) {
+static const char *format_mismatch(const rhi_binding_layout *layout, rhi_format format,
+                                   rhi_phrase *room) {
     if (layout->scalar != scalar_of(format))
-        return "its format holds another kind of number than the shader reads; match the i or u of "
-               "the shader's type to the format";
+        return rhi_say(room,
+                       "%s holds %s, and the shader reads %s; match the i or u of the shader's "
+                       "type to the format",
+                       rhi_format_name(format), rhi_scalar_name(scalar_of(format)),
+                       rhi_scalar_name(layout->scalar));
     if (layout->storage_format && layout->storage_format != format)
-        return "its format is not the one in the shader's layout qualifier; match them";
+        return rhi_say(room, "it is %s, and the shader's layout qualifier says %s; match them",
+                       rhi_format_name(format), rhi_format_name(layout->storage_format));
     return NULL;
 }
 
 static const char *texture_mismatch(const rhi_device *device, const rhi_binding_layout *layout,
                                     const rhi_texture_desc *texture,
-                                    const rhi_sampler_object *sampler) {
+                                    const rhi_sampler_object *sampler, rhi_phrase *room) {
     if (!(layout->flags & RHI_BINDING_FLAG_MULTISAMPLED) != (texture->sample_count == 1))
-        return "only one of it and the shader's sampler is multisampled; match them";
-    const char *mismatch = format_mismatch(layout, rhi_format_without_srgb(texture->format));
+        return rhi_say(
+            room,
+            "its `sample_count` is %u, and the shader's sampler is %smultisampled; match them",
+            texture->sample_count, texture->sample_count == 1 ? "" : "not ");
+    const char *mismatch = format_mismatch(layout, rhi_format_without_srgb(texture->format), room);
     if (mismatch || !sampler)
         return mismatch;
-    return rhi_sampling_problem(device, texture, &sampler->desc,
-                                layout->flags & RHI_BINDING_FLAG_SHADOW);
+    mismatch = rhi_sampling_problem(device, texture, &sampler->desc,
+                                    layout->flags & RHI_BINDING_FLAG_SHADOW);
+    return mismatch ? rhi_say(room, "it is %s, with sampler \"%s\": %s",
+                              rhi_format_name(texture->format), sampler->base.label, mismatch)
+                    : NULL;
 }
 
 /* What is missing, stale or out of bounds is left for the core to report. */
 static problem describe_entry(rhi_device *device, const rhi_binding_layout *layout,
-                              const rhi_binding *given, group_entry *entry, const char **label) {
+                              const rhi_binding *given, group_entry *entry, const char **label,
+                              rhi_phrase *room) {
     entry->needs = state_needed(layout->type);
     entry->is_dynamic = layout->flags & RHI_BINDING_FLAG_DYNAMIC;
     entry->is_buffer = rhi_binding_takes_buffer(layout->type);
@@ -88,10 +110,10 @@ static problem describe_entry(rhi_device *device, const rhi_binding_layout *layo
         entry->size = rhi_binding_fill_size(layout, given, &buffer->desc);
         rhi_format format = rhi_binding_fill_format(layout, given);
         const char *mismatch = rhi_binding_takes_texels(layout->type) && format
-                                   ? format_mismatch(layout, format)
+                                   ? format_mismatch(layout, format, room)
                                    : NULL;
         return mismatch ? (problem){RHI_MESSAGE_BINDING_MISMATCH, mismatch}
-                        : buffer_problem(layout, buffer, entry);
+                        : buffer_problem(layout, buffer, entry, room);
     }
     const rhi_texture_object *texture =
         rhi_object_find(device, RHI_KIND_TEXTURE, given->texture.id);
@@ -100,10 +122,10 @@ static problem describe_entry(rhi_device *device, const rhi_binding_layout *layo
     *label = texture->desc.label;
     entry->id = given->texture.id;
     entry->range = rhi_binding_fill_range(layout, given, &texture->desc);
-    return (problem){
-        RHI_MESSAGE_BINDING_MISMATCH,
-        texture_mismatch(device, layout, &texture->desc,
-                         rhi_object_find(device, RHI_KIND_SAMPLER, entry->sampler_id))};
+    return (problem){RHI_MESSAGE_BINDING_MISMATCH,
+                     texture_mismatch(device, layout, &texture->desc,
+                                      rhi_object_find(device, RHI_KIND_SAMPLER, entry->sampler_id),
+                                      room)};
 }
 
 rhi_result rhi_check_bind_group_create(rhi_device *device, const rhi_bind_group_desc *desc,
@@ -120,11 +142,12 @@ rhi_result rhi_check_bind_group_create(rhi_device *device, const rhi_bind_group_
         const rhi_binding *given = &desc->bindings[number];
         const char *resource = "undeclared";
         problem found = {0};
+        rhi_phrase room;
         if (layout->type != RHI_BINDING_NONE) {
             group.entry_of[number] = (uint8_t)group.entry_count;
             group_entry *entry = &entries[group.entry_count++];
             entry->number = number;
-            found = describe_entry(device, layout, given, entry, &resource);
+            found = describe_entry(device, layout, given, entry, &resource, &room);
             group.dynamic_count += entry->is_dynamic;
         } else if (given->buffer.id || given->texture.id) {
             found = (problem){RHI_MESSAGE_BINDING_MISMATCH,
@@ -149,20 +172,34 @@ rhi_result rhi_check_bind_group_create(rhi_device *device, const rhi_bind_group_
     return RHI_OK;
 }
 
-static problem attribute_problem(const pipeline_record *pipeline, uint32_t location) {
+static problem attribute_problem(const pipeline_record *pipeline, uint32_t location,
+                                 rhi_phrase *room) {
     const rhi_vertex_attribute *attribute = &pipeline->graphics.attributes[location];
     uint32_t size = rhi_format_describe(attribute->format)->block_bytes;
     uint32_t stride = pipeline->graphics.vertex_buffers[attribute->buffer].stride;
     if (scalar_of(attribute->format) != pipeline->shader.vertex_inputs[location])
         return (problem){RHI_MESSAGE_PIPELINE_MISMATCH,
-                         "holds another kind of number than the shader reads; match its format"};
+                         rhi_say(room,
+                                 "is %s, which holds %s, and the shader reads %s; match its format",
+                                 rhi_format_name(attribute->format),
+                                 rhi_scalar_name(scalar_of(attribute->format)),
+                                 rhi_scalar_name(pipeline->shader.vertex_inputs[location]))};
     if (attribute->offset % RHI_MIN(size, 4) || stride % 4)
-        return (problem){RHI_MESSAGE_ALIGNMENT,
-                         "is misaligned; make its offset and its buffer's stride multiples of 4"};
+        return (problem){
+            RHI_MESSAGE_ALIGNMENT,
+            rhi_say(room, "is misaligned at offset %u of a stride of %u; make both multiples of 4",
+                    attribute->offset, stride)};
     if (stride > RHI_MAX_VERTEX_STRIDE)
-        return (problem){RHI_MESSAGE_PORTABLE_LIMIT, "needs a stride within RHI_MAX_VERTEX_STRIDE"};
+        return (problem){RHI_MESSAGE_PORTABLE_LIMIT,
+                         rhi_say(room,
+                                 "has a stride of %u; keep it within RHI_MAX_VERTEX_STRIDE (%d)",
+                                 stride, RHI_MAX_VERTEX_STRIDE)};
     if (!fits(attribute->offset, size, stride))
-        return (problem){RHI_MESSAGE_RANGE, "passes its buffer's stride; enlarge that"};
+        return (problem){
+            RHI_MESSAGE_RANGE,
+            rhi_say(room,
+                    "takes %u bytes at %u, which passes its buffer's stride of %u; enlarge that",
+                    size, attribute->offset, stride)};
     return (problem){0};
 }
 
@@ -180,7 +217,8 @@ static rhi_result describe_graphics(rhi_device *device, const rhi_graphics_pipel
         const rhi_vertex_attribute *attribute = &desc->attributes[i];
         if (!attribute->format)
             continue;
-        problem found = attribute_problem(pipeline, i);
+        rhi_phrase room;
+        problem found = attribute_problem(pipeline, i, &room);
         if (found.text)
             return rhi_fail(&device->context, found.id, "%s \"%s\": attribute %u %s", call,
                             desc->label, i, found.text);
@@ -192,9 +230,11 @@ static rhi_result describe_graphics(rhi_device *device, const rhi_graphics_pipel
         rhi_scalar written = pipeline->shader.color_outputs[i];
         if (written && desc->colors[i].format && written != scalar_of(desc->colors[i].format))
             return rhi_fail(&device->context, RHI_MESSAGE_PIPELINE_MISMATCH,
-                            "%s \"%s\": target %u holds another kind of number than the shader "
-                            "writes; match its format",
-                            call, desc->label, i);
+                            "%s \"%s\": target %u is %s, which holds %s, and the shader writes %s; "
+                            "match its format",
+                            call, desc->label, i, rhi_format_name(desc->colors[i].format),
+                            rhi_scalar_name(scalar_of(desc->colors[i].format)),
+                            rhi_scalar_name(written));
     }
     if (given->depth.write && !given->depth.compare)
         return rhi_fail(&device->context, RHI_MESSAGE_BAD_DESC,
@@ -225,7 +265,7 @@ rhi_result rhi_check_graphics_pipeline_create(rhi_device *device,
                                               rhi_pipeline *handle) {
     const rhi_calls *next = device->validation->next;
     const rhi_shader_info *shader = rhi_shader_get_info(device, desc->shader);
-    if (!shader || rhi_pipeline_desc_problem(desc, shader))
+    if (!shader || rhi_pipeline_desc_problem(desc, shader, &(rhi_phrase){""}))
         return next->graphics_pipeline_create(device, desc, handle);
     pipeline_record described = {.shader = *shader};
     RHI_TRY(describe_graphics(device, desc, &described));

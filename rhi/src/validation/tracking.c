@@ -56,7 +56,7 @@ static void check_other_queues(walk *at, part_record *part, bool writes) {
             report(at, RHI_MESSAGE_QUEUE_HAZARD,
                    "may still be %s by the %s queue; signal a fence there, and wait for it in this "
                    "submission",
-                   is_written ? "written" : "read", rhi_check_queue_name(other));
+                   is_written ? "written" : "read", rhi_queue_name(other));
     }
     (writes ? &part->writes : &part->reads)->of[queue] = layer->followed.of[queue];
 }
@@ -127,7 +127,7 @@ static void follow_write(walk *at, part_record *part) {
             report(at, RHI_MESSAGE_QUEUE_HAZARD,
                    "may still be written by the %s queue; signal a fence there, and wait for it in "
                    "this submission",
-                   rhi_check_queue_name(earlier->queue));
+                   rhi_queue_name(earlier->queue));
     }
     part->unfenced[part->next_write++ % REMEMBERED_WRITES] =
         (recent_write){at->event->where, layer->scope_count, layer->followed.of[queue], queue};
@@ -165,7 +165,7 @@ static void check_tenant_has_left(walk *at, const resource_record *tenant) {
             report(at, RHI_MESSAGE_QUEUE_HAZARD,
                    "takes the memory of \"%s\", which the %s queue may still be using; signal a "
                    "fence there, and wait for it in this submission",
-                   tenant->resource->base.label, rhi_check_queue_name(other));
+                   tenant->resource->base.label, rhi_queue_name(other));
 }
 
 /* Records match if they overlap. */

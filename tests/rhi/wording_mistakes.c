@@ -1,0 +1,139 @@
+/* Messages that must name a value, or must not advise what cannot help. */
+#include <string.h>
+
+#include "mistakes.h"
+
+static void try_pipeline(rig *r, const rhi_graphics_pipeline_desc *desc) {
+    rhi_pipeline pipeline;
+    assert_true(rhi_graphics_pipeline_create(r->device, desc, &pipeline) < 0);
+}
+
+#define PIPELINE_MISTAKE(name, change)                          \
+    static void name(rig *r) {                                  \
+        rhi_graphics_pipeline_desc desc = rig_pipeline_desc(r); \
+        change;                                                 \
+        try_pipeline(r, &desc);                                 \
+    }
+
+PIPELINE_MISTAKE(a_missing_location, desc.attributes[0].format = RHI_FORMAT_NONE)
+PIPELINE_MISTAKE(an_integer_attribute, desc.attributes[0].format = RHI_FORMAT_RG32_UINT)
+PIPELINE_MISTAKE(an_integer_target, desc.colors[0].format = RHI_FORMAT_R32_SINT)
+PIPELINE_MISTAKE(a_short_stride, desc.vertex_buffers[0].stride = 4)
+PIPELINE_MISTAKE(an_unknown_blend_factor, desc.colors[0].alpha.dest = (rhi_blend_factor)99)
+
+static void a_pipeline_for_another_format(rig *r) {
+    rhi_graphics_pipeline_desc desc = rig_pipeline_desc(r);
+    desc.colors[0].format = RHI_FORMAT_RGBA16_FLOAT;
+    rhi_pipeline_destroy(r->device, r->draw);
+    OK(rhi_graphics_pipeline_create(r->device, &desc, &r->draw));
+    rig_prepare_draw(r);
+}
+
+static void an_unknown_address_mode(rig *r) {
+    rhi_sampler sampler;
+    rhi_sampler_create(r->device, &(rhi_sampler_desc){.address_v = (rhi_address)9}, &sampler);
+}
+
+static void an_oblong_cube(rig *r) {
+    rhi_texture texture;
+    rhi_texture_create(
+        r->device, &(rhi_texture_desc){"sky", RHI_TEXTURE_CUBE, .width = 8, .height = 4}, &texture);
+}
+
+static void a_region_past_the_edge(rig *r) {
+    rhi_cmd_copy_texture(r->list, &(rhi_texture_region){.texture = r->target},
+                         &(rhi_texture_region){r->picture, 1, .x = 2, .width = 3});
+}
+
+static void a_range_past_the_end(rig *r) {
+    rhi_bind_group group;
+    rhi_bind_group_create(
+        r->device, &(rhi_bind_group_desc){"g", r->fill_shader, 0, {{r->words, 768, .size = 512}}},
+        &group);
+}
+
+static void the_end_of_the_push_constants(rig *r) {
+    rig_begin_pass(r);
+    rhi_cmd_set_pipeline(r->list, r->draw);
+    rhi_cmd_push_constants(r->list, 0, (float[3]){0}, 12);
+    rhi_cmd_draw(r->list, 3, 1, 0, 0);
+}
+
+static void a_query_past_the_end(rig *r) {
+    rhi_cmd_write_timestamp(r->list, r->timestamps, 6);
+}
+
+static void with_texture(rig *r, rhi_texture_desc desc, rhi_state state) {
+    rhi_texture texture;
+    OK(rhi_texture_create(r->device, &desc, &texture));
+    if (state)
+        rhi_cmd_texture_barrier(r->list, texture, RHI_STATE_UNDEFINED, state);
+    else
+        rhi_cmd_copy_texture(r->list, &(rhi_texture_region){.texture = texture},
+                             &(rhi_texture_region){.texture = r->picture});
+    rhi_texture_destroy(r->device, texture);
+}
+
+static void a_copy_to_wider_texels(rig *r) {
+    with_texture(
+        r, (rhi_texture_desc){"wide", .format = RHI_FORMAT_RGBA16_FLOAT, .width = 8, .height = 8},
+        0);
+    assert_null(strstr(r->inbox.first_text, "through a buffer"));
+}
+
+static void a_copy_to_texels_of_one_size(rig *r) {
+    with_texture(
+        r, (rhi_texture_desc){"red", .format = RHI_FORMAT_R32_FLOAT, .width = 8, .height = 8}, 0);
+}
+
+static void stores_to_depth(rig *r) {
+    with_texture(r, (rhi_texture_desc){.format = RHI_FORMAT_D32_FLOAT, .width = 8, .height = 8},
+                 RHI_STATE_SHADER_WRITE);
+}
+
+static void a_compressed_target(rig *r) {
+    with_texture(r, (rhi_texture_desc){.format = RHI_FORMAT_BC1_UNORM, .width = 8, .height = 8},
+                 RHI_STATE_COLOR_TARGET);
+}
+
+static void a_colour_texture_as_depth(rig *r) {
+    with_texture(r, (rhi_texture_desc){.width = 8, .height = 8}, RHI_STATE_DEPTH_WRITE);
+}
+
+static void readback_memory_as_vertices(rig *r) {
+    rig_begin_pass(r);
+    rhi_cmd_set_vertex_buffer(r->list, 0, r->results, 0);
+}
+
+static void sampling_a_swapchain(rig *r) {
+    rhi_frame frame;
+    OK(rhi_swapchain_acquire(r->device, r->swapchain, &frame));
+    rhi_cmd_texture_barrier(r->list, frame.texture, RHI_STATE_UNDEFINED, RHI_STATE_SHADER_READ);
+}
+
+const mistake wording_mistakes[] = {
+    MISTAKE(a_missing_location, BAD_DESC, "reads location 0"),
+    MISTAKE(an_integer_attribute, PIPELINE_MISMATCH,
+            "attribute 0 is RG32_UINT, which holds unsigned integers, and the shader reads floats"),
+    MISTAKE(an_integer_target, PIPELINE_MISMATCH, "target 0 is R32_SINT"),
+    MISTAKE(a_short_stride, RANGE, "takes 8 bytes at 0, which passes its buffer's stride of 4"),
+    MISTAKE(an_unknown_blend_factor, BAD_DESC, "`colors[0].alpha.dest` is 99"),
+    MISTAKE(a_pipeline_for_another_format, PIPELINE_MISMATCH,
+            "`colors[0].format` is RGBA16_FLOAT, and the pass has RGBA8_UNORM"),
+    MISTAKE(an_unknown_address_mode, BAD_DESC, "`address_v` is 9"),
+    MISTAKE(an_oblong_cube, BAD_DESC, "\"sky\" (CUBE, RGBA8_UNORM, 8x4, 6 layers)"),
+    MISTAKE(a_region_past_the_edge, RANGE, "8x8, 2 mips), 3x4x1 at 2, 0, 0 of mip 1"),
+    MISTAKE(a_range_past_the_end, BAD_DESC,
+            "512 bytes at 768, which passes the end of buffer \"words\" at 1024"),
+    MISTAKE(the_end_of_the_push_constants, NOTHING_BOUND, "those at 12 are not set"),
+    MISTAKE(a_query_past_the_end, RANGE, "has 4 queries, so it lacks query 6"),
+    MISTAKE(a_copy_to_wider_texels, COPY_MISMATCH,
+            "RGBA8_UNORM, 8x8, 2 mips) and \"wide\" (2D, RGBA16_FLOAT"),
+    MISTAKE(a_copy_to_texels_of_one_size, COPY_MISMATCH, "go through a buffer"),
+    MISTAKE(stores_to_depth, IMPOSSIBLE_STATE, "shaders cannot store to"),
+    MISTAKE(a_compressed_target, IMPOSSIBLE_STATE, "cannot be a target"),
+    MISTAKE(a_colour_texture_as_depth, IMPOSSIBLE_STATE, "it has a colour format"),
+    MISTAKE(readback_memory_as_vertices, USAGE, "cannot read readback memory"),
+    MISTAKE(sampling_a_swapchain, IMPOSSIBLE_STATE, "only drawn to and copied"),
+    {0},
+};
