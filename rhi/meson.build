@@ -26,6 +26,8 @@ rhi_sources = files(
   'src/pipeline_desc.c',
   'src/query.c',
   'src/queue.c',
+  'src/rays/builder.c',
+  'src/rays/scene.c',
   'src/readback.c',
   'src/route.c',
   'src/sampler.c',
@@ -78,6 +80,9 @@ foreach name, program : utility_programs
     command: [shaderc, shaderc_args, defines, '--name', name + '_package'],
   )
 endforeach
+
+# vkd3d's compiler cannot take it, so Direct3D 12 has rays only with DXIL.
+rhi_sources += embed_shader.process('src/rays/build.glsl', extra_args: ['--without', 'dxbc'])
 
 rhi_lib = library(
   'lantern-rhi',

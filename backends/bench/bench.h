@@ -25,6 +25,8 @@ typedef struct options {
     rhi_device_desc device;
     const char *only; /* the one variant to run, or null */
     uint32_t frames, draws, threads, mebibytes;
+    const char *triangles; /* a file, or null */
+    uint32_t side, instances;
     bool json;
 } options;
 
@@ -124,5 +126,6 @@ native_api find_native_api(const char *backend);
 void bench_draws(const options *given, cJSON *report);
 void bench_threads(const options *given, cJSON *report);
 void bench_uploads(const options *given, cJSON *report);
+void bench_rays(const options *given, cJSON *report);
 
 #endif

@@ -8,14 +8,15 @@
 #include "bench.h"
 
 static const char usage[] =
-    "usage: lantern-bench draws|threads|uploads [options]\n"
+    "usage: lantern-bench draws|threads|uploads|rays [options]\n"
     "\n"
     "Times the RHI against hand-written code for the backend's native API (\"raw\"), and checks\n"
     "what each variant produces.\n"
     "\n"
     "  draws     recording one-triangle draws, in nanoseconds a draw\n"
     "  threads   recording on several threads against one\n"
-    "  uploads   streaming into a buffer, against a plain staging copy\n";
+    "  uploads   streaming into a buffer, against a plain staging copy\n"
+    "  rays      building and tracing a scene, against the driver's ray pipeline\n";
 
 void bench_fail(int status, const char *format, ...) {
     char text[1024];
@@ -70,7 +71,10 @@ static const rhi_option option_table[] = {
     {"draws", "N", rhi_read_whole, AT(draws), .help = "draws a list, a multiple of 8; default 50000", .least = 1, .most = MAX_DRAWS},
     {"threads", "N", rhi_read_whole, AT(threads), .help = "threads: how many; default 8", .least = 2, .most = MAX_LANES},
     {"mebibytes", "N", rhi_read_whole, AT(mebibytes), .help = "uploads: how much a frame sends; default 128", .least = 1, .most = 1024},
-    {"only", "VARIANT", rhi_read_text, AT(only), .help = "draws: run one variant, as for a profiler"},
+    {"triangles", "FILE", rhi_read_text, AT(triangles), .help = "rays: nine floats for each triangle; default: random ones"},
+    {"side", "N", rhi_read_whole, AT(side), .help = "rays: N by N of them, a multiple of 8; default 1024", .least = 8, .most = 2040},
+    {"instances", "N", rhi_read_whole, AT(instances), .help = "rays: in the scene whose build is timed; default 10000", .least = 1, .most = RHI_MAX_RAY_INSTANCES},
+    {"only", "VARIANT", rhi_read_text, AT(only), .help = "draws, rays: run one variant, as for a profiler"},
     {"native-validation", NULL, rhi_read_switch, AT(device.native_validation), .help = "run the native API's checks on every variant but the peers"},
     {"json", NULL, rhi_read_switch, AT(json), .help = "print the result as JSON"},
 };
@@ -88,7 +92,9 @@ static void parse_arguments(int count, char **arguments, options *given) {
     if (rhi_options_answer(&parser))
         exit(EXIT_SUCCESS);
     if (!given->command)
-        bench_fail(EXIT_USAGE, "give a command: draws, threads or uploads; see --help");
+        bench_fail(EXIT_USAGE, "give a command: draws, threads, uploads or rays; see --help");
+    if (given->side % 8 != 0)
+        bench_fail(EXIT_USAGE, "--side takes a multiple of 8");
     if (given->draws % DRAWS_PER_MATERIAL != 0)
         bench_fail(EXIT_USAGE, "--draws takes a multiple of %d", DRAWS_PER_MATERIAL);
 }
@@ -116,13 +122,21 @@ int main(int count, char **arguments) {
     static const struct {
         const char *name;
         void (*run)(const options *given, cJSON *report);
-    } commands[] = {{"draws", bench_draws}, {"threads", bench_threads}, {"uploads", bench_uploads}};
-    options given = {.frames = 60, .draws = DEFAULT_DRAWS, .threads = 8, .mebibytes = 128};
+    } commands[] = {{"draws", bench_draws},
+                    {"threads", bench_threads},
+                    {"uploads", bench_uploads},
+                    {"rays", bench_rays}};
+    options given = {.frames = 60,
+                     .draws = DEFAULT_DRAWS,
+                     .threads = 8,
+                     .mebibytes = 128,
+                     .side = 1024,
+                     .instances = 10000};
     parse_arguments(count, arguments, &given);
     size_t chosen = 0;
     while (strcmp(commands[chosen].name, given.command) != 0)
         if (++chosen == sizeof commands / sizeof commands[0])
-            bench_fail(EXIT_USAGE, "\"%s\" is not draws, threads or uploads", given.command);
+            bench_fail(EXIT_USAGE, "\"%s\" is not draws, threads, uploads or rays", given.command);
 
     cJSON_InitHooks(&(cJSON_Hooks){bench_allocate, free});
     cJSON *report = cJSON_CreateObject();

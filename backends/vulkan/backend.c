@@ -84,6 +84,7 @@ const rhi_backend *rhi_vulkan_backend(void) {
         RHI_BACKEND_MESH_FUNCTIONS(ENTRY)
         RHI_BACKEND_NATIVE_FUNCTIONS(ENTRY)
         RHI_BACKEND_UTILITY_FUNCTIONS(ENTRY)
+        RHI_BACKEND_RAY_FUNCTIONS(ENTRY)
         .cmd_begin_marker = rhi_vk_cmd_begin_marker,
         .cmd_end_marker = rhi_vk_cmd_end_marker,
         .pipeline_cache_save = rhi_vk_pipeline_cache_save,

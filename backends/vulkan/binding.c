@@ -16,6 +16,8 @@ typedef struct rhi_vk_set_pool {
 
 static VkDescriptorType descriptor_type(const rhi_binding_layout *binding) {
     bool dynamic = binding->flags & RHI_BINDING_FLAG_DYNAMIC;
+    if (binding->flags & RHI_BINDING_FLAG_RAY_SCENE)
+        return VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR;
     switch (binding->type) {
     case RHI_BINDING_SAMPLED_TEXTURE: return VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
     case RHI_BINDING_STORAGE_TEXTURE: return VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
@@ -219,24 +221,28 @@ static void write_set(rhi_be_device *device, const rhi_be_bind_group_desc *desc,
     const rhi_binding_layout *declared = desc->layout->desc->groups[desc->group];
     VkDescriptorBufferInfo buffers[RHI_MAX_BINDINGS];
     VkDescriptorImageInfo images[RHI_MAX_BINDINGS];
+    VkWriteDescriptorSetAccelerationStructureKHR structures[RHI_MAX_BINDINGS];
     VkWriteDescriptorSet writes[RHI_MAX_BINDINGS];
     uint32_t count = 0;
     for (uint32_t i = 0; i < RHI_MAX_BINDINGS; i++) {
         const rhi_be_binding *bound = &desc->bindings[i];
         if (declared[i].type == RHI_BINDING_NONE)
             continue;
-        if (bound->buffer)
+        if (bound->ray_structure)
+            structures[i] = rhi_vk_ray_descriptor(bound->ray_structure);
+        else if (bound->buffer)
             buffers[i] =
                 (VkDescriptorBufferInfo){bound->buffer->handle, bound->offset, bound->size};
         else
             images[i] = image_info(declared[i].type, bound);
         writes[count++] = (VkWriteDescriptorSet){
             .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+            .pNext = bound->ray_structure ? &structures[i] : NULL,
             .dstSet = group->set,
             .dstBinding = i,
             .descriptorCount = 1,
             .descriptorType = descriptor_type(&declared[i]),
-            .pImageInfo = bound->buffer ? NULL : &images[i],
+            .pImageInfo = bound->buffer || bound->ray_structure ? NULL : &images[i],
             .pBufferInfo = bound->buffer && !bound->format ? &buffers[i] : NULL,
             .pTexelBufferView = bound->format ? &group->texel_views[i] : NULL,
         };

@@ -1,4 +1,6 @@
 /* Creating the device: its extensions, its features and what it tells the RHI of them. */
+#include <stdlib.h>
+
 #include "internal.h"
 
 static void append_to_chain(rhi_vk_device_request *request, void *link, VkStructureType type) {
@@ -25,11 +27,28 @@ static void link_request(const rhi_be_device *device, rhi_vk_device_request *req
         append_to_chain(request, &request->depth_clip,
                         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_CLIP_ENABLE_FEATURES_EXT);
     }
+    if (device->has_ray_queries) {
+        request->extensions[request->extension_count++] = VK_KHR_RAY_QUERY_EXTENSION_NAME;
+        request->extensions[request->extension_count++] =
+            VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME;
+        request->extensions[request->extension_count++] =
+            VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME;
+        append_to_chain(request, &request->structures,
+                        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR);
+        append_to_chain(request, &request->ray_queries,
+                        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR);
+    }
     if (device->has_bresenham_lines) {
         request->extensions[request->extension_count++] = VK_EXT_LINE_RASTERIZATION_EXTENSION_NAME;
         append_to_chain(request, &request->lines,
                         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_LINE_RASTERIZATION_FEATURES_EXT);
     }
+}
+
+/* Rays slip between triangles in lavapipe's own queries, so only tests of this backend use them. */
+static bool trusts_ray_queries(const rhi_be_device *device) {
+    const char *wanted = getenv("LANTERN_VULKAN_RAYS");
+    return !device->is_lavapipe || (wanted && strcmp(wanted, "native") == 0);
 }
 
 static rhi_result find_extensions(rhi_be_device *device, const rhi_native_desc *native) {
@@ -59,6 +78,9 @@ static rhi_result find_extensions(rhi_be_device *device, const rhi_native_desc *
         rhi_vk_lists_extension(present, count, VK_EXT_DEPTH_CLIP_ENABLE_EXTENSION_NAME);
     device->has_bresenham_lines =
         rhi_vk_lists_extension(present, count, VK_EXT_LINE_RASTERIZATION_EXTENSION_NAME);
+    device->has_ray_queries =
+        trusts_ray_queries(device) &&
+        rhi_vk_lists_extension(present, count, VK_KHR_RAY_QUERY_EXTENSION_NAME);
     rhi_vk_free(device, present);
     return result;
 }
@@ -77,6 +99,9 @@ static void choose_features(rhi_be_device *device, const rhi_native_desc *native
     const VkPhysicalDeviceFeatures *has = &offer.base.features;
     device->has_depth_clip = offer.depth_clip.depthClipEnable && has->depthClamp;
     device->has_bresenham_lines = offer.lines.bresenhamLines;
+    device->has_ray_queries = offer.ray_queries.rayQuery &&
+                              offer.structures.accelerationStructure &&
+                              offer.v12.bufferDeviceAddress;
     /* The RHI lets a count buffer hold any number, and Vulkan only one within this limit. */
     device->has_indirect_count =
         offer.v12.drawIndirectCount && device->limits.maxDrawIndirectCount == UINT32_MAX;
@@ -107,6 +132,9 @@ static void choose_features(rhi_be_device *device, const rhi_native_desc *native
     request->mesh.taskShader = request->mesh.meshShader = VK_TRUE;
     request->depth_clip.depthClipEnable = VK_TRUE;
     request->lines.bresenhamLines = VK_TRUE;
+    request->ray_queries.rayQuery = VK_TRUE;
+    request->structures.accelerationStructure = VK_TRUE;
+    request->v12.bufferDeviceAddress |= device->has_ray_queries;
     /* Vulkan 1.3 guarantees these. */
     request->v12.hostQueryReset = VK_TRUE;
     request->v12.timelineSemaphore = VK_TRUE;
@@ -228,6 +256,7 @@ static void describe(const rhi_be_device *device, rhi_be_device_info *info) {
                      (device->has_swapchain ? RHI_FEATURE_PRESENT : 0) |
                      (device->has_mesh_shaders ? RHI_FEATURE_MESH_SHADERS : 0) |
                      (device->has_timestamps ? RHI_FEATURE_TIMESTAMPS : 0) |
+                     (device->has_ray_queries ? RHI_FEATURE_NATIVE_RAYS : 0) |
                      (device->has_indirect_count ? RHI_FEATURE_INDIRECT_COUNT : 0) |
                      (features->occlusionQueryPrecise ? RHI_FEATURE_OCCLUSION_QUERIES : 0) |
                      (features->fillModeNonSolid ? RHI_FEATURE_WIREFRAME : 0) |

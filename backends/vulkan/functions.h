@@ -45,6 +45,7 @@
     X(vkCmdBindIndexBuffer) \
     X(vkCmdBindPipeline) \
     X(vkCmdBindVertexBuffers) \
+    X(vkCmdBuildAccelerationStructuresKHR) \
     X(vkCmdCopyBuffer) \
     X(vkCmdCopyBufferToImage) \
     X(vkCmdCopyImage) \
@@ -73,6 +74,7 @@
     X(vkCmdSetStencilReference) \
     X(vkCmdSetViewport) \
     X(vkCmdWriteTimestamp2) \
+    X(vkCreateAccelerationStructureKHR) \
     X(vkCreateBuffer) \
     X(vkCreateBufferView) \
     X(vkCreateCommandPool) \
@@ -89,6 +91,7 @@
     X(vkCreateSemaphore) \
     X(vkCreateShaderModule) \
     X(vkCreateSwapchainKHR) \
+    X(vkDestroyAccelerationStructureKHR) \
     X(vkDestroyBuffer) \
     X(vkDestroyBufferView) \
     X(vkDestroyCommandPool) \
@@ -108,6 +111,9 @@
     X(vkDeviceWaitIdle) \
     X(vkEndCommandBuffer) \
     X(vkFreeMemory) \
+    X(vkGetAccelerationStructureBuildSizesKHR) \
+    X(vkGetAccelerationStructureDeviceAddressKHR) \
+    X(vkGetBufferDeviceAddress) \
     X(vkGetDeviceBufferMemoryRequirements) \
     X(vkGetDeviceImageMemoryRequirements) \
     X(vkGetDeviceQueue) \

@@ -59,6 +59,7 @@ struct rhi_be_device {
     bool has_mesh_shaders;
     bool is_adopted;
     bool has_memory_budget;
+    bool has_ray_queries;
     bool is_lavapipe;
     bool ignores_index_offset; /* in indirect draws; see index_alias.c */
     lavapipe_faults shader_faults;
@@ -271,6 +272,8 @@ typedef struct rhi_vk_device_request {
     VkPhysicalDeviceDepthClipEnableFeaturesEXT depth_clip;
     VkPhysicalDeviceLineRasterizationFeaturesEXT lines;
     VkPhysicalDeviceMeshShaderFeaturesEXT mesh;
+    VkPhysicalDeviceAccelerationStructureFeaturesKHR structures;
+    VkPhysicalDeviceRayQueryFeaturesKHR ray_queries;
     const char *extensions[16];
     uint32_t extension_count;
 } rhi_vk_device_request;
@@ -380,6 +383,12 @@ static inline VkCompareOp rhi_vk_compare(rhi_compare compare) {
     return compare == RHI_COMPARE_OFF ? VK_COMPARE_OP_ALWAYS
                                       : (VkCompareOp)(compare - RHI_COMPARE_NEVER);
 }
+
+/* ---- rays.c ---- */
+
+/* It points into the structure. */
+VkWriteDescriptorSetAccelerationStructureKHR
+rhi_vk_ray_descriptor(const rhi_be_ray_structure *structure);
 
 /* ---- index_alias.c ---- */
 

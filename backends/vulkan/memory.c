@@ -79,7 +79,13 @@ rhi_result rhi_vk_heap_create(rhi_be_device *device, const rhi_heap_desc *desc,
     rhi_be_heap *created = rhi_vk_allocate(device, sizeof *created);
     if (!created)
         return RHI_ERROR_OUT_OF_MEMORY;
+    const VkMemoryAllocateFlagsInfo addressed = {.sType =
+                                                     VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                                 .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    bool may_hold_rays = device->has_ray_queries && desc->holds == RHI_HEAP_BUFFERS &&
+                         desc->memory == RHI_MEMORY_DEVICE;
     const VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                       .pNext = may_hold_rays ? &addressed : NULL,
                                        .allocationSize = desc->size,
                                        .memoryTypeIndex = type};
     rhi_result result = RHI_VK_CALL(device, vkAllocateMemory, &info, NULL, &created->handle);

@@ -36,6 +36,7 @@ vulkan_backend_lib = static_library(
     'pipeline.c',
     'query.c',
     'queue.c',
+  'rays.c',
     'resource.c',
     'shader_features.c',
     'surface.c',

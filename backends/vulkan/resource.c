@@ -12,6 +12,10 @@ static VkBufferCreateInfo buffer_info(const rhi_be_device *device, const rhi_buf
     const VkBufferUsageFlags storage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                                        VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
                                        VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT;
+    const VkBufferUsageFlags rays =
+        VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+        VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
+        VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR;
     rhi_buffer_usage usage = desc->usage;
     return (VkBufferCreateInfo){
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
@@ -21,6 +25,7 @@ static VkBufferCreateInfo buffer_info(const rhi_be_device *device, const rhi_buf
                  (usage & RHI_BUFFER_INDEX ? VK_BUFFER_USAGE_INDEX_BUFFER_BIT : 0) |
                  (usage & RHI_BUFFER_INDIRECT ? VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT : 0) |
                  (usage & RHI_BUFFER_UNIFORM ? VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT : 0) |
+                 (usage & RHI_BE_BUFFER_RAYS && device->has_ray_queries ? rays : 0) |
                  (usage & RHI_BUFFER_STORAGE ? storage : 0),
         .sharingMode = sharing_mode(device),
         .queueFamilyIndexCount = device->family_count,

@@ -1,6 +1,7 @@
 #include "bind_group.h"
 
 #include "device.h"
+#include "rays/rays.h"
 #include "resources.h"
 
 #define CALL "rhi_bind_group_create"
@@ -75,6 +76,17 @@ static rhi_result resolve_texels(const entry *at, const rhi_buffer_desc *buffer,
 }
 
 static rhi_result resolve_buffer(const entry *at, rhi_be_binding *resolved) {
+    bool is_scene =
+        at->package->layout.groups[at->group][at->number].flags & RHI_BINDING_FLAG_RAY_SCENE;
+    const rhi_buffer_object *given =
+        rhi_object_find(at->device, RHI_KIND_BUFFER, at->given->buffer.id);
+    if (is_scene && !(given && rhi_buffer_holds_ray_scene(at->device, given)))
+        return fail_entry(at, RHI_MESSAGE_BINDING_MISSING,
+                          "is an acceleration structure; set `ray_scene`");
+    if (at->layout->flags & RHI_BINDING_FLAG_RAY_SCENE) {
+        resolved->ray_structure = given ? given->ray_structure : NULL;
+        return RHI_OK;
+    }
     if (!at->given->buffer.id)
         return fail_entry(at, RHI_MESSAGE_BINDING_MISSING, "is a buffer; set `buffer`");
     const rhi_buffer_object *buffer =

@@ -2,6 +2,7 @@
  * caller's `elements` move to those numbers here, so that no layer and no backend sees an array. */
 #include "bind_group.h"
 #include "device.h"
+#include "rays/rays.h"
 
 const char *rhi_binding_text(const rhi_package *package, uint32_t group, uint32_t number,
                              char text[RHI_BINDING_TEXT_LENGTH]) {
@@ -70,6 +71,8 @@ rhi_result rhi_bind_group_create(rhi_device *device, const rhi_bind_group_desc *
     static const rhi_bind_group_desc defaults = {0};
     desc = desc ? desc : &defaults;
     group->id = 0;
+    rhi_bind_group_desc without_scenes;
+    RHI_TRY(rhi_rays_flatten_bindings(device, &desc, &without_scenes));
     /* The core reports a dead shader, and a group that there cannot be. */
     const rhi_shader_object *shader = rhi_object_find(device, RHI_KIND_SHADER, desc->shader.id);
     for (uint32_t i = 0; shader && desc->group < RHI_MAX_BIND_GROUPS && i < RHI_MAX_BINDINGS; i++)

@@ -2,6 +2,7 @@
  * rhi_bind_group_create is in binding_arrays.c, and textures and swapchains are created or imported
  * in utility/prepare.c. */
 #include "device.h"
+#include "rays/rays.h"
 
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): definitions, not expressions */
@@ -73,5 +74,6 @@ void rhi_device_destroy(rhi_device *device) {
     if (!device)
         return;
     rhi_utility_stop(device);
+    rhi_rays_destroy_builder(device);
     device->calls->device_destroy(device);
 }

@@ -110,6 +110,8 @@
 
 /* X(NAME, object): each kind of handle. An object refers only to kinds that come after its own. */
 #define RHI_KINDS(X) \
+    X(RAY_MESH, ray_mesh) \
+    X(RAY_SCENE, ray_scene) \
     X(SWAPCHAIN, swapchain) \
     X(FENCE, fence) \
     X(QUERY_POOL, query_pool) \

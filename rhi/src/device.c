@@ -1,6 +1,7 @@
 #include "device.h"
 
 #include "loader.h"
+#include "rays/rays.h"
 
 enum {
     DEFAULT_RING_SIZE = 32 << 20,
@@ -68,6 +69,7 @@ static rhi_result start_backend(rhi_device *device, const rhi_device_desc *desc)
     device->backend.shader_target = RHI_OR_DEFAULT(info.shader_target, loaded.table.shader_target);
     device->info.timestamp_period_ns = info.timestamp_period_ns;
     device->info.native_validation = info.native_validation;
+    rhi_rays_start(device, desc);
     describe_formats(device);
     return RHI_OK;
 }
@@ -91,6 +93,7 @@ rhi_result rhi_device_create(const rhi_device_desc *desc, rhi_device **device) {
     rhi_mutex_init(&made->lock);
     rhi_mutex_init(&made->uploads.lock);
     rhi_mutex_init(&made->utility.lock);
+    rhi_mutex_init(&made->ray_builder.lock);
     rhi_condition_init(&made->queues.progress);
     for (rhi_kind kind = 0; kind < RHI_KIND_COUNT; kind++)
         rhi_handles_init(&made->handles[kind]);
@@ -127,6 +130,7 @@ void rhi_core_device_destroy(rhi_device *device) {
     rhi_condition_destroy(&device->queues.progress);
     rhi_mutex_destroy(&device->uploads.lock);
     rhi_mutex_destroy(&device->utility.lock);
+    rhi_mutex_destroy(&device->ray_builder.lock);
     rhi_mutex_destroy(&device->lock);
     rhi_mutex_destroy(&device->history.lock);
     rhi_context context = device->context;

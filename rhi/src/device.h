@@ -10,6 +10,13 @@
 #include "utility/utility.h"
 #include "validation/validation.h"
 
+/* Made for the first ray scene, and kept as long as the device. */
+typedef struct rhi_ray_builder {
+    rhi_mutex lock; /* taken before the device's */
+    rhi_shader shader;
+    rhi_pipeline pipeline;
+} rhi_ray_builder;
+
 struct rhi_device {
     /* Fixed after creation. */
     rhi_context context;
@@ -25,6 +32,7 @@ struct rhi_device {
     rhi_uploads uploads;
     rhi_history history;
     rhi_utility utility;
+    rhi_ray_builder ray_builder;
 
     /* Guards what follows, and gives the backend the order that backend.h promises. */
     rhi_mutex lock;

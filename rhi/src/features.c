@@ -11,6 +11,7 @@ static const struct {
     const char *text;
 } features[] = {
     FEATURE(PRESENT, "presenting"),
+    FEATURE(RAYS, "rays, since Lantern was built without shaders for its target"),
     FEATURE(TIMESTAMPS, "timestamps"),
     FEATURE(OCCLUSION_QUERIES, "occlusion queries"),
     FEATURE(TEXTURE_IMPORT, "importing native textures"),

@@ -93,12 +93,14 @@ rhi_features rhi_backend_possible_features(const rhi_backend *table) {
     bool has_swapchains = true RHI_BACKEND_SWAPCHAIN_FUNCTIONS(AND_PRESENT);
     bool has_slots = true RHI_BACKEND_BINDLESS_FUNCTIONS(AND_PRESENT);
     bool has_meshes = true RHI_BACKEND_MESH_FUNCTIONS(AND_PRESENT);
+    bool has_rays = true RHI_BACKEND_RAY_FUNCTIONS(AND_PRESENT);
     rhi_features absent =
         (has_slots ? 0 : RHI_FEATURE_BINDLESS) |
         (has_queries ? 0 : RHI_FEATURE_TIMESTAMPS | RHI_FEATURE_OCCLUSION_QUERIES) |
         (has_swapchains ? 0 : RHI_FEATURE_PRESENT | RHI_FEATURE_HDR_SWAPCHAINS) |
         (has_meshes ? 0 : RHI_FEATURE_MESH_SHADERS) |
         (table->texture_import ? 0 : RHI_FEATURE_TEXTURE_IMPORT) |
+        (has_rays ? 0 : RHI_FEATURE_NATIVE_RAYS) |
         (table->pipeline_cache_save ? 0 : RHI_FEATURE_PIPELINE_CACHE);
     return ~absent;
 }

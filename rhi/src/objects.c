@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "device.h"
+#include "rays/rays.h"
 
 const char *rhi_kind_name(rhi_kind kind) {
 #define KIND_NAME(NAME, object) #object,
@@ -109,6 +110,9 @@ void rhi_objects_release_all(rhi_device *device) {
 }
 
 static const char *reason_to_keep(const rhi_object *object) {
+    if (object->kind == RHI_KIND_RAY_SCENE &&
+        ((const rhi_ray_scene_object *)object)->live_mesh_count)
+        return "it still has meshes; destroy them first";
     if (object->kind == RHI_KIND_HEAP && ((const rhi_heap_object *)object)->placed_count)
         return "resources are still placed in it; destroy them first";
     if (object->kind == RHI_KIND_TEXTURE && ((const rhi_texture_object *)object)->in_swapchain)
@@ -121,6 +125,8 @@ static const char *reason_to_keep(const rhi_object *object) {
 void rhi_core_destroy(rhi_device *device, rhi_kind kind, uint32_t id) {
     char call[32];
     snprintf(call, sizeof call, "rhi_%s_destroy", rhi_kind_name(kind));
+    if (kind == RHI_KIND_RAY_SCENE || kind == RHI_KIND_RAY_MESH)
+        rhi_rays_destroy_parts(device, kind, id);
     rhi_mutex_lock(&device->lock);
     rhi_object *object = rhi_object_require(device, kind, id, call);
     if (object && reason_to_keep(object)) {

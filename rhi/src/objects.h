@@ -40,6 +40,7 @@ typedef struct rhi_buffer_object {
     rhi_be_buffer *native;
     rhi_buffer_desc desc;
     void *mapping;
+    rhi_be_ray_structure *ray_structure; /* of the scene that it holds, if that is native */
 } rhi_buffer_object;
 
 typedef struct rhi_view {
@@ -139,6 +140,9 @@ typedef struct rhi_swapchain_object {
     uint32_t slot;
     uint64_t slot_serials[RHI_MAX_FRAMES_IN_FLIGHT]; /* of the graphics queue, at each present */
 } rhi_swapchain_object;
+
+typedef struct rhi_ray_scene_object rhi_ray_scene_object;
+typedef struct rhi_ray_mesh_object rhi_ray_mesh_object;
 
 /* Such as "bind_group". */
 const char *rhi_kind_name(rhi_kind kind);

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "device.h"
+#include "rays/rays.h"
 #include "shader_package_format.h"
 
 #define CALL "rhi_shader_create"
@@ -70,6 +71,31 @@ static const char *remedy(rhi_bytes package, const char *targets) {
     return "";
 }
 
+/* Makes ordinary buffers of the acceleration structures, and gives whether there were any. */
+static bool remove_ray_flags(rhi_layout *layout) {
+    rhi_binding_flags seen = 0;
+    for (uint32_t group = 0; group < RHI_MAX_BIND_GROUPS; group++) {
+        for (uint32_t number = 0; number < RHI_MAX_BINDINGS; number++) {
+            seen |= layout->groups[group][number].flags;
+            layout->groups[group][number].flags &= ~(rhi_binding_flags)RHI_BINDING_FLAG_RAY_SCENE;
+        }
+    }
+    return seen & RHI_BINDING_FLAG_RAY_SCENE;
+}
+
+static rhi_result read_code(const rhi_device *device, rhi_bytes bytes, rhi_package *package,
+                            char *cause, size_t cause_size) {
+    const char *targets = device->backend.shader_target;
+    RHI_TRY(rhi_package_read(bytes, targets, package, cause, cause_size));
+    rhi_layout layout = package->layout;
+    if (!targets || !rhi_rays_are_native(device) || !remove_ray_flags(&layout))
+        return RHI_OK;
+    char native[128];
+    snprintf(native, sizeof native, "%.*s" RHI_PACKAGE_NATIVE_RAYS_SUFFIX,
+             (int)strcspn(targets, ","), targets);
+    return rhi_package_read(bytes, native, package, cause, cause_size);
+}
+
 static rhi_result read_package(rhi_device *device, rhi_shader_object *shader, rhi_bytes package) {
     size_t size = package.data ? package.size : 0;
     shader->bytes = rhi_allocate(&device->context, size);
@@ -79,8 +105,7 @@ static rhi_result read_package(rhi_device *device, rhi_shader_object *shader, rh
         memcpy(shader->bytes, package.data, size);
     char cause[256];
     rhi_result result =
-        rhi_package_read((rhi_bytes){shader->bytes, size}, device->backend.shader_target,
-                         &shader->package, cause, sizeof cause);
+        read_code(device, (rhi_bytes){shader->bytes, size}, &shader->package, cause, sizeof cause);
     /* A device that also lacks a feature would gain nothing from the missing code. */
     if (result != RHI_ERROR_BAD_DATA)
         RHI_TRY(rhi_device_require_feature(device, CALL, shader->base.label,
@@ -104,6 +129,8 @@ rhi_result rhi_core_shader_create(rhi_device *device, const rhi_shader_desc *des
     rhi_layout layout = shader->package.layout;
     if (!(device->info.features & RHI_FEATURE_POINT_SPRITES))
         layout.inputs &= ~(rhi_layout_inputs)RHI_LAYOUT_POINT_SPRITES;
+    if (!rhi_rays_are_native(device))
+        remove_ray_flags(&layout);
     rhi_mutex_lock(&device->lock);
     if (result >= 0)
         result = share_layout(device, &layout, &shader->layout);

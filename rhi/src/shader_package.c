@@ -182,6 +182,9 @@ static bool entry_is_sound(const uint32_t *entry) {
     switch (type) {
     case RHI_BINDING_UNIFORM_BUFFER: return is_buffer && size && size <= RHI_MAX_UNIFORM_RANGE;
     case RHI_BINDING_READONLY_BUFFER:
+        if (flags == RHI_BINDING_FLAG_RAY_SCENE)
+            return !size && !shape && !scalar && !format;
+        /* fall through */
     case RHI_BINDING_WRITABLE_BUFFER: return is_buffer && size <= RHI_MAX_STORAGE_RANGE;
     case RHI_BINDING_SAMPLED_TEXTURE:
         return is_texture && !format &&

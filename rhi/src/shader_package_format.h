@@ -7,6 +7,9 @@
 
 #define RHI_PACKAGE_MAGIC "LNSH"
 
+/* Ends the name of a target whose code keeps its ray queries. */
+#define RHI_PACKAGE_NATIVE_RAYS_SUFFIX "-rays"
+
 enum {
     RHI_PACKAGE_VERSION = 2,
     RHI_PACKAGE_CODE_ALIGNMENT = 8,

@@ -12,6 +12,7 @@ gallery_sources = files(
   'mipmaps.c',
   'obj.c',
   'pbr.c',
+  'rays.c',
   'shadows.c',
   'sprites.c',
   'threads.c',
@@ -27,6 +28,7 @@ gallery_shaders = embed_shader.process(
   'threads.glsl',
   'triangle.glsl',
 )
+gallery_shaders = [gallery_shaders, embed_shader.process('rays.glsl', extra_args: ['--without', 'dxbc'])]
 gallery_deps = [cglm_dep, math_dep, meshoptimizer_dep, renderer_dep, samples_common_dep]
 
 gallery_folder = get_option('datadir') / 'lantern/samples'

@@ -24,6 +24,7 @@ status player_open(player *self, capture_file *file, const char *backend, uint32
                                                        .backend = backend,
                                                        .adapter = adapter,
                                                        .validate = true,
+                                                       .portable_rays = true,
                                                        .messages = {print_message, self}},
                                     &self->device)));
     self->has_indirect_count =

@@ -1,5 +1,7 @@
 #include "stepper.h"
 
+#include <string.h>
+
 static bool is_draw(rhi_call_type type) {
     return (type >= RHI_CALL_DRAW && type <= RHI_CALL_DRAW_INDEXED_INDIRECT) ||
            type == RHI_CALL_DRAW_MESH_TASKS || type == RHI_CALL_DRAW_MESH_TASKS_INDIRECT;
@@ -46,7 +48,9 @@ static void add_texture(stepper *self, rhi_texture texture, uint32_t mip, uint32
 static void add_buffer(stepper *self, const rhi_binding *binding, uint32_t dynamic_offset) {
     const live_object *buffer =
         player_find(&self->player, RHI_CALL_BUFFER_CREATE, binding->buffer.id);
-    if (!buffer)
+    /* Rounding changes a ray scene's tree, but not its hits, so those are what is compared. */
+    if (!buffer || (buffer->label && strncmp(buffer->label, RHI_RAY_LABEL_PREFIX,
+                                             strlen(RHI_RAY_LABEL_PREFIX)) == 0))
         return;
     add_output(self,
                (output){.label = buffer->label,

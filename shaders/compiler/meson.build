@@ -17,7 +17,8 @@ shaderc_sources = files(
   'normalize/interpolation.c',
   'normalize/lookups.c',
   'normalize/mesh.c',
-    'normalize/normalize.c',
+  'normalize/normalize.c',
+  'normalize/ray_queries.c',
   'normalize/resource_arrays.c',
   'normalize/resources.c',
   'normalize/tables.c',
@@ -47,6 +48,11 @@ shaderc_sources = files(
   'targets/hlsl_intrinsics.c',
   'targets/hlsl_stages.c',
   'targets/targets.c',
+)
+shaderc_sources += custom_target(
+  input: ['../../rhi/src/rays/layout.glsl', 'normalize/ray_query.glsl'],
+  output: 'ray_query.glsl.h',
+  command: [python, files('embed_text.py'), 'ray_query_source', '@OUTPUT@', '@INPUT@'],
 )
 # A system's glslang has no pkg-config file for this part; the wrap's library includes it.
 glslang_limits_dep = cc.find_library('glslang-default-resource-limits', required: false)

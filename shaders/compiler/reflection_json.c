@@ -51,6 +51,8 @@ static void add_binding(cJSON *bindings, const rhi_package *package, uint32_t gr
     }
     if (layout->type == RHI_BINDING_SAMPLER)
         return;
+    if (layout->flags & RHI_BINDING_FLAG_RAY_SCENE)
+        cJSON_AddTrueToObject(entry, "ray_scene");
     if (!layout->scalar) {
         cJSON_AddNumberToObject(entry, "min_size", layout->min_size);
         cJSON_AddBoolToObject(entry, "dynamic", (layout->flags & RHI_BINDING_FLAG_DYNAMIC) != 0);

@@ -31,6 +31,8 @@ conform_sources = files(
   'cases/present.c',
   'cases/query.c',
   'cases/queue.c',
+  'cases/ray.c',
+  'cases/ray_world.c',
   'cases/reader.c',
   'cases/relay.c',
   'cases/resource.c',

@@ -144,6 +144,12 @@
     X(key_without_attribute_offset, "takes pipelines that differ in an offset for the same")      \
     X(key_without_step_rate, "takes pipelines that differ in step rate for the same")
 
+#define RAY_FAULTS(X)                                                                       \
+    X(short_pushes, "has room for 64 bytes of push constants, too few for the ray builder") \
+    X(geometry_always_opaque, "builds cut-outs as opaque geometry")                         \
+    X(only_the_first_geometry, "builds a mesh from its first geometry alone")               \
+    X(no_refits, "drops refits of acceleration structures")
+
 #define CLAIM_FAULTS(X)                                                                \
     X(claims_no_stencil, "reports no stencil format, so that those cases are skipped") \
     X(claims_no_multisampling, "reports no multisampling")                             \
@@ -231,6 +237,7 @@
     BASIC_FAULTS(X)    \
     MESH_FAULTS(X)     \
     FEATURE_FAULTS(X)  \
+    RAY_FAULTS(X)      \
     SLOT_FAULTS(X)     \
     SUBGROUP_FAULTS(X) \
     SHADOW_FAULTS(X) STATE_FAULTS(X) CACHE_FAULTS(X) CLAIM_FAULTS(X) SHADER_FAULTS(X)

@@ -2,7 +2,7 @@
 faults_dep = declare_dependency(
   link_with: static_library(
     'lantern-faults',
-    files('caches.c', 'claims.c', 'commands.c', 'features.c', 'meshes.c', 'objects.c', 'shaders.c', 'shadows.c', 'slots.c', 'state.c', 'subgroups.c', 'wrapper.c'),
+    files('caches.c', 'claims.c', 'commands.c', 'features.c', 'meshes.c', 'objects.c', 'rays.c', 'shaders.c', 'shadows.c', 'slots.c', 'state.c', 'subgroups.c', 'wrapper.c'),
     include_directories: rhi_include,
     gnu_symbol_visibility: 'hidden',
   ),

@@ -19,6 +19,7 @@ CAUGHT_BY = {
     "scans_are_inclusive": "subgroup/arithmetic",
     "shuffles_go_down": "subgroup/votes",
     "quad_swaps_broadcast": "subgroup/quads-in-compute",
+    "short_pushes": "ray/closest-hits",
     "small_limits": "device/limits-reach-the-portable-ones",
     "early_fence": "queue/",
     "copy_in_words": "buffer/copy-unaligned-ranges",
@@ -225,7 +226,12 @@ CAUGHT_ON_NEWER_LAVAPIPE_BY = {
     "mesh_draws_one_by_one": "mesh/index-of-indirect-draws",
     "no_mesh_count": "mesh/counts-written-by-the-gpu",
     "mesh_faces_flipped": "mesh/counter-clockwise-is-front",
+    "geometry_always_opaque": "ray/flags-and-cut-outs",
+    "only_the_first_geometry": "ray/flags-and-cut-outs",
+    "no_refits": "ray/refits-in-order",
 }
+
+NATIVE_RAYS = {"LANTERN_VULKAN_RAYS": "native"}
 
 HAS_DISPLAY = bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
@@ -280,7 +286,7 @@ class Faults(unittest.TestCase):
         self.check_faults(CAUGHT_ON_CONSOLE_BY, "console")
 
     def test_each_fault_in_an_optional_feature_is_caught(self):
-        with mock.patch.dict(os.environ, VK_ICD_FILENAMES=str(fetch_lavapipe(Path(BUILD)))):
+        with mock.patch.dict(os.environ, VK_ICD_FILENAMES=str(fetch_lavapipe(Path(BUILD))), **NATIVE_RAYS):
             self.check_faults(CAUGHT_ON_NEWER_LAVAPIPE_BY, "vulkan")
 
     def test_a_crash_fails_only_its_case(self):
@@ -320,12 +326,14 @@ class Faults(unittest.TestCase):
             "lifetime/pipeline-cache",
             "present/frame-copied-in",
             "bindless/",
+            "ray/refits-in-order",
             "mesh/",
             "native/",
         ]
         run = subprocess.run(
             [COUNTING, "--timeout", "300"] + filters(names),
-            env={**os.environ, "LANTERN_BACKEND": "vulkan", "VK_ICD_FILENAMES": str(fetch_lavapipe(Path(BUILD)))},
+            env={**os.environ, "LANTERN_BACKEND": "vulkan", "VK_ICD_FILENAMES": str(fetch_lavapipe(Path(BUILD)))}
+            | NATIVE_RAYS,
             capture_output=True,
             text=True,
         )

@@ -39,6 +39,8 @@ const rhi_backend *fault_wrap(const rhi_backend *inner, fault planted) {
         fault_wrap_features(table);
     if (false CLAIM_FAULTS(OR_PLANTED))
         fault_wrap_claims(table);
+    if (false RAY_FAULTS(OR_PLANTED))
+        fault_wrap_rays(table);
     if (false SHADER_FAULTS(OR_PLANTED))
         fault_wrap_shaders(table);
     return table;

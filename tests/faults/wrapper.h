@@ -24,6 +24,7 @@ void fault_wrap_subgroups(rhi_backend *table);
 void fault_wrap_slots(rhi_backend *table);
 void fault_wrap_features(rhi_backend *table);
 void fault_wrap_claims(rhi_backend *table);
+void fault_wrap_rays(rhi_backend *table);
 void fault_wrap_shaders(rhi_backend *table);
 
 #endif

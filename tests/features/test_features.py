@@ -44,6 +44,13 @@ class Features(unittest.TestCase):
                 expected = "skipped" if case["name"].startswith(tuple(NEVER_RUN)) else "passed"
                 self.assertEqual(case["outcome"], expected, case.get("detail"))
 
+    @unittest.skipUnless(BACKEND == "vulkan", "only Vulkan has rays of its own")
+    def test_native_rays_pass_but_for_lavapipes_leaks(self):
+        report = run_kit(["ray/"], VK_ICD_FILENAMES=str(fetch_lavapipe(BUILD)), LANTERN_VULKAN_RAYS="native")
+        self.assertGreater(report["passed"], 5)
+        others = [case["name"] for case in report["cases"] if case["outcome"] != "passed"]
+        self.assertLessEqual(set(others), {"ray/watertight-edges-and-vertices"})
+
     def test_they_are_reported_absent_on_debian_12(self):
         report = run_kit(ABSENT_ON_DEBIAN_12)
         if "Mesa 22" not in report["driver"]:

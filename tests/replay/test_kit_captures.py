@@ -43,6 +43,13 @@ class KitCaptures(unittest.TestCase):
             with self.subTest(backend):
                 self.run_program(REPLAY, "kit.capture", "--bisect", f"vulkan,{backend}")
 
+    def test_rays_replay_on_each_backend(self):
+        self.capture("ray/two-scenes")
+        for backend in BACKENDS:
+            with self.subTest(backend):
+                self.run_program(REPLAY, "kit.capture", "--bisect", f"vulkan,{backend}")
+        self.run_program(REPLAY, "kit.capture", "--bisect", f"vulkan,{FAULTY}", fault="short_pushes", status=1)
+
     def test_a_capture_keeps_constants_samplers_and_texel_buffers(self):
         for case, fault in CASES.items():
             with self.subTest(case):

@@ -7,7 +7,7 @@ foreach name : backend_names
   language_backends += name == 'null' or (name == 'd3d12' and dxc_path == '') ? [] : [name]
 endforeach
 run_shaders = executable('run-shaders', 'run_shaders.c', dependencies: rhi_dep)
-foreach name : ['language', 'cases', 'miscompiles']
+foreach name : ['language', 'cases', 'miscompiles', 'rays']
   test(
     name,
     python,

@@ -39,6 +39,10 @@ typedef struct fixtures {
     rhi_buffer triangle;
     rhi_texture ramp;
     rhi_sampler sampler;
+    /* Made when first needed; see create_scene. */
+    rhi_buffer vertices, instances;
+    rhi_ray_scene scene;
+    rhi_ray_mesh mesh;
 } fixtures;
 
 static void require(bool holds) {
@@ -68,7 +72,32 @@ static void read_constants(job *work) {
         work->constants[i] = (rhi_constant){.id = (uint32_t)pairs[0], .value = pairs[1]};
 }
 
-static void bind_resources(const fixtures *with, job *work) {
+/* Near the z axis, there is only the second triangle of the second instance. */
+static void create_scene(fixtures *with) {
+    static const float corners[2][9] = {{8, 8, 0, 9, 8, 0, 8, 9, 0},
+                                        {-1, -1, 0, 3, -1, 0, -1, 3, 0}};
+    const rhi_ray_instance instances[] = {
+        {{{1, 0, 0, 50}, {0, 1, 0, 0}, {0, 0, 1, 0}}, .mesh = 1},
+        {{{2, 0, 0, 0}, {0, 2, 0, 0}, {0, 0, 2, 3}}, .mesh = 1, .custom_index = 7}};
+    rhi_buffer_desc desc = {.usage = RHI_BUFFER_STORAGE, .data = RHI_BYTES(corners)};
+    check(rhi_buffer_create(with->device, &desc, &with->vertices));
+    desc.data = RHI_BYTES(instances);
+    check(rhi_buffer_create(with->device, &desc, &with->instances));
+    const rhi_ray_scene_desc scene = {
+        .max_triangles = 2, .max_meshes = 1, .instances = with->instances};
+    check(rhi_ray_scene_create(with->device, &scene, &with->scene));
+    const rhi_ray_geometry geometry = {.vertices = with->vertices, .triangle_count = 2};
+    const rhi_ray_mesh_desc mesh = {
+        .scene = with->scene, .geometries = &geometry, .geometry_count = 1};
+    check(rhi_ray_mesh_create(with->device, &mesh, &with->mesh));
+    rhi_list *list;
+    check(rhi_list_begin(with->device, NULL, &list));
+    rhi_cmd_build_ray_mesh(list, with->mesh);
+    rhi_cmd_build_ray_scene(list, with->scene, 0, 2);
+    check(rhi_list_submit(list));
+}
+
+static void bind_resources(fixtures *with, job *work) {
     const rhi_binding_layout *layout = work->info->layout->groups[0];
     rhi_bind_group_desc group = {.shader = work->shader};
     for (rhi_bytes name; (name = read_field(work)).size; work->buffer_count++) {
@@ -84,11 +113,20 @@ static void bind_resources(const fixtures *with, job *work) {
         work->buffers[work->buffer_count].is_written =
             layout[place.binding].type == RHI_BINDING_WRITABLE_BUFFER;
     }
+    rhi_binding_place scene;
+    bool has_scene = rhi_shader_find_binding(with->device, work->shader, "scene", &scene) &&
+                     layout[scene.binding].type == RHI_BINDING_READONLY_BUFFER &&
+                     !group.bindings[scene.binding].buffer.id;
     bool has_bindings = false;
     for (uint32_t i = 0; i < RHI_MAX_BINDINGS; i++) {
         has_bindings |= layout[i].type != RHI_BINDING_NONE;
         if (layout[i].type == RHI_BINDING_SAMPLED_TEXTURE)
             group.bindings[i] = (rhi_binding){.texture = with->ramp, .sampler = with->sampler};
+        if (has_scene && i == scene.binding) {
+            if (!with->scene.id)
+                create_scene(with);
+            group.bindings[i].ray_scene = with->scene;
+        }
     }
     if (has_bindings)
         check(rhi_bind_group_create(with->device, &group, &work->group));
@@ -195,7 +233,7 @@ static fixtures create_fixtures(const char *backend) {
     const rhi_sampler_desc sampler = {.min_filter = RHI_FILTER_NEAREST,
                                       .mag_filter = RHI_FILTER_NEAREST,
                                       .mip_filter = RHI_FILTER_NEAREST};
-    fixtures made;
+    fixtures made = {0};
     check(
         rhi_device_create(&(rhi_device_desc){.backend = backend, .validate = true}, &made.device));
     check(rhi_buffer_create(made.device, &triangle, &made.triangle));
@@ -222,6 +260,10 @@ int main(int argc, char **argv) {
             run(&with, &work);
         answer_and_destroy(with.device, &work);
     }
+    rhi_ray_mesh_destroy(with.device, with.mesh);
+    rhi_ray_scene_destroy(with.device, with.scene);
+    rhi_buffer_destroy(with.device, with.vertices);
+    rhi_buffer_destroy(with.device, with.instances);
     rhi_sampler_destroy(with.device, with.sampler);
     rhi_texture_destroy(with.device, with.ramp);
     rhi_buffer_destroy(with.device, with.triangle);

@@ -62,6 +62,17 @@ class Bench(unittest.TestCase):
                 self.assert_measured(report["ns_per_draw"], backend, ["raw_threaded", "rhi"])
                 self.assertGreater(report["speedup"]["rhi"], 0)
 
+    def test_rays(self):
+        result = run("rays", "--backend=vulkan", "--json", "--side=16", "--instances=300")
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        report = json.loads(result.stdout)
+        self.assertGreater(report["builds"]["portable"]["microseconds"]["scene_build"], 0)
+        for kind in ("primary", "diffuse"):
+            self.assertGreater(report[kind]["microseconds"]["portable"], 0)
+            self.assertGreater(report[kind]["hits"], 16)
+        result = run("rays", "--backend=vulkan", "--json", "--triangles", __file__ + ".absent")
+        self.assert_fails(result, 2, "cannot read")
+
     def test_uploads(self):
         for backend in BACKENDS:
             with self.subTest(backend):

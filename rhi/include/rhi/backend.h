@@ -53,6 +53,7 @@ typedef struct rhi_be_pipeline rhi_be_pipeline;
 typedef struct rhi_be_query_pool rhi_be_query_pool;
 typedef struct rhi_be_list rhi_be_list;
 typedef struct rhi_be_swapchain rhi_be_swapchain;
+typedef struct rhi_be_ray_structure rhi_be_ray_structure;
 
 /* ---- Services ------------------------------------------------------------------------------- */
 
@@ -113,7 +114,8 @@ typedef struct rhi_be_binding {
     uint64_t offset, size;
     rhi_be_view *view;
     rhi_be_sampler *sampler;
-    rhi_format format; /* of a texel buffer */
+    rhi_format format;                   /* of a texel buffer */
+    rhi_be_ray_structure *ray_structure; /* with RHI_BINDING_FLAG_RAY_SCENE, in place of `buffer` */
 } rhi_be_binding;
 
 /* The group is bound with this layout, and with any other whose group of this number is equal. */
@@ -259,6 +261,25 @@ typedef struct rhi_be_swapchain_config {
     uint32_t image_count;
     rhi_be_texture *images[RHI_MAX_SWAPCHAIN_IMAGES]; /* the backend owns them */
 } rhi_be_swapchain_config;
+
+/* The usage of a buffer that holds an acceleration structure or its input. */
+enum {
+    RHI_BE_BUFFER_RAYS = 1 << 16
+};
+
+/* A bottom level has `geometries`, of which only `triangle_count` and `cut_out` matter: its input
+ * is their triangles in order, without indices, each vertex as three floats in 16 bytes. A triangle
+ * of NaNs is left out. A top level's input has the layout of VkAccelerationStructureInstanceKHR,
+ * which is also that of D3D12_RAYTRACING_INSTANCE_DESC. */
+typedef struct rhi_be_ray_structure_desc {
+    const char *label;
+    const rhi_ray_geometry *geometries; /* null for a top level */
+    uint32_t geometry_count;
+    uint32_t max_instances;
+    bool allow_refit;
+    rhi_be_buffer *input;
+    uint64_t input_offset; /* a multiple of 16 */
+} rhi_be_ray_structure_desc;
 
 typedef enum rhi_be_native {
     RHI_BE_NATIVE_INSTANCE,
@@ -475,6 +496,25 @@ typedef enum rhi_be_native {
     /* `budget` arrives as the RHI's estimate. Overwrite all of it if the driver knows better. */ \
     X(void, memory_budget, (rhi_be_device *device, rhi_memory_budget *budget))
 
+/* Needed for RHI_FEATURE_NATIVE_RAYS; without it a backend has rays all the same, and never meets
+ * them. Shaders that trace come from the target NAME-rays, where NAME is the backend's first.
+ * Threads: any, at once. */
+#define RHI_BACKEND_RAY_FUNCTIONS(X) \
+    /* The bytes of a buffer that holds the structure and the scratch space of its builds. */ \
+    X(rhi_result, ray_structure_size, (rhi_be_device *device, \
+                                       const rhi_be_ray_structure_desc *desc, uint64_t *size)) \
+    /* `address` is what instances refer to it by, and is not 0. */ \
+    X(rhi_result, ray_structure_create, (rhi_be_device *device, \
+                                         const rhi_be_ray_structure_desc *desc, \
+                                         rhi_be_buffer *memory, rhi_be_ray_structure **structure, \
+                                         uint64_t *address)) \
+    /* Its buffers may be destroyed already. */ \
+    X(void, ray_structure_destroy, (rhi_be_device *device, rhi_be_ray_structure *structure)) \
+    /* From its input, which is in COMMON, after all earlier work on the queue and before all \
+     * later work. `count` is a top level's instances. */ \
+    X(void, cmd_build_ray_structure, (rhi_be_list *list, rhi_be_ray_structure *structure, \
+                                      uint32_t count, bool refit))
+
 #define RHI_BACKEND_REQUIRED_FUNCTIONS(X) \
     RHI_BACKEND_DEVICE_FUNCTIONS(X) RHI_BACKEND_OBJECT_FUNCTIONS(X) RHI_BACKEND_LIST_FUNCTIONS(X)
 
@@ -482,7 +522,8 @@ typedef enum rhi_be_native {
     RHI_BACKEND_QUERY_FUNCTIONS(X) RHI_BACKEND_SWAPCHAIN_FUNCTIONS(X) RHI_BACKEND_EXTRA_FUNCTIONS(X) \
     RHI_BACKEND_BINDLESS_FUNCTIONS(X) \
     RHI_BACKEND_MESH_FUNCTIONS(X) RHI_BACKEND_NATIVE_FUNCTIONS(X) \
-    RHI_BACKEND_UTILITY_FUNCTIONS(X)
+    RHI_BACKEND_UTILITY_FUNCTIONS(X) \
+    RHI_BACKEND_RAY_FUNCTIONS(X)
 
 /* ---- The table ------------------------------------------------------------------------------ */
 

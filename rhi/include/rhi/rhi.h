@@ -107,6 +107,8 @@ typedef struct rhi_pipeline   { uint32_t id; } rhi_pipeline;
 typedef struct rhi_query_pool { uint32_t id; } rhi_query_pool;
 typedef struct rhi_fence      { uint32_t id; } rhi_fence;
 typedef struct rhi_swapchain  { uint32_t id; } rhi_swapchain;
+typedef struct rhi_ray_scene  { uint32_t id; } rhi_ray_scene;
+typedef struct rhi_ray_mesh   { uint32_t id; } rhi_ray_mesh;
 /* clang-format on */
 
 /* Negative results are failures; positive ones are ordinary states. */
@@ -300,6 +302,8 @@ typedef struct rhi_device_desc {
     /* Send every message. Default: the device sends each text once, and stops after eight that
      * differ only in their numbers. Results are the same either way. */
     bool repeat_messages;
+    /* Turns RHI_FEATURE_NATIVE_RAYS off, as capturing does, so that the RHI's own rays run. */
+    bool portable_rays;
 } rhi_device_desc;
 
 /* The built-in backends in order of preference; null past the last. */
@@ -664,6 +668,8 @@ enum {
     RHI_BINDING_FLAG_DYNAMIC = 1 << 0, /* takes an offset in rhi_cmd_set_bind_group */
     RHI_BINDING_FLAG_SHADOW = 1 << 1,
     RHI_BINDING_FLAG_MULTISAMPLED = 1 << 2,
+    /* On a readonly buffer: the shader declares an acceleration structure. See <rhi/rays.h>. */
+    RHI_BINDING_FLAG_RAY_SCENE = 1 << 8,
 };
 
 /* One binding as its shader declares it, whether or not any stage uses it. An array's first element
@@ -767,6 +773,7 @@ typedef struct rhi_binding {
     /* For an array of resources, in place of the members above: one for each of its elements. */
     const struct rhi_binding *elements;
     uint32_t element_count;
+    rhi_ray_scene ray_scene; /* for an acceleration structure, in place of all the others */
 } rhi_binding;
 
 /* An immutable set of resources. It suits every shader that declares this group alike, and must
@@ -1380,6 +1387,7 @@ uint64_t rhi_list_get_native(rhi_list *list);
 #include "inline.h"
 #include "mesh.h"
 #include "native.h"
+#include "rays.h"
 #include "utility.h"
 
 #endif

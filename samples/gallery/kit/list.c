@@ -16,7 +16,7 @@
 
 /* clang-format off */
 #define EACH_SAMPLE(X) \
-    X(triangle) X(cube) X(mipmaps) X(threads) BANNER(X) X(bindless) X(meshlets) \
+    X(triangle) X(cube) X(mipmaps) X(threads) BANNER(X) X(bindless) X(meshlets) X(rays) \
     X(obj) X(pbr) X(shadows) X(glow) X(wireframe) X(sprites) X(lights) KICK(X)
 /* clang-format on */
 
@@ -33,6 +33,7 @@ static const struct {
     const char *words;
 } needs[] = {
     {&bindless_sample, RHI_FEATURE_BINDLESS, "bindless tables"},
+    {&rays_sample, RHI_FEATURE_RAYS, "rays"},
     {&meshlets_sample, RHI_FEATURE_MESH_SHADERS, "task and mesh shaders"},
 };
 

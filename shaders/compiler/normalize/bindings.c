@@ -245,6 +245,8 @@ static void mark_dynamic(binder *with, const char *name, const char *place) {
             continue;
         if (owner->length)
             refuse_resource(at, "is an array, which cannot take dynamic offsets");
+        if (owner->layout.flags & RHI_BINDING_FLAG_RAY_SCENE)
+            refuse_resource(at, "is an acceleration structure, which cannot take a dynamic offset");
         owner->layout.flags |= RHI_BINDING_FLAG_DYNAMIC;
         found = true;
     }

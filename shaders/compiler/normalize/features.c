@@ -21,6 +21,8 @@ static rhi_features feature_of(uint32_t capability) {
     case SpvCapabilityInterpolationFunction:
     case SpvCapabilityStorageImageReadWithoutFormat:
     case SpvCapabilityStorageImageWriteWithoutFormat:
+    case SpvCapabilityRayQueryKHR:
+    case SpvCapabilityRayTraversalPrimitiveCullingKHR:
     case SpvCapabilityDrawParameters:
     case SpvCapabilityDemoteToHelperInvocation: return 0;
     case SpvCapabilitySampledImageArrayDynamicIndexing:

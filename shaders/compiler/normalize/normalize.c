@@ -124,5 +124,6 @@ void normalize(shader_program *program) {
     EACH_STAGE (stage, program) {
         finish(program, stage);
     }
+    lower_ray_queries(program);
     program->package.info.features |= rhi_package_layout_features(&program->package.layout);
 }

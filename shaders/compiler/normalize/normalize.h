@@ -98,4 +98,10 @@ uint64_t shared_size(const spirv_module *module, const instruction *type);
 /* The name of a capability that counts as RHI_FEATURE_OTHER_SPIRV, or null. */
 const char *find_other_capability(const spirv_module *module);
 
+/* ray_queries.c: keeps the code so far as a target for devices with ray queries, and turns them
+ * into ordinary code for all other targets. */
+void lower_ray_queries(shader_program *program);
+/* Of a query, or of an acceleration structure. */
+bool is_ray_handle_type(const instruction *type);
+
 #endif

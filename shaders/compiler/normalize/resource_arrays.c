@@ -12,7 +12,7 @@ enum {
 static bool is_handle_type(const spirv_module *module, instruction *type) {
     if (type->op == SpvOpTypePointer)
         type = spirv_get(module, type->operands[1]);
-    return spirv_without_arrays(module, type)->op == SpvOpTypeSampler ||
+    return spirv_without_arrays(module, type)->op == SpvOpTypeSampler || is_ray_handle_type(type) ||
            image_type_in(module, type);
 }
 

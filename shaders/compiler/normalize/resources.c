@@ -107,6 +107,11 @@ static const char *describe_type(resource *described, instruction *type) {
     case SpvOpTypeSampledImage:
         return describe_image(described, image_type_in(module, type),
                               type->op == SpvOpTypeSampledImage);
+    case SpvOpTypeAccelerationStructureKHR:
+        described->layout.type = RHI_BINDING_READONLY_BUFFER;
+        described->layout.flags = RHI_BINDING_FLAG_RAY_SCENE;
+        return described->length ? "is an array of acceleration structures; declare each by itself"
+                                 : NULL;
     case SpvOpTypeSampler: described->layout.type = RHI_BINDING_SAMPLER; return NULL;
     default: return "is a kind of resource that the RHI lacks";
     }

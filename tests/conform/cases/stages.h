@@ -13,6 +13,7 @@
     X(feature) X(utility) \
     X(bindless) \
     X(mesh) X(native) \
+    X(ray) \
     X(thread) X(extreme) X(scale) X(present) X(loss)
 /* clang-format on */
 
