@@ -1,6 +1,8 @@
 // Materials as uniform blocks and bind groups.
 #include "resident/resident.h"
 
+#include "scene/material.h"
+
 #include <string.h>
 
 _Static_assert(LN_SLOT_COUNT == LN_TEXTURE_SLOT_COUNT, "the shaders' slots are out of date");
@@ -11,15 +13,6 @@ enum {
     COLOR_SLOTS = 1 << LN_TEXTURE_BASE_COLOR | 1 << LN_TEXTURE_EMISSIVE |
                   1 << LN_TEXTURE_SPECULAR_COLOR | 1 << LN_TEXTURE_SUBSURFACE |
                   1 << LN_TEXTURE_REFLECTION,
-};
-
-static const ln_material_record default_material = {
-    .desc = {.base_color = {1, 1, 1, 1},
-             .roughness = 1,
-             .specular = 1,
-             .specular_color = {1, 1, 1},
-             .ior = 1.5F,
-             .shininess = 32},
 };
 
 static ln_resolved_material resolve(const ln_scene *scene, const ln_textures *textures,
@@ -120,7 +113,7 @@ static void update_material(const updater *u, uint32_t slot, bool edited) {
     ln_materials *materials = u->materials;
     ln_material_entry *entry = &materials->entries.items[slot];
     const ln_material_record *record =
-        slot ? ln_pool_at(&u->scene->materials, slot) : &default_material;
+        slot ? ln_pool_at(&u->scene->materials, slot) : &materials->fallback;
     if (!record) {
         materials->regrouped |= entry->id != 0;
         release_group(entry, u->recorder->device);
@@ -172,6 +165,8 @@ void ln_materials_update(ln_materials *materials, ln_textures *textures, ln_reco
     materials->color_space = scene->environment.color_space;
     materials->regrouped = materials->cutouts_changed = false;
 
+    if (lost)
+        ln_material_complete(&materials->fallback.desc, NULL);
     updater u = {materials, textures, recorder, scene};
     for (uint32_t slot = 0; slot < count && ln_ok(recorder); slot++) {
         bool edited = lost || (slot > 0 && pool->stamps[slot] > materials->seen);

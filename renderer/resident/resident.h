@@ -109,6 +109,7 @@ typedef struct ln_material_entry {
 // Slot 0 is the default material.
 typedef struct ln_materials {
     LN_ARRAY(ln_material_entry) entries;
+    ln_material_record fallback; // an empty desc with its defaults
     ln_buffer buffer;
     uint64_t seen;
     uint32_t anisotropy;
