@@ -38,7 +38,18 @@ knot = custom_target(
 ccd_dep = dependency('ccd', required: get_option('kick'), include_type: 'system')
 summary('kick', ccd_dep.found() ? 'libccd' : 'left out: needs libccd', section: 'Samples')
 if ccd_dep.found()
-  gallery_sources += files('kick/collision.c', 'kick/figure.c', 'kick/kick.c', 'kick/pitch.c')
+  gallery_sources += files(
+    'kick/braid.c',
+    'kick/cape.c',
+    'kick/collision.c',
+    'kick/costume.c',
+    'kick/figure.c',
+    'kick/game.c',
+    'kick/kick.c',
+    'kick/pitch.c',
+    'kick/xpbd.c',
+  )
+  gallery_shaders = [gallery_shaders, embed_shader.process('kick/cape_refine.glsl')]
   gallery_deps += ccd_dep
   gallery_args += '-DHAS_LIBCCD'
 endif

@@ -69,6 +69,23 @@ class Samples(unittest.TestCase):
         self.assertEqual(first, again)
         self.assertNotEqual(first, later)
 
+    def test_the_cape_that_a_compute_pass_writes_hangs_then_streams_back(self):
+        if "kick" not in lantern("samples", "--list").stdout:
+            self.skipTest("built without libccd")
+
+        def extent_of_blue(time):
+            rows = self.draw("kick", "160x90", "--time", time)
+            blue = [(x, y) for y in range(80) for x in range(160) if rows[y][x][2] > 2 * rows[y][x][1] + 30]
+            return [max(axis) - min(axis) for axis in zip(*blue)]
+
+        # The camera is 4.4 m away with a lens of 32 degrees, so a metre is 36 pixels. The cape is
+        # blue for 0.85 m, from the collar to the gold band at its hem.
+        width, height = extent_of_blue(0)
+        self.assertAlmostEqual(height, 0.85 * 36, delta=3)
+        self.assertLess(width, 0.7 * height)
+        width, height = extent_of_blue(1.3)
+        self.assertGreater(width, height)
+
     def test_the_whole_triangle_program_is_short(self):
         self.assertLess(len((ROOT / "samples/triangle/main.c").read_text().splitlines()), 100)
 

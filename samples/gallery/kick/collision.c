@@ -2,15 +2,10 @@
 
 #include <ccd/ccd.h>
 
-ln_vec3 collider_point(const collider *shape, ln_vec3 local) {
-    const float *m = shape->world.m;
-    return (ln_vec3){m[0] * local.x + m[4] * local.y + m[8] * local.z + m[12],
-                     m[1] * local.x + m[5] * local.y + m[9] * local.z + m[13],
-                     m[2] * local.x + m[6] * local.y + m[10] * local.z + m[14]};
-}
+#include "vector.h"
 
 static ccd_vec3_t hull_point(const collider *shape, uint32_t index) {
-    ln_vec3 point = collider_point(shape, shape->points[index]);
+    ln_vec3 point = transformed(&shape->world, shape->points[index]);
     return (ccd_vec3_t){{point.x, point.y, point.z}};
 }
 

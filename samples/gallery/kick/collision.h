@@ -23,7 +23,4 @@ typedef struct contact {
 /* Two colliders touch only if each one's mask admits the other. */
 bool collide(const collider *a, const collider *b, contact *found);
 
-/* Where a point of the collider's own space is in the world. */
-ln_vec3 collider_point(const collider *shape, ln_vec3 local);
-
 #endif

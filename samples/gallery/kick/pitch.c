@@ -3,7 +3,7 @@
 #include "kit/props.h"
 
 enum {
-    STRIPES = 16,
+    STRIPES = 40,
     BALL_ROWS = 64
 };
 
@@ -23,7 +23,7 @@ static void add_goal(sample_host *host, ln_mesh box, ln_material white) {
     add_bar(host, box, white, (ln_vec3){front, top, -side}, (ln_vec3){front, top, side}, post);
     add_bar(host, box, white, (ln_vec3){front, 0, -side}, (ln_vec3){front, top, -side}, post);
     add_bar(host, box, white, (ln_vec3){front, 0, side}, (ln_vec3){front, top, side}, post);
-    add_bar(host, box, white, (ln_vec3){front, -0.035F, -9}, (ln_vec3){front, -0.035F, 9}, post);
+    add_bar(host, box, white, (ln_vec3){front, -0.035F, -30}, (ln_vec3){front, -0.035F, 30}, post);
     for (int i = 0; i <= (int)lroundf(2 * side / MESH_SPACING); i++) {
         float z = MESH_SPACING * (float)i - side;
         add_bar(host, box, white, (ln_vec3){back, 0, z}, (ln_vec3){back, top, z}, cord);
@@ -41,9 +41,9 @@ void create_pitch(sample_host *host) {
     ln_mesh box = box_mesh(host);
     ln_material grass[] = {paint(host, (ln_vec3){0.06F, 0.22F, 0.04F}, 1),
                            paint(host, (ln_vec3){0.08F, 0.28F, 0.05F}, 1)};
-    for (int i = -STRIPES / 2; i <= STRIPES; i++)
+    for (int i = -STRIPES / 4; i <= STRIPES; i++)
         place(host, box, grass[i & 1],
-              (ln_transform){{1.5F * (float)i, -0.1F, 0}, .scale = {0.75F, 0.1F, 12}});
+              (ln_transform){{1.5F * (float)i, -0.1F, 0}, .scale = {0.75F, 0.1F, 60}});
     add_goal(host, box, paint(host, (ln_vec3){0.85F, 0.85F, 0.85F}, 0.6F));
     add_sun(host, (ln_vec3){-2, 5, 4}, (ln_vec3){1, 0.93F, 0.8F}, 2.4F);
     add_sky(host, (sky_colors){.zenith = {0.08F, 0.22F, 0.65F},
