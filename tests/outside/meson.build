@@ -10,7 +10,7 @@ foreach case : ['FromAnArchive', 'AsASubproject', 'Installed']
       dxc_path,
       drawing_backends,
     ],
-    env: {'CASES': case},
+    env: python_test_env + {'CASES': case},
     suite: ['outside', case == 'Installed' ? [] : 'slow'],
     priority: 5,
     timeout: 1200,

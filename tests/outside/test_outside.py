@@ -4,6 +4,7 @@ Usage: test_outside.py SOURCE BUILD VKD3D_PREFIX DXC BACKEND... The archive and 
 the last commit, not the working tree."""
 
 import json
+import math
 import os
 import re
 import shlex
@@ -15,11 +16,13 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import png_file
+import tutorial
+
 SOURCE, BUILD = Path(sys.argv[1]), Path(sys.argv[2])
 VKD3D, DXC, BACKENDS = sys.argv[3], sys.argv[4], sys.argv[5:]
 ONLY_THE_RHI = ["dxbc=false", "renderer=false", "samples=false", "tests=disabled", f"vkd3d_prefix={VKD3D}", f"dxc={DXC}"]
-# The top left half of the left half: pixel centres with 2x + y < 4.
-TRIANGLE = "##..\n#...\n#...\n....\n"
+TRIANGLE_PAGE, SCENE_PAGE = SOURCE / "docs/tutorial-triangle.md", SOURCE / "docs/tutorial-scene.md"
 
 
 def run(*command, status=0, **options):
@@ -46,14 +49,23 @@ class Scratch(unittest.TestCase):
         cls.folder = Path(tempfile.mkdtemp(prefix="lantern-outside-"))
         cls.addClassCleanup(shutil.rmtree, cls.folder)
 
-    def copy_project(self, source):
-        return Path(shutil.copytree(source, self.folder / source.name))
+    def assert_triangle(self, picture):
+        """The tutorial's corners are red at (0, 0.8), green at (-0.8, -0.8) and blue at (0.8, -0.8)."""
+        rows = png_file.read(picture)
+        self.assertEqual((len(rows[0]), len(rows)), (400, 300))
+        for row in range(5, 300, 20):
+            for column in range(5, 400, 20):
+                x, y = (column + 0.5) / 200 - 1, 1 - (row + 0.5) / 150
+                red = (y + 0.8) / 1.6
+                weights = red, (1 - red - x / 0.8) / 2, (1 - red + x / 0.8) / 2
+                for found, share in zip(rows[row][column], weights if min(weights) > 0 else [0.2] * 3):
+                    self.assertAlmostEqual(found, 255 * share, delta=1, msg=(column, row))
 
-    def assert_triangles(self, build):
+    def assert_triangles(self, program):
         for backend in BACKENDS:
-            with self.subTest(backend):
-                done = run(build / "triangle", backend, build / "triangle.lsp")
-                self.assertEqual((done.stdout, done.stderr), (TRIANGLE, ""))
+            with self.subTest(backend), tempfile.TemporaryDirectory() as folder:
+                self.assertEqual(run(program, backend, cwd=folder).stderr, "")
+                self.assert_triangle(Path(folder, "triangle.png"))
 
 
 class FromAnArchive(Scratch):
@@ -103,7 +115,8 @@ class FromAnArchive(Scratch):
         return self.build_module(name, *port.glob("*.c"))
 
     def test_a_program_draws_on_each_backend(self):
-        self.assert_triangles(self.build_project(self.source / "tests/outside/triangle"))
+        tutorial.write_files(TRIANGLE_PAGE, self.source / "triangle")
+        self.assert_triangles(self.build_project(self.source / "triangle") / "triangle")
 
     def test_the_template_passes_the_first_stages_and_then_says_what_is_next(self):
         report = self.conform(self.template, "--stop", status=1)
@@ -161,7 +174,8 @@ class FromAnArchive(Scratch):
 
 class AsASubproject(Scratch):
     def test_a_program_draws_on_each_backend(self):
-        project = self.copy_project(SOURCE / "tests/outside/triangle")
+        project = self.folder / "triangle"
+        tutorial.write_files(TRIANGLE_PAGE, project)
         revision = run("git", "-C", SOURCE, "rev-parse", "HEAD").stdout.strip()
         (project / "subprojects").mkdir()
         (project / "subprojects/lantern.wrap").write_text(
@@ -170,8 +184,8 @@ class AsASubproject(Scratch):
         build = project / "build"
         run("meson", "setup", build, project, "--buildtype=plain", "--force-fallback-for=lantern",
             "-Dlantern:renderer=false", f"-Dlantern:vkd3d_prefix={VKD3D}", f"-Dlantern:dxc={DXC}")
-        run("ninja", "-C", build, "triangle", "triangle.lsp")
-        self.assert_triangles(build)
+        run("ninja", "-C", build, "triangle")
+        self.assert_triangles(build / "triangle")
 
 
 class Installed(Scratch):
@@ -180,6 +194,45 @@ class Installed(Scratch):
         super().setUpClass()
         run("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", cls.folder / "moved")
         (cls.lantern,) = cls.folder.glob("moved/**/bin/lantern")
+
+    def follow(self, page):
+        """Returns the reader's home. Its `./dev install` moves this class's install into place."""
+        home = self.folder / page.stem
+        home.mkdir()
+        (home / "dev").write_text(f"""#!/bin/sh -e
+            [ "$1" = install ]
+            cp -al {shlex.quote(str(self.lantern.parent.parent))} "$2"
+            sed -i "s|^prefix=.*|prefix=$2|" "$2"/lib/pkgconfig/*.pc""")
+        (home / "dev").chmod(0o755)
+        (home / "steps.sh").write_text(tutorial.script(page))
+        environment = dict(os.environ, HOME=str(home))
+        if not (self.lantern.parent.parent / "libexec/lantern/dxc").exists():
+            environment["LANTERN_DXC"] = DXC
+        done = run("bash", "-e", "steps.sh", cwd=home, env=environment)
+        self.assertEqual(done.stderr, "", "the compilers and validation have nothing to say")
+        return home
+
+    def test_the_triangle_tutorial(self):
+        project = self.follow(TRIANGLE_PAGE) / "triangle"
+        self.assert_triangle(project / "triangle.png")
+        self.assert_triangles(project / "triangle")
+
+    def test_the_scene_tutorial(self):
+        def seen(rows, x, y, z):
+            """What shows at a point of the world, to the camera at (0, 3, 6) that faces the origin."""
+            up, depth = (2 * y - z) / math.sqrt(5), (15 - y - 2 * z) / math.sqrt(5)
+            scale = 150 / math.tan(math.pi / 8) / depth
+            red, green, blue = rows[int(150 - up * scale)][int(200 + x * scale)]
+            if max(red, green, blue) - min(red, green, blue) > 60:
+                return "box" if red > blue else "sky"
+            return "floor" if green > 150 else "shadow" if 30 < green < 100 else (red, green, blue)
+
+        project = self.follow(SCENE_PAGE) / "scene"
+        # The sun is at (-2, 2, 1), so the shadow of a point at height h lies at (h, 0, -h / 2) from it.
+        for name, here, there in [("before.png", -1.5, 1), ("after.png", 1, -1.5)]:
+            rows = png_file.read(project / name)
+            points = [(here, 1, 0), (here + 1.1, 0, -0.4), (there, 0.5, 0), (there + 1.1, 0, -0.4), (0, 2, -3)]
+            self.assertEqual([seen(rows, *point) for point in points], ["box", "shadow", "floor", "floor", "sky"])
 
     def test_the_demo_level_is_found_from_anywhere(self):
         info = json.loads(run(self.lantern, "info", "--json", cwd="/", env={}).stdout)
