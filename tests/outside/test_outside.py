@@ -32,6 +32,11 @@ def run(*command, status=0, **options):
     return done
 
 
+def environment_for(prefix):
+    """An install has a DXC only if it is ours. Otherwise its user names the one that built it."""
+    return os.environ if (prefix / "libexec/lantern/dxc").exists() else dict(os.environ, LANTERN_DXC=DXC)
+
+
 def reuse_packages(build):
     """Spares compiling the kit's shaders again, if BUILD has them from the same sources as the archive."""
     if run("git", "-C", SOURCE, "status", "--porcelain", "rhi", "backends", "shaders", "tests/conform").stdout:
@@ -86,7 +91,7 @@ class FromAnArchive(Scratch):
         run("meson", "install", "-C", build)
         shutil.rmtree(build)
         cls.kit = cls.prefix / "bin/lantern-conform"
-        cls.environment = dict(os.environ, PKG_CONFIG_PATH=str(cls.prefix / "lib/pkgconfig"),
+        cls.environment = dict(environment_for(cls.prefix), PKG_CONFIG_PATH=str(cls.prefix / "lib/pkgconfig"),
                                PATH=f"{cls.prefix}/bin:{os.environ['PATH']}")
         cls.template = cls.build_project(cls.prefix / "share/lantern/port") / "lantern-backend-template.so"
 
@@ -205,9 +210,7 @@ class Installed(Scratch):
             sed -i "s|^prefix=.*|prefix=$2|" "$2"/lib/pkgconfig/*.pc""")
         (home / "dev").chmod(0o755)
         (home / "steps.sh").write_text(tutorial.script(page))
-        environment = dict(os.environ, HOME=str(home))
-        if not (self.lantern.parent.parent / "libexec/lantern/dxc").exists():
-            environment["LANTERN_DXC"] = DXC
+        environment = dict(environment_for(self.lantern.parent.parent), HOME=str(home))
         done = run("bash", "-e", "steps.sh", cwd=home, env=environment)
         self.assertEqual(done.stderr, "", "the compilers and validation have nothing to say")
         return home
