@@ -153,6 +153,7 @@ static bool complete_view(rhi_device *device, const ln_scene *scene, const ln_dr
     const ln_render_settings *given = view->settings ? view->settings : &desc->settings;
     view->settings = settings;
     LN_DEFAULT(view->layers, UINT32_MAX);
+    LN_DEFAULT(view->reflected_layers, view->layers);
     if (!(fabsf(view->jitter.x) <= 1 && fabsf(view->jitter.y) <= 1))
         return ln_fail_argument(error, "the jitter is in pixels, from -1 to 1");
     return complete_settings(device, scene, *given, settings, error) &&

@@ -25,7 +25,7 @@ typedef struct ln_render_view {
     const struct ln_render_view *camera; // itself, or the view that it is a reflection in
     uint32_t index;                      // that camera's, among the draw's views
     ln_render_settings settings;         // with the defaults filled in
-    uint32_t width, height, layers;
+    uint32_t width, height, layers, reflected_layers;
     ln_viewpoint viewpoint;
     ln_vec2 jitter;
 

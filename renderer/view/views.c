@@ -55,6 +55,7 @@ ln_render_view *ln_views_add_camera(ln_views *views, ln_recorder *recorder, ln_s
                              .width = desc->viewport.width,
                              .height = desc->viewport.height,
                              .layers = desc->layers,
+                             .reflected_layers = desc->reflected_layers,
                              .viewpoint = ln_viewpoint_of(&camera, width / height),
                              .jitter = desc->jitter,
                              .sprites = &views->sprites.items[index * SPRITE_LISTS_PER_CAMERA]};
@@ -83,6 +84,7 @@ ln_render_view *ln_views_add_reflection(ln_views *views, const ln_render_view *c
     ln_render_view *view = &views->items[views->count++];
     *view = *camera;
     view->kind = kind;
+    view->layers = camera->reflected_layers;
     view->mirror_count = 0;
     view->water = (ln_mirror){0};
     view->viewpoint = ln_viewpoint_reflected(camera->viewpoint, plane, clip_height);

@@ -132,6 +132,8 @@ typedef struct ln_view_desc {
      * that is in ln_draw_desc.textures, `after` is always SHADER_READ. */
     rhi_texture target;
     rhi_state before, after;
+    /* What its mirrors and water show, such as a first-person player's head; default `layers`. */
+    uint32_t reflected_layers;
 } ln_view_desc;
 
 /* A texture of yours, which materials show in place of one of the scene's images. It is a sampled
