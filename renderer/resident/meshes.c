@@ -182,22 +182,26 @@ void ln_meshes_set_externals(ln_meshes *meshes, ln_recorder *recorder, const ln_
 }
 
 void ln_mesh_find_plane(ln_mesh_entry *entry, const ln_mesh_desc *mesh) {
-    ln_vec3 normal = {0};
+    ln_mesh_plane *planes = entry->planes;
+    memset(planes, 0, sizeof entry->planes);
     for (uint32_t i = 0; i < mesh->index_count && mesh->topology == LN_TOPOLOGY_TRIANGLES; i += 3) {
         ln_vec3 corner = mesh->positions[mesh->indices[i]];
-        ln_vec3 own = ln_cross(ln_subtract(mesh->positions[mesh->indices[i + 1]], corner),
-                               ln_subtract(mesh->positions[mesh->indices[i + 2]], corner));
-        normal = ln_dot(own, own) > ln_dot(normal, normal) ? own : normal;
+        ln_vec3 normal = ln_cross(ln_subtract(mesh->positions[mesh->indices[i + 1]], corner),
+                                  ln_subtract(mesh->positions[mesh->indices[i + 2]], corner));
+        float x = fabsf(normal.x), y = fabsf(normal.y), z = fabsf(normal.z);
+        float area = sqrtf(ln_dot(normal, normal));
+        ln_mesh_plane *plane = &planes[x > y && x > z ? 0 : y > z ? 1 : 2];
+        if (area > plane->area && ln_normalize(&normal))
+            *plane = (ln_mesh_plane){normal, area, {FLT_MAX, -FLT_MAX}};
     }
-    ln_normalize(&normal);
-    ln_range span = {FLT_MAX, -FLT_MAX};
-    for (uint32_t i = 0; i < mesh->index_count; i++) {
-        float height = ln_dot(normal, mesh->positions[mesh->indices[i]]);
-        span = (ln_range){glm_min(span.min, height), glm_max(span.max, height)};
+    for (ln_mesh_plane *plane = planes; plane < planes + 3; plane++) {
+        for (uint32_t i = 0; i < mesh->index_count && plane->area > 0; i++) {
+            float height = ln_dot(plane->normal, mesh->positions[mesh->indices[i]]);
+            plane->span =
+                (ln_range){glm_min(plane->span.min, height), glm_max(plane->span.max, height)};
+        }
     }
     entry->has_plane = true;
-    entry->plane_normal = normal;
-    entry->plane_span = span;
 }
 
 void ln_meshes_free(ln_meshes *meshes, rhi_device *device) {

@@ -143,6 +143,12 @@ typedef struct ln_vertex_buffers {
     uint64_t used; // vertices
 } ln_vertex_buffers;
 
+typedef struct ln_mesh_plane {
+    ln_vec3 normal;
+    float area;    // twice the triangle's
+    ln_range span; // of the mesh, along the normal
+} ln_mesh_plane;
+
 typedef struct ln_mesh_entry {
     uint32_t first_vertex, vertex_count, first_index, index_count;
     uint8_t store;    // ln_vertex_store
@@ -152,10 +158,10 @@ typedef struct ln_mesh_entry {
     // The user's vertices, which deform.glsl reads in place of those; or null.
     rhi_buffer external;
     ln_bounds external_bounds;
-    // Worked out once it is a mirror: the normal of its largest triangle, and its span along that.
+    // Worked out once it is a mirror: the largest triangle that faces mostly along each axis. An
+    // instance's scale decides between them, as when a cube is flattened into a slab.
     bool has_plane;
-    ln_vec3 plane_normal;
-    ln_range plane_span;
+    ln_mesh_plane planes[3];
 } ln_mesh_entry;
 
 // All meshes share a few buffers, so that any run of draws can become one indirect call.

@@ -5,23 +5,41 @@
 #define SAME_PLANE 2e-3F
 #define CLIP_HEIGHT 5e-4F // which keeps the mirror, and the wall that it hangs on, out of its view
 
+// The mesh's plane whose triangle is largest in the world, where `*normal` is its normal, not yet
+// of unit length.
+static const ln_mesh_plane *largest_plane(const ln_mesh_entry *mesh, const ln_mat4 *world,
+                                          ln_vec3 *normal) {
+    ln_vec3 x = ln_column(world, 0), y = ln_column(world, 1), z = ln_column(world, 2);
+    const ln_mesh_plane *largest = mesh->planes;
+    *normal = (ln_vec3){0};
+    for (const ln_mesh_plane *plane = mesh->planes; plane < mesh->planes + 3; plane++) {
+        // Through the cofactor matrix, which is right for any scale, and carries areas too.
+        ln_vec3 local = ln_scale(plane->normal, plane->area);
+        ln_vec3 own =
+            ln_add(ln_add(ln_scale(ln_cross(y, z), local.x), ln_scale(ln_cross(z, x), local.y)),
+                   ln_scale(ln_cross(x, y), local.z));
+        if (ln_dot(own, own) > ln_dot(*normal, *normal)) {
+            *normal = own;
+            largest = plane;
+        }
+    }
+    return largest;
+}
+
 // The side of the mesh that faces the eye, in the world. False if the eye sees neither.
 static bool find_plane(const ln_render_view *view, const ln_batch *batch, uint32_t slot,
                        ln_vec4 *plane) {
     const ln_mesh_entry *mesh = ln_batch_mesh(view->resident, batch);
     const ln_instance_record *instance = ln_pool_at(&view->resident->scene->instances, slot);
-    ln_vec3 x = ln_column(&instance->world, 0), y = ln_column(&instance->world, 1);
-    ln_vec3 z = ln_column(&instance->world, 2), local = mesh->plane_normal;
-    // Through the cofactor matrix, which is right for any scale.
-    ln_vec3 normal =
-        ln_add(ln_add(ln_scale(ln_cross(y, z), local.x), ln_scale(ln_cross(z, x), local.y)),
-               ln_scale(ln_cross(x, y), local.z));
+    ln_vec3 normal;
+    const ln_mesh_plane *face = largest_plane(mesh, &instance->world, &normal);
+    ln_vec3 local = face->normal;
     if (batch->store == LN_STORE_DEFORMED || !ln_normalize(&normal))
         return false;
     float a =
-        ln_dot(normal, ln_transform_point(&instance->world, ln_scale(local, mesh->plane_span.min)));
+        ln_dot(normal, ln_transform_point(&instance->world, ln_scale(local, face->span.min)));
     float b =
-        ln_dot(normal, ln_transform_point(&instance->world, ln_scale(local, mesh->plane_span.max)));
+        ln_dot(normal, ln_transform_point(&instance->world, ln_scale(local, face->span.max)));
     ln_range span = {glm_min(a, b), glm_max(a, b)};
     float eye = ln_dot(normal, view->viewpoint.origin);
     bool above = eye > span.max;
@@ -31,7 +49,7 @@ static bool find_plane(const ln_render_view *view, const ln_batch *batch, uint32
     // A sheet shows only the faces that aren't culled. A slab has some on both sides.
     bool is_sheet =
         span.max - span.min < SAME_PLANE * ln_plane_height(*plane, view->viewpoint.origin) &&
-        mesh->plane_span.max - mesh->plane_span.min < 1e-4F;
+        face->span.max - face->span.min < 1e-4F;
     bool shows_front = above != ln_is_clockwise(view->resident, batch);
     rhi_cull culled = shows_front ? RHI_CULL_FRONT : RHI_CULL_BACK;
     return (above || eye < span.min) &&
