@@ -36,10 +36,8 @@ static bool find_plane(const ln_render_view *view, const ln_batch *batch, uint32
     ln_vec3 local = face->normal;
     if (batch->store == LN_STORE_DEFORMED || !ln_normalize(&normal))
         return false;
-    float a =
-        ln_dot(normal, ln_transform_point(&instance->world, ln_scale(local, face->span.min)));
-    float b =
-        ln_dot(normal, ln_transform_point(&instance->world, ln_scale(local, face->span.max)));
+    float a = ln_dot(normal, ln_transform_point(&instance->world, ln_scale(local, face->span.min)));
+    float b = ln_dot(normal, ln_transform_point(&instance->world, ln_scale(local, face->span.max)));
     ln_range span = {glm_min(a, b), glm_max(a, b)};
     float eye = ln_dot(normal, view->viewpoint.origin);
     bool above = eye > span.max;

@@ -10,18 +10,27 @@ gallery_sources = files(
   'mipmaps.c',
   'obj.c',
   'pbr.c',
+  'post/dof.c',
+  'post/post.c',
+  'post/taa.c',
   'shadows.c',
   'sprites.c',
   'threads.c',
   'triangle.c',
+  'views/cctv.c',
+  'views/court.c',
+  'views/views.c',
   'wireframe.c',
 )
 gallery_shaders = embed_shader.process(
   'cube.glsl',
   'mipmaps_show.glsl',
   'mipmaps_shrink.glsl',
+  'post/dof.glsl',
+  'post/taa.glsl',
   'threads.glsl',
   'triangle.glsl',
+  'views/cctv.glsl',
 )
 gallery_deps = [cglm_dep, math_dep, renderer_dep, samples_common_dep]
 

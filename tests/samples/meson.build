@@ -14,3 +14,12 @@ if ccd_dep.found()
     timeout: 300,
   )
 endif
+if drawing_backends.length() > 0
+  test(
+    'post',
+    executable('test_post', 'test_post.c', dependencies: [studio_dep, gallery_dep]),
+    env: {'LANTERN_BACKEND': drawing_backends[0]},
+    suite: 'samples',
+    timeout: 300,
+  )
+endif

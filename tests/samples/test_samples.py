@@ -1,6 +1,7 @@
 """`lantern samples`, as it is typed. Usage: test_samples.py LANTERN [TRIANGLE]"""
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -17,6 +18,17 @@ ROOT = Path(__file__).resolve().parents[2]
 
 def lantern(*arguments):
     return subprocess.run([LANTERN, *map(str, arguments)], capture_output=True, text=True, timeout=300)
+
+
+def project(point, eye, target, degrees):
+    """Where a camera sees a point: right of and below its picture's centre, in heights of the picture."""
+    x, y, z = (t - e for t, e in zip(target, eye))
+    yaw, pitch = math.atan2(x, -z), math.atan2(y, math.hypot(x, z))
+    x, y, z = (p - e for p, e in zip(point, eye))
+    right, ahead = x * math.cos(yaw) + z * math.sin(yaw), x * math.sin(yaw) - z * math.cos(yaw)
+    up, depth = y * math.cos(pitch) - ahead * math.sin(pitch), y * math.sin(pitch) + ahead * math.cos(pitch)
+    height = 2 * depth * math.tan(math.radians(degrees / 2))
+    return right / height, -up / height
 
 
 class Samples(unittest.TestCase):
@@ -85,6 +97,44 @@ class Samples(unittest.TestCase):
         self.assertLess(width, 0.7 * height)
         width, height = extent_of_blue(1.3)
         self.assertGreater(width, height)
+
+    def test_a_still_of_post_is_reproducible(self):
+        still = self.draw("post", "96x54", "--time", 1)
+        self.assertEqual(still, self.draw("post", "96x54", "--time", 1))
+
+    def test_views_show_each_thing_where_geometry_puts_it(self):
+        rows = self.draw("views", "480x270", "--time", 0)
+        eyes, sights = [(-1.5, 1.6, 1.3), (1.2, 1.6, 1.5)], [(-0.75, 1.1, -1.9), (1.4, 0.9, -3)]
+
+        def seen(player, *point):
+            x, y = project(point, eyes[player], sights[player], 62)
+            return rows[int(135 + 270 * y)][int(120 + 240 * player + 270 * x)][:3]
+
+        for player, (x, y, z) in enumerate(eyes):
+            with self.subTest("a hidden head casts its shadow", player=player):
+                x, z = x - y * 0.5 / 4, z - y * 7 / 4
+                self.assertLess(sum(seen(player, x, 0, z)), 0.8 * sum(seen(player, x - 0.3, 0, z)))
+        with self.subTest("the wall mirror shows that head"):
+            red, green, blue = seen(0, -1.5, 1.5, 2 * -2.95 - 1.2)
+            self.assertGreater(red, 2 * blue)
+        with self.subTest("the green orb is picked and turns yellow"):
+            red, green, blue = seen(0, -0.75, 1.2, -1.9)
+            self.assertGreater(min(red, green), max(180, 1.5 * blue))
+        with self.subTest("a teal decal is on the wall, and so in the polished floor"):
+            for height, least in (0.3, 80), (-0.3, 15):
+                red, green, blue = seen(1, 0.55, height, -3)
+                self.assertGreater(green - red, least)
+            red, green, blue = seen(1, 1.4, -0.3, -3)
+            self.assertLess(green, red)
+        with self.subTest("the screen shows player 1's dark leg, in green"):
+
+            def on_screen(*point):
+                x, y = project(point, (0.1, 2.85, -2.6), (0.1, 0.7, 0.6), 50)
+                return seen(1, 1.7 + 1.35 * x, 1.85 - 1.35 * y, -2.93)
+
+            red, green, blue = on_screen(-1.5, 1.07, 1.2)
+            self.assertGreater(green, 1.3 * red)
+            self.assertLess(on_screen(-1.39, 0.5, 1.3)[1], 0.7 * on_screen(-2.2, 0.5, 1.3)[1])
 
     def test_the_whole_triangle_program_is_short(self):
         self.assertLess(len((ROOT / "samples/triangle/main.c").read_text().splitlines()), 100)

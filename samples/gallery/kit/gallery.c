@@ -130,6 +130,9 @@ static status begin_frame(gallery *self, const gallery_shot *shot, rhi_texture t
         TRY(resize_frame(self, size->width, size->height));
     frame->target = target;
     frame->time = shot->time;
+    frame->is_live = shot->is_live;
+    frame->has_pointer = shot->has_pointer;
+    frame->pointer = (ln_vec2){shot->pointer.x * frame->width, shot->pointer.y * frame->height};
     frame->settings = shot->settings;
     rhi_list *list;
     TRY_RHI(rhi_list_begin(self->host.device, NULL, &list));

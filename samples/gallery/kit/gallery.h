@@ -21,7 +21,9 @@ typedef struct gallery_shot {
     size_t sample;
     double time;
     ln_render_settings settings;
-    const char *hint; /* shown in the top right corner */
+    const char *hint;          /* shown in the top right corner */
+    bool is_live, has_pointer; /* as in sample_frame */
+    ln_vec2 pointer;           /* from 0 to 1 across and down */
 } gallery_shot;
 
 /* Starts the sample if another was drawn last, and draws it with its caption. `target` is new or

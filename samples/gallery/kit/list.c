@@ -17,7 +17,7 @@
 /* clang-format off */
 #define EACH_SAMPLE(X) \
     X(triangle) X(cube) X(mipmaps) X(threads) BANNER(X) X(obj) X(pbr) X(shadows) X(glow) \
-    X(wireframe) X(sprites) X(lights) KICK(X)
+    X(wireframe) X(sprites) X(lights) X(post) X(views) KICK(X)
 /* clang-format on */
 
 #define DECLARE(name) extern const sample name##_sample;

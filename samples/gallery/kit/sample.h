@@ -33,7 +33,10 @@ typedef struct sample_frame {
     rhi_texture target;              /* in COLOR_TARGET, where it is to be left */
     rhi_texture multisampled, depth; /* with SAMPLE_MSAA samples; in COLOR_TARGET and DEPTH_WRITE */
     float width, height;
-    double time; /* the picture depends on this alone, never on earlier frames */
+    double time;  /* a still depends on this alone, never on earlier frames */
+    bool is_live; /* in a window, where a frame may build on the last */
+    bool has_pointer;
+    ln_vec2 pointer; /* in pixels from the top left */
     ln_render_settings settings;
     const ln_font *font; /* of a size that suits the frame */
 } sample_frame;

@@ -35,6 +35,17 @@ static void on_key(GLFWwindow *window, int key, int scancode, int action, int mo
     }
 }
 
+static bool find_pointer(GLFWwindow *window, ln_vec2 *pointer) {
+    double x, y;
+    int width, height;
+    glfwGetCursorPos(window, &x, &y);
+    glfwGetWindowSize(window, &width, &height);
+    if (x < 0 || y < 0 || x >= width || y >= height)
+        return false;
+    *pointer = (ln_vec2){(float)(x / width), (float)(y / height)};
+    return true;
+}
+
 static status show_frame(const browser *self, GLFWwindow *window, rhi_device *device,
                          rhi_swapchain swapchain, gallery *shown) {
     char hint[64];
@@ -45,6 +56,8 @@ static status show_frame(const browser *self, GLFWwindow *window, rhi_device *de
                              : "");
     gallery_shot shot = self->shot;
     shot.hint = hint;
+    shot.is_live = true;
+    shot.has_pointer = find_pointer(window, &shot.pointer);
     rhi_frame frame;
     rhi_result result = window_acquire(window, device, swapchain, &frame);
     if (result == RHI_OK) {
