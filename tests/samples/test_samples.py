@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -135,6 +136,14 @@ class Samples(unittest.TestCase):
             red, green, blue = on_screen(-1.5, 1.07, 1.2)
             self.assertGreater(green, 1.3 * red)
             self.assertLess(on_screen(-1.39, 0.5, 1.3)[1], 0.7 * on_screen(-2.2, 0.5, 1.3)[1])
+
+    def test_the_manuals_custom_pass_is_the_one_that_views_runs(self):
+        page = (ROOT / "docs/custom-passes.md").read_text(encoding="utf-8")
+        blocks = re.findall(r"(?ms)^```\w+\n(.*?)^```$", page.split("\n## ")[1])
+        source = "".join(path.read_text() for path in (ROOT / "samples/gallery/views").iterdir())
+        self.assertEqual(len(blocks), 4)
+        for block in blocks:
+            self.assertIn(block, source)
 
     def test_the_whole_triangle_program_is_short(self):
         self.assertLess(len((ROOT / "samples/triangle/main.c").read_text().splitlines()), 100)
