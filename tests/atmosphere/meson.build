@@ -1,11 +1,11 @@
 atmosphere_test = executable(
   'test_atmosphere',
-  'stage.c',
+  'map_fixture.c',
   'test_air.c',
   'test_lights.c',
   'test_surfaces.c',
   'test_translucents.c',
-  dependencies: [studio_dep, os_dep],
+  dependencies: [render_fixture_dep, os_dep],
 )
 foreach backend : drawing_backends
   test(

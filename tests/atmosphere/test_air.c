@@ -1,5 +1,5 @@
 // Billboards, halos, particles, fog, the sky and bloom.
-#include "stage.h"
+#include "map_fixture.h"
 
 #include <stdio.h>
 
@@ -44,7 +44,7 @@ static void a_halo_fades_as_its_source_is_hidden(void **state) {
     expect_halo(0);
     SHOOT_MAP(.entities = HALO("1.1 0 0"));
     expect_halo(0.25F);
-    the.draw.settings.msaa = 4;
+    fixture.draw.settings.msaa = 4;
     SHOOT_MAP(.planes = PANEL("clay", "-1 1 1", 1, 2), .entities = HALO("0.1 0 0"));
     expect_halo(0.75F);
     use_perspective((ln_vec3){0, 0, 3}, (ln_vec3){0}, PI / 4);
@@ -63,7 +63,7 @@ static void a_particle_is_where_its_motion_puts_it(void **state) {
                "GravityType='Vector' GravityAcc='0 -1 0' MinStartSize='0.4 0' MaxStartSize='0.4 0' "
                "MinStartColor='1 1 1 1' MaxStartColor='1 1 1 1' StartRelSize='1' MiddleRelSize='1' "
                "EndRelSize='1' EndRelColor='1 0 0 1'/></ParticleSystem>");
-    the.draw.moment.time = 1;
+    fixture.draw.moment.time = 1;
     SHOOT_MAP(.entities = "<ParticleSystem File='spark.ps' WorldPos='-0.5 0 0' Color='.8 1 1 1'/>");
     ln_vec3 tint = {0.8F, 0.5F, 0.5F};
     expect_at(0.3F, -0.3F, times(RED, tint));
@@ -141,24 +141,24 @@ static void fog_areas_go_by_depth_in_any_order(void **state) {
 // Far from an edge the blurred picture is the picture. Near one, light spills over.
 static void bloom_adds_the_square_times_the_brightness(void **state) {
     (void)state;
-    the.draw.settings.no_bloom = false;
+    fixture.draw.settings.no_bloom = false;
     SHOOT_MAP(.planes = PANEL("clay", "-1 1 0", 1, 2), .entities = DAYLIGHT);
     float brightness = 0.3F * CLAY.x + 0.58F * CLAY.y + 0.12F * CLAY.z;
     expect_at(-0.7F, 0, weighted(CLAY, 1, times(CLAY, CLAY), brightness));
     expect_at(0.7F, 0, grey(0));
-    assert_in_range(the.shots[0].pixels[SIDE / 2][SIDE / 2][1], 2, 8);
+    assert_in_range(fixture.shots[0].pixels[SIDE / 2][SIDE / 2][1], 2, 8);
 }
 
 int run_air_tests(void) {
     const struct CMUnitTest air[] = {
-        STUDIO_TEST(a_billboard_faces_the_eye_upside_down),
-        STUDIO_TEST(a_shaft_keeps_its_axis),
-        STUDIO_TEST(a_halo_fades_as_its_source_is_hidden),
-        STUDIO_TEST(a_particle_is_where_its_motion_puts_it),
-        STUDIO_TEST(fog_grows_with_depth_and_spares_the_sky),
-        STUDIO_TEST(a_fog_area_counts_the_depth_within_it),
-        STUDIO_TEST(bloom_adds_the_square_times_the_brightness),
-        STUDIO_TEST(fog_areas_go_by_depth_in_any_order),
+        RENDER_TEST(a_billboard_faces_the_eye_upside_down),
+        RENDER_TEST(a_shaft_keeps_its_axis),
+        RENDER_TEST(a_halo_fades_as_its_source_is_hidden),
+        RENDER_TEST(a_particle_is_where_its_motion_puts_it),
+        RENDER_TEST(fog_grows_with_depth_and_spares_the_sky),
+        RENDER_TEST(a_fog_area_counts_the_depth_within_it),
+        RENDER_TEST(bloom_adds_the_square_times_the_brightness),
+        RENDER_TEST(fog_areas_go_by_depth_in_any_order),
     };
     return cmocka_run_group_tests(air, NULL, NULL);
 }

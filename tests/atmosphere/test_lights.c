@@ -1,5 +1,5 @@
 // The game's light equation, on a wall at z = 0.
-#include "stage.h"
+#include "map_fixture.h"
 
 #include <stdio.h>
 
@@ -132,20 +132,20 @@ static void hundreds_of_lights_all_count(void **state) {
         end += snprintf(end, 128, "%s", light);
     }
     SHOOT_MAP(.planes = WALL("white", 0), .entities = lights);
-    assert_int_equal(the.stats.visible_lights, 736);
+    assert_int_equal(fixture.stats.visible_lights, 736);
     expect_encoded(SIDE / 2, SIDE / 2, 0.6F, (ln_vec3){196 * 0.005F, 540 * 0.0018F, 0});
 }
 
 int run_light_tests(void) {
     const struct CMUnitTest lights[] = {
-        STUDIO_TEST(falloff_goes_by_squared_distance),
-        STUDIO_TEST(normal_and_specular_maps_shape_the_light),
-        STUDIO_TEST(a_gobo_s_top_row_falls_downwards),
-        STUDIO_TEST(a_plain_spot_follows_its_cone_map),
-        STUDIO_TEST(a_cube_gobo_turns_with_its_light),
-        STUDIO_TEST(only_spots_cast_shadows),
-        STUDIO_TEST(boxes_add_or_replace),
-        STUDIO_TEST(hundreds_of_lights_all_count),
+        RENDER_TEST(falloff_goes_by_squared_distance),
+        RENDER_TEST(normal_and_specular_maps_shape_the_light),
+        RENDER_TEST(a_gobo_s_top_row_falls_downwards),
+        RENDER_TEST(a_plain_spot_follows_its_cone_map),
+        RENDER_TEST(a_cube_gobo_turns_with_its_light),
+        RENDER_TEST(only_spots_cast_shadows),
+        RENDER_TEST(boxes_add_or_replace),
+        RENDER_TEST(hundreds_of_lights_all_count),
     };
     return cmocka_run_group_tests(lights, NULL, NULL);
 }

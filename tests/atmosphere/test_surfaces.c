@@ -1,5 +1,5 @@
 // Where things are put, and what SolidDiffuse and Decal materials make of their textures.
-#include "stage.h"
+#include "map_fixture.h"
 
 #include <stdio.h>
 
@@ -77,8 +77,8 @@ static void height_shifts_the_textures(void **state) {
     (void)state;
     write_material("deep", "Type='SolidDiffuse'", "Diffuse=quarters Height=paint",
                    "HeightMapScale=0.625");
-    the.draw.moment.view = ln_view_look_at((ln_vec3){-4, 0, 4}, (ln_vec3){0});
-    the.draw.moment.view.lens.ortho_height = 2;
+    fixture.draw.moment.view = ln_view_look_at((ln_vec3){-4, 0, 4}, (ln_vec3){0});
+    fixture.draw.moment.view.lens.ortho_height = 2;
     SHOOT_MAP(.planes = WALL("deep", 0), .entities = DAYLIGHT);
     expect_at(-0.68F * sqrtf(0.5F), 0.5F, RED);
     expect_at(-0.32F * sqrtf(0.5F), 0.5F, GREEN);
@@ -95,11 +95,11 @@ static void textures_flip_and_scroll(void **state) {
                "<Material><Main Type='SolidDiffuse'/><TextureUnits><Diffuse File='quarters.tga'/>"
                "</TextureUnits><UvAnimations><UvAnimation Type='Translate' Axis='X' Speed='0.1'/>"
                "</UvAnimations></Material>");
-    the.draw.moment.time = 2.5;
+    fixture.draw.moment.time = 2.5;
     SHOOT_MAP(.planes = WALL("scroll", 0) PANEL("flip", "-1 0 1", 2, 1), .entities = DAYLIGHT);
     expect_at(0, 0.5F, GREEN);
     expect_at(0, -0.5F, BLUE);
-    the.draw.moment.time = 4.5;
+    fixture.draw.moment.time = 4.5;
     shoot();
     expect_at(0, -0.5F, RED);
 }
@@ -127,7 +127,7 @@ static void a_long_flipbook_plays_to_its_end(void **state) {
         (map_parts){.planes = PANEL("film", "-1 0 0", 2, 1),
                     .entities = DAYLIGHT "<ParticleSystem File='long.ps' WorldPos='0 .5 0'/>"});
     for (int frame = 299; frame <= 301; frame++) {
-        the.draw.moment.time = frame - 0.5;
+        fixture.draw.moment.time = frame - 0.5;
         shoot();
         expect_at(0, -0.5F, frame == 300 ? BLUE : RED);
         expect_at(0, 0.5F, frame == 300 ? BLUE : RED);
@@ -170,7 +170,7 @@ static void decals_blend_into_the_albedo(void **state) {
 static void decals_stack_and_take_their_colour(void **state) {
     (void)state;
     write_material("stain", "Type='Decal' BlendMode='Alpha'", "Diffuse=white", "");
-    the.draw.settings.msaa = 4;
+    fixture.draw.settings.msaa = 4;
     SHOOT_MAP(.planes = WALL("clay", 0), .entities = DAYLIGHT,
               .decals = DECAL("stain", "1 0 0 0.5") DECAL("stain", "1 0 0 0.25"));
     expect_at(-0.5F, 0, weighted(weighted(CLAY, 0.5F, RED, 0.5F), 0.75F, RED, 0.25F));
@@ -178,12 +178,12 @@ static void decals_stack_and_take_their_colour(void **state) {
 
 int run_surface_tests(void) {
     const struct CMUnitTest surfaces[] = {
-        STUDIO_TEST(plane_corners_take_their_uvs),       STUDIO_TEST(x_turns_before_z),
-        STUDIO_TEST(z_up_meshes_stand_upright),          STUDIO_TEST(only_the_alpha_unit_cuts),
-        STUDIO_TEST(illumination_needs_no_light),        STUDIO_TEST(a_cube_joins_the_albedo),
-        STUDIO_TEST(height_shifts_the_textures),         STUDIO_TEST(textures_flip_and_scroll),
-        STUDIO_TEST(a_long_flipbook_plays_to_its_end),   STUDIO_TEST(decals_blend_into_the_albedo),
-        STUDIO_TEST(decals_stack_and_take_their_colour),
+        RENDER_TEST(plane_corners_take_their_uvs),       RENDER_TEST(x_turns_before_z),
+        RENDER_TEST(z_up_meshes_stand_upright),          RENDER_TEST(only_the_alpha_unit_cuts),
+        RENDER_TEST(illumination_needs_no_light),        RENDER_TEST(a_cube_joins_the_albedo),
+        RENDER_TEST(height_shifts_the_textures),         RENDER_TEST(textures_flip_and_scroll),
+        RENDER_TEST(a_long_flipbook_plays_to_its_end),   RENDER_TEST(decals_blend_into_the_albedo),
+        RENDER_TEST(decals_stack_and_take_their_colour),
     };
     return cmocka_run_group_tests(surfaces, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 // Translucent and Water materials.
-#include "stage.h"
+#include "map_fixture.h"
 
 #define SPRITE(material, attributes) \
     "<Billboard MaterialFile='" material ".mat' BillboardType='FixedAxis' " attributes "/>"
@@ -86,7 +86,7 @@ static void refraction_shifts_only_what_is_behind(void **state) {
     write_material("lens", "Type='Translucent' BlendMode='Mul'", "Diffuse=white NMap=slanted",
                    "Refraction=true RefractionScale=1.6667");
     write_material("flame", "Type='Translucent'", "Diffuse=paint", "");
-    for (the.draw.settings.msaa = 1; the.draw.settings.msaa <= 4; the.draw.settings.msaa *= 4) {
+    for (fixture.draw.settings.msaa = 1; fixture.draw.settings.msaa <= 4; fixture.draw.settings.msaa *= 4) {
         SHOOT_MAP(.planes = WALL("quarters", 0) WALL("lens", 1) PANEL("clay", "0 0 2", 1, 1),
                   .entities =
                       DAYLIGHT SPRITE("flame", "WorldPos='0 0.9 0.5' BillboardSize='2 0.2'"));
@@ -106,7 +106,7 @@ static void refraction_shifts_only_what_is_behind(void **state) {
 static void expect_reflection(ln_vec3 source, ln_vec3 color) {
     ln_vec2 at = on_screen((ln_vec3){source.x, -source.y, source.z});
     ln_vec2 center = pixel_center(column_at(at.x), row_at(at.y));
-    float slope = tanf(the.draw.moment.view.lens.fov / 2);
+    float slope = tanf(fixture.draw.moment.view.lens.fov / 2);
     float x = center.x * slope, y = center.y * slope;
     float grazing = 1 + y / sqrtf(x * x + y * y + 1);
     expect_at(at.x, at.y, weighted(times(CLAY, PAINT), 1, color, 0.3F + 0.7F * grazing * grazing));
@@ -184,7 +184,7 @@ static void waves_move_the_water_s_texture(void **state) {
     (void)state;
     write_material("water", "Type='Water'", "Diffuse=quarters",
                    "RefractionScale=0 HasReflection=false WaveSpeed=2 WaveAmplitude=5 WaveFreq=0");
-    the.draw.moment.time = 10;
+    fixture.draw.moment.time = 10;
     SHOOT_MAP(.planes = WALL("white", 0) WALL("water", 1), .entities = DAYLIGHT);
     float edge = -2 * (0.2F + 0.2F * sinf(16));
     expect_at(edge - 0.16F, 0.8F, RED);
@@ -193,17 +193,17 @@ static void waves_move_the_water_s_texture(void **state) {
 
 int run_translucent_tests(void) {
     const struct CMUnitTest translucents[] = {
-        STUDIO_TEST(each_blend_mode_follows_its_formula),
-        STUDIO_TEST(a_faint_alpha_adds_nothing),
-        STUDIO_TEST(planes_and_sprites_sort_together),
-        STUDIO_TEST(the_light_level_dims),
-        STUDIO_TEST(a_reflection_adds_to_any_blend),
-        STUDIO_TEST(refraction_shifts_only_what_is_behind),
-        STUDIO_TEST(water_mirrors_what_is_above_it),
-        STUDIO_TEST(the_mirror_has_lights_of_its_own),
-        STUDIO_TEST(water_may_reflect_a_cube_or_nothing),
-        STUDIO_TEST(waves_move_the_water_s_texture),
-        STUDIO_TEST(halos_are_hidden_in_the_mirror_too),
+        RENDER_TEST(each_blend_mode_follows_its_formula),
+        RENDER_TEST(a_faint_alpha_adds_nothing),
+        RENDER_TEST(planes_and_sprites_sort_together),
+        RENDER_TEST(the_light_level_dims),
+        RENDER_TEST(a_reflection_adds_to_any_blend),
+        RENDER_TEST(refraction_shifts_only_what_is_behind),
+        RENDER_TEST(water_mirrors_what_is_above_it),
+        RENDER_TEST(the_mirror_has_lights_of_its_own),
+        RENDER_TEST(water_may_reflect_a_cube_or_nothing),
+        RENDER_TEST(waves_move_the_water_s_texture),
+        RENDER_TEST(halos_are_hidden_in_the_mirror_too),
     };
     return cmocka_run_group_tests(translucents, NULL, NULL);
 }

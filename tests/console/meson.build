@@ -3,7 +3,7 @@ if 'console' not in backend_names
 endif
 
 console_test_deps = [cmocka_dep, console_sdk_dep, console_compiler_dep]
-console_rig = static_library('console-rig', 'rig.c', dependencies: console_test_deps)
+console_fixture = static_library('console-fixture', 'fixture.c', dependencies: console_test_deps)
 console_tests = {'barriers': [], 'drawing': [], 'intervals': [], 'memory': [], 'queues': []}
 
 console_x11_dep = dependency('x11', required: get_option('tests'), include_type: 'system')
@@ -18,7 +18,7 @@ foreach name, deps : console_tests
       'test-console-' + name,
       'test_' + name + '.c',
       c_args: '-DFIXTURE_FOLDER="@0@"'.format(meson.current_source_dir() / 'fixtures'),
-      link_with: console_rig,
+      link_with: console_fixture,
       dependencies: [console_test_deps, deps],
     ),
     suite: 'console',

@@ -31,7 +31,7 @@ program = executable(
   'test_drawing',
   ['test_drawing.c', 'scratch.c'],
   c_args: content_args,
-  dependencies: studio_dep,
+  dependencies: render_fixture_dep,
 )
 foreach backend : drawing_backends
   test(

@@ -1,6 +1,6 @@
 // Wireframes, and materials with a state or a shader of their own, against worked-out pixels.
 #include "scratch.h"
-#include "studio.h"
+#include "fixture.h"
 
 #define PIXEL (2.0F / SIDE)
 
@@ -11,7 +11,7 @@ static ln_material flat(ln_color color) {
 }
 
 static void use_wires(ln_wireframe_mode mode, float width) {
-    the.draw.settings.wireframe = (ln_wireframe){mode, width, .color = {1, 1, 1, 1}};
+    fixture.draw.settings.wireframe = (ln_wireframe){mode, width, .color = {1, 1, 1, 1}};
 }
 
 // Its edges lie between pixels 15 and 16, and between 47 and 48.
@@ -53,7 +53,7 @@ static void a_large_mesh_keeps_its_last_edges(void **state) {
                             .indices = indices, .index_count = COUNT));
     use_wires(LN_WIREFRAME_XRAY, 4);
     picture shot;
-    shoot_into(the.renderer, &shot);
+    shoot_into(fixture.renderer, &shot);
     assert_true(channel_of(&shot, 32 * SIDE + 16, 0) == 1);
     assert_true(channel_of(&shot, 32 * SIDE + 8, 0) == 0);
 }
@@ -69,22 +69,22 @@ static void the_compute_gbuffer_numbers_a_very_large_mesh(void **state) {
     for (uint32_t i = 0; i < 3; i++)
         indices[COUNT - 3 + i] = 1 + i;
     ln_mesh_desc desc = square_desc();
-    ln_mesh mesh = {made(ln_mesh_create(the.scene, &desc, &the.error).id)};
+    ln_mesh mesh = {made(ln_mesh_create(fixture.scene, &desc, &fixture.error).id)};
     (void)MAKE(instance, .mesh = mesh, .material = matte((ln_color){1, 1, 1, 1}));
     add_sun(0, 1);
-    the.draw.settings.pipeline = LN_PIPELINE_DEFERRED;
-    the.draw.settings.gbuffer = LN_GBUFFER_COMPUTE;
+    fixture.draw.settings.pipeline = LN_PIPELINE_DEFERRED;
+    fixture.draw.settings.gbuffer = LN_GBUFFER_COMPUTE;
     uint32_t dispatches[2];
     for (int large = 0; large < 2; large++) {
         desc = (ln_mesh_desc){.vertex_count = 4, .positions = corners, .normals = normals};
         desc.index_count = large ? COUNT : 3;
         desc.indices = indices + COUNT - desc.index_count;
-        assert_true(ln_mesh_set(the.scene, mesh, &desc, NULL));
+        assert_true(ln_mesh_set(fixture.scene, mesh, &desc, NULL));
         picture shot;
-        shoot_into(the.renderer, &shot);
+        shoot_into(fixture.renderer, &shot);
         if (!large) // a first frame may have more to prepare
-            shoot_into(the.renderer, &shot);
-        dispatches[large] = ln_renderer_stats(the.renderer).dispatches;
+            shoot_into(fixture.renderer, &shot);
+        dispatches[large] = ln_renderer_stats(fixture.renderer).dispatches;
         assert_true(channel_of(&shot, 48 * SIDE + 16, 0) > 0.99F);
         assert_true(channel_of(&shot, 16 * SIDE + 48, 0) == 0);
     }
@@ -126,7 +126,7 @@ static void wires_follow_a_skin(void **state) {
     ln_mesh_desc square = square_desc();
     square.joints = joints;
     ln_node bone = MAKE(node, .transform = {.position.x = 4 * PIXEL, .scale = {0.5F, 0.5F, 1}});
-    (void)MAKE(instance, .mesh = ln_mesh_create(the.scene, &square, NULL),
+    (void)MAKE(instance, .mesh = ln_mesh_create(fixture.scene, &square, NULL),
                .skin = MAKE(skin, .joints = &bone, .joint_count = 1));
     use_wires(LN_WIREFRAME_ALONE, 2);
     shoot();
@@ -138,9 +138,9 @@ static void wires_follow_a_skin(void **state) {
 static bool script(const char *properties) {
     char text[256], path[512];
     snprintf(text, sizeof text, "lantern-materials 1\nmaterial flat { %s }", properties);
-    snprintf(path, sizeof path, SCRATCH "%s.lmat", rhi_device_get_info(the.device)->backend);
+    snprintf(path, sizeof path, SCRATCH "%s.lmat", rhi_device_get_info(fixture.device)->backend);
     write_bytes(path, text, strlen(text));
-    ln_script_report *report = ln_renderer_load_materials(the.renderer, path, &the.error);
+    ln_script_report *report = ln_renderer_load_materials(fixture.renderer, path, &fixture.error);
     ln_script_report_destroy(report);
     return report != NULL;
 }
@@ -174,13 +174,13 @@ static void render_state_reaches_the_picture(void **state) {
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         assert_true(script(cases[i].properties));
-        ln_node_set_transform(the.scene, node, &(ln_transform){.position.z = cases[i].z});
+        ln_node_set_transform(fixture.scene, node, &(ln_transform){.position.z = cases[i].z});
         shoot();
         expect_light(0.1F, 0.2F, cases[i].light);
     }
     // Its right side passes the eye.
     ln_node_set_transform(
-        the.scene, node,
+        fixture.scene, node,
         &(ln_transform){.position.z = 4.9F, .rotation = turned((ln_vec3){0, 1, 0}, -PI / 4)});
     for (int clamps = 0; clamps < 2; clamps++) {
         assert_true(script(clamps ? "depth_clamp on" : "depth_write on"));
@@ -197,7 +197,7 @@ static void a_stencil_masks_what_is_drawn_later(void **state) {
         MAKE(material, .name = "wall", .shading = LN_SHADING_UNLIT, .base_color = {1, 0, 0, 1}));
     add_half_square(flat((ln_color){0, 1, 0, 1}), 1);
     shoot();
-    uint64_t plain_bytes = the.stats.target_bytes_unaliased;
+    uint64_t plain_bytes = fixture.stats.target_bytes_unaliased;
     static const struct {
         const char *mask, *wall;
         bool inside, outside;
@@ -225,10 +225,10 @@ static void a_stencil_masks_what_is_drawn_later(void **state) {
         expect_light(0.8F, 0.2F, cases[i].outside ? red : black);
     }
     // Where every texture takes 64 KiB, one this small holds a stencil at no cost.
-    assert_true(the.stats.target_bytes_unaliased > plain_bytes || plain_bytes % 65536 == 0);
+    assert_true(fixture.stats.target_bytes_unaliased > plain_bytes || plain_bytes % 65536 == 0);
     assert_true(script("}\nmaterial wall {"));
     shoot();
-    assert_int_equal(the.stats.target_bytes_unaliased, plain_bytes);
+    assert_int_equal(fixture.stats.target_bytes_unaliased, plain_bytes);
 }
 
 static void a_blended_surface_may_write_depth(void **state) {
@@ -251,7 +251,7 @@ static void own_shaders_draw_and_reload(void **state) {
     expect_light(0.1F, 0.2F, (ln_vec3){0.75F, 0.375F, 0});
 
     assert_false(script("shader stranger.lsp"));
-    expect_in(the.error.message, "stranger.lsp: the shader must include");
+    expect_in(fixture.error.message, "stranger.lsp: the shader must include");
     shoot();
     expect_light(0.1F, 0.2F, (ln_vec3){0.75F, 0.375F, 0});
 
@@ -295,7 +295,7 @@ static void billboards_take_the_render_state(void **state) {
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         assert_true(script(cases[i].properties));
-        ln_node_set_transform(the.scene, node, &(ln_transform){.position.z = cases[i].z});
+        ln_node_set_transform(fixture.scene, node, &(ln_transform){.position.z = cases[i].z});
         shoot();
         expect_light(0.1F, 0.2F, cases[i].light);
     }
@@ -327,7 +327,7 @@ static void particles_take_the_render_state_and_shader(void **state) {
     (void)state;
     (void)MAKE(emitter, .material = flat((ln_color){0.25F, 0.25F, 0.25F, 1}), .max_particles = 2,
                .rate = 100, .life = {9, 9}, .min_size = {1, 1});
-    the.draw.moment.time = 1;
+    fixture.draw.moment.time = 1;
     assert_true(script("blend add; color_write g"));
     shoot();
     expect_light(0.1F, 0.2F, (ln_vec3){0, 0.5F, 0});
@@ -363,7 +363,7 @@ static void a_halo_fades_with_a_shader_or_an_order(void **state) {
                                  "blend add; shader toon.lsp; parameter 0 4; order 1"};
     for (int i = 0; i < 4; i++) {
         assert_true(script(cases[i]));
-        the.draw.settings.msaa = i == 3 ? 4 : 1;
+        fixture.draw.settings.msaa = i == 3 ? 4 : 1;
         shoot();
         expect_encoded(56, 8, 3, encoded(grey(0.5F * 0.8F * (i < 2 ? 1 : 0.75F))));
     }
@@ -371,21 +371,21 @@ static void a_halo_fades_with_a_shader_or_an_order(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        STUDIO_TEST(lines_have_their_width_and_soft_sides),
-        STUDIO_TEST(a_large_mesh_keeps_its_last_edges),
-        STUDIO_TEST(hidden_edges_show_only_in_xray),
-        STUDIO_TEST(a_line_that_passes_the_eye_stays_whole),
-        STUDIO_TEST(wires_follow_a_skin),
-        STUDIO_TEST(render_state_reaches_the_picture),
-        STUDIO_TEST(a_stencil_masks_what_is_drawn_later),
-        STUDIO_TEST(a_blended_surface_may_write_depth),
-        STUDIO_TEST(own_shaders_draw_and_reload),
-        STUDIO_TEST(billboards_take_the_render_state),
-        STUDIO_TEST(billboards_write_depth_and_stencil_in_their_order),
-        STUDIO_TEST(particles_take_the_render_state_and_shader),
-        STUDIO_TEST(billboards_take_a_shader),
-        STUDIO_TEST(a_halo_fades_with_a_shader_or_an_order),
-        STUDIO_TEST(the_compute_gbuffer_numbers_a_very_large_mesh),
+        RENDER_TEST(lines_have_their_width_and_soft_sides),
+        RENDER_TEST(a_large_mesh_keeps_its_last_edges),
+        RENDER_TEST(hidden_edges_show_only_in_xray),
+        RENDER_TEST(a_line_that_passes_the_eye_stays_whole),
+        RENDER_TEST(wires_follow_a_skin),
+        RENDER_TEST(render_state_reaches_the_picture),
+        RENDER_TEST(a_stencil_masks_what_is_drawn_later),
+        RENDER_TEST(a_blended_surface_may_write_depth),
+        RENDER_TEST(own_shaders_draw_and_reload),
+        RENDER_TEST(billboards_take_the_render_state),
+        RENDER_TEST(billboards_write_depth_and_stencil_in_their_order),
+        RENDER_TEST(particles_take_the_render_state_and_shader),
+        RENDER_TEST(billboards_take_a_shader),
+        RENDER_TEST(a_halo_fades_with_a_shader_or_an_order),
+        RENDER_TEST(the_compute_gbuffer_numbers_a_very_large_mesh),
     };
-    return cmocka_run_group_tests(tests, open_studio, close_studio);
+    return cmocka_run_group_tests(tests, open_fixture, close_fixture);
 }

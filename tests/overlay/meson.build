@@ -1,11 +1,11 @@
-easel = static_library('easel', 'easel.c', dependencies: [cmocka_dep, renderer_dep])
+fixture = static_library('fixture', 'fixture.c', dependencies: [cmocka_dep, renderer_dep])
 overlay_files = meson.current_source_dir() / 'files'
 
 foreach name : ['sprites', 'fonts']
   program = executable(
     f'test_@name@',
     f'test_@name@.c',
-    link_with: easel,
+    link_with: fixture,
     dependencies: [cmocka_dep, renderer_internals_dep],
   )
   foreach backend : drawing_backends

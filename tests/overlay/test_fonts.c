@@ -1,5 +1,5 @@
 // Run in tests/overlay/files. With the argument "data", it reads real fonts instead.
-#include "easel.h"
+#include "fixture.h"
 
 #include "formats/bmfont.h"
 
@@ -9,9 +9,9 @@
 #define RED 0xFF0000FF
 
 static ln_font *load(const char *path) {
-    ln_font *font = ln_font_load(the.device, path, &the.error);
+    ln_font *font = ln_font_load(fixture.device, path, &fixture.error);
     if (!font)
-        fail_msg("%s", the.error.message);
+        fail_msg("%s", fixture.error.message);
     return font;
 }
 
@@ -31,7 +31,7 @@ TEST(both_forms_draw_with_kerning_pages_and_utf8) {
     for (int i = 0; i < 2; i++) {
         ln_font *font = load(i ? "xml.fnt" : "text.fnt");
         begin((ln_sprites_desc){.order = LN_SPRITES_BY_TEXTURE});
-        ln_sprites_add_text(the.batch, &(ln_text){.font = font,
+        ln_sprites_add_text(fixture.batch, &(ln_text){.font = font,
                                                   .text = "AV A\r\n" E_ACUTE GRIN "z",
                                                   .position = {2.2F, 0.9F}});
         expect_box(3, 3, 3, 4, RED);
@@ -42,7 +42,7 @@ TEST(both_forms_draw_with_kerning_pages_and_utf8) {
         expect_box(13, 9, 1, 4, 0xFFFFFFFF);
         end();
         check_picture();
-        assert_int_equal(ln_sprites_stats(the.batch).sprites, 6);
+        assert_int_equal(ln_sprites_stats(fixture.batch).sprites, 6);
         assert_true(ln_font_get(font)->baseline == 6);
         ln_font_destroy(font);
     }
@@ -53,12 +53,12 @@ TEST(text_is_aligned_scaled_turned_and_tinted) {
     ln_font *font = load("text.fnt");
     begin((ln_sprites_desc){.filter = LN_FILTER_NEAREST});
     ln_sprites_add_text(
-        the.batch,
+        fixture.batch,
         &(ln_text){.font = font, .text = "AA\nA", .position = {20, 20}, .pivot = {1, 1}});
     expect_box(7, 6, 3, 4, RED);
     expect_box(14, 6, 3, 4, RED);
     expect_box(14, 14, 3, 4, RED);
-    ln_sprites_add_text(the.batch, &(ln_text){.font = font,
+    ln_sprites_add_text(fixture.batch, &(ln_text){.font = font,
                                               .text = "A\nA",
                                               .position = {60, 4},
                                               .scale = 2,
@@ -74,16 +74,16 @@ TEST(text_is_aligned_scaled_turned_and_tinted) {
 TEST(each_channel_of_a_packed_page_holds_glyphs) {
     (void)state;
     ln_font *font = load("packed.fnt");
-    rhi_texture whole = ln_sprite_texture_load(the.device, "packed.png", NULL);
+    rhi_texture whole = ln_sprite_texture_load(fixture.device, "packed.png", NULL);
     begin((ln_sprites_desc){0});
-    ln_sprites_add_text(the.batch, &(ln_text){.font = font, .text = "rg?ba"});
+    ln_sprites_add_text(fixture.batch, &(ln_text){.font = font, .text = "rg?ba"});
     for (int i = 0; i < 4; i++)
         expect_box(4 * i, 0, 4, 4, 0x28282800U * (uint32_t)(i + 1) | 255);
     ADD(.texture = whole, .dest.y = 8, .blend = LN_SPRITE_OPAQUE);
     expect_box(0, 8, 4, 4, 0x285078FF);
     end();
     check_picture();
-    rhi_texture_destroy(the.device, whole);
+    rhi_texture_destroy(fixture.device, whole);
     ln_font_destroy(font);
 }
 
@@ -106,7 +106,7 @@ TEST(measuring) {
 static bool parse(ln_bmfont *font, const char *text) {
     char copy[512];
     snprintf(copy, sizeof copy, "%s", text);
-    return ln_bmfont_parse(font, (ln_bytes){(uint8_t *)copy, strlen(copy)}, &the.error);
+    return ln_bmfont_parse(font, (ln_bytes){(uint8_t *)copy, strlen(copy)}, &fixture.error);
 }
 
 TEST(untidy_text_reads_as_tidy_text_does) {
@@ -146,7 +146,7 @@ TEST(bad_fonts_say_where_and_why) {
     for (size_t i = 0; i < LN_COUNT_OF(texts); i++) {
         ln_bmfont font;
         assert_false(parse(&font, texts[i][0]));
-        assert_mentions(the.error.message, texts[i][1]);
+        assert_mentions(fixture.error.message, texts[i][1]);
         ln_bmfont_free(&font);
     }
     static const char *const files[][2] = {{"outside.fnt", "outside.fnt: line 4: the glyph lies"},
@@ -154,8 +154,8 @@ TEST(bad_fonts_say_where_and_why) {
                                            {"absent.fnt", "absent.fnt"},
                                            {"grey.png", "grey.png"}};
     for (size_t i = 0; i < LN_COUNT_OF(files); i++) {
-        assert_null(ln_font_load(the.device, files[i][0], &the.error));
-        assert_mentions(the.error.message, files[i][1]);
+        assert_null(ln_font_load(fixture.device, files[i][0], &fixture.error));
+        assert_mentions(fixture.error.message, files[i][1]);
     }
 }
 
@@ -191,7 +191,7 @@ int main(int argc, char **argv) {
     };
     const struct CMUnitTest data_tests[] = {cmocka_unit_test(real_fonts)};
     if (argc < 2 || strcmp(argv[1], "data") != 0)
-        return cmocka_run_group_tests(tests, open_easel, close_easel);
-    return getenv("LANTERN_TEST_DATA") ? cmocka_run_group_tests(data_tests, open_easel, close_easel)
+        return cmocka_run_group_tests(tests, open_fixture, close_fixture);
+    return getenv("LANTERN_TEST_DATA") ? cmocka_run_group_tests(data_tests, open_fixture, close_fixture)
                                        : 77;
 }

@@ -1,4 +1,4 @@
-#include "easel.h"
+#include "fixture.h"
 
 #define TEST(name) static void name(void **state)
 #define RED 0xFF0000FF
@@ -11,7 +11,7 @@ static rhi_texture texture_of(uint32_t width, uint32_t height, const uint8_t *rg
     rhi_texture texture;
     rhi_texture_desc desc = {
         .width = width, .height = height, .data = {rgba, (size_t)width * height * 4}};
-    assert_int_equal(rhi_texture_create(the.device, &desc, &texture), RHI_OK);
+    assert_int_equal(rhi_texture_create(fixture.device, &desc, &texture), RHI_OK);
     return texture;
 }
 
@@ -50,8 +50,8 @@ TEST(rectangles_flips_scale_and_rotation) {
     ADD(.dest = {50, 20, 4, 4}, .scale = {LN_ZERO, LN_ZERO});
     end();
     check_picture();
-    assert_int_equal(ln_sprites_stats(the.batch).sprites, 8);
-    rhi_texture_destroy(the.device, image);
+    assert_int_equal(ln_sprites_stats(fixture.batch).sprites, 8);
+    rhi_texture_destroy(fixture.device, image);
 }
 
 TEST(tints_and_blends) {
@@ -68,11 +68,11 @@ TEST(tints_and_blends) {
     // Over a grey of 102, of which 51 shows through.
     const uint32_t blended[] = {0x654C33FF, 0x976533FF, 0x987F66FF,
                                 0x643200FF, 0x565C52FF, 0x666666FF};
-    memcpy(the.expected[0], blended, sizeof blended);
+    memcpy(fixture.expected[0], blended, sizeof blended);
     end();
     check_picture();
-    assert_int_equal(ln_sprites_stats(the.batch).draw_calls, 2);
-    rhi_texture_destroy(the.device, half);
+    assert_int_equal(ln_sprites_stats(fixture.batch).draw_calls, 2);
+    rhi_texture_destroy(fixture.device, half);
 }
 
 TEST(filtering_tiling_camera_and_scissor) {
@@ -88,7 +88,7 @@ TEST(filtering_tiling_camera_and_scissor) {
         end();
         check_picture();
     }
-    rhi_texture_destroy(the.device, ramp);
+    rhi_texture_destroy(fixture.device, ramp);
 }
 
 TEST(a_zoom_of_zero_shows_nothing) {
@@ -120,8 +120,8 @@ TEST(orders) {
     static const uint32_t colors[] = {RED, GREEN, BLUE, WHITE};
     rhi_texture textures[] = {texture_of(1, 1, (uint8_t[]){255, 255, 255, 255}), {0}};
     for (size_t c = 0; c < sizeof cases / sizeof *cases; c++) {
-        ln_sprite_batch *small = the.batch;
-        the.batch = ln_sprite_batch_create(&(ln_sprite_batch_desc){.device = the.device}, NULL);
+        ln_sprite_batch *small = fixture.batch;
+        fixture.batch = ln_sprite_batch_create(&(ln_sprite_batch_desc){.device = fixture.device}, NULL);
         begin((ln_sprites_desc){.order = cases[c].order});
         for (int i = 0; i < 4; i++) {
             for (int other = 0; other < 4; other++) {
@@ -134,19 +134,19 @@ TEST(orders) {
         }
         end();
         check_picture();
-        assert_int_equal(ln_sprites_stats(the.batch).draw_calls, cases[c].draws);
-        ln_sprite_batch_destroy(the.batch);
-        the.batch = small;
+        assert_int_equal(ln_sprites_stats(fixture.batch).draw_calls, cases[c].draws);
+        ln_sprite_batch_destroy(fixture.batch);
+        fixture.batch = small;
     }
-    rhi_texture_destroy(the.device, textures[0]);
+    rhi_texture_destroy(fixture.device, textures[0]);
 }
 
 TEST(immediate_sprites_mix_with_other_commands) {
     (void)state;
-    assert_null(ln_sprites_list(the.batch));
+    assert_null(ln_sprites_list(fixture.batch));
     begin((ln_sprites_desc){.order = LN_SPRITES_IMMEDIATE});
     ADD(.dest = {0, 0, 8, 8});
-    rhi_cmd_set_scissor(ln_sprites_list(the.batch), &(rhi_rect){2, 2, 3, 3});
+    rhi_cmd_set_scissor(ln_sprites_list(fixture.batch), &(rhi_rect){2, 2, 3, 3});
     ADD(.dest = {0, 0, 8, 8}, .tint = {1, 0, 0, 1});
     expect_box(0, 0, 8, 8, WHITE);
     expect_box(2, 2, 3, 3, RED);
@@ -156,7 +156,7 @@ TEST(immediate_sprites_mix_with_other_commands) {
 
 // Adds a row of sprites, a few at a time, to what the target holds.
 static void draw_row(ln_sprite_batch *batch, int y, int count) {
-    ln_sprites_desc desc = {.target = the.target, .before = the.state, .after = the.state};
+    ln_sprites_desc desc = {.target = fixture.target, .before = fixture.state, .after = fixture.state};
     assert_true(ln_sprites_begin(batch, &desc, NULL));
     for (int x = 0; x < count; x += 3) {
         ln_sprite three[3];
@@ -170,33 +170,33 @@ static void draw_row(ln_sprite_batch *batch, int y, int count) {
 
 TEST(the_buffer_wraps_while_the_gpu_keeps_up_and_grows_when_it_does_not) {
     (void)state;
-    ln_sprite_batch *batch = ln_sprite_batch_create(&(ln_sprite_batch_desc){the.device, 32}, NULL);
+    ln_sprite_batch *batch = ln_sprite_batch_create(&(ln_sprite_batch_desc){fixture.device, 32}, NULL);
     begin((ln_sprites_desc){0});
     end();
     for (int y = 0; y < 12; y++) {
         draw_row(batch, y, 21);
-        rhi_device_wait_idle(the.device);
+        rhi_device_wait_idle(fixture.device);
     }
     assert_int_equal(ln_sprites_stats(batch).capacity, 32);
 
     // With the queue held up, a batch that waited would hang, and one that overwrote would show.
     rhi_fence gate;
-    assert_int_equal(rhi_fence_create(the.device, NULL, &gate), RHI_OK);
-    assert_int_equal(rhi_submit(the.device, &(rhi_submit_desc){.waits = {{gate, 1}}}), RHI_OK);
+    assert_int_equal(rhi_fence_create(fixture.device, NULL, &gate), RHI_OK);
+    assert_int_equal(rhi_submit(fixture.device, &(rhi_submit_desc){.waits = {{gate, 1}}}), RHI_OK);
     for (int y = 12; y < HEIGHT; y++)
         draw_row(batch, y, 21);
     assert_true(ln_sprites_stats(batch).capacity > 32);
-    rhi_fence_signal(the.device, gate, 1);
+    rhi_fence_signal(fixture.device, gate, 1);
     check_picture();
-    rhi_fence_destroy(the.device, gate);
+    rhi_fence_destroy(fixture.device, gate);
     ln_sprite_batch_destroy(batch);
 }
 
 // Each pass is longer, so its quads must move when the buffer wraps or grows beneath them.
 TEST(sorted_sprites_survive_wrapping_and_growth) {
     (void)state;
-    ln_sprite_batch *small = the.batch;
-    the.batch = ln_sprite_batch_create(&(ln_sprite_batch_desc){the.device, 40}, NULL);
+    ln_sprite_batch *small = fixture.batch;
+    fixture.batch = ln_sprite_batch_create(&(ln_sprite_batch_desc){fixture.device, 40}, NULL);
     for (int count = 20; count < 3000; count += count / 2) {
         float nearest[WIDTH] = {0};
         begin((ln_sprites_desc){.order = LN_SPRITES_BACK_TO_FRONT});
@@ -211,10 +211,10 @@ TEST(sorted_sprites_survive_wrapping_and_growth) {
         }
         end();
         check_picture();
-        assert_int_equal(ln_sprites_stats(the.batch).draw_calls, 1);
+        assert_int_equal(ln_sprites_stats(fixture.batch).draw_calls, 1);
     }
-    ln_sprite_batch_destroy(the.batch);
-    the.batch = small;
+    ln_sprite_batch_destroy(fixture.batch);
+    fixture.batch = small;
 }
 
 TEST(a_hundred_thousand_sprites_take_a_handful_of_draws) {
@@ -231,10 +231,10 @@ TEST(a_hundred_thousand_sprites_take_a_handful_of_draws) {
             (ln_sprite){.dest = {(float)x, (float)y, 1, 1}, .tint = {(float)level / 255, 0, 0, 1}};
         expect_box(x, y, 1, 1, (uint32_t)level << 24 | 255);
     }
-    ln_sprites_add(the.batch, sprites, COUNT);
+    ln_sprites_add(fixture.batch, sprites, COUNT);
     end();
     check_picture();
-    assert_in_range(ln_sprites_stats(the.batch).draw_calls, 1, 2);
+    assert_in_range(ln_sprites_stats(fixture.batch).draw_calls, 1, 2);
     free(sprites);
 }
 
@@ -242,20 +242,20 @@ TEST(mistakes_are_reported_and_leave_the_batch_usable) {
     (void)state;
     ln_error error;
     assert_null(ln_sprite_batch_create(&(ln_sprite_batch_desc){0}, &error));
-    assert_false(ln_sprites_end(the.batch, &error));
-    assert_false(ln_sprites_begin(the.batch, &(ln_sprites_desc){0}, &error));
+    assert_false(ln_sprites_end(fixture.batch, &error));
+    assert_false(ln_sprites_begin(fixture.batch, &(ln_sprites_desc){0}, &error));
     rhi_texture image = four_colors();
-    assert_false(ln_sprites_begin(the.batch, &(ln_sprites_desc){.target = image}, &error));
+    assert_false(ln_sprites_begin(fixture.batch, &(ln_sprites_desc){.target = image}, &error));
     begin((ln_sprites_desc){0});
-    assert_false(ln_sprites_begin(the.batch, &(ln_sprites_desc){.target = the.target}, &error));
+    assert_false(ln_sprites_begin(fixture.batch, &(ln_sprites_desc){.target = fixture.target}, &error));
     ADD(.texture = image, .dest.x = -9);
     end();
 
-    rhi_texture_destroy(the.device, image);
+    rhi_texture_destroy(fixture.device, image);
     begin((ln_sprites_desc){0});
     ADD(.dest = {0, 0, 4, 4});
     ADD(.texture = image);
-    assert_false(ln_sprites_end(the.batch, &error));
+    assert_false(ln_sprites_end(fixture.batch, &error));
     assert_int_equal(error.code, LN_ERROR_INVALID_ARGUMENT);
     check_picture();
 
@@ -279,5 +279,5 @@ int main(void) {
         cmocka_unit_test(tints_and_blends),
         cmocka_unit_test(mistakes_are_reported_and_leave_the_batch_usable),
     };
-    return cmocka_run_group_tests(tests, open_easel, close_easel);
+    return cmocka_run_group_tests(tests, open_fixture, close_fixture);
 }

@@ -18,7 +18,7 @@ reliability_deps = [cmocka_dep, renderer_dep, threads_dep, x11_dep]
 reliability_lib = static_library(
   'reliability',
   'window.c',
-  'workpiece.c',
+  'gpu_objects.c',
   embed_shader.process('paint.glsl', 'square.glsl'),
   dependencies: reliability_deps,
 )

@@ -140,14 +140,14 @@ void the_demo_level_is_reloaded(void **state) {
     reload_and_measure(DEMO_MAP, "reloads of the demo level", run.demo_reloads);
 }
 
-typedef struct studio {
+typedef struct shared_device {
     rhi_device *device;
     ln_font *font;
     picture shots[2];
     level levels[2];
-} studio;
+} shared_device;
 
-static bool write_text(const studio *shared, ln_error *error) {
+static bool write_text(const shared_device *shared, ln_error *error) {
     rhi_texture target;
     rhi_texture_desc desc = {.width = WIDTH, .height = HEIGHT, .usage = RHI_TEXTURE_TARGET};
     if (rhi_texture_create(shared->device, &desc, &target) != RHI_OK)
@@ -165,7 +165,7 @@ static bool write_text(const studio *shared, ln_error *error) {
 }
 
 static const char *load_and_draw(uint32_t thread, void *argument) {
-    studio *shared = argument;
+    shared_device *shared = argument;
     level *own = &shared->levels[thread];
     bool fine = open_level(own, shared->device, SMALL_MODEL);
     own->draw.settings.thread_count = 1 + thread;
@@ -177,7 +177,7 @@ static const char *load_and_draw(uint32_t thread, void *argument) {
 
 void renderers_share_a_device_across_threads(void **state) {
     (void)state;
-    static studio shared;
+    static shared_device shared;
     shared.device = open_device((rhi_device_desc){0});
     shared.font = ln_font_load(shared.device, TESTS_FOLDER "/overlay/files/text.fnt", NULL);
     assert_non_null(shared.font);

@@ -6,7 +6,7 @@
 #include <rhi/backend.h>
 
 #include "endurance.h"
-#include "workpiece.h"
+#include "gpu_objects.h"
 
 enum {
     THREADS = 4, /* the first presents, and the others make and destroy */
@@ -22,8 +22,8 @@ typedef struct churn {
 } churn;
 
 typedef struct maker {
-    workpiece_programs programs;
-    workpiece pieces[PIECES_IN_FLIGHT];
+    gpu_objects_programs programs;
+    gpu_objects pieces[PIECES_IN_FLIGHT];
 } maker;
 
 static const char *problem_of(rhi_result result) {
@@ -40,38 +40,38 @@ static rhi_result present_frame(const churn *shared) {
     return rhi_swapchain_present(shared->device, shared->swapchain);
 }
 
-static const char *finish_piece(rhi_device *device, workpiece *piece) {
+static const char *finish_piece(rhi_device *device, gpu_objects *piece) {
     rhi_texture picture = piece->picture;
     if (!picture.id)
         return NULL;
-    const char *problem = problem_of(workpiece_wait(device, piece));
-    if (!problem && !workpiece_is_right(device, piece))
+    const char *problem = problem_of(gpu_objects_wait(device, piece));
+    if (!problem && !gpu_objects_is_right(device, piece))
         problem = "the GPU's results are wrong";
-    workpiece_destroy(device, piece);
+    gpu_objects_destroy(device, piece);
     /* Other threads are reusing slots meanwhile. */
     if (rhi_texture_get_desc(device, picture) || rhi_texture_get_desc(device, (rhi_texture){0}))
         problem = "a dead or null handle has an object";
     return problem;
 }
 
-static rhi_result start_piece(rhi_device *device, maker *self, workpiece *piece, uint32_t number) {
-    *piece = (workpiece){.color = number * 2654435761U, .side = number * 7};
-    TRY(workpiece_programs_create(device, &self->programs));
-    TRY(workpiece_create(device, &self->programs, piece));
-    return workpiece_submit(device, &self->programs, piece);
+static rhi_result start_piece(rhi_device *device, maker *self, gpu_objects *piece, uint32_t number) {
+    *piece = (gpu_objects){.color = number * 2654435761U, .side = number * 7};
+    TRY(gpu_objects_programs_create(device, &self->programs));
+    TRY(gpu_objects_create(device, &self->programs, piece));
+    return gpu_objects_submit(device, &self->programs, piece);
 }
 
 static const char *make_and_destroy(rhi_device *device, maker *self, uint32_t frame,
                                     uint32_t thread) {
-    workpiece *piece = &self->pieces[frame % PIECES_IN_FLIGHT];
+    gpu_objects *piece = &self->pieces[frame % PIECES_IN_FLIGHT];
     const char *problem = finish_piece(device, piece);
     if (!problem)
         problem = problem_of(start_piece(device, self, piece, frame * THREADS + thread));
     /* These are destroyed while the GPU still has them. */
     if (frame % 3 == thread % 3)
-        workpiece_destroy(device, piece);
+        gpu_objects_destroy(device, piece);
     if (frame % FRAMES_PER_PIPELINE == thread)
-        workpiece_programs_destroy(device, &self->programs);
+        gpu_objects_programs_destroy(device, &self->programs);
     return problem;
 }
 
@@ -87,7 +87,7 @@ static const char *churn_frames(uint32_t thread, void *argument) {
     }
     for (uint32_t i = 0; i < PIECES_IN_FLIGHT && !problem; i++)
         problem = finish_piece(shared->device, &self.pieces[i]);
-    workpiece_programs_destroy(shared->device, &self.programs);
+    gpu_objects_programs_destroy(shared->device, &self.programs);
     return problem;
 }
 

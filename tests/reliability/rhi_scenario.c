@@ -3,7 +3,7 @@
 
 #include "sweep.h"
 #include "window.h"
-#include "workpiece.h"
+#include "gpu_objects.h"
 
 enum {
     LARGE_BYTES = 3 << 20, /* more than the upload ring holds */
@@ -15,8 +15,8 @@ static uint8_t large_data[LARGE_BYTES];
 
 static struct {
     rhi_device *device;
-    workpiece_programs programs;
-    workpiece piece;
+    gpu_objects_programs programs;
+    gpu_objects piece;
     rhi_buffer large;
     uint8_t large_end[64];
     uint32_t texel;
@@ -33,16 +33,16 @@ static rhi_result create_device(void) {
 static rhi_result create_objects(void) {
     life.piece.color = 0xff4080c0;
     life.piece.side = 4;
-    TRY(workpiece_programs_create(life.device, &life.programs));
-    return workpiece_create(life.device, &life.programs, &life.piece);
+    TRY(gpu_objects_programs_create(life.device, &life.programs));
+    return gpu_objects_create(life.device, &life.programs, &life.piece);
 }
 
 static rhi_result submit_work(void) {
-    return workpiece_submit(life.device, &life.programs, &life.piece);
+    return gpu_objects_submit(life.device, &life.programs, &life.piece);
 }
 
 static rhi_result wait_for_work(void) {
-    return workpiece_wait(life.device, &life.piece);
+    return gpu_objects_wait(life.device, &life.piece);
 }
 
 static rhi_result upload_past_the_ring(void) {
@@ -100,7 +100,7 @@ static rhi_result resize_and_show_frame(void) {
 
 static uint64_t fingerprint(void) {
     bool executes = rhi_device_get_info(life.device)->adapter.type != RHI_ADAPTER_NULL;
-    if (!workpiece_is_right(life.device, &life.piece) || life.frames_shown != SHOWN_FRAMES ||
+    if (!gpu_objects_is_right(life.device, &life.piece) || life.frames_shown != SHOWN_FRAMES ||
         (executes && (life.texel != 0x01020304 || life.large_end[0] != 0x5a)))
         sweep_complain("the GPU's results are wrong");
     return rhi_swapchain_get_info(life.device, life.swapchain).width;
@@ -111,8 +111,8 @@ static void clean_up(void) {
     if (life.device) {
         rhi_swapchain_destroy(life.device, life.swapchain);
         rhi_buffer_destroy(life.device, life.large);
-        workpiece_destroy(life.device, &life.piece);
-        workpiece_programs_destroy(life.device, &life.programs);
+        gpu_objects_destroy(life.device, &life.piece);
+        gpu_objects_programs_destroy(life.device, &life.programs);
         rhi_device_destroy(life.device);
     }
     memset(&life, 0, sizeof life);

@@ -1,5 +1,5 @@
-studio_dep = declare_dependency(
-  link_with: static_library('studio', 'showcase.c', 'studio.c', dependencies: [cmocka_dep, renderer_dep]),
+render_fixture_dep = declare_dependency(
+  link_with: static_library('render-fixture', 'showcase.c', 'fixture.c', dependencies: [cmocka_dep, renderer_dep]),
   dependencies: [cmocka_dep, math_dep, renderer_dep],
   include_directories: '.',
 )
@@ -9,11 +9,11 @@ foreach backend : backend_names
   drawing_backends += backend == 'null' ? [] : [backend]
 endforeach
 
-studio_args = '-DMATERIAL_OF_1_0="@0@"'.format(
+material_args = '-DMATERIAL_OF_1_0="@0@"'.format(
   meson.current_source_dir() / '../compatibility/1.0/files/material.lsp',
 )
 foreach name : ['crowds', 'changes', 'light_images', 'lighting', 'materials', 'picture', 'shadows']
-  program = executable(f'test_@name@', f'test_@name@.c', c_args: studio_args, dependencies: studio_dep)
+  program = executable(f'test_@name@', f'test_@name@.c', c_args: material_args, dependencies: render_fixture_dep)
   foreach backend : drawing_backends
     test(
       f'@name@ on @backend@',
@@ -34,7 +34,7 @@ test(
 
 test(
   'agreement',
-  executable('test_agreement', 'test_agreement.c', dependencies: studio_dep),
+  executable('test_agreement', 'test_agreement.c', dependencies: render_fixture_dep),
   suite: ['renderer', 'slow'],
   timeout: 900,
 )
@@ -43,7 +43,7 @@ wrap_heap = '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc'
 if get_option('default_library') == 'static' and cc.has_link_argument(wrap_heap)
   test(
     'memory',
-    executable('test_memory', 'test_memory.c', dependencies: studio_dep, link_args: wrap_heap),
+    executable('test_memory', 'test_memory.c', dependencies: render_fixture_dep, link_args: wrap_heap),
     env: {'LANTERN_BACKEND': 'null'},
     suite: 'renderer',
     timeout: 600,

@@ -1,6 +1,6 @@
 #include "showcase.h"
 
-#include "studio.h"
+#include "fixture.h"
 
 static ln_texture noise(uint32_t seed, uint8_t low, uint8_t high) {
     uint8_t pixels[24 * 20 * 4];
@@ -27,7 +27,7 @@ static void add_spheres(void) {
         ln_transform place = {.position = {(float)(column - 1) * 1.1F, 0.5F, (float)row * -1.3F},
                               .scale = grey(0.5F)};
         (void)MAKE(instance, .node = MAKE(node, .transform = place), .mesh = sphere,
-                   .material = ln_material_create(the.scene, &materials[i], NULL));
+                   .material = ln_material_create(fixture.scene, &materials[i], NULL));
     }
     add_square(MAKE(material, .roughness = 0.6F, .base_color = {0.5F, 0.5F, 0.5F, 1}),
                (ln_transform){.rotation = turned((ln_vec3){1, 0, 0}, -PI / 2), .scale = grey(5)});
@@ -39,14 +39,14 @@ static void add_swaying_banner(void) {
     square.joints = weights;
     const ln_node joints[] = {node_at((ln_vec3){0, 1, -2.5F}, (ln_quat){0}),
                               node_at((ln_vec3){0}, (ln_quat){0})};
-    (void)MAKE(instance, .mesh = ln_mesh_create(the.scene, &square, NULL),
+    (void)MAKE(instance, .mesh = ln_mesh_create(fixture.scene, &square, NULL),
                .material = matte((ln_color){0.6F, 0.1F, 0.1F, 1}),
                .skin = MAKE(skin, .joints = joints, .joint_count = 2));
     ln_channel sway = {.node = joints[1],
                        .key_count = 2,
                        .times = (const float[]){0, 1},
                        .values = (const float[]){-0.3F, 1, -2.5F, 0.3F, 1, -2.2F}};
-    ln_clip_play(the.scene, MAKE(clip, .channels = &sway, .channel_count = 1), NULL);
+    ln_clip_play(fixture.scene, MAKE(clip, .channels = &sway, .channel_count = 1), NULL);
 }
 
 static ln_node aimed(ln_vec3 position) {
@@ -70,5 +70,5 @@ void build_showcase(void) {
     set_environment(
         (ln_environment){.light = sky, .sky = sky, .fog = {{0.3F, 0.3F, 0.4F, 0.7F}, 3, 12, 1}});
     use_perspective((ln_vec3){1.3F, 2.1F, 3.4F}, (ln_vec3){0, 0.4F, -0.7F}, 0.8F);
-    the.draw.moment.time = 0.3;
+    fixture.draw.moment.time = 0.3;
 }

@@ -1,6 +1,6 @@
 // The backends agree with one another, and the two pipelines too.
 #include "showcase.h"
-#include "studio.h"
+#include "fixture.h"
 
 #include <lantern/load.h>
 
@@ -37,17 +37,17 @@ static difference compare(const uint8_t *a, const uint8_t *b) {
 }
 
 static void draw(ln_renderer *renderer, ln_pipeline pipeline, uint8_t *pixels) {
-    the.draw.settings.pipeline = pipeline;
-    if (!ln_renderer_draw_to_memory(renderer, &the.draw, WIDTH, HEIGHT, pixels, &the.error))
-        fail_msg("%s", the.error.message);
+    fixture.draw.settings.pipeline = pipeline;
+    if (!ln_renderer_draw_to_memory(renderer, &fixture.draw, WIDTH, HEIGHT, pixels, &fixture.error))
+        fail_msg("%s", fixture.error.message);
 }
 
 static uint8_t pictures[2][BYTES], other[BYTES];
 
 static void expect_pipelines_to_agree(void) {
-    the.draw.settings.tonemap = LN_TONEMAP_DEFAULT;
-    draw(the.renderer, LN_PIPELINE_FORWARD, pictures[0]);
-    draw(the.renderer, LN_PIPELINE_DEFERRED, pictures[1]);
+    fixture.draw.settings.tonemap = LN_TONEMAP_DEFAULT;
+    draw(fixture.renderer, LN_PIPELINE_FORWARD, pictures[0]);
+    draw(fixture.renderer, LN_PIPELINE_DEFERRED, pictures[1]);
     assert_true(compare(pictures[0], pictures[1]).mean <= 0.25);
 }
 
@@ -58,7 +58,7 @@ static void the_pipelines_agree(void **state) {
 }
 
 static bool has_pass(const char *name) {
-    ln_render_stats stats = ln_renderer_stats(the.renderer);
+    ln_render_stats stats = ln_renderer_stats(fixture.renderer);
     bool found = false;
     for (uint32_t i = 0; i < stats.pass_count; i++)
         found |= strcmp(stats.passes[i].name, name) == 0;
@@ -68,11 +68,11 @@ static bool has_pass(const char *name) {
 static void both_ways_to_fill_the_gbuffer_agree(void **state) {
     (void)state;
     build_showcase();
-    the.draw.settings = (ln_render_settings){.gbuffer = LN_GBUFFER_RASTER, .time_passes = true};
-    draw(the.renderer, LN_PIPELINE_DEFERRED, pictures[0]);
+    fixture.draw.settings = (ln_render_settings){.gbuffer = LN_GBUFFER_RASTER, .time_passes = true};
+    draw(fixture.renderer, LN_PIPELINE_DEFERRED, pictures[0]);
     assert_true(has_pass("g-buffer") && !has_pass("visibility"));
-    the.draw.settings.gbuffer = LN_GBUFFER_COMPUTE;
-    draw(the.renderer, LN_PIPELINE_DEFERRED, pictures[1]);
+    fixture.draw.settings.gbuffer = LN_GBUFFER_COMPUTE;
+    draw(fixture.renderer, LN_PIPELINE_DEFERRED, pictures[1]);
     assert_true(has_pass("visibility") && !has_pass("g-buffer"));
     assert_true(compare(pictures[0], pictures[1]).mean <= 0.5);
 }
@@ -80,15 +80,15 @@ static void both_ways_to_fill_the_gbuffer_agree(void **state) {
 static void the_backends_agree_with_every_effect_on(void **state) {
     (void)state;
     build_showcase();
-    the.draw.settings = (ln_render_settings){.bloom = 0.05F};
-    draw(the.renderer, LN_PIPELINE_FORWARD, pictures[0]);
-    draw(the.renderer, LN_PIPELINE_DEFERRED, pictures[1]);
+    fixture.draw.settings = (ln_render_settings){.bloom = 0.05F};
+    draw(fixture.renderer, LN_PIPELINE_FORWARD, pictures[0]);
+    draw(fixture.renderer, LN_PIPELINE_DEFERRED, pictures[1]);
     const char *name;
     for (uint32_t i = 0; (name = rhi_builtin_backend(i)) != NULL; i++) {
         if (strcmp(name, "null") == 0 ||
-            strcmp(name, rhi_device_get_info(the.device)->backend) == 0)
+            strcmp(name, rhi_device_get_info(fixture.device)->backend) == 0)
             continue;
-        ln_renderer_desc desc = {.scene = the.scene};
+        ln_renderer_desc desc = {.scene = fixture.scene};
         assert_int_equal(rhi_device_create(&(rhi_device_desc){.backend = name}, &desc.device),
                          RHI_OK);
         ln_renderer *renderer = ln_renderer_create(&desc, NULL);
@@ -111,7 +111,7 @@ static void the_pipelines_agree_on_sponza(void **state) {
         skip();
     char path[1024];
     snprintf(path, sizeof path, "%s/models/sponza/Sponza.gltf", data);
-    ln_load_report *report = ln_load(the.scene, &(ln_load_desc){.path = path}, &the.error);
+    ln_load_report *report = ln_load(fixture.scene, &(ln_load_desc){.path = path}, &fixture.error);
     assert_non_null(report);
     ln_load_report_destroy(report);
     (void)MAKE(light, .node = node_at((ln_vec3){-2, 3, 0}, (ln_quat){0}), .intensity = 60,
@@ -123,10 +123,10 @@ static void the_pipelines_agree_on_sponza(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        STUDIO_TEST(the_pipelines_agree),
-        STUDIO_TEST(both_ways_to_fill_the_gbuffer_agree),
-        STUDIO_TEST(the_backends_agree_with_every_effect_on),
-        STUDIO_TEST(the_pipelines_agree_on_sponza),
+        RENDER_TEST(the_pipelines_agree),
+        RENDER_TEST(both_ways_to_fill_the_gbuffer_agree),
+        RENDER_TEST(the_backends_agree_with_every_effect_on),
+        RENDER_TEST(the_pipelines_agree_on_sponza),
     };
-    return cmocka_run_group_tests(tests, open_studio, close_studio);
+    return cmocka_run_group_tests(tests, open_fixture, close_fixture);
 }

@@ -1,11 +1,11 @@
 // What a change costs, and what happens when things go wrong.
-#include "studio.h"
+#include "fixture.h"
 
 static const ln_color white = {1, 1, 1, 1};
 
 static void fill_grid(ln_node *nodes, uint32_t count, ln_material material) {
     ln_mesh_desc square = square_desc();
-    ln_mesh mesh = ln_mesh_create(the.scene, &square, NULL);
+    ln_mesh mesh = ln_mesh_create(fixture.scene, &square, NULL);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t column = i % 100, row = i / 100;
         nodes[i] = MAKE(node, .transform = {.position = {(float)column * 0.04F - 1.98F,
@@ -23,17 +23,17 @@ static void instances_are_culled_batched_and_uploaded_when_they_change(void **st
     static ln_node nodes[COUNT];
     fill_grid(nodes, COUNT, matte(white));
     shoot();
-    assert_int_equal(the.stats.visible_instances, COUNT / 2);
+    assert_int_equal(fixture.stats.visible_instances, COUNT / 2);
     // Depth and colour.
-    assert_int_equal(the.stats.draw_calls, 2);
+    assert_int_equal(fixture.stats.draw_calls, 2);
     shoot();
-    uint64_t steady = the.stats.uploaded_bytes;
+    uint64_t steady = fixture.stats.uploaded_bytes;
     assert_true(steady < 2000);
     for (uint32_t i = 0; i < COUNT; i += 100)
-        ln_node_set_transform(the.scene, nodes[i], &(ln_transform){.scale = grey(0.01F)});
+        ln_node_set_transform(fixture.scene, nodes[i], &(ln_transform){.scale = grey(0.01F)});
     shoot();
-    assert_int_equal(the.stats.visible_instances, COUNT / 2 + 50);
-    assert_in_range(the.stats.uploaded_bytes - steady, 50 * 48, 50 * 100);
+    assert_int_equal(fixture.stats.visible_instances, COUNT / 2 + 50);
+    assert_in_range(fixture.stats.uploaded_bytes - steady, 50 * 48, 50 * 100);
 }
 
 static void images_and_meshes_can_be_replaced_and_removed(void **state) {
@@ -47,28 +47,28 @@ static void images_and_meshes_can_be_replaced_and_removed(void **state) {
     expect_light(0, 0, (ln_vec3){1, 0, 0});
     ln_image_desc green = {
         .width = 1, .height = 1, .pixels = (const uint8_t[]){0, 255, 0, 255}, .size = 4};
-    assert_true(ln_image_set(the.scene, texture.image, &green, NULL));
+    assert_true(ln_image_set(fixture.scene, texture.image, &green, NULL));
     shoot();
     expect_light(0, 0, (ln_vec3){0, 0.5F, 0});
-    ln_image_destroy(the.scene, texture.image);
+    ln_image_destroy(fixture.scene, texture.image);
     shoot();
     expect_light(0, 0, (ln_vec3){1, 0.5F, 1});
 
     // A far larger mesh makes the buffers grow, and the old one must come along.
-    ln_mesh wall = ln_mesh_next(the.scene, (ln_mesh){0});
+    ln_mesh wall = ln_mesh_next(fixture.scene, (ln_mesh){0});
     ln_mesh sphere = sphere_mesh();
     shoot();
     expect_light(0.9F, 0.9F, (ln_vec3){1, 0.5F, 1});
-    assert_true(ln_mesh_set(the.scene, wall, ln_mesh_get(the.scene, sphere), NULL));
+    assert_true(ln_mesh_set(fixture.scene, wall, ln_mesh_get(fixture.scene, sphere), NULL));
     shoot();
     expect_light(0.9F, 0.9F, grey(0));
     expect_light(0.6F, 0.6F, (ln_vec3){1, 0.5F, 1});
 
-    ln_material_destroy(the.scene, material);
+    ln_material_destroy(fixture.scene, material);
     set_environment((ln_environment){.ambient = grey(0.25F)});
     shoot();
     expect_light(0, 0, grey(0.25F));
-    ln_mesh_destroy(the.scene, wall);
+    ln_mesh_destroy(fixture.scene, wall);
     shoot();
     expect_light(0, 0, grey(0));
 }
@@ -79,13 +79,13 @@ static void flipbooks_and_uv_motions_follow_the_time(void **state) {
         image_of(2, 1, (const uint8_t[]){255, 0, 0, 255, 0, 255, 0, 255}),
         image_of(2, 1, (const uint8_t[]){0, 0, 255, 255, 255, 255, 255, 255})};
     ln_flipbook_desc book = {.frames = frames, .frame_count = 2, .frame_seconds = 2};
-    ln_texture texture = {.image = ln_image_create_flipbook(the.scene, &book, NULL),
+    ln_texture texture = {.image = ln_image_create_flipbook(fixture.scene, &book, NULL),
                           .sampler.mag_filter = LN_FILTER_NEAREST};
     add_wall(MAKE(material, .shading = LN_SHADING_UNLIT, .textures[LN_TEXTURE_BASE_COLOR] = texture,
                   .uv_motions = {{.kind = LN_UV_SCROLL, .speed = 0.5F}}));
     const ln_vec3 expected[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {1, 1, 1}, {1, 0, 0}};
     for (int second = 4; second >= 0; second--) {
-        the.draw.moment.time = second + 0.1;
+        fixture.draw.moment.time = second + 0.1;
         shoot();
         expect_light(-0.5F, 0, expected[second]);
     }
@@ -94,7 +94,7 @@ static void flipbooks_and_uv_motions_follow_the_time(void **state) {
 static void expect_refusal(ln_draw_desc draw, ln_result code, const char *words) {
     picture unused;
     ln_error error = {0};
-    assert_false(ln_renderer_draw_to_memory(the.renderer, &draw, SIDE, SIDE,
+    assert_false(ln_renderer_draw_to_memory(fixture.renderer, &draw, SIDE, SIDE,
                                             &unused.pixels[0][0][0], &error));
     assert_int_equal(error.code, code);
     assert_non_null(strstr(error.message, words));
@@ -111,26 +111,26 @@ static void bad_arguments_are_named(void **state) {
                    "field of view");
     expect_refusal((ln_draw_desc){.moment.view.lens = {.near_plane = 2, .far_plane = 1}},
                    LN_ERROR_INVALID_ARGUMENT, "near plane");
-    assert_false(ln_renderer_draw(the.renderer, &the.draw, &the.error));
-    assert_non_null(strstr(the.error.message, "target"));
+    assert_false(ln_renderer_draw(fixture.renderer, &fixture.draw, &fixture.error));
+    assert_non_null(strstr(fixture.error.message, "target"));
     // Everything zero, on an empty scene, is fine.
-    the.draw = (ln_draw_desc){0};
+    fixture.draw = (ln_draw_desc){0};
     shoot();
-    assert_int_equal(the.shots[0].pixels[0][0][3], 0);
+    assert_int_equal(fixture.shots[0].pixels[0][0][3], 0);
 }
 
 #define FADE(kind, id, change)                                    \
     do {                                                          \
-        ln_##kind##_desc desc = *ln_##kind##_get(the.scene, id);  \
+        ln_##kind##_desc desc = *ln_##kind##_get(fixture.scene, id);  \
         change;                                                   \
-        assert_true(ln_##kind##_set(the.scene, id, &desc, NULL)); \
+        assert_true(ln_##kind##_set(fixture.scene, id, &desc, NULL)); \
     } while (0)
 
 // A NaN anywhere would spread through the bloom and the occlusion.
 static void what_fades_to_zero_is_gone(void **state) {
     (void)state;
-    the.draw.settings.bloom = 1e-4F;
-    the.draw.settings.no_bloom = the.draw.settings.no_occlusion = false;
+    fixture.draw.settings.bloom = 1e-4F;
+    fixture.draw.settings.no_bloom = fixture.draw.settings.no_occlusion = false;
     set_environment((ln_environment){.ambient = grey(0.25F)});
     add_wall(matte((ln_color){1, 1, 1, 1}));
     ln_node red = add_square(matte((ln_color){1, 0, 0, 1}), (ln_transform){.position.z = 1});
@@ -156,19 +156,19 @@ static void any_uv_motion_may_be_the_only_one(void **state) {
                   .textures[LN_TEXTURE_BASE_COLOR] =
                       texels(2, (const uint8_t[]){255, 0, 0, 255, 0, 255, 0, 255}),
                   .uv_motions[2] = {.kind = LN_UV_SCROLL, .speed = 0.5F}));
-    the.draw.moment.time = 1;
+    fixture.draw.moment.time = 1;
     shoot();
     expect_light(-0.5F, 0, (ln_vec3){0, 1, 0});
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        STUDIO_TEST(bad_arguments_are_named),
-        STUDIO_TEST(images_and_meshes_can_be_replaced_and_removed),
-        STUDIO_TEST(flipbooks_and_uv_motions_follow_the_time),
-        STUDIO_TEST(instances_are_culled_batched_and_uploaded_when_they_change),
-        STUDIO_TEST(what_fades_to_zero_is_gone),
-        STUDIO_TEST(any_uv_motion_may_be_the_only_one),
+        RENDER_TEST(bad_arguments_are_named),
+        RENDER_TEST(images_and_meshes_can_be_replaced_and_removed),
+        RENDER_TEST(flipbooks_and_uv_motions_follow_the_time),
+        RENDER_TEST(instances_are_culled_batched_and_uploaded_when_they_change),
+        RENDER_TEST(what_fades_to_zero_is_gone),
+        RENDER_TEST(any_uv_motion_may_be_the_only_one),
     };
-    return cmocka_run_group_tests(tests, open_studio, close_studio);
+    return cmocka_run_group_tests(tests, open_fixture, close_fixture);
 }

@@ -1,5 +1,5 @@
 // Many instances, which are culled in groups and whose changes are scattered by a shader.
-#include "studio.h"
+#include "fixture.h"
 
 // A square for every 4x4 pixels, over twice the view each way.
 enum {
@@ -25,7 +25,7 @@ static ln_vec3 color_of(int square) {
 // `shown` has the square that is at each place.
 static void expect_crowd(const int *shown) {
     shoot();
-    assert_int_equal(the.stats.visible_instances, SQUARES_IN_VIEW);
+    assert_int_equal(fixture.stats.visible_instances, SQUARES_IN_VIEW);
     for (int place = 0; place < SQUARES; place++) {
         ln_vec3 at = place_of(place).position;
         if (fabsf(at.x) < 1 && fabsf(at.y) < 1)
@@ -36,7 +36,7 @@ static void expect_crowd(const int *shown) {
 static void a_crowd_is_culled_exactly_as_its_members_trade_places(void **state) {
     (void)state;
     ln_mesh_desc square = square_desc();
-    ln_mesh mesh = {made(ln_mesh_create(the.scene, &square, &the.error).id)};
+    ln_mesh mesh = {made(ln_mesh_create(fixture.scene, &square, &fixture.error).id)};
     ln_material unlit = MAKE(material, .shading = LN_SHADING_UNLIT);
     ln_node nodes[SQUARES];
     int shown[SQUARES];
@@ -58,7 +58,7 @@ static void a_crowd_is_culled_exactly_as_its_members_trade_places(void **state) 
             shown[places[1]] = first;
             for (int k = 0; k < 2; k++) {
                 ln_transform moved = place_of(places[k]);
-                assert_true(ln_node_set_transform(the.scene, nodes[shown[places[k]]], &moved));
+                assert_true(ln_node_set_transform(fixture.scene, nodes[shown[places[k]]], &moved));
             }
         }
         expect_crowd(shown);
@@ -74,7 +74,7 @@ static ln_vec3 pixel_color(int column, int row) {
 static void long_runs_and_short_ones_are_all_drawn(void **state) {
     (void)state;
     ln_mesh_desc square = square_desc();
-    ln_mesh mesh = {made(ln_mesh_create(the.scene, &square, &the.error).id)};
+    ln_mesh mesh = {made(ln_mesh_create(fixture.scene, &square, &fixture.error).id)};
     const ln_material unlit[] = {MAKE(material, .shading = LN_SHADING_UNLIT),
                                  MAKE(material, .shading = LN_SHADING_UNLIT)};
     for (int i = 0; i < SIDE * SIDE; i++) {
@@ -85,10 +85,10 @@ static void long_runs_and_short_ones_are_all_drawn(void **state) {
                    .material = unlit[i % 50 == 0], .color = {color.x, color.y, color.z, 1});
     }
     for (int slid = 0; slid < 20; slid += 5) {
-        the.draw.moment.view.position.y = 2.0F * (float)slid / SIDE;
+        fixture.draw.moment.view.position.y = 2.0F * (float)slid / SIDE;
         shoot();
-        assert_int_equal(the.stats.visible_instances, (SIDE - slid) * SIDE);
-        assert_true(slid == 0 || the.stats.draw_calls > 5);
+        assert_int_equal(fixture.stats.visible_instances, (SIDE - slid) * SIDE);
+        assert_true(slid == 0 || fixture.stats.draw_calls > 5);
         for (int row = 0; row < SIDE - slid; row++)
             for (int column = 0; column < SIDE; column++)
                 expect_pixel(column, row + slid, pixel_color(column, row));
@@ -104,7 +104,7 @@ static void every_emitter_shows(void **state) {
                    .node = node_at((ln_vec3){pixel_center(4 * i + 1, 0).x, 0, 0}, (ln_quat){0}),
                    .material = unlit, .max_particles = 100000, .min_size = {0.04F, 0.04F},
                    .min_color = {(float)i / 15, 1, 0, 1});
-    the.draw.moment.time = 0.5;
+    fixture.draw.moment.time = 0.5;
     shoot();
     for (int i = 0; i < 16; i++)
         expect_pixel(4 * i + 1, SIDE / 2, (ln_vec3){(float)i / 15, 1, 0});
@@ -112,9 +112,9 @@ static void every_emitter_shows(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        STUDIO_TEST(a_crowd_is_culled_exactly_as_its_members_trade_places),
-        STUDIO_TEST(long_runs_and_short_ones_are_all_drawn),
-        STUDIO_TEST(every_emitter_shows),
+        RENDER_TEST(a_crowd_is_culled_exactly_as_its_members_trade_places),
+        RENDER_TEST(long_runs_and_short_ones_are_all_drawn),
+        RENDER_TEST(every_emitter_shows),
     };
-    return cmocka_run_group_tests(tests, open_studio, close_studio);
+    return cmocka_run_group_tests(tests, open_fixture, close_fixture);
 }

@@ -31,13 +31,13 @@ static const struct {
 };
 static const double NOISE = 1;
 
-typedef struct rig {
+typedef struct fixture {
     char folder[1024];
     ln_scene *scene;
     ln_renderer *renderer;
     uint32_t scale;
     uint8_t *pixels;
-} rig;
+} fixture;
 
 static ln_error error;
 
@@ -48,44 +48,44 @@ static void require(bool success) {
     }
 }
 
-static ln_image load_image(const rig *r, const char *folder, const char *name) {
+static ln_image load_image(const fixture *f, const char *folder, const char *name) {
     char path[2048];
-    snprintf(path, sizeof path, "%s/%s/%s", r->folder, folder, name);
-    ln_image image = ln_load_image(r->scene, path, &error);
+    snprintf(path, sizeof path, "%s/%s/%s", f->folder, folder, name);
+    ln_image image = ln_load_image(f->scene, path, &error);
     require(image.id);
     return image;
 }
 
-static const uint8_t *load_picture(const rig *r, const char *folder, const char *name) {
-    const ln_image_desc *desc = ln_image_get(r->scene, load_image(r, folder, name));
+static const uint8_t *load_picture(const fixture *f, const char *folder, const char *name) {
+    const ln_image_desc *desc = ln_image_get(f->scene, load_image(f, folder, name));
     require(desc->size == (size_t)SIDE * SIDE * 4);
     return desc->pixels;
 }
 
-static double rmse(const rig *r, const uint8_t *reference, const uint8_t *mask) {
+static double rmse(const fixture *f, const uint8_t *reference, const uint8_t *mask) {
     double sum = 0, count = 0;
     for (uint32_t i = 0; i < SIDE * SIDE * 4; i++) {
-        uint32_t channel = i % 4, x = i / 4 % SIDE * r->scale, y = i / 4 / SIDE * r->scale;
+        uint32_t channel = i % 4, x = i / 4 % SIDE * f->scale, y = i / 4 / SIDE * f->scale;
         if (channel == 3 || mask[i - channel] < 128)
             continue;
         double ours = 0;
-        for (uint32_t row = y; row < y + r->scale; row++) {
-            for (uint32_t column = x; column < x + r->scale; column++)
-                ours += r->pixels[(row * SIDE * r->scale + column) * 4 + channel];
+        for (uint32_t row = y; row < y + f->scale; row++) {
+            for (uint32_t column = x; column < x + f->scale; column++)
+                ours += f->pixels[(row * SIDE * f->scale + column) * 4 + channel];
         }
-        sum += pow(ours / (r->scale * r->scale) - reference[i], 2);
+        sum += pow(ours / (f->scale * f->scale) - reference[i], 2);
         count++;
     }
     return sqrt(sum / count);
 }
 
-static bool scores_as_published(const rig *r, const scenario *s) {
+static bool scores_as_published(const fixture *f, const scenario *s) {
     char path[2048];
-    snprintf(path, sizeof path, "%s/%s", r->folder, s->model);
-    ln_load_report *report = ln_load(r->scene, &(ln_load_desc){.path = path}, &error);
+    snprintf(path, sizeof path, "%s/%s", f->folder, s->model);
+    ln_load_report *report = ln_load(f->scene, &(ln_load_desc){.path = path}, &error);
     require(report);
-    ln_image environment = load_image(r, ".", s->environment);
-    ln_scene_set_environment(r->scene, &(ln_environment){.light = environment, .sky = environment},
+    ln_image environment = load_image(f, ".", s->environment);
+    ln_scene_set_environment(f->scene, &(ln_environment){.light = environment, .sky = environment},
                              NULL);
     ln_draw_desc draw = {.moment.view = ln_view_look_at(s->eye, s->target),
                          .settings.tonemap = LN_TONEMAP_ACES};
@@ -93,10 +93,10 @@ static bool scores_as_published(const rig *r, const scenario *s) {
 
     bool holds = true;
     for (; draw.settings.pipeline <= LN_PIPELINE_DEFERRED; draw.settings.pipeline++) {
-        require(ln_renderer_draw_to_memory(r->renderer, &draw, SIDE * r->scale, SIDE * r->scale,
-                                           r->pixels, &error));
+        require(ln_renderer_draw_to_memory(f->renderer, &draw, SIDE * f->scale, SIDE * f->scale,
+                                           f->pixels, &error));
         double score =
-            rmse(r, load_picture(r, ".", s->reference), load_picture(r, s->name, "mask.png"));
+            rmse(f, load_picture(f, ".", s->reference), load_picture(f, s->name, "mask.png"));
         printf("%-28s %-8s %5.2f  (Filament %5.2f, sample viewer %5.2f)\n", s->name,
                draw.settings.pipeline ? "deferred" : "forward", score, s->filament,
                s->sample_viewer);
@@ -105,7 +105,7 @@ static bool scores_as_published(const rig *r, const scenario *s) {
             if (strcmp(s->name, PUBLISHED[i].name) == 0)
                 holds = holds && score < PUBLISHED[i].scores[draw.settings.pipeline] + NOISE;
     }
-    ln_node_destroy(r->scene, report->root);
+    ln_node_destroy(f->scene, report->root);
     ln_load_report_destroy(report);
     return holds;
 }
@@ -114,22 +114,22 @@ int main(int argc, char **argv) {
     const char *data = getenv("LANTERN_TEST_DATA");
     if (!data)
         return SKIPPED;
-    rig r = {.scale = argc > 1 ? (uint32_t)atoi(argv[1]) : 1};
+    fixture f = {.scale = argc > 1 ? (uint32_t)atoi(argv[1]) : 1};
     char path[2048];
-    snprintf(r.folder, sizeof r.folder, "%s/models/fidelity", data);
-    snprintf(path, sizeof path, "%s/scenarios.tsv", r.folder);
+    snprintf(f.folder, sizeof f.folder, "%s/models/fidelity", data);
+    snprintf(path, sizeof path, "%s/scenarios.tsv", f.folder);
     FILE *table = fopen(path, "r");
     rhi_device *device;
-    if (!table || r.scale < 1 || r.scale > 4 ||
+    if (!table || f.scale < 1 || f.scale > 4 ||
         rhi_device_create(&(rhi_device_desc){0}, &device) != RHI_OK) {
         fprintf(stderr, "needs %s, a device, and a scale from 1 to 4\n", path);
         return EXIT_FAILURE;
     }
-    r.scene = ln_scene_create(&error);
-    r.renderer =
-        ln_renderer_create(&(ln_renderer_desc){.device = device, .scene = r.scene}, &error);
-    r.pixels = malloc((size_t)SIDE * SIDE * 4 * r.scale * r.scale);
-    require(r.renderer && r.pixels);
+    f.scene = ln_scene_create(&error);
+    f.renderer =
+        ln_renderer_create(&(ln_renderer_desc){.device = device, .scene = f.scene}, &error);
+    f.pixels = malloc((size_t)SIDE * SIDE * 4 * f.scale * f.scale);
+    require(f.renderer && f.pixels);
 
     int scored = 0, lost = 0;
     for (char line[1024]; fgets(line, sizeof line, table);) {
@@ -140,13 +140,13 @@ int main(int argc, char **argv) {
                    &s.target.x, &s.target.y, &s.target.z, s.reference, &s.filament,
                    &s.sample_viewer) == 13) {
             scored++;
-            lost += !scores_as_published(&r, &s);
+            lost += !scores_as_published(&f, &s);
         }
     }
     fclose(table);
-    free(r.pixels);
-    ln_renderer_destroy(r.renderer);
-    ln_scene_destroy(r.scene);
+    free(f.pixels);
+    ln_renderer_destroy(f.renderer);
+    ln_scene_destroy(f.scene);
     rhi_device_destroy(device);
     return scored > 0 && lost == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

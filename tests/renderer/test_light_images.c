@@ -1,5 +1,5 @@
 // Gobos and ramps, of any number and size, under today's shaders and one stored with release 1.0.
-#include "studio.h"
+#include "fixture.h"
 
 #include <stdio.h>
 
@@ -28,7 +28,7 @@ static void add_white_wall(bool from_1_0) {
         desc.shader.package = package;
         fclose(file);
     }
-    add_wall((ln_material){made(ln_material_create(the.scene, &desc, &the.error).id)});
+    add_wall((ln_material){made(ln_material_create(fixture.scene, &desc, &fixture.error).id)});
 }
 
 // Each light has a pixel of its own, with a dark one between it and the next.
@@ -110,8 +110,8 @@ static void add_cubes(int count) {
 }
 
 static uint64_t bytes_in_use(void) {
-    assert_int_equal(rhi_device_wait_idle(the.device), RHI_OK);
-    rhi_memory_stats stats = rhi_device_get_memory_stats(the.device);
+    assert_int_equal(rhi_device_wait_idle(fixture.device), RHI_OK);
+    rhi_memory_stats stats = rhi_device_get_memory_stats(fixture.device);
     return stats.memory[RHI_MEMORY_DEVICE].used_bytes;
 }
 
@@ -146,10 +146,10 @@ static void a_shader_from_1_0_reads_its_images_or_the_draw_fails(void **state) {
     expect_spots(8);
     add_spots(8, 600);
     picture shot;
-    assert_false(ln_renderer_draw_to_memory(the.renderer, &the.draw, SIDE, SIDE, shot.pixels[0][0],
-                                            &the.error));
-    assert_int_equal(the.error.code, LN_ERROR_UNSUPPORTED);
-    assert_non_null(strstr(the.error.message, "600 ramps and 600 gobos"));
+    assert_false(ln_renderer_draw_to_memory(fixture.renderer, &fixture.draw, SIDE, SIDE, shot.pixels[0][0],
+                                            &fixture.error));
+    assert_int_equal(fixture.error.code, LN_ERROR_UNSUPPORTED);
+    assert_non_null(strstr(fixture.error.message, "600 ramps and 600 gobos"));
 }
 
 static ln_light add_projector(ln_image gobo, float half_width) {
@@ -180,18 +180,18 @@ static void animated_and_replaced_gobos_follow_their_images(void **state) {
     for (uint32_t i = 0; i < 12; i++)
         frames[i] = flat_image(1 + 5 * i, 40 - 3 * i, color_of(40 * (int)i));
     ln_flipbook_desc flipbook = {.frames = frames, .frame_count = 12};
-    add_projector(ln_image_create_flipbook(the.scene, &flipbook, NULL), 1);
+    add_projector(ln_image_create_flipbook(fixture.scene, &flipbook, NULL), 1);
     for (int step = 0; step < 14; step++) {
-        the.draw.moment.time = step + 0.5;
+        fixture.draw.moment.time = step + 0.5;
         shoot();
         expect_encoded(0, 0, 1.5F, color_of(40 * (step % 12)));
         expect_encoded(SIDE - 1, SIDE - 1, 1.5F, color_of(40 * (step % 12)));
     }
-    assert_int_equal(the.stats.dispatches, 1); // the tone map: a second round copies nothing
+    assert_int_equal(fixture.stats.dispatches, 1); // the tone map: a second round copies nothing
 
     const uint8_t black_then_white[] = {0, 0, 0, 255, 255, 255, 255, 255};
     ln_image_desc ramp = {.width = 2, .height = 1, .pixels = black_then_white, .size = 8};
-    assert_true(ln_image_set(the.scene, frames[1], &ramp, NULL));
+    assert_true(ln_image_set(fixture.scene, frames[1], &ramp, NULL));
     shoot();
     for (int column = 0; column < SIDE; column++)
         expect_encoded(column, 9, 1.5F, grey(fmaxf(pixel_center(column, 9).x + 0.5F, 0)));
@@ -209,13 +209,13 @@ static void a_point_light_shows_a_flat_gobo_on_every_side(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        STUDIO_TEST(cube_gobos_show_each_face_and_take_little_memory),
-        STUDIO_TEST(so_they_do_under_a_shader_from_1_0),
-        STUDIO_TEST(a_thousand_lights_each_have_their_own_images),
-        STUDIO_TEST(a_large_gobo_keeps_its_detail),
-        STUDIO_TEST(animated_and_replaced_gobos_follow_their_images),
-        STUDIO_TEST(a_point_light_shows_a_flat_gobo_on_every_side),
-        STUDIO_TEST(a_shader_from_1_0_reads_its_images_or_the_draw_fails),
+        RENDER_TEST(cube_gobos_show_each_face_and_take_little_memory),
+        RENDER_TEST(so_they_do_under_a_shader_from_1_0),
+        RENDER_TEST(a_thousand_lights_each_have_their_own_images),
+        RENDER_TEST(a_large_gobo_keeps_its_detail),
+        RENDER_TEST(animated_and_replaced_gobos_follow_their_images),
+        RENDER_TEST(a_point_light_shows_a_flat_gobo_on_every_side),
+        RENDER_TEST(a_shader_from_1_0_reads_its_images_or_the_draw_fails),
     };
-    return cmocka_run_group_tests(tests, open_studio, close_studio);
+    return cmocka_run_group_tests(tests, open_fixture, close_fixture);
 }

@@ -1,5 +1,5 @@
 // Lights, the BRDF and image-based light, against values worked out here.
-#include "studio.h"
+#include "fixture.h"
 
 static const ln_color white = {1, 1, 1, 1};
 static const ln_vec3 y_axis = {0, 1, 0};
@@ -20,9 +20,9 @@ static void points_and_spots_follow_gltf(void **state) {
                           .range = 1.3F,
                           .inner_angle = 0.2F,
                           .outer_angle = 0.6F};
-    ln_light light = ln_light_create(the.scene, &desc, NULL);
+    ln_light light = ln_light_create(fixture.scene, &desc, NULL);
     for (desc.kind = LN_LIGHT_POINT; desc.kind <= LN_LIGHT_SPOT; desc.kind++) {
-        assert_true(ln_light_set(the.scene, light, &desc, NULL));
+        assert_true(ln_light_set(fixture.scene, light, &desc, NULL));
         shoot();
         for (int column = 0; column < SIDE; column++) {
             ln_vec2 p = pixel_center(column, 28);
@@ -65,7 +65,7 @@ static void highlights_follow_ggx(void **state) {
     (void)state;
     // So smooth that multiple scattering adds next to nothing.
     ln_material_desc desc = {.base_color = {0.9F, 0.6F, 0.2F, 1}, .metallic = 1, .roughness = 0.3F};
-    ln_material material = ln_material_create(the.scene, &desc, NULL);
+    ln_material material = ln_material_create(fixture.scene, &desc, NULL);
     add_wall(material);
     add_sun(0.3F, 1 / PI / 4);
     shoot();
@@ -77,7 +77,7 @@ static void highlights_follow_ggx(void **state) {
                               .roughness = 0.3F,
                               .specular = 0.5F,
                               .specular_color = {1, 2, 4}};
-    assert_true(ln_material_set(the.scene, material, &desc, NULL));
+    assert_true(ln_material_set(fixture.scene, material, &desc, NULL));
     shoot();
     expect_light(0, 0,
                  (ln_vec3){ggx(0.3F, 0.3F, 0.02F) / 4, ggx(0.3F, 0.3F, 0.04F) / 4,
@@ -124,9 +124,9 @@ static void white_spheres_vanish_in_a_furnace(void **state) {
                    .material = MAKE(material, .roughness = ln_exact((float)column / 4),
                                     .metallic = (float)row / 2));
     }
-    the.draw.settings.no_occlusion = false;
+    fixture.draw.settings.no_occlusion = false;
     shoot();
-    assert_int_equal(the.stats.visible_instances, 15);
+    assert_int_equal(fixture.stats.visible_instances, 15);
     for (int i = 0; i < SIDE * SIDE; i++)
         expect_encoded(i % SIDE, i / SIDE, 1, encoded(grey(0.5F)));
 }
@@ -162,7 +162,7 @@ static void the_environment_lights_and_shows_from_the_right_sides(void **state) 
                        encoded((ln_vec3){0.4F * (1 + p.x), 0.4F * (1 + p.y), 0.4F * (1 + z)}));
     }
 
-    assert_true(ln_material_set(the.scene, material,
+    assert_true(ln_material_set(fixture.scene, material,
                                 &(ln_material_desc){.metallic = 1, .roughness = LN_ZERO}, NULL));
     use_perspective((ln_vec3){0, 0, 3}, (ln_vec3){0}, 0.9F);
     shoot();
@@ -204,18 +204,18 @@ static void occlusion_finds_half_the_sky_in_a_crease(void **state) {
                                     .rotation = turned(y_axis, -PI / 4),
                                     .scale = grey(2 * sqrtf(2))});
     set_environment((ln_environment){.ambient = grey(20)});
-    the.draw.settings.no_occlusion = false;
-    the.draw.settings.occlusion_radius = 0.3F;
+    fixture.draw.settings.no_occlusion = false;
+    fixture.draw.settings.occlusion_radius = 0.3F;
     shoot();
     expect_light(0.9F, 0, grey(0.4F));
     for (int pipeline = 0; pipeline < 2; pipeline++) {
-        float open = from_srgb(the.shots[pipeline].pixels[32][32][0] / 255.0F) / 0.4F;
+        float open = from_srgb(fixture.shots[pipeline].pixels[32][32][0] / 255.0F) / 0.4F;
         assert_true(open > 0.48F && open < 0.68F);
     }
-    the.draw.settings.occlusion_radius = 0;
+    fixture.draw.settings.occlusion_radius = 0;
     shoot();
-    assert_true(from_srgb(the.shots[0].pixels[32][32][0] / 255.0F) < 0.3F);
-    the.draw.settings.occlusion_radius = LN_ZERO;
+    assert_true(from_srgb(fixture.shots[0].pixels[32][32][0] / 255.0F) < 0.3F);
+    fixture.draw.settings.occlusion_radius = LN_ZERO;
     shoot();
     expect_light(0, 0, grey(0.4F));
 }
@@ -231,13 +231,13 @@ static void reflections_are_blocked_along_their_direction(void **state) {
                                             .rotation = turned((ln_vec3){1, 0, 0}, PI / 4),
                                             .scale = grey(1)});
     set_environment((ln_environment){.ambient = grey(4)});
-    the.draw.settings.no_occlusion = false;
+    fixture.draw.settings.no_occlusion = false;
     shoot();
     // Schlick's reflectance at 45 degrees.
     float reflectance = 0.1F + 0.9F * powf(1 - sqrtf(0.5F), 5);
     expect_light(0.5F, -0.1F, grey(4 * reflectance));
     for (int pipeline = 0; pipeline < 2; pipeline++)
-        assert_true(from_srgb(the.shots[pipeline].pixels[row_at(-0.1F)][16][0] / 255.0F) <
+        assert_true(from_srgb(fixture.shots[pipeline].pixels[row_at(-0.1F)][16][0] / 255.0F) <
                     reflectance);
 }
 
@@ -270,7 +270,7 @@ static void thousands_of_lights_all_count(void **state) {
     }
     use_perspective((ln_vec3){0}, (ln_vec3){0, 0, -1}, PI / 2);
     shoot();
-    assert_in_range(the.stats.visible_lights, 1500, COUNT - 100);
+    assert_in_range(fixture.stats.visible_lights, 1500, COUNT - 100);
     for (int pixel = 34 * SIDE; pixel < SIDE * SIDE; pixel++) {
         ln_vec2 p = pixel_center(pixel % SIDE, pixel / SIDE);
         float sum = 0, x = -p.x / p.y, z = 1 / p.y;
@@ -321,26 +321,26 @@ static void gouraud_takes_light_from_vertices_out_of_view(void **state) {
                    .kind = LN_LIGHT_BOX);
     (void)MAKE(light, .node = node_at((ln_vec3){9, 0, 0}, (ln_quat){0}), .kind = LN_LIGHT_BOX);
     shoot();
-    assert_int_equal(the.stats.visible_lights, 2);
+    assert_int_equal(fixture.stats.visible_lights, 2);
     for (int column = 0; column < SIDE; column += 9)
         expect_pixel(column, 20, grey((pixel_center(column, 20).x + 4) / 8));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        STUDIO_TEST(a_sun_follows_lamberts_law),
-        STUDIO_TEST(points_and_spots_follow_gltf),
-        STUDIO_TEST(boxes_add_and_the_brightest_replacing_one_counts),
-        STUDIO_TEST(highlights_follow_ggx),
-        STUDIO_TEST(white_spheres_vanish_in_a_furnace),
-        STUDIO_TEST(rough_metal_keeps_the_energy_of_direct_light),
-        STUDIO_TEST(the_environment_lights_and_shows_from_the_right_sides),
-        STUDIO_TEST(a_cube_serves_as_sky_and_as_light),
-        STUDIO_TEST(occlusion_finds_half_the_sky_in_a_crease),
-        STUDIO_TEST(reflections_are_blocked_along_their_direction),
-        STUDIO_TEST(thousands_of_lights_all_count),
-        STUDIO_TEST(amnesias_materials_follow_the_games_equation),
-        STUDIO_TEST(gouraud_takes_light_from_vertices_out_of_view),
+        RENDER_TEST(a_sun_follows_lamberts_law),
+        RENDER_TEST(points_and_spots_follow_gltf),
+        RENDER_TEST(boxes_add_and_the_brightest_replacing_one_counts),
+        RENDER_TEST(highlights_follow_ggx),
+        RENDER_TEST(white_spheres_vanish_in_a_furnace),
+        RENDER_TEST(rough_metal_keeps_the_energy_of_direct_light),
+        RENDER_TEST(the_environment_lights_and_shows_from_the_right_sides),
+        RENDER_TEST(a_cube_serves_as_sky_and_as_light),
+        RENDER_TEST(occlusion_finds_half_the_sky_in_a_crease),
+        RENDER_TEST(reflections_are_blocked_along_their_direction),
+        RENDER_TEST(thousands_of_lights_all_count),
+        RENDER_TEST(amnesias_materials_follow_the_games_equation),
+        RENDER_TEST(gouraud_takes_light_from_vertices_out_of_view),
     };
-    return cmocka_run_group_tests(tests, open_studio, close_studio);
+    return cmocka_run_group_tests(tests, open_fixture, close_fixture);
 }

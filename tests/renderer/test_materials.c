@@ -1,5 +1,5 @@
 // Each part of a material, against values worked out here.
-#include "studio.h"
+#include "fixture.h"
 
 static const ln_color white = {1, 1, 1, 1};
 
@@ -30,7 +30,7 @@ static void colours_multiply_and_uv_sets_are_apart(void **state) {
     texture.uv_set = 1;
     ln_material material = MAKE(material, .base_color = {0.25F, 1, 1, 1}, .specular = LN_ZERO,
                                 .textures[LN_TEXTURE_BASE_COLOR] = texture);
-    (void)MAKE(instance, .mesh = ln_mesh_create(the.scene, &square, NULL), .material = material,
+    (void)MAKE(instance, .mesh = ln_mesh_create(fixture.scene, &square, NULL), .material = material,
                .color = {1, 1, 0.75F, 1});
     add_sun(0, 1);
     shoot();
@@ -58,19 +58,19 @@ static void normal_maps_point_right_and_up(void **state) {
     // Tilted to +X on the left, and to the top of the image on the right.
     ln_texture map = texels(2, (const uint8_t[]){204, 128, 230, 255, 128, 204, 230, 255});
     ln_material_desc desc = {.specular = LN_ZERO, .textures[LN_TEXTURE_NORMAL] = map};
-    ln_material material = ln_material_create(the.scene, &desc, NULL);
+    ln_material material = ln_material_create(fixture.scene, &desc, NULL);
     add_wall(material);
     ln_light sun = add_sun(PI / 3, 1);
     shoot();
     expect_light(-0.5F, 0, grey(0.6F * sinf(PI / 3) + 0.8F * 0.5F));
     expect_light(0.5F, 0, grey(0.405F));
 
-    ln_node_set_transform(the.scene, ln_light_get(the.scene, sun)->node,
+    ln_node_set_transform(fixture.scene, ln_light_get(fixture.scene, sun)->node,
                           &(ln_transform){.rotation = turned((ln_vec3){1, 0, 0}, -PI / 3)});
     shoot();
     expect_light(0.5F, 0, grey(0.6F * sinf(PI / 3) + 0.8F * 0.5F));
     desc.normal_green_down = true;
-    assert_true(ln_material_set(the.scene, material, &desc, NULL));
+    assert_true(ln_material_set(fixture.scene, material, &desc, NULL));
     shoot();
     expect_light(0.5F, 0, grey(0));
 }
@@ -98,8 +98,8 @@ static void parallax_shifts_by_depth_and_angle(void **state) {
                       texels(2, (const uint8_t[]){0, 0, 0, 255, 255, 255, 255, 255}),
                   .textures[LN_TEXTURE_HEIGHT] = texels(1, (const uint8_t[]){128, 0, 0, 255})));
     add_sun(0, 1);
-    the.draw.moment.view = ln_view_look_at((ln_vec3){3, 0, 3}, (ln_vec3){0});
-    the.draw.moment.view.lens.ortho_height = 2;
+    fixture.draw.moment.view = ln_view_look_at((ln_vec3){3, 0, 3}, (ln_vec3){0});
+    fixture.draw.moment.view.lens.ortho_height = 2;
     shoot();
     expect_light(0.25F * sqrtf(0.5F) - 0.04F, 0, grey(0));
     expect_light(0.25F * sqrtf(0.5F) + 0.04F, 0, grey(1));
@@ -165,8 +165,8 @@ static void translucents_blend_from_far_to_near(void **state) {
     }
     shoot();
     expect_light(0, 0, (ln_vec3){0.25F, 0.5F, 0.125F});
-    assert_in_range(the.shots[0].pixels[32][32][3], 222, 224);
-    the.draw.moment.view.position.z = 2.5F;
+    assert_in_range(fixture.shots[0].pixels[32][32][3], 222, 224);
+    fixture.draw.moment.view.position.z = 2.5F;
     shoot();
     expect_light(0, 0, (ln_vec3){0.5F, 0, 0.25F});
 }
@@ -206,9 +206,9 @@ static float phong_at(float x, float y, float normal_x) {
 // point away, so only the light from behind reaches it.
 static void a_clockwise_front_is_drawn_with_its_own_normals(void **state) {
     (void)state;
-    ln_material_desc desc = *ln_material_get(the.scene, matte((ln_color){1, 1, 1, 1}));
+    ln_material_desc desc = *ln_material_get(fixture.scene, matte((ln_color){1, 1, 1, 1}));
     desc.state.clockwise_front = true;
-    ln_material material = {made(ln_material_create(the.scene, &desc, &the.error).id)};
+    ln_material material = {made(ln_material_create(fixture.scene, &desc, &fixture.error).id)};
     add_square(material,
                (ln_transform){.position = {-1, 0, 0}, .rotation = turned((ln_vec3){0, 1, 0}, PI)});
     add_square(material, (ln_transform){.position = {1, 0, 0}});
@@ -226,8 +226,8 @@ static void phong_gouraud_and_flat_light_at_their_own_places(void **state) {
     square.normals = leaning;
     ln_material_desc desc = {
         .base_color = {0.5F, 0.5F, 0.5F, 1}, .specular_color = grey(0.25F), .shininess = 8};
-    ln_material material = ln_material_create(the.scene, &desc, NULL);
-    (void)MAKE(instance, .mesh = ln_mesh_create(the.scene, &square, NULL), .material = material);
+    ln_material material = ln_material_create(fixture.scene, &desc, NULL);
+    (void)MAKE(instance, .mesh = ln_mesh_create(fixture.scene, &square, NULL), .material = material);
     (void)MAKE(light, .node = node_at((ln_vec3){0, 0, 1}, (ln_quat){0}), .intensity = PI);
 
     ln_vec2 p = pixel_center(12, 30);
@@ -237,7 +237,7 @@ static void phong_gouraud_and_flat_light_at_their_own_places(void **state) {
                                                      right * phong_at(1, 1, 0.6F),
                               [LN_SHADING_FLAT] = phong_at(p.x, p.y, 0)};
     for (desc.shading = LN_SHADING_PHONG; desc.shading <= LN_SHADING_FLAT; desc.shading++) {
-        assert_true(ln_material_set(the.scene, material, &desc, NULL));
+        assert_true(ln_material_set(fixture.scene, material, &desc, NULL));
         shoot();
         expect_pixel(12, 30, grey(expected[desc.shading]));
     }
@@ -283,33 +283,33 @@ static void anisotropy_keeps_stripes_along_a_slant(void **state) {
     ln_texture slanted = {.image = image_of(64, 64, stripes), .scale = {1, 8}};
     add_wall(
         MAKE(material, .shading = LN_SHADING_UNLIT, .textures[LN_TEXTURE_BASE_COLOR] = slanted));
-    the.draw.settings.anisotropy = 1;
+    fixture.draw.settings.anisotropy = 1;
     shoot();
     expect_pixel(33, 32, grey(0.5F));
-    the.draw.settings.anisotropy = 16;
+    fixture.draw.settings.anisotropy = 16;
     shoot();
-    assert_true(the.shots[0].pixels[32][33][0] > 230 && the.shots[0].pixels[32][37][0] < 130);
+    assert_true(fixture.shots[0].pixels[32][33][0] > 230 && fixture.shots[0].pixels[32][37][0] < 130);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        STUDIO_TEST(unlit_textures_keep_their_bytes_and_corners),
-        STUDIO_TEST(colours_multiply_and_uv_sets_are_apart),
-        STUDIO_TEST(texture_transforms_scale_then_rotate_then_offset),
-        STUDIO_TEST(normal_maps_point_right_and_up),
-        STUDIO_TEST(compressed_textures_decode_and_bc5_normals_get_their_z),
-        STUDIO_TEST(parallax_shifts_by_depth_and_angle),
-        STUDIO_TEST(tint_masks_recolour_their_regions),
-        STUDIO_TEST(subsurface_light_wraps_past_the_terminator),
-        STUDIO_TEST(occlusion_darkens_ambient_light_alone_and_emission_adds),
-        STUDIO_TEST(cutouts_show_what_is_behind),
-        STUDIO_TEST(translucents_blend_from_far_to_near),
-        STUDIO_TEST(backs_are_culled_and_mirrors_keep_their_fronts),
-        STUDIO_TEST(a_clockwise_front_is_drawn_with_its_own_normals),
-        STUDIO_TEST(phong_gouraud_and_flat_light_at_their_own_places),
-        STUDIO_TEST(lines_and_points_without_normals_are_unlit),
-        STUDIO_TEST(the_last_mip_is_the_mean_of_the_light),
-        STUDIO_TEST(anisotropy_keeps_stripes_along_a_slant),
+        RENDER_TEST(unlit_textures_keep_their_bytes_and_corners),
+        RENDER_TEST(colours_multiply_and_uv_sets_are_apart),
+        RENDER_TEST(texture_transforms_scale_then_rotate_then_offset),
+        RENDER_TEST(normal_maps_point_right_and_up),
+        RENDER_TEST(compressed_textures_decode_and_bc5_normals_get_their_z),
+        RENDER_TEST(parallax_shifts_by_depth_and_angle),
+        RENDER_TEST(tint_masks_recolour_their_regions),
+        RENDER_TEST(subsurface_light_wraps_past_the_terminator),
+        RENDER_TEST(occlusion_darkens_ambient_light_alone_and_emission_adds),
+        RENDER_TEST(cutouts_show_what_is_behind),
+        RENDER_TEST(translucents_blend_from_far_to_near),
+        RENDER_TEST(backs_are_culled_and_mirrors_keep_their_fronts),
+        RENDER_TEST(a_clockwise_front_is_drawn_with_its_own_normals),
+        RENDER_TEST(phong_gouraud_and_flat_light_at_their_own_places),
+        RENDER_TEST(lines_and_points_without_normals_are_unlit),
+        RENDER_TEST(the_last_mip_is_the_mean_of_the_light),
+        RENDER_TEST(anisotropy_keeps_stripes_along_a_slant),
     };
-    return cmocka_run_group_tests(tests, open_studio, close_studio);
+    return cmocka_run_group_tests(tests, open_fixture, close_fixture);
 }

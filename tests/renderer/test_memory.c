@@ -1,7 +1,7 @@
 // The renderer's use of the heap, on the null backend. The linker sends every allocation of ours
 // here.
 #include "showcase.h"
-#include "studio.h"
+#include "fixture.h"
 
 static struct {
     _Atomic long count, failing; // the allocation with that number fails
@@ -39,11 +39,11 @@ static void ignore(void *user, const rhi_message *message) {
 
 // Without validation, which allocates.
 static ln_renderer_desc open_device(void) {
-    ln_renderer_desc desc = {.scene = the.scene};
+    ln_renderer_desc desc = {.scene = fixture.scene};
     rhi_device_desc device = {.backend = "null", .messages.receive = ignore};
     assert_int_equal(rhi_device_create(&device, &desc.device), RHI_OK);
     rhi_texture_desc target = {.width = SIDE, .height = SIDE, .usage = RHI_TEXTURE_TARGET};
-    assert_int_equal(rhi_texture_create(desc.device, &target, &the.draw.target), RHI_OK);
+    assert_int_equal(rhi_texture_create(desc.device, &target, &fixture.draw.target), RHI_OK);
     return desc;
 }
 
@@ -53,16 +53,16 @@ static void a_steady_frame_allocates_nothing(void **state) {
     add_wall(MAKE(material, .blend = LN_BLEND_ALPHA));
     ln_renderer_desc desc = open_device();
     ln_renderer *renderer = ln_renderer_create(&desc, NULL);
-    the.draw.settings =
+    fixture.draw.settings =
         (ln_render_settings){.bloom = 0.05F, .time_passes = true, .thread_count = 2};
-    for (; the.draw.settings.pipeline <= LN_PIPELINE_DEFERRED; the.draw.settings.pipeline++) {
+    for (; fixture.draw.settings.pipeline <= LN_PIPELINE_DEFERRED; fixture.draw.settings.pipeline++) {
         for (int frame = 0; frame < 60; frame++) {
             heap.count = frame == 10 ? 0 : heap.count;
-            the.draw.moment.time += 0.03;
-            the.draw.moment.view.position.x += 0.002F;
-            assert_true(ln_renderer_draw(renderer, &the.draw, NULL));
+            fixture.draw.moment.time += 0.03;
+            fixture.draw.moment.view.position.x += 0.002F;
+            assert_true(ln_renderer_draw(renderer, &fixture.draw, NULL));
             assert_true(frame > 0 || heap.count > 0 ||
-                        the.draw.settings.pipeline == LN_PIPELINE_DEFERRED);
+                        fixture.draw.settings.pipeline == LN_PIPELINE_DEFERRED);
         }
         assert_true(ln_renderer_stats(renderer).shadow_maps_drawn > 0);
         assert_int_equal(heap.count, 0);
@@ -72,14 +72,14 @@ static void a_steady_frame_allocates_nothing(void **state) {
 }
 
 static size_t bytes_for_instances(int count) {
-    empty_studio(NULL);
+    reset_fixture(NULL);
     ln_mesh mesh = sphere_mesh();
     for (int i = 0; i < count; i++)
         (void)MAKE(instance, .mesh = mesh);
     ln_renderer_desc desc = open_device();
     heap.bytes = 0;
     ln_renderer *renderer = ln_renderer_create(&desc, NULL);
-    assert_true(ln_renderer_draw(renderer, &the.draw, NULL));
+    assert_true(ln_renderer_draw(renderer, &fixture.draw, NULL));
     ln_renderer_destroy(renderer);
     rhi_device_destroy(desc.device);
     return heap.bytes;
@@ -93,20 +93,20 @@ static void memory_grows_in_proportion(void **state) {
 
 static void fail_each_allocation(uint32_t thread_count) {
     build_showcase();
-    assert_true(ln_scene_evaluate(the.scene, &the.draw.moment, NULL));
+    assert_true(ln_scene_evaluate(fixture.scene, &fixture.draw.moment, NULL));
     ln_renderer_desc desc = open_device();
-    the.draw.settings = (ln_render_settings){.bloom = 0.05F, .thread_count = thread_count};
+    fixture.draw.settings = (ln_render_settings){.bloom = 0.05F, .thread_count = thread_count};
     long failures = 0;
     for (long failing = 1;; failing++) {
         ln_renderer *renderer = ln_renderer_create(&desc, NULL);
         heap.count = 0;
         heap.failing = failing;
-        bool drawn = ln_renderer_draw(renderer, &the.draw, &the.error);
+        bool drawn = ln_renderer_draw(renderer, &fixture.draw, &fixture.error);
         bool reached = heap.count >= failing;
         heap.failing = 0;
-        assert_true(drawn || the.error.code == LN_ERROR_OUT_OF_MEMORY);
+        assert_true(drawn || fixture.error.code == LN_ERROR_OUT_OF_MEMORY);
         failures += !drawn;
-        assert_true(ln_renderer_draw(renderer, &the.draw, NULL));
+        assert_true(ln_renderer_draw(renderer, &fixture.draw, NULL));
         assert_int_equal(ln_renderer_stats(renderer).visible_instances, 8);
         ln_renderer_destroy(renderer);
         if (!reached)
@@ -128,10 +128,10 @@ static void so_is_one_on_a_recording_thread(void **state) {
 
 static void expect_refusal(const char *words) {
     picture shot;
-    assert_false(ln_renderer_draw_to_memory(the.renderer, &the.draw, SIDE, SIDE, shot.pixels[0][0],
-                                            &the.error));
-    assert_int_equal(the.error.code, LN_ERROR_UNSUPPORTED);
-    assert_non_null(strstr(the.error.message, words));
+    assert_false(ln_renderer_draw_to_memory(fixture.renderer, &fixture.draw, SIDE, SIDE, shot.pixels[0][0],
+                                            &fixture.error));
+    assert_int_equal(fixture.error.code, LN_ERROR_UNSUPPORTED);
+    assert_non_null(strstr(fixture.error.message, words));
 }
 
 static void a_mesh_too_large_to_deform_is_named(void **state) {
@@ -153,7 +153,7 @@ static void too_many_shadows_or_particles_are_an_error(void **state) {
     for (int i = 0; i < 11000; i++)
         (void)MAKE(light, .cast_shadows = true);
     expect_refusal("need 66000 shadow maps");
-    empty_studio(NULL);
+    reset_fixture(NULL);
     for (int i = 0; i < 84; i++)
         (void)MAKE(emitter, .max_particles = 100000, .rate = 1e6F, .warm_up = 0.5F);
     expect_refusal("more than 8388608 particles");
@@ -161,12 +161,12 @@ static void too_many_shadows_or_particles_are_an_error(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        STUDIO_TEST(a_steady_frame_allocates_nothing),
-        STUDIO_TEST(any_failed_allocation_is_reported_and_survived),
-        STUDIO_TEST(so_is_one_on_a_recording_thread),
-        STUDIO_TEST(memory_grows_in_proportion),
-        STUDIO_TEST(a_mesh_too_large_to_deform_is_named),
-        STUDIO_TEST(too_many_shadows_or_particles_are_an_error),
+        RENDER_TEST(a_steady_frame_allocates_nothing),
+        RENDER_TEST(any_failed_allocation_is_reported_and_survived),
+        RENDER_TEST(so_is_one_on_a_recording_thread),
+        RENDER_TEST(memory_grows_in_proportion),
+        RENDER_TEST(a_mesh_too_large_to_deform_is_named),
+        RENDER_TEST(too_many_shadows_or_particles_are_an_error),
     };
-    return cmocka_run_group_tests(tests, open_studio, close_studio);
+    return cmocka_run_group_tests(tests, open_fixture, close_fixture);
 }

@@ -1,6 +1,6 @@
 // What happens to the light on its way to the target: fog, bloom, tone maps, anti-aliasing, and the
 // debug views.
-#include "studio.h"
+#include "fixture.h"
 
 static ln_material unlit(ln_color color) {
     return MAKE(material, .shading = LN_SHADING_UNLIT, .base_color = color);
@@ -22,14 +22,14 @@ static float hable(float x) {
 static void tone_maps_follow_their_curves_after_exposure(void **state) {
     (void)state;
     add_wall(unlit((ln_color){0.3F, 0.3F, 0.3F, 1}));
-    the.draw.settings.exposure = 2;
+    fixture.draw.settings.exposure = 2;
     const float expected[] = {[LN_TONEMAP_DEFAULT] = aces(0.6F),
                               [LN_TONEMAP_NONE] = to_srgb(0.6F),
                               [LN_TONEMAP_ACES] = aces(0.6F),
                               [LN_TONEMAP_UNCHARTED2] = to_srgb(hable(1.2F) / hable(11.2F)),
                               [LN_TONEMAP_REINHARD] = to_srgb(0.6F / 1.6F)};
     for (ln_tonemap tonemap = 0; tonemap <= LN_TONEMAP_REINHARD; tonemap++) {
-        the.draw.settings.tonemap = tonemap;
+        fixture.draw.settings.tonemap = tonemap;
         shoot();
         expect_encoded(32, 32, 1, grey(expected[tonemap]));
     }
@@ -40,15 +40,15 @@ static void an_srgb_target_gets_the_same_bytes(void **state) {
     add_wall(unlit((ln_color){0.5F, 0.05F, 0.9F, 1}));
     rhi_texture_desc desc = {
         .format = RHI_FORMAT_BGRA8_SRGB, .width = 5, .height = 3, .usage = RHI_TEXTURE_TARGET};
-    assert_int_equal(rhi_texture_create(the.device, &desc, &the.draw.target), RHI_OK);
-    assert_true(ln_renderer_draw(the.renderer, &the.draw, NULL));
-    the.draw.before = RHI_STATE_COLOR_TARGET;
-    assert_true(ln_renderer_draw(the.renderer, &the.draw, NULL));
+    assert_int_equal(rhi_texture_create(fixture.device, &desc, &fixture.draw.target), RHI_OK);
+    assert_true(ln_renderer_draw(fixture.renderer, &fixture.draw, NULL));
+    fixture.draw.before = RHI_STATE_COLOR_TARGET;
+    assert_true(ln_renderer_draw(fixture.renderer, &fixture.draw, NULL));
     uint8_t pixels[3][5][4];
-    rhi_texture_region all = {.texture = the.draw.target};
+    rhi_texture_region all = {.texture = fixture.draw.target};
     assert_int_equal(
-        rhi_texture_read(the.device, &all, RHI_STATE_COLOR_TARGET, pixels, sizeof pixels), RHI_OK);
-    rhi_texture_destroy(the.device, the.draw.target);
+        rhi_texture_read(fixture.device, &all, RHI_STATE_COLOR_TARGET, pixels, sizeof pixels), RHI_OK);
+    rhi_texture_destroy(fixture.device, fixture.draw.target);
     assert_in_range(pixels[1][2][0], 242, 244);
     assert_in_range(pixels[1][2][1], 62, 64);
     assert_in_range(pixels[1][2][2], 187, 188);
@@ -77,23 +77,23 @@ static void bloom_spreads_light_and_glow_adds_to_it(void **state) {
     (void)state;
     ln_material_desc desc = {
         .base_color = {0, 0.5F, 0, 1}, .shading = LN_SHADING_UNLIT, .emissive = {0.5F, 0, 0}};
-    ln_material material = ln_material_create(the.scene, &desc, NULL);
+    ln_material material = ln_material_create(fixture.scene, &desc, NULL);
     add_square(material, (ln_transform){.scale = grey(0.25F)});
     const float plain = 16 * 16 * 0.5F;
-    the.draw.settings.no_bloom = false;
-    the.draw.settings.bloom = 0.5F;
+    fixture.draw.settings.no_bloom = false;
+    fixture.draw.settings.bloom = 0.5F;
     shoot();
-    assert_true(the.shots[0].pixels[32][42][1] > 20);
-    assert_float_equal(total_light(&the.shots[0], 1), plain, 3);
+    assert_true(fixture.shots[0].pixels[32][42][1] > 20);
+    assert_float_equal(total_light(&fixture.shots[0], 1), plain, 3);
 
-    the.draw.settings.bloom = 0;
+    fixture.draw.settings.bloom = 0;
     desc.glow = 0.5F;
-    assert_true(ln_material_set(the.scene, material, &desc, NULL));
+    assert_true(ln_material_set(fixture.scene, material, &desc, NULL));
     shoot();
     for (int pipeline = 0; pipeline < 2; pipeline++) {
-        assert_true(the.shots[pipeline].pixels[32][42][0] > 20 &&
-                    the.shots[pipeline].pixels[32][42][1] == 0);
-        assert_float_equal(total_light(&the.shots[pipeline], 0), 1.5F * plain, 4);
+        assert_true(fixture.shots[pipeline].pixels[32][42][0] > 20 &&
+                    fixture.shots[pipeline].pixels[32][42][1] == 0);
+        assert_float_equal(total_light(&fixture.shots[pipeline], 0), 1.5F * plain, 4);
     }
 }
 
@@ -116,11 +116,11 @@ static void both_pipelines_smooth_edges(void **state) {
                               .rotation = turned((ln_vec3){0, 0, 1}, angle),
                               .scale = grey(2)});
     shoot();
-    float jagged = coverage_error(&the.shots[0], angle);
-    the.draw.settings.msaa = 4;
+    float jagged = coverage_error(&fixture.shots[0], angle);
+    fixture.draw.settings.msaa = 4;
     shoot();
-    assert_true(coverage_error(&the.shots[LN_PIPELINE_FORWARD], angle) < 0.4F * jagged);
-    assert_true(coverage_error(&the.shots[LN_PIPELINE_DEFERRED], angle) < 0.4F * jagged);
+    assert_true(coverage_error(&fixture.shots[LN_PIPELINE_FORWARD], angle) < 0.4F * jagged);
+    assert_true(coverage_error(&fixture.shots[LN_PIPELINE_DEFERRED], angle) < 0.4F * jagged);
 }
 
 static void debug_views_show_what_they_name(void **state) {
@@ -129,22 +129,22 @@ static void debug_views_show_what_they_name(void **state) {
                (ln_transform){.rotation = turned((ln_vec3){0, 1, 0}, PI / 6)});
     (void)MAKE(light, .node = node_at((ln_vec3){0.5F, 0.75F, 0}, (ln_quat){0}),
                .kind = LN_LIGHT_SPOT, .range = 0.4F, .cast_shadows = true);
-    the.draw.settings.debug_view = LN_DEBUG_ALBEDO;
+    fixture.draw.settings.debug_view = LN_DEBUG_ALBEDO;
     shoot();
     expect_light(0, 0, (ln_vec3){0.5F, 0.2F, 0.1F});
-    the.draw.settings.debug_view = LN_DEBUG_NORMALS;
+    fixture.draw.settings.debug_view = LN_DEBUG_NORMALS;
     shoot();
     expect_encoded(32, 32, 1, (ln_vec3){0.75F, 0.5F, 0.5F + sqrtf(3) / 4});
-    the.draw.settings.debug_view = LN_DEBUG_DEPTH;
+    fixture.draw.settings.debug_view = LN_DEBUG_DEPTH;
     shoot();
     expect_encoded(32, 32, 1, grey(1 - 5 / 5.5F));
-    the.draw.settings.debug_view = LN_DEBUG_LIGHTS;
+    fixture.draw.settings.debug_view = LN_DEBUG_LIGHTS;
     shoot();
     expect_light(0.5F, 0.75F, (ln_vec3){0, 0, 1});
     expect_light(-0.5F, 0, grey(0));
-    the.draw.settings.debug_view = LN_DEBUG_SHADOWS;
+    fixture.draw.settings.debug_view = LN_DEBUG_SHADOWS;
     shoot();
-    assert_in_range(the.shots[0].pixels[32][32][0], 30, 225);
+    assert_in_range(fixture.shots[0].pixels[32][32][0], 30, 225);
 }
 
 static void the_framing_view_faces_a_sheet(void **state) {
@@ -152,10 +152,10 @@ static void the_framing_view_faces_a_sheet(void **state) {
     ln_node node = add_wall(unlit((ln_color){1, 1, 1, 1}));
     const ln_vec3 axes[] = {{0, 0, 1}, {0, 1, 0}, {-1, 0, 0}};
     for (int i = 0; i < 3; i++) {
-        ln_node_set_transform(the.scene, node,
+        ln_node_set_transform(fixture.scene, node,
                               &(ln_transform){.rotation = turned(axes[i], PI / 2)});
-        assert_true(ln_scene_evaluate(the.scene, &the.draw.moment, NULL));
-        the.draw.moment.view = ln_view_framing(ln_scene_bounds(the.scene), 1);
+        assert_true(ln_scene_evaluate(fixture.scene, &fixture.draw.moment, NULL));
+        fixture.draw.moment.view = ln_view_framing(ln_scene_bounds(fixture.scene), 1);
         shoot();
         expect_light(0.85F, -0.85F, grey(1));
         expect_light(0.95F, 0, grey(0));
@@ -166,11 +166,11 @@ static void passes_are_timed_and_share_memory(void **state) {
     (void)state;
     add_wall(matte((ln_color){1, 1, 1, 1}));
     set_environment((ln_environment){.ambient = grey(1)});
-    the.draw.settings = (ln_render_settings){.time_passes = true, .bloom = 0.1F, .thread_count = 4};
+    fixture.draw.settings = (ln_render_settings){.time_passes = true, .bloom = 0.1F, .thread_count = 4};
     shoot();
-    ln_render_stats stats = ln_renderer_stats(the.renderer);
+    ln_render_stats stats = ln_renderer_stats(fixture.renderer);
     assert_true(stats.target_bytes < stats.target_bytes_unaliased);
-    if (!(rhi_device_get_info(the.device)->features & RHI_FEATURE_TIMESTAMPS))
+    if (!(rhi_device_get_info(fixture.device)->features & RHI_FEATURE_TIMESTAMPS))
         skip();
     const char *names[] = {"uploads",  "visibility", "materials", "ssao",         "ssao blur",
                            "lighting", "bloom",      "tone map",  "anti-aliasing"};
@@ -182,14 +182,14 @@ static void passes_are_timed_and_share_memory(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        STUDIO_TEST(tone_maps_follow_their_curves_after_exposure),
-        STUDIO_TEST(an_srgb_target_gets_the_same_bytes),
-        STUDIO_TEST(fog_takes_surfaces_and_leaves_the_sky),
-        STUDIO_TEST(bloom_spreads_light_and_glow_adds_to_it),
-        STUDIO_TEST(both_pipelines_smooth_edges),
-        STUDIO_TEST(debug_views_show_what_they_name),
-        STUDIO_TEST(the_framing_view_faces_a_sheet),
-        STUDIO_TEST(passes_are_timed_and_share_memory),
+        RENDER_TEST(tone_maps_follow_their_curves_after_exposure),
+        RENDER_TEST(an_srgb_target_gets_the_same_bytes),
+        RENDER_TEST(fog_takes_surfaces_and_leaves_the_sky),
+        RENDER_TEST(bloom_spreads_light_and_glow_adds_to_it),
+        RENDER_TEST(both_pipelines_smooth_edges),
+        RENDER_TEST(debug_views_show_what_they_name),
+        RENDER_TEST(the_framing_view_faces_a_sheet),
+        RENDER_TEST(passes_are_timed_and_share_memory),
     };
-    return cmocka_run_group_tests(tests, open_studio, close_studio);
+    return cmocka_run_group_tests(tests, open_fixture, close_fixture);
 }

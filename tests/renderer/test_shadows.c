@@ -1,5 +1,5 @@
 // Where shadows fall, when they are drawn, and the deformed meshes that cast them.
-#include "studio.h"
+#include "fixture.h"
 
 static const ln_color white = {1, 1, 1, 1};
 static const ln_vec3 x_axis = {1, 0, 0}, y_axis = {0, 1, 0};
@@ -21,7 +21,7 @@ static void a_sun_casts_a_shadow_with_holes(void **state) {
     ln_material_desc desc = {.blend = LN_BLEND_CUTOUT,
                              .textures[LN_TEXTURE_BASE_COLOR] =
                                  texels(2, (const uint8_t[]){0, 0, 0, 255, 0, 0, 0, 0})};
-    ln_material holed = ln_material_create(the.scene, &desc, NULL);
+    ln_material holed = ln_material_create(fixture.scene, &desc, NULL);
     add_blocker(holed);
     add_shadowing_sun(PI / 4);
     shoot();
@@ -31,7 +31,7 @@ static void a_sun_casts_a_shadow_with_holes(void **state) {
     expect_light(-0.5F, -0.3F, grey(sqrtf(0.5F)));
 
     desc.textures[LN_TEXTURE_BASE_COLOR].offset.x = 0.5F;
-    assert_true(ln_material_set(the.scene, holed, &desc, NULL));
+    assert_true(ln_material_set(fixture.scene, holed, &desc, NULL));
     shoot();
     expect_light(-0.5F, 0.3F, grey(sqrtf(0.5F)));
     expect_light(-0.3F, 0.3F, grey(0));
@@ -51,14 +51,14 @@ static void spots_and_every_face_of_a_point_light_cast_shadows(void **state) {
                           .cast_shadows = true,
                           .inner_angle = 0.9F,
                           .outer_angle = 1};
-    ln_light light = ln_light_create(the.scene, &desc, NULL);
+    ln_light light = ln_light_create(fixture.scene, &desc, NULL);
     for (int turn = 0; turn < 7; turn++) {
         desc.kind = turn < 6 ? LN_LIGHT_POINT : LN_LIGHT_SPOT;
         place.rotation = turn == 6  ? turned(y_axis, 0.6F)
                          : turn < 4 ? turned(y_axis, (float)turn * PI / 2)
                                     : turned(x_axis, ((float)turn - 4.5F) * PI);
-        assert_true(ln_light_set(the.scene, light, &desc, NULL) &&
-                    ln_node_set_transform(the.scene, desc.node, &place));
+        assert_true(ln_light_set(fixture.scene, light, &desc, NULL) &&
+                    ln_node_set_transform(fixture.scene, desc.node, &place));
         shoot();
         for (int i = 0; i < SIDE * SIDE; i++) {
             ln_vec2 p = pixel_center(i % SIDE, i / SIDE);
@@ -74,10 +74,10 @@ static void spots_and_every_face_of_a_point_light_cast_shadows(void **state) {
 static void a_lit_surface_has_no_acne_at_any_angle(void **state) {
     (void)state;
     add_wall(matte(white));
-    ln_node node = ln_light_get(the.scene, add_shadowing_sun(0))->node;
+    ln_node node = ln_light_get(fixture.scene, add_shadowing_sun(0))->node;
     for (int step = 0; step < 6; step++) {
         float angle = 0.3F * (float)step;
-        ln_node_set_transform(the.scene, node,
+        ln_node_set_transform(fixture.scene, node,
                               &(ln_transform){.rotation = turned((ln_vec3){0.6F, 0.8F, 0}, angle)});
         shoot();
         for (int i = 0; i < SIDE * SIDE; i++)
@@ -95,11 +95,11 @@ static void cascades_dont_shimmer(void **state) {
                                             .scale = grey(0.3F)});
     add_shadowing_sun(PI / 4);
     shoot();
-    assert_true(the.stats.shadow_maps > 1);
+    assert_true(fixture.stats.shadow_maps > 1);
     expect_light(-0.4F, 0.3F, grey(0));
-    picture before = the.shots[0];
+    picture before = fixture.shots[0];
     for (int shift = 3; shift < 30; shift += 6) {
-        the.draw.moment.view.position.y = (float)shift * 2 / SIDE;
+        fixture.draw.moment.view.position.y = (float)shift * 2 / SIDE;
         shoot();
         for (int i = shift * SIDE; i < SIDE * SIDE; i++)
             expect_encoded(i % SIDE, i / SIDE, 2, grey(channel_of(&before, i - shift * SIDE, 0)));
@@ -116,20 +116,20 @@ static void only_disturbed_shadows_are_drawn_again(void **state) {
     add_wall(matte(white));
     ln_node blocker = add_blocker(matte(white));
     add_spot(0.6F);
-    ln_light_desc other = *ln_light_get(the.scene, add_spot(-0.6F));
+    ln_light_desc other = *ln_light_get(fixture.scene, add_spot(-0.6F));
     shoot();
-    assert_int_equal(the.stats.shadow_maps_drawn, 2);
-    the.draw.moment.view.position.x = 0.1F;
+    assert_int_equal(fixture.stats.shadow_maps_drawn, 2);
+    fixture.draw.moment.view.position.x = 0.1F;
     shoot();
-    assert_int_equal(the.stats.shadow_maps, 2);
-    assert_int_equal(the.stats.shadow_maps_drawn, 0);
-    ln_node_set_transform(the.scene, blocker,
+    assert_int_equal(fixture.stats.shadow_maps, 2);
+    assert_int_equal(fixture.stats.shadow_maps_drawn, 0);
+    ln_node_set_transform(fixture.scene, blocker,
                           &(ln_transform){.position = {0.6F, -5, 1}, .scale = grey(0.2F)});
     shoot();
-    assert_int_equal(the.stats.shadow_maps_drawn, 1);
-    ln_node_set_transform(the.scene, other.node, &(ln_transform){.position = {-0.6F, 0, 3}});
+    assert_int_equal(fixture.stats.shadow_maps_drawn, 1);
+    ln_node_set_transform(fixture.scene, other.node, &(ln_transform){.position = {-0.6F, 0, 3}});
     shoot();
-    assert_int_equal(the.stats.shadow_maps_drawn, 1);
+    assert_int_equal(fixture.stats.shadow_maps_drawn, 1);
 }
 
 // Far more is asked for than the atlas holds, and it is churned; then a new renderer must draw the
@@ -147,16 +147,16 @@ static void a_picture_doesnt_depend_on_earlier_frames(void **state) {
                    .cast_shadows = true, .shadow_size = 256U << i % 4);
     }
     for (int step = -3; step <= 1; step++) {
-        the.draw.moment.view.position.x = (float)step;
+        fixture.draw.moment.view.position.x = (float)step;
         shoot();
     }
-    assert_true(the.stats.shadow_maps_drawn < the.stats.shadow_maps);
+    assert_true(fixture.stats.shadow_maps_drawn < fixture.stats.shadow_maps);
     ln_renderer *fresh =
-        ln_renderer_create(&(ln_renderer_desc){.device = the.device, .scene = the.scene}, NULL);
+        ln_renderer_create(&(ln_renderer_desc){.device = fixture.device, .scene = fixture.scene}, NULL);
     picture first;
     shoot_into(fresh, &first);
     ln_renderer_destroy(fresh);
-    assert_memory_equal(&first, &the.shots[LN_PIPELINE_DEFERRED], sizeof first);
+    assert_memory_equal(&first, &fixture.shots[LN_PIPELINE_DEFERRED], sizeof first);
 }
 
 static void skinned_meshes_move_turn_and_cast_shadows(void **state) {
@@ -167,7 +167,7 @@ static void skinned_meshes_move_turn_and_cast_shadows(void **state) {
     square.joints = weights;
     ln_transform pose = {.position = {0.6F, 0.9F, 1}, .scale = grey(0.2F)};
     const ln_node joints[] = {MAKE(node, .transform = pose), MAKE(node, .transform = pose)};
-    (void)MAKE(instance, .mesh = ln_mesh_create(the.scene, &square, NULL),
+    (void)MAKE(instance, .mesh = ln_mesh_create(fixture.scene, &square, NULL),
                .material = matte((ln_color){1, 0, 0, 1}),
                .skin = MAKE(skin, .joints = joints, .joint_count = 2));
     add_shadowing_sun(PI / 4);
@@ -175,15 +175,15 @@ static void skinned_meshes_move_turn_and_cast_shadows(void **state) {
     expect_light(-0.4F, 0.9F, grey(0));
 
     pose.position.y = -0.7F;
-    ln_node_set_transform(the.scene, joints[1], &pose);
+    ln_node_set_transform(fixture.scene, joints[1], &pose);
     shoot();
     expect_light(-0.4F, 0.9F, grey(sqrtf(0.5F)));
     expect_light(-0.4F, -0.3F, grey(0));
     expect_light(0.6F, -0.3F, (ln_vec3){sqrtf(0.5F), 0, 0});
 
     pose.rotation = turned(y_axis, PI / 4);
-    ln_node_set_transform(the.scene, joints[0], &pose);
-    ln_node_set_transform(the.scene, joints[1], &pose);
+    ln_node_set_transform(fixture.scene, joints[0], &pose);
+    ln_node_set_transform(fixture.scene, joints[1], &pose);
     shoot();
     expect_light(0.6F, -0.7F, (ln_vec3){1, 0, 0});
 }
@@ -196,7 +196,7 @@ static void each_instance_has_its_own_morph_weights(void **state) {
     const ln_morph_target targets[] = {{.positions = up}, {.normals = lean}};
     square.morph_targets = targets;
     square.morph_target_count = 2;
-    ln_mesh mesh = ln_mesh_create(the.scene, &square, NULL);
+    ln_mesh mesh = ln_mesh_create(fixture.scene, &square, NULL);
     const float weights[2][2] = {{0.5F, 0}, {-1, 0.75F}};
     for (int i = 0; i < 2; i++) {
         ln_node node = MAKE(node, .transform.scale = grey(0.2F), .morph_weights = weights[i],
@@ -240,7 +240,7 @@ static void every_one_of_700_point_lights_casts_its_shadow(void **state) {
         (void)MAKE(light, .node = node, .range = 0.3F, .cast_shadows = true, .shadow_size = 64);
     // A renderer of its own, which takes the large atlas with it.
     ln_renderer *renderer =
-        ln_renderer_create(&(ln_renderer_desc){.device = the.device, .scene = the.scene}, NULL);
+        ln_renderer_create(&(ln_renderer_desc){.device = fixture.device, .scene = fixture.scene}, NULL);
     picture shot;
     shoot_into(renderer, &shot);
     assert_int_equal(ln_renderer_stats(renderer).shadow_maps, 4200);
@@ -258,7 +258,7 @@ static void a_solid_with_its_own_state_casts_a_shadow(void **state) {
     shoot();
     expect_light(-0.4F, 0.3F, grey(0));
     ln_material_desc ghost = {.state.depth_write = LN_DEPTH_WRITE_OFF};
-    assert_true(ln_material_set(the.scene, material, &ghost, NULL));
+    assert_true(ln_material_set(fixture.scene, material, &ghost, NULL));
     shoot();
     expect_light(-0.4F, 0.3F, grey(sqrtf(0.5F)));
 }
@@ -269,7 +269,7 @@ static void a_shadow_distance_of_zero_leaves_no_shadow(void **state) {
     add_blocker(matte(white));
     add_shadowing_sun(PI / 4);
     for (int none = 0; none < 2; none++) {
-        the.draw.settings.shadow_distance = none ? LN_ZERO : 0;
+        fixture.draw.settings.shadow_distance = none ? LN_ZERO : 0;
         shoot();
         expect_light(-0.4F, 0.3F, grey(none ? sqrtf(0.5F) : 0));
     }
@@ -277,18 +277,18 @@ static void a_shadow_distance_of_zero_leaves_no_shadow(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        STUDIO_TEST(a_sun_casts_a_shadow_with_holes),
-        STUDIO_TEST(spots_and_every_face_of_a_point_light_cast_shadows),
-        STUDIO_TEST(a_lit_surface_has_no_acne_at_any_angle),
-        STUDIO_TEST(cascades_dont_shimmer),
-        STUDIO_TEST(only_disturbed_shadows_are_drawn_again),
-        STUDIO_TEST(skinned_meshes_move_turn_and_cast_shadows),
-        STUDIO_TEST(each_instance_has_its_own_morph_weights),
-        STUDIO_TEST(a_picture_doesnt_depend_on_earlier_frames),
-        STUDIO_TEST(a_very_wide_spot_casts_shadows_to_its_edge),
-        STUDIO_TEST(every_one_of_700_point_lights_casts_its_shadow),
-        STUDIO_TEST(a_solid_with_its_own_state_casts_a_shadow),
-        STUDIO_TEST(a_shadow_distance_of_zero_leaves_no_shadow),
+        RENDER_TEST(a_sun_casts_a_shadow_with_holes),
+        RENDER_TEST(spots_and_every_face_of_a_point_light_cast_shadows),
+        RENDER_TEST(a_lit_surface_has_no_acne_at_any_angle),
+        RENDER_TEST(cascades_dont_shimmer),
+        RENDER_TEST(only_disturbed_shadows_are_drawn_again),
+        RENDER_TEST(skinned_meshes_move_turn_and_cast_shadows),
+        RENDER_TEST(each_instance_has_its_own_morph_weights),
+        RENDER_TEST(a_picture_doesnt_depend_on_earlier_frames),
+        RENDER_TEST(a_very_wide_spot_casts_shadows_to_its_edge),
+        RENDER_TEST(every_one_of_700_point_lights_casts_its_shadow),
+        RENDER_TEST(a_solid_with_its_own_state_casts_a_shadow),
+        RENDER_TEST(a_shadow_distance_of_zero_leaves_no_shadow),
     };
-    return cmocka_run_group_tests(tests, open_studio, close_studio);
+    return cmocka_run_group_tests(tests, open_fixture, close_fixture);
 }

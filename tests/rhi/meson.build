@@ -1,7 +1,7 @@
-rhi_rig_dep = declare_dependency(
+rhi_fixture_dep = declare_dependency(
   link_with: static_library(
-    'rhi-rig',
-    'rig.c',
+    'rhi-fixture',
+    'fixture.c',
     embed_shader.process('draw.glsl', 'fill.glsl'),
     dependencies: [cmocka_dep, rhi_dep],
   ),
@@ -17,7 +17,7 @@ test(
     'object_mistakes.c',
     'state_mistakes.c',
     embed_shader.process('look.glsl'),
-    dependencies: rhi_rig_dep,
+    dependencies: rhi_fixture_dep,
   ),
   suite: 'rhi',
   timeout: 120,
@@ -32,7 +32,7 @@ test(
       'sized_point.glsl',
       extra_args: ['--without', 'dxbc', '--without', 'dxil'],
     ),
-    dependencies: rhi_rig_dep,
+    dependencies: rhi_fixture_dep,
   ),
   args: meson.current_build_dir() / 'features.capture',
   suite: 'rhi',
@@ -41,7 +41,7 @@ test(
 foreach name : ['shortage', 'structures']
   test(
     name,
-    executable('test_' + name, f'test_@name@.c', dependencies: rhi_rig_dep),
+    executable('test_' + name, f'test_@name@.c', dependencies: rhi_fixture_dep),
     suite: 'rhi',
     timeout: 120,
   )
@@ -53,7 +53,7 @@ test(
   timeout: 300,
 )
 
-test_uploads = executable('test_uploads', 'test_uploads.c', dependencies: rhi_rig_dep)
+test_uploads = executable('test_uploads', 'test_uploads.c', dependencies: rhi_fixture_dep)
 foreach backend : backend_names
   if backend != 'null'
     test('uploads on ' + backend, test_uploads, args: backend, suite: 'rhi', timeout: 300)

@@ -1,12 +1,12 @@
 #ifndef TESTS_RHI_MISTAKES_H
 #define TESTS_RHI_MISTAKES_H
 
-#include "rig.h"
+#include "fixture.h"
 
 /* Making it must send exactly one message, with this id and these words; or none, for NONE. */
 typedef struct mistake {
     const char *name;
-    void (*make)(rig *r);
+    void (*make)(fixture *f);
     rhi_message_id id;
     const char *words;
 } mistake;

@@ -20,67 +20,67 @@ static rhi_result lose_the_device(rhi_be_device *device, const rhi_be_submit_des
     return desc->signal == 1 ? RHI_OK : RHI_ERROR_DEVICE_LOST;
 }
 
-static void an_unknown_backend(rig *r) {
+static void an_unknown_backend(fixture *f) {
     rhi_device *other;
-    rhi_device_create(&(rhi_device_desc){.backend = "glide", .messages = sink_into(&r->inbox)},
+    rhi_device_create(&(rhi_device_desc){.backend = "glide", .messages = sink_into(&f->inbox)},
                       &other);
     rhi_device_destroy(other);
 }
 
-static void a_table_from_the_future(rig *r) {
+static void a_table_from_the_future(fixture *f) {
     rhi_device *other;
     rhi_device_create(
         &(rhi_device_desc){.backend_table =
                                &(rhi_backend){.version = 99, .size = sizeof(rhi_backend)},
-                           .messages = sink_into(&r->inbox)},
+                           .messages = sink_into(&f->inbox)},
         &other);
     rhi_device_destroy(other);
 }
 
-static void a_table_with_a_hole(rig *r) {
+static void a_table_with_a_hole(fixture *f) {
     rhi_backend table = *rhi_null_backend();
     table.cmd_dispatch = NULL;
     rhi_device *other;
-    rhi_device_create(&(rhi_device_desc){.backend_table = &table, .messages = sink_into(&r->inbox)},
+    rhi_device_create(&(rhi_device_desc){.backend_table = &table, .messages = sink_into(&f->inbox)},
                       &other);
     rhi_device_destroy(other);
 }
 
-static void a_table_that_ends_early(rig *r) {
+static void a_table_that_ends_early(fixture *f) {
     rhi_backend table = *rhi_null_backend();
     table.size = offsetof(rhi_backend, query_pool_create);
     rhi_device *other;
     OK(rhi_device_create(
-        &(rhi_device_desc){.backend_table = &table, .messages = sink_into(&r->inbox)}, &other));
+        &(rhi_device_desc){.backend_table = &table, .messages = sink_into(&f->inbox)}, &other));
     assert_false(rhi_device_get_info(other)->features &
                  (RHI_FEATURE_PRESENT | RHI_FEATURE_TIMESTAMPS));
     rhi_device_destroy(other);
 }
 
-static void a_missing_driver(rig *r) {
+static void a_missing_driver(fixture *f) {
     rhi_backend table = *rhi_null_backend();
     table.device_create = load_an_absent_driver;
     rhi_device *other;
-    rhi_device_create(&(rhi_device_desc){.backend_table = &table, .messages = sink_into(&r->inbox)},
+    rhi_device_create(&(rhi_device_desc){.backend_table = &table, .messages = sink_into(&f->inbox)},
                       &other);
     rhi_device_destroy(other);
 }
 
-static void a_complaint_from_the_driver(rig *r) {
+static void a_complaint_from_the_driver(fixture *f) {
     rhi_backend table = *rhi_null_backend();
     table.device_create = complain;
     rhi_device *other;
-    rhi_device_create(&(rhi_device_desc){.backend_table = &table, .messages = sink_into(&r->inbox)},
+    rhi_device_create(&(rhi_device_desc){.backend_table = &table, .messages = sink_into(&f->inbox)},
                       &other);
     rhi_device_destroy(other);
 }
 
-static void a_lost_device(rig *r) {
+static void a_lost_device(fixture *f) {
     rhi_backend table = *rhi_null_backend();
     table.queue_submit = lose_the_device;
     rhi_device *other;
     OK(rhi_device_create(
-        &(rhi_device_desc){"doomed", .backend_table = &table, .messages = sink_into(&r->inbox)},
+        &(rhi_device_desc){"doomed", .backend_table = &table, .messages = sink_into(&f->inbox)},
         &other));
     for (int i = 0; i < 2; i++) {
         rhi_list *list;
@@ -93,116 +93,116 @@ static void a_lost_device(rig *r) {
     rhi_device_destroy(other);
 }
 
-static void an_adapter_that_is_not_there(rig *r) {
+static void an_adapter_that_is_not_there(fixture *f) {
     rhi_device *other;
     rhi_device_create(
-        &(rhi_device_desc){.backend = "null", .adapter = 7, .messages = sink_into(&r->inbox)},
+        &(rhi_device_desc){.backend = "null", .adapter = 7, .messages = sink_into(&f->inbox)},
         &other);
     rhi_device_destroy(other);
 }
 
-static void a_stale_pipeline_cache(rig *r) {
+static void a_stale_pipeline_cache(fixture *f) {
     rhi_device *other;
     rhi_device_create(&(rhi_device_desc){.backend = "null",
                                          .pipeline_cache = {"not a cache of this device", 26},
-                                         .messages = sink_into(&r->inbox)},
+                                         .messages = sink_into(&f->inbox)},
                       &other);
     rhi_device_destroy(other);
 }
 
-static void a_capture_that_cannot_be_written(rig *r) {
+static void a_capture_that_cannot_be_written(fixture *f) {
     rhi_device *other;
     rhi_device_create(&(rhi_device_desc){.backend = "null",
                                          .capture_path = "/no/such/folder/frame.capture",
-                                         .messages = sink_into(&r->inbox)},
+                                         .messages = sink_into(&f->inbox)},
                       &other);
     rhi_device_destroy(other);
 }
 
-static void a_buffer_larger_than_any_heap(rig *r) {
+static void a_buffer_larger_than_any_heap(fixture *f) {
     rhi_buffer buffer;
-    rhi_buffer_create(r->device, &(rhi_buffer_desc){"vast", .size = UINT64_MAX}, &buffer);
+    rhi_buffer_create(f->device, &(rhi_buffer_desc){"vast", .size = UINT64_MAX}, &buffer);
 }
 
-static void blocks_off_the_grid(rig *r) {
+static void blocks_off_the_grid(fixture *f) {
     rhi_texture texture;
     rhi_texture_create(
-        r->device,
+        f->device,
         &(rhi_texture_desc){"odd", .format = RHI_FORMAT_BC1_UNORM, .width = 250, .height = 250},
         &texture);
 }
 
-static void a_heap_destroyed_too_soon(rig *r) {
+static void a_heap_destroyed_too_soon(fixture *f) {
     rhi_buffer pair[2];
-    rhi_heap heap = rig_create_aliases(r, pair);
-    rhi_heap_destroy(r->device, heap);
-    rhi_buffer_destroy(r->device, pair[0]);
-    rhi_buffer_destroy(r->device, pair[1]);
-    rhi_heap_destroy(r->device, heap);
+    rhi_heap heap = fixture_create_aliases(f, pair);
+    rhi_heap_destroy(f->device, heap);
+    rhi_buffer_destroy(f->device, pair[0]);
+    rhi_buffer_destroy(f->device, pair[1]);
+    rhi_heap_destroy(f->device, heap);
 }
 
-static void a_compressed_target(rig *r) {
+static void a_compressed_target(fixture *f) {
     rhi_texture texture;
-    rhi_texture_create(r->device,
+    rhi_texture_create(f->device,
                        &(rhi_texture_desc){"odd", .format = RHI_FORMAT_BC1_UNORM, .width = 4,
                                            .height = 4, .usage = RHI_TEXTURE_TARGET},
                        &texture);
 }
 
-static void a_texture_that_only_this_device_allows(rig *r) {
+static void a_texture_that_only_this_device_allows(fixture *f) {
     rhi_texture texture;
-    rhi_texture_create(r->device,
+    rhi_texture_create(f->device,
                        &(rhi_texture_desc){"odd", .width = RHI_MAX_TEXTURE_EXTENT + 1, .height = 1},
                        &texture);
 }
 
-static void text_as_a_shader(rig *r) {
+static void text_as_a_shader(fixture *f) {
     rhi_shader shader;
-    rhi_shader_create(r->device, &(rhi_shader_desc){"odd", {"void main() {}", 14}}, &shader);
+    rhi_shader_create(f->device, &(rhi_shader_desc){"odd", {"void main() {}", 14}}, &shader);
 }
 
-static void a_texture_without_its_sampler(rig *r) {
+static void a_texture_without_its_sampler(fixture *f) {
     rhi_bind_group group;
     rhi_bind_group_create(
-        r->device, &(rhi_bind_group_desc){"odd", r->draw_shader, 1, {{.texture = r->picture}}},
+        f->device, &(rhi_bind_group_desc){"odd", f->draw_shader, 1, {{.texture = f->picture}}},
         &group);
 }
 
-static void a_binding_that_the_shader_lacks(rig *r) {
+static void a_binding_that_the_shader_lacks(fixture *f) {
     rhi_bind_group group;
     rhi_bind_group_create(
-        r->device,
+        f->device,
         &(rhi_bind_group_desc){
-            "odd", r->fill_shader, 0, {{.buffer = r->words}, {.buffer = r->words}}},
+            "odd", f->fill_shader, 0, {{.buffer = f->words}, {.buffer = f->words}}},
         &group);
 }
 
-static void a_shadow_sampler_for_colour(rig *r) {
+static void a_shadow_sampler_for_colour(fixture *f) {
     rhi_sampler shadow;
-    OK(rhi_sampler_create(r->device, &(rhi_sampler_desc){.compare = RHI_COMPARE_LESS}, &shadow));
+    OK(rhi_sampler_create(f->device, &(rhi_sampler_desc){.compare = RHI_COMPARE_LESS}, &shadow));
     rhi_bind_group group;
     rhi_bind_group_create(
-        r->device,
+        f->device,
         &(rhi_bind_group_desc){
-            "odd", r->draw_shader, 1, {{.texture = r->picture, .sampler = shadow}}},
+            "odd", f->draw_shader, 1, {{.texture = f->picture, .sampler = shadow}}},
         &group);
-    rhi_sampler_destroy(r->device, shadow);
+    rhi_sampler_destroy(f->device, shadow);
 }
 
-static void integer_vertices_for_a_float_input(rig *r) {
-    rhi_graphics_pipeline_desc desc = rig_pipeline_desc(r);
+static void integer_vertices_for_a_float_input(fixture *f) {
+    rhi_graphics_pipeline_desc desc = fixture_pipeline_desc(f);
     desc.attributes[0].format = RHI_FORMAT_RG32_UINT;
     rhi_pipeline pipeline;
-    rhi_graphics_pipeline_create(r->device, &desc, &pipeline);
+    rhi_graphics_pipeline_create(f->device, &desc, &pipeline);
 }
 
-static void a_forgotten_sampler(rig *r) {
+static void a_forgotten_sampler(fixture *f) {
     rhi_sampler sampler;
-    OK(rhi_sampler_create(r->device, &(rhi_sampler_desc){.label = "lost"}, &sampler));
+    OK(rhi_sampler_create(f->device, &(rhi_sampler_desc){.label = "lost"}, &sampler));
 }
 
-static void a_forgotten_list(rig *r) {
-    r->list = NULL;
+static void a_forgotten_list(fixture *f) {
+    f->list = NULL;
 }
 
 const mistake object_mistakes[] = {

@@ -10,14 +10,14 @@ static const mistake *const tables[] = {state_mistakes, command_mistakes, object
 
 static void provoke(void **state) {
     const mistake *wanted = *state;
-    rig r;
-    rig_open(&r);
-    wanted->make(&r);
-    rig_close(&r);
-    if (r.inbox.count != (wanted->id != RHI_MESSAGE_NONE) || r.inbox.first_id != wanted->id ||
-        !strstr(r.inbox.first_text, wanted->words))
+    fixture f;
+    fixture_open(&f);
+    wanted->make(&f);
+    fixture_close(&f);
+    if (f.inbox.count != (wanted->id != RHI_MESSAGE_NONE) || f.inbox.first_id != wanted->id ||
+        !strstr(f.inbox.first_text, wanted->words))
         fail_msg("wanted id %d with \"%s\"; got %u messages, first %d: %s", wanted->id,
-                 wanted->words, r.inbox.count, r.inbox.first_id, r.inbox.first_text);
+                 wanted->words, f.inbox.count, f.inbox.first_id, f.inbox.first_text);
 }
 
 static bool is_provoked(rhi_message_id id) {

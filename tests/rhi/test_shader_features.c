@@ -8,7 +8,7 @@
 #include <rhi/capture.h>
 
 #include "features.glsl.h"
-#include "rig.h"
+#include "fixture.h"
 #include "sized_point.glsl.h"
 
 #define COUNT_OF(array) ((uint32_t)(sizeof(array) / sizeof *(array)))
@@ -43,19 +43,19 @@ static rhi_result create_pipeline(rhi_be_device *device, const rhi_be_shader *sh
     return rhi_null_backend()->compute_pipeline_create(device, shader, desc, pipeline);
 }
 
-typedef struct fixture {
+typedef struct shader_fixture {
     inbox inbox;
     rhi_backend table;
     rhi_device *device;
     rhi_shader shader;
     rhi_binding maps[4];
     rhi_bind_group_desc groups[3]; /* all that the shader needs, and right */
-} fixture;
+} shader_fixture;
 
-static fixture *open_device(rhi_features withheld, const char *shader_target,
+static shader_fixture *open_device(rhi_features withheld, const char *shader_target,
                             const char *capture_path) {
-    static fixture f;
-    f = (fixture){.table = *rhi_null_backend()};
+    static shader_fixture f;
+    f = (shader_fixture){.table = *rhi_null_backend()};
     f.table.device_create = create_device;
     f.table.layout_create = create_layout;
     f.table.compute_pipeline_create = create_pipeline;
@@ -69,11 +69,11 @@ static fixture *open_device(rhi_features withheld, const char *shader_target,
     return &f;
 }
 
-static rhi_result create_shader(fixture *f, rhi_bytes package) {
+static rhi_result create_shader(shader_fixture *f, rhi_bytes package) {
     return rhi_shader_create(f->device, &(rhi_shader_desc){"features", package}, &f->shader);
 }
 
-static rhi_binding texture(fixture *f, const char *label, rhi_format format) {
+static rhi_binding texture(shader_fixture *f, const char *label, rhi_format format) {
     rhi_binding made = {0};
     rhi_list *list;
     OK(rhi_texture_create(f->device,
@@ -85,22 +85,22 @@ static rhi_binding texture(fixture *f, const char *label, rhi_format format) {
     return made;
 }
 
-static rhi_binding sampler(fixture *f, rhi_sampler_desc desc) {
+static rhi_binding sampler(shader_fixture *f, rhi_sampler_desc desc) {
     rhi_binding made = {0};
     OK(rhi_sampler_create(f->device, &desc, &made.sampler));
     return made;
 }
 
-static rhi_binding buffer(fixture *f, const char *label, rhi_buffer_usage usage,
+static rhi_binding buffer(shader_fixture *f, const char *label, rhi_buffer_usage usage,
                           rhi_format format) {
     rhi_binding made = {.format = format};
     OK(rhi_buffer_create(f->device, &(rhi_buffer_desc){label, 1024, .usage = usage}, &made.buffer));
     return made;
 }
 
-static fixture *open_fixture(const char *capture_path) {
+static shader_fixture *open_fixture(const char *capture_path) {
     const rhi_filter nearest = RHI_FILTER_NEAREST;
-    fixture *f = open_device(0, NULL, capture_path);
+    shader_fixture *f = open_device(0, NULL, capture_path);
     OK(create_shader(f, RHI_BYTES(features_package)));
     for (uint32_t i = 0; i < COUNT_OF(f->maps); i++)
         f->maps[i] = texture(f, "map", RHI_FORMAT_RGBA8_UNORM);
@@ -127,7 +127,7 @@ static fixture *open_fixture(const char *capture_path) {
     return f;
 }
 
-static void expect_message(fixture *f, rhi_message_id id, const char *words) {
+static void expect_message(shader_fixture *f, rhi_message_id id, const char *words) {
     if (f->inbox.count != 1 || f->inbox.first_id != id || !strstr(f->inbox.first_text, words))
         fail_msg("wanted id %d with \"%s\"; got %u messages, first %d: %s", id, words,
                  f->inbox.count, f->inbox.first_id, f->inbox.first_text);
@@ -135,14 +135,14 @@ static void expect_message(fixture *f, rhi_message_id id, const char *words) {
 }
 
 /* The tests leave their objects to the device. */
-static void close_fixture(fixture *f) {
+static void close_fixture(shader_fixture *f) {
     assert_string_equal(f->inbox.first_text, "");
     rhi_device_destroy(f->device);
 }
 
 static void missing_features_are_named(void **state) {
     (void)state;
-    fixture *f = open_device(
+    shader_fixture *f = open_device(
         RHI_FEATURE_TEXEL_BUFFERS | RHI_FEATURE_SPECIALIZATION | RHI_FEATURE_INT64, NULL, NULL);
     backend.inputs = 0;
     assert_int_equal(create_shader(f, RHI_BYTES(features_package)), RHI_ERROR_UNSUPPORTED);
@@ -158,7 +158,7 @@ static void missing_features_are_named(void **state) {
 static void only_points_need_point_sprites(void **state) {
     (void)state;
     for (int has_them = 0; has_them < 2; has_them++) {
-        fixture *f = open_device(has_them ? 0 : RHI_FEATURE_POINT_SPRITES, NULL, NULL);
+        shader_fixture *f = open_device(has_them ? 0 : RHI_FEATURE_POINT_SPRITES, NULL, NULL);
         OK(create_shader(f, RHI_BYTES(sized_point_package)));
         assert_int_equal(backend.inputs, has_them ? RHI_LAYOUT_POINT_SPRITES : 0);
         rhi_graphics_pipeline_desc desc = {.shader = f->shader,
@@ -176,7 +176,7 @@ static void only_points_need_point_sprites(void **state) {
 
 static void a_device_chooses_its_targets(void **state) {
     (void)state;
-    fixture *f = open_device(0, "absent,spirv", NULL);
+    shader_fixture *f = open_device(0, "absent,spirv", NULL);
     OK(create_shader(f, RHI_BYTES(features_package)));
     close_fixture(f);
     f = open_device(0, "dxil,dxbc", NULL);
@@ -196,7 +196,7 @@ static void bindings_are_found_by_name(void **state) {
                     {"id_sampler", {1, 1, 0}},
                     {"Table", {2, 2, 0}},
                     {"table", {2, 2, 0}}};
-    fixture *f = open_fixture(NULL);
+    shader_fixture *f = open_fixture(NULL);
     rhi_binding_place place;
     for (uint32_t i = 0; i < COUNT_OF(declared); i++) {
         assert_true(rhi_shader_find_binding(f->device, f->shader, declared[i].name, &place));
@@ -208,7 +208,7 @@ static void bindings_are_found_by_name(void **state) {
     close_fixture(f);
 }
 
-static void refuse_binding(fixture *f, uint32_t group, uint32_t number, rhi_binding wrong,
+static void refuse_binding(shader_fixture *f, uint32_t group, uint32_t number, rhi_binding wrong,
                            rhi_message_id id, const char *words) {
     rhi_bind_group_desc desc = f->groups[group];
     desc.bindings[number] = wrong;
@@ -219,7 +219,7 @@ static void refuse_binding(fixture *f, uint32_t group, uint32_t number, rhi_bind
 
 static void mistakes_with_arrays(void **state) {
     (void)state;
-    fixture *f = open_fixture(NULL);
+    shader_fixture *f = open_fixture(NULL);
     const rhi_binding array = f->groups[0].bindings[0];
     refuse_binding(f, 0, 0, (rhi_binding){.elements = f->maps, .element_count = 3},
                    RHI_MESSAGE_BAD_DESC, "array of 4, and 3");
@@ -242,7 +242,7 @@ static void mistakes_with_arrays(void **state) {
 
 static void mistakes_with_texel_buffers(void **state) {
     (void)state;
-    fixture *f = open_fixture(NULL);
+    shader_fixture *f = open_fixture(NULL);
     rhi_buffer words = f->groups[2].bindings[0].buffer, table = f->groups[2].bindings[2].buffer;
     const rhi_format wide = RHI_FORMAT_RGBA32_FLOAT;
     refuse_binding(f, 2, 0, (rhi_binding){.buffer = words}, RHI_MESSAGE_BINDING_MISSING,
@@ -265,7 +265,7 @@ static void mistakes_with_texel_buffers(void **state) {
 }
 
 /* `doomed` is destroyed once the groups are made. */
-static rhi_result dispatch(fixture *f, rhi_state sums_state, rhi_sampler doomed) {
+static rhi_result dispatch(shader_fixture *f, rhi_state sums_state, rhi_sampler doomed) {
     rhi_pipeline pipeline;
     rhi_list *list;
     rhi_buffer sums = f->groups[2].bindings[1].buffer;
@@ -285,7 +285,7 @@ static rhi_result dispatch(fixture *f, rhi_state sums_state, rhi_sampler doomed)
     return rhi_list_submit(list);
 }
 
-static void refuse_dispatch(fixture *f, rhi_binding *changed, rhi_binding wrong,
+static void refuse_dispatch(shader_fixture *f, rhi_binding *changed, rhi_binding wrong,
                             const char *words) {
     rhi_binding right = *changed;
     *changed = wrong;
@@ -297,7 +297,7 @@ static void refuse_dispatch(fixture *f, rhi_binding *changed, rhi_binding wrong,
 
 static void pairs_and_states_are_checked_at_a_dispatch(void **state) {
     (void)state;
-    fixture *f = open_fixture(NULL);
+    shader_fixture *f = open_fixture(NULL);
     rhi_binding *samplers = f->groups[1].bindings;
     OK(dispatch(f, RHI_STATE_SHADER_WRITE, (rhi_sampler){0}));
     refuse_dispatch(
@@ -316,7 +316,7 @@ static void pairs_and_states_are_checked_at_a_dispatch(void **state) {
     close_fixture(f);
 }
 
-static rhi_result specialize(fixture *f, const rhi_constant *constants, uint32_t count) {
+static rhi_result specialize(shader_fixture *f, const rhi_constant *constants, uint32_t count) {
     rhi_pipeline pipeline;
     return rhi_compute_pipeline_create(
         f->device, &(rhi_compute_pipeline_desc){"p", f->shader, constants, count}, &pipeline);
@@ -329,7 +329,7 @@ static void constants_become_words(void **state) {
                                   {"SHADOWED", .value = 0}, {"ROWS", .value = 2}};
     const uint32_t defaults[] = {1, 0xffffffff, 3, 0x3f000000, 2};
     const uint32_t set[] = {0, 0x80000000, 0xffffffff, 0xc0000000, 2};
-    fixture *f = open_fixture(NULL);
+    shader_fixture *f = open_fixture(NULL);
     OK(specialize(f, NULL, 0));
     assert_memory_equal(backend.constants, defaults, sizeof defaults);
     OK(specialize(f, given, COUNT_OF(given)));
@@ -352,7 +352,7 @@ static void mistakes_with_constants(void **state) {
         {{"GAIN", .value = 1e39}, "a float"},
         {{"ROWS", .value = 5}, "`lantern-shaderc --constant ROWS=5`"},
     };
-    fixture *f = open_fixture(NULL);
+    shader_fixture *f = open_fixture(NULL);
     for (uint32_t i = 0; i < COUNT_OF(mistakes); i++) {
         assert_int_equal(specialize(f, &mistakes[i].wrong, 1), RHI_ERROR_INVALID_ARGUMENT);
         expect_message(f, RHI_MESSAGE_BAD_DESC, mistakes[i].words);
@@ -374,7 +374,7 @@ static void a_capture_holds_all_of_it(void **state) {
     rhi_constant given[2 * RHI_MAX_CONSTANTS] = {{"GAIN", .value = 0.1}, {.id = 2, -7}};
     for (uint32_t i = 2; i < COUNT_OF(given); i++)
         given[i].id = 100 + i;
-    fixture *f = open_fixture(path);
+    shader_fixture *f = open_fixture(path);
     OK(specialize(f, given, COUNT_OF(given)));
     OK(dispatch(f, RHI_STATE_SHADER_WRITE, (rhi_sampler){0}));
     close_fixture(f);

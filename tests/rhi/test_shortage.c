@@ -1,5 +1,5 @@
 /* A GPU with little memory, whose work finishes only when it is waited for. */
-#include "rig.h"
+#include "fixture.h"
 
 enum {
     BUDGET = 100 << 20,

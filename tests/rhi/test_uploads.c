@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "random.h"
-#include "rig.h"
+#include "fixture.h"
 
 enum {
     BUFFER_SIZE = 5 << 20,

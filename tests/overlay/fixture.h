@@ -1,6 +1,6 @@
 // A target and a batch on $LANTERN_BACKEND, with validation on, and the picture that is expected.
-#ifndef TESTS_OVERLAY_EASEL_H
-#define TESTS_OVERLAY_EASEL_H
+#ifndef TESTS_OVERLAY_FIXTURE_H
+#define TESTS_OVERLAY_FIXTURE_H
 
 #include <lantern/font.h>
 
@@ -18,7 +18,7 @@ enum {
     HEIGHT = 32
 };
 
-typedef struct easel {
+typedef struct sprite_fixture {
     rhi_device *device;
     ln_sprite_batch *batch;
     rhi_texture target;
@@ -26,16 +26,16 @@ typedef struct easel {
     ln_error error;
     uint32_t expected[HEIGHT][WIDTH]; // 0xRRGGBBAA
     int complaints;
-} easel;
+} sprite_fixture;
 
-extern easel the;
+extern sprite_fixture fixture;
 
-int open_easel(void **state);
-int close_easel(void **state);
+int open_fixture(void **state);
+int close_fixture(void **state);
 
 // Supplies the target and its states. Clears it, and `expected`, to opaque black.
 void begin(ln_sprites_desc desc);
-#define ADD(...) ln_sprites_add(the.batch, &(ln_sprite){__VA_ARGS__}, 1)
+#define ADD(...) ln_sprites_add(fixture.batch, &(ln_sprite){__VA_ARGS__}, 1)
 void end(void);
 
 void expect_box(int x, int y, int width, int height, uint32_t rgba);

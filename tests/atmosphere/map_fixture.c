@@ -1,4 +1,4 @@
-#include "stage.h"
+#include "map_fixture.h"
 
 #include <lantern/load.h>
 
@@ -70,11 +70,11 @@ static const char *or_empty(const char *text) {
 }
 
 static void empty_scene(void) {
-    ln_draw_desc draw = the.draw;
-    for (ln_fog_area it; (it = ln_fog_area_next(the.scene, (ln_fog_area){0})).id;)
-        ln_fog_area_destroy(the.scene, it);
-    empty_studio(NULL);
-    the.draw = draw;
+    ln_draw_desc draw = fixture.draw;
+    for (ln_fog_area it; (it = ln_fog_area_next(fixture.scene, (ln_fog_area){0})).id;)
+        ln_fog_area_destroy(fixture.scene, it);
+    reset_fixture(NULL);
+    fixture.draw = draw;
 }
 
 void load_map(map_parts parts) {
@@ -87,19 +87,19 @@ void load_map(map_parts parts) {
             or_empty(parts.decals), or_empty(parts.entities));
     assert_int_equal(fclose(file), 0);
     empty_scene();
-    ln_load_report *report = ln_load(the.scene, &(ln_load_desc){.path = path}, &the.error);
+    ln_load_report *report = ln_load(fixture.scene, &(ln_load_desc){.path = path}, &fixture.error);
     if (!report)
-        fail_msg("%s", the.error.message);
+        fail_msg("%s", fixture.error.message);
     else if (report->missing_count + report->warning_count > 0)
         fail_msg("%s", report->missing_count ? report->missing[0].name : report->warnings[0]);
     ln_load_report_destroy(report);
-    ln_hand_lantern lantern = *ln_scene_get_hand_lantern(the.scene);
+    ln_hand_lantern lantern = *ln_scene_get_hand_lantern(fixture.scene);
     lantern.hidden = true;
-    ln_scene_set_hand_lantern(the.scene, &lantern, NULL);
+    ln_scene_set_hand_lantern(fixture.scene, &lantern, NULL);
 }
 
 ln_vec2 on_screen(ln_vec3 point) {
-    const ln_view *view = &the.draw.moment.view;
+    const ln_view *view = &fixture.draw.moment.view;
     float half = view->lens.ortho_height > 0
                      ? view->lens.ortho_height / 2
                      : (view->position.z - point.z) * tanf(view->lens.fov / 2);
@@ -131,12 +131,12 @@ int main(int count, char **arguments) {
     write_material("clay", "Type='SolidDiffuse'", "Diffuse=clay", "");
     write_material("paint", "Type='SolidDiffuse'", "Diffuse=paint", "");
     write_material("quarters", "Type='SolidDiffuse'", "Diffuse=quarters", "");
-    if (open_studio(NULL) != 0)
+    if (open_fixture(NULL) != 0)
         return EXIT_FAILURE;
     int failures = run_surface_tests();
     failures += run_light_tests();
     failures += run_translucent_tests();
     failures += run_air_tests();
-    close_studio(NULL);
+    close_fixture(NULL);
     return failures > 0;
 }

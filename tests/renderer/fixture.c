@@ -1,47 +1,47 @@
-#include "studio.h"
+#include "fixture.h"
 
 #include <stdio.h>
 
-studio the;
+render_fixture fixture;
 
 static void complain(void *user, const rhi_message *message) {
     (void)user;
     if (message->severity != RHI_SEVERITY_INFO) {
         fprintf(stderr, "%s: %s\n", message->id_name, message->text);
-        the.complaints++;
+        fixture.complaints++;
     }
 }
 
-int open_studio(void **state) {
+int open_fixture(void **state) {
     (void)state;
     rhi_device_desc device = {
         .validate = true, .native_validation = true, .messages.receive = complain};
-    if (rhi_device_create(&device, &the.device) != RHI_OK)
+    if (rhi_device_create(&device, &fixture.device) != RHI_OK)
         return -1;
-    the.scene = ln_scene_create(NULL);
-    the.renderer =
-        ln_renderer_create(&(ln_renderer_desc){.device = the.device, .scene = the.scene}, NULL);
-    return the.renderer ? 0 : -1;
+    fixture.scene = ln_scene_create(NULL);
+    fixture.renderer =
+        ln_renderer_create(&(ln_renderer_desc){.device = fixture.device, .scene = fixture.scene}, NULL);
+    return fixture.renderer ? 0 : -1;
 }
 
 // cmocka doesn't fail a run for its teardown, so a leak has to end it.
-int close_studio(void **state) {
+int close_fixture(void **state) {
     (void)state;
-    ln_renderer_destroy(the.renderer);
-    ln_scene_destroy(the.scene);
-    rhi_device_destroy(the.device);
-    if (the.complaints > 0)
+    ln_renderer_destroy(fixture.renderer);
+    ln_scene_destroy(fixture.scene);
+    rhi_device_destroy(fixture.device);
+    if (fixture.complaints > 0)
         exit(EXIT_FAILURE);
     return 0;
 }
 
 #define DESTROY_ALL(kind)                                                      \
-    for (ln_##kind it; (it = ln_##kind##_next(the.scene, (ln_##kind){0})).id;) \
-    ln_##kind##_destroy(the.scene, it)
+    for (ln_##kind it; (it = ln_##kind##_next(fixture.scene, (ln_##kind){0})).id;) \
+    ln_##kind##_destroy(fixture.scene, it)
 
 // The renderer stays, which saves compiling its pipelines again and puts its change tracking to
 // work.
-int empty_studio(void **state) {
+int reset_fixture(void **state) {
     (void)state;
     DESTROY_ALL(instance);
     DESTROY_ALL(light);
@@ -54,7 +54,7 @@ int empty_studio(void **state) {
     DESTROY_ALL(image);
     DESTROY_ALL(lamp);
     set_environment((ln_environment){0});
-    the.draw = (ln_draw_desc){.moment.view = {.position = {0, 0, 5}, .lens.ortho_height = 2},
+    fixture.draw = (ln_draw_desc){.moment.view = {.position = {0, 0, 5}, .lens.ortho_height = 2},
                               .settings = {.thread_count = 4,
                                            .msaa = 1,
                                            .tonemap = LN_TONEMAP_NONE,
@@ -65,7 +65,7 @@ int empty_studio(void **state) {
 
 uint32_t made(uint32_t id) {
     if (!id)
-        fail_msg("%s", the.error.message);
+        fail_msg("%s", fixture.error.message);
     return id;
 }
 
@@ -123,7 +123,7 @@ ln_mesh sphere_mesh(void) {
 
 ln_node add_square(ln_material material, ln_transform transform) {
     ln_mesh_desc square = square_desc();
-    ln_mesh mesh = {made(ln_mesh_create(the.scene, &square, &the.error).id)};
+    ln_mesh mesh = {made(ln_mesh_create(fixture.scene, &square, &fixture.error).id)};
     ln_node node = MAKE(node, .transform = transform);
     (void)MAKE(instance, .node = node, .mesh = mesh, .material = material);
     return node;
@@ -143,34 +143,34 @@ ln_light add_sun(float angle, float brightness) {
 }
 
 void set_environment(ln_environment environment) {
-    ln_scene_set_environment(the.scene, &environment, NULL);
+    ln_scene_set_environment(fixture.scene, &environment, NULL);
 }
 
 void use_perspective(ln_vec3 eye, ln_vec3 target, float fov) {
-    the.draw.moment.view = ln_view_look_at(eye, target);
-    the.draw.moment.view.lens.fov = fov;
+    fixture.draw.moment.view = ln_view_look_at(eye, target);
+    fixture.draw.moment.view.lens.fov = fov;
 }
 
 void shoot_into(ln_renderer *renderer, picture *shot) {
-    if (!ln_renderer_draw_to_memory(renderer, &the.draw, SIDE, SIDE, &shot->pixels[0][0][0],
-                                    &the.error))
-        fail_msg("%s", the.error.message);
-    int complaints = the.complaints;
-    the.complaints = 0;
+    if (!ln_renderer_draw_to_memory(renderer, &fixture.draw, SIDE, SIDE, &shot->pixels[0][0][0],
+                                    &fixture.error))
+        fail_msg("%s", fixture.error.message);
+    int complaints = fixture.complaints;
+    fixture.complaints = 0;
     assert_int_equal(complaints, 0);
 }
 
 void shoot(void) {
-    the.draw.settings.gbuffer = LN_GBUFFER_RASTER;
+    fixture.draw.settings.gbuffer = LN_GBUFFER_RASTER;
     for (ln_pipeline pipeline = LN_PIPELINE_FORWARD; pipeline <= LN_PIPELINE_DEFERRED; pipeline++) {
-        the.draw.settings.pipeline = pipeline;
-        shoot_into(the.renderer, &the.shots[pipeline]);
+        fixture.draw.settings.pipeline = pipeline;
+        shoot_into(fixture.renderer, &fixture.shots[pipeline]);
         if (pipeline == LN_PIPELINE_FORWARD)
-            the.stats = ln_renderer_stats(the.renderer);
+            fixture.stats = ln_renderer_stats(fixture.renderer);
     }
-    the.draw.settings.gbuffer = LN_GBUFFER_COMPUTE;
-    shoot_into(the.renderer, &the.shots[2]);
-    the.draw.settings.gbuffer = LN_GBUFFER_RASTER;
+    fixture.draw.settings.gbuffer = LN_GBUFFER_COMPUTE;
+    shoot_into(fixture.renderer, &fixture.shots[2]);
+    fixture.draw.settings.gbuffer = LN_GBUFFER_RASTER;
 }
 
 ln_vec2 pixel_center(int column, int row) {
@@ -212,7 +212,7 @@ void expect_encoded_at(int column, int row, ln_vec3 color, float tolerance, cons
                             255 * fminf(color.z, 1)};
     static const char *const names[] = {"forward", "deferred", "compute"};
     for (int i = 0; i < 9; i++) {
-        const uint8_t *got = the.shots[i / 3].pixels[row][column];
+        const uint8_t *got = fixture.shots[i / 3].pixels[row][column];
         if (!(fabsf((float)got[i % 3] - wanted[i % 3]) <= tolerance)) {
             fail_msg("%s:%d: %s pixel %d, %d is %d %d %d, not %.1f %.1f %.1f", file, line,
                      names[i / 3], column, row, got[0], got[1], got[2], wanted[0], wanted[1],

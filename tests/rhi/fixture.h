@@ -1,6 +1,6 @@
 /* A validating device on the null backend, with one of each object, and the messages it sends. */
-#ifndef TESTS_RHI_RIG_H
-#define TESTS_RHI_RIG_H
+#ifndef TESTS_RHI_FIXTURE_H
+#define TESTS_RHI_FIXTURE_H
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -20,7 +20,7 @@ typedef struct inbox {
     char first_text[2048];
 } inbox;
 
-typedef struct rig {
+typedef struct fixture {
     inbox inbox;
     rhi_device *device;
     rhi_buffer geometry; /* 256 bytes of vertices, indices, uniforms or arguments */
@@ -36,26 +36,26 @@ typedef struct rig {
     rhi_fence fence;
     rhi_swapchain swapchain;
     rhi_list *list; /* begun for the graphics queue */
-} rig;
+} fixture;
 
 rhi_message_sink sink_into(inbox *messages);
 
-void rig_open(rig *r);
-void rig_close(rig *r);
+void fixture_open(fixture *f);
+void fixture_close(fixture *f);
 
-rhi_graphics_pipeline_desc rig_pipeline_desc(const rig *r);
+rhi_graphics_pipeline_desc fixture_pipeline_desc(const fixture *f);
 
 /* Submits `list` and begins another, for `next_queue`. */
-rhi_result rig_submit(rig *r, rhi_queue next_queue);
+rhi_result fixture_submit(fixture *f, rhi_queue next_queue);
 
-void rig_begin_pass(rig *r);
+void fixture_begin_pass(fixture *f);
 
 /* Begins a pass and binds all that a draw needs. */
-void rig_prepare_draw(rig *r);
+void fixture_prepare_draw(fixture *f);
 
-void rig_dispatch(rig *r);
+void fixture_dispatch(fixture *f);
 
 /* Two buffers, "first" and "second", in the same place of a new heap. */
-rhi_heap rig_create_aliases(rig *r, rhi_buffer pair[2]);
+rhi_heap fixture_create_aliases(fixture *f, rhi_buffer pair[2]);
 
 #endif

@@ -1,8 +1,8 @@
 // A device, a scene and a renderer that a program's tests share, on $LANTERN_BACKEND, with the
 // RHI's validation on. Each test starts with an empty scene, seen by an orthographic camera that
 // looks down -Z at the square from -1 to 1, with no tone mapping, anti-aliasing or occlusion.
-#ifndef TESTS_RENDERER_STUDIO_H
-#define TESTS_RENDERER_STUDIO_H
+#ifndef TESTS_RENDERER_FIXTURE_H
+#define TESTS_RENDERER_FIXTURE_H
 
 #include <lantern/renderer.h>
 
@@ -25,7 +25,7 @@ typedef struct picture {
     uint8_t pixels[SIDE][SIDE][4];
 } picture;
 
-typedef struct studio {
+typedef struct render_fixture {
     rhi_device *device;
     ln_scene *scene;
     ln_renderer *renderer;
@@ -34,20 +34,20 @@ typedef struct studio {
     picture shots[3];      // by ln_pipeline, then deferred with LN_GBUFFER_COMPUTE
     ln_render_stats stats; // of the first of them
     int complaints;
-} studio;
+} render_fixture;
 
-extern studio the;
+extern render_fixture fixture;
 
-int open_studio(void **state);
-int close_studio(void **state);
-int empty_studio(void **state);
-#define STUDIO_TEST(name) cmocka_unit_test_setup(name, empty_studio)
+int open_fixture(void **state);
+int close_fixture(void **state);
+int reset_fixture(void **state);
+#define RENDER_TEST(name) cmocka_unit_test_setup(name, reset_fixture)
 
 // Fails the test if an object wasn't made.
 uint32_t made(uint32_t id);
 #define MAKE(kind, ...) \
     ((ln_##kind){       \
-        made(ln_##kind##_create(the.scene, &(ln_##kind##_desc){__VA_ARGS__}, &the.error).id)})
+        made(ln_##kind##_create(fixture.scene, &(ln_##kind##_desc){__VA_ARGS__}, &fixture.error).id)})
 
 ln_quat turned(ln_vec3 axis, float angle);
 ln_node node_at(ln_vec3 position, ln_quat rotation);

@@ -1,16 +1,16 @@
-// Writes a small mod to disk, loads its map into the studio, and takes its picture with both
+// Writes a small mod to disk, loads its map into the fixture, and takes its picture with both
 // pipelines. Expected colours are worked out in the tests, from the game's formulas.
-#ifndef TESTS_ATMOSPHERE_STAGE_H
-#define TESTS_ATMOSPHERE_STAGE_H
+#ifndef TESTS_ATMOSPHERE_MAP_FIXTURE_H
+#define TESTS_ATMOSPHERE_MAP_FIXTURE_H
 
-#include "studio.h"
+#include "fixture.h"
 
 // A plane facing +Z, with UV (0, 0) at its top left corner, which is at `corner`.
 #define PANEL(material, corner, width, height)                                           \
     "<Plane Material='" material ".mat' WorldPos='" corner "' Rotation='1.5707963 0 0' " \
     "StartCorner='0 0 0' EndCorner='" #width " 0 " #height "' Corner1UV='0 1' "          \
     "Corner2UV='0 0' Corner3UV='1 0' Corner4UV='1 1'/>"
-// One that fills the studio's view.
+// One that fills the fixture's view.
 #define WALL(material, z) PANEL(material, "-1 1 " #z, 2, 2)
 // Shows every albedo as it is.
 #define DAYLIGHT "<BoxLight Size='99 99 99'/>"

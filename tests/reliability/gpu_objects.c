@@ -1,4 +1,4 @@
-#include "workpiece.h"
+#include "gpu_objects.h"
 
 #include "paint.glsl.h"
 #include "square.glsl.h"
@@ -17,7 +17,7 @@ enum {
     if (!(handle).id)             \
     TRY(rhi_##kind##_create(device, &(rhi_##kind##_desc){__VA_ARGS__}, &(handle)))
 
-rhi_result workpiece_programs_create(rhi_device *device, workpiece_programs *programs) {
+rhi_result gpu_objects_programs_create(rhi_device *device, gpu_objects_programs *programs) {
     ENSURE(shader, programs->paint_shader, .package = RHI_BYTES(paint_package));
     ENSURE(shader, programs->square_shader, .package = RHI_BYTES(square_package));
     ENSURE(graphics_pipeline, programs->paint, .shader = programs->paint_shader,
@@ -27,8 +27,8 @@ rhi_result workpiece_programs_create(rhi_device *device, workpiece_programs *pro
     return RHI_OK;
 }
 
-rhi_result workpiece_create(rhi_device *device, const workpiece_programs *programs,
-                            workpiece *piece) {
+rhi_result gpu_objects_create(rhi_device *device, const gpu_objects_programs *programs,
+                            gpu_objects *piece) {
     static const float corners[] = {-1, -1, 3, -1, -1, 3}, white[] = {1, 1, 1, 1};
     uint32_t texels[LARGEST_PICTURE_SIDE * LARGEST_PICTURE_SIDE];
     uint32_t side = 1 + piece->side % LARGEST_PICTURE_SIDE;
@@ -57,12 +57,12 @@ rhi_result workpiece_create(rhi_device *device, const workpiece_programs *progra
     ENSURE(bind_group, piece->square_group, .shader = programs->square_shader,
            .bindings[0].buffer = piece->words);
     ENSURE(query_pool, piece->timestamps, .count = 1);
-    ENSURE(fence, piece->fence, .label = "workpiece");
+    ENSURE(fence, piece->fence, .label = "gpu_objects");
     return RHI_OK;
 }
 
-static rhi_result compute(rhi_device *device, const workpiece_programs *programs,
-                          const workpiece *piece) {
+static rhi_result compute(rhi_device *device, const gpu_objects_programs *programs,
+                          const gpu_objects *piece) {
     rhi_list *list;
     TRY(rhi_list_begin(device, &(rhi_list_desc){.queue = RHI_QUEUE_COMPUTE}, &list));
     rhi_cmd_buffer_barrier(list, piece->words, RHI_STATE_COMMON, RHI_STATE_SHADER_WRITE);
@@ -76,8 +76,8 @@ static rhi_result compute(rhi_device *device, const workpiece_programs *programs
                                                  .signals = {{piece->fence, 1}}});
 }
 
-rhi_result workpiece_submit(rhi_device *device, const workpiece_programs *programs,
-                            workpiece *piece) {
+rhi_result gpu_objects_submit(rhi_device *device, const gpu_objects_programs *programs,
+                            gpu_objects *piece) {
     if (!piece->is_computed)
         TRY(compute(device, programs, piece));
     piece->is_computed = true;
@@ -104,11 +104,11 @@ rhi_result workpiece_submit(rhi_device *device, const workpiece_programs *progra
                                                  .signals = {{piece->fence, 2}}});
 }
 
-rhi_result workpiece_wait(rhi_device *device, const workpiece *piece) {
+rhi_result gpu_objects_wait(rhi_device *device, const gpu_objects *piece) {
     return rhi_fence_wait(device, piece->fence, 2, RHI_WAIT_FOREVER);
 }
 
-bool workpiece_is_right(rhi_device *device, const workpiece *piece) {
+bool gpu_objects_is_right(rhi_device *device, const gpu_objects *piece) {
     if (rhi_device_get_info(device)->adapter.type == RHI_ADAPTER_NULL)
         return rhi_fence_get_value(device, piece->fence) == 2;
     const uint32_t *results = rhi_buffer_get_mapping(device, piece->results);
@@ -121,7 +121,7 @@ bool workpiece_is_right(rhi_device *device, const workpiece *piece) {
     return right;
 }
 
-void workpiece_destroy(rhi_device *device, workpiece *piece) {
+void gpu_objects_destroy(rhi_device *device, gpu_objects *piece) {
     rhi_fence_destroy(device, piece->fence);
     rhi_query_pool_destroy(device, piece->timestamps);
     rhi_bind_group_destroy(device, piece->square_group);
@@ -134,15 +134,15 @@ void workpiece_destroy(rhi_device *device, workpiece *piece) {
     rhi_buffer_destroy(device, piece->corners);
     rhi_buffer_destroy(device, piece->words);
     rhi_heap_destroy(device, piece->heap);
-    *piece = (workpiece){0};
+    *piece = (gpu_objects){0};
 }
 
-void workpiece_programs_destroy(rhi_device *device, workpiece_programs *programs) {
+void gpu_objects_programs_destroy(rhi_device *device, gpu_objects_programs *programs) {
     rhi_pipeline_destroy(device, programs->square);
     rhi_pipeline_destroy(device, programs->paint);
     rhi_shader_destroy(device, programs->square_shader);
     rhi_shader_destroy(device, programs->paint_shader);
-    *programs = (workpiece_programs){0};
+    *programs = (gpu_objects_programs){0};
 }
 
 rhi_result clear_frame(rhi_device *device, const rhi_frame *frame) {
