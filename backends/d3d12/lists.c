@@ -28,6 +28,13 @@ void rhi_d3d12_list_destroy(rhi_be_device *device, rhi_be_list *list) {
     device->host->free(device->host, list);
 }
 
+/* Lavapipe 22 skips a barrier that is a command buffer's first or last command, and then a draw may
+ * land on memory that another resource has taken over. This command goes at both ends. */
+static void pad_for_lavapipe(const rhi_be_list *list, const list_part *part) {
+    if (ON_VKD3D && list->device->is_lavapipe)
+        ID3D12GraphicsCommandList_OMSetStencilRef(part->native, 0);
+}
+
 static HRESULT open_part(rhi_be_list *list, list_part *part) {
     ID3D12Device *device = list->device->native;
     D3D12_COMMAND_LIST_TYPE type = rhi_d3d12_list_type(list->queue);
@@ -45,13 +52,15 @@ static HRESULT open_part(rhi_be_list *list, list_part *part) {
         return status;
     list->last_part = part;
     list->native = part->native;
+    pad_for_lavapipe(list, part);
     if (list->queue != RHI_QUEUE_COPY)
         rhi_d3d12_bind_heaps(list);
     return S_OK;
 }
 
 /* A list that failed to close can never be reset, so the part's next use makes another. */
-static HRESULT close_part(list_part *part) {
+static HRESULT close_part(const rhi_be_list *list, list_part *part) {
+    pad_for_lavapipe(list, part);
     HRESULT status = ID3D12GraphicsCommandList_Close(part->native);
     if (FAILED(status)) {
         RELEASE(part->native);
@@ -67,7 +76,7 @@ void rhi_d3d12_list_split(rhi_be_list *list) {
         part->next = list->device->host->allocate(list->device->host, sizeof *part);
     HRESULT status = part->next ? open_part(list, part->next) : E_OUTOFMEMORY;
     if (SUCCEEDED(status))
-        status = close_part(part);
+        status = close_part(list, part);
     if (FAILED(status))
         list->failure = rhi_d3d12_check(list->device, status, "continue a command list");
 }
@@ -123,7 +132,7 @@ rhi_result rhi_d3d12_list_begin(rhi_be_list *list, const char *label) {
 }
 
 rhi_result rhi_d3d12_list_end(rhi_be_list *list) {
-    HRESULT status = close_part(list->last_part);
+    HRESULT status = close_part(list, list->last_part);
     list->native = list->last_part->native;
     rhi_result result = rhi_d3d12_check_or(list->device, status, "record a command list",
                                            RHI_ERROR_INVALID_ARGUMENT);

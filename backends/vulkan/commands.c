@@ -82,6 +82,13 @@ static rhi_result check_recording(const rhi_be_list *list, VkResult code, const 
     return rhi_vk_check_or(list->device->host, code, call, RHI_ERROR_OUT_OF_MEMORY);
 }
 
+/* Lavapipe 22 skips a barrier that is a command buffer's first or last command, and then a draw may
+ * land on memory that another resource has taken over. This command goes at both ends. */
+static void pad_for_lavapipe(rhi_be_list *list) {
+    if (list->device->is_lavapipe)
+        list->vk->vkCmdSetStencilReference(list->handle, VK_STENCIL_FACE_FRONT_AND_BACK, 0);
+}
+
 rhi_result rhi_vk_list_begin(rhi_be_list *list, const char *label) {
     rhi_be_device *device = list->device;
     VkResult code = list->vk->vkResetCommandPool(device->handle, list->pool, 0);
@@ -94,13 +101,16 @@ rhi_result rhi_vk_list_begin(rhi_be_list *list, const char *label) {
     rhi_vk_set_name(device, VK_OBJECT_TYPE_COMMAND_BUFFER, (uintptr_t)list->handle, label);
     const VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                            .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    return check_recording(list, list->vk->vkBeginCommandBuffer(list->handle, &info),
-                           "vkBeginCommandBuffer");
+    code = list->vk->vkBeginCommandBuffer(list->handle, &info);
+    if (code >= 0)
+        pad_for_lavapipe(list);
+    return check_recording(list, code, "vkBeginCommandBuffer");
 }
 
 rhi_result rhi_vk_list_end(rhi_be_list *list) {
     if (list->wrote_readback)
         rhi_vk_barrier_to_host(list);
+    pad_for_lavapipe(list);
     rhi_result result =
         check_recording(list, list->vk->vkEndCommandBuffer(list->handle), "vkEndCommandBuffer");
     return result != RHI_OK ? result : list->failure;
