@@ -4,6 +4,7 @@
 #include "formats/script/script.h"
 #include "formats/sources.h"
 #include "graph/jobs.h"
+#include "graph/target_states.h"
 #include "passes/amnesia/amnesia.h"
 #include "passes/passes.h"
 
@@ -12,6 +13,7 @@
 struct ln_renderer {
     ln_renderer_desc desc;
     uint32_t default_thread_count;
+    ln_target_states target_states;
 
     // All of this is dropped after a failure, so that no half-made state survives.
     struct {
@@ -23,7 +25,6 @@ struct ln_renderer {
         ln_views views;
         ln_motion_history history;
         rhi_texture own_target; // of ln_renderer_draw_to_memory
-        rhi_state own_target_state;
     };
 };
 
@@ -220,6 +221,7 @@ static void clear_early_targets(ln_graph *graph, const ln_draw_desc *draw) {
 static void add_frame(ln_renderer *r, const ln_draw_desc *draw) {
     ln_graph *graph = &r->graph;
     ln_hooks hooks = {.draw = draw, .history = &r->history};
+    ln_import_targets(graph, draw, &r->target_states);
     ln_add_uploads(graph, &r->resident);
     clear_early_targets(graph, draw);
     ln_call_hooks(graph, &hooks, LN_BEFORE_VIEWS, NULL);
@@ -273,6 +275,7 @@ static bool draw_frame(ln_renderer *r, const ln_draw_desc *draw) {
     }
     ln_jobs_end(&r->jobs);
     bool ok = ln_gpu_end_frame(&r->gpu);
+    ln_target_states_end_frame(&r->target_states, ok);
     recorder->stats.submit_ms = ln_lap_ms(&start);
     ok = ok && (!picks.id || wait_for_picks(&r->gpu, picks, draw));
     rhi_buffer_destroy(r->gpu.device, picks);
@@ -305,8 +308,10 @@ static void release(ln_renderer *r) {
 static bool fail_with(ln_renderer *r, const ln_error *cause, ln_error *error) {
     if (error)
         *error = *cause;
+    ln_target_states target_states = r->target_states;
     release(r);
     start_afresh(r, r->desc);
+    r->target_states = target_states;
     return false;
 }
 
@@ -339,6 +344,7 @@ void ln_renderer_destroy(ln_renderer *renderer) {
     if (rhi_device_get_info(renderer->desc.device)->capturing)
         ln_sources_end_capture(renderer->desc.scene);
     release(renderer);
+    ln_array_free(&renderer->target_states);
     free(renderer);
 }
 
@@ -365,7 +371,6 @@ static rhi_result provide_own_target(ln_renderer *r, uint32_t width, uint32_t he
     if (old && old->width == width && old->height == height)
         return RHI_OK;
     rhi_texture_destroy(device, r->own_target);
-    r->own_target_state = RHI_STATE_UNDEFINED;
     rhi_texture_desc desc = {.label = "picture",
                              .width = width,
                              .height = height,
@@ -383,12 +388,10 @@ bool ln_renderer_draw_to_memory(ln_renderer *renderer, const ln_draw_desc *desc,
         return fail_with(renderer, &recorder->error, error);
     ln_draw_desc own = *desc;
     own.target = renderer->own_target;
-    // Views may leave pixels out, which must not show an earlier picture.
-    own.before = desc->view_count > 0 ? RHI_STATE_UNDEFINED : renderer->own_target_state;
+    own.before = RHI_STATE_UNDEFINED;
     own.after = RHI_STATE_COPY_SOURCE;
     if (!ln_renderer_draw(renderer, &own, error))
         return false;
-    renderer->own_target_state = own.after;
     rhi_result result =
         rhi_texture_read(renderer->desc.device, &(rhi_texture_region){.texture = own.target},
                          own.after, pixels, (size_t)width * height * 4);

@@ -173,8 +173,10 @@ typedef struct ln_draw_desc {
      * colours, the same bytes in a UNORM format as in an sRGB one, premultiplied by coverage.
      * A plain RGBA8_UNORM texture with RHI_TEXTURE_STORAGE too saves a copy. */
     rhi_texture target;
-    rhi_state before; /* the target's state now; default UNDEFINED: new or just acquired */
-    rhi_state after;  /* the state to leave it in; default COLOR_TARGET */
+    /* The target's state now. The default, UNDEFINED, drops its contents. That suits a new or just
+     * acquired texture, and a sampled or storage one that is still as this renderer left it. */
+    rhi_state before;
+    rhi_state after; /* the state to leave it in; default COLOR_TARGET */
     ln_moment moment;
     ln_render_settings settings;
 
