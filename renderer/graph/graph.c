@@ -34,6 +34,15 @@ static const char *name_or(const char *name, const char *fallback) {
     return name ? name : fallback;
 }
 
+static rhi_state possible_states(rhi_format format, rhi_texture_usage usage) {
+    rhi_state attached = rhi_format_has_depth(format) ? RHI_STATE_DEPTH_READ | RHI_STATE_DEPTH_WRITE
+                                                      : RHI_STATE_COLOR_TARGET;
+    return RHI_STATE_COPY_SOURCE | RHI_STATE_COPY_DEST |
+           (usage & RHI_TEXTURE_SAMPLED ? RHI_STATE_SHADER_READ : 0) |
+           (usage & RHI_TEXTURE_STORAGE ? RHI_STATE_SHADER_WRITE : 0) |
+           (usage & RHI_TEXTURE_TARGET ? attached : 0);
+}
+
 ln_resource ln_graph_create_texture(ln_graph *graph, const ln_target_desc *desc) {
     ln_graph_resource texture = {.desc = *desc};
     texture.desc.name = name_or(desc->name, "unnamed texture");
@@ -43,12 +52,24 @@ ln_resource ln_graph_create_texture(ln_graph *graph, const ln_target_desc *desc)
         return ln_fail_argument(
             ln_error_of(graph->recorder), "texture '%s' is %ux%u, but each side must be 1 to %d",
             texture.desc.name, desc->width, desc->height, RHI_MAX_TEXTURE_EXTENT);
+    rhi_device *device = graph->recorder->device;
+    rhi_format format = texture.desc.format;
+    if (!(rhi_device_get_format_support(device, format).caps & RHI_FORMAT_CAP_TARGET))
+        return ln_fail_unsupported(ln_error_of(graph->recorder),
+                                   "texture '%s' has a format that can't be a render target",
+                                   texture.desc.name);
+    rhi_format_caps caps =
+        rhi_device_get_format_support(device, rhi_format_without_srgb(format)).caps;
+    bool storage = caps & RHI_FORMAT_CAP_STORAGE && texture.desc.samples == 1;
+    texture.possible_states = possible_states(
+        format, RHI_TEXTURE_TARGET | RHI_TEXTURE_SAMPLED | (storage ? RHI_TEXTURE_STORAGE : 0));
     return add_resource(graph, texture);
 }
 
 static ln_graph_resource buffer_resource(const char *name, rhi_buffer buffer) {
     return (ln_graph_resource){.desc.name = name,
                                .buffer = buffer,
+                               .possible_states = possible_states(RHI_FORMAT_NONE, RHI_TEXTURE_SAMPLED | RHI_TEXTURE_STORAGE),
                                .state = RHI_STATE_COMMON,
                                .final_state = RHI_STATE_COMMON};
 }
@@ -93,6 +114,7 @@ ln_resource ln_graph_import_texture(ln_graph *graph, rhi_texture texture, rhi_st
         graph, (ln_graph_resource){.desc = {name_or(desc->label, "imported texture"), desc->format,
                                             desc->width, desc->height, desc->sample_count},
                                    .texture = texture,
+                                   .possible_states = possible_states(desc->format, desc->usage),
                                    .state = before,
                                    .final_state = after ? after : RHI_STATE_SHADER_READ});
 }
@@ -120,22 +142,29 @@ typedef struct use_list {
     bool ok;
 } use_list;
 
+static const char *role_of(rhi_state state) {
+    return state == RHI_STATE_SHADER_READ    ? "sampled"
+           : state == RHI_STATE_SHADER_WRITE ? "written as storage"
+           : state == RHI_STATE_COLOR_TARGET ? "a colour attachment"
+                                             : "a depth attachment";
+}
+
 // A buffer is read, in any way, in COMMON.
 static bool add_use(use_list *uses, ln_resource resource, rhi_state state) {
     ln_error *error = &uses->graph->recorder->error;
     if (resource >= uses->graph->resources.count)
         return ln_fail_argument(error, "%u is not a resource of this frame", resource);
     ln_graph_resource *used = &uses->graph->resources.items[resource];
-    if (used->buffer.id &&
-        state & (RHI_STATE_COLOR_TARGET | RHI_STATE_DEPTH_READ | RHI_STATE_DEPTH_WRITE))
-        return ln_fail_argument(error, "buffer '%s' can't be an attachment", used->desc.name);
+    if (!(used->possible_states & state))
+        return ln_fail_argument(error, "'%s' lacks the format or usage to be %s", used->desc.name,
+                                role_of(state));
     if (used->buffer.id && !(state & LN_WRITE_STATES))
         state = RHI_STATE_COMMON;
     for (ln_resource_use *use = uses->items; use < uses->items + uses->count; use++) {
         if (use->resource != resource)
             continue;
         use->state |= state;
-        return use->state == state ||
+        return (use->state == state && state != RHI_STATE_COLOR_TARGET) ||
                use->state == (RHI_STATE_DEPTH_READ | RHI_STATE_SHADER_READ) ||
                ln_fail_argument(error,
                                 "it uses '%s' in two ways at once; write to a second resource",
@@ -170,6 +199,10 @@ static bool check_attachments(ln_graph *graph, const ln_pass *pass) {
             return ln_fail_argument(error, "'%s' and '%s' differ in size or samples", first.name,
                                     desc.name);
     }
+    ln_target_desc resolved = ln_graph_desc(graph, pass->resolve);
+    if (pass->resolve && (first.samples < 2 || resolved.samples > 1 || resolved.format != first.format ||
+        resolved.width != first.width || resolved.height != first.height))
+        return ln_fail_argument(error, "resolving into '%s' needs a multisampled first colour of its size and format", resolved.name);
     return true;
 }
 
@@ -185,7 +218,8 @@ void ln_graph_add(ln_graph *graph, const ln_pass *pass) {
     use_list uses;
     uses.graph = graph;
     uses.count = 0;
-    uses.ok = true;
+    uses.ok = pass->data.data || pass->data.size == 0 ||
+              ln_fail_argument(&graph->recorder->error, "its data has a size, but is null");
     add_uses(&uses, pass->reads, LN_MAX_PASS_READS, RHI_STATE_SHADER_READ);
     add_uses(&uses, pass->writes, LN_MAX_PASS_WRITES, RHI_STATE_SHADER_WRITE);
     add_uses(&uses, &pass->copy_source, 1, RHI_STATE_COPY_SOURCE);

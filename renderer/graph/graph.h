@@ -16,6 +16,7 @@ typedef struct ln_graph_resource {
     rhi_texture texture; // a transient's comes with the plan
     rhi_buffer buffer;
     bool imported;
+    rhi_state possible_states;
     uint32_t use_count; // by the passes added so far
     rhi_state state, final_state;
 

@@ -118,6 +118,7 @@ static void choose_source(ln_recorder *recorder, const ln_mesh_desc *desc, ln_me
         mesh->rest = create_rest_buffer(recorder, desc);
     job->rest =
         (rhi_binding){.buffer = mesh->external.id ? mesh->external : mesh->rest, .size = size};
+    job->external_mesh = mesh->external.id ? desc->name : NULL;
     job->constants.rows_per_vertex =
         mesh->external.id ? sizeof(ln_vertex) / sizeof(ln_vec4) : ROWS_PER_VERTEX;
 }
@@ -172,6 +173,10 @@ static void record_deformation(ln_recorder *recorder, const void *data) {
             rhi_cmd_barriers(recorder->list, between, LN_COUNT_OF(between));
         bindings[0] = job->rest;
         ln_bind(recorder, 0, bindings, LN_COUNT_OF(bindings));
+        if (job->external_mesh && recorder->error.code == LN_ERROR_DEVICE)
+            ln_fail_argument(&recorder->error,
+                             "mesh '%s' needs its vertices in a live storage buffer of %u ln_vertex",
+                             job->external_mesh, job->constants.vertex_count);
         ln_push(recorder, &job->constants, sizeof job->constants);
         ln_dispatch(recorder, job->constants.vertex_count, 1, 1);
     }

@@ -283,6 +283,7 @@ uint32_t ln_place_on_curve(ln_bounds world, ln_bounds bounds);
 // ---- Skinning and morphing ----
 
 typedef struct ln_deform_job {
+    const char *external_mesh; // its name, if `rest` is the caller's buffer
     rhi_binding rest;
     struct {
         uint32_t vertex_count, rows_per_vertex, first_output;

@@ -6,6 +6,7 @@
  * The renderer's own passes are written the same way. docs/custom-passes.md has an example.
  *
  * Nothing here returns an error: a mistake fails the draw, with a message that names the pass.
+ * The RHI reports mistakes in the commands that you record, which fail the draw too.
  */
 #ifndef LANTERN_PASSES_H
 #define LANTERN_PASSES_H
