@@ -88,6 +88,9 @@ ln_render_view *ln_views_add_reflection(ln_views *views, const ln_render_view *c
     view->mirror_count = 0;
     view->water = (ln_mirror){0};
     view->viewpoint = ln_viewpoint_reflected(camera->viewpoint, plane, clip_height);
+    // A far plane that was chosen for the camera may fall short of what its reflection sees.
+    if (camera->viewpoint.perspective == 0 && camera->viewpoint.reach > camera->viewpoint.far_plane)
+        choose_far_plane(&view->viewpoint, camera->resident->instances.bounds, camera->sprites);
     view->settings.pipeline = LN_PIPELINE_FORWARD;
     view->settings.no_occlusion = true;
     if (camera->settings.pipeline != LN_PIPELINE_FORWARD)
