@@ -17,8 +17,9 @@ reliability_args = [
 reliability_deps = [cmocka_dep, renderer_dep, threads_dep, x11_dep]
 reliability_lib = static_library(
   'reliability',
-  'window.c',
+  'game_frame.c',
   'gpu_objects.c',
+  'window.c',
   embed_shader.process('paint.glsl', 'square.glsl'),
   dependencies: reliability_deps,
 )

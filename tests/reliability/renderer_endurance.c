@@ -5,6 +5,7 @@
 #include <lantern/renderer.h>
 
 #include "endurance.h"
+#include "game_frame.h"
 
 enum {
     WIDTH = 48,
@@ -167,7 +168,10 @@ static bool write_text(const shared_device *shared, ln_error *error) {
 static const char *load_and_draw(uint32_t thread, void *argument) {
     shared_device *shared = argument;
     level *own = &shared->levels[thread];
-    bool fine = open_level(own, shared->device, SMALL_MODEL);
+    bool fine = open_level(own, shared->device, SMALL_MODEL) &&
+                add_mirror_and_decal(own->scene, own->draw.moment.view, &own->error);
+    game_frame additions;
+    describe_game_frame(&additions, WIDTH, HEIGHT, &own->draw);
     own->draw.settings.thread_count = 1 + thread;
     for (uint32_t frame = 0; fine && frame < 2 + run.reloads / 10; frame++)
         fine = take_picture(own, &shared->shots[thread]) && write_text(shared, &own->error);

@@ -8,6 +8,7 @@
 #include <lantern/save.h>
 
 #include "fragile.h"
+#include "game_frame.h"
 #include "sweep.h"
 
 enum {
@@ -149,7 +150,7 @@ static rhi_result find_shown_scene(void) {
     shown.view = report->map ? ln_camera_view(shown.scene, report->camera)
                              : ln_view_framing(ln_scene_bounds(shown.scene), 1);
     ln_load_report_destroy(report);
-    return RHI_OK;
+    return result_of(add_mirror_and_decal(shown.scene, shown.view, &world.error));
 }
 
 static rhi_result create_renderer(void) {
@@ -157,9 +158,12 @@ static rhi_result create_renderer(void) {
     return result_of((world.renderer = ln_renderer_create(&desc, &world.error)) != NULL);
 }
 
-static rhi_result draw(ln_render_settings settings, double time) {
+static rhi_result draw(ln_render_settings settings, bool as_a_game) {
     uint8_t pixels[SIDE * SIDE * 4] = {0};
-    ln_draw_desc desc = {.moment = {.time = time, .view = shown.view}, .settings = settings};
+    ln_draw_desc desc = {.moment.view = shown.view, .settings = settings};
+    game_frame frame = {0};
+    if (as_a_game)
+        describe_game_frame(&frame, SIDE, SIDE, &desc);
     if (!ln_renderer_draw_to_memory(world.renderer, &desc, SIDE, SIDE, pixels, &world.error))
         return result_of(false);
     ln_render_stats stats = ln_renderer_stats(world.renderer);
@@ -173,14 +177,14 @@ static rhi_result draw(ln_render_settings settings, double time) {
 }
 
 static rhi_result draw_forward(void) {
-    return draw((ln_render_settings){.bloom = 0.05F, .time_passes = true}, 0);
+    return draw((ln_render_settings){.bloom = 0.05F, .time_passes = true}, false);
 }
 
 static rhi_result draw_deferred(void) {
     return draw((ln_render_settings){.pipeline = LN_PIPELINE_DEFERRED,
                                      .thread_count = 2,
                                      .wireframe.mode = LN_WIREFRAME_OVER},
-                0);
+                true);
 }
 
 static rhi_result create_batch(void) {

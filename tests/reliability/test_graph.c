@@ -1,7 +1,7 @@
-/* A seeded property test of the pass graph. Each texture's contents are one number, which a pass
+/* A seeded property test of the pass graph. Each resource's contents are one number, which a pass
  * works out from all that it reads. A model runs every pass, on textures that share no memory. The
  * graph runs on a backend that acts out its barriers, loads, stores and aliasing, and must leave
- * the same numbers in the imported textures. */
+ * the same numbers in the imported textures and buffer. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -17,8 +17,12 @@
 
 enum {
     GRAPHS = 1500,
-    IMPORTS = 2,
-    TARGET_END = 20,
+    /* Resources: imported textures, an imported buffer, transient buffers, transient textures. */
+    IMPORTS = 3,
+    RESTING_IMPORT = 3, /* in SHADER_READ, whenever no pass lists it */
+    IMPORTED_BUFFER = 4,
+    LAST_BUFFER = 6,
+    TARGET_END = 24,
     MOST_PASSES = 24,
     SIDE = 128,
     MOST_TEXTURES = 128,
@@ -41,6 +45,11 @@ struct rhi_be_texture {
     uint64_t contents;
 };
 
+struct rhi_be_buffer {
+    rhi_be_texture tracked; /* as a texture is */
+    rhi_be_buffer *inner;
+};
+
 static struct {
     rhi_backend null;
     rhi_be_texture textures[MOST_TEXTURES];
@@ -60,6 +69,19 @@ static rhi_result create_texture(rhi_be_device *device, const rhi_texture_desc *
 static void destroy_texture(rhi_be_device *device, rhi_be_texture *texture) {
     (void)device;
     texture->exists = false;
+}
+
+static rhi_result create_buffer(rhi_be_device *device, const rhi_buffer_desc *desc,
+                                rhi_be_heap *heap, uint64_t offset, rhi_be_buffer **buffer,
+                                void **mapping) {
+    *buffer = test_malloc(sizeof **buffer);
+    (*buffer)->tracked = (rhi_be_texture){.state = RHI_STATE_COMMON, .owns_memory = true};
+    return spy.null.buffer_create(device, desc, heap, offset, &(*buffer)->inner, mapping);
+}
+
+static void destroy_buffer(rhi_be_device *device, rhi_be_buffer *buffer) {
+    spy.null.buffer_destroy(device, buffer->inner);
+    test_free(buffer);
 }
 
 static rhi_result create_view(rhi_be_device *device, const rhi_be_view_desc *desc,
@@ -87,13 +109,13 @@ static void take_memory_over(rhi_be_texture *texture) {
 static void act_barriers(rhi_be_list *list, const rhi_be_barrier *barriers, uint32_t count) {
     (void)list;
     for (const rhi_be_barrier *barrier = barriers; barrier < barriers + count; barrier++) {
-        rhi_be_texture *texture = barrier->texture;
-        if (!(texture->usage & RHI_TEXTURE_TARGET))
+        rhi_be_texture *texture = barrier->buffer ? &barrier->buffer->tracked : barrier->texture;
+        if (!barrier->buffer && !(texture->usage & RHI_TEXTURE_TARGET))
             continue; /* the uploads of the white textures */
         assert_int_equal(barrier->before, texture->state);
         texture->state = barrier->after;
         texture->awaits_barrier = false;
-        if (barrier->discard)
+        if (barrier->discard && !barrier->buffer)
             take_memory_over(texture);
     }
 }
@@ -134,6 +156,8 @@ static rhi_device *open_spying_device(void) {
     rhi_backend table = spy.null;
     table.texture_create = create_texture;
     table.texture_destroy = destroy_texture;
+    table.buffer_create = create_buffer;
+    table.buffer_destroy = destroy_buffer;
     table.view_create = create_view;
     table.native_handle = native_handle;
     table.cmd_barriers = act_barriers;
@@ -156,13 +180,17 @@ typedef struct modelled_pass {
 } modelled_pass;
 
 typedef struct frame_model {
-    ln_target_desc descs[TARGET_END]; /* the imports come first */
+    ln_target_desc descs[TARGET_END]; /* zero for buffers */
     modelled_pass passes[MOST_PASSES];
     uint32_t pass_count;
     uint32_t effects; /* a bit for each pass that writes nothing, or that such a pass depends on */
     uint64_t contents[TARGET_END];
     uint32_t sources[TARGET_END]; /* a bit for each pass that its contents depend on */
 } frame_model;
+
+static bool is_buffer(ln_resource resource) {
+    return resource >= IMPORTED_BUFFER && resource <= LAST_BUFFER;
+}
 
 static bool is_written_in(rhi_state state) {
     return state & (RHI_STATE_COLOR_TARGET | RHI_STATE_DEPTH_WRITE | RHI_STATE_SHADER_WRITE);
@@ -227,8 +255,10 @@ static void choose_outputs(uint64_t *seed, const frame_model *model, modelled_pa
     depth.format = RHI_FORMAT_D32_FLOAT;
     ln_target_desc single = color;
     single.samples = 1;
+    if (random_below(seed, 3) == 0)
+        pass->writes[0] = pick(seed, model, made, (ln_target_desc){0}, RHI_STATE_SHADER_WRITE);
     if (random_below(seed, 4) == 0) {
-        for (uint32_t i = 0; i <= random_below(seed, LN_MAX_PASS_WRITES); i++)
+        for (uint32_t i = 1; i <= random_below(seed, LN_MAX_PASS_WRITES); i++)
             pass->writes[i] = pick(seed, model, made, single, RHI_STATE_SHADER_WRITE);
         return;
     }
@@ -249,18 +279,20 @@ static void choose_reads(uint64_t *seed, const frame_model *model, modelled_pass
         if (!model->contents[t] || is_written_in(made->states[t]))
             continue;
         made->pass.reads[i] = t;
-        made->states[t] |= RHI_STATE_SHADER_READ;
+        made->states[t] |= is_buffer(t) ? RHI_STATE_COMMON : RHI_STATE_SHADER_READ;
     }
 }
 
 static frame_model random_frame(uint64_t *seed) {
     frame_model model = {.pass_count = 1 + random_below(seed, MOST_PASSES)};
     for (ln_resource t = 1; t < TARGET_END; t++) {
-        model.descs[t] = t > IMPORTS ? random_desc(seed)
-                                     : (ln_target_desc){"", RHI_FORMAT_RGBA8_UNORM, SIDE, SIDE, 1};
+        if (t <= IMPORTS)
+            model.descs[t] = (ln_target_desc){"", RHI_FORMAT_RGBA8_UNORM, SIDE, SIDE, 1};
+        else if (!is_buffer(t))
+            model.descs[t] = random_desc(seed);
     }
-    /* The first import arrives with a picture, and the second without. */
-    model.contents[1] = IMPORTED;
+    /* Only the second import arrives without contents. */
+    model.contents[1] = model.contents[RESTING_IMPORT] = model.contents[IMPORTED_BUFFER] = IMPORTED;
     for (uint32_t p = 0; p < model.pass_count; p++) {
         modelled_pass *made = &model.passes[p];
         made->pass = (ln_pass){.name = p % 3 ? "one" : "another"};
@@ -280,11 +312,23 @@ static struct {
     uint32_t passes_run;
 } under_test;
 
-static rhi_be_texture *spied(rhi_texture texture) {
-    return (rhi_be_texture *)(uintptr_t)rhi_texture_get_native(under_test.gpu.device, texture);
+static rhi_be_texture *spied(ln_resource resource) {
+    rhi_device *device = under_test.gpu.device;
+    const ln_graph_resource *found = &under_test.graph.resources.items[resource];
+    return (rhi_be_texture *)(uintptr_t)(is_buffer(resource)
+                                             ? rhi_buffer_get_native(device, found->buffer)
+                                             : rhi_texture_get_native(device, found->texture));
+}
+
+/* So that a mesh or a material can read it, with no pass listing it. */
+static void expect_at_rest(ln_resource resource) {
+    assert_int_equal(spied(resource)->state,
+                     is_buffer(resource) ? RHI_STATE_COMMON : RHI_STATE_SHADER_READ);
+    assert_false(spied(resource)->awaits_barrier);
 }
 
 static void act_pass(ln_recorder *recorder, const void *data) {
+    (void)recorder;
     const modelled_pass *modelled = data;
     assert_int_equal(under_test.passes_run >> modelled->index, 0);
     under_test.passes_run |= 1U << modelled->index;
@@ -292,13 +336,15 @@ static void act_pass(ln_recorder *recorder, const void *data) {
     uint64_t found[TARGET_END] = {0};
     for (ln_resource t = 1; t < TARGET_END; t++) {
         rhi_state state = modelled->states[t];
+        if (!state && (t == RESTING_IMPORT || is_buffer(t)))
+            expect_at_rest(t);
         if (!state)
             continue;
-        textures[t] = spied(ln_binding_of(recorder, t).texture);
+        textures[t] = spied(t);
         assert_int_equal(textures[t]->state, state);
         assert_true(textures[t]->owns_memory && !textures[t]->awaits_barrier);
         assert_true(!(state & RHI_STATE_SHADER_READ) || textures[t]->usage & RHI_TEXTURE_SAMPLED);
-        assert_true(state != RHI_STATE_SHADER_WRITE || textures[t]->usage & RHI_TEXTURE_STORAGE);
+        assert_true(state != RHI_STATE_SHADER_WRITE || is_buffer(t) || textures[t]->usage & RHI_TEXTURE_STORAGE);
         found[t] = textures[t]->contents;
     }
     for (ln_resource t = 1; t < TARGET_END; t++) {
@@ -309,15 +355,20 @@ static void act_pass(ln_recorder *recorder, const void *data) {
     }
 }
 
-static void describe_frame(const frame_model *model, const rhi_texture imports[IMPORTS]) {
+static void describe_frame(const frame_model *model, const rhi_texture imports[IMPORTS], rhi_buffer buffer) {
     ln_recorder *recorder = under_test.gpu.recorders;
     ln_graph *graph = &under_test.graph;
     rhi_cmd_texture_barrier(recorder->list, imports[0], RHI_STATE_UNDEFINED, RHI_STATE_SHADER_READ);
-    spied(imports[0])->contents = IMPORTED;
+    rhi_cmd_texture_barrier(recorder->list, imports[2], RHI_STATE_UNDEFINED, RHI_STATE_SHADER_READ);
     assert_true(ln_graph_begin(graph, recorder, true));
     ln_graph_import_texture(graph, imports[0], RHI_STATE_SHADER_READ, RHI_STATE_COPY_SOURCE);
     ln_graph_import_texture(graph, imports[1], RHI_STATE_UNDEFINED, RHI_STATE_COLOR_TARGET);
-    for (ln_resource t = IMPORTS + 1; t < TARGET_END; t++)
+    ln_graph_import_texture(graph, imports[2], RHI_STATE_SHADER_READ, RHI_STATE_SHADER_READ);
+    ln_graph_import_buffer(graph, buffer);
+    spied(1)->contents = spied(RESTING_IMPORT)->contents = spied(IMPORTED_BUFFER)->contents = IMPORTED;
+    for (ln_resource t = IMPORTED_BUFFER + 1; t <= LAST_BUFFER; t++)
+        spied(ln_graph_create_buffer(graph, "transient", 64, 0))->contents = GARBAGE;
+    for (ln_resource t = LAST_BUFFER + 1; t < TARGET_END; t++)
         assert_int_equal(ln_graph_create_texture(graph, &model->descs[t]), t);
     for (uint32_t p = 0; p < model->pass_count; p++) {
         ln_pass pass = model->passes[p].pass;
@@ -337,9 +388,11 @@ static void run_frame(const frame_model *model) {
                                  RHI_TEXTURE_TARGET | RHI_TEXTURE_SAMPLED | RHI_TEXTURE_STORAGE};
     for (uint32_t i = 0; i < IMPORTS; i++)
         OK(rhi_texture_create(gpu->device, &desc, &imports[i]));
+    rhi_buffer buffer;
+    OK(rhi_buffer_create(gpu->device, &(rhi_buffer_desc){.size = 64, .usage = RHI_BUFFER_STORAGE}, &buffer));
     under_test.passes_run = 0;
     assert_true(ln_ok(ln_gpu_begin_frame(gpu, false)));
-    describe_frame(model, imports);
+    describe_frame(model, imports, buffer);
     if (ln_graph_plan(&under_test.graph)) {
         ln_graph_record(&under_test.graph, LN_JOB_GEOMETRY);
         ln_graph_record(&under_test.graph, LN_JOB_POST);
@@ -347,14 +400,20 @@ static void run_frame(const frame_model *model) {
     if (!ln_gpu_end_frame(gpu))
         fail_msg("%s", gpu->recorders[0].error.message);
 
-    assert_int_equal(under_test.passes_run, model->sources[1] | model->sources[2] | model->effects);
-    for (uint32_t i = 0; i < IMPORTS; i++) {
-        const rhi_be_texture *texture = spied(imports[i]);
-        assert_int_equal(texture->contents, model->contents[1 + i]);
-        assert_int_equal(texture->state, i ? RHI_STATE_COLOR_TARGET : RHI_STATE_COPY_SOURCE);
-        assert_false(texture->awaits_barrier);
-        rhi_texture_destroy(gpu->device, imports[i]);
+    uint32_t needed = model->effects;
+    for (ln_resource t = 1; t <= IMPORTED_BUFFER; t++) {
+        assert_int_equal(spied(t)->contents, model->contents[t]);
+        assert_false(spied(t)->awaits_barrier);
+        needed |= model->sources[t];
     }
+    assert_int_equal(under_test.passes_run, needed);
+    assert_int_equal(spied(1)->state, RHI_STATE_COPY_SOURCE);
+    assert_int_equal(spied(2)->state, RHI_STATE_COLOR_TARGET);
+    for (ln_resource t = RESTING_IMPORT; t <= LAST_BUFFER; t++)
+        expect_at_rest(t);
+    for (uint32_t i = 0; i < IMPORTS; i++)
+        rhi_texture_destroy(gpu->device, imports[i]);
+    rhi_buffer_destroy(gpu->device, buffer);
 }
 
 static void the_graph_gives_what_running_every_pass_would(void **state) {

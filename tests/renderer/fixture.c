@@ -47,6 +47,8 @@ int reset_fixture(void **state) {
     DESTROY_ALL(light);
     DESTROY_ALL(billboard);
     DESTROY_ALL(emitter);
+    DESTROY_ALL(decal);
+    DESTROY_ALL(skin);
     DESTROY_ALL(clip);
     DESTROY_ALL(node);
     DESTROY_ALL(mesh);

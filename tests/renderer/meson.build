@@ -25,6 +25,8 @@ foreach name : ['crowds', 'changes', 'light_images', 'lighting', 'materials', 'p
   endforeach
 endforeach
 
+subdir('features')
+
 test(
   'fidelity data',
   executable('test_fidelity', 'test_fidelity.c', dependencies: [math_dep, renderer_dep]),

@@ -71,6 +71,60 @@ static void a_steady_frame_allocates_nothing(void **state) {
     rhi_device_destroy(desc.device);
 }
 
+// Its passes only touch their resources.
+static void add_user_passes(ln_graph *graph, const ln_view_info *view, ln_view_textures *textures,
+                            void *user) {
+    (void)user;
+    ln_resource uniforms = ln_graph_upload(graph, "view", RHI_BYTES(*view), RHI_BUFFER_UNIFORM);
+    ln_resource buffer = ln_graph_create_buffer(graph, "scratch", 256, 0);
+    ln_resource color = ln_graph_create_texture(
+        graph, &(ln_target_desc){"result", LN_COLOR_FORMAT, view->width, view->height, 1});
+    ln_graph_add(graph, &(ln_pass){.name = "first", .reads = {uniforms}, .writes = {buffer}});
+    ln_graph_add(graph, &(ln_pass){.name = "second",
+                                   .reads = {buffer, textures->color, textures->normals,
+                                             textures->motion},
+                                   .colors = {color}});
+    textures->color = color;
+}
+
+// The showcase in two views, with a hook, a decal and a mirror. Returns the mirror's node.
+static ln_node build_game_frame(ln_view_desc views[2]) {
+    static const ln_hook hook = {.point = LN_AFTER_TRANSLUCENTS, .add_passes = add_user_passes};
+    build_showcase();
+    (void)MAKE(decal, .material = MAKE(material, .blend = LN_BLEND_ALPHA));
+    for (uint32_t i = 0; i < 2; i++)
+        views[i] = (ln_view_desc){fixture.draw.moment.view, .viewport = {0, 32 * i, SIDE, 32}};
+    fixture.draw.views = views;
+    fixture.draw.view_count = 2;
+    fixture.draw.hooks = &hook;
+    fixture.draw.hook_count = 1;
+    return add_wall(MAKE(material, .mirror = 1, .metallic = 1, .roughness = 0.1F));
+}
+
+static void nor_does_one_with_views_hooks_decals_and_a_passing_mirror(void **state) {
+    (void)state;
+    ln_view_desc views[2];
+    ln_node mirror = build_game_frame(views);
+    ln_renderer_desc desc = open_device();
+    ln_renderer *renderer = ln_renderer_create(&desc, NULL);
+    fixture.draw.settings = (ln_render_settings){.bloom = 0.05F, .thread_count = 2};
+    for (; fixture.draw.settings.pipeline <= LN_PIPELINE_DEFERRED; fixture.draw.settings.pipeline++) {
+        uint32_t draw_calls[2];
+        for (int frame = 0; frame < 120; frame++) {
+            int away = frame / 12 % 2;
+            heap.count = frame == 48 ? 0 : heap.count;
+            ln_node_set_transform(fixture.scene, mirror, &(ln_transform){.position.z = away ? 5 : 0});
+            fixture.draw.moment.time += 0.03;
+            assert_true(ln_renderer_draw(renderer, &fixture.draw, NULL));
+            draw_calls[away] = ln_renderer_stats(renderer).draw_calls;
+        }
+        assert_true(draw_calls[0] > draw_calls[1] + 10);
+        assert_int_equal(heap.count, 0);
+    }
+    ln_renderer_destroy(renderer);
+    rhi_device_destroy(desc.device);
+}
+
 static size_t bytes_for_instances(int count) {
     reset_fixture(NULL);
     ln_mesh mesh = sphere_mesh();
@@ -91,8 +145,7 @@ static void memory_grows_in_proportion(void **state) {
     assert_in_range(bytes_for_instances(100000), few + 1, 10 * few);
 }
 
-static void fail_each_allocation(uint32_t thread_count) {
-    build_showcase();
+static void fail_each_allocation(uint32_t thread_count, uint32_t visible_instances) {
     assert_true(ln_scene_evaluate(fixture.scene, &fixture.draw.moment, NULL));
     ln_renderer_desc desc = open_device();
     fixture.draw.settings = (ln_render_settings){.bloom = 0.05F, .thread_count = thread_count};
@@ -107,7 +160,7 @@ static void fail_each_allocation(uint32_t thread_count) {
         assert_true(drawn || fixture.error.code == LN_ERROR_OUT_OF_MEMORY);
         failures += !drawn;
         assert_true(ln_renderer_draw(renderer, &fixture.draw, NULL));
-        assert_int_equal(ln_renderer_stats(renderer).visible_instances, 8);
+        assert_int_equal(ln_renderer_stats(renderer).visible_instances, visible_instances);
         ln_renderer_destroy(renderer);
         if (!reached)
             break;
@@ -118,12 +171,21 @@ static void fail_each_allocation(uint32_t thread_count) {
 
 static void any_failed_allocation_is_reported_and_survived(void **state) {
     (void)state;
-    fail_each_allocation(1);
+    build_showcase();
+    fail_each_allocation(1, 8);
 }
 
 static void so_is_one_on_a_recording_thread(void **state) {
     (void)state;
-    fail_each_allocation(4);
+    build_showcase();
+    fail_each_allocation(4, 8);
+}
+
+static void so_is_one_with_views_hooks_decals_and_a_mirror(void **state) {
+    (void)state;
+    ln_view_desc views[2];
+    build_game_frame(views);
+    fail_each_allocation(4, 2 * 9);
 }
 
 static void expect_refusal(const char *words) {
@@ -162,8 +224,10 @@ static void too_many_shadows_or_particles_are_an_error(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         RENDER_TEST(a_steady_frame_allocates_nothing),
+        RENDER_TEST(nor_does_one_with_views_hooks_decals_and_a_passing_mirror),
         RENDER_TEST(any_failed_allocation_is_reported_and_survived),
         RENDER_TEST(so_is_one_on_a_recording_thread),
+        RENDER_TEST(so_is_one_with_views_hooks_decals_and_a_mirror),
         RENDER_TEST(memory_grows_in_proportion),
         RENDER_TEST(a_mesh_too_large_to_deform_is_named),
         RENDER_TEST(too_many_shadows_or_particles_are_an_error),

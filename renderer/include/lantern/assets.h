@@ -313,7 +313,8 @@ typedef struct ln_material_desc {
     /* From 0 to 1: makes a flat mesh a planar mirror. With PBR shading it is the share of the
      * material's own reflection that shows the scene in place of the environment, and it fades out
      * at a roughness of 0.6. With any other shading, or a shader of your own, it is how much of the
-     * surface is replaced by the reflection, tinted by `specular_color`. */
+     * surface is replaced by the reflection, tinted by `specular_color`; on a blended surface, that
+     * times its alpha, of both the surface and what shows through it. */
     float mirror;
 } ln_material_desc;
 
