@@ -61,15 +61,16 @@ ln_resource ln_graph_create_texture(ln_graph *graph, const ln_target_desc *desc)
     rhi_format_caps caps =
         rhi_device_get_format_support(device, rhi_format_without_srgb(format)).caps;
     bool storage = caps & RHI_FORMAT_CAP_STORAGE && texture.desc.samples == 1;
-    texture.possible_states = possible_states(
-        format, RHI_TEXTURE_TARGET | RHI_TEXTURE_SAMPLED | (storage ? RHI_TEXTURE_STORAGE : 0));
+    texture.possible_states = possible_states(format, RHI_TEXTURE_TARGET | RHI_TEXTURE_SAMPLED |
+                                                          (storage ? RHI_TEXTURE_STORAGE : 0));
     return add_resource(graph, texture);
 }
 
 static ln_graph_resource buffer_resource(const char *name, rhi_buffer buffer) {
     return (ln_graph_resource){.desc.name = name,
                                .buffer = buffer,
-                               .possible_states = possible_states(RHI_FORMAT_NONE, RHI_TEXTURE_SAMPLED | RHI_TEXTURE_STORAGE),
+                               .possible_states = possible_states(
+                                   RHI_FORMAT_NONE, RHI_TEXTURE_SAMPLED | RHI_TEXTURE_STORAGE),
                                .state = RHI_STATE_COMMON,
                                .final_state = RHI_STATE_COMMON};
 }
@@ -200,9 +201,12 @@ static bool check_attachments(ln_graph *graph, const ln_pass *pass) {
                                     desc.name);
     }
     ln_target_desc resolved = ln_graph_desc(graph, pass->resolve);
-    if (pass->resolve && (first.samples < 2 || resolved.samples > 1 || resolved.format != first.format ||
-        resolved.width != first.width || resolved.height != first.height))
-        return ln_fail_argument(error, "resolving into '%s' needs a multisampled first colour of its size and format", resolved.name);
+    if (pass->resolve &&
+        (first.samples < 2 || resolved.samples > 1 || resolved.format != first.format ||
+         resolved.width != first.width || resolved.height != first.height))
+        return ln_fail_argument(
+            error, "resolving into '%s' needs a multisampled first colour of its size and format",
+            resolved.name);
     return true;
 }
 

@@ -9,7 +9,8 @@ static void forget_destroyed(ln_target_states *states, rhi_device *device) {
     states->count = kept;
 }
 
-// NULL after a failure, and for what may be a swapchain's image, which each acquire makes UNDEFINED.
+// NULL after a failure, and for what may be a swapchain's image, which each acquire makes
+// UNDEFINED.
 static ln_target_state *entry_of(ln_target_states *states, ln_recorder *recorder,
                                  rhi_texture texture) {
     if (rhi_texture_get_desc(recorder->device, texture)->usage == RHI_TEXTURE_TARGET)

@@ -174,9 +174,10 @@ static void record_deformation(ln_recorder *recorder, const void *data) {
         bindings[0] = job->rest;
         ln_bind(recorder, 0, bindings, LN_COUNT_OF(bindings));
         if (job->external_mesh && recorder->error.code == LN_ERROR_DEVICE)
-            ln_fail_argument(&recorder->error,
-                             "mesh '%s' needs its vertices in a live storage buffer of %u ln_vertex",
-                             job->external_mesh, job->constants.vertex_count);
+            ln_fail_argument(
+                &recorder->error,
+                "mesh '%s' needs its vertices in a live storage buffer of %u ln_vertex",
+                job->external_mesh, job->constants.vertex_count);
         ln_push(recorder, &job->constants, sizeof job->constants);
         ln_dispatch(recorder, job->constants.vertex_count, 1, 1);
     }

@@ -86,7 +86,8 @@ static void refraction_shifts_only_what_is_behind(void **state) {
     write_material("lens", "Type='Translucent' BlendMode='Mul'", "Diffuse=white NMap=slanted",
                    "Refraction=true RefractionScale=1.6667");
     write_material("flame", "Type='Translucent'", "Diffuse=paint", "");
-    for (fixture.draw.settings.msaa = 1; fixture.draw.settings.msaa <= 4; fixture.draw.settings.msaa *= 4) {
+    for (fixture.draw.settings.msaa = 1; fixture.draw.settings.msaa <= 4;
+         fixture.draw.settings.msaa *= 4) {
         SHOOT_MAP(.planes = WALL("quarters", 0) WALL("lens", 1) PANEL("clay", "0 0 2", 1, 1),
                   .entities =
                       DAYLIGHT SPRITE("flame", "WorldPos='0 0.9 0.5' BillboardSize='2 0.2'"));

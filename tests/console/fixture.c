@@ -36,14 +36,16 @@ static void start_queue(test_fixture *fixture) {
     csim_cmdbuf_add_memory(fixture->cmd, fixture->commands, 0, FIXTURE_BLOCK_SIZE);
     csim_cmd_bind_image_descriptors(fixture->cmd, descriptors, DESCRIPTOR_COUNT);
     csim_cmd_bind_sampler_descriptors(fixture->cmd, descriptors + SAMPLERS_OFFSET, 2);
-    csim_cmd_set_viewport(fixture->cmd, 0, &(csim_viewport){0, 0, FIXTURE_SIZE, FIXTURE_SIZE, 0, 1});
+    csim_cmd_set_viewport(fixture->cmd, 0,
+                          &(csim_viewport){0, 0, FIXTURE_SIZE, FIXTURE_SIZE, 0, 1});
     csim_cmd_set_scissor(fixture->cmd, 0, &(csim_rect){0, 0, FIXTURE_SIZE, FIXTURE_SIZE});
     fixture_run(fixture);
 }
 
 int fixture_setup(void **state) {
     test_fixture *fixture = *state = calloc(1, sizeof *fixture);
-    fixture->device = csim_device_create(&(csim_device_desc){.on_fault = note_fault, .user = fixture});
+    fixture->device =
+        csim_device_create(&(csim_device_desc){.on_fault = note_fault, .user = fixture});
     if (!fixture->device) {
         print_error("%s\n", fixture->message);
         return -1;
@@ -111,7 +113,8 @@ csim_view fixture_view(test_fixture *fixture, csim_view_desc desc) {
 
 csim_view fixture_target(test_fixture *fixture, csim_format format) {
     return fixture_view(
-        fixture, fixture_place(fixture, (csim_image_layout){.format = format, .usage = CSIM_USAGE_TARGET}));
+        fixture,
+        fixture_place(fixture, (csim_image_layout){.format = format, .usage = CSIM_USAGE_TARGET}));
 }
 
 csim_shader fixture_shader(test_fixture *fixture, csim_stage stage, const char *body) {
@@ -127,8 +130,9 @@ csim_shader fixture_shader(test_fixture *fixture, csim_stage stage, const char *
     const void *code = csim_container_code(output.container, output.size, &size);
     memcpy((char *)csim_block_cpu_address(fixture->code) + fixture->code_used, code, size);
     csim_shader shader;
-    csim_result result = csim_shader_init(fixture->device, &shader, output.container, output.size,
-                                          csim_block_gpu_address(fixture->code) + fixture->code_used);
+    csim_result result =
+        csim_shader_init(fixture->device, &shader, output.container, output.size,
+                         csim_block_gpu_address(fixture->code) + fixture->code_used);
     free(output.container);
     assert_int_equal(result, CSIM_OK);
     fixture->code_used += size;
@@ -154,20 +158,22 @@ void fixture_clear(test_fixture *fixture, const csim_view *target, uint32_t rgba
 
 void fixture_draw_everywhere(test_fixture *fixture, const char *fragment_body) {
     fixture_bind_shader(fixture, CSIM_STAGE_VERTEX,
-                    "void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1,"
-                    "                                 gl_VertexID == 2 ? 3 : -1, 0.5, 1); }");
+                        "void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1,"
+                        "                                 gl_VertexID == 2 ? 3 : -1, 0.5, 1); }");
     fixture_bind_shader(fixture, CSIM_STAGE_FRAGMENT, fragment_body);
     csim_cmd_draw(fixture->cmd, CSIM_TRIANGLES, &(csim_draw){3, 1, 0, 0});
 }
 
-void fixture_bind_texture(test_fixture *fixture, csim_stage stage, uint32_t index, const csim_view *view) {
+void fixture_bind_texture(test_fixture *fixture, csim_stage stage, uint32_t index,
+                          const csim_view *view) {
     ((csim_view *)csim_block_cpu_address(fixture->descriptors))[index] = *view;
     csim_cmd_bind_textures(fixture->cmd, stage, 0, 1, &(uint32_t){csim_texture_handle(index, 0)});
 }
 
 void fixture_draw_texture(test_fixture *fixture) {
-    fixture_draw_everywhere(fixture, "layout(binding = 0) uniform sampler2D image;"
-                             "void main() { color = texelFetch(image, ivec2(gl_FragCoord), 0); }");
+    fixture_draw_everywhere(fixture,
+                            "layout(binding = 0) uniform sampler2D image;"
+                            "void main() { color = texelFetch(image, ivec2(gl_FragCoord), 0); }");
 }
 
 void fixture_bind_storage(test_fixture *fixture, uint32_t slot, csim_address address) {
@@ -191,8 +197,9 @@ const uint32_t *fixture_read(test_fixture *fixture, const csim_view *view) {
         OFFSET = FIXTURE_BLOCK_SIZE / 2
     };
     csim_cmd_barrier(fixture->cmd, CSIM_ORDER_FULL, 0);
-    csim_cmd_copy_image_to_buffer(fixture->cmd, view, &(csim_box){0, 0, 0, FIXTURE_SIZE, FIXTURE_SIZE, 1},
-                                  &(csim_linear_image){fixture->shared_at + OFFSET, FIXTURE_PITCH, 0});
+    csim_cmd_copy_image_to_buffer(
+        fixture->cmd, view, &(csim_box){0, 0, 0, FIXTURE_SIZE, FIXTURE_SIZE, 1},
+        &(csim_linear_image){fixture->shared_at + OFFSET, FIXTURE_PITCH, 0});
     expect_run(fixture);
     return fixture->words + OFFSET / 4;
 }

@@ -62,7 +62,8 @@ void fixture_bind_targets(test_fixture *fixture, const csim_view *color, const c
 void fixture_clear(test_fixture *fixture, const csim_view *target, uint32_t rgba);
 void fixture_draw_everywhere(test_fixture *fixture, const char *fragment_body);
 // Writes image descriptor `index`, and binds it to slot 0 with a nearest sampler.
-void fixture_bind_texture(test_fixture *fixture, csim_stage stage, uint32_t index, const csim_view *view);
+void fixture_bind_texture(test_fixture *fixture, csim_stage stage, uint32_t index,
+                          const csim_view *view);
 void fixture_draw_texture(test_fixture *fixture);
 void fixture_bind_storage(test_fixture *fixture, uint32_t slot, csim_address address);
 
@@ -74,10 +75,10 @@ const uint32_t *fixture_read(test_fixture *fixture, const csim_view *view);
 
 // Asserts which fault came first, and forgets it. After a queue's fault, replaces the queue.
 #define expect_fault(fixture, name) assert_string_equal(fixture_take_fault(fixture), #name)
-#define expect_run_fault(fixture, name)                   \
-    do {                                              \
+#define expect_run_fault(fixture, name)                       \
+    do {                                                      \
         assert_int_equal(fixture_run(fixture), CSIM_FAULTED); \
-        expect_fault(fixture, name);                      \
+        expect_fault(fixture, name);                          \
     } while (0)
 #define expect_run(fixture) assert_int_equal(fixture_run(fixture), CSIM_OK)
 const char *fixture_take_fault(test_fixture *fixture);

@@ -17,7 +17,8 @@ static void render(test_fixture *fixture, const csim_view images[2]) {
 }
 
 static void upload(test_fixture *fixture, const csim_view images[2]) {
-    csim_cmd_copy_buffer_to_image(fixture->cmd, &(csim_linear_image){fixture->shared_at, FIXTURE_PITCH, 0},
+    csim_cmd_copy_buffer_to_image(fixture->cmd,
+                                  &(csim_linear_image){fixture->shared_at, FIXTURE_PITCH, 0},
                                   &images[0], &whole);
 }
 
@@ -25,8 +26,8 @@ static void store_image(test_fixture *fixture, const csim_view images[2]) {
     fixture_bind_texture(fixture, CSIM_STAGE_COMPUTE, 0, &images[0]);
     csim_cmd_bind_images(fixture->cmd, CSIM_STAGE_COMPUTE, 0, 1, &(uint32_t){0});
     fixture_bind_shader(fixture, CSIM_STAGE_COMPUTE,
-                    "layout(binding = 0, rgba8) uniform writeonly image2D image;"
-                    "void main() { imageStore(image, ivec2(0), vec4(1)); }");
+                        "layout(binding = 0, rgba8) uniform writeonly image2D image;"
+                        "void main() { imageStore(image, ivec2(0), vec4(1)); }");
     csim_cmd_dispatch(fixture->cmd, 1, 1, 1);
 }
 
@@ -37,8 +38,9 @@ static void sample(test_fixture *fixture, const csim_view images[2]) {
 }
 
 static void download(test_fixture *fixture, const csim_view images[2]) {
-    csim_cmd_copy_image_to_buffer(fixture->cmd, &images[0], &whole,
-                                  &(csim_linear_image){fixture->shared_at + 4096, FIXTURE_PITCH, 0});
+    csim_cmd_copy_image_to_buffer(
+        fixture->cmd, &images[0], &whole,
+        &(csim_linear_image){fixture->shared_at + 4096, FIXTURE_PITCH, 0});
 }
 
 static void test_depth(test_fixture *fixture, const csim_view images[2]) {
@@ -50,7 +52,7 @@ static void store_buffer(test_fixture *fixture, const csim_view images[2]) {
     (void)images;
     fixture_bind_storage(fixture, 0, fixture->local_at);
     fixture_bind_shader(fixture, CSIM_STAGE_COMPUTE,
-                    "layout(binding = 0) buffer B { uvec4 v; }; void main() { v = v & 0u; }");
+                        "layout(binding = 0) buffer B { uvec4 v; }; void main() { v = v & 0u; }");
     csim_cmd_dispatch(fixture->cmd, 1, 1, 1);
 }
 
@@ -68,8 +70,8 @@ static void read_uniforms(test_fixture *fixture, const csim_view images[2]) {
     fixture_bind_targets(fixture, &images[1], NULL);
     csim_cmd_bind_uniform_buffers(fixture->cmd, CSIM_STAGE_FRAGMENT, 3, 1,
                                   &(csim_range){fixture->local_at, 16});
-    fixture_draw_everywhere(fixture,
-                        "layout(binding = 3) uniform U { vec4 v; }; void main() { color = v; }");
+    fixture_draw_everywhere(
+        fixture, "layout(binding = 3) uniform U { vec4 v; }; void main() { color = v; }");
 }
 
 static void read_indices(test_fixture *fixture, const csim_view images[2]) {
@@ -101,9 +103,10 @@ static void check(test_fixture *fixture, hazard tried) {
             csim_cmd_barrier(fixture->cmd, order, caches[i]);
             tried.use(fixture, images);
             fixture_run(fixture);
-            assert_string_equal(fixture_take_fault(fixture), order < tried.order        ? "MISSING_ORDER"
-                                                     : tried.cache & ~caches[i] ? "STALE_CACHE"
-                                                                                : "NONE");
+            assert_string_equal(fixture_take_fault(fixture), order < tried.order ? "MISSING_ORDER"
+                                                             : tried.cache & ~caches[i]
+                                                                 ? "STALE_CACHE"
+                                                                 : "NONE");
         }
     }
 }
@@ -139,7 +142,8 @@ static void invalidating_before_the_write_has_drained_is_no_use(void **state) {
 
 static void a_flush_invalidates_all_but_zcull(void **state) {
     test_fixture *fixture = *state;
-    csim_view images[] = {fixture_target(fixture, CSIM_FORMAT_D32_FLOAT), fixture_target(fixture, 0)};
+    csim_view images[] = {fixture_target(fixture, CSIM_FORMAT_D32_FLOAT),
+                          fixture_target(fixture, 0)};
     upload(fixture, images);
     fixture_submit(fixture, fixture->queue);
     sample(fixture, images);
@@ -174,7 +178,8 @@ static void mips_and_layers_are_tracked_apart(void **state) {
 
 static void depth_can_be_sampled_only_while_it_is_not_written(void **state) {
     test_fixture *fixture = *state;
-    csim_view depth = fixture_target(fixture, CSIM_FORMAT_D32_FLOAT), color = fixture_target(fixture, 0);
+    csim_view depth = fixture_target(fixture, CSIM_FORMAT_D32_FLOAT),
+              color = fixture_target(fixture, 0);
     csim_depth_state test = {.depth_test = true, .depth_compare = CSIM_COMPARE_LESS};
     fixture_bind_targets(fixture, &color, &depth);
     csim_cmd_clear_depth_stencil(fixture->cmd, &(float){0.8f}, NULL);

@@ -16,7 +16,7 @@ static const uint32_t *draw_corner(test_fixture *fixture, const csim_view *targe
     fixture_clear(fixture, target, 0);
     fixture_bind_shader(fixture, CSIM_STAGE_VERTEX, corner_triangle);
     fixture_bind_shader(fixture, CSIM_STAGE_FRAGMENT,
-                    "layout(location = 0) flat in vec4 tint; void main() { color = tint; }");
+                        "layout(location = 0) flat in vec4 tint; void main() { color = tint; }");
     csim_cmd_draw(fixture->cmd, CSIM_TRIANGLES, &(csim_draw){3, 1, 0, 0});
     return fixture_read(fixture, target);
 }
@@ -29,7 +29,8 @@ static void defaults_are_a_consoles(void **state) {
         for (uint32_t x = 0; x < FIXTURE_SIZE; x++)
             assert_int_equal(pixels[y * FIXTURE_SIZE + x], x && y && x + y < 6 ? FIXTURE_BLUE : 0);
     }
-    csim_cmd_bind_rasterizer_state(fixture->cmd, &(csim_rasterizer_state){.front_is_clockwise = true});
+    csim_cmd_bind_rasterizer_state(fixture->cmd,
+                                   &(csim_rasterizer_state){.front_is_clockwise = true});
     assert_int_equal(draw_corner(fixture, &target)[2 * FIXTURE_SIZE + 2], 0);
     csim_cmd_bind_rasterizer_state(fixture->cmd,
                                    &(csim_rasterizer_state){.first_vertex_provokes = true});
@@ -41,16 +42,17 @@ static void stages_have_their_own_slots_and_pushes_are_ordered(void **state) {
     csim_view target = fixture_target(fixture, 0);
     fixture_clear(fixture, &target, 0);
     fixture_bind_shader(fixture, CSIM_STAGE_VERTEX,
-                    "layout(binding = 15) uniform U { float x; };"
-                    "void main() { gl_Position = vec4(x, 0.875, 0, 1); }");
+                        "layout(binding = 15) uniform U { float x; };"
+                        "void main() { gl_Position = vec4(x, 0.875, 0, 1); }");
     fixture_bind_shader(fixture, CSIM_STAGE_FRAGMENT,
-                    "layout(binding = 15) uniform U { uint rgba; };"
-                    "void main() { color = unpackUnorm4x8(rgba); }");
+                        "layout(binding = 15) uniform U { uint rgba; };"
+                        "void main() { color = unpackUnorm4x8(rgba); }");
     for (csim_stage stage = 0; stage < 2; stage++)
         csim_cmd_bind_uniform_buffers(fixture->cmd, stage, 15, 1,
                                       &(csim_range){fixture->local_at + stage * 256, 4});
     for (uint32_t x = 0; x < FIXTURE_SIZE; x++) {
-        csim_cmd_push_constants(fixture->cmd, fixture->local_at, 4, &(float){(float)x / 4 - 0.875f});
+        csim_cmd_push_constants(fixture->cmd, fixture->local_at, 4,
+                                &(float){(float)x / 4 - 0.875f});
         csim_cmd_push_constants(fixture->cmd, fixture->local_at + 256, 4, &(uint32_t){x + 1});
         csim_cmd_draw(fixture->cmd, CSIM_POINTS, &(csim_draw){1, 1, 0, 0});
     }
@@ -77,7 +79,8 @@ static void slots_and_buffers_have_limits(void **state) {
     expect_fault(fixture, SLOT);
     csim_cmd_set_viewport(fixture->cmd, 16, &(csim_viewport){0});
     expect_fault(fixture, SLOT);
-    csim_cmd_bind_uniform_buffers(fixture->cmd, 0, 0, 1, &(csim_range){fixture->local_at + 128, 16});
+    csim_cmd_bind_uniform_buffers(fixture->cmd, 0, 0, 1,
+                                  &(csim_range){fixture->local_at + 128, 16});
     expect_fault(fixture, ALIGNMENT);
     csim_cmd_bind_uniform_buffers(fixture->cmd, 0, 0, 1, &(csim_range){fixture->local_at, 65537});
     expect_fault(fixture, ARGUMENT);
@@ -108,9 +111,9 @@ static void only_slots_in_use_matter(void **state) {
     fixture->words[0] = 1;
     fixture_bind_storage(fixture, 1, fixture->shared_at);
     fixture_bind_shader(fixture, CSIM_STAGE_COMPUTE,
-                    "layout(binding = 0, std430) buffer Unused { uint v; } count;"
-                    "layout(binding = 1, std430) buffer Atomic { uint v; } counter;"
-                    "void main() { atomicAdd(counter.v, 2u); }");
+                        "layout(binding = 0, std430) buffer Unused { uint v; } count;"
+                        "layout(binding = 1, std430) buffer Atomic { uint v; } counter;"
+                        "void main() { atomicAdd(counter.v, 2u); }");
     csim_cmd_dispatch(fixture->cmd, 1, 1, 1);
     expect_run(fixture);
     assert_int_equal(fixture->words[0], 3);
@@ -154,12 +157,15 @@ static csim_result redraw_with_changed_descriptor(test_fixture *fixture, const c
 
 static void descriptors_are_stale_until_invalidated(void **state) {
     test_fixture *fixture = *state;
-    csim_view views[] = {fixture_target(fixture, 0), fixture_target(fixture, 0), fixture_target(fixture, 0)};
+    csim_view views[] = {fixture_target(fixture, 0), fixture_target(fixture, 0),
+                         fixture_target(fixture, 0)};
     fixture_clear(fixture, &views[2], FIXTURE_GREEN);
     expect_run(fixture);
-    assert_int_equal(redraw_with_changed_descriptor(fixture, views, CSIM_CACHE_DESCRIPTOR), CSIM_OK);
+    assert_int_equal(redraw_with_changed_descriptor(fixture, views, CSIM_CACHE_DESCRIPTOR),
+                     CSIM_OK);
     assert_int_equal(fixture_read(fixture, &views[0])[0], FIXTURE_GREEN);
-    assert_int_equal(redraw_with_changed_descriptor(fixture, views, CSIM_CACHE_IMAGE), CSIM_FAULTED);
+    assert_int_equal(redraw_with_changed_descriptor(fixture, views, CSIM_CACHE_IMAGE),
+                     CSIM_FAULTED);
     expect_fault(fixture, STALE_DESCRIPTOR);
 }
 

@@ -20,9 +20,11 @@ static void blocks_are_scarce(void **state) {
 
 static void a_range_lies_in_one_block(void **state) {
     test_fixture *fixture = *state;
-    csim_cmd_fill_buffer(fixture->cmd, (csim_range){fixture->local_at + FIXTURE_BLOCK_SIZE - 4, 4}, 1);
+    csim_cmd_fill_buffer(fixture->cmd, (csim_range){fixture->local_at + FIXTURE_BLOCK_SIZE - 4, 4},
+                         1);
     expect_run(fixture);
-    csim_cmd_fill_buffer(fixture->cmd, (csim_range){fixture->local_at + FIXTURE_BLOCK_SIZE - 4, 8}, 1);
+    csim_cmd_fill_buffer(fixture->cmd, (csim_range){fixture->local_at + FIXTURE_BLOCK_SIZE - 4, 8},
+                         1);
     expect_run_fault(fixture, ADDRESS);
 }
 
@@ -101,8 +103,8 @@ static void aliases_and_discards_lose_contents(void **state) {
 
 static void cpu_cached_writes_need_a_flush(void **state) {
     test_fixture *fixture = *state;
-    csim_block *cached =
-        fixture_block(fixture, (csim_block_desc){4096, CSIM_ACCESS_CACHED, CSIM_ACCESS_CACHED, 0, 0});
+    csim_block *cached = fixture_block(
+        fixture, (csim_block_desc){4096, CSIM_ACCESS_CACHED, CSIM_ACCESS_CACHED, 0, 0});
     uint32_t *words = csim_block_cpu_address(cached);
     words[0] = 1;
     words[1] = 2;
@@ -119,8 +121,8 @@ static void cpu_cached_writes_need_a_flush(void **state) {
 
 static void gpu_cached_writes_need_a_flushing_signal(void **state) {
     test_fixture *fixture = *state;
-    csim_block *cached =
-        fixture_block(fixture, (csim_block_desc){4096, CSIM_ACCESS_UNCACHED, CSIM_ACCESS_CACHED, 0, 0});
+    csim_block *cached = fixture_block(
+        fixture, (csim_block_desc){4096, CSIM_ACCESS_UNCACHED, CSIM_ACCESS_CACHED, 0, 0});
     const uint32_t *words = csim_block_cpu_address(cached);
     csim_fence fence = {{0}};
     csim_cmd_fill_buffer(fixture->cmd, (csim_range){csim_block_gpu_address(cached), 4}, 42);
@@ -147,16 +149,16 @@ static void images_need_their_usage_and_pitch(void **state) {
     fixture_bind_texture(fixture, CSIM_STAGE_COMPUTE, 0, &plain);
     csim_cmd_bind_images(fixture->cmd, CSIM_STAGE_COMPUTE, 0, 1, &(uint32_t){0});
     fixture_bind_shader(fixture, CSIM_STAGE_COMPUTE,
-                    "layout(binding = 0, rgba8) uniform writeonly image2D image;"
-                    "void main() { imageStore(image, ivec2(0), vec4(1)); }");
+                        "layout(binding = 0, rgba8) uniform writeonly image2D image;"
+                        "void main() { imageStore(image, ivec2(0), vec4(1)); }");
     csim_cmd_dispatch(fixture->cmd, 1, 1, 1);
     expect_run_fault(fixture, IMAGE_USAGE);
 
-    csim_cmd_copy_buffer_to_image(fixture->cmd, &(csim_linear_image){fixture->shared_at, 48, 0}, &plain,
-                                  &(csim_box){0, 0, 0, 2, 2, 1});
+    csim_cmd_copy_buffer_to_image(fixture->cmd, &(csim_linear_image){fixture->shared_at, 48, 0},
+                                  &plain, &(csim_box){0, 0, 0, 2, 2, 1});
     expect_fault(fixture, ALIGNMENT);
-    csim_cmd_copy_buffer_to_image(fixture->cmd, &(csim_linear_image){fixture->shared_at, 64, 0}, &plain,
-                                  &(csim_box){7, 0, 0, 2, 2, 1});
+    csim_cmd_copy_buffer_to_image(fixture->cmd, &(csim_linear_image){fixture->shared_at, 64, 0},
+                                  &plain, &(csim_box){7, 0, 0, 2, 2, 1});
     expect_fault(fixture, ARGUMENT);
 }
 

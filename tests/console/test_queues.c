@@ -65,7 +65,7 @@ static void lists_repeat_and_share_the_queues_state(void **state) {
     fixture->words[0] = 0;
     fixture_bind_storage(fixture, 0, fixture->shared_at);
     fixture_bind_shader(fixture, CSIM_STAGE_COMPUTE,
-                    "layout(binding = 0) buffer B { uint sum; }; void main() { sum += 5; }");
+                        "layout(binding = 0) buffer B { uint sum; }; void main() { sum += 5; }");
     expect_run(fixture);
     csim_cmd_dispatch(fixture->cmd, 1, 1, 1);
     csim_cmd_barrier(fixture->cmd, CSIM_ORDER_PRIMITIVES, CSIM_CACHE_SHADER);
@@ -188,7 +188,8 @@ static void reports_count_samples_and_ticks(void **state) {
     csim_view target = fixture_target(fixture, CSIM_FORMAT_RGBA8_UNORM);
     fixture_bind_targets(fixture, &target, NULL);
     csim_cmd_reset_samples_passed(fixture->cmd);
-    fixture_draw_everywhere(fixture, "void main() { if (gl_FragCoord.x > 3) discard; color = vec4(1); }");
+    fixture_draw_everywhere(fixture,
+                            "void main() { if (gl_FragCoord.x > 3) discard; color = vec4(1); }");
     csim_cmd_report(fixture->cmd, CSIM_COUNTER_SAMPLES_PASSED, fixture->shared_at + 16);
     csim_cmd_report(fixture->cmd, CSIM_COUNTER_TIMESTAMP, fixture->shared_at + 32);
     expect_run(fixture);

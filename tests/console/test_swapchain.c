@@ -13,8 +13,8 @@ typedef struct screen {
 static void add_swapchain(test_fixture *fixture, screen *shown) {
     for (int i = 0; i < 2; i++)
         shown->images[i] = fixture_view(
-            fixture,
-            fixture_place(fixture, (csim_image_layout){.usage = CSIM_USAGE_TARGET | CSIM_USAGE_PRESENT}));
+            fixture, fixture_place(fixture, (csim_image_layout){.usage = CSIM_USAGE_TARGET |
+                                                                         CSIM_USAGE_PRESENT}));
     shown->swapchain = csim_swapchain_create(shown->window, shown->images, 2);
     assert_non_null(shown->swapchain);
 }
@@ -37,8 +37,9 @@ static uint32_t present_frame(test_fixture *fixture, screen *shown) {
     assert_int_equal(csim_swapchain_acquire(shown->swapchain, &slot, &ready), CSIM_OK);
     csim_queue_wait_fence(fixture->queue, &ready);
     fixture_clear(fixture, &shown->images[slot], FIXTURE_RED);
-    fixture_draw_everywhere(fixture, "void main() { if (gl_FragCoord.x < 4 || gl_FragCoord.y > 4) discard;"
-                             "              color = vec4(0, 1, 0, 1); }");
+    fixture_draw_everywhere(fixture,
+                            "void main() { if (gl_FragCoord.x < 4 || gl_FragCoord.y > 4) discard;"
+                            "              color = vec4(0, 1, 0, 1); }");
     fixture_submit(fixture, fixture->queue);
     assert_int_equal(csim_queue_present(fixture->queue, shown->swapchain, slot), CSIM_OK);
     return slot;
@@ -89,8 +90,8 @@ static void only_an_acquired_image_may_be_written_after_its_fence(void **state) 
 }
 
 // Destroying the swapchain waits until its frames are shown.
-static void expect_corners(test_fixture *fixture, screen *shown, Display *display, Window window, int size,
-                           const unsigned long expected[4]) {
+static void expect_corners(test_fixture *fixture, screen *shown, Display *display, Window window,
+                           int size, const unsigned long expected[4]) {
     for (int frame = 0; frame < 3; frame++)
         present_frame(fixture, shown);
     csim_swapchain_destroy(shown->swapchain);
@@ -116,7 +117,8 @@ static void a_window_shows_the_image_upright_resized_and_cropped(void **state) {
                             &(XSetWindowAttributes){.override_redirect = True});
     XMapRaised(display, window);
     XSync(display, False);
-    screen shown = {.window = csim_window_create(fixture->device, CSIM_WINDOW_X11, display, window)};
+    screen shown = {.window =
+                        csim_window_create(fixture->device, CSIM_WINDOW_X11, display, window)};
     assert_non_null(shown.window);
     const unsigned long red = 0xff0000, green = 0x00ff00;
     add_swapchain(fixture, &shown);

@@ -1,6 +1,6 @@
 // Wireframes, and materials with a state or a shader of their own, against worked-out pixels.
-#include "scratch.h"
 #include "fixture.h"
+#include "scratch.h"
 
 #define PIXEL (2.0F / SIDE)
 

@@ -58,7 +58,8 @@ void expect_box(int x, int y, int width, int height, uint32_t rgba) {
 
 void check_picture(void) {
     uint8_t pixels[HEIGHT][WIDTH][4];
-    assert_int_equal(rhi_texture_read(fixture.device, &(rhi_texture_region){.texture = fixture.target},
+    assert_int_equal(rhi_texture_read(fixture.device,
+                                      &(rhi_texture_region){.texture = fixture.target},
                                       fixture.state, pixels, sizeof pixels),
                      RHI_OK);
     for (int i = 0; i < WIDTH * HEIGHT * 4; i++) {

@@ -32,8 +32,8 @@ TEST(both_forms_draw_with_kerning_pages_and_utf8) {
         ln_font *font = load(i ? "xml.fnt" : "text.fnt");
         begin((ln_sprites_desc){.order = LN_SPRITES_BY_TEXTURE});
         ln_sprites_add_text(fixture.batch, &(ln_text){.font = font,
-                                                  .text = "AV A\r\n" E_ACUTE GRIN "z",
-                                                  .position = {2.2F, 0.9F}});
+                                                      .text = "AV A\r\n" E_ACUTE GRIN "z",
+                                                      .position = {2.2F, 0.9F}});
         expect_box(3, 3, 3, 4, RED);
         expect_box(7, 3, 4, 4, 0x008000FF);
         expect_box(17, 3, 3, 4, RED);
@@ -59,11 +59,11 @@ TEST(text_is_aligned_scaled_turned_and_tinted) {
     expect_box(14, 6, 3, 4, RED);
     expect_box(14, 14, 3, 4, RED);
     ln_sprites_add_text(fixture.batch, &(ln_text){.font = font,
-                                              .text = "A\nA",
-                                              .position = {60, 4},
-                                              .scale = 2,
-                                              .rotation = 1.57079633F,
-                                              .tint = {0.2F, 1, 1, 1}});
+                                                  .text = "A\nA",
+                                                  .position = {60, 4},
+                                                  .scale = 2,
+                                                  .rotation = 1.57079633F,
+                                                  .tint = {0.2F, 1, 1, 1}});
     expect_box(48, 6, 8, 6, 0x330000FF);
     expect_box(32, 6, 8, 6, 0x330000FF);
     end();
@@ -192,6 +192,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest data_tests[] = {cmocka_unit_test(real_fonts)};
     if (argc < 2 || strcmp(argv[1], "data") != 0)
         return cmocka_run_group_tests(tests, open_fixture, close_fixture);
-    return getenv("LANTERN_TEST_DATA") ? cmocka_run_group_tests(data_tests, open_fixture, close_fixture)
-                                       : 77;
+    return getenv("LANTERN_TEST_DATA")
+               ? cmocka_run_group_tests(data_tests, open_fixture, close_fixture)
+               : 77;
 }

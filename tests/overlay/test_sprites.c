@@ -121,7 +121,8 @@ TEST(orders) {
     rhi_texture textures[] = {texture_of(1, 1, (uint8_t[]){255, 255, 255, 255}), {0}};
     for (size_t c = 0; c < sizeof cases / sizeof *cases; c++) {
         ln_sprite_batch *small = fixture.batch;
-        fixture.batch = ln_sprite_batch_create(&(ln_sprite_batch_desc){.device = fixture.device}, NULL);
+        fixture.batch =
+            ln_sprite_batch_create(&(ln_sprite_batch_desc){.device = fixture.device}, NULL);
         begin((ln_sprites_desc){.order = cases[c].order});
         for (int i = 0; i < 4; i++) {
             for (int other = 0; other < 4; other++) {
@@ -156,7 +157,8 @@ TEST(immediate_sprites_mix_with_other_commands) {
 
 // Adds a row of sprites, a few at a time, to what the target holds.
 static void draw_row(ln_sprite_batch *batch, int y, int count) {
-    ln_sprites_desc desc = {.target = fixture.target, .before = fixture.state, .after = fixture.state};
+    ln_sprites_desc desc = {
+        .target = fixture.target, .before = fixture.state, .after = fixture.state};
     assert_true(ln_sprites_begin(batch, &desc, NULL));
     for (int x = 0; x < count; x += 3) {
         ln_sprite three[3];
@@ -170,7 +172,8 @@ static void draw_row(ln_sprite_batch *batch, int y, int count) {
 
 TEST(the_buffer_wraps_while_the_gpu_keeps_up_and_grows_when_it_does_not) {
     (void)state;
-    ln_sprite_batch *batch = ln_sprite_batch_create(&(ln_sprite_batch_desc){fixture.device, 32}, NULL);
+    ln_sprite_batch *batch =
+        ln_sprite_batch_create(&(ln_sprite_batch_desc){fixture.device, 32}, NULL);
     begin((ln_sprites_desc){0});
     end();
     for (int y = 0; y < 12; y++) {
@@ -247,7 +250,8 @@ TEST(mistakes_are_reported_and_leave_the_batch_usable) {
     rhi_texture image = four_colors();
     assert_false(ln_sprites_begin(fixture.batch, &(ln_sprites_desc){.target = image}, &error));
     begin((ln_sprites_desc){0});
-    assert_false(ln_sprites_begin(fixture.batch, &(ln_sprites_desc){.target = fixture.target}, &error));
+    assert_false(
+        ln_sprites_begin(fixture.batch, &(ln_sprites_desc){.target = fixture.target}, &error));
     ADD(.texture = image, .dest.x = -9);
     end();
 

@@ -2,9 +2,8 @@
 
 bool add_mirror_and_decal(ln_scene *scene, ln_view view, ln_error *error) {
     const ln_vec3 corners[] = {{0, 0, -1}, {0.2F, 0, -1}, {0, 0.2F, -1}};
-    ln_node node =
-        ln_node_create(scene,
-                       &(ln_node_desc){.transform = {view.position, .rotation = view.rotation}}, error);
+    ln_node node = ln_node_create(
+        scene, &(ln_node_desc){.transform = {view.position, .rotation = view.rotation}}, error);
     ln_mesh mesh =
         ln_mesh_create(scene, &(ln_mesh_desc){.vertex_count = 3, .positions = corners}, error);
     ln_material material = ln_material_create(

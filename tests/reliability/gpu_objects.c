@@ -28,7 +28,7 @@ rhi_result gpu_objects_programs_create(rhi_device *device, gpu_objects_programs 
 }
 
 rhi_result gpu_objects_create(rhi_device *device, const gpu_objects_programs *programs,
-                            gpu_objects *piece) {
+                              gpu_objects *piece) {
     static const float corners[] = {-1, -1, 3, -1, -1, 3}, white[] = {1, 1, 1, 1};
     uint32_t texels[LARGEST_PICTURE_SIDE * LARGEST_PICTURE_SIDE];
     uint32_t side = 1 + piece->side % LARGEST_PICTURE_SIDE;
@@ -77,7 +77,7 @@ static rhi_result compute(rhi_device *device, const gpu_objects_programs *progra
 }
 
 rhi_result gpu_objects_submit(rhi_device *device, const gpu_objects_programs *programs,
-                            gpu_objects *piece) {
+                              gpu_objects *piece) {
     if (!piece->is_computed)
         TRY(compute(device, programs, piece));
     piece->is_computed = true;

@@ -32,11 +32,11 @@ typedef struct gpu_objects {
 /* Each makes what is still null, so it may be called again after a failure. */
 rhi_result gpu_objects_programs_create(rhi_device *device, gpu_objects_programs *programs);
 rhi_result gpu_objects_create(rhi_device *device, const gpu_objects_programs *programs,
-                            gpu_objects *piece);
+                              gpu_objects *piece);
 
 /* Once for a piece: squares on the compute queue, then a draw on the graphics queue. */
 rhi_result gpu_objects_submit(rhi_device *device, const gpu_objects_programs *programs,
-                            gpu_objects *piece);
+                              gpu_objects *piece);
 rhi_result gpu_objects_wait(rhi_device *device, const gpu_objects *piece);
 bool gpu_objects_is_right(rhi_device *device, const gpu_objects *piece);
 

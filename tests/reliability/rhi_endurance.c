@@ -54,7 +54,8 @@ static const char *finish_piece(rhi_device *device, gpu_objects *piece) {
     return problem;
 }
 
-static rhi_result start_piece(rhi_device *device, maker *self, gpu_objects *piece, uint32_t number) {
+static rhi_result start_piece(rhi_device *device, maker *self, gpu_objects *piece,
+                              uint32_t number) {
     *piece = (gpu_objects){.color = number * 2654435761U, .side = number * 7};
     TRY(gpu_objects_programs_create(device, &self->programs));
     TRY(gpu_objects_create(device, &self->programs, piece));

@@ -1,9 +1,9 @@
 /* The life of a device: each kind of object, all three queues, uploads, reads and a window. */
 #include <string.h>
 
+#include "gpu_objects.h"
 #include "sweep.h"
 #include "window.h"
-#include "gpu_objects.h"
 
 enum {
     LARGE_BYTES = 3 << 20, /* more than the upload ring holds */

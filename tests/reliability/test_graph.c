@@ -344,7 +344,8 @@ static void act_pass(ln_recorder *recorder, const void *data) {
         assert_int_equal(textures[t]->state, state);
         assert_true(textures[t]->owns_memory && !textures[t]->awaits_barrier);
         assert_true(!(state & RHI_STATE_SHADER_READ) || textures[t]->usage & RHI_TEXTURE_SAMPLED);
-        assert_true(state != RHI_STATE_SHADER_WRITE || is_buffer(t) || textures[t]->usage & RHI_TEXTURE_STORAGE);
+        assert_true(state != RHI_STATE_SHADER_WRITE || is_buffer(t) ||
+                    textures[t]->usage & RHI_TEXTURE_STORAGE);
         found[t] = textures[t]->contents;
     }
     for (ln_resource t = 1; t < TARGET_END; t++) {
@@ -355,7 +356,8 @@ static void act_pass(ln_recorder *recorder, const void *data) {
     }
 }
 
-static void describe_frame(const frame_model *model, const rhi_texture imports[IMPORTS], rhi_buffer buffer) {
+static void describe_frame(const frame_model *model, const rhi_texture imports[IMPORTS],
+                           rhi_buffer buffer) {
     ln_recorder *recorder = under_test.gpu.recorders;
     ln_graph *graph = &under_test.graph;
     rhi_cmd_texture_barrier(recorder->list, imports[0], RHI_STATE_UNDEFINED, RHI_STATE_SHADER_READ);
@@ -365,7 +367,8 @@ static void describe_frame(const frame_model *model, const rhi_texture imports[I
     ln_graph_import_texture(graph, imports[1], RHI_STATE_UNDEFINED, RHI_STATE_COLOR_TARGET);
     ln_graph_import_texture(graph, imports[2], RHI_STATE_SHADER_READ, RHI_STATE_SHADER_READ);
     ln_graph_import_buffer(graph, buffer);
-    spied(1)->contents = spied(RESTING_IMPORT)->contents = spied(IMPORTED_BUFFER)->contents = IMPORTED;
+    spied(1)->contents = spied(RESTING_IMPORT)->contents = spied(IMPORTED_BUFFER)->contents =
+        IMPORTED;
     for (ln_resource t = IMPORTED_BUFFER + 1; t <= LAST_BUFFER; t++)
         spied(ln_graph_create_buffer(graph, "transient", 64, 0))->contents = GARBAGE;
     for (ln_resource t = LAST_BUFFER + 1; t < TARGET_END; t++)
@@ -389,7 +392,8 @@ static void run_frame(const frame_model *model) {
     for (uint32_t i = 0; i < IMPORTS; i++)
         OK(rhi_texture_create(gpu->device, &desc, &imports[i]));
     rhi_buffer buffer;
-    OK(rhi_buffer_create(gpu->device, &(rhi_buffer_desc){.size = 64, .usage = RHI_BUFFER_STORAGE}, &buffer));
+    OK(rhi_buffer_create(gpu->device, &(rhi_buffer_desc){.size = 64, .usage = RHI_BUFFER_STORAGE},
+                         &buffer));
     under_test.passes_run = 0;
     assert_true(ln_ok(ln_gpu_begin_frame(gpu, false)));
     describe_frame(model, imports, buffer);

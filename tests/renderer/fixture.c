@@ -19,8 +19,8 @@ int open_fixture(void **state) {
     if (rhi_device_create(&device, &fixture.device) != RHI_OK)
         return -1;
     fixture.scene = ln_scene_create(NULL);
-    fixture.renderer =
-        ln_renderer_create(&(ln_renderer_desc){.device = fixture.device, .scene = fixture.scene}, NULL);
+    fixture.renderer = ln_renderer_create(
+        &(ln_renderer_desc){.device = fixture.device, .scene = fixture.scene}, NULL);
     return fixture.renderer ? 0 : -1;
 }
 
@@ -35,7 +35,7 @@ int close_fixture(void **state) {
     return 0;
 }
 
-#define DESTROY_ALL(kind)                                                      \
+#define DESTROY_ALL(kind)                                                          \
     for (ln_##kind it; (it = ln_##kind##_next(fixture.scene, (ln_##kind){0})).id;) \
     ln_##kind##_destroy(fixture.scene, it)
 
@@ -57,11 +57,11 @@ int reset_fixture(void **state) {
     DESTROY_ALL(lamp);
     set_environment((ln_environment){0});
     fixture.draw = (ln_draw_desc){.moment.view = {.position = {0, 0, 5}, .lens.ortho_height = 2},
-                              .settings = {.thread_count = 4,
-                                           .msaa = 1,
-                                           .tonemap = LN_TONEMAP_NONE,
-                                           .no_occlusion = true,
-                                           .no_bloom = true}};
+                                  .settings = {.thread_count = 4,
+                                               .msaa = 1,
+                                               .tonemap = LN_TONEMAP_NONE,
+                                               .no_occlusion = true,
+                                               .no_bloom = true}};
     return 0;
 }
 

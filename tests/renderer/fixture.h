@@ -46,8 +46,8 @@ int reset_fixture(void **state);
 // Fails the test if an object wasn't made.
 uint32_t made(uint32_t id);
 #define MAKE(kind, ...) \
-    ((ln_##kind){       \
-        made(ln_##kind##_create(fixture.scene, &(ln_##kind##_desc){__VA_ARGS__}, &fixture.error).id)})
+    ((ln_##kind){made(  \
+        ln_##kind##_create(fixture.scene, &(ln_##kind##_desc){__VA_ARGS__}, &fixture.error).id)})
 
 ln_quat turned(ln_vec3 axis, float angle);
 ln_node node_at(ln_vec3 position, ln_quat rotation);

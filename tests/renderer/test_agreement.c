@@ -1,6 +1,6 @@
 // The backends agree with one another, and the two pipelines too.
-#include "showcase.h"
 #include "fixture.h"
+#include "showcase.h"
 
 #include <lantern/load.h>
 

@@ -119,10 +119,10 @@ static void bad_arguments_are_named(void **state) {
     assert_int_equal(fixture.shots[0].pixels[0][0][3], 0);
 }
 
-#define FADE(kind, id, change)                                    \
-    do {                                                          \
+#define FADE(kind, id, change)                                        \
+    do {                                                              \
         ln_##kind##_desc desc = *ln_##kind##_get(fixture.scene, id);  \
-        change;                                                   \
+        change;                                                       \
         assert_true(ln_##kind##_set(fixture.scene, id, &desc, NULL)); \
     } while (0)
 

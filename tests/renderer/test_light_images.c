@@ -146,8 +146,8 @@ static void a_shader_from_1_0_reads_its_images_or_the_draw_fails(void **state) {
     expect_spots(8);
     add_spots(8, 600);
     picture shot;
-    assert_false(ln_renderer_draw_to_memory(fixture.renderer, &fixture.draw, SIDE, SIDE, shot.pixels[0][0],
-                                            &fixture.error));
+    assert_false(ln_renderer_draw_to_memory(fixture.renderer, &fixture.draw, SIDE, SIDE,
+                                            shot.pixels[0][0], &fixture.error));
     assert_int_equal(fixture.error.code, LN_ERROR_UNSUPPORTED);
     assert_non_null(strstr(fixture.error.message, "600 ramps and 600 gobos"));
 }

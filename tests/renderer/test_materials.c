@@ -227,7 +227,8 @@ static void phong_gouraud_and_flat_light_at_their_own_places(void **state) {
     ln_material_desc desc = {
         .base_color = {0.5F, 0.5F, 0.5F, 1}, .specular_color = grey(0.25F), .shininess = 8};
     ln_material material = ln_material_create(fixture.scene, &desc, NULL);
-    (void)MAKE(instance, .mesh = ln_mesh_create(fixture.scene, &square, NULL), .material = material);
+    (void)MAKE(instance, .mesh = ln_mesh_create(fixture.scene, &square, NULL),
+               .material = material);
     (void)MAKE(light, .node = node_at((ln_vec3){0, 0, 1}, (ln_quat){0}), .intensity = PI);
 
     ln_vec2 p = pixel_center(12, 30);
@@ -288,7 +289,8 @@ static void anisotropy_keeps_stripes_along_a_slant(void **state) {
     expect_pixel(33, 32, grey(0.5F));
     fixture.draw.settings.anisotropy = 16;
     shoot();
-    assert_true(fixture.shots[0].pixels[32][33][0] > 230 && fixture.shots[0].pixels[32][37][0] < 130);
+    assert_true(fixture.shots[0].pixels[32][33][0] > 230 &&
+                fixture.shots[0].pixels[32][37][0] < 130);
 }
 
 int main(void) {

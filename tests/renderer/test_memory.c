@@ -1,7 +1,7 @@
 // The renderer's use of the heap, on the null backend. The linker sends every allocation of ours
 // here.
-#include "showcase.h"
 #include "fixture.h"
+#include "showcase.h"
 
 static struct {
     _Atomic long count, failing; // the allocation with that number fails
@@ -55,7 +55,8 @@ static void a_steady_frame_allocates_nothing(void **state) {
     ln_renderer *renderer = ln_renderer_create(&desc, NULL);
     fixture.draw.settings =
         (ln_render_settings){.bloom = 0.05F, .time_passes = true, .thread_count = 2};
-    for (; fixture.draw.settings.pipeline <= LN_PIPELINE_DEFERRED; fixture.draw.settings.pipeline++) {
+    for (; fixture.draw.settings.pipeline <= LN_PIPELINE_DEFERRED;
+         fixture.draw.settings.pipeline++) {
         for (int frame = 0; frame < 60; frame++) {
             heap.count = frame == 10 ? 0 : heap.count;
             fixture.draw.moment.time += 0.03;
@@ -80,10 +81,10 @@ static void add_user_passes(ln_graph *graph, const ln_view_info *view, ln_view_t
     ln_resource color = ln_graph_create_texture(
         graph, &(ln_target_desc){"result", LN_COLOR_FORMAT, view->width, view->height, 1});
     ln_graph_add(graph, &(ln_pass){.name = "first", .reads = {uniforms}, .writes = {buffer}});
-    ln_graph_add(graph, &(ln_pass){.name = "second",
-                                   .reads = {buffer, textures->color, textures->normals,
-                                             textures->motion},
-                                   .colors = {color}});
+    ln_graph_add(graph,
+                 &(ln_pass){.name = "second",
+                            .reads = {buffer, textures->color, textures->normals, textures->motion},
+                            .colors = {color}});
     textures->color = color;
 }
 
@@ -108,12 +109,14 @@ static void nor_does_one_with_views_hooks_decals_and_a_passing_mirror(void **sta
     ln_renderer_desc desc = open_device();
     ln_renderer *renderer = ln_renderer_create(&desc, NULL);
     fixture.draw.settings = (ln_render_settings){.bloom = 0.05F, .thread_count = 2};
-    for (; fixture.draw.settings.pipeline <= LN_PIPELINE_DEFERRED; fixture.draw.settings.pipeline++) {
+    for (; fixture.draw.settings.pipeline <= LN_PIPELINE_DEFERRED;
+         fixture.draw.settings.pipeline++) {
         uint32_t draw_calls[2];
         for (int frame = 0; frame < 120; frame++) {
             int away = frame / 12 % 2;
             heap.count = frame == 48 ? 0 : heap.count;
-            ln_node_set_transform(fixture.scene, mirror, &(ln_transform){.position.z = away ? 5 : 0});
+            ln_node_set_transform(fixture.scene, mirror,
+                                  &(ln_transform){.position.z = away ? 5 : 0});
             fixture.draw.moment.time += 0.03;
             assert_true(ln_renderer_draw(renderer, &fixture.draw, NULL));
             draw_calls[away] = ln_renderer_stats(renderer).draw_calls;
@@ -190,8 +193,8 @@ static void so_is_one_with_views_hooks_decals_and_a_mirror(void **state) {
 
 static void expect_refusal(const char *words) {
     picture shot;
-    assert_false(ln_renderer_draw_to_memory(fixture.renderer, &fixture.draw, SIDE, SIDE, shot.pixels[0][0],
-                                            &fixture.error));
+    assert_false(ln_renderer_draw_to_memory(fixture.renderer, &fixture.draw, SIDE, SIDE,
+                                            shot.pixels[0][0], &fixture.error));
     assert_int_equal(fixture.error.code, LN_ERROR_UNSUPPORTED);
     assert_non_null(strstr(fixture.error.message, words));
 }

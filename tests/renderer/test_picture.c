@@ -47,7 +47,8 @@ static void an_srgb_target_gets_the_same_bytes(void **state) {
     uint8_t pixels[3][5][4];
     rhi_texture_region all = {.texture = fixture.draw.target};
     assert_int_equal(
-        rhi_texture_read(fixture.device, &all, RHI_STATE_COLOR_TARGET, pixels, sizeof pixels), RHI_OK);
+        rhi_texture_read(fixture.device, &all, RHI_STATE_COLOR_TARGET, pixels, sizeof pixels),
+        RHI_OK);
     rhi_texture_destroy(fixture.device, fixture.draw.target);
     assert_in_range(pixels[1][2][0], 242, 244);
     assert_in_range(pixels[1][2][1], 62, 64);
@@ -166,7 +167,8 @@ static void passes_are_timed_and_share_memory(void **state) {
     (void)state;
     add_wall(matte((ln_color){1, 1, 1, 1}));
     set_environment((ln_environment){.ambient = grey(1)});
-    fixture.draw.settings = (ln_render_settings){.time_passes = true, .bloom = 0.1F, .thread_count = 4};
+    fixture.draw.settings =
+        (ln_render_settings){.time_passes = true, .bloom = 0.1F, .thread_count = 4};
     shoot();
     ln_render_stats stats = ln_renderer_stats(fixture.renderer);
     assert_true(stats.target_bytes < stats.target_bytes_unaliased);

@@ -151,8 +151,8 @@ static void a_picture_doesnt_depend_on_earlier_frames(void **state) {
         shoot();
     }
     assert_true(fixture.stats.shadow_maps_drawn < fixture.stats.shadow_maps);
-    ln_renderer *fresh =
-        ln_renderer_create(&(ln_renderer_desc){.device = fixture.device, .scene = fixture.scene}, NULL);
+    ln_renderer *fresh = ln_renderer_create(
+        &(ln_renderer_desc){.device = fixture.device, .scene = fixture.scene}, NULL);
     picture first;
     shoot_into(fresh, &first);
     ln_renderer_destroy(fresh);
@@ -239,8 +239,8 @@ static void every_one_of_700_point_lights_casts_its_shadow(void **state) {
     for (int i = 0; i < 700; i++)
         (void)MAKE(light, .node = node, .range = 0.3F, .cast_shadows = true, .shadow_size = 64);
     // A renderer of its own, which takes the large atlas with it.
-    ln_renderer *renderer =
-        ln_renderer_create(&(ln_renderer_desc){.device = fixture.device, .scene = fixture.scene}, NULL);
+    ln_renderer *renderer = ln_renderer_create(
+        &(ln_renderer_desc){.device = fixture.device, .scene = fixture.scene}, NULL);
     picture shot;
     shoot_into(renderer, &shot);
     assert_int_equal(ln_renderer_stats(renderer).shadow_maps, 4200);

@@ -53,7 +53,7 @@ typedef struct shader_fixture {
 } shader_fixture;
 
 static shader_fixture *open_device(rhi_features withheld, const char *shader_target,
-                            const char *capture_path) {
+                                   const char *capture_path) {
     static shader_fixture f;
     f = (shader_fixture){.table = *rhi_null_backend()};
     f.table.device_create = create_device;

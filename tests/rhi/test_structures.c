@@ -1,7 +1,7 @@
 /* Seeded property tests of the suballocator, the handle table and the search tree. */
+#include "fixture.h"
 #include "handles.h"
 #include "random.h"
-#include "fixture.h"
 #include "suballocator.h"
 #include "tree.h"
 

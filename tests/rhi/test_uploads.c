@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "random.h"
 #include "fixture.h"
+#include "random.h"
 
 enum {
     BUFFER_SIZE = 5 << 20,

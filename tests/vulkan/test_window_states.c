@@ -37,8 +37,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL acquire(VkDevice device, VkSwapchainKHR sw
                                               uint64_t timeout, VkSemaphore semaphore,
                                               VkFence fence, uint32_t *image) {
     if (fixture.acquire >= 0)
-        assert_true(fixture.real.vk.vkAcquireNextImageKHR(device, swapchain, timeout, semaphore, fence,
-                                                      image) >= 0);
+        assert_true(fixture.real.vk.vkAcquireNextImageKHR(device, swapchain, timeout, semaphore,
+                                                          fence, image) >= 0);
     return take(&fixture.acquire);
 }
 
@@ -75,8 +75,8 @@ static rhi_result create_swapchain(void) {
 
 static int open_window(void **state) {
     (void)state;
-    fixture.window =
-        XCreateSimpleWindow(fixture.display, DefaultRootWindow(fixture.display), 0, 0, EDGE, EDGE, 0, 0, 0);
+    fixture.window = XCreateSimpleWindow(fixture.display, DefaultRootWindow(fixture.display), 0, 0,
+                                         EDGE, EDGE, 0, 0, 0);
     XSync(fixture.display, False);
     fixture.present = fixture.acquire = fixture.create = VK_SUCCESS;
     fixture.is_minimised = fixture.refuses_copies = false;

@@ -18,7 +18,6 @@
 
 // Sets the draw's pipeline and G-buffer fill to those of fixture.shots[index]. False past the last.
 bool use_pipeline(int index);
-#define FOR_EACH_PIPELINE(index) for (int index = 0; use_pipeline(index); (index)++)
 
 ln_vec3 times(ln_vec3 a, ln_vec3 b);
 // a x + b y

@@ -87,9 +87,9 @@ static void only_opaque_surfaces_in_the_box_that_face_it_are_marked(void **state
     add_tile(clay, (ln_vec3){0, -1, 0}, 1);
     const float angles[] = {PI / 4, PI / 2, PI};
     for (int i = 0; i < 3; i++)
-        (void)MAKE(decal, .material = green, .size = grey(0.3F),
-                   .node = node_at((ln_vec3){0.5F * (float)(i - 1), -0.5F, 0},
-                                   turned(X_AXIS, angles[i])));
+        (void)MAKE(
+            decal, .material = green, .size = grey(0.3F),
+            .node = node_at((ln_vec3){0.5F * (float)(i - 1), -0.5F, 0}, turned(X_AXIS, angles[i])));
     shoot();
     for (int i = 0; i < 4; i++)
         expect_light(-0.8F + 0.3F * (float)i, 0.5F, i == 1 || i == 2 ? GREEN : CLAY);
@@ -103,9 +103,9 @@ static void a_decal_is_lit_like_its_surface(void **state) {
     (void)state;
     const ln_shading shadings[] = {LN_SHADING_PBR, LN_SHADING_GOURAUD, LN_SHADING_UNLIT};
     for (int i = 0; i < 3; i++)
-        add_tile(MAKE(material, .shading = shadings[i], .base_color = {0, 0, 1, 1},
-                      .specular = LN_ZERO),
-                 (ln_vec3){0.6F * (float)(i - 1), 0, 0}, 0.25F);
+        add_tile(
+            MAKE(material, .shading = shadings[i], .base_color = {0, 0, 1, 1}, .specular = LN_ZERO),
+            (ln_vec3){0.6F * (float)(i - 1), 0, 0}, 0.25F);
     (void)MAKE(decal, .material = unlit(CLAY), .size = {2, 0.2F, 1});
     add_sun(PI / 3, 1);
     shoot();

@@ -42,8 +42,8 @@ static void textures_are_shown_swapped_and_removed(void **state) {
 // The camera at x = 10 sees a tile in its top left quarter.
 static void a_screen_shows_a_view_of_the_same_frame(void **state) {
     (void)state;
-    ln_external_texture external = {
-        .texture = create_target(RHI_FORMAT_RGBA8_SRGB, RHI_TEXTURE_SAMPLED)};
+    ln_external_texture external = {.texture =
+                                        create_target(RHI_FORMAT_RGBA8_SRGB, RHI_TEXTURE_SAMPLED)};
     add_tile(screen_material(&external, LN_BLEND_OPAQUE), BLACK, 0.5F);
     ln_node watched = node_of(add_tile(unlit(CLAY), BLACK, 0.5F));
     const ln_view_desc views[] = {
@@ -51,7 +51,7 @@ static void a_screen_shows_a_view_of_the_same_frame(void **state) {
         {.camera = fixture.draw.moment.view}};
     fixture.draw.views = views;
     fixture.draw.view_count = COUNT(views);
-    FOR_EACH_PIPELINE(i) {
+    for (int i = 0; use_pipeline(i); i++) {
         move_node(watched, (ln_vec3){i % 2 ? 10.5F : 9.5F, 0.5F, 0});
         shoot_into(fixture.renderer, &fixture.shots[i]);
         expect_color(&fixture.shots[i], 24, 24, i % 2 ? BLACK : CLAY);
@@ -64,7 +64,7 @@ static void a_screen_shows_a_view_of_the_same_frame(void **state) {
 // The screen is half the view's size, before a wall. Each frame that is kept adds a ring.
 static void a_view_that_sees_its_own_screen_sees_the_last_frame(void **state) {
     (void)state;
-    FOR_EACH_PIPELINE(i) {
+    for (int i = 0; use_pipeline(i); i++) {
         reset_fixture(NULL);
         use_pipeline(i);
         ln_external_texture external = {

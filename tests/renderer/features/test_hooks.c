@@ -40,7 +40,7 @@ static void each_point_sees_the_colour_so_far(void **state) {
         const ln_hook later[] = {hooks[0], hooks[1], hooks[3]};
         use_hooks(run % 2 ? later : hooks, run % 2 ? COUNT(later) : COUNT(hooks));
         fixture.draw.settings.msaa = run < 2 ? 1 : 4;
-        FOR_EACH_PIPELINE(i) {
+        for (int i = 0; use_pipeline(i); i++) {
             expect_color(take_picture(), 16, 16, exposed);
             expect_near(xyz(probed(0, 16, 16)), HALF_FLOAT, CLAY);
             expect_near(xyz(probed(1, 16, 16)), HALF_FLOAT, through_pane(CLAY));
@@ -177,7 +177,7 @@ static void normals_are_in_the_world(void **state) {
     use_hooks(&hook, 1);
     for (fixture.draw.settings.msaa = 1; fixture.draw.settings.msaa <= 4;
          fixture.draw.settings.msaa *= 4) {
-        FOR_EACH_PIPELINE(i) {
+        for (int i = 0; use_pipeline(i); i++) {
             take_picture();
             expect_near(xyz(probed(0, 48, 48)), 0.01F,
                         (ln_vec3){(2 * c + 6 * s) / 7, 3.0F / 7, (6 * c - 2 * s) / 7});
@@ -215,7 +215,7 @@ static void later_hooks_see_written_normals_and_motion(void **state) {
                                  probe_hook(LN_AFTER_TRANSLUCENTS, &normals),
                                  probe_hook(LN_AFTER_TONEMAP, &motion)};
         use_hooks(hooks, COUNT(hooks));
-        FOR_EACH_PIPELINE(i) {
+        for (int i = 0; use_pipeline(i); i++) {
             take_picture();
             expect_near(xyz(probed(0, 16, 16)), 0, Y_AXIS);
             expect_near(xyz(probed(0, 16, 48)), 0.01F, replaces ? BLACK : Z_AXIS);
@@ -229,8 +229,8 @@ static void later_hooks_see_written_normals_and_motion(void **state) {
 static ln_vec3 transformed(const ln_mat4 *matrix, ln_vec3 p) {
     float rows[4];
     for (int i = 0; i < 4; i++)
-        rows[i] = dot((ln_vec3){matrix->m[i], matrix->m[4 + i], matrix->m[8 + i]}, p) +
-                  matrix->m[12 + i];
+        rows[i] =
+            dot((ln_vec3){matrix->m[i], matrix->m[4 + i], matrix->m[8 + i]}, p) + matrix->m[12 + i];
     return times((ln_vec3){rows[0], rows[1], rows[2]}, grey(1 / rows[3]));
 }
 
@@ -325,7 +325,7 @@ static void buffers_pass_from_hook_to_hook_on_any_threads(void **state) {
     float wanted = 0;
     for (uint32_t threads = 1; threads <= 4; threads += 3) {
         fixture.draw.settings.thread_count = threads;
-        FOR_EACH_PIPELINE(i) {
+        for (int i = 0; use_pipeline(i); i++) {
             draw_frame(); // with no wait, so that frames overlap
             fixture.draw.before = RHI_STATE_COLOR_TARGET;
             wanted = 2 * (wanted + 3);
@@ -349,9 +349,9 @@ static void add_idle_passes(ln_graph *graph, const ln_view_info *view, ln_view_t
     int *unread = user, *kept = unread + 1;
     ln_resource texture =
         ln_graph_create_texture(graph, &(ln_target_desc){"unread", LN_COLOR_FORMAT, 8, 8, 1});
-    ln_graph_add(graph, &(ln_pass){"first", count_recording, RHI_BYTES(unread),
-                                   .reads = {textures->normals, textures->motion},
-                                   .colors = {texture}});
+    ln_graph_add(graph,
+                 &(ln_pass){"first", count_recording, RHI_BYTES(unread),
+                            .reads = {textures->normals, textures->motion}, .colors = {texture}});
     ln_graph_add(graph, &(ln_pass){"second", count_recording, RHI_BYTES(unread), .reads = {texture},
                                    .writes = {ln_graph_create_buffer(graph, "unread", 16, 0)}});
     ln_graph_add(graph, &(ln_pass){"third", count_recording, .data = RHI_BYTES(kept)});
@@ -360,7 +360,7 @@ static void add_idle_passes(ln_graph *graph, const ln_view_info *view, ln_view_t
 static void unread_passes_and_their_inputs_are_dropped(void **state) {
     (void)state;
     add_wall_and_pane();
-    FOR_EACH_PIPELINE(i) {
+    for (int i = 0; use_pipeline(i); i++) {
         int counts[2] = {0};
         const ln_hook hook = {LN_AFTER_TRANSLUCENTS, add_idle_passes, counts, 0};
         use_hooks(NULL, 0);
@@ -387,7 +387,7 @@ static void hdr_output_is_not_clamped(void **state) {
         bool smooths = run == 1, blooms = run == 2;
         fixture.draw.settings.msaa = smooths ? 4 : 1;
         fixture.draw.settings.bloom = blooms ? 0.2F : 0;
-        FOR_EACH_PIPELINE(i) {
+        for (int i = 0; use_pipeline(i); i++) {
             draw_frame();
             fixture.draw.before = RHI_STATE_COLOR_TARGET;
             read_texture(fixture.draw.target, fixture.draw.before, pixels, sizeof pixels);

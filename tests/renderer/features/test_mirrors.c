@@ -125,7 +125,8 @@ static void instances_of_one_batch_have_their_own_planes(void **state) {
     use_wide_camera();
     ln_mesh mesh = square_mesh();
     ln_material material = plain_mirror();
-    const plane left = {{-1.2F, 0, 0}, Z_AXIS}, right = {{1.8F, 0, -1}, {-sinf(0.3F), 0, cosf(0.3F)}};
+    const plane left = {{-1.2F, 0, 0}, Z_AXIS},
+                right = {{1.8F, 0, -1}, {-sinf(0.3F), 0, cosf(0.3F)}};
     (void)MAKE(instance, .node = node_at(left.point, (ln_quat){0}), .mesh = mesh,
                .material = material);
     (void)MAKE(instance, .node = node_at(right.point, turned(Y_AXIS, -0.3F)), .mesh = mesh,
@@ -253,7 +254,8 @@ static void shadows_and_decals_behind_the_camera_are_reflected(void **state) {
         use_wide_camera();
         add_wall(plain_mirror());
         ln_quat back = turned(Y_AXIS, PI);
-        add_square(matte((ln_color){1, 1, 1, 1}), (ln_transform){{0, 0, 4}, back, .scale = grey(4)});
+        add_square(matte((ln_color){1, 1, 1, 1}),
+                   (ln_transform){{0, 0, 4}, back, .scale = grey(4)});
         add_square(unlit(RED), (ln_transform){{-1, 0, 3}, back, .scale = grey(0.4F)});
         const ln_vec3 marked = reflection_of(point_at(32, 42, 6), WALL);
         (void)MAKE(decal, .node = node_at(marked, back), .material = unlit(CLAY));

@@ -32,11 +32,10 @@ typedef enum mistake {
     MISTAKE_COUNT
 } mistake;
 
-static const char *const names[MISTAKE_COUNT] = {[BAD_COMMAND] = "the frame", [EMPTY_TEXTURE] = "'odd one'",
-                                                 [COMPRESSED_TEXTURE] = "'odd one'",
-                                                 [UPLOAD_IS_NULL] = "'odd one'",
-                                                 [IMPORT_IS_NULL] = "imported texture",
-                                                 [WRONG_REPLACEMENT] = "hook 0"};
+static const char *const names[MISTAKE_COUNT] = {
+    [BAD_COMMAND] = "the frame",           [EMPTY_TEXTURE] = "'odd one'",
+    [COMPRESSED_TEXTURE] = "'odd one'",    [UPLOAD_IS_NULL] = "'odd one'",
+    [IMPORT_IS_NULL] = "imported texture", [WRONG_REPLACEMENT] = "hook 0"};
 
 static struct {
     rhi_device *device;
@@ -180,12 +179,9 @@ static void wrong_views_and_picks_are_an_error(void **state) {
     add_wall(unlit(CLAY));
     open_null_device(false);
     const ln_render_settings hdr = {.tonemap = LN_TONEMAP_HDR};
-    const ln_view_desc wrong[] = {{.viewport = {60, 0, 8, 8}},
-                                  {.viewport = {UINT32_MAX, 0, 8, 8}},
-                                  {.viewport = {4, 4, 0, 8}},
-                                  {.jitter = {NAN, 0}},
-                                  {.settings = &hdr},
-                                  {.target = null.sampled}};
+    const ln_view_desc wrong[] = {{.viewport = {60, 0, 8, 8}}, {.viewport = {UINT32_MAX, 0, 8, 8}},
+                                  {.viewport = {4, 4, 0, 8}},  {.jitter = {NAN, 0}},
+                                  {.settings = &hdr},          {.target = null.sampled}};
     ln_view_desc views[LN_MAX_VIEWS + 1] = {0};
     fixture.draw.views = views;
     fixture.draw.view_count = COUNT(views);

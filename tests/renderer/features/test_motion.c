@@ -22,7 +22,7 @@ static void a_moving_camera_moves_near_things_most_and_the_sky_not_at_all(void *
     add_tile(unlit(CLAY), (ln_vec3){-1, 0, 0}, 0.8F);
     add_tile(unlit(CLAY), (ln_vec3){2, 0, -2}, 1.6F);
     watch_motion();
-    FOR_EACH_PIPELINE(i) {
+    for (int i = 0; use_pipeline(i); i++) {
         fixture.draw.moment.view.position = (ln_vec3){-0.4F, -0.2F, 2};
         next_frame();
         fixture.draw.moment.view.position = (ln_vec3){0, 0, 2};
@@ -39,7 +39,7 @@ static void a_turning_camera_moves_the_sky_too(void **state) {
     (void)state;
     add_tile(unlit(CLAY), (ln_vec3){-1, 0, 0}, 0.8F);
     watch_motion();
-    FOR_EACH_PIPELINE(i) {
+    for (int i = 0; use_pipeline(i); i++) {
         fixture.draw.moment.view.rotation = turned(Y_AXIS, 0.2F);
         next_frame();
         fixture.draw.moment.view.rotation = (ln_quat){0};
@@ -96,7 +96,7 @@ static void skinned_vertices_have_their_own_motion(void **state) {
     (void)MAKE(instance, .mesh = ln_mesh_create(fixture.scene, &square, NULL),
                .material = unlit(CLAY), .skin = MAKE(skin, .joints = joints, .joint_count = 2));
     watch_motion();
-    FOR_EACH_PIPELINE(i) {
+    for (int i = 0; use_pipeline(i); i++) {
         move_node(joints[1], (ln_vec3){0.8F, 0, 0});
         next_frame();
         move_node(joints[1], BLACK);
@@ -126,7 +126,7 @@ static void external_vertices_have_their_own_motion(void **state) {
     fixture.draw.vertices = &external;
     fixture.draw.vertices_count = 1;
     watch_motion();
-    FOR_EACH_PIPELINE(i) {
+    for (int i = 0; use_pipeline(i); i++) {
         for (int raised = 0; raised < 2; raised++) {
             external.buffer = buffers[raised];
             next_frame();
@@ -149,7 +149,7 @@ static void what_was_not_there_has_only_the_cameras_motion(void **state) {
     (void)state;
     ln_material material = unlit(CLAY);
     watch_motion();
-    FOR_EACH_PIPELINE(i) {
+    for (int i = 0; use_pipeline(i); i++) {
         ln_instance old = add_tile(material, (ln_vec3){-1, 1, 0}, 0.5F);
         ln_instance shown = add_tile(material, (ln_vec3){1, 1, 0}, 0.5F);
         next_frame();

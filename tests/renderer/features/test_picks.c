@@ -9,12 +9,12 @@ static void pick(ln_pick *picks, uint32_t count) {
     shoot_into(fixture.renderer, &fixture.shots[0]);
 }
 
-#define expect_hit(got, ...)                                       \
-    do {                                                           \
-        const ln_hit wanted = __VA_ARGS__;                         \
-        assert_int_equal((got).instance.id, wanted.instance.id);   \
-        expect_near((got).position, 2e-3F, wanted.position);       \
-        expect_near((got).normal, 2e-3F, wanted.normal);           \
+#define expect_hit(got, ...)                                        \
+    do {                                                            \
+        const ln_hit wanted = __VA_ARGS__;                          \
+        assert_int_equal((got).instance.id, wanted.instance.id);    \
+        expect_near((got).position, 2e-3F, wanted.position);        \
+        expect_near((got).normal, 2e-3F, wanted.normal);            \
         assert_float_equal((got).distance, wanted.distance, 2e-3F); \
     } while (0)
 
@@ -26,7 +26,7 @@ static void a_pick_gives_the_point_under_a_pixels_centre(void **state) {
     const ln_vec2 at = pixel_center(38, 24);
     const ln_view ortho = fixture.draw.moment.view;
     ln_pick picks[] = {{.x = 38, .y = 24}, {.x = 63, .y = 63}};
-    FOR_EACH_PIPELINE(i) {
+    for (int i = 0; use_pipeline(i); i++) {
         fixture.draw.moment.view = ortho;
         pick(picks, COUNT(picks));
         expect_hit(picks[0].hit, {slope, {at.x, at.y, -at.x}, normal, 5 + at.x});
@@ -59,9 +59,9 @@ static void picks_agree_with_rays(void **state) {
     };
     ln_texture half = texels(2, (const uint8_t[]){255, 255, 255, 255, 0, 0, 0, 0});
     half.sampler.min_filter = LN_FILTER_NEAREST;
-    add_tile(MAKE(material, .shading = LN_SHADING_UNLIT, .blend = LN_BLEND_CUTOUT,
-                  .textures = {half}),
-             (ln_vec3){-0.6F, 0.7F, 0.5F}, 0.6F);
+    add_tile(
+        MAKE(material, .shading = LN_SHADING_UNLIT, .blend = LN_BLEND_CUTOUT, .textures = {half}),
+        (ln_vec3){-0.6F, 0.7F, 0.5F}, 0.6F);
     (void)MAKE(instance, .mesh = sphere_mesh(), .material = unlit(RED),
                .node = MAKE(node, .transform = {{0, 0.8F, -1}, .scale = {1.2F, 0.9F, 0.7F}}));
     add_tile(translucent(GREEN, 0.5F), (ln_vec3){-0.9F, -0.8F, 0}, 0.55F);

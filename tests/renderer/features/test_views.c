@@ -53,7 +53,7 @@ static void each_viewport_equals_its_view_drawn_alone(void **state) {
         {ln_view_look_at((ln_vec3){2, 1, 3}, BLACK), .viewport = {37, 3, 27, 61}},
         {ln_view_look_at((ln_vec3){-2, 0, 2}, BLACK), {1, 30, 33, 31}, .settings = &own}};
     use_views(views, COUNT(views));
-    FOR_EACH_PIPELINE(i) {
+    for (int i = 0; use_pipeline(i); i++) {
         own.pipeline = i == 0 ? LN_PIPELINE_DEFERRED : LN_PIPELINE_FORWARD;
         shoot_into(fixture.renderer, &fixture.shots[i]);
         for (uint32_t v = 0; v < COUNT(views); v++)
@@ -67,7 +67,7 @@ static void wireframes_and_debug_views_keep_to_their_viewports(void **state) {
     ln_render_settings settings[4];
     ln_view_desc views[4];
     use_views(views, COUNT(views));
-    FOR_EACH_PIPELINE(i) {
+    for (int i = 0; use_pipeline(i); i++) {
         for (uint32_t v = 0; v < COUNT(views); v++) {
             settings[v] = fixture.draw.settings;
             views[v] = (ln_view_desc){ln_view_look_at((ln_vec3){1, 1, 4}, BLACK),
@@ -134,7 +134,7 @@ static void views_have_targets_of_any_format_frame_after_frame(void **state) {
                                   .target = create_target(formats[v], RHI_TEXTURE_SAMPLED),
                                   .after = states[v]};
     use_views(views, COUNT(views));
-    FOR_EACH_PIPELINE(i) {
+    for (int i = 0; use_pipeline(i); i++) {
         hdr = fixture.draw.settings;
         hdr.tonemap = LN_TONEMAP_HDR;
         hdr.exposure = 4;
