@@ -17,7 +17,7 @@ endif
 if drawing_backends.length() > 0
   test(
     'post',
-    executable('test_post', 'test_post.c', dependencies: [studio_dep, gallery_dep]),
+    executable('test_post', 'test_post.c', dependencies: [render_fixture_dep, gallery_dep]),
     env: {'LANTERN_BACKEND': drawing_backends[0]},
     suite: 'samples',
     timeout: 300,

@@ -1,7 +1,7 @@
 // The post sample's TAA and depth of field, on unlit rectangles whose pictures can be worked out.
+#include "fixture.h"
 #include "post/dof.h"
 #include "post/taa.h"
-#include "studio.h"
 
 // The camera is at the origin with a right angle of view, so at this distance a metre is a pixel.
 #define FOCUS (SIDE / 2.0F)
@@ -11,21 +11,21 @@ static dof lens;
 static float light[SIDE][SIDE]; // the green of the last picture, linear and not clamped
 
 static int open_effects(void **state) {
-    return open_studio(state) || taa_create(&anti_aliasing, the.device) != RHI_OK ||
-           dof_create(&lens, the.device) != RHI_OK;
+    return open_fixture(state) || taa_create(&anti_aliasing, fixture.device) != RHI_OK ||
+           dof_create(&lens, fixture.device) != RHI_OK;
 }
 
 static int close_effects(void **state) {
     taa_destroy(&anti_aliasing);
     dof_destroy(&lens);
-    return close_studio(state);
+    return close_fixture(state);
 }
 
 static int reset(void **state) {
-    empty_studio(state);
+    reset_fixture(state);
     set_environment((ln_environment){.sky_color = {0, 0, 0, 1}});
-    the.draw.moment.view = (ln_view){.lens = {.fov = PI / 2, .near_plane = 1}};
-    the.draw.settings.tonemap = LN_TONEMAP_HDR;
+    fixture.draw.moment.view = (ln_view){.lens = {.fov = PI / 2, .near_plane = 1}};
+    fixture.draw.settings.tonemap = LN_TONEMAP_HDR;
     taa_reset(&anti_aliasing);
     lens.focus = FOCUS;
     lens.aperture = 0;
@@ -45,12 +45,12 @@ static ln_material shade(float value) {
 // Leaves the top left corner of a larger picture in `light`.
 static void draw_at(uint32_t side, bool with_taa) {
     static ln_color pixels[2 * SIDE * 2 * SIDE];
-    ln_view_desc view = {.camera = the.draw.moment.view};
+    ln_view_desc view = {.camera = fixture.draw.moment.view};
     if (with_taa)
         assert_int_equal(taa_begin_frame(&anti_aliasing, side, side, &view), RHI_OK);
     lens.frame = anti_aliasing.frame;
     const ln_hook hooks[] = {dof_hook(&lens), taa_hook(&anti_aliasing)};
-    ln_draw_desc draw = the.draw;
+    ln_draw_desc draw = fixture.draw;
     draw.views = &view;
     draw.view_count = 1;
     draw.hooks = hooks;
@@ -59,12 +59,12 @@ static void draw_at(uint32_t side, bool with_taa) {
                                .width = side,
                                .height = side,
                                .usage = RHI_TEXTURE_TARGET};
-    assert_int_equal(rhi_texture_create(the.device, &target, &draw.target), RHI_OK);
-    made(ln_renderer_draw(the.renderer, &draw, &the.error));
-    assert_int_equal(rhi_texture_read(the.device, &(rhi_texture_region){.texture = draw.target},
+    assert_int_equal(rhi_texture_create(fixture.device, &target, &draw.target), RHI_OK);
+    made(ln_renderer_draw(fixture.renderer, &draw, &fixture.error));
+    assert_int_equal(rhi_texture_read(fixture.device, &(rhi_texture_region){.texture = draw.target},
                                       RHI_STATE_COLOR_TARGET, pixels, sizeof *pixels * side * side),
                      RHI_OK);
-    rhi_texture_destroy(the.device, draw.target);
+    rhi_texture_destroy(fixture.device, draw.target);
     for (uint32_t i = 0; i < SIDE * SIDE; i++)
         light[i / SIDE][i % SIDE] = pixels[i / SIDE * side + i % SIDE].g;
 }
@@ -124,10 +124,10 @@ static void edges_come_near_to_supersampling_however_bright(void **state) {
 static void a_moving_object_stays_smooth_and_leaves_no_trail(void **state) {
     (void)state;
     ln_node node = add_tilted_square(0.5F);
-    ln_transform transform = ln_node_get(the.scene, node)->transform;
+    ln_transform transform = ln_node_get(fixture.scene, node)->transform;
     for (int frame = 0; frame < 16; frame++) {
         transform.position.x = 2 * (float)frame - 24;
-        ln_node_set_transform(the.scene, node, &transform);
+        ln_node_set_transform(fixture.scene, node, &transform);
         draw_at(SIDE, true);
     }
     assert_true(edge_error(0.5F, 6) < 0.09F);
