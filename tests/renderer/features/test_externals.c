@@ -24,18 +24,22 @@ static void textures_are_shown_swapped_and_removed(void **state) {
     ln_external_texture external = {.texture = create_pair(RHI_FORMAT_RGBA8_UNORM, rgba)};
     add_tile(screen_material(&external, LN_BLEND_OPAQUE), (ln_vec3){0, 1, 0}, 1);
     ln_texture texture = {external.image, .sampler.mag_filter = LN_FILTER_NEAREST};
-    add_tile(MAKE(material, .specular = LN_ZERO, .textures = {texture}), (ln_vec3){0, -1, 0}, 1);
-    add_sun(0, 1);
-    for (int frame = 0; frame < 3; frame++) {
+    add_tile(MAKE(material, .shading = LN_SHADING_UNLIT, .textures = {texture}),
+             (ln_vec3){0, -1, 0}, 1);
+    for (int frame = 0; frame < 6; frame++) {
+        // The debug view shows what the G-buffer has for the lighting.
+        fixture.draw.settings.debug_view = frame % 2 ? LN_DEBUG_ALBEDO : LN_DEBUG_NONE;
         shoot();
         const ln_vec3 right[] = {grey(128.0F / 255), grey(from_srgb(128.0F / 255)), BLUE};
         for (int row = 16; row < SIDE; row += 32) {
-            expect_pixel(16, row, frame < 2 ? RED : BLUE);
-            expect_pixel(48, row, right[frame]);
+            expect_pixel(16, row, frame < 4 ? RED : BLUE);
+            expect_pixel(48, row, right[frame / 2]);
         }
+        if (frame % 2 == 0)
+            continue;
         rhi_texture_destroy(fixture.device, external.texture);
-        external.texture = frame == 0 ? create_pair(RHI_FORMAT_RGBA8_SRGB, rgba) : (rhi_texture){0};
-        fixture.draw.texture_count = frame == 0;
+        external.texture = frame == 1 ? create_pair(RHI_FORMAT_RGBA8_SRGB, rgba) : (rhi_texture){0};
+        fixture.draw.texture_count = frame == 1;
     }
 }
 

@@ -175,18 +175,15 @@ static void normals_are_in_the_world(void **state) {
     probe normals = {.texture = NORMALS};
     const ln_hook hook = probe_hook(LN_AFTER_TRANSLUCENTS, &normals);
     use_hooks(&hook, 1);
-    for (fixture.draw.settings.msaa = 1; fixture.draw.settings.msaa <= 4;
-         fixture.draw.settings.msaa *= 4) {
-        for (int i = 0; use_pipeline(i); i++) {
-            take_picture();
-            expect_near(xyz(probed(0, 48, 48)), 0.01F,
-                        (ln_vec3){(2 * c + 6 * s) / 7, 3.0F / 7, (6 * c - 2 * s) / 7});
-            expect_near(xyz(probed(0, 16, 48)), 0.01F, (ln_vec3){s, 0, c});
-            expect_near(xyz(probed(0, 16, 16)), 0.01F, (ln_vec3){s, 0, c});
-            expect_near(xyz(probed(0, 48, 16)), 0, BLACK);
-            assert_true(probed(0, 48, 48).w == 1 && probed(0, 16, 48).w == 1 &&
-                        probed(0, 48, 16).w == 0);
-        }
+    for (int i = 0; use_pipeline(i); i++) {
+        take_picture();
+        expect_near(xyz(probed(0, 48, 48)), 0.01F,
+                    (ln_vec3){(2 * c + 6 * s) / 7, 3.0F / 7, (6 * c - 2 * s) / 7});
+        expect_near(xyz(probed(0, 16, 48)), 0.01F, (ln_vec3){s, 0, c});
+        expect_near(xyz(probed(0, 16, 16)), 0.01F, (ln_vec3){s, 0, c});
+        expect_near(xyz(probed(0, 48, 16)), 0, BLACK);
+        assert_true(probed(0, 48, 48).w == 1 && probed(0, 16, 48).w == 1 &&
+                    probed(0, 48, 16).w == 0);
     }
 }
 
@@ -209,8 +206,9 @@ static void later_hooks_see_written_normals_and_motion(void **state) {
     add_wall_and_pane();
     probe normals = {NORMALS, .slot = 0}, motion = {MOTION, .slot = 1};
     take_picture();
-    for (int run = 0; run < 2; run++) {
-        bool replaces = run;
+    for (int run = 0; run < 4; run++) {
+        bool replaces = run % 2;
+        fixture.draw.settings.msaa = run < 2 ? 1 : 4;
         const ln_hook hooks[] = {{LN_AFTER_OPAQUE, paint_vectors, &replaces, 0},
                                  probe_hook(LN_AFTER_TRANSLUCENTS, &normals),
                                  probe_hook(LN_AFTER_TONEMAP, &motion)};

@@ -60,14 +60,8 @@ static void metal_tints_its_image(void **state) {
     const ln_vec3 gold = {1, 0.8F, 0.4F};
     add_wall(metal_mirror(gold));
     add_object(CLAY, WALL, 38, 27, 6);
-    for (uint32_t samples = 1; samples <= 4; samples *= 4) {
-        fixture.draw.settings.msaa = samples;
-        shoot();
-        expect_pixel(38, 27, times(CLAY, gold));
-        expect_pixel(25, 27, BLACK);
-        if (samples == 1)
-            expect_image(38, 27, times(CLAY, gold), BLACK);
-    }
+    shoot();
+    expect_image(38, 27, times(CLAY, gold), BLACK);
 }
 
 static void a_dielectric_reflects_by_fresnels_law(void **state) {
@@ -136,6 +130,10 @@ static void instances_of_one_batch_have_their_own_planes(void **state) {
     shoot();
     expect_image(14, 27, RED, BLACK);
     expect_image(50, 35, GREEN, BLACK);
+    fixture.draw.settings.msaa = 4;
+    shoot();
+    expect_pixel(14, 27, RED);
+    expect_pixel(50, 35, GREEN);
 }
 
 static void mirrors_beyond_the_nearest_eight_reflect_the_environment(void **state) {
@@ -158,14 +156,17 @@ static void a_slab_reflects_in_the_face_that_is_seen(void **state) {
     (void)state;
     ln_vec3 corners[8];
     for (int i = 0; i < 8; i++)
-        corners[i] = (ln_vec3){i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 0.3F : -0.3F};
+        corners[i] = (ln_vec3){i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1};
     const uint32_t indices[] = {4, 5, 7, 4, 7, 6, 1, 0, 2, 1, 2, 3, 5, 1, 3, 5, 3, 7,
                                 0, 4, 6, 0, 6, 2, 6, 7, 3, 6, 3, 2, 0, 1, 5, 0, 5, 4};
-    for (int side = 0; side < 2; side++) {
+    // A cube, flattened along its Z or its X, and seen from either side.
+    for (int side = 0; side < 4; side++) {
+        ln_transform place = {{0, 0, -0.3F},
+                              turned(Y_AXIS, PI / 2 * (float)side),
+                              .scale = side % 2 ? (ln_vec3){0.3F, 1, 1} : (ln_vec3){1, 1, 0.3F}};
         reset_fixture(NULL);
         use_wide_camera();
-        (void)MAKE(instance, .material = plain_mirror(),
-                   .node = node_at((ln_vec3){0, 0, -0.3F}, turned(Y_AXIS, PI * (float)side)),
+        (void)MAKE(instance, .material = plain_mirror(), .node = MAKE(node, .transform = place),
                    .mesh = MAKE(mesh, .vertex_count = 8, .positions = corners, .indices = indices,
                                 .index_count = COUNT(indices)));
         add_object(CLAY, WALL, 44, 20, 4.5F);
@@ -216,6 +217,22 @@ static void what_is_behind_a_mirror_does_not_show(void **state) {
     add_object(CLAY, WALL, 38, 27, 6);
     shoot();
     expect_image(38, 27, CLAY, BLACK);
+}
+
+static void a_mirror_shows_the_views_reflected_layers(void **state) {
+    (void)state;
+    use_wide_camera();
+    add_wall(plain_mirror());
+    ln_node node = MAKE(node, .transform = {{0, 0, 4}, turned(Y_AXIS, PI), .scale = grey(1)});
+    (void)MAKE(instance, .node = node, .mesh = square_mesh(), .material = unlit(RED), .layers = 2);
+    ln_view_desc view = {fixture.draw.moment.view, .layers = 1};
+    fixture.draw.views = &view;
+    fixture.draw.view_count = 1;
+    shoot();
+    expect_pixel(32, 32, BLACK);
+    view.reflected_layers = 2;
+    shoot();
+    expect_pixel(32, 32, RED);
 }
 
 static void fog_counts_the_whole_path(void **state) {
@@ -288,6 +305,7 @@ int run_mirror_tests(void) {
         RENDER_TEST(a_mirror_may_be_scaled_or_mirrored),
         RENDER_TEST(an_orthographic_view_has_mirrors),
         RENDER_TEST(what_is_behind_a_mirror_does_not_show),
+        RENDER_TEST(a_mirror_shows_the_views_reflected_layers),
         RENDER_TEST(fog_counts_the_whole_path),
         RENDER_TEST(sprites_face_a_mirror),
         RENDER_TEST(shadows_and_decals_behind_the_camera_are_reflected),
