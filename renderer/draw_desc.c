@@ -163,7 +163,8 @@ static bool complete_view(rhi_device *device, const ln_scene *scene, const ln_dr
 // ---- What a game adds ----
 
 static bool check_hook(const ln_hook *hook, ln_error *error) {
-    return (hook->add_passes && (uint32_t)hook->point <= LN_AFTER_TONEMAP) ||
+    return (hook->add_passes && hook->point >= LN_BEFORE_VIEWS &&
+            hook->point <= LN_AFTER_TONEMAP) ||
            ln_fail_argument(error, "it needs a known point and a function");
 }
 
@@ -257,11 +258,13 @@ bool ln_complete_draw_desc(rhi_device *device, const ln_scene *scene, const ln_d
         return false;
     draw->desc.views = draw->views;
     draw->desc.view_count = LN_MAX(desc->view_count, 1);
+    bool draws_any = false;
     for (uint32_t i = 0; i < draw->desc.view_count; i++) {
         draw->views[i] =
             desc->view_count ? desc->views[i] : (ln_view_desc){.camera = desc->moment.view};
         if (!complete_view(device, scene, desc, &draw->views[i], &draw->settings[i], error))
             return desc->view_count ? ln_fail_within(error, "views[%u]", i) : false;
+        draws_any |= !draw->views[i].skip;
     }
-    return true;
+    return draws_any || ln_fail_argument(error, "every view is skipped");
 }

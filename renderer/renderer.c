@@ -210,7 +210,7 @@ static void add_clear(ln_graph *graph, rhi_texture target, rhi_state before, rhi
 static void clear_early_targets(ln_graph *graph, const ln_draw_desc *draw) {
     bool target_is_drawn = false;
     for (const ln_view_desc *view = draw->views; view < draw->views + draw->view_count; view++) {
-        target_is_drawn |= view->target.id == draw->target.id;
+        target_is_drawn |= !view->skip && view->target.id == draw->target.id;
         if (view->before != RHI_STATE_SHADER_READ && ln_is_external_texture(draw, view->target))
             add_clear(graph, view->target, view->before, view->after);
     }
@@ -243,8 +243,10 @@ static bool prepare_frame(ln_renderer *r, ln_recorder *recorder, const ln_draw_d
         !ln_views_begin(&r->views, recorder, draw->view_count))
         return false;
     for (uint32_t i = 0; i < draw->view_count; i++) {
+        if (draw->views[i].skip)
+            continue;
         ln_render_view *camera = ln_views_add_camera(&r->views, recorder, scene, &r->resident,
-                                                     &r->lighting, &draw->views[i]);
+                                                     &r->lighting, &draw->views[i], i);
         ln_find_water(&r->views, camera);
         ln_find_mirrors(&r->views, camera);
     }

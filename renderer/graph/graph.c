@@ -167,9 +167,10 @@ static bool add_use(use_list *uses, ln_resource resource, rhi_state state) {
         use->state |= state;
         return (use->state == state && state != RHI_STATE_COLOR_TARGET) ||
                use->state == (RHI_STATE_DEPTH_READ | RHI_STATE_SHADER_READ) ||
-               ln_fail_argument(error,
-                                "it uses '%s' in two ways at once; write to a second resource",
-                                used->desc.name);
+               ln_fail_argument(error, "it uses '%s' in two ways at once; %s", used->desc.name,
+                                use->state == (RHI_STATE_DEPTH_WRITE | RHI_STATE_SHADER_READ)
+                                    ? "set depth_read_only"
+                                    : "write to a second resource");
     }
     uses->items[uses->count++] = (ln_resource_use){.resource = resource, .state = state};
     used->use_count++;

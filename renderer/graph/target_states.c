@@ -25,11 +25,13 @@ static ln_target_state *entry_of(ln_target_states *states, ln_recorder *recorder
                                                                 : NULL;
 }
 
-static void import_target(ln_graph *graph, ln_target_states *states, rhi_texture texture,
-                          rhi_state before, rhi_state after) {
-    ln_resource imported = ln_graph_import_texture(graph, texture, before, after);
-    ln_target_state *entry = imported ? entry_of(states, graph->recorder, texture) : NULL;
-    if (!entry)
+static void import_target(ln_graph *graph, ln_target_states *states, const ln_view_desc *view) {
+    ln_target_state *entry = entry_of(states, graph->recorder, view->target);
+    if (view->skip && !entry)
+        return;
+    rhi_state before = view->skip && !view->before ? entry->state : view->before;
+    ln_resource imported = ln_graph_import_texture(graph, view->target, before, view->after);
+    if (!imported || !entry)
         return;
     ln_graph_resource *target = &graph->resources.items[imported];
     if (!target->has_contents)
@@ -38,10 +40,14 @@ static void import_target(ln_graph *graph, ln_target_states *states, rhi_texture
 }
 
 void ln_import_targets(ln_graph *graph, const ln_draw_desc *draw, ln_target_states *states) {
-    for (const ln_view_desc *view = draw->views; view < draw->views + draw->view_count; view++)
-        import_target(graph, states, view->target, view->before, view->after);
     if (draw->target.id)
-        import_target(graph, states, draw->target, draw->before, draw->after);
+        import_target(
+            graph, states,
+            &(ln_view_desc){.target = draw->target, .before = draw->before, .after = draw->after});
+    for (const ln_view_desc *view = draw->views; view < draw->views + draw->view_count; view++) {
+        if (view->target.id != draw->target.id)
+            import_target(graph, states, view);
+    }
 }
 
 void ln_target_states_end_frame(ln_target_states *states, bool submitted) {

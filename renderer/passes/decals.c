@@ -92,8 +92,9 @@ static void draw_projectors(ln_recorder *recorder, const decal_pass *pass) {
         const ln_decal_record *decal = ln_pool_at(pool, slot);
         if (decal && find_box(pass->view, &decal->desc, &box) &&
             ln_frustum_touches(&frustum, ln_bounds_transform(LN_UNIT_CUBE, &box)))
-            items[count++] = (ln_sorted_draw){
-                .key = (uint32_t)decal->desc.order ^ 1U << 31, .order = slot, .slot = slot};
+            items[count++] = (ln_sorted_draw){.key = (uint32_t)decal->desc.order ^ 1U << 31,
+                                              .order = (uint32_t)pool->births[slot],
+                                              .slot = slot};
     }
     ln_sort_draws(items, items + count, count);
     for (uint32_t i = 0; i < count; i++) {

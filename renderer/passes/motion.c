@@ -110,8 +110,8 @@ static ln_viewpoint without_jitter(ln_viewpoint viewpoint) {
 }
 
 ln_viewpoint ln_previous_viewpoint(const ln_motion_history *history, const ln_render_view *view) {
-    return view->index < history->camera_count ? history->cameras[view->index]
-                                               : without_jitter(view->viewpoint);
+    return history->known_cameras >> view->index & 1 ? history->cameras[view->index]
+                                                     : without_jitter(view->viewpoint);
 }
 
 ln_resource ln_add_motion(ln_graph *graph, const ln_render_view *view, ln_resource depth,
@@ -185,10 +185,12 @@ static void remember_objects(ln_graph *graph, const ln_resident *resident,
 
 void ln_add_motion_history(ln_graph *graph, const ln_views *views, bool with_objects,
                            ln_motion_history *history) {
-    history->camera_count = 0;
+    history->known_cameras &= UINT32_MAX >> (LN_MAX_VIEWS - views->camera_count);
     for (const ln_render_view *view = views->items; view < views->items + views->count; view++) {
-        if (view->kind == LN_VIEW_CAMERA)
-            history->cameras[history->camera_count++] = without_jitter(view->viewpoint);
+        if (view->kind != LN_VIEW_CAMERA)
+            continue;
+        history->cameras[view->index] = without_jitter(view->viewpoint);
+        history->known_cameras |= 1U << view->index;
     }
     if (with_objects)
         remember_objects(graph, views->items->resident, history);

@@ -118,7 +118,7 @@ void ln_add_wireframe(ln_graph *graph, const ln_render_view *view, ln_resource d
 // All that motion vectors remember of the last frame.
 typedef struct ln_motion_history {
     ln_viewpoint cameras[LN_MAX_VIEWS]; // without jitter
-    uint32_t camera_count;
+    uint32_t known_cameras;             // a bit for each
     // Of the last frame that used motion vectors. Frames take turns with the buffers.
     uint64_t frame, instances_seen, meshes_seen;
     uint32_t instance_count;

@@ -77,7 +77,7 @@ static void add_pick(ln_graph *graph, const ln_render_view *view, uint32_t x, ui
 static const ln_view_desc *view_at(const ln_draw_desc *draw, const ln_pick *pick) {
     for (const ln_view_desc *view = draw->views + draw->view_count; view-- > draw->views;) {
         rhi_rect rect = view->viewport;
-        if (view->target.id == draw->target.id && pick->x - rect.x < rect.width &&
+        if (!view->skip && view->target.id == draw->target.id && pick->x - rect.x < rect.width &&
             pick->y - rect.y < rect.height)
             return view;
     }

@@ -47,6 +47,7 @@ typedef struct ln_render_view {
 typedef struct ln_views {
     ln_render_view *items;
     uint32_t count;
+    uint32_t camera_count;      // with those that are skipped
     LN_ARRAY(ln_quads) sprites; // which keep their memory from frame to frame
 } ln_views;
 
@@ -57,7 +58,7 @@ bool ln_views_begin(ln_views *views, ln_recorder *recorder, uint32_t camera_coun
 // `desc` has its defaults filled in.
 ln_render_view *ln_views_add_camera(ln_views *views, ln_recorder *recorder, ln_scene *scene,
                                     const ln_resident *resident, const ln_lighting *lighting,
-                                    const ln_view_desc *desc);
+                                    const ln_view_desc *desc, uint32_t index);
 // The camera's image in a plane, which shows what is above `clip_height` from that plane.
 ln_render_view *ln_views_add_reflection(ln_views *views, const ln_render_view *camera,
                                         ln_view_kind kind, ln_vec4 plane, float clip_height);

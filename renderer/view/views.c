@@ -10,6 +10,7 @@ enum {
 
 bool ln_views_begin(ln_views *views, ln_recorder *recorder, uint32_t camera_count) {
     views->count = 0;
+    views->camera_count = camera_count;
     views->items = ln_frame_new(recorder, ln_render_view, camera_count * VIEWS_PER_CAMERA);
     uint32_t lists = LN_MAX(views->sprites.count, camera_count * SPRITE_LISTS_PER_CAMERA);
     return ln_allocated(recorder, ln_array_resize(&views->sprites, lists));
@@ -42,8 +43,7 @@ static void choose_far_plane(ln_viewpoint *viewpoint, ln_bounds bounds, const ln
 
 ln_render_view *ln_views_add_camera(ln_views *views, ln_recorder *recorder, ln_scene *scene,
                                     const ln_resident *resident, const ln_lighting *lighting,
-                                    const ln_view_desc *desc) {
-    uint32_t index = views->count > 0 ? views->items[views->count - 1].index + 1 : 0;
+                                    const ln_view_desc *desc, uint32_t index) {
     ln_render_view *view = &views->items[views->count++];
     ln_view camera = complete_camera(desc->camera, resident->instances.bounds);
     float width = (float)desc->viewport.width, height = (float)desc->viewport.height;

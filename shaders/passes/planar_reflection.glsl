@@ -55,11 +55,12 @@ void main() {
     vec3 seen = in_plane ? max(reflected(s, s.roughness) - fog.rgb, 0.0)
                          : ln_radiance(reflect(-r.to_eye, s.normal), s.roughness) * (1.0 - fog.a);
     o_color = vec4(seen * r.single * ln_planar_share(s.roughness), 0.0);
+    bool covers = material.blend != BLEND_ALPHA && material.blend <= BLEND_ADD;
 #else
     vec3 seen = max(reflected(s, 0.0) - fog.rgb, 0.0) * material.mirror_tint + fog.rgb;
     o_color = vec4(seen, 1.0) * (in_plane ? material.mirror : 0.0);
-#endif
     bool covers = material.blend < BLEND_ALPHA;
+#endif
     o_color = min(o_color * (covers ? 1.0 : clamp01(s.alpha)), frame.color_limit);
     if (is_cut_out()) {
         discard;

@@ -12,9 +12,9 @@
  * What a desc points to is copied, unless its comment says otherwise. Strings and paths are UTF-8.
  * A pointer that is an argument may be NULL only where that is said, and in a destroy.
  *
- * A program compiles and works with every later release, but is compiled against the headers of the
- * library that it links. Structs gain members and enums gain values, so start every struct from
- * zero, and expect error codes that you do not know.
+ * Compile against the headers of the library that you link; CHANGELOG.md has any upgrade steps.
+ * Structs gain members and enums gain values, so start every struct from zero, and expect error
+ * codes that you do not know.
  */
 #ifndef LANTERN_BASE_H
 #define LANTERN_BASE_H

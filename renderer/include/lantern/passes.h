@@ -102,7 +102,7 @@ void ln_bind_group(ln_recorder *recorder, rhi_shader shader, uint32_t group,
 
 typedef enum ln_hook_point {
     /* Once a frame, before skinning, shadows and every view. It has no view and no textures. */
-    LN_BEFORE_VIEWS,
+    LN_BEFORE_VIEWS = 1,
     /* The opaque surfaces and the sky are drawn. A hook here moves the multisample resolve before
      * it, so the translucents of its view have one sample a pixel. */
     LN_AFTER_OPAQUE,

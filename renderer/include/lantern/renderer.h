@@ -134,6 +134,9 @@ typedef struct ln_view_desc {
     rhi_state before, after;
     /* What its mirrors and water show, such as a first-person player's head; default `layers`. */
     uint32_t reflected_layers;
+    /* Leaves it out of this draw, while the others keep their indices. A target of its own keeps
+     * its last picture. At least one view must be drawn. */
+    bool skip;
 } ln_view_desc;
 
 /* A texture of yours, which materials show in place of one of the scene's images. It is a sampled

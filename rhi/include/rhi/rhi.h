@@ -20,9 +20,9 @@
  *           RHI_ERROR_OUT_OF_MEMORY or RHI_ERROR_DEVICE_LOST; its comment names any others.
  *           rhi_cmd_* functions return nothing: a command that fails is dropped, and rhi_list_end
  *           and rhi_submit then fail. Most misuse is found only with `validate`.
- * Releases  A program compiles and works with every later release, but is compiled against the
- *           headers of the library that it links. Structs gain members and enums gain values, so
- *           start every struct from zero, and expect results and ids that you do not know.
+ * Releases  Compile against the headers of the library that you link; CHANGELOG.md has any upgrade
+ *           steps. Structs gain members and enums gain values, so start every struct from zero,
+ *           and expect results and ids that you do not know.
  */
 #ifndef RHI_RHI_H
 #define RHI_RHI_H

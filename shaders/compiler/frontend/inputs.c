@@ -147,7 +147,8 @@ static uint32_t stages_of(shader_program *program, input *file, bool is_alone) {
             "--fragment or --compute, or %s",
             file->language == LANGUAGE_GLSL
                 ? "write `#pragma stages vertex fragment` in it"
-                : "name its entry points with --entry vertex=NAME --entry fragment=NAME");
+                : "name its entry points with --entry vertex=NAME --entry fragment=NAME, or "
+                  "--entry compute=NAME");
 }
 
 /* Without a name it is `main`, or else the only one of its stage. */

@@ -76,6 +76,17 @@ static void a_higher_order_lies_on_top(void **state) {
     expect_light(0.6F, 0, BLUE);
 }
 
+static void the_newer_lies_on_top_even_in_a_reused_slot(void **state) {
+    (void)state;
+    add_wall(unlit(CLAY));
+    ln_decal oldest = MAKE(decal, .material = unlit(RED));
+    (void)MAKE(decal, .material = unlit(BLUE));
+    ln_decal_destroy(fixture.scene, oldest);
+    (void)MAKE(decal, .material = unlit(GREEN));
+    shoot();
+    expect_light(0, 0, GREEN);
+}
+
 static void only_opaque_surfaces_in_the_box_that_face_it_are_marked(void **state) {
     (void)state;
     ln_material clay = unlit(CLAY), green = unlit(GREEN);
@@ -152,6 +163,7 @@ int run_decal_tests(void) {
         RENDER_TEST(a_decal_fills_its_box_upright),
         RENDER_TEST(each_blend_mode_follows_its_formula),
         RENDER_TEST(a_higher_order_lies_on_top),
+        RENDER_TEST(the_newer_lies_on_top_even_in_a_reused_slot),
         RENDER_TEST(only_opaque_surfaces_in_the_box_that_face_it_are_marked),
         RENDER_TEST(a_decal_is_lit_like_its_surface),
         RENDER_TEST(the_camera_may_be_inside_the_box),

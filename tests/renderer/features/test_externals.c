@@ -65,6 +65,35 @@ static void a_screen_shows_a_view_of_the_same_frame(void **state) {
     rhi_texture_destroy(fixture.device, external.texture);
 }
 
+static void a_skipped_view_keeps_its_last_picture(void **state) {
+    (void)state;
+    ln_external_texture external = {.texture =
+                                        create_target(RHI_FORMAT_RGBA8_SRGB, RHI_TEXTURE_SAMPLED)};
+    add_tile(screen_material(&external, LN_BLEND_OPAQUE), BLACK, 0.5F);
+    ln_node watched = node_of(add_tile(unlit(CLAY), BLACK, 0.5F));
+    ln_view_desc views[] = {{{{10, 0, 5}, .lens.ortho_height = 2}, .target = external.texture},
+                            {.camera = fixture.draw.moment.view}};
+    fixture.draw.views = views;
+    fixture.draw.view_count = COUNT(views);
+    const struct {
+        bool skip;
+        float x;
+        ln_vec3 left, right;
+    } frames[] = {{true, 9.5F, BLACK, BLACK},
+                  {false, 9.5F, CLAY, BLACK},
+                  {true, 10.5F, CLAY, BLACK},
+                  {true, 10.5F, CLAY, BLACK},
+                  {false, 10.5F, BLACK, CLAY}};
+    for (uint32_t i = 0; i < COUNT(frames); i++) {
+        views[0].skip = frames[i].skip;
+        move_node(watched, (ln_vec3){frames[i].x, 0.5F, 0});
+        shoot_into(fixture.renderer, fixture.shots);
+        expect_color(fixture.shots, 24, 24, frames[i].left);
+        expect_color(fixture.shots, 40, 24, frames[i].right);
+    }
+    rhi_texture_destroy(fixture.device, external.texture);
+}
+
 // The screen is half the view's size, before a wall. Each frame that is kept adds a ring.
 static void a_view_that_sees_its_own_screen_sees_the_last_frame(void **state) {
     (void)state;
@@ -216,6 +245,7 @@ int run_external_tests(void) {
     const struct CMUnitTest tests[] = {
         RENDER_TEST(textures_are_shown_swapped_and_removed),
         RENDER_TEST(a_screen_shows_a_view_of_the_same_frame),
+        RENDER_TEST(a_skipped_view_keeps_its_last_picture),
         RENDER_TEST(a_view_that_sees_its_own_screen_sees_the_last_frame),
         RENDER_TEST(a_hook_paints_a_cut_out_and_its_shadow_follows),
         RENDER_TEST(vertices_come_from_an_earlier_submission),

@@ -114,6 +114,17 @@ static void a_blended_pane_reflects_as_far_as_it_covers(void **state) {
     expect_image(38, 27, weighted(pane, 0.75F, RED, 0.25F), times(pane, grey(0.75F)));
 }
 
+// Its roughness is left to the default, and its alpha is low, as glass has it.
+static void a_glass_pane_adds_all_of_its_reflection(void **state) {
+    (void)state;
+    use_wide_camera();
+    add_wall(MIRROR(.blend = LN_BLEND_PREMULTIPLIED, .base_color = {0, 0, 0, 0.1F}));
+    add_tile(unlit(GREEN), (ln_vec3){0, 0, -1}, 3);
+    add_object(RED, WALL, 38, 27, 6);
+    shoot();
+    expect_image(38, 27, weighted(GREEN, 0.9F, RED, 0.04F), times(GREEN, grey(0.9F)));
+}
+
 static void instances_of_one_batch_have_their_own_planes(void **state) {
     (void)state;
     use_wide_camera();
@@ -299,6 +310,7 @@ int run_mirror_tests(void) {
         RENDER_TEST(a_dielectric_reflects_by_fresnels_law),
         RENDER_TEST(other_shading_is_replaced_by_a_tinted_share),
         RENDER_TEST(a_blended_pane_reflects_as_far_as_it_covers),
+        RENDER_TEST(a_glass_pane_adds_all_of_its_reflection),
         RENDER_TEST(instances_of_one_batch_have_their_own_planes),
         RENDER_TEST(mirrors_beyond_the_nearest_eight_reflect_the_environment),
         RENDER_TEST(a_slab_reflects_in_the_face_that_is_seen),

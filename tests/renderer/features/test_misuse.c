@@ -191,6 +191,8 @@ static void wrong_views_and_picks_are_an_error(void **state) {
         views[1] = wrong[i];
         assert_true(is_refused_with("views[1]"));
     }
+    views[0] = views[1] = (ln_view_desc){.skip = true};
+    assert_true(is_refused_with("every view is skipped"));
     fixture.draw.view_count = 0;
     fixture.draw.picks = &(ln_pick){.x = SIDE};
     fixture.draw.pick_count = 1;
