@@ -10,6 +10,7 @@ enum {
 
 bool ln_views_begin(ln_views *views, ln_recorder *recorder, uint32_t camera_count) {
     views->count = 0;
+    views->camera_count = camera_count;
     views->items = ln_frame_new(recorder, ln_render_view, camera_count * VIEWS_PER_CAMERA);
     uint32_t lists = LN_MAX(views->sprites.count, camera_count * SPRITE_LISTS_PER_CAMERA);
     return ln_allocated(recorder, ln_array_resize(&views->sprites, lists));
@@ -42,8 +43,7 @@ static void choose_far_plane(ln_viewpoint *viewpoint, ln_bounds bounds, const ln
 
 ln_render_view *ln_views_add_camera(ln_views *views, ln_recorder *recorder, ln_scene *scene,
                                     const ln_resident *resident, const ln_lighting *lighting,
-                                    const ln_view_desc *desc) {
-    uint32_t index = views->count > 0 ? views->items[views->count - 1].index + 1 : 0;
+                                    const ln_view_desc *desc, uint32_t index) {
     ln_render_view *view = &views->items[views->count++];
     ln_view camera = complete_camera(desc->camera, resident->instances.bounds);
     float width = (float)desc->viewport.width, height = (float)desc->viewport.height;
@@ -55,6 +55,7 @@ ln_render_view *ln_views_add_camera(ln_views *views, ln_recorder *recorder, ln_s
                              .width = desc->viewport.width,
                              .height = desc->viewport.height,
                              .layers = desc->layers,
+                             .reflected_layers = desc->reflected_layers,
                              .viewpoint = ln_viewpoint_of(&camera, width / height),
                              .jitter = desc->jitter,
                              .sprites = &views->sprites.items[index * SPRITE_LISTS_PER_CAMERA]};
@@ -83,9 +84,13 @@ ln_render_view *ln_views_add_reflection(ln_views *views, const ln_render_view *c
     ln_render_view *view = &views->items[views->count++];
     *view = *camera;
     view->kind = kind;
+    view->layers = camera->reflected_layers;
     view->mirror_count = 0;
     view->water = (ln_mirror){0};
     view->viewpoint = ln_viewpoint_reflected(camera->viewpoint, plane, clip_height);
+    // A far plane that was chosen for the camera may fall short of what its reflection sees.
+    if (camera->viewpoint.perspective == 0 && camera->viewpoint.reach > camera->viewpoint.far_plane)
+        choose_far_plane(&view->viewpoint, camera->resident->instances.bounds, camera->sprites);
     view->settings.pipeline = LN_PIPELINE_FORWARD;
     view->settings.no_occlusion = true;
     if (camera->settings.pipeline != LN_PIPELINE_FORWARD)

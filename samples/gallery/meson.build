@@ -12,11 +12,17 @@ gallery_sources = files(
   'mipmaps.c',
   'obj.c',
   'pbr.c',
+  'post/dof.c',
+  'post/post.c',
+  'post/taa.c',
   'rays.c',
   'shadows.c',
   'sprites.c',
   'threads.c',
   'triangle.c',
+  'views/cctv.c',
+  'views/court.c',
+  'views/views.c',
   'wireframe.c',
 )
 gallery_shaders = embed_shader.process(
@@ -25,8 +31,11 @@ gallery_shaders = embed_shader.process(
   'meshlets.glsl',
   'mipmaps_show.glsl',
   'mipmaps_shrink.glsl',
+  'post/dof.glsl',
+  'post/taa.glsl',
   'threads.glsl',
   'triangle.glsl',
+  'views/cctv.glsl',
 )
 gallery_shaders = [gallery_shaders, embed_shader.process('rays.glsl', extra_args: ['--without', 'dxbc'])]
 gallery_deps = [cglm_dep, math_dep, meshoptimizer_dep, renderer_dep, samples_common_dep]
@@ -44,7 +53,18 @@ knot = custom_target(
 ccd_dep = dependency('ccd', required: get_option('kick'), include_type: 'system')
 summary('kick', ccd_dep.found() ? 'libccd' : 'left out: needs libccd', section: 'Samples')
 if ccd_dep.found()
-  gallery_sources += files('kick/collision.c', 'kick/figure.c', 'kick/kick.c', 'kick/pitch.c')
+  gallery_sources += files(
+    'kick/braid.c',
+    'kick/cape.c',
+    'kick/collision.c',
+    'kick/costume.c',
+    'kick/figure.c',
+    'kick/game.c',
+    'kick/kick.c',
+    'kick/pitch.c',
+    'kick/xpbd.c',
+  )
+  gallery_shaders = [gallery_shaders, embed_shader.process('kick/cape_refine.glsl')]
   gallery_deps += ccd_dep
   gallery_args += '-DHAS_LIBCCD'
 endif

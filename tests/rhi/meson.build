@@ -1,7 +1,7 @@
-rhi_rig_dep = declare_dependency(
+rhi_fixture_dep = declare_dependency(
   link_with: static_library(
-    'rhi-rig',
-    'rig.c',
+    'rhi-fixture',
+    'fixture.c',
     embed_shader.process('draw.glsl', 'fill.glsl'),
     dependencies: [cmocka_dep, rhi_dep],
   ),
@@ -20,7 +20,7 @@ test(
     'state_mistakes.c',
     'wording_mistakes.c',
     embed_shader.process('cloth.glsl', 'look.glsl'),
-    dependencies: rhi_rig_dep,
+    dependencies: rhi_fixture_dep,
   ),
   suite: 'rhi',
   timeout: 120,
@@ -35,7 +35,7 @@ test(
       'sized_point.glsl',
       extra_args: ['--without', 'dxbc', '--without', 'dxil'],
     ),
-    dependencies: rhi_rig_dep,
+    dependencies: rhi_fixture_dep,
   ),
   args: meson.current_build_dir() / 'features.capture',
   suite: 'rhi',
@@ -44,7 +44,7 @@ test(
 foreach name : ['shortage', 'structures', 'utility']
   test(
     name,
-    executable('test_' + name, f'test_@name@.c', dependencies: rhi_rig_dep),
+    executable('test_' + name, f'test_@name@.c', dependencies: rhi_fixture_dep),
     suite: 'rhi',
     timeout: 120,
   )
@@ -56,7 +56,7 @@ test(
   timeout: 300,
 )
 
-test_uploads = executable('test_uploads', 'test_uploads.c', dependencies: rhi_rig_dep)
+test_uploads = executable('test_uploads', 'test_uploads.c', dependencies: rhi_fixture_dep)
 foreach backend : backend_names
   if backend != 'null'
     test('uploads on ' + backend, test_uploads, args: backend, suite: 'rhi', timeout: 300)

@@ -288,7 +288,7 @@ typedef struct ln_material_desc {
     ln_blend blend;
     ln_color base_color;         /* default opaque white */
     float metallic;              /* default 0, unlike glTF */
-    float roughness;             /* default 1 */
+    float roughness;             /* default 1, or 0 for a mirror with no texture for it */
     float specular;              /* the level of a dielectric's reflection; default 1 */
     ln_vec3 specular_color;      /* default white */
     float ior;                   /* default 1.5 */
@@ -313,7 +313,8 @@ typedef struct ln_material_desc {
     /* From 0 to 1: makes a flat mesh a planar mirror. With PBR shading it is the share of the
      * material's own reflection that shows the scene in place of the environment, and it fades out
      * at a roughness of 0.6. With any other shading, or a shader of your own, it is how much of the
-     * surface is replaced by the reflection, tinted by `specular_color`. */
+     * surface is replaced by the reflection, tinted by `specular_color`; on a blended surface, that
+     * times its alpha, of both the surface and what shows through it. */
     float mirror;
 } ln_material_desc;
 

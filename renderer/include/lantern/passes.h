@@ -6,6 +6,7 @@
  * The renderer's own passes are written the same way. docs/custom-passes.md has an example.
  *
  * Nothing here returns an error: a mistake fails the draw, with a message that names the pass.
+ * The RHI reports mistakes in the commands that you record, which fail the draw too.
  */
 #ifndef LANTERN_PASSES_H
 #define LANTERN_PASSES_H
@@ -101,7 +102,7 @@ void ln_bind_group(ln_recorder *recorder, rhi_shader shader, uint32_t group,
 
 typedef enum ln_hook_point {
     /* Once a frame, before skinning, shadows and every view. It has no view and no textures. */
-    LN_BEFORE_VIEWS,
+    LN_BEFORE_VIEWS = 1,
     /* The opaque surfaces and the sky are drawn. A hook here moves the multisample resolve before
      * it, so the translucents of its view have one sample a pixel. */
     LN_AFTER_OPAQUE,

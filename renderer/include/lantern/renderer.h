@@ -132,6 +132,11 @@ typedef struct ln_view_desc {
      * that is in ln_draw_desc.textures, `after` is always SHADER_READ. */
     rhi_texture target;
     rhi_state before, after;
+    /* What its mirrors and water show, such as a first-person player's head; default `layers`. */
+    uint32_t reflected_layers;
+    /* Leaves it out of this draw, while the others keep their indices. A target of its own keeps
+     * its last picture. At least one view must be drawn. */
+    bool skip;
 } ln_view_desc;
 
 /* A texture of yours, which materials show in place of one of the scene's images. It is a sampled
@@ -171,8 +176,10 @@ typedef struct ln_draw_desc {
      * colours, the same bytes in a UNORM format as in an sRGB one, premultiplied by coverage.
      * A plain RGBA8_UNORM texture with RHI_TEXTURE_STORAGE too saves a copy. */
     rhi_texture target;
-    rhi_state before; /* the target's state now; default UNDEFINED: new or just acquired */
-    rhi_state after;  /* the state to leave it in; default COLOR_TARGET */
+    /* The target's state now. The default, UNDEFINED, drops its contents. That suits a new or just
+     * acquired texture, and a sampled or storage one that is still as this renderer left it. */
+    rhi_state before;
+    rhi_state after; /* the state to leave it in; default COLOR_TARGET */
     ln_moment moment;
     ln_render_settings settings;
 
