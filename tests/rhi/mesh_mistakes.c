@@ -3,63 +3,63 @@
 
 #include "cloth.glsl.h"
 
-static void set_cloth(rig *r) {
+static void set_cloth(fixture *f) {
     rhi_graphics_pipeline_desc desc = {"cloth", .colors[0].format = RHI_FORMAT_RGBA8_UNORM};
-    rhi_pipeline_destroy(r->device, r->draw);
-    OK(rhi_shader_create(r->device, &(rhi_shader_desc){"cloth", RHI_BYTES(cloth_package)},
+    rhi_pipeline_destroy(f->device, f->draw);
+    OK(rhi_shader_create(f->device, &(rhi_shader_desc){"cloth", RHI_BYTES(cloth_package)},
                          &desc.shader));
-    OK(rhi_graphics_pipeline_create(r->device, &desc, &r->draw));
-    rhi_shader_destroy(r->device, desc.shader);
-    rig_begin_pass(r);
-    rhi_cmd_set_pipeline(r->list, r->draw);
+    OK(rhi_graphics_pipeline_create(f->device, &desc, &f->draw));
+    rhi_shader_destroy(f->device, desc.shader);
+    fixture_begin_pass(f);
+    rhi_cmd_set_pipeline(f->list, f->draw);
 }
 
-static void prepare_cloth(rig *r) {
-    set_cloth(r);
-    rhi_cmd_push_constants(r->list, 0, &(uint32_t){3}, 4);
+static void prepare_cloth(fixture *f) {
+    set_cloth(f);
+    rhi_cmd_push_constants(f->list, 0, &(uint32_t){3}, 4);
 }
 
-static void the_largest_mesh_draws(rig *r) {
-    prepare_cloth(r);
-    rhi_cmd_draw_mesh_tasks(r->list, 2048, 1024, 2);
-    rhi_cmd_draw_mesh_tasks_indirect(r->list,
-                                     &(rhi_indirect_desc){r->geometry, 4, 21, r->geometry, 252});
+static void the_largest_mesh_draws(fixture *f) {
+    prepare_cloth(f);
+    rhi_cmd_draw_mesh_tasks(f->list, 2048, 1024, 2);
+    rhi_cmd_draw_mesh_tasks_indirect(f->list,
+                                     &(rhi_indirect_desc){f->geometry, 4, 21, f->geometry, 252});
 }
 
-static void vertices_for_a_mesh_pipeline(rig *r) {
-    prepare_cloth(r);
-    rhi_cmd_draw_mesh_tasks(r->list, 1, 1, 1);
-    rhi_cmd_draw(r->list, 3, 1, 0, 0);
+static void vertices_for_a_mesh_pipeline(fixture *f) {
+    prepare_cloth(f);
+    rhi_cmd_draw_mesh_tasks(f->list, 1, 1, 1);
+    rhi_cmd_draw(f->list, 3, 1, 0, 0);
 }
 
-static void meshes_for_a_vertex_pipeline(rig *r) {
-    rig_prepare_draw(r);
-    rhi_cmd_draw_mesh_tasks(r->list, 1, 1, 1);
+static void meshes_for_a_vertex_pipeline(fixture *f) {
+    fixture_prepare_draw(f);
+    rhi_cmd_draw_mesh_tasks(f->list, 1, 1, 1);
 }
 
-static void meshes_without_push_constants(rig *r) {
-    set_cloth(r);
-    rhi_cmd_draw_mesh_tasks(r->list, 1, 1, 1);
+static void meshes_without_push_constants(fixture *f) {
+    set_cloth(f);
+    rhi_cmd_draw_mesh_tasks(f->list, 1, 1, 1);
 }
 
-static void too_many_mesh_workgroups(rig *r) {
-    prepare_cloth(r);
-    rhi_cmd_draw_mesh_tasks(r->list, 2048, 1024, 3);
+static void too_many_mesh_workgroups(fixture *f) {
+    prepare_cloth(f);
+    rhi_cmd_draw_mesh_tasks(f->list, 2048, 1024, 3);
 }
 
-static void mesh_arguments_past_the_end(rig *r) {
-    prepare_cloth(r);
-    rhi_cmd_draw_mesh_tasks_indirect(r->list,
-                                     &(rhi_indirect_desc){r->geometry, 8, .draw_count = 21});
+static void mesh_arguments_past_the_end(fixture *f) {
+    prepare_cloth(f);
+    rhi_cmd_draw_mesh_tasks_indirect(f->list,
+                                     &(rhi_indirect_desc){f->geometry, 8, .draw_count = 21});
 }
 
-static void meshes_on_a_port_without_them(rig *r) {
+static void meshes_on_a_port_without_them(fixture *f) {
     rhi_backend table = *rhi_null_backend();
     table.cmd_draw_mesh_tasks = NULL;
     rhi_device *device;
     rhi_list *list;
     OK(rhi_device_create(
-        &(rhi_device_desc){.backend_table = &table, .messages = sink_into(&r->inbox)}, &device));
+        &(rhi_device_desc){.backend_table = &table, .messages = sink_into(&f->inbox)}, &device));
     OK(rhi_list_begin(device, NULL, &list));
     rhi_cmd_draw_mesh_tasks(list, 1, 1, 1);
     assert_int_equal(rhi_list_submit(list), RHI_ERROR_UNSUPPORTED);

@@ -44,15 +44,15 @@ static void every_id_is_provoked(void **state) {
 
 static void a_mistake_in_every_frame_is_reported_once(void **state) {
     (void)state;
-    rig r;
-    rig_open(&r);
-    OK(rig_submit(&r, RHI_QUEUE_GRAPHICS));
+    fixture f;
+    fixture_open(&f);
+    OK(fixture_submit(&f, RHI_QUEUE_GRAPHICS));
     for (int frame = 0; frame < 100; frame++) {
-        rhi_cmd_draw(r.list, 3, 1, 0, 0);
-        assert_int_equal(rig_submit(&r, RHI_QUEUE_GRAPHICS), RHI_ERROR_INVALID_ARGUMENT);
+        rhi_cmd_draw(f.list, 3, 1, 0, 0);
+        assert_int_equal(fixture_submit(&f, RHI_QUEUE_GRAPHICS), RHI_ERROR_INVALID_ARGUMENT);
     }
-    assert_int_equal(r.inbox.count, 1);
-    rig_close(&r);
+    assert_int_equal(f.inbox.count, 1);
+    fixture_close(&f);
 }
 
 static uint32_t count_messages(bool repeats, uint32_t label_count, uint32_t size_count) {

@@ -3,16 +3,16 @@
 
 #include "mistakes.h"
 
-static void try_pipeline(rig *r, const rhi_graphics_pipeline_desc *desc) {
+static void try_pipeline(fixture *f, const rhi_graphics_pipeline_desc *desc) {
     rhi_pipeline pipeline;
-    assert_true(rhi_graphics_pipeline_create(r->device, desc, &pipeline) < 0);
+    assert_true(rhi_graphics_pipeline_create(f->device, desc, &pipeline) < 0);
 }
 
-#define PIPELINE_MISTAKE(name, change)                          \
-    static void name(rig *r) {                                  \
-        rhi_graphics_pipeline_desc desc = rig_pipeline_desc(r); \
-        change;                                                 \
-        try_pipeline(r, &desc);                                 \
+#define PIPELINE_MISTAKE(name, change)                              \
+    static void name(fixture *f) {                                  \
+        rhi_graphics_pipeline_desc desc = fixture_pipeline_desc(f); \
+        change;                                                     \
+        try_pipeline(f, &desc);                                     \
     }
 
 PIPELINE_MISTAKE(a_missing_location, desc.attributes[0].format = RHI_FORMAT_NONE)
@@ -21,94 +21,94 @@ PIPELINE_MISTAKE(an_integer_target, desc.colors[0].format = RHI_FORMAT_R32_SINT)
 PIPELINE_MISTAKE(a_short_stride, desc.vertex_buffers[0].stride = 4)
 PIPELINE_MISTAKE(an_unknown_blend_factor, desc.colors[0].alpha.dest = (rhi_blend_factor)99)
 
-static void a_pipeline_for_another_format(rig *r) {
-    rhi_graphics_pipeline_desc desc = rig_pipeline_desc(r);
+static void a_pipeline_for_another_format(fixture *f) {
+    rhi_graphics_pipeline_desc desc = fixture_pipeline_desc(f);
     desc.colors[0].format = RHI_FORMAT_RGBA16_FLOAT;
-    rhi_pipeline_destroy(r->device, r->draw);
-    OK(rhi_graphics_pipeline_create(r->device, &desc, &r->draw));
-    rig_prepare_draw(r);
+    rhi_pipeline_destroy(f->device, f->draw);
+    OK(rhi_graphics_pipeline_create(f->device, &desc, &f->draw));
+    fixture_prepare_draw(f);
 }
 
-static void an_unknown_address_mode(rig *r) {
+static void an_unknown_address_mode(fixture *f) {
     rhi_sampler sampler;
-    rhi_sampler_create(r->device, &(rhi_sampler_desc){.address_v = (rhi_address)9}, &sampler);
+    rhi_sampler_create(f->device, &(rhi_sampler_desc){.address_v = (rhi_address)9}, &sampler);
 }
 
-static void an_oblong_cube(rig *r) {
+static void an_oblong_cube(fixture *f) {
     rhi_texture texture;
     rhi_texture_create(
-        r->device, &(rhi_texture_desc){"sky", RHI_TEXTURE_CUBE, .width = 8, .height = 4}, &texture);
+        f->device, &(rhi_texture_desc){"sky", RHI_TEXTURE_CUBE, .width = 8, .height = 4}, &texture);
 }
 
-static void a_region_past_the_edge(rig *r) {
-    rhi_cmd_copy_texture(r->list, &(rhi_texture_region){.texture = r->target},
-                         &(rhi_texture_region){r->picture, 1, .x = 2, .width = 3});
+static void a_region_past_the_edge(fixture *f) {
+    rhi_cmd_copy_texture(f->list, &(rhi_texture_region){.texture = f->target},
+                         &(rhi_texture_region){f->picture, 1, .x = 2, .width = 3});
 }
 
-static void a_range_past_the_end(rig *r) {
+static void a_range_past_the_end(fixture *f) {
     rhi_bind_group group;
     rhi_bind_group_create(
-        r->device, &(rhi_bind_group_desc){"g", r->fill_shader, 0, {{r->words, 768, .size = 512}}},
+        f->device, &(rhi_bind_group_desc){"g", f->fill_shader, 0, {{f->words, 768, .size = 512}}},
         &group);
 }
 
-static void the_end_of_the_push_constants(rig *r) {
-    rig_begin_pass(r);
-    rhi_cmd_set_pipeline(r->list, r->draw);
-    rhi_cmd_push_constants(r->list, 0, (float[3]){0}, 12);
-    rhi_cmd_draw(r->list, 3, 1, 0, 0);
+static void the_end_of_the_push_constants(fixture *f) {
+    fixture_begin_pass(f);
+    rhi_cmd_set_pipeline(f->list, f->draw);
+    rhi_cmd_push_constants(f->list, 0, (float[3]){0}, 12);
+    rhi_cmd_draw(f->list, 3, 1, 0, 0);
 }
 
-static void a_query_past_the_end(rig *r) {
-    rhi_cmd_write_timestamp(r->list, r->timestamps, 6);
+static void a_query_past_the_end(fixture *f) {
+    rhi_cmd_write_timestamp(f->list, f->timestamps, 6);
 }
 
-static void with_texture(rig *r, rhi_texture_desc desc, rhi_state state) {
+static void with_texture(fixture *f, rhi_texture_desc desc, rhi_state state) {
     rhi_texture texture;
-    OK(rhi_texture_create(r->device, &desc, &texture));
+    OK(rhi_texture_create(f->device, &desc, &texture));
     if (state)
-        rhi_cmd_texture_barrier(r->list, texture, RHI_STATE_UNDEFINED, state);
+        rhi_cmd_texture_barrier(f->list, texture, RHI_STATE_UNDEFINED, state);
     else
-        rhi_cmd_copy_texture(r->list, &(rhi_texture_region){.texture = texture},
-                             &(rhi_texture_region){.texture = r->picture});
-    rhi_texture_destroy(r->device, texture);
+        rhi_cmd_copy_texture(f->list, &(rhi_texture_region){.texture = texture},
+                             &(rhi_texture_region){.texture = f->picture});
+    rhi_texture_destroy(f->device, texture);
 }
 
-static void a_copy_to_wider_texels(rig *r) {
+static void a_copy_to_wider_texels(fixture *f) {
     with_texture(
-        r, (rhi_texture_desc){"wide", .format = RHI_FORMAT_RGBA16_FLOAT, .width = 8, .height = 8},
+        f, (rhi_texture_desc){"wide", .format = RHI_FORMAT_RGBA16_FLOAT, .width = 8, .height = 8},
         0);
-    assert_null(strstr(r->inbox.first_text, "through a buffer"));
+    assert_null(strstr(f->inbox.first_text, "through a buffer"));
 }
 
-static void a_copy_to_texels_of_one_size(rig *r) {
+static void a_copy_to_texels_of_one_size(fixture *f) {
     with_texture(
-        r, (rhi_texture_desc){"red", .format = RHI_FORMAT_R32_FLOAT, .width = 8, .height = 8}, 0);
+        f, (rhi_texture_desc){"red", .format = RHI_FORMAT_R32_FLOAT, .width = 8, .height = 8}, 0);
 }
 
-static void stores_to_depth(rig *r) {
-    with_texture(r, (rhi_texture_desc){.format = RHI_FORMAT_D32_FLOAT, .width = 8, .height = 8},
+static void stores_to_depth(fixture *f) {
+    with_texture(f, (rhi_texture_desc){.format = RHI_FORMAT_D32_FLOAT, .width = 8, .height = 8},
                  RHI_STATE_SHADER_WRITE);
 }
 
-static void a_compressed_target(rig *r) {
-    with_texture(r, (rhi_texture_desc){.format = RHI_FORMAT_BC1_UNORM, .width = 8, .height = 8},
+static void a_compressed_target(fixture *f) {
+    with_texture(f, (rhi_texture_desc){.format = RHI_FORMAT_BC1_UNORM, .width = 8, .height = 8},
                  RHI_STATE_COLOR_TARGET);
 }
 
-static void a_colour_texture_as_depth(rig *r) {
-    with_texture(r, (rhi_texture_desc){.width = 8, .height = 8}, RHI_STATE_DEPTH_WRITE);
+static void a_colour_texture_as_depth(fixture *f) {
+    with_texture(f, (rhi_texture_desc){.width = 8, .height = 8}, RHI_STATE_DEPTH_WRITE);
 }
 
-static void readback_memory_as_vertices(rig *r) {
-    rig_begin_pass(r);
-    rhi_cmd_set_vertex_buffer(r->list, 0, r->results, 0);
+static void readback_memory_as_vertices(fixture *f) {
+    fixture_begin_pass(f);
+    rhi_cmd_set_vertex_buffer(f->list, 0, f->results, 0);
 }
 
-static void sampling_a_swapchain(rig *r) {
+static void sampling_a_swapchain(fixture *f) {
     rhi_frame frame;
-    OK(rhi_swapchain_acquire(r->device, r->swapchain, &frame));
-    rhi_cmd_texture_barrier(r->list, frame.texture, RHI_STATE_UNDEFINED, RHI_STATE_SHADER_READ);
+    OK(rhi_swapchain_acquire(f->device, f->swapchain, &frame));
+    rhi_cmd_texture_barrier(f->list, frame.texture, RHI_STATE_UNDEFINED, RHI_STATE_SHADER_READ);
 }
 
 const mistake wording_mistakes[] = {
