@@ -87,6 +87,17 @@ class Samples(unittest.TestCase):
                 self.assertEqual(window.quit(), 0, window.messages)
                 self.assertNotIn("lantern: ", window.messages)
 
+        def test_a_sample_that_cannot_run_says_so_in_the_window(self):
+            command = [LANTERN, "samples", "meshlets", "--backend", "console", "--size", "480x270", "--validate"]
+            with Desktop() as desktop, Window(desktop, command, self.folder) as window:
+                window.shows(
+                    "light text in the middle of a dark picture",
+                    lambda seen: any(min(pixel[:3]) > 150 for row in seen.rows()[120:150] for pixel in row)
+                    and max(seen.pixel(5, 100)[:3]) < 60,
+                )
+                self.assertEqual(window.quit(), 0, window.messages)
+                self.assertNotIn("lantern: ", window.messages)
+
         def test_the_triangle_program_draws_in_its_window(self):
             with Desktop() as desktop, Window(desktop, TRIANGLE, self.folder) as window:
                 window.shows("a triangle on black", lambda seen: min(seen.centre) > 60 and not any(seen.pixel(3, 3)))
