@@ -1,6 +1,6 @@
 """Usage: test_replay.py LANTERN_REPLAY RECORD FAULTY_BACKEND BACKEND...
 
-version2.capture was written by `RECORD FILE counted`.
+version2.capture and version3.capture were written by `RECORD FILE counted`.
 """
 
 import os
@@ -16,7 +16,7 @@ import png_file
 
 REPLAY, RECORD, FAULTY = (os.path.abspath(path) for path in sys.argv[1:4])
 BACKENDS = sys.argv[4:]
-FIXTURES = [Path(__file__).resolve().parent / f"version{version}.capture" for version in (1, 2)]
+FIXTURES = [Path(__file__).resolve().parent / f"version{version}.capture" for version in (1, 2, 3)]
 HEADER = 25
 
 
