@@ -227,7 +227,7 @@ static void an_older_backend_meets_nothing_new(void **state) {
     rhi_backend table = *rhi_null_backend();
     table.device_create = create_plain_device;
     table.cmd_begin_pass = note_pass;
-    fixture r = {0};
+    fixture f = {0};
     OK(rhi_device_create(
         &(rhi_device_desc){.backend_table = &table, .messages = sink_into(&f.inbox)}, &f.device));
     rhi_pass_desc pass = {.depth = {create(&f, RHI_FORMAT_D32_FLOAT_S8, 1, RHI_TEXTURE_TARGET),
