@@ -451,7 +451,7 @@ typedef enum rhi_be_native {
     X(rhi_result, pipeline_cache_save, (rhi_be_device *device, void *data, size_t *size)) \
     /* `object` is the rhi_be_ object of that kind, if there is one. 0 if unknown. */ \
     X(uint64_t, native_handle, (rhi_be_device *device, rhi_be_native kind, const void *object)) \
-    /* Tables for bindless resources, ray tracing, mesh shaders and the like; null if unknown. */ \
+    /* Tables of functions that only this backend has; null if unknown. */ \
     X(const void *, extension, (rhi_be_device *device, const char *name)) \
     /* For a driver whose own functions fit <rhi/inline.h>: may point all of `route` at them, so \
      * that draws and pushes skip the backend, and may change its push_ fields in any later command \

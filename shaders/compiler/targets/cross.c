@@ -47,8 +47,9 @@ translation begin_translation(const shader_program *program, const shader_stage 
                            WORDS(SpvDecorationBinding, SYSTEM_PUSH_CONSTANTS));
         } else if (is_table_variable(module, at)) {
             spirv_decorate(module, at->result, WHOLE,
-                           WORDS(SpvDecorationDescriptorSet, table_space++));
+                           WORDS(SpvDecorationDescriptorSet, table_space));
             spirv_decorate(module, at->result, WHOLE, WORDS(SpvDecorationBinding, 0));
+            table_space++;
         } else if (!layout_of_variable(&with, at->result)) {
             fail_at(stage->path, "a resource of the %s stage lies outside the package's layout",
                     stage_name(stage->kind));
