@@ -58,8 +58,6 @@ static bool check_overrides(const ln_material_desc *desc, ln_error *error) {
 }
 
 bool ln_material_complete(ln_material_desc *desc, ln_error *error) {
-    if (desc->mirror > 0 && !desc->textures[LN_TEXTURE_METALLIC_ROUGHNESS].image.id)
-        LN_DEFAULT(desc->roughness, LN_ZERO);
     for (int i = 0; i < LN_MAX_TINTS; i++)
         LN_FILL(*desc, tints[i], LN_ONES);
     if (!ln_complete_properties(desc, error))

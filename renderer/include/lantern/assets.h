@@ -288,7 +288,7 @@ typedef struct ln_material_desc {
     ln_blend blend;
     ln_color base_color;         /* default opaque white */
     float metallic;              /* default 0, unlike glTF */
-    float roughness;             /* default 1, or 0 for a mirror with no texture for it */
+    float roughness;             /* default 1 */
     float specular;              /* the level of a dielectric's reflection; default 1 */
     ln_vec3 specular_color;      /* default white */
     float ior;                   /* default 1.5 */

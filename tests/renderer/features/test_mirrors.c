@@ -114,11 +114,11 @@ static void a_blended_pane_reflects_as_far_as_it_covers(void **state) {
     expect_image(38, 27, weighted(pane, 0.75F, RED, 0.25F), times(pane, grey(0.75F)));
 }
 
-// Its roughness is left to the default, and its alpha is low, as glass has it.
 static void a_glass_pane_adds_all_of_its_reflection(void **state) {
     (void)state;
     use_wide_camera();
-    add_wall(MIRROR(.blend = LN_BLEND_PREMULTIPLIED, .base_color = {0, 0, 0, 0.1F}));
+    add_wall(MIRROR(.blend = LN_BLEND_PREMULTIPLIED, .base_color = {0, 0, 0, 0.1F},
+                    .roughness = LN_ZERO));
     add_tile(unlit(GREEN), (ln_vec3){0, 0, -1}, 3);
     add_object(RED, WALL, 38, 27, 6);
     shoot();
