@@ -146,6 +146,19 @@ struct rhi_be_texture {
     bool is_imported;
 };
 
+static inline rhi_be_texture rhi_d3d12_texture_of(const rhi_texture_desc *desc,
+                                                  DXGI_FORMAT storage_format) {
+    return (rhi_be_texture){.format = desc->format,
+                            .storage_format = storage_format,
+                            .usage = desc->usage,
+                            .width = desc->width,
+                            .height = desc->height,
+                            .depth = desc->depth,
+                            .mip_count = desc->mip_count,
+                            .layer_count = desc->layer_count,
+                            .sample_count = desc->sample_count};
+}
+
 struct rhi_be_view {
     rhi_be_view_desc desc;
     /* Targets only. */

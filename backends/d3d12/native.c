@@ -131,16 +131,8 @@ rhi_result rhi_d3d12_texture_import(rhi_be_device *device, const rhi_texture_des
     if (!*texture)
         return RHI_ERROR_OUT_OF_MEMORY;
     ID3D12Resource_AddRef(resource);
-    **texture = (rhi_be_texture){.native = resource,
-                                 .format = desc->format,
-                                 .storage_format = given.Format,
-                                 .usage = desc->usage,
-                                 .width = desc->width,
-                                 .height = desc->height,
-                                 .depth = desc->depth,
-                                 .mip_count = desc->mip_count,
-                                 .layer_count = desc->layer_count,
-                                 .sample_count = desc->sample_count,
-                                 .is_imported = true};
+    **texture = rhi_d3d12_texture_of(desc, given.Format);
+    (*texture)->native = resource;
+    (*texture)->is_imported = true;
     return RHI_OK;
 }

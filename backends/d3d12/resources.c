@@ -200,15 +200,7 @@ rhi_result rhi_d3d12_texture_create(rhi_be_device *device, const rhi_texture_des
 
     D3D12_RESOURCE_DESC native;
     describe_texture(device, desc, &native);
-    *texture = (rhi_be_texture){.format = desc->format,
-                                .storage_format = native.Format,
-                                .usage = desc->usage,
-                                .width = desc->width,
-                                .height = desc->height,
-                                .depth = desc->depth,
-                                .mip_count = desc->mip_count,
-                                .layer_count = desc->layer_count,
-                                .sample_count = desc->sample_count};
+    *texture = rhi_d3d12_texture_of(desc, native.Format);
     HRESULT status = ID3D12Device_CreatePlacedResource(
         device->native, heap->native, offset, &native, D3D12_RESOURCE_STATE_COMMON, NULL,
         &IID_ID3D12Resource, (void **)&texture->native);

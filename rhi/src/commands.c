@@ -302,29 +302,38 @@ static inline void core_draw_indexed(rhi_list *list, uint32_t index_count, uint3
                                     base_vertex, first_instance);
 }
 
-static inline void record_indirect(rhi_list *list, const rhi_indirect_desc *desc, bool indexed) {
-    const char *command = indexed ? "draw_indexed_indirect" : "draw_indirect";
-    rhi_be_indirect_desc resolved = {
-        .indexed = indexed,
+/* False if there is nothing to draw. `counts` is the feature that allows a count buffer. */
+static inline bool resolve_indirect(rhi_list *list, const rhi_indirect_desc *desc,
+                                    const char *command, rhi_features counts,
+                                    rhi_be_indirect_desc *resolved) {
+    *resolved = (rhi_be_indirect_desc){
         .buffer = find_native(list, RHI_KIND_BUFFER, desc->buffer.id, command),
         .offset = desc->offset,
         .draw_count = desc->draw_count,
         .count_offset = desc->count_offset,
     };
     if (desc->count_buffer.id) {
-        if (!(list->device->info.features & RHI_FEATURE_INDIRECT_COUNT)) {
+        if (!(list->device->info.features & counts)) {
             reject(
                 list, RHI_MESSAGE_UNSUPPORTED, command,
                 "the device lacks RHI_FEATURE_INDIRECT_COUNT; leave `count_buffer` null and give "
                 "unused draws no instances");
-            return;
+            return false;
         }
-        resolved.count_buffer = find_native(list, RHI_KIND_BUFFER, desc->count_buffer.id, command);
-        if (!resolved.count_buffer)
-            return;
+        resolved->count_buffer = find_native(list, RHI_KIND_BUFFER, desc->count_buffer.id, command);
+        if (!resolved->count_buffer)
+            return false;
     }
-    if (resolved.buffer && resolved.draw_count)
-        list->backend->cmd_draw_indirect(list->native, &resolved);
+    return resolved->buffer && resolved->draw_count;
+}
+
+static inline void record_indirect(rhi_list *list, const rhi_indirect_desc *desc, bool indexed) {
+    const char *command = indexed ? "draw_indexed_indirect" : "draw_indirect";
+    rhi_be_indirect_desc resolved;
+    if (!resolve_indirect(list, desc, command, RHI_FEATURE_INDIRECT_COUNT, &resolved))
+        return;
+    resolved.indexed = indexed;
+    list->backend->cmd_draw_indirect(list->native, &resolved);
 }
 
 static inline void core_draw_indirect(rhi_list *list, const rhi_indirect_desc *desc) {
@@ -349,17 +358,9 @@ static void core_draw_mesh_tasks(rhi_list *list, uint32_t x, uint32_t y, uint32_
 
 static void core_draw_mesh_tasks_indirect(rhi_list *list, const rhi_indirect_desc *desc) {
     const char *command = "draw_mesh_tasks_indirect";
-    if (!has_mesh_shaders(list, command))
-        return;
-    uint32_t counter = desc->count_buffer.id;
-    rhi_be_indirect_desc resolved = {
-        .buffer = find_native(list, RHI_KIND_BUFFER, desc->buffer.id, command),
-        .offset = desc->offset,
-        .draw_count = desc->draw_count,
-        .count_buffer = counter ? find_native(list, RHI_KIND_BUFFER, counter, command) : NULL,
-        .count_offset = desc->count_offset,
-    };
-    if (resolved.buffer && (resolved.count_buffer || !counter) && resolved.draw_count)
+    rhi_be_indirect_desc resolved;
+    if (has_mesh_shaders(list, command) &&
+        resolve_indirect(list, desc, command, RHI_FEATURE_MESH_SHADERS, &resolved))
         list->backend->cmd_draw_mesh_tasks_indirect(list->native, &resolved);
 }
 

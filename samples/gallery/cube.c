@@ -73,13 +73,7 @@ static status draw(sample_host *host, const sample_frame *frame) {
     glm_rotate_make(matrices[0], 0.6F + angle_at(frame, 12), (vec3){0.25F, 1, 0.1F});
     glm_mat4_mul(camera, matrices[0], matrices[1]);
 
-    /* Only the resolved colour outlives the pass. */
-    rhi_pass_desc pass = {
-        .colors = {{.texture = frame->multisampled,
-                    .clear = {0.11F, 0.12F, 0.17F, 1},
-                    .store = RHI_STORE_DISCARD,
-                    .resolve = frame->target}},
-        .depth = {.texture = frame->depth, .clear_depth = 1, .store = RHI_STORE_DISCARD}};
+    rhi_pass_desc pass = multisampled_pass(frame);
     rhi_list *list;
     TRY_RHI(rhi_list_begin(host->device, NULL, &list));
     rhi_cmd_begin_pass(list, &pass);

@@ -136,12 +136,7 @@ static status start(sample_host *host) {
 
 static status draw(sample_host *host, const sample_frame *frame) {
     const state *self = host->state;
-    rhi_pass_desc pass = {
-        .colors = {{.texture = frame->multisampled,
-                    .clear = {0.11F, 0.12F, 0.17F, 1},
-                    .store = RHI_STORE_DISCARD,
-                    .resolve = frame->target}},
-        .depth = {.texture = frame->depth, .clear_depth = 1, .store = RHI_STORE_DISCARD}};
+    rhi_pass_desc pass = multisampled_pass(frame);
     rhi_list *list;
     TRY_RHI(rhi_list_begin(host->device, NULL, &list));
     rhi_cmd_begin_pass(list, &pass);

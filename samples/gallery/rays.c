@@ -97,12 +97,7 @@ static status draw(sample_host *host, const sample_frame *frame) {
 
     mat4 camera;
     camera_matrix(frame, (vec3){0, 6.5F, 10}, camera);
-    rhi_pass_desc pass = {
-        .colors = {{.texture = frame->multisampled,
-                    .clear = {0.11F, 0.12F, 0.17F, 1},
-                    .store = RHI_STORE_DISCARD,
-                    .resolve = frame->target}},
-        .depth = {.texture = frame->depth, .clear_depth = 1, .store = RHI_STORE_DISCARD}};
+    rhi_pass_desc pass = multisampled_pass(frame);
     rhi_list *list;
     TRY_RHI(rhi_list_begin(host->device, NULL, &list));
     rhi_cmd_build_ray_scene(list, self->scene, 0, INSTANCES);

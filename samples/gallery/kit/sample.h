@@ -49,6 +49,16 @@ typedef struct sample {
     void (*stop)(sample_host *host); /* optional; called even if `start` failed */
 } sample;
 
+/* Only the resolved colour outlives the pass. */
+static inline rhi_pass_desc multisampled_pass(const sample_frame *frame) {
+    return (rhi_pass_desc){
+        .colors = {{.texture = frame->multisampled,
+                    .clear = {0.11F, 0.12F, 0.17F, 1},
+                    .store = RHI_STORE_DISCARD,
+                    .resolve = frame->target}},
+        .depth = {.texture = frame->depth, .clear_depth = 1, .store = RHI_STORE_DISCARD}};
+}
+
 /* How far something has turned that takes `period` seconds to go round. */
 static inline float angle_at(const sample_frame *frame, double period) {
     return 2 * PI * (float)fmod(frame->time / period, 1);
